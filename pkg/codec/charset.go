@@ -1,0 +1,55 @@
+package codec
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/ianaindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Charset is the character set of an input. The zero Charset is UTF-8.
+type Charset struct {
+	encoding encoding.Encoding
+}
+
+// UnmarshalText reads an IANA or WHATWG name.
+func (c *Charset) UnmarshalText(text []byte) error {
+	name := strings.TrimSpace(string(text))
+	found, err := ianaindex.IANA.Encoding(name)
+	if found == nil || err != nil {
+		if found, err = htmlindex.Get(name); err != nil || found == encoding.Replacement {
+			return fmt.Errorf("unknown character set %q: write a name such as UTF-8, windows-1252, EUC-KR or UTF-16LE", name)
+		}
+	}
+	if c.encoding = found; found == unicode.UTF8 {
+		c.encoding = nil // its decoder would replace the bytes that we keep as \xNN
+	}
+	return nil
+}
+
+// IsUTF8 reports whether input needs no decoding.
+func (c Charset) IsUTF8() bool {
+	return c.encoding == nil
+}
+
+// reader returns the input as UTF-8. A byte order mark overrides the character set, and is removed.
+func (c Charset) reader(input *bufio.Reader) (text io.Reader, transcoded bool) {
+	const utf8BOM = "\xef\xbb\xbf"
+	switch {
+	case startsWith(input, utf8BOM):
+		_, _ = input.Discard(len(utf8BOM)) // they are in the buffer
+		return input, false
+	case startsWith(input, "\xff\xfe"), startsWith(input, "\xfe\xff"):
+		return transform.NewReader(input, unicode.BOMOverride(transform.Nop)), true
+	case c.IsUTF8():
+		return input, false
+	default:
+		return transform.NewReader(input, c.encoding.NewDecoder()), true
+	}
+}

@@ -1,0 +1,60 @@
+package codec
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+)
+
+// zstd's own tool asks for a flag beyond this.
+const maxZstdWindow = 128 << 20
+
+// decompress recognises gzip and zstd by their first bytes, and reads every member or frame.
+func decompress(input *bufio.Reader) (content *bufio.Reader, release func(), err error) {
+	switch {
+	case startsWith(input, "\x1f\x8b"):
+		members, err := gzip.NewReader(input)
+		if err != nil {
+			return nil, nil, fmt.Errorf("gzip: %w", err)
+		}
+		return buffered(members), func() {}, nil
+	case startsWith(input, "\x28\xb5\x2f\xfd"), startsWith(input, "\x50\x2a\x4d\x18"): // the second is pzstd's
+		frames, err := zstd.NewReader(input, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
+		if err != nil {
+			return nil, nil, fmt.Errorf("zstd: %w", err)
+		}
+		return buffered(frames), frames.Close, nil
+	default:
+		return input, func() {}, nil
+	}
+}
+
+// startsWith waits for no more bytes than it needs, so that a short line on a pipe is not held back.
+func startsWith(input *bufio.Reader, magic string) bool {
+	for n := 1; n <= len(magic); n++ {
+		if head, _ := input.Peek(n); string(head) != magic[:n] {
+			return false
+		}
+	}
+	return true
+}
+
+// sticky repeats a reader's error, which bufio forgets after a Peek has met it.
+type sticky struct {
+	input io.Reader
+	err   error
+}
+
+func (s *sticky) Read(p []byte) (n int, err error) {
+	if s.err == nil {
+		n, s.err = s.input.Read(p)
+	}
+	return n, s.err
+}
+
+func buffered(input io.Reader) *bufio.Reader {
+	return bufio.NewReaderSize(&sticky{input: input}, readBytes)
+}

@@ -1,0 +1,94 @@
+// Package codec turns a source's bytes into records, and a sink's events into bytes.
+package codec
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"unicode/utf8"
+
+	"github.com/numastash/numastash/pkg/event"
+)
+
+// Form says what a record's bytes are.
+type Form uint8
+
+// The forms.
+const (
+	Text    Form = iota // the text of a message field
+	JSON                // one JSON value, on one line and in UTF-8
+	Untidy              // one JSON value with line breaks, or with bytes that are not UTF-8
+	Payload             // a payload, to be left as it is
+)
+
+// The failure tags of records.
+const (
+	SourceFailure    = "_sourcefailure"
+	JSONParseFailure = "_jsonparsefailure"
+)
+
+// Record is one event's worth of input. Its bytes never change.
+type Record struct {
+	Data []byte
+	Form Form
+	// Failure is a failure tag, and Err the reason for it. After [SourceFailure], Data is
+	// only the start of what could not be read.
+	Failure string
+	Err     error
+}
+
+// Lines is the codec of --local, which no user names: each line is a payload.
+const Lines = "lines"
+
+// Decoder reads inputs with one codec.
+type Decoder struct {
+	Codec          string // line, plain, json, raw or [Lines]
+	Charset        Charset
+	MaxRecordBytes int
+	Limits         event.Limits
+}
+
+const readBytes = 64 << 10
+
+// Decode yields an input's records. If the input is damaged, it yields what could be read
+// and then returns the error. It stops at an error from yield, and returns that.
+func (d Decoder) Decode(input io.Reader, yield func(Record) error) error {
+	content, release, err := decompress(buffered(input))
+	if err != nil {
+		return err
+	}
+	defer release()
+	w := &window{input: content, limit: d.MaxRecordBytes}
+	if d.Codec == "raw" {
+		return w.whole(Payload, yield)
+	}
+	var transcoded bool
+	if w.input, transcoded = d.Charset.reader(content); transcoded {
+		yield = markingUndecodable(yield)
+	}
+	switch d.Codec {
+	case "line":
+		return w.lines(Text, yield)
+	case Lines:
+		return w.lines(Payload, yield)
+	case "plain":
+		return w.whole(Text, yield)
+	case "json":
+		return (&jsonReader{window: w, arena: event.NewArena(d.Limits), yield: yield}).read()
+	default:
+		return fmt.Errorf("unknown codec %q", d.Codec)
+	}
+}
+
+var errUndecodable = errors.New("some bytes are not valid in the input's character set")
+
+// markingUndecodable tags the records in which a character set's decoder had to put U+FFFD.
+func markingUndecodable(yield func(Record) error) func(Record) error {
+	return func(r Record) error {
+		if r.Failure == "" && bytes.Contains(r.Data, []byte(string(utf8.RuneError))) {
+			r.Failure, r.Err = event.CharsetFailure, errUndecodable
+		}
+		return yield(r)
+	}
+}

@@ -1,0 +1,141 @@
+package codec
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// window is the unread part of an input. It reads into fresh memory and never moves or
+// overwrites a byte, so records are slices of it.
+type window struct {
+	input io.Reader
+	limit int
+	data  []byte
+	err   error // why there is no more
+}
+
+const (
+	firstChunkBytes = 4 << 10 // many inputs are small
+	chunkBytes      = 128 << 10
+	excerptBytes    = 200
+)
+
+// more reads on, and reports whether it got anything.
+func (w *window) more() bool {
+	for w.err == nil {
+		if len(w.data) == cap(w.data) {
+			size := max(chunkBytes, 2*len(w.data))
+			if w.data == nil {
+				size = firstChunkBytes
+			}
+			w.data = append(make([]byte, 0, min(size, max(w.limit, len(w.data))+chunkBytes)), w.data...)
+		}
+		var n int
+		if n, w.err = w.input.Read(w.data[len(w.data):cap(w.data)]); n > 0 {
+			w.data = w.data[:len(w.data)+n]
+			return true
+		}
+	}
+	return false
+}
+
+func (w *window) take(n int) []byte {
+	taken := w.data[:n:n]
+	w.data = w.data[n:]
+	return taken
+}
+
+// failure is the error that ended the input, unless it simply ended.
+func (w *window) failure() error {
+	if errors.Is(w.err, io.EOF) {
+		return nil
+	}
+	return w.err
+}
+
+// lineEnd returns where the next line ends, or -1 if that is not within so many bytes.
+func (w *window) lineEnd(within int) int {
+	for searched := 0; ; {
+		if i := bytes.IndexByte(w.data[searched:], '\n'); i >= 0 {
+			return searched + i
+		}
+		if searched = len(w.data); searched > within {
+			return -1
+		}
+		if !w.more() {
+			return len(w.data)
+		}
+	}
+}
+
+// nextLine takes a line as a record, which has no data if the line is empty.
+func (w *window) nextLine(form Form) Record {
+	end := w.lineEnd(w.limit + len("\r"))
+	if end < 0 {
+		tooLong := w.tooLong(w.data)
+		for end < 0 {
+			w.take(len(w.data))
+			end = w.lineEnd(0)
+		}
+		w.take(min(end+1, len(w.data)))
+		return tooLong
+	}
+	cutShort := end == len(w.data) && w.failure() != nil
+	line := bytes.TrimSuffix(w.take(min(end+1, len(w.data)))[:end:end], []byte("\r"))
+	switch {
+	case len(line) > w.limit:
+		return w.tooLong(line)
+	case cutShort:
+		// Half a line must not pass for a whole one: it goes with the error.
+		w.err = &CutShort{Rest: line, Err: w.err}
+		return Record{}
+	default:
+		return Record{Data: line, Form: form}
+	}
+}
+
+// CutShort is the error of an input that failed in the middle of a record.
+type CutShort struct {
+	Rest []byte // what had been read of that record
+	Err  error
+}
+
+func (c *CutShort) Error() string { return c.Err.Error() }
+func (c *CutShort) Unwrap() error { return c.Err }
+
+func (w *window) tooLong(record []byte) Record {
+	return Record{
+		Data:    bytes.Clone(record[:min(len(record), excerptBytes)]),
+		Failure: SourceFailure,
+		Err:     fmt.Errorf("a record is longer than the limit of %d bytes (NUMASTASH_MAX_RECORD_BYTES)", w.limit),
+	}
+}
+
+func (w *window) lines(form Form, yield func(Record) error) error {
+	for len(w.data) > 0 || w.more() {
+		if line := w.nextLine(form); len(line.Data) > 0 {
+			if err := yield(line); err != nil {
+				return err
+			}
+		}
+	}
+	return w.failure()
+}
+
+func (w *window) whole(form Form, yield func(Record) error) error {
+	for w.more() {
+		if len(w.data) > w.limit {
+			return yield(w.tooLong(w.data))
+		}
+	}
+	switch {
+	case w.failure() != nil:
+		return &CutShort{Rest: w.data, Err: w.err}
+	case len(w.data) == 0:
+		return nil
+	default:
+		return yield(Record{Data: w.take(len(w.data)), Form: form})
+	}
+}

@@ -1,0 +1,152 @@
+package config
+
+import (
+	"encoding"
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// List is a setting that is written as a JSON or YAML list, or as a bare value for a list of one.
+type List[T any] []T
+
+var (
+	// [a][b] and [0-9]+ start as a list does, but are not one.
+	bareBrackets = regexp.MustCompile(`^\[[^\[\],"']+\]`)
+	braces       = regexp.MustCompile(`\{[^}]*\}`)
+)
+
+// Decode reads the list from a variable.
+func (l *List[T]) Decode(text string) error {
+	if trimmed := strings.TrimSpace(text); strings.HasPrefix(trimmed, "[") || strings.HasPrefix(trimmed, "- ") {
+		list, err := Parse(text)
+		if err == nil {
+			return l.UnmarshalYAML(list)
+		}
+		if !bareBrackets.MatchString(trimmed) {
+			return err
+		}
+	}
+	// Read as one name, "password,token" would quietly match nothing.
+	if strings.Contains(braces.ReplaceAllString(text, ""), ",") {
+		return fmt.Errorf("%q may be one value or several: write a list, [%s] or [%q]", text, text, text)
+	}
+	return l.UnmarshalYAML(&yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.TrimRight(text, "\r\n")})
+}
+
+// UnmarshalYAML reads the list from inside another setting.
+func (l *List[T]) UnmarshalYAML(node *yaml.Node) error {
+	items := node.Content
+	if node.Kind != yaml.SequenceNode {
+		items = []*yaml.Node{node}
+	}
+	*l = make(List[T], len(items))
+	var errs []error
+	for i, item := range items {
+		errs = append(errs, decodeNode(item, &(*l)[i]))
+	}
+	return errors.Join(errs...)
+}
+
+// Syntax names the type in the reference pages.
+func (List[T]) Syntax() string {
+	return "list of " + syntaxOf(reflect.TypeFor[T]())
+}
+
+// Hash is a setting that is written as a JSON or YAML mapping, or as a flat list of pairs.
+// It keeps the written order.
+type Hash[K, V any] []Pair[K, V]
+
+// Pair is one entry of a [Hash].
+type Pair[K, V any] struct {
+	Key   K
+	Value V
+}
+
+// Decode reads the hash from a variable.
+func (h *Hash[K, V]) Decode(text string) error {
+	hash, err := Parse(text)
+	if err != nil {
+		return err
+	}
+	return h.UnmarshalYAML(hash)
+}
+
+// UnmarshalYAML reads the hash from inside another setting.
+func (h *Hash[K, V]) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind != yaml.MappingNode && node.Kind != yaml.SequenceNode {
+		return fmt.Errorf("%.100q is not a hash such as {name: value}", node.Value)
+	}
+	if len(node.Content)%2 != 0 {
+		return fmt.Errorf("a list that stands for a hash needs pairs, but this one has %d items", len(node.Content))
+	}
+	*h = nil
+	var errs []error
+	for key, value := range Entries(node) {
+		var pair Pair[K, V]
+		errs = append(errs, decodeNode(key, &pair.Key))
+		for _, err := range Split(decodeNode(value, &pair.Value)) {
+			errs = append(errs, fmt.Errorf("%s: %w", key.Value, err))
+		}
+		*h = append(*h, pair)
+	}
+	return errors.Join(errs...)
+}
+
+// Syntax names the type in the reference pages.
+func (Hash[K, V]) Syntax() string {
+	return "hash of " + syntaxOf(reflect.TypeFor[K]()) + " → " + syntaxOf(reflect.TypeFor[V]())
+}
+
+// Block is a part of a setting that is read later, once its meaning is known: the options
+// of a chain's step. The zero Block is empty.
+type Block struct {
+	node *yaml.Node
+}
+
+// UnmarshalYAML keeps the part.
+func (b *Block) UnmarshalYAML(node *yaml.Node) error {
+	b.node = node
+	return nil
+}
+
+// IsHash reports whether the block is a mapping.
+func (b Block) IsHash() bool {
+	return b.node != nil && b.node.Kind == yaml.MappingNode
+}
+
+// As reads a block as any type that a [List] could hold.
+func As[T any](block Block) (T, error) {
+	var value T
+	err := decodeNode(block.node, &value)
+	return value, err
+}
+
+func decodeNode[T any](node *yaml.Node, into *T) error {
+	node = Resolve(node)
+	if _, isBlock := any(into).(*Block); isNull(node) && !isBlock {
+		return errors.New(`a value is missing (an empty text is "")`)
+	}
+	if nested, ok := any(into).(yaml.Unmarshaler); ok {
+		return nested.UnmarshalYAML(node)
+	}
+	if node.Kind != yaml.ScalarNode {
+		return errors.New("takes one value where there is a list or hash; a text that starts with [ or { needs quotes")
+	}
+	if compiled, ok := any(into).(encoding.TextUnmarshaler); ok {
+		return compiled.UnmarshalText([]byte(node.Value))
+	}
+	if target := reflect.ValueOf(into).Elem(); target.Kind() == reflect.String {
+		target.SetString(node.Value)
+		return nil
+	}
+	// Without its quotes, "true" is a boolean and "5" a number.
+	if err := (&yaml.Node{Kind: yaml.ScalarNode, Value: node.Value}).Decode(into); err != nil {
+		return fmt.Errorf("%.100q is no %s", node.Value, syntaxOf(reflect.TypeFor[T]()))
+	}
+	return nil
+}

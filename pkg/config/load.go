@@ -1,0 +1,129 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/kelseyhightower/envconfig"
+)
+
+// Load reads a settings struct from a scope, and reports every wrong option to it.
+// Such an option gets its default, so that the others can still be checked.
+func Load[S any](scope *Scope) S {
+	var settings S
+	for _, option := range OptionsOf[S]() {
+		field := reflect.ValueOf(&settings).Elem().FieldByIndex(option.field.Index)
+		text, set, err := scope.text(option)
+		switch {
+		case err == nil && set:
+			err = option.decode(text, field)
+		case err == nil && option.Required:
+			err = fmt.Errorf("is required (%s)", strings.TrimSuffix(option.Description, "."))
+		}
+		if (err != nil || !set) && option.Default != "" {
+			err = errors.Join(err, option.decode(option.Default, field))
+		}
+		scope.Report(Wrong(option.Name, err))
+	}
+	return settings
+}
+
+func (o Option) decode(text string, field reflect.Value) error {
+	text, err := o.normalize(text)
+	if err != nil {
+		return err
+	}
+	decoded, err := process(text, field.Type())
+	if err != nil {
+		return o.explain(text, err)
+	}
+	if least, err := strconv.ParseInt(o.field.Tag.Get("min"), 10, 64); err == nil && decoded.Int() < least {
+		return fmt.Errorf("must be at least %d, not %s", least, text)
+	}
+	if o.isDuration() && decoded.Int() < 0 {
+		return fmt.Errorf("must not be negative, as %s is", text)
+	}
+	if o.Required && decoded.Kind() == reflect.Slice && decoded.Len() == 0 {
+		return errors.New("must not be empty")
+	}
+	field.Set(decoded)
+	return nil
+}
+
+// normalize turns the ways in which people write a value into the one that envconfig reads.
+func (o Option) normalize(text string) (string, error) {
+	word := strings.ToLower(strings.TrimSpace(text))
+	switch kind := o.field.Type.Kind(); {
+	case o.Choices != nil:
+		if !slices.Contains(o.Choices, word) {
+			return "", fmt.Errorf("must be one of %s, not %q", strings.Join(o.Choices, ", "), text)
+		}
+		return word, nil
+	case o.isDuration():
+		if _, err := strconv.ParseFloat(word, 64); err == nil {
+			word += o.field.Tag.Get("unit")
+		}
+		return word, nil
+	case kind == reflect.Int || kind == reflect.Int64:
+		if n, err := strconv.ParseInt(word, 10, 64); err == nil { // envconfig reads 010 as octal
+			return strconv.FormatInt(n, 10), nil
+		}
+		return word, nil
+	case kind == reflect.Bool || kind == reflect.Float64:
+		return word, nil
+	default:
+		return text, nil
+	}
+}
+
+func (o Option) explain(text string, err error) error {
+	if parseError, ok := errors.AsType[*envconfig.ParseError](err); ok {
+		err = parseError.Err
+	}
+	switch {
+	case o.isDuration():
+		return fmt.Errorf("%q is not a duration such as 500ms or 30s", text)
+	case o.Syntax == "boolean":
+		return fmt.Errorf("must be true or false, not %q", text)
+	case o.Syntax == "integer":
+		return fmt.Errorf("%q is not a whole number", text)
+	case o.Syntax == "number":
+		return fmt.Errorf("%q is not a number", text)
+	default:
+		return err
+	}
+}
+
+func (o Option) isDuration() bool {
+	return o.field.Type == reflect.TypeFor[time.Duration]()
+}
+
+// envconfig reads only the process's environment, and stops at the first error. So each
+// value is laid there alone, for the time of one call.
+var environMutex sync.Mutex
+
+const scratchVariable = "NUMASTASH_DECODING"
+
+func process(text string, t reflect.Type) (reflect.Value, error) {
+	if t.Kind() == reflect.String && strings.ContainsRune(text, 0) { // which no variable can hold
+		return reflect.ValueOf(text).Convert(t), nil
+	}
+	holder := reflect.New(reflect.StructOf([]reflect.StructField{{Name: "Value", Type: t, Tag: `envconfig:"` + scratchVariable + `"`}}))
+	environMutex.Lock()
+	defer environMutex.Unlock()
+	if err := os.Setenv(scratchVariable, text); err != nil {
+		return reflect.Value{}, errors.New("holds a NUL character")
+	}
+	err := envconfig.Process("", holder.Interface())
+	if unsetErr := os.Unsetenv(scratchVariable); err == nil {
+		err = unsetErr
+	}
+	return holder.Elem().Field(0), err
+}

@@ -1,0 +1,104 @@
+// Package config reads settings into structs, and describes those structs for help and
+// the reference pages.
+//
+// A field MaxWait is the variable <NODE>_MAX_WAIT, or max_wait in a chain's step. The fields
+// of an embedded struct count as the outer struct's. These tags apply:
+//
+//	desc      what the option does; every option has one
+//	default   the value, as a user would write it
+//	required  "true" if it must be set
+//	oneof     the allowed words, with commas between; users may write them in any letter case
+//	min       the least allowed integer
+//	unit      the unit of a time.Duration that is written as a bare number: ms, s or m
+//	verbatim  "true" for program text, in which a chain leaves ${NAME} alone
+//
+// A field is a string, bool, int, float64, time.Duration, [Secret], [List], [Hash], or any
+// type with an UnmarshalText method, which is the place to compile a setting.
+package config
+
+import (
+	"reflect"
+	"regexp"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Option describes one field of a settings struct.
+type Option struct {
+	Name        string // in upper case, without the node's prefix
+	Syntax      string // "boolean", "list of field", …
+	Default     string
+	Description string
+	Required    bool
+	Choices     []string
+
+	field reflect.StructField
+}
+
+// Syntaxer is a type of setting that names itself in the reference pages.
+type Syntaxer interface {
+	Syntax() string
+}
+
+// OptionsOf describes a settings struct.
+func OptionsOf[S any]() []Option {
+	var options []Option
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[S]()) {
+		if field.Anonymous || !field.IsExported() {
+			continue
+		}
+		option := Option{
+			Name:        upperSnake(field.Name),
+			Syntax:      syntaxOf(field.Type),
+			Default:     field.Tag.Get("default"),
+			Description: field.Tag.Get("desc"),
+			Required:    field.Tag.Get("required") == "true",
+			field:       field,
+		}
+		if choices := field.Tag.Get("oneof"); choices != "" {
+			option.Choices = strings.Split(choices, ",")
+		}
+		if unit := field.Tag.Get("unit"); unit != "" {
+			option.Syntax += " (" + unit + ")"
+		}
+		options = append(options, option)
+	}
+	return options
+}
+
+var wordBoundary = regexp.MustCompile(`([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z])`)
+
+func upperSnake(name string) string {
+	return strings.ToUpper(wordBoundary.ReplaceAllString(name, "${1}${3}_${2}${4}"))
+}
+
+func syntaxOf(t reflect.Type) string {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if named, ok := reflect.TypeAssert[Syntaxer](reflect.New(t)); ok {
+		return named.Syntax()
+	}
+	switch {
+	case t == reflect.TypeFor[time.Duration]():
+		return "duration"
+	case t.Kind() == reflect.Bool:
+		return "boolean"
+	case reflect.Zero(t).CanInt():
+		return "integer"
+	case reflect.Zero(t).CanFloat():
+		return "number"
+	default:
+		return "text"
+	}
+}
+
+func (o Option) isSecret() bool {
+	return o.field.Type == reflect.TypeFor[Secret]()
+}
+
+func (o Option) takesCollections() bool {
+	return reflect.PointerTo(o.field.Type).Implements(reflect.TypeFor[yaml.Unmarshaler]())
+}

@@ -1,0 +1,73 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Problem is a wrong setting. Several are joined with [errors.Join].
+type Problem struct {
+	Name string // the option, then the variable once a [Scope] has named it
+	Err  error
+}
+
+func (p *Problem) Error() string {
+	return p.Name + ": " + p.Err.Error()
+}
+
+func (p *Problem) Unwrap() error {
+	return p.Err
+}
+
+// Wrong blames an option, given in upper case, for each of err's parts. It returns nil for a nil err.
+func Wrong(option string, err error) error {
+	var problems []error
+	for _, part := range Split(err) {
+		problems = append(problems, &Problem{Name: option, Err: part})
+	}
+	return errors.Join(problems...)
+}
+
+// Wrongf is [Wrong] with a message.
+func Wrongf(option, format string, args ...any) error {
+	return Wrong(option, fmt.Errorf(format, args...))
+}
+
+// Split returns the errors that were joined into err.
+func Split(err error) []error {
+	joined, ok := err.(interface{ Unwrap() []error })
+	if !ok {
+		if err == nil {
+			return nil
+		}
+		return []error{err}
+	}
+	var parts []error
+	for _, part := range joined.Unwrap() {
+		parts = append(parts, Split(part)...)
+	}
+	return parts
+}
+
+// Nearest returns the known name that is most like name, and whether it is close enough to be a typo.
+func Nearest(name string, known []string) (nearest string, isClose bool) {
+	least := 0
+	for _, candidate := range known {
+		distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate))
+		if nearest == "" || distance < least {
+			nearest, least = candidate, distance
+		}
+	}
+	return nearest, nearest != "" && least <= min(2, len(name)/2)
+}
+
+// Suggest returns "; did you mean …?" if a known name is close to name, else "".
+func Suggest(name string, known []string) string {
+	if nearest, isClose := Nearest(name, known); isClose {
+		return fmt.Sprintf("; did you mean %s?", nearest)
+	}
+	return ""
+}

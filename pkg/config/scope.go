@@ -1,0 +1,178 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Scope is where one node finds its options: a container's variables under the node's
+// prefix, or a step of a chain.
+type Scope struct {
+	variables *Variables
+	prefix    string
+	step      map[string]*yaml.Node // by option in upper case; nil for a prefix
+	known     []string
+	blamed    map[string]bool
+	problems  []error
+}
+
+// Scope returns the options that the variables give to a node.
+func (v *Variables) Scope(node string) *Scope {
+	prefix := strings.ToUpper(strings.ReplaceAll(node, "-", "_")) + "_"
+	return &Scope{variables: v, prefix: prefix, blamed: map[string]bool{}}
+}
+
+// StepScope returns the options in a block, where ${NAME} reads a variable.
+func (v *Variables) StepScope(block Block) *Scope {
+	options := block.node
+	s := &Scope{variables: v, step: map[string]*yaml.Node{}, blamed: map[string]bool{}}
+	if isNull(options) {
+		return s
+	}
+	if options.Kind != yaml.MappingNode {
+		s.Report(errors.New("the options must be a hash, such as {name: value}"))
+		return s
+	}
+	for key, value := range Entries(options) {
+		name := strings.ToUpper(key.Value)
+		if s.step[name] != nil {
+			s.Report(Wrongf(name, "is given twice"))
+		}
+		s.step[name] = value
+	}
+	return s
+}
+
+// Name returns an option's name as the user writes it.
+func (s *Scope) Name(option string) string {
+	if s.step != nil {
+		return strings.ToLower(option)
+	}
+	return s.prefix + option
+}
+
+// Report records what is wrong. What follows from an option that was already found wrong is left out.
+func (s *Scope) Report(err error) {
+	blamed := maps.Clone(s.blamed)
+	for _, part := range Split(err) {
+		problem, named := part.(*Problem)
+		if !named {
+			s.problems = append(s.problems, s.variables.RedactError(part))
+		} else if !blamed[problem.Name] {
+			s.blamed[problem.Name] = true
+			s.problems = append(s.problems, &Problem{s.Name(problem.Name), s.variables.RedactError(problem.Err)})
+		}
+	}
+}
+
+// HasProblems reports whether anything has been found wrong so far.
+func (s *Scope) HasProblems() bool {
+	return len(s.problems) > 0
+}
+
+// Close returns all that was reported, and the names that nothing has read.
+func (s *Scope) Close() error {
+	for _, option := range slices.Sorted(maps.Keys(s.step)) {
+		if !slices.Contains(s.known, option) {
+			s.reportUnknown(option)
+		}
+	}
+	if s.step == nil {
+		s.checkNames(s.variables.declared, true)
+		s.checkNames(s.variables.ambient, false)
+	}
+	return errors.Join(s.problems...)
+}
+
+// Kubernetes adds such variables for every Service, so one called kafka makes KAFKA_PORT.
+var serviceVariable = regexp.MustCompile(`_(SERVICE_HOST|SERVICE_PORT(_\w+)?|PORT(_\d+_\w+)?)$`)
+
+func (s *Scope) checkNames(values map[string]string, declared bool) {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		option, ours := strings.CutPrefix(strings.ToUpper(name), s.prefix)
+		if !ours || s.variables.wasRead(name) {
+			continue
+		}
+		_, isClose := Nearest(option, s.known)
+		if declared || isClose && !serviceVariable.MatchString(name) {
+			s.reportUnknown(name)
+		}
+	}
+}
+
+func (s *Scope) reportUnknown(name string) {
+	advice := "this node has none"
+	if nearest, _ := Nearest(strings.TrimPrefix(strings.ToUpper(name), s.prefix), s.known); nearest != "" {
+		advice = "the nearest is " + s.Name(nearest)
+	}
+	if s.step != nil {
+		name = s.Name(name)
+	}
+	s.problems = append(s.problems, &Problem{name, fmt.Errorf("unknown option; %s", advice)})
+}
+
+// text returns what the user wrote for an option.
+func (s *Scope) text(option Option) (text string, set bool, err error) {
+	if text, set, err = s.lookup(option.Name, option); !option.isSecret() || err != nil {
+		return text, set, err
+	}
+	s.variables.hide(s.Name(option.Name), text)
+	path, inFile, err := s.lookup(option.Name+fileSuffix, option)
+	switch {
+	case err != nil || !inFile:
+		return text, set, err
+	case set:
+		return "", false, fmt.Errorf("%s is set too", s.Name(option.Name+fileSuffix))
+	default:
+		text, err = s.variables.secretFile(s.Name(option.Name), path)
+		return text, true, err
+	}
+}
+
+func (s *Scope) lookup(name string, option Option) (text string, set bool, err error) {
+	s.known = append(s.known, name)
+	if s.step == nil {
+		text = s.variables.Get(s.prefix + name)
+		return text, text != "", nil
+	}
+	value := s.step[name]
+	if isNull(value) {
+		return "", false, nil
+	}
+	w := jsonWriter{expand: s.variables.Expand}
+	if option.field.Tag.Get("verbatim") == "true" {
+		w.expand = func(text string) (string, error) { return text, nil }
+	}
+	if value.Kind == yaml.ScalarNode {
+		text, err = w.expand(value.Value)
+		return text, true, err
+	}
+	if !option.takesCollections() {
+		return "", true, errors.New("takes one value, not a list or hash: put it in quotes")
+	}
+	err = w.write(value)
+	return string(w.text), true, err
+}
+
+var reference = regexp.MustCompile(`\$\{([A-Za-z_][A-Za-z0-9_]*)(:[^}]*)?\}`)
+
+// Expand replaces each ${NAME} or ${NAME:default} with that variable, which is a secret from then on.
+func (v *Variables) Expand(text string) (string, error) {
+	var errs []error
+	expanded := reference.ReplaceAllStringFunc(text, func(match string) string {
+		groups := reference.FindStringSubmatch(match)
+		value, err := v.Secret(groups[1])
+		if fallback := groups[2]; errors.Is(err, errUnset) && fallback != "" {
+			return fallback[1:]
+		}
+		errs = append(errs, err)
+		return value
+	})
+	return expanded, errors.Join(errs...)
+}

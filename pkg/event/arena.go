@@ -1,0 +1,182 @@
+package event
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+	"time"
+	"unsafe"
+
+	"github.com/numastash/numastash/pkg/timefmt"
+)
+
+// Limits bound what one event may cost.
+type Limits struct {
+	Depth   int // arrays and objects inside one another
+	Outputs int // events made from one event
+}
+
+// DefaultLimits are the limits that hold unless a setting says otherwise.
+var DefaultLimits = Limits{Depth: 256, Outputs: 100_000}
+
+// Arena makes values and texts without allocating for each. It is not safe for concurrent use.
+type Arena struct {
+	limits   Limits
+	values   []*Value
+	used     int
+	derived  int
+	free     []byte // the unwritten rest of the current chunk of text
+	building bool
+}
+
+const (
+	chunkBytes   = 32 << 10
+	minFreeBytes = 2 << 10
+	// What a huge event needed is not kept for the ordinary ones after it.
+	maxKeptValues  = 1 << 14
+	maxKeptMembers = 1 << 8
+)
+
+var (
+	nullValue  = &Value{kind: Null, text: "null"}
+	trueValue  = &Value{kind: Bool, text: "true"}
+	falseValue = &Value{kind: Bool, text: "false"}
+)
+
+// NewArena returns an empty arena.
+func NewArena(limits Limits) *Arena {
+	return &Arena{limits: limits}
+}
+
+// Limits returns the arena's limits.
+func (a *Arena) Limits() Limits {
+	return a.limits
+}
+
+// Recycle ends the life of every value that the arena has made.
+func (a *Arena) Recycle() {
+	if len(a.values) > maxKeptValues {
+		a.values = nil
+	}
+	a.used, a.derived, a.building = 0, 0, false
+}
+
+func (a *Arena) newValue(kind Kind, text string) *Value {
+	if a.used == len(a.values) {
+		a.values = append(a.values, new(Value))
+	}
+	v := a.values[a.used]
+	a.used++
+	if cap(v.members) > maxKeptMembers {
+		v.members = nil
+	}
+	v.kind, v.touched, v.scans, v.keyBits = kind, false, 0, 0
+	v.text, v.literal, v.members, v.index = text, "", v.members[:0], nil
+	return v
+}
+
+// Build returns the text that write appends to an empty buffer, which write must not keep.
+func (a *Arena) Build(write func(dst []byte) []byte) string {
+	return view(a.BuildBytes(write))
+}
+
+// BuildBytes is [Arena.Build] for a payload. The result must not be changed.
+func (a *Arena) BuildBytes(write func(dst []byte) []byte) []byte {
+	if a.building {
+		return write(nil)
+	}
+	if cap(a.free) < minFreeBytes {
+		a.free = make([]byte, 0, chunkBytes)
+	}
+	a.building = true
+	text := write(a.free)
+	a.building = false
+	if unsafe.SliceData(text) == unsafe.SliceData(a.free) {
+		a.free = a.free[len(text):len(text)]
+	}
+	return text[:len(text):len(text)]
+}
+
+// NewNull returns null.
+func (a *Arena) NewNull() *Value {
+	return nullValue
+}
+
+// NewBool returns true or false.
+func (a *Arena) NewBool(b bool) *Value {
+	if b {
+		return trueValue
+	}
+	return falseValue
+}
+
+// NewString returns a string. It may hold any bytes.
+func (a *Arena) NewString(text string) *Value {
+	return a.newValue(String, text)
+}
+
+// NewNumber returns the number with exactly these digits, or nil if they are not a JSON number.
+func (a *Arena) NewNumber(digits string) *Value {
+	if end, ok := scanNumber(digits, 0); !ok || end != len(digits) {
+		return nil
+	}
+	return a.newValue(Number, digits)
+}
+
+// NewInt returns an integer.
+func (a *Arena) NewInt(n int64) *Value {
+	return a.newValue(Number, a.Build(func(dst []byte) []byte { return strconv.AppendInt(dst, n, 10) }))
+}
+
+// NewFloat returns a number that reads as a float (3.0, not 3), or null for NaN and the infinities.
+func (a *Arena) NewFloat(f float64) *Value {
+	if math.IsNaN(f) || math.IsInf(f, 0) {
+		return nullValue
+	}
+	return a.newValue(Number, a.Build(func(dst []byte) []byte {
+		if size := math.Abs(f); size != 0 && (size < 1e-6 || size >= 1e21) {
+			return strconv.AppendFloat(dst, f, 'e', -1, 64)
+		}
+		if dst = strconv.AppendFloat(dst, f, 'f', -1, 64); bytes.IndexByte(dst, '.') < 0 {
+			dst = append(dst, ".0"...)
+		}
+		return dst
+	}))
+}
+
+// NewTime returns a time as a string in UTC ISO 8601.
+func (a *Arena) NewTime(t time.Time) *Value {
+	return a.NewString(a.Build(func(dst []byte) []byte { return timefmt.AppendISO(dst, t) }))
+}
+
+// NewArray returns an array of the elements.
+func (a *Arena) NewArray(elements ...*Value) *Value {
+	v := a.newValue(Array, "")
+	for _, element := range elements {
+		v.Append(element)
+	}
+	return v
+}
+
+// NewObject returns an empty object.
+func (a *Arena) NewObject() *Value {
+	return a.newValue(Object, "")
+}
+
+// Clone returns a copy of v that can change without changing v.
+func (a *Arena) Clone(v *Value) *Value {
+	if v.Kind() < Array {
+		return v
+	}
+	clone := a.newValue(v.kind, "")
+	clone.touched, clone.keyBits = v.touched, v.keyBits
+	for _, m := range v.members {
+		clone.members = append(clone.members, member{m.key, a.Clone(m.value)})
+	}
+	return clone
+}
+
+// view reads bytes that will never change as a string, without a copy.
+func view(b []byte) string {
+	return unsafe.String(unsafe.SliceData(b), len(b))
+}

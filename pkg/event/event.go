@@ -1,0 +1,220 @@
+package event
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+	"unicode/utf8"
+
+	"github.com/numastash/numastash/pkg/timefmt"
+)
+
+// Event is a message while a node works on it. A payload that is a JSON object is the
+// event; any other payload is the event {"message": its text}.
+//
+// An event is reused: [Event.Reset] ends the life of its values and of the events derived from it.
+type Event struct {
+	*Arena
+	in       Message
+	root     *Value
+	wrapped  bool // root is {"message": payload}
+	replaced bool // root is not what in.Payload parses to
+	metadata *Value
+	marks    []mark
+	failures int
+	dropped  bool
+	children []*Event
+}
+
+// New returns an event that is ready for [Event.Reset].
+func New(limits Limits) *Event {
+	return &Event{Arena: NewArena(limits)}
+}
+
+// Reset makes e the event of a message. An object that is nested past the limit is an
+// error, and the event then holds it as text.
+func (e *Event) Reset(m *Message) error {
+	e.clear(m)
+	if text := bytes.TrimLeft(m.Payload, " \t\r\n"); len(text) == 0 || text[0] != '{' {
+		e.wrap()
+		return nil
+	}
+	var err error
+	if e.root, err = e.ParseBytes(m.Payload); err == nil {
+		return nil
+	}
+	if e.wrap(); errors.Is(err, ErrTooDeep) {
+		return err
+	}
+	return nil
+}
+
+// ResetText makes e the event {"message": the payload's text}, even if that text is JSON.
+func (e *Event) ResetText(m *Message) {
+	e.clear(m)
+	e.wrap()
+	e.wrapped, e.replaced = false, true
+}
+
+func (e *Event) clear(m *Message) {
+	e.Recycle()
+	e.in = *m
+	e.wrapped, e.replaced, e.dropped = false, false, false
+	e.metadata, e.children, e.marks, e.failures = nil, nil, e.marks[:0], 0
+	e.adoptSourceTags()
+}
+
+func (e *Event) wrap() {
+	e.root, e.wrapped = e.NewObject(), true
+	e.root.Put("message", e.NewString(view(e.in.Payload)))
+	e.root.touched = false
+}
+
+// Root returns the event's fields, without @metadata.
+func (e *Event) Root() *Value {
+	return e.root
+}
+
+// IsObject reports whether the payload, as it would leave now, is a JSON object.
+func (e *Event) IsObject() bool {
+	return !e.wrapped || e.root.changed()
+}
+
+// Payload returns the payload itself as JSON, whatever its kind, for nodes such as jq.
+// To change one that is not an object, use [Event.SetPayload].
+func (e *Event) Payload() (*Value, error) {
+	if e.IsObject() {
+		return e.root, nil
+	}
+	return e.ParseBytes(e.in.Payload)
+}
+
+// SetPayload replaces the payload with any JSON value.
+func (e *Event) SetPayload(v *Value) {
+	if v.Kind() == Object {
+		e.root, e.wrapped, e.replaced = v, false, true
+		return
+	}
+	var enc encoder
+	e.in.Payload = e.BuildBytes(func(dst []byte) []byte { return enc.value(dst, v) })
+	e.replaced = false
+	if e.wrap(); enc.metInvalidUTF8 {
+		e.LabelFailure(CharsetFailure)
+	}
+}
+
+// Normalize makes the payload leave as one line of valid JSON: text is wrapped in an object,
+// and JSON is written anew only if it has line breaks or bytes that are not UTF-8.
+func (e *Event) Normalize() {
+	v, err := e.Payload()
+	if err != nil {
+		e.SetPayload(e.root)
+		return
+	}
+	if raw := e.in.Payload; bytes.IndexByte(raw, '\n') >= 0 || bytes.IndexByte(raw, '\r') >= 0 || !utf8.Valid(raw) {
+		e.SetPayload(v)
+	}
+}
+
+// Keys returns the message's Numaflow keys.
+func (e *Event) Keys() []string {
+	return e.in.Keys
+}
+
+// SetKeys replaces the message's Numaflow keys, and keeps the slice.
+func (e *Event) SetKeys(keys []string) {
+	for i, key := range keys {
+		keys[i] = ValidText(key) // gRPC refuses any other string
+	}
+	e.in.Keys = keys
+}
+
+// Headers returns the message's headers, which must not be changed.
+func (e *Event) Headers() map[string]string {
+	return e.in.Headers
+}
+
+// Timestamp returns @timestamp, or the message's event time where the payload has none.
+func (e *Event) Timestamp() (time.Time, error) {
+	stamp := e.root.Field(timestampKey)
+	if stamp.Kind() <= Null {
+		return e.in.EventTime, nil
+	}
+	t, err := timefmt.ParseISO(stamp.Text(), time.UTC)
+	if err != nil {
+		return e.in.EventTime, fmt.Errorf("%s: %w", timestampKey, err)
+	}
+	return t, nil
+}
+
+// SetEventTime sets the message's event time. Numaflow takes that only from sources and transformers.
+func (e *Event) SetEventTime(t time.Time) {
+	e.in.EventTime = t
+}
+
+// Drop keeps the event from going on.
+func (e *Event) Drop() {
+	e.dropped = true
+}
+
+// Derive returns a new event with the given payload and e's keys, tags and metadata.
+// The events derived from e go on in its place.
+func (e *Event) Derive(payload *Value) (*Event, error) {
+	if len(e.children) > 0 { // the first takes the place of e
+		e.derived++
+	}
+	if e.derived >= e.limits.Outputs {
+		return nil, fmt.Errorf("too many outputs from one event: the limit is %d (NUMASTASH_MAX_OUTPUTS)", e.limits.Outputs)
+	}
+	child := &Event{Arena: e.Arena, in: e.in, metadata: e.Clone(e.metadata), marks: slices.Clone(e.marks), failures: e.failures}
+	child.SetPayload(payload)
+	e.children = append(e.children, child)
+	return child, nil
+}
+
+// Recall undoes [Event.Drop] and [Event.Derive], so that e itself goes on.
+func (e *Event) Recall() {
+	e.dropped, e.children = false, nil
+}
+
+// Outputs yields what goes on: e, or the events derived from it, less those that were dropped.
+func (e *Event) Outputs(yield func(*Event) bool) {
+	e.walk(yield)
+}
+
+func (e *Event) walk(yield func(*Event) bool) bool {
+	if e.dropped {
+		return true
+	}
+	if len(e.children) == 0 {
+		return yield(e)
+	}
+	for _, child := range e.children {
+		if !child.walk(yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Message returns the event as it leaves. A payload that nothing changed keeps its bytes.
+func (e *Event) Message() Message {
+	m := e.in
+	if e.replaced || e.root.changed() {
+		var enc encoder
+		write := func(dst []byte) []byte { return enc.value(slices.Grow(dst, len(e.in.Payload)), e.root) }
+		if m.Payload = e.BuildBytes(write); enc.metInvalidUTF8 {
+			e.Fail(CharsetFailure)
+			m.Payload = e.BuildBytes(write)
+		}
+	}
+	if e.metadata != nil && e.metadata.changed() {
+		if m.Metadata = nil; e.metadata.Len() > 0 {
+			m.Metadata = e.BuildBytes(e.metadata.AppendJSON)
+		}
+	}
+	m.Tags, m.SourceTags = e.numaflowTags(), nil
+	return m
+}

@@ -1,0 +1,151 @@
+package event
+
+import (
+	"errors"
+	"fmt"
+)
+
+const (
+	timestampKey = "@timestamp"
+	metadataKey  = "@metadata"
+)
+
+// Get returns a field, or nil. @timestamp, where the payload has none, is the message's event time.
+func (e *Event) Get(ref Ref) *Value {
+	v := e.Stored(ref)
+	if v == nil && len(ref.steps) == 1 && ref.steps[0].key == timestampKey {
+		return e.NewTime(e.in.EventTime)
+	}
+	return v
+}
+
+// Stored is [Event.Get] without the stand-in for @timestamp.
+func (e *Event) Stored(ref Ref) *Value {
+	if ref.IsZero() {
+		return nil
+	}
+	return follow(e.holder(ref))
+}
+
+// holder returns the tree that has the field, and the way there. A payload's own
+// @metadata is data, and is read only where ours has no such name.
+func (e *Event) holder(ref Ref) (*Value, []step) {
+	if ref.steps[0].key == metadataKey {
+		ours, inner := e.Metadata(), ref.steps[1:]
+		if len(inner) == 0 && ours.Len() > 0 || len(inner) > 0 && inner[0].in(ours) != nil {
+			return ours, inner
+		}
+	}
+	return e.root, ref.steps
+}
+
+// Metadata returns @metadata, which travels beside the payload.
+func (e *Event) Metadata() *Value {
+	if e.metadata == nil && len(e.in.Metadata) > 0 {
+		// Only another program can have sent what does not parse; it passes on as it came.
+		e.metadata, _ = e.ParseBytes(e.in.Metadata)
+	}
+	if e.metadata.Kind() != Object {
+		e.metadata = e.NewObject()
+	}
+	return e.metadata
+}
+
+// SetError records why a node failed, in [@metadata][error].
+func (e *Event) SetError(reason string) {
+	e.Metadata().Put("error", e.NewString(reason))
+}
+
+// Set writes a field, making the objects above it. It fails, and changes nothing, where
+// that would overwrite another value on the way.
+func (e *Event) Set(ref Ref, v *Value) error {
+	if ref.IsZero() || v == nil {
+		return errors.New("a field needs a name and a value")
+	}
+	parent, steps := e.root, ref.steps
+	if steps[0].key == metadataKey {
+		if len(steps) == 1 {
+			return e.setMetadata(v)
+		}
+		parent, steps = e.Metadata(), steps[1:]
+	}
+	for ; len(steps) > 1; steps = steps[1:] {
+		child := steps[0].in(parent)
+		if child.Kind() <= Null {
+			break
+		}
+		parent = child
+	}
+	for i := len(steps) - 1; i > 0; i-- {
+		outer := e.NewObject()
+		outer.Put(steps[i].key, v)
+		v = outer
+	}
+	return put(parent, steps[0], v, ref)
+}
+
+func put(parent *Value, at step, v *Value, ref Ref) error {
+	if parent.kind == Object {
+		parent.Put(at.key, v)
+		return nil
+	}
+	if parent.kind != Array {
+		return fmt.Errorf("cannot set %s: the field above it is %s", ref, parent.kind)
+	}
+	switch i := at.position(parent); {
+	case i == parent.Len():
+		parent.Append(v)
+	case parent.At(i) != nil:
+		parent.SetAt(i, v)
+	default:
+		return fmt.Errorf("cannot set %s: the array has no element %s", ref, at.key)
+	}
+	return nil
+}
+
+func (e *Event) setMetadata(v *Value) error {
+	if v.kind != Object {
+		return fmt.Errorf("cannot set %s to %s", metadataKey, v.kind)
+	}
+	e.metadata, v.touched = v, true
+	return nil
+}
+
+// Add writes a field as Logstash's add_field does: one that has a value becomes an array of both.
+func (e *Event) Add(ref Ref, v *Value) error {
+	if old := e.Stored(ref); old.Kind() > Null {
+		all := e.asArray(old)
+		all.Append(v)
+		v = all
+	}
+	return e.Set(ref, v)
+}
+
+func (e *Event) asArray(v *Value) *Value {
+	switch v.Kind() {
+	case Absent, Null:
+		return e.NewArray()
+	case Array:
+		return v
+	default:
+		return e.NewArray(v)
+	}
+}
+
+// Remove takes a field out and returns it, or nil.
+func (e *Event) Remove(ref Ref) *Value {
+	if ref.IsZero() {
+		return nil
+	}
+	tree, steps := e.holder(ref)
+	if len(steps) == 0 {
+		e.metadata = e.NewObject()
+		e.metadata.touched = true
+		return tree
+	}
+	parent, last := follow(tree, steps[:len(steps)-1]), steps[len(steps)-1]
+	if parent.Kind() == Array {
+		return parent.deleteAt(last.position(parent))
+	}
+	return parent.Delete(last.key)
+}

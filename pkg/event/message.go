@@ -1,0 +1,53 @@
+package event
+
+import (
+	"slices"
+	"time"
+)
+
+// Message is what crosses an edge: Numaflow's message. Nothing that it points to may be
+// changed once it is made, because every edge of a fan-out shares it.
+type Message struct {
+	Payload   []byte
+	Keys      []string
+	Headers   map[string]string
+	EventTime time.Time
+	// Metadata is the event's @metadata, as a JSON object.
+	Metadata []byte
+	// Tags are the Numaflow tags that the last vertex gave. They choose edges and go no further.
+	Tags []string
+	// SourceTags are the tags of a source, which cannot give Numaflow tags. The next filter gives them.
+	SourceTags []string
+	// Foreign is the user metadata of other people's vertices, by group and key.
+	Foreign map[string]map[string][]byte
+}
+
+// Failed reports whether the last vertex marked the message as a failure.
+func (m *Message) Failed() bool {
+	return slices.Contains(m.Tags, FailureLabel) || slices.Contains(m.SourceTags, FailureLabel)
+}
+
+// Size is an upper bound of the bytes that the message takes in a buffer.
+func (m *Message) Size() int {
+	// What Numaflow adds: ids, times and system metadata, then a tag and length for each entry.
+	const perMessage, perEntry = 512, 12
+	size := perMessage + len(m.Payload) + len(m.Metadata)
+	for _, list := range [...][]string{m.Keys, m.Tags, m.SourceTags} {
+		for _, text := range list {
+			size += perEntry + len(text)
+		}
+	}
+	if m.Headers == nil && m.Foreign == nil {
+		return size
+	}
+	for name, value := range m.Headers {
+		size += perEntry + len(name) + len(value)
+	}
+	for group, entries := range m.Foreign {
+		size += perEntry + len(group)
+		for key, value := range entries {
+			size += perEntry + len(key) + len(value)
+		}
+	}
+	return size
+}

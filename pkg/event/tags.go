@@ -1,0 +1,121 @@
+package event
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	// FailureLabel is the Numaflow tag that goes beside any failure tag.
+	FailureLabel = "_failure"
+	// CharsetFailure tags an event with bytes that could not be read as text.
+	CharsetFailure = "_charsetfailure"
+
+	tagsKey = "tags"
+	// Numaflow drops or nacks a message by tags that start like this.
+	reservedPrefix = "U+005C__"
+)
+
+// mark is a Numaflow tag that this vertex gave.
+type mark struct {
+	name    string
+	failure int // which of the event's failures this is, from 1; 0 for other tags
+}
+
+// AddTag adds a tag to the event's tags array and to its Numaflow tags.
+func (e *Event) AddTag(tag string) {
+	e.writeTag(tag)
+	e.Label(tag)
+}
+
+// Fail is [Event.AddTag] for a failure tag.
+func (e *Event) Fail(tag string) {
+	e.writeTag(tag)
+	e.LabelFailure(tag)
+}
+
+// Label gives a Numaflow tag without writing into the event.
+func (e *Event) Label(name string) {
+	e.marks = append(e.marks, mark{name: name})
+}
+
+// LabelFailure is [Event.Label] for a failure tag.
+func (e *Event) LabelFailure(name string) {
+	e.failures++
+	e.marks = append(e.marks, mark{name: name, failure: e.failures})
+}
+
+// RemoveTag takes a tag out of the tags array and the Numaflow tags.
+func (e *Event) RemoveTag(tag string) {
+	e.marks = slices.DeleteFunc(e.marks, func(m mark) bool { return m.name == tag })
+	tags := e.root.Field(tagsKey)
+	if isText(tags, tag) {
+		e.root.Put(tagsKey, e.NewArray())
+	}
+	if tags.Kind() == Array {
+		kept := slices.DeleteFunc(tags.members, func(m member) bool { return isText(m.value, tag) })
+		tags.touched = tags.touched || len(kept) < len(tags.members)
+		tags.members = kept
+	}
+}
+
+// Failures counts the failure tags that the event has been given in this vertex, removed ones too.
+func (e *Event) Failures() int {
+	return e.failures
+}
+
+// FailedSince reports whether a failure tag stands that came after [Event.Failures] returned count.
+func (e *Event) FailedSince(count int) bool {
+	return e.failures > count && slices.ContainsFunc(e.marks, func(m mark) bool { return m.failure > count })
+}
+
+func (e *Event) writeTag(tag string) {
+	tags := e.root.Field(tagsKey)
+	if tags.Kind() != Array {
+		tags = e.asArray(tags)
+		e.root.Put(tagsKey, tags)
+	}
+	if !slices.ContainsFunc(tags.members, func(m member) bool { return isText(m.value, tag) }) {
+		tags.Append(e.NewString(tag))
+	}
+}
+
+func isText(v *Value, text string) bool {
+	return v.Kind() == String && v.text == text
+}
+
+// adoptSourceTags takes a source's tags as this vertex's own. A source's failure tags
+// cannot be renamed, so their names tell them apart.
+func (e *Event) adoptSourceTags() {
+	failed := slices.Contains(e.in.SourceTags, FailureLabel)
+	for _, tag := range e.in.SourceTags {
+		switch {
+		case tag == FailureLabel:
+		case failed && strings.HasSuffix(tag, "failure"):
+			e.LabelFailure(tag)
+		default:
+			e.Label(tag)
+		}
+	}
+}
+
+func (e *Event) numaflowTags() []string {
+	if len(e.marks) == 0 {
+		return nil
+	}
+	tags := make([]string, 0, len(e.marks)+1)
+	seen := make(map[string]bool) // jq can give as many labels as the data has elements
+	add := func(name string) {
+		if !seen[name] && !strings.HasPrefix(name, reservedPrefix) {
+			tags = append(tags, ValidText(name))
+			seen[name] = true
+		}
+	}
+	for _, m := range e.marks {
+		add(m.name)
+	}
+	if e.FailedSince(0) {
+		add(FailureLabel)
+	}
+	return tags
+}

@@ -1,0 +1,191 @@
+package event
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/numastash/numastash/pkg/timefmt"
+)
+
+// Template is a compiled text with %{field} and %{+yyyy.MM.dd} placeholders.
+// Times are @timestamp in UTC; %{+%s} gives it in Unix seconds.
+type Template struct {
+	text  string
+	parts []part // none, if the text has no placeholder
+}
+
+// part is a placeholder and the text before it, or the text after the last one.
+type part struct {
+	before      string
+	placeholder string
+	field       Ref
+	layout      *timefmt.Layout
+}
+
+const unixSeconds = "%{+%s}"
+
+// ParseTemplate compiles a template.
+func ParseTemplate(text string) (Template, error) {
+	t := Template{text: text}
+	for rest := text; ; {
+		before, after, opened := strings.Cut(rest, "%{")
+		inner, after, closed := strings.Cut(after, "}")
+		if !opened || !closed {
+			if t.parts != nil && rest != "" {
+				t.parts = append(t.parts, part{before: rest})
+			}
+			return t, nil
+		}
+		p, err := parsePlaceholder(inner)
+		if err != nil {
+			return Template{}, fmt.Errorf("in %q: %w", text, err)
+		}
+		p.before = before
+		t.parts, rest = append(t.parts, p), after
+	}
+}
+
+func parsePlaceholder(inner string) (p part, err error) {
+	p.placeholder = "%{" + inner + "}"
+	switch {
+	case p.placeholder == unixSeconds:
+	case strings.HasPrefix(inner, "+"):
+		p.layout, err = timefmt.Compile(inner[1:])
+	case strings.HasPrefix(inner, "{"):
+		err = fmt.Errorf("write a time as %%{+%s}", inner[1:])
+	default:
+		p.field, err = ParseRef(inner)
+	}
+	return p, err
+}
+
+// UnmarshalText makes Template a type of setting.
+func (t *Template) UnmarshalText(text []byte) (err error) {
+	*t, err = ParseTemplate(string(text))
+	return err
+}
+
+// Syntax names the type in the reference pages.
+func (Template) Syntax() string { return "template" }
+
+// String returns the template as it was written.
+func (t Template) String() string {
+	return t.text
+}
+
+// IsConstant reports whether the template has no placeholder.
+func (t Template) IsConstant() bool {
+	return t.parts == nil
+}
+
+// Render fills the template. A placeholder without a value stays as it is written, as in Logstash.
+func (t Template) Render(e *Event) string {
+	if t.IsConstant() {
+		return t.text
+	}
+	return e.Build(func(dst []byte) []byte {
+		for i := range t.parts {
+			p := &t.parts[i]
+			var filled bool
+			if dst, filled = p.fill(append(dst, p.before...), e, nil); !filled {
+				dst = append(dst, p.placeholder...)
+			}
+		}
+		return dst
+	})
+}
+
+// Resolve fills the template, and fails on a placeholder without a value. Each field's text
+// passes through escape, if that is not nil; a text that it makes empty counts as no value.
+func (t Template) Resolve(e *Event, escape func(string) string) (text string, err error) {
+	if t.IsConstant() {
+		return t.text, nil
+	}
+	text = e.Build(func(dst []byte) []byte {
+		for i := range t.parts {
+			p := &t.parts[i]
+			var filled bool
+			if dst, filled = p.fill(append(dst, p.before...), e, escape); !filled {
+				err = fmt.Errorf("the event has no value for %s", p.placeholder)
+				return dst[:0]
+			}
+		}
+		return dst
+	})
+	return text, err
+}
+
+func (p *part) fill(dst []byte, e *Event, escape func(string) string) (_ []byte, filled bool) {
+	if p.placeholder == "" {
+		return dst, true
+	}
+	if p.field.IsZero() {
+		return p.fillTime(dst, e)
+	}
+	v := e.Get(p.field)
+	if v.Kind() <= Null {
+		return dst, false
+	}
+	if escape == nil {
+		return appendText(dst, v), true
+	}
+	escaped := escape(view(appendText(nil, v)))
+	return append(dst, escaped...), escaped != ""
+}
+
+func (p *part) fillTime(dst []byte, e *Event) (_ []byte, filled bool) {
+	t, err := e.Timestamp()
+	switch {
+	case err != nil:
+		return dst, false
+	case p.layout == nil:
+		return strconv.AppendInt(dst, t.Unix(), 10), true
+	default:
+		return p.layout.Append(dst, t.UTC()), true
+	}
+}
+
+// appendText writes a value as Logstash does: an array's elements joined by commas, an object as JSON.
+func appendText(dst []byte, v *Value) []byte {
+	if v.kind != Array {
+		return append(dst, v.Text()...)
+	}
+	for i, m := range v.members {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		dst = appendText(dst, m.value)
+	}
+	return dst
+}
+
+// RefTemplate is a field reference that may hold placeholders, such as field_%{kind}.
+type RefTemplate struct {
+	template Template
+	constant Ref
+}
+
+// UnmarshalText makes RefTemplate a type of setting.
+func (r *RefTemplate) UnmarshalText(text []byte) error {
+	if err := r.template.UnmarshalText(text); err != nil || !r.template.IsConstant() {
+		return err
+	}
+	return r.constant.UnmarshalText(text)
+}
+
+// Syntax names the type in the reference pages.
+func (RefTemplate) Syntax() string { return "field" }
+
+// String returns the reference as it was written.
+func (r *RefTemplate) String() string {
+	return r.template.text
+}
+
+// Ref returns the field that the template names for an event.
+func (r *RefTemplate) Ref(e *Event) (Ref, error) {
+	if r.template.IsConstant() {
+		return r.constant, nil
+	}
+	return ParseRef(r.template.Render(e))
+}

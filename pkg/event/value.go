@@ -1,0 +1,227 @@
+// Package event holds the event: an ordered JSON tree over a payload's bytes, with the
+// field references and templates that read it.
+//
+// A [Value] belongs to the [Arena] that made it and is recycled with it. The strings that
+// it hands out are never overwritten, so they may be kept.
+package event
+
+import (
+	"iter"
+	"slices"
+)
+
+// Kind is a value's JSON type.
+type Kind uint8
+
+// The kinds. Absent is the kind of a nil *Value: a field that is not there.
+const (
+	Absent Kind = iota
+	Null
+	Bool
+	Number
+	String
+	Array
+	Object
+)
+
+// String names the kind as an error message would.
+func (k Kind) String() string {
+	return [...]string{"absent", "null", "a boolean", "a number", "a string", "an array", "an object"}[k]
+}
+
+// Value is one JSON value. Scalars never change; arrays and objects change in place, so
+// one that is wanted in two places must be copied with [Arena.Clone].
+// Every method that only reads accepts a nil receiver.
+type Value struct {
+	kind    Kind
+	touched bool   // a member was set or removed since parsing
+	scans   uint8  // linear searches of a wide object since its index was last dropped
+	text    string // a string's characters; any other scalar's JSON
+	literal string // a parsed string's JSON, where that can be written again as it is
+	members []member
+	keyBits uint64 // a Bloom filter, which answers most look-ups of absent keys
+	index   map[string]int
+}
+
+type member struct {
+	key   string
+	value *Value
+}
+
+// An object wider than this gets an index once it has been searched a few times.
+const (
+	wideObject       = 32
+	scansBeforeIndex = 4
+)
+
+// Kind returns the value's type.
+func (v *Value) Kind() Kind {
+	if v == nil {
+		return Absent
+	}
+	return v.kind
+}
+
+// IsScalar reports whether the value is a string, a number or a boolean.
+func (v *Value) IsScalar() bool {
+	return v != nil && Bool <= v.kind && v.kind <= String
+}
+
+// IsTrue reports whether the value is the boolean true.
+func (v *Value) IsTrue() bool {
+	return v.Kind() == Bool && v.text == "true"
+}
+
+// Text returns a string's characters, any other value's JSON (a number keeps its digits),
+// and "" for an absent one.
+func (v *Value) Text() string {
+	switch v.Kind() {
+	case Absent:
+		return ""
+	case Array, Object:
+		return view(v.AppendJSON(nil))
+	default:
+		return v.text
+	}
+}
+
+// Len returns the number of an array's elements or an object's fields.
+func (v *Value) Len() int {
+	if v == nil {
+		return 0
+	}
+	return len(v.members)
+}
+
+// Elements yields an array's elements. They may be replaced with [Value.SetAt] meanwhile.
+func (v *Value) Elements() iter.Seq2[int, *Value] {
+	return func(yield func(int, *Value) bool) {
+		for i := 0; v.Kind() == Array && i < len(v.members) && yield(i, v.members[i].value); {
+			i++
+		}
+	}
+}
+
+// Fields yields an object's fields in order.
+func (v *Value) Fields() iter.Seq2[string, *Value] {
+	return func(yield func(string, *Value) bool) {
+		for i := 0; v.Kind() == Object && i < len(v.members) && yield(v.members[i].key, v.members[i].value); {
+			i++
+		}
+	}
+}
+
+// At returns an array's element, or nil.
+func (v *Value) At(i int) *Value {
+	if v.Kind() != Array || i < 0 || i >= len(v.members) {
+		return nil
+	}
+	return v.members[i].value
+}
+
+// SetAt replaces an array's element.
+func (v *Value) SetAt(i int, element *Value) {
+	v.members[i].value = element
+	v.touched = true
+}
+
+// Append adds an element to an array.
+func (v *Value) Append(element *Value) {
+	v.members = append(v.members, member{value: element})
+	v.touched = true
+}
+
+// Field returns an object's field, or nil.
+func (v *Value) Field(key string) *Value {
+	if v.Kind() != Object {
+		return nil
+	}
+	if i := v.find(key); i >= 0 {
+		return v.members[i].value
+	}
+	return nil
+}
+
+// Put sets an object's field. A new key goes last; one that is there keeps its place.
+func (v *Value) Put(key string, value *Value) {
+	v.touched = true
+	if i := v.find(key); i >= 0 {
+		v.members[i].value = value
+		return
+	}
+	if v.index != nil {
+		v.index[key] = len(v.members)
+	}
+	v.keyBits |= keyBit(key)
+	v.members = append(v.members, member{key, value})
+}
+
+// Delete removes an object's field and returns it, or nil.
+func (v *Value) Delete(key string) *Value {
+	if v.Kind() != Object {
+		return nil
+	}
+	return v.deleteAt(v.find(key))
+}
+
+func (v *Value) deleteAt(i int) *Value {
+	if i < 0 || i >= len(v.members) {
+		return nil
+	}
+	removed := v.members[i].value
+	v.members = slices.Delete(v.members, i, i+1)
+	v.touched, v.index, v.scans = true, nil, 0
+	return removed
+}
+
+func (v *Value) find(key string) int {
+	if v.keyBits&keyBit(key) == 0 {
+		return -1
+	}
+	if len(v.members) > wideObject && v.indexed() {
+		if i, found := v.index[key]; found {
+			return i
+		}
+		return -1
+	}
+	for i := range v.members {
+		if v.members[i].key == key {
+			return i
+		}
+	}
+	return -1
+}
+
+func (v *Value) indexed() bool {
+	if v.index != nil {
+		return true
+	}
+	if v.scans++; v.scans < scansBeforeIndex {
+		return false
+	}
+	v.index = make(map[string]int, 2*len(v.members))
+	for i, m := range v.members {
+		v.index[m.key] = i
+	}
+	return true
+}
+
+func keyBit(key string) uint64 {
+	if key == "" {
+		return 1
+	}
+	return 1 << ((uint(len(key))*7 + uint(key[0])*3 + uint(key[len(key)-1])) % 64)
+}
+
+// changed reports whether anything in the tree was set or removed since it was parsed.
+func (v *Value) changed() bool {
+	if v.touched {
+		return true
+	}
+	for _, m := range v.members {
+		if m.value.kind >= Array && m.value.changed() {
+			return true
+		}
+	}
+	return false
+}

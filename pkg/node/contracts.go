@@ -1,0 +1,63 @@
+// Package node holds the four contracts that a node can fulfil, and what is done once around
+// every node: the common options, failure tags, panics, limits and metrics.
+//
+// A node is a settings struct and a constructor, joined by [DefineSource], [DefineFilter] or
+// [DefineSink]. A constructor only checks and compiles, because validate calls it too: files
+// and connections are opened when the node runs.
+package node
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/numastash/numastash/pkg/event"
+)
+
+// Source reads from somewhere.
+type Source interface {
+	// Read sends to out until the input is exhausted or ctx ends. An error ends the source;
+	// one bad input is reported with [Output.Fail] instead.
+	Read(ctx context.Context, out *Output) error
+}
+
+// Filter changes events. It is called from many goroutines at once.
+type Filter interface {
+	// Apply works on an event in place. It may drop the event, or derive others that go on
+	// in its place. After an error the event itself goes on, with the node's failure tag.
+	Apply(ctx context.Context, e *event.Event) error
+}
+
+// FilterFunc is a [Filter] without state of its own.
+type FilterFunc func(ctx context.Context, e *event.Event) error
+
+// Apply calls f.
+func (f FilterFunc) Apply(ctx context.Context, e *event.Event) error {
+	return f(ctx, e)
+}
+
+// ErrSkip is what a filter returns for an event that is none of its business. That is no
+// failure, and no success either: ADD_FIELD and the like are not applied.
+var ErrSkip = errors.New("skipped")
+
+// Reducer folds each window's events into results. No command serves reducers yet.
+type Reducer interface {
+	// NewAccumulator returns the empty state of one window for one set of keys.
+	NewAccumulator() Accumulator
+}
+
+// Accumulator is one window's state. It keeps nothing of an event but its strings and its message.
+type Accumulator interface {
+	Add(ctx context.Context, e *event.Event) error
+	// Merge takes in another of the same reducer's accumulators, when two sessions meet.
+	Merge(other Accumulator) error
+	// Close emits the results of the window from start up to end.
+	Close(ctx context.Context, start, end time.Time, emit func(*event.Event) error) error
+}
+
+// Sink stores events. It gets one batch at a time. If it is an [io.Closer], it is closed at the end.
+type Sink interface {
+	// Write returns when the batch is durable, but for the events that it has marked with
+	// [Delivery.Reject] or [Delivery.Retry]. An error retries all that were not rejected.
+	Write(ctx context.Context, batch *Delivery) error
+}

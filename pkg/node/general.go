@@ -1,0 +1,56 @@
+package node
+
+import (
+	"time"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/timefmt"
+)
+
+// General is the settings of the binary itself, under the prefix NUMASTASH_.
+type General struct {
+	LogLevel        string `default:"info" oneof:"debug,info,warn,error" desc:"The least level that is logged."`
+	LogFormat       string `default:"text" oneof:"text,json" desc:"The format of the log, which goes to standard error."`
+	MetricsAddr     string `desc:"Where to serve Prometheus metrics at /metrics, such as :9090. Without it none are kept."`
+	Now             Clock  `desc:"Fixes the clock at an ISO 8601 time, for tests and replays."`
+	MaxMessageBytes int    `default:"1048576" min:"4096" desc:"The largest message that a Pipeline's buffer takes. A larger output leaves as parts."`
+	MaxRecordBytes  int    `default:"67108864" min:"1" desc:"The longest line, value or file that is read as one event."`
+	MaxDepth        int    `default:"256" min:"1" desc:"How deeply JSON may nest."`
+	MaxOutputs      int    `default:"100000" min:"1" desc:"How many events one event may become in a vertex."`
+	SocketDir       string `desc:"The folder of the SDK's sockets, in place of Numaflow's /var/run/numaflow."`
+}
+
+// LoadGeneral reads the binary's settings. Beside an error, each wrong one has its default.
+func LoadGeneral(variables *config.Variables) (General, error) {
+	scope := variables.Scope("numastash")
+	general := config.Load[General](scope)
+	return general, scope.Close()
+}
+
+// Limits returns the bounds on one event.
+func (g General) Limits() event.Limits {
+	return event.Limits{Depth: g.MaxDepth, Outputs: g.MaxOutputs}
+}
+
+// Clock is the real clock, unless a setting has fixed it.
+type Clock struct {
+	fixed time.Time
+}
+
+// UnmarshalText fixes the clock.
+func (c *Clock) UnmarshalText(text []byte) (err error) {
+	c.fixed, err = timefmt.ParseISO(string(text), time.UTC)
+	return err
+}
+
+// Syntax names the type in the reference pages.
+func (Clock) Syntax() string { return "time" }
+
+// Now returns the time.
+func (c Clock) Now() time.Time {
+	if c.fixed.IsZero() {
+		return time.Now().UTC()
+	}
+	return c.fixed
+}

@@ -1,0 +1,100 @@
+package node
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"log/slog"
+	"time"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/metrics"
+)
+
+// Link is what a node's output goes into, which decides how large a message may be.
+type Link uint8
+
+// The links.
+const (
+	Pipe   Link = iota // --local: no limit
+	Socket             // a MonoVertex: gRPC's limit
+	Buffer             // a Pipeline: the buffer's limit too
+)
+
+// MaxSocketBytes is what one gRPC message may hold, less room for its framing.
+const MaxSocketBytes = 63 << 20
+
+// Host is the container in which a node runs. Only Variables must be set.
+type Host struct {
+	Variables *config.Variables
+	Catalog   Catalog
+	Log       *slog.Logger
+	Metrics   *metrics.Registry
+	Stdin     io.Reader
+	Stdout    io.Writer // takes each Write whole
+
+	Vertex string
+	Link   Link
+	// Secondary marks a fallback or onSuccess sink, which has none of either itself.
+	Secondary bool
+}
+
+// Setup is what a node may ask of its host.
+type Setup struct {
+	// Log hides the container's secrets.
+	Log     *slog.Logger
+	Limits  event.Limits
+	Now     func() time.Time
+	Stdin   io.Reader
+	Stdout  io.Writer
+	Catalog Catalog
+	// MaxRecordBytes bounds what a node reads into memory as one piece.
+	MaxRecordBytes int
+
+	host    *Host
+	general General
+}
+
+// Secret returns a variable of the container, or the file that <name>_FILE names.
+// Its value is hidden in logs and failure reasons.
+func (s *Setup) Secret(name string) (string, error) {
+	return s.host.Variables.Secret(name)
+}
+
+// Expand replaces ${NAME} in a text, as a chain does in its steps' options.
+func (s *Setup) Expand(text string) (string, error) {
+	return s.host.Variables.Expand(text)
+}
+
+// build makes a node from the options in a scope, and returns every wrong setting at once.
+func build[Built any](h *Host, scope *config.Scope, assemble func(*Setup) Built) (Built, error) {
+	setup, err := h.newSetup()
+	built := assemble(setup)
+	return built, errors.Join(scope.Close(), err)
+}
+
+func (h *Host) newSetup() (*Setup, error) {
+	general, err := LoadGeneral(h.Variables)
+	log := cmp.Or(h.Log, slog.New(slog.DiscardHandler))
+	if h.Vertex != "" {
+		log = log.With("vertex", h.Vertex)
+	}
+	return &Setup{
+		Log:    slog.New(redactingHandler{log.Handler(), h.Variables}),
+		Limits: general.Limits(), Now: general.Now.Now, MaxRecordBytes: general.MaxRecordBytes,
+		Stdin: h.Stdin, Stdout: h.Stdout, Catalog: h.Catalog, host: h, general: general,
+	}, err
+}
+
+// messageLimit is the size above which an output leaves as parts; 0 for none.
+func (s *Setup) messageLimit() int {
+	switch s.host.Link {
+	case Buffer:
+		return min(s.general.MaxMessageBytes, MaxSocketBytes)
+	case Socket:
+		return MaxSocketBytes
+	default:
+		return 0
+	}
+}

@@ -1,0 +1,140 @@
+package node
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/parts"
+)
+
+// TimestampFailure tags an event whose @timestamp is not a time.
+const TimestampFailure = "_timestampparsefailure"
+
+// Mapper is a filter as a vertex: messages in, messages out. It is safe for concurrent use.
+type Mapper struct {
+	step          *Step
+	setsEventTime bool
+	link          Link
+	messageLimit  int
+	events        sync.Pool
+}
+
+// NewMapper makes a filter that serves as a map.
+func (h *Host) NewMapper(d *Definition) (*Mapper, error) {
+	return h.newMapper(d, h.Variables.Scope(d.Name))
+}
+
+// NewStepMapper is [Host.NewMapper] with the options written as in a chain's step.
+func (h *Host) NewStepMapper(d *Definition, options config.Block) (*Mapper, error) {
+	return h.newMapper(d, h.Variables.StepScope(options))
+}
+
+func (h *Host) newMapper(d *Definition, scope *config.Scope) (*Mapper, error) {
+	return build(h, scope, func(setup *Setup) *Mapper {
+		m := &Mapper{step: setup.newStep(d, scope, d.Name), link: h.Link, messageLimit: setup.messageLimit()}
+		m.events.New = func() any { return event.New(setup.Limits) }
+		return m
+	})
+}
+
+// NewTransformer makes a filter that serves as a source's transformer: @timestamp becomes the event time.
+func (h *Host) NewTransformer(d *Definition) (*Mapper, error) {
+	m, err := h.NewMapper(d)
+	m.setsEventTime = true
+	return m, err
+}
+
+// Failures lists the sets of Numaflow tags with which a failed event can leave the vertex.
+func (m *Mapper) Failures() [][]string {
+	sets := m.step.Failures()
+	if m.link == Buffer && m.step.common.OnFailure != "drop" {
+		sets = append(sets, parts.Tags())
+	}
+	return sets
+}
+
+// Map returns the outputs of a batch in order, and how many inputs gave none.
+// It fails only when ctx ends, since a filter that was cut off has not failed on its event.
+func (m *Mapper) Map(ctx context.Context, batch []event.Message) (out []event.Message, dropped int, err error) {
+	e := m.events.Get().(*event.Event)
+	defer m.events.Put(e)
+	out = make([]event.Message, 0, len(batch))
+	for i := range batch {
+		before := len(out)
+		if out = m.process(ctx, e, &batch[i], out); len(out) == before {
+			dropped++
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, 0, err
+		}
+	}
+	return out, dropped, nil
+}
+
+func (m *Mapper) process(ctx context.Context, e *event.Event, in *event.Message, out []event.Message) []event.Message {
+	if len(in.Payload) == 0 { // in a MonoVertex, what the transformer dropped
+		return out
+	}
+	if m.link != Pipe && parts.Is(in.Payload) {
+		part := *in
+		part.Tags, part.SourceTags = parts.Tags(), nil
+		return append(out, part)
+	}
+	if err := e.Reset(in); err != nil {
+		return m.refuse(e, err, out)
+	}
+	m.step.Apply(ctx, e)
+	first := len(out)
+	if out = m.collect(e, out); m.link != Pipe && len(out) > first+1 && totalSize(out[first:]) > MaxSocketBytes {
+		_ = e.Reset(in) // it succeeded above
+		return m.refuse(e, fmt.Errorf("one event's outputs exceed the %d MiB that a reply to Numaflow can hold", MaxSocketBytes>>20), out[:first])
+	}
+	return out
+}
+
+// refuse fails an event without the filter's help.
+func (m *Mapper) refuse(e *event.Event, reason error, out []event.Message) []event.Message {
+	m.step.fail(e, reason)
+	m.step.count(e, true, 0)
+	return m.collect(e, out)
+}
+
+func (m *Mapper) collect(e *event.Event, out []event.Message) []event.Message {
+	for result := range e.Outputs {
+		if m.setsEventTime {
+			m.setEventTime(result)
+		}
+		out = m.step.appendSized(out, result.Message(), m.messageLimit)
+	}
+	return out
+}
+
+func (m *Mapper) setEventTime(e *event.Event) {
+	if at, err := e.Timestamp(); err == nil {
+		e.SetEventTime(at)
+	} else {
+		e.Fail(TimestampFailure)
+		e.SetError(m.step.id + ": " + m.step.reason(err))
+		m.step.warn("an event keeps its event time", err)
+	}
+}
+
+// appendSized appends a message, as parts if it is over the limit.
+func (r *reporter) appendSized(out []event.Message, m event.Message, limit int) []event.Message {
+	if limit == 0 || m.Size() <= limit {
+		return append(out, m)
+	}
+	r.warn("an event leaves as parts", fmt.Errorf("it has %d bytes, and the limit is %d (NUMASTASH_MAX_MESSAGE_BYTES)", m.Size(), limit))
+	return parts.Split(out, m, limit)
+}
+
+func totalSize(messages []event.Message) int {
+	total := 0
+	for i := range messages {
+		total += messages[i].Size()
+	}
+	return total
+}

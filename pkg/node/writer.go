@@ -1,0 +1,178 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/metrics"
+)
+
+type sinkSettings struct {
+	OnReject  string `default:"block" oneof:"block,fallback" desc:"What to do with an event that the destination will never take: keep failing, or send it to the vertex's fallback sink."`
+	OnSuccess string `default:"ack" oneof:"ack,forward" desc:"With forward, each stored event also goes to the vertex's onSuccess sink."`
+	ID        string `desc:"The name in metrics and logs."`
+}
+
+// Status is a sink's answer for one message.
+type Status uint8
+
+// The answers that Numaflow takes from a sink.
+const (
+	Stored    Status = iota
+	Failed           // try again, by the vertex's retry strategy
+	Fallback         // send it to the fallback sink
+	Forwarded        // stored; send Result.Forward to the onSuccess sink
+)
+
+// Result is a sink's answer for one message.
+type Result struct {
+	Status  Status
+	Reason  string
+	Forward *event.Message
+}
+
+// Delivery is one batch on its way into a sink.
+type Delivery struct {
+	messages []event.Message
+	event    *event.Event
+	refusals []refusal
+}
+
+type refusal struct {
+	err   error
+	final bool
+}
+
+// Events yields each message as an event, which is valid until the next.
+func (d *Delivery) Events(yield func(int, *event.Event) bool) {
+	for i := range d.messages {
+		_ = d.event.Reset(&d.messages[i]) // JSON that is too deep is stored as text
+		if !yield(i, d.event) {
+			return
+		}
+	}
+}
+
+// Reject marks an event that the destination will never take.
+func (d *Delivery) Reject(i int, reason error) {
+	d.refusals[i] = refusal{reason, true}
+}
+
+// Retry marks an event that is not stored yet.
+func (d *Delivery) Retry(i int, reason error) {
+	d.refusals[i] = refusal{reason, false}
+}
+
+// Writer is a sink as a vertex. It is safe for concurrent use.
+type Writer struct {
+	*reporter
+	sink   Sink
+	common sinkSettings
+	// onRejectName is that option's variable.
+	onRejectName string
+
+	mu    sync.Mutex
+	event *event.Event
+	pause *backoff.ExponentialBackOff
+}
+
+// NewWriter makes a sink.
+func (h *Host) NewWriter(d *Definition) (*Writer, error) {
+	scope := h.Variables.Scope(d.Name)
+	return build(h, scope, func(setup *Setup) *Writer {
+		w := &Writer{sink: d.newSink(scope, setup), common: config.Load[sinkSettings](scope), event: event.New(setup.Limits)}
+		w.reporter = setup.newReporter(d, cmp.Or(w.common.ID, d.Name))
+		w.onRejectName = scope.Name("ON_REJECT")
+		w.pause = &backoff.ExponentialBackOff{InitialInterval: 20 * time.Millisecond, MaxInterval: 5 * time.Second, Multiplier: 2, RandomizationFactor: 0.2}
+		if h.Secondary && w.UsesFallback() {
+			scope.Report(config.Wrongf("ON_REJECT", "a fallback or onSuccess sink has no fallback of its own"))
+		}
+		if h.Secondary && w.UsesOnSuccess() {
+			scope.Report(config.Wrongf("ON_SUCCESS", "a fallback or onSuccess sink has no onSuccess sink of its own"))
+		}
+		return w
+	})
+}
+
+// UsesFallback reports whether the vertex must have a fallback sink.
+func (w *Writer) UsesFallback() bool {
+	return w.common.OnReject == "fallback"
+}
+
+// UsesOnSuccess reports whether the vertex must have an onSuccess sink.
+func (w *Writer) UsesOnSuccess() bool {
+	return w.common.OnSuccess == "forward"
+}
+
+// Write answers for each message. It holds back an answer with failures, longer each time:
+// Numaflow's default is to retry every millisecond, and to stop the pod after a minute of that.
+func (w *Writer) Write(ctx context.Context, batch []event.Message) ([]Result, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	start := time.Now()
+	delivery := &Delivery{messages: batch, event: w.event, refusals: make([]refusal, len(batch))}
+	err := w.call(ctx, delivery)
+	// A panic would come again with the same events.
+	_, isPanic := errors.AsType[*panicked](err)
+	results, tally := make([]Result, len(batch)), metrics.Tally{In: len(batch), Time: time.Since(start)}
+	var retried bool
+	for i, own := range delivery.refusals {
+		refused := cmp.Or(own.err, err) != nil
+		if results[i] = w.answer(&batch[i], cmp.Or(own.err, err), own.final || isPanic); refused {
+			tally.Failed++
+		}
+		retried = retried || results[i].Status == Failed
+	}
+	tally.Out = tally.In - tally.Failed
+	w.counters.Add(tally)
+	if !retried {
+		w.pause.Reset()
+		return results, nil
+	}
+	select {
+	case <-time.After(w.pause.NextBackOff()):
+	case <-ctx.Done():
+	}
+	return results, nil
+}
+
+func (w *Writer) call(ctx context.Context, delivery *Delivery) (err error) {
+	defer catchPanic(&err)
+	return w.sink.Write(ctx, delivery)
+}
+
+func (w *Writer) answer(m *event.Message, err error, final bool) Result {
+	switch {
+	case err == nil && w.UsesOnSuccess():
+		return Result{Status: Forwarded, Forward: m}
+	case err == nil:
+		return Result{Status: Stored}
+	case final && w.UsesFallback():
+		w.warn("a rejected event goes to the fallback sink", err)
+		return Result{Status: Fallback, Reason: w.reason(err)}
+	case final:
+		w.warn(fmt.Sprintf("a rejected event blocks the sink; a fallback sink and %s=fallback would let it pass", w.onRejectName), err)
+	default:
+		w.warn("could not store an event", err)
+	}
+	return Result{Status: Failed, Reason: w.reason(err)}
+}
+
+// Close closes the sink.
+func (w *Writer) Close() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if closer, ok := w.sink.(io.Closer); ok {
+		return w.variables.RedactError(closer.Close())
+	}
+	return nil
+}

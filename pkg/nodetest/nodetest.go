@@ -1,0 +1,152 @@
+// Package nodetest runs a filter's test cases, which are data:
+//
+//   - name: what the case shows
+//     settings: {match: {message: "%{INT:n}"}}  # as in a chain's step
+//     variables: {NUMASTASH_NOW: 2026-01-01}    # optional
+//     in: '{"message":"n=1"}'                   # the payload
+//     out: '{"message":"n=1","n":"1"}'          # the exact payload, or a list of them; [] for none
+//     tags: [a]                                 # each output's exact Numaflow tags; default none
+//     keys: [k]                                 # each output's Numaflow keys; default none
+//     metadata: '{"a":1}'                       # optional: the exact @metadata
+//     reason: no pattern                        # optional: part of [@metadata][error]
+//   - name: wrong settings
+//     settings: {match: 1}
+//     refused: ["match: ", is not a hash]       # parts of the error
+package nodetest
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+// Case is one entry of a file of cases.
+type Case struct {
+	Name      string
+	Settings  config.Block
+	Variables map[string]string
+	In        string
+	Out       config.List[string]
+	Tags      []string
+	Keys      []string
+	Metadata  string
+	Reason    string
+	Refused   config.List[string]
+}
+
+// EventTime is the event time of every case's input.
+var EventTime = time.Date(2026, time.March, 4, 5, 6, 7, 0, time.UTC)
+
+// Run runs the cases in a file. The other nodes are for filters that run steps.
+func Run(t *testing.T, path string, filter *node.Definition, others ...*node.Definition) {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var cases []Case
+	decoder := yaml.NewDecoder(strings.NewReader(string(text)))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(&cases); err != nil || len(cases) == 0 {
+		t.Fatalf("%s has no cases: %v", path, err)
+	}
+	for _, c := range cases {
+		t.Run(c.Name, func(t *testing.T) { c.run(t, filter, append(others, filter)) })
+	}
+}
+
+func (c *Case) run(t *testing.T, filter *node.Definition, catalog node.Catalog) {
+	host := node.Host{Variables: config.NewVariables(c.Variables, nil), Catalog: catalog}
+	mapper, err := host.NewStepMapper(filter, c.Settings)
+	if c.Refused != nil {
+		for _, part := range c.Refused {
+			if err == nil || !strings.Contains(err.Error(), part) {
+				t.Errorf("the settings gave the error %v, want one with %q", err, part)
+			}
+		}
+		return
+	}
+	if err != nil {
+		t.Fatalf("the settings were refused: %v", err)
+	}
+	if c.Out == nil {
+		t.Fatal("the case has neither out nor refused")
+	}
+	outputs := Map(t, mapper, c.In)
+	if got := Payloads(outputs); !slices.Equal(got, c.Out) {
+		t.Errorf("payloads:\n got %s\nwant %s", got, c.Out)
+	}
+	for i := range outputs {
+		c.checkEnvelope(t, &outputs[i])
+	}
+}
+
+func (c *Case) checkEnvelope(t *testing.T, m *event.Message) {
+	if !slices.Equal(m.Tags, c.Tags) {
+		t.Errorf("tags are %q, want %q (metadata: %s)", m.Tags, c.Tags, m.Metadata)
+	}
+	if !slices.Equal(m.Keys, c.Keys) {
+		t.Errorf("keys are %q, want %q", m.Keys, c.Keys)
+	}
+	if c.Metadata != "" && string(m.Metadata) != c.Metadata {
+		t.Errorf("metadata is %s, want %s", m.Metadata, c.Metadata)
+	}
+	if reason := Reason(m); !strings.Contains(reason, c.Reason) {
+		t.Errorf("the reason is %q, want one with %q", reason, c.Reason)
+	}
+}
+
+// Mapper makes a filter from variables, for tests and benchmarks that are not plain cases.
+func Mapper(tb testing.TB, filter *node.Definition, variables map[string]string, others ...*node.Definition) *node.Mapper {
+	tb.Helper()
+	host := node.Host{Variables: config.NewVariables(variables, nil), Catalog: append(others, filter)}
+	mapper, err := host.NewMapper(filter)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return mapper
+}
+
+// Map returns what a filter makes of the payloads.
+func Map(tb testing.TB, mapper *node.Mapper, payloads ...string) []event.Message {
+	tb.Helper()
+	out, _, err := mapper.Map(tb.Context(), Messages(payloads...))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return out
+}
+
+// Messages returns a message for each payload.
+func Messages(payloads ...string) []event.Message {
+	messages := make([]event.Message, len(payloads))
+	for i, payload := range payloads {
+		messages[i] = event.Message{Payload: []byte(payload), EventTime: EventTime}
+	}
+	return messages
+}
+
+// Payloads returns each message's payload.
+func Payloads(messages []event.Message) []string {
+	payloads := make([]string, len(messages))
+	for i := range messages {
+		payloads[i] = string(messages[i].Payload)
+	}
+	return payloads
+}
+
+// Reason returns a message's [@metadata][error].
+func Reason(m *event.Message) string {
+	var metadata struct{ Error string }
+	_ = json.Unmarshal(m.Metadata, &metadata) // without metadata there is no reason
+	return metadata.Error
+}

@@ -1,0 +1,84 @@
+// Package timefmt reads and writes times: ISO 8601, Unix and TAI64N numbers, and the Joda
+// layouts that Logstash uses. No result depends on the host's zone or locale.
+package timefmt
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// AppendISO appends t in UTC ISO 8601, with milliseconds, or more digits where t has them.
+func AppendISO(dst []byte, t time.Time) []byte {
+	t = t.UTC()
+	year, month, day := t.Date()
+	hour, minute, second := t.Clock()
+	dst = append(appendPadded(dst, year, 4), '-')
+	dst = append(appendPadded(dst, int(month), 2), '-')
+	dst = append(appendPadded(dst, day, 2), 'T')
+	dst = append(appendPadded(dst, hour, 2), ':')
+	dst = append(appendPadded(dst, minute, 2), ':')
+	dst = append(appendPadded(dst, second, 2), '.')
+	fraction, digits := t.Nanosecond(), 9
+	for digits > 3 && fraction%1000 == 0 {
+		fraction, digits = fraction/1000, digits-3
+	}
+	return append(appendPadded(dst, fraction, digits), 'Z')
+}
+
+func appendPadded(dst []byte, n, width int) []byte {
+	if width == 2 && 0 <= n && n < 100 {
+		return append(dst, byte('0'+n/10), byte('0'+n%10))
+	}
+	if n < 0 {
+		dst, n = append(dst, '-'), -n
+	}
+	for rest := n / 10; width > 1; width, rest = width-1, rest/10 {
+		if rest == 0 {
+			dst = append(dst, '0')
+		}
+	}
+	return strconv.AppendInt(dst, int64(n), 10)
+}
+
+// ParseISO reads an ISO 8601 date, with or without a time, in the extended or the basic form.
+// A space may stand for the T and a comma for the decimal point. Without an offset it is in zone.
+func ParseISO(text string, zone *time.Location) (time.Time, error) {
+	s := scanner{rest: strings.TrimSpace(text)}
+	r := reading{zone: zone}
+	if !s.isoDate(&r) || s.rest != "" && !s.isoTime(&r) || s.rest != "" {
+		return time.Time{}, fmt.Errorf("%.60q is not an ISO 8601 time", text)
+	}
+	return r.instant()
+}
+
+func (s *scanner) isoDate(r *reading) bool {
+	if !s.number(&r.year, 4, 4) {
+		return false
+	}
+	if s.take("-") {
+		return s.number(&r.month, 1, 2) && s.take("-") && s.number(&r.day, 1, 2)
+	}
+	return s.number(&r.month, 2, 2) && s.number(&r.day, 2, 2)
+}
+
+func (s *scanner) isoTime(r *reading) bool {
+	if !s.take("T") && !s.take(" ") || !s.number(&r.hour, 1, 2) {
+		return false
+	}
+	for _, field := range [...]*int{&r.minute, &r.second} {
+		if colon := s.take(":"); !s.number(field, 2, 2) {
+			return !colon && s.isoOffset(r)
+		}
+	}
+	if (s.take(".") || s.take(",")) && !s.fraction(&r.nanosecond, len(s.rest)) {
+		return false
+	}
+	return s.isoOffset(r)
+}
+
+func (s *scanner) isoOffset(r *reading) bool {
+	s.take(" ")
+	return s.rest == "" || s.offset(r)
+}

@@ -1,0 +1,173 @@
+package timefmt
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Layout is a compiled Joda layout, such as yyyy-MM-dd'T'HH:mm:ss.SSSZ.
+type Layout struct {
+	text    string
+	tokens  []token
+	hasYear bool
+}
+
+// token is a run of one pattern letter, or else literal text.
+type token struct {
+	letter  byte
+	count   int
+	literal string
+	packed  bool // a number follows at once, so this one has exactly count digits
+}
+
+const patternLetters = "yYxMdDweEaHhKkmsSzZX"
+
+// Compile reads a Joda layout.
+func Compile(text string) (*Layout, error) {
+	l := &Layout{text: text}
+	for rest := text; rest != ""; {
+		t, after, err := nextToken(rest)
+		if err != nil {
+			return nil, fmt.Errorf("time layout %q: %w", text, err)
+		}
+		if last := len(l.tokens) - 1; last >= 0 && t.isNumber() {
+			l.tokens[last].packed = true
+		}
+		l.hasYear = l.hasYear || t.isYear()
+		l.tokens, rest = append(l.tokens, t), after
+	}
+	if len(l.tokens) == 0 {
+		return nil, errors.New("a time layout is empty")
+	}
+	return l, nil
+}
+
+func nextToken(s string) (t token, rest string, err error) {
+	c := s[0]
+	switch {
+	case strings.HasPrefix(s, "''"):
+		return token{literal: "'"}, s[2:], nil
+	case c == '\'':
+		return quotedToken(s[1:])
+	case c == ' ':
+		rest = strings.TrimLeft(s, " ")
+		return token{letter: ' ', literal: s[:len(s)-len(rest)]}, rest, nil
+	case !isLetter(rune(c)):
+		end := strings.IndexFunc(s+" ", func(r rune) bool { return isLetter(r) || r == '\'' || r == ' ' })
+		return token{literal: s[:end]}, s[end:], nil
+	case strings.IndexByte(patternLetters, c) < 0:
+		return t, "", fmt.Errorf("%c is not a pattern letter: as text it needs single quotes, '%c'", c, c)
+	default:
+		rest = strings.TrimLeft(s, s[:1])
+		return token{letter: c, count: len(s) - len(rest)}, rest, nil
+	}
+}
+
+func quotedToken(s string) (t token, rest string, err error) {
+	for {
+		text, after, closed := strings.Cut(s, "'")
+		if !closed {
+			return t, "", errors.New("a quote is not closed")
+		}
+		if t.literal += text; !strings.HasPrefix(after, "'") {
+			return t, after, nil
+		}
+		t.literal, s = t.literal+"'", after[1:]
+	}
+}
+
+func isLetter(r rune) bool {
+	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
+}
+
+func (t token) isYear() bool {
+	return t.letter == 'y' || t.letter == 'Y' || t.letter == 'x'
+}
+
+func (t token) isNumber() bool {
+	return t.isYear() || t.letter == 'M' && t.count < 3 || strings.IndexByte("dDweHhKkmsS", t.letter) >= 0
+}
+
+// String returns the layout as it was written.
+func (l *Layout) String() string {
+	return l.text
+}
+
+// Append writes t in its own zone, with English names.
+func (l *Layout) Append(dst []byte, t time.Time) []byte {
+	for _, token := range l.tokens {
+		dst = token.append(dst, t)
+	}
+	return dst
+}
+
+func (t token) append(dst []byte, at time.Time) []byte {
+	switch {
+	case t.literal != "":
+		return append(dst, t.literal...)
+	case t.letter == 'S':
+		digits := appendPadded(make([]byte, 0, 9), at.Nanosecond(), 9)
+		return append(dst, digits[:min(t.count, 9)]...)
+	case t.isYear() && t.count == 2:
+		return appendPadded(dst, t.number(at)%100, 2)
+	case t.isNumber():
+		return appendPadded(dst, t.number(at), t.count)
+	case t.letter == 'Z' && t.count > 2:
+		return append(dst, at.Location().String()...)
+	default:
+		return at.AppendFormat(dst, t.goLayout())
+	}
+}
+
+func (t token) number(at time.Time) int {
+	weekYear, week := at.ISOWeek()
+	switch t.letter {
+	case 'x':
+		return weekYear
+	case 'w':
+		return week
+	case 'e':
+		return (int(at.Weekday())+6)%7 + 1
+	case 'M':
+		return int(at.Month())
+	case 'd':
+		return at.Day()
+	case 'D':
+		return at.YearDay()
+	case 'H':
+		return at.Hour()
+	case 'k':
+		return (at.Hour()+23)%24 + 1
+	case 'K':
+		return at.Hour() % 12
+	case 'h':
+		return (at.Hour()+11)%12 + 1
+	case 'm':
+		return at.Minute()
+	case 's':
+		return at.Second()
+	default:
+		return at.Year()
+	}
+}
+
+// goLayout is Go's spelling of a name or an offset.
+func (t token) goLayout() string {
+	byCount := func(layouts ...string) string { return layouts[min(t.count, len(layouts))-1] }
+	switch t.letter {
+	case 'M':
+		return byCount("", "", "Jan", "January")
+	case 'E':
+		return byCount("Mon", "Mon", "Mon", "Monday")
+	case 'a':
+		return "PM"
+	case 'z':
+		return "MST"
+	case 'Z':
+		return byCount("-0700", "-07:00")
+	default:
+		return byCount("Z07", "Z0700", "Z07:00")
+	}
+}

@@ -1,0 +1,76 @@
+package timefmt
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/goodsign/monday"
+)
+
+// Locale holds a language's names for months, days and the halves of a day.
+// It knows the English ones too, since most logs keep to those whatever the language.
+type Locale struct {
+	months, days, halves []name // longest first
+}
+
+type name struct {
+	text   string
+	number int
+}
+
+// The main country of each language whose code is not the country's own.
+var mainCountry = map[string]string{
+	"en": "US", "ko": "KR", "ja": "JP", "zh": "CN", "sv": "SE", "da": "DK", "cs": "CZ", "uk": "UA", "el": "GR",
+}
+
+// LoadLocale returns the locale with a tag such as fr, fr-FR or fr_FR.
+func LoadLocale(tag string) (*Locale, error) {
+	language, country, _ := strings.Cut(strings.ReplaceAll(tag, "-", "_"), "_")
+	language = strings.ToLower(language)
+	known := monday.ListLocales()
+	// The country asked for, else the language's main one, else any.
+	for _, country := range []string{cmp.Or(country, "none"), cmp.Or(mainCountry[language], language), ""} {
+		for _, locale := range known {
+			if strings.HasPrefix(string(locale), language+"_"+strings.ToUpper(country)) {
+				return newLocale(locale), nil
+			}
+		}
+	}
+	return nil, fmt.Errorf("unknown locale %.60q: write a tag such as en, de or pt-BR", tag)
+}
+
+func newLocale(own monday.Locale) *Locale {
+	l := &Locale{}
+	for _, locale := range []monday.Locale{own, monday.LocaleEnUS} {
+		// Some languages decline a month's name after a day's number.
+		add := func(names *[]name, number int, t time.Time, layouts ...string) {
+			for _, layout := range layouts {
+				text := strings.TrimPrefix(monday.Format(t, layout, locale), "1 ")
+				*names = append(*names, name{text, number}, name{strings.TrimSuffix(text, "."), number})
+			}
+		}
+		for month := 1; month <= 12; month++ {
+			add(&l.months, month, time.Date(2001, time.Month(month), 1, 0, 0, 0, 0, time.UTC), "Jan", "January", "2 Jan", "2 January")
+		}
+		for day := 1; day <= 7; day++ {
+			add(&l.days, day, time.Date(2001, 1, day, 0, 0, 0, 0, time.UTC), "Mon", "Monday")
+		}
+		for half := range 2 {
+			add(&l.halves, half, time.Date(2001, 1, 1, 12*half, 0, 0, 0, time.UTC), "PM")
+		}
+	}
+	l.months = append(l.months, name{"Sept", 9})
+	for _, names := range []*[]name{&l.months, &l.days, &l.halves} {
+		seen := map[string]bool{"": true}
+		*names = slices.DeleteFunc(*names, func(n name) bool {
+			repeated := seen[n.text]
+			seen[n.text] = true
+			return repeated
+		})
+		slices.SortStableFunc(*names, func(a, b name) int { return len(b.text) - len(a.text) })
+	}
+	return l
+}

@@ -1,0 +1,207 @@
+package timefmt
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Context supplies what a text may leave out.
+type Context struct {
+	Zone   *time.Location
+	Locale *Locale
+	Now    func() time.Time // for a missing year or century
+}
+
+// Parser reads a time in one format.
+type Parser func(text string, context Context) (time.Time, error)
+
+// NewParser compiles a format: ISO8601, UNIX, UNIX_MS, TAI64N, or a Joda layout.
+func NewParser(format string) (Parser, error) {
+	switch strings.ToUpper(format) {
+	case "ISO8601":
+		return func(text string, c Context) (time.Time, error) { return ParseISO(text, c.Zone) }, nil
+	case "UNIX":
+		return func(text string, _ Context) (time.Time, error) { return parseUnix(text, time.Second) }, nil
+	case "UNIX_MS":
+		return func(text string, _ Context) (time.Time, error) { return parseUnix(text, time.Millisecond) }, nil
+	case "TAI64N":
+		return func(text string, _ Context) (time.Time, error) { return parseTAI64N(text) }, nil
+	}
+	layout, err := Compile(format)
+	if err != nil {
+		return nil, err
+	}
+	return layout.Parse, nil
+}
+
+// layoutReading adds the fields that only layouts have.
+type layoutReading struct {
+	reading
+	yearDay, week, weekday int
+	half                   int // 1 after noon
+	hasYearDay, hasWeek    bool
+	hasMonth, twelveHours  bool
+	abbreviation           string
+}
+
+// Parse reads a time. Names may be long or short and in any letter case, and a space stands
+// for any number of spaces.
+func (l *Layout) Parse(text string, context Context) (time.Time, error) {
+	s := scanner{rest: strings.TrimSpace(text)}
+	r := layoutReading{reading: reading{month: 1, day: 1, zone: context.Zone}, weekday: 1}
+	for i := range l.tokens {
+		if !l.tokens[i].read(&s, &r, &context) {
+			return time.Time{}, &mismatch{text, l.text}
+		}
+	}
+	if s.rest != "" {
+		return time.Time{}, &mismatch{text, l.text}
+	}
+	if !l.hasYear {
+		r.year = context.Now().UTC().Year()
+	}
+	if err := r.settle(); err != nil {
+		return time.Time{}, err
+	}
+	if !l.hasYear {
+		return r.instantBefore(context.Now())
+	}
+	return r.instant()
+}
+
+// mismatch is spelt only when it is read, since trying several layouts in turn is ordinary.
+type mismatch struct{ text, layout string }
+
+func (m *mismatch) Error() string {
+	return fmt.Sprintf("%.60q does not fit the layout %q", m.text, m.layout)
+}
+
+func (t *token) read(s *scanner, r *layoutReading, context *Context) bool {
+	switch t.letter {
+	case 0:
+		return s.take(t.literal)
+	case ' ':
+		before := len(s.rest)
+		s.rest = strings.TrimLeft(s.rest, " ")
+		// The text is trimmed, so a layout's own outer spaces have nothing to match.
+		return len(s.rest) < before || s.rest == ""
+	case 'y', 'Y', 'x':
+		return t.readYear(s, r, context)
+	case 'M':
+		if r.hasMonth = true; t.count >= 3 {
+			return s.name(&r.month, context.Locale.months)
+		}
+		return t.readNumber(s, &r.month, 2)
+	case 'd':
+		return t.readNumber(s, &r.day, 2)
+	case 'D':
+		r.hasYearDay = true
+		return t.readNumber(s, &r.yearDay, 3)
+	case 'w':
+		r.hasWeek = true
+		return t.readNumber(s, &r.week, 2)
+	case 'e':
+		return t.readNumber(s, &r.weekday, 1) && 1 <= r.weekday && r.weekday <= 7
+	case 'E':
+		return s.name(&r.weekday, context.Locale.days)
+	case 'a':
+		return s.name(&r.half, context.Locale.halves)
+	case 'H', 'k', 'h', 'K':
+		return t.readHour(s, r)
+	case 'm':
+		return t.readNumber(s, &r.minute, 2)
+	case 's':
+		return t.readNumber(s, &r.second, 2)
+	case 'S':
+		if t.packed {
+			return s.fraction(&r.nanosecond, t.count)
+		}
+		return s.fraction(&r.nanosecond, len(s.rest))
+	default:
+		return t.readZone(s, r)
+	}
+}
+
+func (t *token) readNumber(s *scanner, into *int, most int) bool {
+	if t.packed && t.count > 1 {
+		return s.number(into, t.count, t.count)
+	}
+	return s.number(into, 1, max(most, t.count))
+}
+
+// readYear never takes 16 for the year 16, as Joda's yyyy does.
+func (t *token) readYear(s *scanner, r *layoutReading, context *Context) bool {
+	if (t.count != 2 || !t.packed) && s.number(&r.year, 4, 4) {
+		return true
+	}
+	if t.count != 2 || !s.number(&r.year, 2, 2) {
+		return false
+	}
+	earliest := context.Now().UTC().Year() - 80
+	r.year = earliest + (r.year-earliest%100+100)%100
+	return true
+}
+
+func (t *token) readHour(s *scanner, r *layoutReading) bool {
+	if !t.readNumber(s, &r.hour, 2) {
+		return false
+	}
+	switch {
+	case t.letter == 'k' && r.hour == 24:
+		r.hour = 0
+	case t.letter == 'h' || t.letter == 'K':
+		r.twelveHours = true
+		inRange := r.hour <= 12
+		r.hour %= 12
+		return inRange
+	}
+	return true
+}
+
+func (t *token) readZone(s *scanner, r *layoutReading) bool {
+	if t.letter == 'Z' && t.count > 2 {
+		name := *s
+		if zone, err := LoadZone(name.zoneName()); err == nil && !strings.HasPrefix(name.rest, ":") {
+			*s, r.zone = name, zone
+			return true
+		}
+	}
+	start := *s
+	if s.offset(&r.reading) {
+		return true
+	}
+	*s = start
+	r.abbreviation = s.zoneName()
+	return t.letter == 'z' && r.abbreviation != ""
+}
+
+// settle turns the fields that only layouts have into a plain reading.
+func (r *layoutReading) settle() error {
+	if r.twelveHours {
+		r.hour += 12 * r.half
+	}
+	if r.abbreviation != "" && !r.applyAbbreviation(r.abbreviation) {
+		return fmt.Errorf("the zone name %.20q is ambiguous or unknown: set the time zone that it belongs to", r.abbreviation)
+	}
+	switch {
+	case r.hasYearDay && r.hasMonth:
+		return errors.New("the layout has a month and D, the day of the year: the day of the month is d")
+	case r.hasYearDay:
+		date := time.Date(r.year, time.January, r.yearDay, 0, 0, 0, 0, time.UTC)
+		if date.Year() != r.year {
+			return fmt.Errorf("%d has no day %d", r.year, r.yearDay)
+		}
+		r.month, r.day = int(date.Month()), date.Day()
+	case r.hasWeek && !r.hasMonth:
+		// 4 January is always in the first week.
+		date := time.Date(r.year, time.January, 4, 0, 0, 0, 0, time.UTC)
+		date = date.AddDate(0, 0, 7*(r.week-1)+r.weekday-1-(int(date.Weekday())+6)%7)
+		if year, _ := date.ISOWeek(); year != r.year {
+			return fmt.Errorf("%d has no week %d", r.year, r.week)
+		}
+		r.year, r.month, r.day = date.Year(), int(date.Month()), date.Day()
+	}
+	return nil
+}

@@ -1,0 +1,54 @@
+package timefmt
+
+import (
+	"fmt"
+	"time"
+)
+
+// reading is what a wall clock and a calendar showed.
+type reading struct {
+	year, month, day                 int
+	hour, minute, second, nanosecond int
+	offset                           int
+	hasOffset                        bool
+	zone                             *time.Location
+}
+
+// instant refuses what time.Date would quietly move: 30 February, or an hour that a zone skips.
+func (r *reading) instant() (time.Time, error) {
+	if r.month < 1 || r.month > 12 || r.day < 1 || r.day > 28 && r.day > daysIn(r.year, r.month) {
+		return time.Time{}, fmt.Errorf("there is no day %04d-%02d-%02d", r.year, r.month, r.day)
+	}
+	// A leap second reads as the second after it.
+	if r.hour > 23 || r.minute > 59 || r.second > 60 {
+		return time.Time{}, fmt.Errorf("there is no time %02d:%02d:%02d", r.hour, r.minute, r.second)
+	}
+	wall := time.Date(r.year, time.Month(r.month), r.day, r.hour, r.minute, r.second, r.nanosecond, time.UTC)
+	if r.hasOffset || r.zone == time.UTC {
+		return wall.Add(-time.Duration(r.offset) * time.Second), nil
+	}
+	// Of an hour that comes twice, the first is meant, as in Joda.
+	for _, side := range [...]time.Duration{-24 * time.Hour, 24 * time.Hour} {
+		_, offset := wall.Add(side).In(r.zone).Zone()
+		t := wall.Add(-time.Duration(offset) * time.Second)
+		if _, actual := t.In(r.zone).Zone(); actual == offset {
+			return t, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("%s does not exist in %s, whose clocks skip it", wall.Format(time.DateTime), r.zone)
+}
+
+// instantBefore supplies a missing year: the latest one that puts the time no more than a
+// month after now. December's lines, read in January, so stay in the past.
+func (r *reading) instantBefore(now time.Time) (time.Time, error) {
+	latest := now.UTC().AddDate(0, 1, 0)
+	r.year = latest.Year()
+	if time.Date(r.year, time.Month(r.month), r.day, 0, 0, 0, 0, time.UTC).After(latest) {
+		r.year--
+	}
+	return r.instant()
+}
+
+func daysIn(year, month int) int {
+	return time.Date(year, time.Month(month)+1, 0, 0, 0, 0, 0, time.UTC).Day()
+}

@@ -1,0 +1,100 @@
+package timefmt
+
+import "strings"
+
+// scanner reads the parts that layouts and ISO 8601 share. Each method reports whether it read one.
+type scanner struct {
+	rest string
+}
+
+// take reads a text in either letter case.
+func (s *scanner) take(text string) bool {
+	if len(s.rest) < len(text) {
+		return false
+	}
+	if head := s.rest[:len(text)]; head != text && !strings.EqualFold(head, text) {
+		return false
+	}
+	s.rest = s.rest[len(text):]
+	return true
+}
+
+func (s *scanner) digits(most int) string {
+	n := 0
+	for n < most && n < len(s.rest) && s.rest[n]-'0' <= 9 {
+		n++
+	}
+	return s.rest[:n]
+}
+
+func (s *scanner) number(into *int, least, most int) bool {
+	digits := s.digits(most)
+	if len(digits) < least {
+		return false
+	}
+	n := 0
+	for i := range len(digits) {
+		n = n*10 + int(digits[i]-'0')
+	}
+	*into, s.rest = n, s.rest[len(digits):]
+	return true
+}
+
+// fraction reads the digits after a decimal point, as billionths.
+func (s *scanner) fraction(into *int, most int) bool {
+	digits := s.digits(most)
+	n := 0
+	for i := range 9 {
+		if n *= 10; i < len(digits) {
+			n += int(digits[i] - '0')
+		}
+	}
+	*into, s.rest = n, s.rest[len(digits):]
+	return digits != ""
+}
+
+// offset reads Z, +09, +0900 or +09:00, which may follow UTC or GMT, or one of those alone.
+func (s *scanner) offset(r *reading) bool {
+	r.hasOffset = true
+	named := s.rest != "" && s.rest[0] > '9' && (s.take("Z") || s.take("UTC") || s.take("GMT"))
+	sign := 1
+	if s.take("-") {
+		sign = -1
+	} else if !s.take("+") {
+		return named
+	}
+	var hours, minutes int
+	if !s.number(&hours, 1, 2) {
+		return false
+	}
+	if colon := s.take(":"); !s.number(&minutes, 2, 2) && colon {
+		return false
+	}
+	r.offset = sign * (hours*60 + minutes) * 60
+	return hours <= 23 && minutes <= 59
+}
+
+// name reads the longest of the names, and gives its number.
+func (s *scanner) name(into *int, names []name) bool {
+	for i := range names {
+		if n := &names[i]; s.rest != "" && (s.rest[0] >= 0x80 || s.rest[0]|0x20 == n.text[0]|0x20) && s.take(n.text) {
+			*into = n.number
+			return true
+		}
+	}
+	return false
+}
+
+// zoneName reads a name such as PDT or America/Los_Angeles.
+func (s *scanner) zoneName() string {
+	end := strings.IndexFunc(s.rest, func(r rune) bool {
+		letter := 'a' <= r|0x20 && r|0x20 <= 'z'
+		return !letter && (r < '0' || r > '9') && !strings.ContainsRune("/_+-", r)
+	})
+	if end < 0 {
+		end = len(s.rest)
+	}
+	name := s.rest[:end]
+	s.rest = s.rest[end:]
+	return name
+}

@@ -1,0 +1,51 @@
+package timefmt
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+	_ "time/tzdata" // the image has no zone files
+)
+
+var zones sync.Map // name → *time.Location
+
+// LoadZone returns the zone with an IANA name (Asia/Seoul) or a fixed offset (+09:00).
+func LoadZone(name string) (*time.Location, error) {
+	if known, ok := zones.Load(name); ok {
+		return known.(*time.Location), nil
+	}
+	s, r := scanner{rest: name}, reading{}
+	if s.offset(&r) && s.rest == "" {
+		if r.offset == 0 {
+			return time.UTC, nil
+		}
+		return time.FixedZone(name, r.offset), nil
+	}
+	zone, err := time.LoadLocation(name)
+	// Go reads these as the host's zone or as UTC.
+	if err != nil || name == "" || name == "Local" || name == "localtime" || name[0] == '.' || strings.Contains(name, "//") {
+		return nil, fmt.Errorf("unknown time zone %.60q: write a name such as Europe/Berlin, or an offset such as +01:00", name)
+	}
+	zones.Store(name, zone)
+	return zone, nil
+}
+
+// Most abbreviations mean several zones. These are the ones that Joda and RFC 2822 fix.
+var abbreviationHours = map[string]int{
+	"UT": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
+}
+
+// applyAbbreviation prefers the meaning that the reading's own zone gives to a name such as CST.
+func (r *reading) applyAbbreviation(name string) bool {
+	r.hasOffset = true
+	for _, month := range [...]time.Month{time.Month(r.month), time.January, time.July} {
+		if own, offset := time.Date(r.year, month, 15, 0, 0, 0, 0, r.zone).Zone(); own == name {
+			r.offset = offset
+			return true
+		}
+	}
+	hours, known := abbreviationHours[name]
+	r.offset = hours * 3600
+	return known
+}
