@@ -1,0 +1,48 @@
+package convert
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/numastash/numastash/pkg/event"
+)
+
+// Type is a setting that names a conversion.
+type Type struct {
+	Convert Func
+}
+
+// Logstash's names, and DataFlow V2's long and double.
+var types = map[string]Func{
+	"string": String, "boolean": Boolean,
+	"integer": Integer, "long": Integer, "integer_eu": IntegerEU,
+	"float": Float, "double": Float, "float_eu": FloatEU,
+}
+
+// UnmarshalText reads a type's name in any letter case.
+func (t *Type) UnmarshalText(text []byte) error {
+	if t.Convert = types[strings.ToLower(strings.TrimSpace(string(text)))]; t.Convert == nil {
+		return fmt.Errorf("%q is not one of the types %s", text, strings.Join(slices.Sorted(maps.Keys(types)), ", "))
+	}
+	return nil
+}
+
+// Syntax names the type in the reference pages.
+func (Type) Syntax() string { return "type" }
+
+// Or returns a conversion that, for a value that it cannot convert, converts the fallback instead.
+func (t Type) Or(fallback string) (Type, error) {
+	scratch := event.NewArena(event.DefaultLimits)
+	if _, err := t.Convert(scratch, scratch.NewString(fallback)); err != nil {
+		return t, err
+	}
+	return Type{func(arena *event.Arena, v *event.Value) (*event.Value, error) {
+		converted, err := t.Convert(arena, v)
+		if err != nil && v.IsScalar() {
+			return t.Convert(arena, arena.NewString(fallback))
+		}
+		return converted, err
+	}}, nil
+}
