@@ -99,6 +99,11 @@ func Resolve(node *yaml.Node) *yaml.Node {
 	return node
 }
 
+// IsNull reports whether nothing was written for the block.
+func (b Block) IsNull() bool {
+	return isNull(b.node)
+}
+
 func isNull(node *yaml.Node) bool {
 	return node == nil || node.IsZero() || node.ShortTag() == "!!null"
 }

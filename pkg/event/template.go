@@ -81,6 +81,11 @@ func (t Template) IsConstant() bool {
 
 // Render fills the template. A placeholder without a value stays as it is written, as in Logstash.
 func (t Template) Render(e *Event) string {
+	return t.RenderEscaped(e, nil)
+}
+
+// RenderEscaped is [Template.Render] with each field's text passed through escape.
+func (t Template) RenderEscaped(e *Event, escape func(string) string) string {
 	if t.IsConstant() {
 		return t.text
 	}
@@ -88,7 +93,7 @@ func (t Template) Render(e *Event) string {
 		for i := range t.parts {
 			p := &t.parts[i]
 			var filled bool
-			if dst, filled = p.fill(append(dst, p.before...), e, nil); !filled {
+			if dst, filled = p.fill(append(dst, p.before...), e, escape); !filled && e.Get(p.field).Kind() <= Null {
 				dst = append(dst, p.placeholder...)
 			}
 		}
