@@ -14,7 +14,7 @@ const maxUnixSeconds = 100_000_000_000
 // parseUnix reads a decimal count of units since 1970, without rounding through a float.
 func parseUnix(text string, unit time.Duration) (time.Time, error) {
 	digits := strings.TrimSpace(text)
-	if strings.ContainsAny(digits, "eE") {
+	if strings.ContainsAny(digits, "eE") && strings.Trim(digits, "0123456789.+-eE") == "" {
 		if f, err := strconv.ParseFloat(digits, 64); err == nil && math.Abs(f) < math.MaxInt64 {
 			digits = strconv.FormatFloat(f, 'f', -1, 64)
 		}
@@ -26,7 +26,7 @@ func parseUnix(text string, unit time.Duration) (time.Time, error) {
 	}
 	var whole, billionths int
 	if !s.number(&whole, 1, 18) || s.take(".") && !s.fraction(&billionths, len(s.rest)) || s.rest != "" {
-		return time.Time{}, fmt.Errorf("%.60q is not a Unix time", text)
+		return time.Time{}, ErrMismatch
 	}
 	perSecond := int64(time.Second / unit)
 	seconds := int64(whole) / perSecond
@@ -47,5 +47,5 @@ func parseTAI64N(text string) (time.Time, error) {
 			return time.Unix(seconds-epoch, int64(nanoseconds)).UTC(), nil
 		}
 	}
-	return time.Time{}, fmt.Errorf("%.60q is not a TAI64N label", text)
+	return time.Time{}, ErrMismatch
 }

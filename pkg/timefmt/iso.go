@@ -3,6 +3,7 @@
 package timefmt
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -45,10 +46,19 @@ func appendPadded(dst []byte, n, width int) []byte {
 // ParseISO reads an ISO 8601 date, with or without a time, in the extended or the basic form.
 // A space may stand for the T and a comma for the decimal point. Without an offset it is in zone.
 func ParseISO(text string, zone *time.Location) (time.Time, error) {
+	t, err := ISO8601(text, Context{Zone: zone})
+	if errors.Is(err, ErrMismatch) {
+		return t, fmt.Errorf("%.60q is not an ISO 8601 time", text)
+	}
+	return t, err
+}
+
+// ISO8601 is [ParseISO] as a [Parser].
+func ISO8601(text string, context Context) (time.Time, error) {
 	s := scanner{rest: strings.TrimSpace(text)}
-	r := reading{zone: zone}
+	r := reading{zone: context.Zone}
 	if !s.isoDate(&r) || s.rest != "" && !s.isoTime(&r) || s.rest != "" {
-		return time.Time{}, fmt.Errorf("%.60q is not an ISO 8601 time", text)
+		return time.Time{}, ErrMismatch
 	}
 	return r.instant()
 }

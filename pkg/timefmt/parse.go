@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // Context supplies what a text may leave out.
@@ -14,6 +15,10 @@ type Context struct {
 	Now    func() time.Time // for a missing year or century
 }
 
+// ErrMismatch is a [Parser]'s error for a text of another shape. It says no more, and so
+// costs nothing, since trying several formats in turn is ordinary.
+var ErrMismatch = errors.New("does not fit the format")
+
 // Parser reads a time in one format.
 type Parser func(text string, context Context) (time.Time, error)
 
@@ -21,7 +26,7 @@ type Parser func(text string, context Context) (time.Time, error)
 func NewParser(format string) (Parser, error) {
 	switch strings.ToUpper(format) {
 	case "ISO8601":
-		return func(text string, c Context) (time.Time, error) { return ParseISO(text, c.Zone) }, nil
+		return ISO8601, nil
 	case "UNIX":
 		return func(text string, _ Context) (time.Time, error) { return parseUnix(text, time.Second) }, nil
 	case "UNIX_MS":
@@ -33,7 +38,10 @@ func NewParser(format string) (Parser, error) {
 	if err != nil {
 		return nil, err
 	}
-	return layout.Parse, nil
+	if err := layout.checkReadable(); err != nil {
+		return nil, fmt.Errorf("time layout %q: %w", format, err)
+	}
+	return layout.parse, nil
 }
 
 // layoutReading adds the fields that only layouts have.
@@ -42,40 +50,52 @@ type layoutReading struct {
 	yearDay, week, weekday int
 	half                   int // 1 after noon
 	hasYearDay, hasWeek    bool
-	hasMonth, twelveHours  bool
+	hasMonth, hasHalf      bool
 	abbreviation           string
 }
 
-// Parse reads a time. Names may be long or short and in any letter case, and a space stands
+// parse reads a time. Names may be long or short and in any letter case, and a space stands
 // for any number of spaces.
-func (l *Layout) Parse(text string, context Context) (time.Time, error) {
+func (l *Layout) parse(text string, context Context) (time.Time, error) {
 	s := scanner{rest: strings.TrimSpace(text)}
 	r := layoutReading{reading: reading{month: 1, day: 1, zone: context.Zone}, weekday: 1}
 	for i := range l.tokens {
-		if !l.tokens[i].read(&s, &r, &context) {
-			return time.Time{}, &mismatch{text, l.text}
+		// The text is trimmed, so a layout's own outer spaces have nothing to match.
+		if t := &l.tokens[i]; !t.read(&s, &r, &context) && (t.letter != ' ' || 0 < i && i < len(l.tokens)-1) {
+			return time.Time{}, ErrMismatch
 		}
 	}
 	if s.rest != "" {
-		return time.Time{}, &mismatch{text, l.text}
+		return time.Time{}, ErrMismatch
 	}
 	if !l.hasYear {
-		r.year = context.Now().UTC().Year()
+		r.guessYear(context.Now())
 	}
 	if err := r.settle(); err != nil {
 		return time.Time{}, err
 	}
-	if !l.hasYear {
-		return r.instantBefore(context.Now())
-	}
 	return r.instant()
 }
 
-// mismatch is spelt only when it is read, since trying several layouts in turn is ordinary.
-type mismatch struct{ text, layout string }
-
-func (m *mismatch) Error() string {
-	return fmt.Sprintf("%.60q does not fit the layout %q", m.text, m.layout)
+// checkReadable refuses the slips of letter case that Joda reads as another date.
+func (l *Layout) checkReadable() error {
+	count := map[byte]int{}
+	for _, t := range l.tokens {
+		count[t.letter]++
+	}
+	months := count['M']
+	switch {
+	case count['D'] > 0 && months > 0:
+		return errors.New("D is the day of the year; the day of the month is d")
+	case count['d'] > 0 && months == 0 && l.hasYear:
+		return errors.New("it has a day but no month; the month is M, and m is the minute")
+	case months > 1 && count['m'] == 0 && count['H']+count['h'] > 0:
+		return errors.New("it has the month twice; the minute is m")
+	case count['S'] > 0 && count['s'] == 0:
+		return errors.New("S is the fraction of a second; the second is s")
+	default:
+		return nil
+	}
 }
 
 func (t *token) read(s *scanner, r *layoutReading, context *Context) bool {
@@ -84,9 +104,8 @@ func (t *token) read(s *scanner, r *layoutReading, context *Context) bool {
 		return s.take(t.literal)
 	case ' ':
 		before := len(s.rest)
-		s.rest = strings.TrimLeft(s.rest, " ")
-		// The text is trimmed, so a layout's own outer spaces have nothing to match.
-		return len(s.rest) < before || s.rest == ""
+		s.rest = strings.TrimLeftFunc(s.rest, unicode.IsSpace)
+		return len(s.rest) < before
 	case 'y', 'Y', 'x':
 		return t.readYear(s, r, context)
 	case 'M':
@@ -107,6 +126,7 @@ func (t *token) read(s *scanner, r *layoutReading, context *Context) bool {
 	case 'E':
 		return s.name(&r.weekday, context.Locale.days)
 	case 'a':
+		r.hasHalf = true
 		return s.name(&r.half, context.Locale.halves)
 	case 'H', 'k', 'h', 'K':
 		return t.readHour(s, r)
@@ -148,16 +168,10 @@ func (t *token) readHour(s *scanner, r *layoutReading) bool {
 	if !t.readNumber(s, &r.hour, 2) {
 		return false
 	}
-	switch {
-	case t.letter == 'k' && r.hour == 24:
+	if t.letter == 'k' && r.hour == 24 {
 		r.hour = 0
-	case t.letter == 'h' || t.letter == 'K':
-		r.twelveHours = true
-		inRange := r.hour <= 12
-		r.hour %= 12
-		return inRange
 	}
-	return true
+	return r.hour <= 12 || t.letter == 'H' || t.letter == 'k'
 }
 
 func (t *token) readZone(s *scanner, r *layoutReading) bool {
@@ -177,17 +191,26 @@ func (t *token) readZone(s *scanner, r *layoutReading) bool {
 	return t.letter == 'z' && r.abbreviation != ""
 }
 
+// guessYear takes the latest year that puts the date no more than a month after now.
+// December's lines, read in January, so stay in the past.
+func (r *layoutReading) guessYear(now time.Time) {
+	latest := now.UTC().AddDate(0, 1, 0)
+	r.year = latest.Year()
+	day := max(r.day, r.yearDay, 7*(r.week-1))
+	if time.Date(r.year, time.Month(r.month), day, 0, 0, 0, 0, time.UTC).After(latest) {
+		r.year--
+	}
+}
+
 // settle turns the fields that only layouts have into a plain reading.
 func (r *layoutReading) settle() error {
-	if r.twelveHours {
-		r.hour += 12 * r.half
+	if r.hasHalf && r.hour <= 12 {
+		r.hour = r.hour%12 + 12*r.half
 	}
 	if r.abbreviation != "" && !r.applyAbbreviation(r.abbreviation) {
 		return fmt.Errorf("the zone name %.20q is ambiguous or unknown: set the time zone that it belongs to", r.abbreviation)
 	}
 	switch {
-	case r.hasYearDay && r.hasMonth:
-		return errors.New("the layout has a month and D, the day of the year: the day of the month is d")
 	case r.hasYearDay:
 		date := time.Date(r.year, time.January, r.yearDay, 0, 0, 0, 0, time.UTC)
 		if date.Year() != r.year {

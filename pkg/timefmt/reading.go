@@ -25,28 +25,25 @@ func (r *reading) instant() (time.Time, error) {
 	}
 	wall := time.Date(r.year, time.Month(r.month), r.day, r.hour, r.minute, r.second, r.nanosecond, time.UTC)
 	if r.hasOffset || r.zone == time.UTC {
-		return wall.Add(-time.Duration(r.offset) * time.Second), nil
+		return inRange(wall.Add(-time.Duration(r.offset) * time.Second))
 	}
 	// Of an hour that comes twice, the first is meant, as in Joda.
 	for _, side := range [...]time.Duration{-24 * time.Hour, 24 * time.Hour} {
 		_, offset := wall.Add(side).In(r.zone).Zone()
 		t := wall.Add(-time.Duration(offset) * time.Second)
 		if _, actual := t.In(r.zone).Zone(); actual == offset {
-			return t, nil
+			return inRange(t)
 		}
 	}
 	return time.Time{}, fmt.Errorf("%s does not exist in %s, whose clocks skip it", wall.Format(time.DateTime), r.zone)
 }
 
-// instantBefore supplies a missing year: the latest one that puts the time no more than a
-// month after now. December's lines, read in January, so stay in the past.
-func (r *reading) instantBefore(now time.Time) (time.Time, error) {
-	latest := now.UTC().AddDate(0, 1, 0)
-	r.year = latest.Year()
-	if time.Date(r.year, time.Month(r.month), r.day, 0, 0, 0, 0, time.UTC).After(latest) {
-		r.year--
+// inRange refuses what an offset has moved out of the years that ISO 8601 can write.
+func inRange(t time.Time) (time.Time, error) {
+	if year := t.Year(); year < 0 || year > 9999 {
+		return time.Time{}, fmt.Errorf("the year %d is out of range", year)
 	}
-	return r.instant()
+	return t, nil
 }
 
 func daysIn(year, month int) int {
