@@ -3,14 +3,26 @@ package plugins
 
 import (
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/plugins/filter/chain"
+	"github.com/numastash/numastash/plugins/filter/date"
 	"github.com/numastash/numastash/plugins/filter/drop"
+	iffilter "github.com/numastash/numastash/plugins/filter/if"
+	"github.com/numastash/numastash/plugins/filter/json"
 	"github.com/numastash/numastash/plugins/filter/key"
+	"github.com/numastash/numastash/plugins/filter/mutate"
+	"github.com/numastash/numastash/plugins/filter/route"
 )
 
 // Catalog returns the built-in nodes. Append your own to build another binary.
 func Catalog() node.Catalog {
 	return node.Catalog{
+		chain.Node,
+		date.Node,
 		drop.Node,
+		iffilter.Node,
+		json.Node,
 		key.Node,
+		mutate.Node,
+		route.Node,
 	}
 }

@@ -1,0 +1,88 @@
+// Package chain is the filter that runs other filters, one after another, on one parsed event.
+package chain
+
+import (
+	"context"
+	_ "embed"
+	"slices"
+
+	"github.com/numastash/numastash/pkg/condition"
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+//go:embed doc.md
+var doc string
+
+// Node is the filter's definition.
+var Node = node.DefineFilter(node.Info{
+	Name:         "chain",
+	Summary:      "Runs many filters in one vertex, with if, then and else.",
+	Doc:          doc,
+	WholePayload: true,
+}, build)
+
+type settings struct {
+	Steps document `required:"true" verbatim:"true" desc:"The filters to run, in order, each with its options in lower case."`
+}
+
+// document is the steps as written. Unlike a [config.List] it is always YAML, so it may start with a comment.
+type document struct {
+	config.Block
+}
+
+func (d *document) Decode(text string) error {
+	parsed, err := config.Parse(text)
+	if err != nil {
+		return err
+	}
+	return d.UnmarshalYAML(parsed)
+}
+
+func (document) Syntax() string { return "list of steps" }
+
+func build(s settings, setup *node.Setup) (node.Filter, error) {
+	steps, err := readSteps(setup, s.Steps.Block, "")
+	if len(steps) == 0 {
+		return nil, config.Wrongf("STEPS", "must not be empty")
+	}
+	return steps, config.Wrong("STEPS", err)
+}
+
+type sequence []*node.Step
+
+func (s sequence) Apply(ctx context.Context, e *event.Event) error {
+	for _, step := range s {
+		for out := range e.Outputs {
+			step.Apply(ctx, out)
+		}
+	}
+	return nil
+}
+
+func (s sequence) Steps() []*node.Step {
+	return s
+}
+
+// branch chooses steps. If its condition fails, it runs neither side.
+type branch struct {
+	condition       condition.Condition
+	then, otherwise sequence
+}
+
+func (b *branch) Apply(ctx context.Context, e *event.Event) error {
+	holds, err := b.condition.Holds(e)
+	switch {
+	case err != nil:
+		return err
+	case holds:
+		return b.then.Apply(ctx, e)
+	default:
+		return b.otherwise.Apply(ctx, e)
+	}
+}
+
+func (b *branch) Steps() []*node.Step {
+	return slices.Concat(b.then, b.otherwise)
+}

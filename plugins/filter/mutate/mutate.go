@@ -1,0 +1,111 @@
+// Package mutate is the filter that renames, converts and otherwise changes fields.
+package mutate
+
+import (
+	_ "embed"
+	"errors"
+	"slices"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/convert"
+	"github.com/numastash/numastash/pkg/edit"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+//go:embed doc.md
+var doc string
+
+// Node is the filter's definition.
+var Node = node.DefineFilter(node.Info{
+	Name:       "mutate",
+	Summary:    "Renames, replaces, converts, splits, joins, merges and copies fields.",
+	Doc:        doc,
+	FailureTag: "_mutate_error",
+}, build)
+
+type settings struct {
+	Coerce         config.Hash[event.Ref, event.Template]            `desc:"Values for fields that are there and null."`
+	Rename         config.Hash[event.RefTemplate, event.RefTemplate] `desc:"Each field's new name. A field that has that name is overwritten."`
+	Update         config.Hash[event.Ref, event.Template]            `desc:"New values for fields that are there."`
+	Replace        config.Hash[event.RefTemplate, event.Template]    `desc:"New values for fields, whether they are there or not."`
+	Convert        config.Hash[event.Ref, convert.Type]              `desc:"Each field's new type: integer, integer_eu, float, float_eu, string or boolean."`
+	ConvertDefault string                                            `desc:"What is converted in place of a value that cannot be, which is then no failure."`
+	Gsub           config.List[string]                               `desc:"In threes: a field, a regular expression, and what replaces each match."`
+	Uppercase      config.List[event.Ref]                            `desc:"Fields to put in upper case."`
+	Capitalize     config.List[event.Ref]                            `desc:"Fields to put in lower case, with the first character in upper."`
+	Lowercase      config.List[event.Ref]                            `desc:"Fields to put in lower case."`
+	Strip          config.List[event.Ref]                            `desc:"Fields to strip of the white space at both ends."`
+	Split          config.Hash[event.Ref, string]                    `desc:"Strings to split into arrays, each with its separator."`
+	Join           config.Hash[event.Ref, string]                    `desc:"Arrays to join into strings, each with its separator."`
+	Merge          config.Hash[event.Ref, config.List[event.Ref]]    `desc:"Each field with the fields to merge into it."`
+	Copy           config.Hash[event.Ref, event.Ref]                 `desc:"Each field with the name of its copy. A field that has that name is overwritten."`
+}
+
+func build(s settings, _ *node.Setup) (node.Filter, error) {
+	wrongDefault := s.applyConvertDefault()
+	substitutions, wrongGsub := s.substitutions()
+	return operations(slices.Concat(
+		withArguments("coerce", s.Coerce, edit.Coerce),
+		withTemplatedFields("rename", s.Rename, rename),
+		withArguments("update", s.Update, edit.Update),
+		withTemplatedFields("replace", s.Replace, edit.Replace),
+		withArguments("convert", s.Convert, edit.Convert),
+		withArguments("gsub", substitutions, edit.Substitute),
+		onFields("uppercase", s.Uppercase, edit.Uppercase),
+		onFields("capitalize", s.Capitalize, edit.Capitalize),
+		onFields("lowercase", s.Lowercase, edit.Lowercase),
+		onFields("strip", s.Strip, edit.Strip),
+		withArguments("split", s.Split, edit.Split),
+		withArguments("join", s.Join, edit.Join),
+		withArguments("merge", s.merges(), edit.Merge),
+		withArguments("copy", s.Copy, edit.Copy),
+	)), errors.Join(wrongDefault, wrongGsub)
+}
+
+func rename(e *event.Event, from event.Ref, name event.RefTemplate) error {
+	if e.Get(from) == nil {
+		return nil
+	}
+	to, err := name.Ref(e)
+	if err != nil {
+		return err
+	}
+	return e.Move(from, to)
+}
+
+func (s *settings) applyConvertDefault() error {
+	if s.ConvertDefault == "" {
+		return nil
+	}
+	var errs []error
+	for i, conversion := range s.Convert {
+		var err error
+		if s.Convert[i].Value, err = conversion.Value.Or(s.ConvertDefault); err != nil {
+			errs = append(errs, config.Wrongf("CONVERT_DEFAULT", "for %s: %w", conversion.Key, err))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (s *settings) substitutions() (all config.Hash[event.Ref, *edit.Substitution], err error) {
+	if len(s.Gsub)%3 != 0 {
+		return nil, config.Wrongf("GSUB", "needs a field, a pattern and a replacement each time, but has %d items", len(s.Gsub))
+	}
+	for three := range slices.Chunk(s.Gsub, 3) {
+		field, badField := event.ParseRef(three[0])
+		substitution, badPattern := edit.NewSubstitution(three[1], three[2])
+		all = append(all, config.Pair[event.Ref, *edit.Substitution]{Key: field, Value: substitution})
+		err = errors.Join(err, badField, badPattern)
+	}
+	return all, config.Wrong("GSUB", err)
+}
+
+func (s *settings) merges() (all config.Hash[event.Ref, event.Ref]) {
+	for _, merge := range s.Merge {
+		for _, from := range merge.Value {
+			all = append(all, config.Pair[event.Ref, event.Ref]{Key: merge.Key, Value: from})
+		}
+	}
+	return all
+}

@@ -1,0 +1,63 @@
+// Package route is the filter that labels events by conditions, for edges to choose from.
+package route
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+
+	"github.com/numastash/numastash/pkg/condition"
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+//go:embed doc.md
+var doc string
+
+// Node is the filter's definition.
+var Node = node.DefineFilter(node.Info{
+	Name:    "route",
+	Summary: "Gives each event the Numaflow tags of the rules that it meets.",
+	Doc:     doc,
+}, build)
+
+type settings struct {
+	Rules   config.Hash[string, condition.Condition] `required:"true" desc:"Each Numaflow tag with its condition, in order."`
+	Mode    string                                   `default:"all" oneof:"all,first" desc:"Whether an event gets the tag of every rule that it meets, or of the first."`
+	Default string                                   `default:"unmatched" desc:"The Numaflow tag of an event that meets no rule."`
+}
+
+func build(s settings, _ *node.Setup) (node.Filter, error) {
+	var errs []error
+	for _, rule := range s.Rules {
+		if rule.Key == "" {
+			errs = append(errs, config.Wrongf("RULES", "the tag for %s is empty", rule.Value))
+		}
+	}
+	if s.Default == "" {
+		errs = append(errs, config.Wrongf("DEFAULT", "must not be empty"))
+	}
+	return &s, errors.Join(errs...)
+}
+
+func (s *settings) Apply(_ context.Context, e *event.Event) (failure error) {
+	settled := false
+	for i := range s.Rules {
+		rule := &s.Rules[i]
+		holds, err := rule.Value.Holds(e)
+		if holds {
+			e.Label(rule.Key)
+		} else if err != nil && failure == nil {
+			failure = fmt.Errorf("%s: %w", rule.Key, err)
+		}
+		if settled = settled || holds || err != nil; settled && s.Mode == "first" {
+			break
+		}
+	}
+	if !settled {
+		e.Label(s.Default)
+	}
+	return failure
+}
