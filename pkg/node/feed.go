@@ -3,6 +3,7 @@ package node
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"sync"
 	"time"
@@ -49,9 +50,21 @@ func (h *Host) NewFeed(d *Definition) (*Feed, error) {
 	scope := h.Variables.Scope(d.Name)
 	return build(h, scope, func(setup *Setup) *Feed {
 		source, common := d.newSource(scope, setup), config.Load[sourceSettings](scope)
-		scope.Report(common.check())
+		scope.Report(errors.Join(common.check(), h.checkState(d)))
 		return newFeed(source, setup.newOutput(d, common))
 	})
+}
+
+// checkState has the user accept that a source starts over with its pod, as no checkpoints are kept.
+func (h *Host) checkState(d *Definition) error {
+	switch url := h.Variables.Get("STATE_URL"); {
+	case url != "" && url != "none":
+		return errors.New("STATE_URL: no store for checkpoints is supported; the only value is none")
+	case url == "" && h.InCluster && !d.ReadsStdin:
+		return errors.New("STATE_URL: this source reads its input again whenever its pod restarts; set STATE_URL=none to accept that")
+	default:
+		return nil
+	}
 }
 
 // NewLineFeed makes the input of --local: each line of standard input is a payload.

@@ -38,6 +38,8 @@ type Host struct {
 	Link   Link
 	// Secondary marks a fallback or onSuccess sink, which has none of either itself.
 	Secondary bool
+	// InCluster marks a pod, which may be restarted at any time.
+	InCluster bool
 }
 
 // Setup is what a node may ask of its host.

@@ -12,6 +12,7 @@ import (
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/metrics"
+	"github.com/numastash/numastash/pkg/parts"
 )
 
 type sourceSettings struct {
@@ -151,6 +152,9 @@ func (o *Output) add(base *event.Message, input string, record codec.Record) err
 	for i := first; i < len(o.pending); i++ {
 		added := &o.pending[i]
 		added.SourceTags, added.Tags = added.Tags, nil
+	}
+	if record.Failure == codec.SourceFailure && len(o.pending) > first+1 {
+		o.pending[first].SourceTags = append(parts.Tags(), codec.SourceFailure) // a bounded run must still fail
 	}
 	if o.tally.In++; o.pending[first].Failed() {
 		o.tally.Failed++

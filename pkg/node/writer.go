@@ -169,9 +169,9 @@ func (w *Writer) answer(m *event.Message, err error, final bool) Result {
 
 // Close closes the sink.
 func (w *Writer) Close() error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
 	if closer, ok := w.sink.(io.Closer); ok {
+		w.mu.Lock()
+		defer w.mu.Unlock()
 		return w.variables.RedactError(closer.Close())
 	}
 	return nil

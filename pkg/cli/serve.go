@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/numastash/numastash/pkg/local"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/numaflow"
+)
+
+// role is a way to use one node: how it is made, served in a pod, and run with --local.
+type role[Vertex any] struct {
+	kind  node.Kind
+	build func(*node.Host, *node.Definition) (Vertex, error)
+	serve func(numaflow.Pod, context.Context, Vertex) error
+	local func(f local.Filter, ctx, drain context.Context, name string, v Vertex) error
+}
+
+func (a *app) sourceCommand() *cobra.Command {
+	return role[*node.Feed]{node.KindSource, (*node.Host).NewFeed, numaflow.Pod.ServeSource, local.Filter.Source}.command(a, &cobra.Command{
+		Use:     "source NODE",
+		Short:   "Serve a source",
+		Example: "  FILE_PATH='logs/*.gz' numastash source file --local",
+	})
+}
+
+func (a *app) transformCommand() *cobra.Command {
+	return role[*node.Mapper]{node.KindFilter, (*node.Host).NewTransformer, numaflow.Pod.ServeTransformer, local.Filter.Map}.command(a, &cobra.Command{
+		Use:     "transform NODE",
+		Short:   "Serve a filter as a source's transformer: @timestamp becomes the event time",
+		Example: `  echo '{"at":1767225600}' | DATE_MATCH='[at, UNIX]' numastash transform date --local --envelope`,
+	})
+}
+
+func (a *app) mapCommand() *cobra.Command {
+	return role[*node.Mapper]{node.KindFilter, (*node.Host).NewMapper, numaflow.Pod.ServeMap, local.Filter.Map}.command(a, &cobra.Command{
+		Use:     "map NODE",
+		Short:   "Serve a filter as a map",
+		Example: `  echo '{"a":1}' | JQ_EXPRESSION='.b = .a + 1' numastash map jq --local`,
+	})
+}
+
+func (a *app) sinkCommand() *cobra.Command {
+	return role[*node.Writer]{node.KindSink, (*node.Host).NewWriter, numaflow.Pod.ServeSink, local.Filter.Sink}.command(a, &cobra.Command{
+		Use:     "sink NODE",
+		Short:   "Serve a sink",
+		Example: `  FILE_PATH='out/%{level}.jsonl' numastash sink file --local < events.jsonl`,
+	})
+}
+
+func (r role[Vertex]) command(a *app, command *cobra.Command) *cobra.Command {
+	names := a.catalog.Names(r.kind)
+	command.Long = fmt.Sprintf("%s.\n\nNODE is one of: %s.\nIts settings are environment variables; see: numastash nodes NODE", command.Short, strings.Join(names, ", "))
+	command.ValidArgs = names
+	command.Args = func(_ *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return fmt.Errorf("name one %s: %s", r.kind, strings.Join(names, ", "))
+		}
+		return nil
+	}
+	isLocal := command.Flags().Bool("local", false, "use standard input and output, one message a line, in place of Numaflow")
+	envelope := command.Flags().Bool("envelope", false, "with --local, print each message with its tags, keys, event time and metadata")
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		if *envelope && !*isLocal {
+			return errors.New("--envelope needs --local")
+		}
+		return r.run(a, args[0], *isLocal, *envelope)
+	}
+	return command
+}
+
+func (r role[Vertex]) run(a *app, name string, isLocal, envelope bool) error {
+	definition, err := a.catalog.Find(r.kind, name)
+	if err != nil {
+		return withStatus(exitUsage, err)
+	}
+	host := a.newHost()
+	var pod numaflow.Pod
+	var podErr error
+	if !isLocal {
+		pod, podErr = numaflow.Join(host, a.general.SocketDir)
+	}
+	vertex, err := r.build(host, definition)
+	if err := errors.Join(err, podErr); err != nil {
+		return withStatus(exitUsage, err)
+	}
+	return a.work(host, func(ctx, drain context.Context) error {
+		if isLocal {
+			return r.local(local.Filter{Host: host, Envelope: envelope}, ctx, drain, name, vertex)
+		}
+		return r.serve(pod, drain, vertex)
+	})
+}

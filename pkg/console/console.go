@@ -1,0 +1,71 @@
+// Package console keeps a status line at the foot of a terminal while other output scrolls past it.
+package console
+
+import (
+	"io"
+	"os"
+	"sync"
+
+	"golang.org/x/term"
+)
+
+// Console is a process's standard output and error.
+type Console struct {
+	// Stdout and Stderr erase the status line before they write.
+	Stdout, Stderr io.Writer
+
+	terminal *os.File // nil unless standard error is one
+	mu       sync.Mutex
+	shown    bool
+}
+
+// New returns the console of two files.
+func New(stdout, stderr *os.File) *Console {
+	c := &Console{Stdout: stdout, Stderr: stderr}
+	if !isTerminal(stderr) {
+		return c
+	}
+	c.terminal, c.Stderr = stderr, erasing{c, stderr}
+	if isTerminal(stdout) {
+		c.Stdout = erasing{c, stdout}
+	}
+	return c
+}
+
+func isTerminal(file *os.File) bool {
+	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// Status shows a line in place of the last one, cut to the terminal's width. An empty line
+// erases it. Without a terminal it does nothing.
+func (c *Console) Status(line string) {
+	if c.terminal == nil {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if width, _, err := term.GetSize(int(c.terminal.Fd())); err == nil && width > 0 && len([]rune(line)) >= width {
+		line = string([]rune(line)[:width-1])
+	}
+	c.show(line)
+}
+
+func (c *Console) show(line string) {
+	const eraseLine = "\r\x1b[K"
+	if c.shown || line != "" {
+		_, _ = io.WriteString(c.terminal, eraseLine+line) // there is nowhere to report it
+	}
+	c.shown = line != ""
+}
+
+type erasing struct {
+	console *Console
+	file    *os.File
+}
+
+func (e erasing) Write(p []byte) (int, error) {
+	e.console.mu.Lock()
+	defer e.console.mu.Unlock()
+	e.console.show("")
+	return e.file.Write(p)
+}

@@ -1,0 +1,56 @@
+package flow
+
+import (
+	"context"
+	"slices"
+
+	"github.com/numastash/numastash/pkg/event"
+)
+
+// forward gives a stage's outputs to the edges that take them.
+func (s *Stage) forward(ctx context.Context, messages []event.Message, r *receipt) {
+	routed, failed := make([]bool, len(messages)), 0
+	for i := range messages {
+		if messages[i].Failed() {
+			failed++
+		}
+	}
+	s.out.Add(int64(len(messages)))
+	s.failed.Add(int64(failed))
+	for _, edge := range s.Edges {
+		taken := s.choose(edge, messages, routed)
+		if edge.DiscardWhenFull {
+			room := min(edge.To.queue.room(), len(taken))
+			s.dropped.Add(int64(len(taken) - room))
+			taken = taken[:room]
+		}
+		edge.To.accept(ctx, taken, r, !edge.closesCycle && !edge.DiscardWhenFull)
+	}
+	for _, isRouted := range routed {
+		if !isRouted {
+			s.unrouted.Add(1)
+		}
+	}
+}
+
+// choose shares the slice for as long as the edge takes every message.
+func (s *Stage) choose(edge Edge, messages []event.Message, routed []bool) []event.Message {
+	taken := messages[:0:0]
+	for i := range messages {
+		if s.FirstEdgeOnly && routed[i] || edge.Takes != nil && !edge.Takes(messages[i].Tags) {
+			continue
+		}
+		if routed[i] = true; len(taken) == i {
+			taken = messages[: i+1 : i+1]
+		} else {
+			taken = append(taken, messages[i])
+		}
+	}
+	return taken
+}
+
+func (s *Stage) accept(ctx context.Context, messages []event.Message, r *receipt, waitForRoom bool) {
+	for batch := range slices.Chunk(messages, s.BatchSize) {
+		s.queue.push(ctx, r.newParcel(batch), waitForRoom)
+	}
+}

@@ -1,0 +1,100 @@
+package flow
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/numastash/numastash/pkg/event"
+)
+
+// receipt follows all that came of one read of a source.
+type receipt struct {
+	parcels atomic.Int64
+	settled func()
+}
+
+// parcel is messages that came of one read. Whoever takes one must release it.
+type parcel struct {
+	messages []event.Message
+	receipt  *receipt
+	bytes    int
+}
+
+func (r *receipt) newParcel(messages []event.Message) parcel {
+	r.parcels.Add(1)
+	p := parcel{messages: messages, receipt: r}
+	for i := range messages {
+		p.bytes += len(messages[i].Payload)
+	}
+	return p
+}
+
+func (p parcel) release() {
+	if p.receipt.parcels.Add(-1) == 0 {
+		p.receipt.settled()
+	}
+}
+
+// A writer also waits at this size, because a buffer here is memory.
+const maxQueueBytes = 1 << 20
+
+// queue is a stage's buffer. It has one reader.
+type queue struct {
+	mu       sync.Mutex
+	changed  sync.Cond
+	parcels  []parcel
+	messages int
+	bytes    int
+	length   int
+}
+
+func (q *queue) open(ctx context.Context, length int) {
+	q.changed.L, q.length = &q.mu, length
+	context.AfterFunc(ctx, func() {
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		q.changed.Broadcast()
+	})
+}
+
+func (q *queue) room() int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return max(0, q.length-q.messages)
+}
+
+func (q *queue) push(ctx context.Context, p parcel, waitForRoom bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for waitForRoom && (q.messages >= q.length || q.bytes >= maxQueueBytes) && ctx.Err() == nil {
+		q.changed.Wait()
+	}
+	q.parcels, q.messages, q.bytes = append(q.parcels, p), q.messages+len(p.messages), q.bytes+p.bytes
+	q.changed.Broadcast()
+}
+
+// pop waits for a parcel, and takes those behind it too while all stay within count messages.
+// It returns none when ctx has ended.
+func (q *queue) pop(ctx context.Context, count int) []parcel {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for len(q.parcels) == 0 && ctx.Err() == nil {
+		q.changed.Wait()
+	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	n := 0
+	for ; n < len(q.parcels) && (n == 0 || len(q.parcels[n].messages) <= count); n++ {
+		count -= len(q.parcels[n].messages)
+		q.messages -= len(q.parcels[n].messages)
+		q.bytes -= q.parcels[n].bytes
+	}
+	taken := slices.Clone(q.parcels[:n])
+	clear(q.parcels[:n])
+	q.parcels = q.parcels[n:]
+	q.changed.Broadcast()
+	return taken
+}

@@ -1,0 +1,169 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/event"
+)
+
+// Run runs the stages until every source has ended and all that it read is acknowledged.
+// The end of drain stops the sources, and the rest still finishes. The end of ctx abandons all.
+// A source that fails drains the run; any other stage that fails abandons it.
+func Run(ctx, drain context.Context, stages []*Stage) error {
+	ctx, abandon := context.WithCancelCause(ctx)
+	defer abandon(nil)
+	drain, startDrain := context.WithCancel(drain)
+	defer startDrain()
+	prepare(ctx, stages)
+
+	var sources, others sync.WaitGroup
+	errs := make([]error, len(stages))
+	for i, s := range stages {
+		switch {
+		case s.Source != nil:
+			context.AfterFunc(drain, s.Source.Stop)
+			sources.Go(func() { errs[i] = s.name(s.read(ctx, startDrain)) })
+		case s.Mapper != nil:
+			others.Go(func() { abandon(s.name(s.mapAll(ctx))) })
+		default:
+			others.Go(func() { abandon(s.name(s.writeAll(ctx))) })
+		}
+	}
+	sources.Wait()
+	if cause := context.Cause(ctx); cause != nil {
+		// A stage may be stuck in a write that nothing can interrupt, so none is waited for.
+		return cause
+	}
+	abandon(nil)
+	others.Wait()
+	return errors.Join(errs...)
+}
+
+func prepare(ctx context.Context, stages []*Stage) {
+	for _, s := range stages {
+		s.BatchSize, s.ReadTimeout = cmp.Or(s.BatchSize, DefaultBatchSize), cmp.Or(s.ReadTimeout, time.Second)
+		s.queue.open(ctx, cmp.Or(s.BufferLength, DefaultBufferLength))
+	}
+	// An edge that closes a cycle never waits for room, so no stage can wait for itself. What it
+	// adds still fills the buffer, which holds back the edges that lead into the cycle.
+	visited, onPath := map[*Stage]bool{}, map[*Stage]bool{}
+	var visit func(s *Stage)
+	visit = func(s *Stage) {
+		visited[s], onPath[s] = true, true
+		for i := range s.Edges {
+			edge := &s.Edges[i]
+			if edge.closesCycle = onPath[edge.To]; !visited[edge.To] {
+				visit(edge.To)
+			}
+		}
+		onPath[s] = false
+	}
+	for _, s := range stages {
+		if s.Source != nil {
+			visit(s)
+		}
+	}
+}
+
+func (s *Stage) name(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", s.Name, err)
+}
+
+func (s *Stage) read(ctx context.Context, startDrain func()) error {
+	var unacknowledged sync.WaitGroup
+	err := s.readAll(ctx, &unacknowledged)
+	if err != nil {
+		startDrain()
+	}
+	settled := make(chan struct{})
+	go func() {
+		unacknowledged.Wait()
+		close(settled)
+	}()
+	select {
+	case <-settled:
+	case <-ctx.Done():
+	}
+	if count := s.unreadable.Load(); count > 0 && err == nil {
+		return fmt.Errorf("some input could not be read: see the events tagged %s (%d)", codec.SourceFailure, count)
+	}
+	return err
+}
+
+func (s *Stage) readAll(ctx context.Context, unacknowledged *sync.WaitGroup) error {
+	for ctx.Err() == nil {
+		batch, err := s.Source.Read(ctx, s.BatchSize, s.ReadTimeout)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if len(batch.Messages) == 0 {
+			continue
+		}
+		for i := range batch.Messages {
+			if slices.Contains(batch.Messages[i].SourceTags, codec.SourceFailure) {
+				s.unreadable.Add(1)
+			}
+		}
+		s.in.Add(int64(len(batch.Messages)))
+		unacknowledged.Add(1)
+		whole := (&receipt{settled: func() {
+			batch.Ack()
+			unacknowledged.Done()
+		}}).newParcel(nil)
+		s.forward(ctx, batch.Messages, whole.receipt)
+		whole.release()
+	}
+	return ctx.Err()
+}
+
+// mapAll maps as many parcels at once as there are cores, and forwards them in order.
+func (s *Stage) mapAll(ctx context.Context) error {
+	type job struct {
+		from    parcel
+		out     []event.Message
+		dropped int
+		err     error
+		done    chan struct{}
+	}
+	jobs := make(chan *job, runtime.GOMAXPROCS(0))
+	go func() {
+		defer close(jobs)
+		for parcels := s.queue.pop(ctx, 0); parcels != nil; parcels = s.queue.pop(ctx, 0) {
+			j := &job{from: parcels[0], done: make(chan struct{})}
+			select {
+			case jobs <- j:
+			case <-ctx.Done():
+				return
+			}
+			go func() {
+				defer close(j.done)
+				j.out, j.dropped, j.err = s.Mapper.Map(ctx, j.from.messages)
+			}()
+		}
+	}()
+	for j := range jobs {
+		if <-j.done; j.err != nil {
+			return j.err
+		}
+		s.in.Add(int64(len(j.from.messages)))
+		s.dropped.Add(int64(j.dropped))
+		s.forward(ctx, j.out, j.from.receipt)
+		j.from.release()
+	}
+	return nil
+}

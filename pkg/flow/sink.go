@@ -1,0 +1,123 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+// Retry is a sink's retry strategy.
+type Retry struct {
+	Steps          int // attempts after the first
+	Interval, Cap  time.Duration
+	Factor, Jitter float64
+	Then           Exhausted
+}
+
+// Exhausted is what becomes of a message after its last attempt.
+type Exhausted uint8
+
+// The outcomes.
+const (
+	ThenFail Exhausted = iota
+	ThenFallback
+	ThenDrop
+)
+
+// writeAll hands the sink one batch at a time, made of whatever is waiting.
+func (s *Stage) writeAll(ctx context.Context) error {
+	for parcels := s.queue.pop(ctx, s.BatchSize); parcels != nil; parcels = s.queue.pop(ctx, s.BatchSize) {
+		messages := slices.Clip(parcels[0].messages)
+		for _, p := range parcels[1:] {
+			messages = append(messages, p.messages...)
+		}
+		// The further sinks' parcels keep all of these open.
+		together := (&receipt{settled: func() {
+			for _, p := range parcels {
+				p.release()
+			}
+		}}).newParcel(nil)
+		s.in.Add(int64(len(messages)))
+		if err := s.write(ctx, messages, together.receipt); err != nil {
+			return err
+		}
+		together.release()
+	}
+	return nil
+}
+
+func (s *Stage) write(ctx context.Context, messages []event.Message, r *receipt) error {
+	pause := backoff.ExponentialBackOff{
+		InitialInterval: s.Retry.Interval, MaxInterval: cmp.Or(s.Retry.Cap, math.MaxInt64),
+		Multiplier: max(s.Retry.Factor, 1), RandomizationFactor: s.Retry.Jitter,
+	}
+	for retries := 0; ; retries++ {
+		failed, reason, err := s.attempt(ctx, messages, r)
+		if err != nil || len(failed) == 0 {
+			return err
+		}
+		if messages = failed; retries >= s.Retry.Steps {
+			return s.giveUp(ctx, failed, r, fmt.Errorf("gave up after %d attempts: %s", retries+1, reason))
+		}
+		select {
+		case <-time.After(pause.NextBackOff()):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (s *Stage) attempt(ctx context.Context, messages []event.Message, r *receipt) (failed []event.Message, reason string, err error) {
+	results, err := s.Sink.Write(ctx, messages)
+	if err != nil {
+		return nil, "", err
+	}
+	var fallen, forwarded []event.Message
+	for i, result := range results {
+		switch result.Status {
+		case node.Stored:
+		case node.Failed:
+			failed, reason = append(failed, messages[i]), result.Reason
+		case node.Fallback:
+			fallen = append(fallen, messages[i])
+		case node.Forwarded:
+			forwarded = append(forwarded, *result.Forward)
+		}
+	}
+	s.out.Add(int64(len(messages) - len(failed) - len(fallen)))
+	s.failed.Add(int64(len(fallen)))
+	return failed, reason, errors.Join(handOver(ctx, s.Fallback, "fallback", fallen, r), handOver(ctx, s.OnSuccess, "onSuccess", forwarded, r))
+}
+
+func (s *Stage) giveUp(ctx context.Context, messages []event.Message, r *receipt, reason error) error {
+	s.failed.Add(int64(len(messages)))
+	switch {
+	case s.Retry.Then == ThenDrop:
+		s.dropped.Add(int64(len(messages)))
+		return nil
+	case s.Retry.Then == ThenFallback && s.Fallback != nil:
+		return handOver(ctx, s.Fallback, "fallback", messages, r)
+	default:
+		return reason
+	}
+}
+
+func handOver(ctx context.Context, to *Stage, role string, messages []event.Message, r *receipt) error {
+	if len(messages) == 0 {
+		return nil
+	}
+	if to == nil {
+		return fmt.Errorf("the sink sent a message to its %s sink, but has none", role)
+	}
+	to.accept(ctx, messages, r, true)
+	return nil
+}

@@ -1,0 +1,89 @@
+// Package flow moves batches of messages through a graph of stages in one process: in order
+// along each path, with back pressure, and acknowledged at the source only when every sink
+// has answered. Both run and --local stand on it.
+package flow
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+// Source is a [node.Feed], or something that acts as one.
+type Source interface {
+	// Read returns up to count messages, none after the timeout, and io.EOF at the end.
+	Read(ctx context.Context, count int, timeout time.Duration) (node.Batch, error)
+	// Stop makes Read end soon. It may be called during a Read.
+	Stop()
+}
+
+// Mapper is a [node.Mapper], or something that acts as one.
+type Mapper interface {
+	Map(ctx context.Context, batch []event.Message) (out []event.Message, dropped int, err error)
+}
+
+// Sink is a [node.Writer], or something that acts as one.
+type Sink interface {
+	Write(ctx context.Context, batch []event.Message) ([]node.Result, error)
+}
+
+// Stage is one container's work. It has exactly one of Source, Mapper and Sink.
+type Stage struct {
+	Name   string
+	Source Source
+	Mapper Mapper
+	Sink   Sink
+
+	Edges []Edge
+	// FirstEdgeOnly gives a message to the first edge that takes it, not to each.
+	FirstEdgeOnly bool
+	// Fallback and OnSuccess are a sink's further sinks.
+	Fallback, OnSuccess *Stage
+	Retry               Retry
+
+	BatchSize   int
+	ReadTimeout time.Duration
+	// BufferLength is how many waiting messages make the stage full.
+	BufferLength int
+
+	queue                                          queue
+	in, out, failed, dropped, unrouted, unreadable atomic.Int64
+}
+
+// Numaflow's defaults.
+const (
+	DefaultBatchSize    = 500
+	DefaultBufferLength = 24_000
+)
+
+// Edge leads to another stage.
+type Edge struct {
+	To *Stage
+	// Takes tests a message's tags; nil takes all.
+	Takes func(tags []string) bool
+	// DiscardWhenFull drops what finds the next stage full, in place of waiting.
+	DiscardWhenFull bool
+
+	closesCycle bool
+}
+
+// Counts is what a stage has done so far.
+type Counts struct {
+	In, Out int64
+	// Failed counts outputs with a failure tag; for a sink, the messages that it gave up on.
+	Failed int64
+	// Dropped counts inputs without an output, and what a full buffer or a retry strategy discarded.
+	Dropped int64
+	// Unrouted counts outputs that no edge took.
+	Unrouted int64
+	// Unreadable counts a source's reports of input that it could not read.
+	Unreadable int64
+}
+
+// Counts may be called while the stage runs.
+func (s *Stage) Counts() Counts {
+	return Counts{s.in.Load(), s.out.Load(), s.failed.Load(), s.dropped.Load(), s.unrouted.Load(), s.unreadable.Load()}
+}

@@ -1,0 +1,50 @@
+package numaflow
+
+import (
+	"context"
+
+	"github.com/numaproj/numaflow-go/pkg/mapper"
+	"github.com/numaproj/numaflow-go/pkg/sourcetransformer"
+
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+// ServeMap serves a filter as a unary map. The batch and stream maps would erase the user metadata.
+func (p Pod) ServeMap(ctx context.Context, filter *node.Mapper) error {
+	handle := func(ctx context.Context, keys []string, d mapper.Datum) mapper.Messages {
+		outputs, _, err := filter.Map(ctx, []event.Message{fromDatum(keys, d)})
+		if err != nil {
+			return mapper.Messages{mapper.MessageToNack(nil)}
+		}
+		replies := make(mapper.Messages, len(outputs))
+		for i := range outputs {
+			m := &outputs[i]
+			replies[i] = mapper.NewMessage(m.Payload).WithKeys(m.Keys).WithTags(m.Tags).WithUserMetadata(userMetadata(m))
+		}
+		return replies
+	}
+	return serve(ctx, mapper.NewServer(mapper.MapperFunc(handle),
+		mapper.WithSockAddr(Map.Socket(p.socketDir)), mapper.WithServerInfoFilePath(Map.infoFile(p.socketDir))))
+}
+
+// ServeTransformer serves a filter as a source's transformer.
+func (p Pod) ServeTransformer(ctx context.Context, filter *node.Mapper) error {
+	handle := func(ctx context.Context, keys []string, d sourcetransformer.Datum) sourcetransformer.Messages {
+		outputs, _, err := filter.Map(ctx, []event.Message{fromDatum(keys, d)})
+		if err != nil {
+			return sourcetransformer.Messages{sourcetransformer.MessageToNack(d.EventTime(), nil)}
+		}
+		if len(outputs) == 0 { // here an empty reply is fatal
+			return sourcetransformer.Messages{sourcetransformer.MessageToDrop(d.EventTime())}
+		}
+		replies := make(sourcetransformer.Messages, len(outputs))
+		for i := range outputs {
+			m := &outputs[i]
+			replies[i] = sourcetransformer.NewMessage(m.Payload, m.EventTime).WithKeys(m.Keys).WithTags(m.Tags).WithUserMetadata(userMetadata(m))
+		}
+		return replies
+	}
+	return serve(ctx, sourcetransformer.NewServer(sourcetransformer.SourceTransformFunc(handle),
+		sourcetransformer.WithSockAddr(Transformer.Socket(p.socketDir)), sourcetransformer.WithServerInfoFilePath(Transformer.infoFile(p.socketDir))))
+}

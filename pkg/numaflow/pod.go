@@ -1,0 +1,56 @@
+package numaflow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strconv"
+	"time"
+
+	sdk "github.com/numaproj/numaflow-go/pkg"
+
+	"github.com/numastash/numastash/pkg/node"
+)
+
+const defaultSocketDir = "/var/run/numaflow"
+
+// Pod is what Numaflow tells a container of where it runs.
+type Pod struct {
+	socketDir string
+	role      Role
+	replica   int
+}
+
+// ErrNoPod is the error of [Join] anywhere but under Numaflow or a harness.
+var ErrNoPod = errors.New("this is not a Numaflow pod: add --local to use standard input and output, or try a whole pipeline with the run command")
+
+// Join reads Numaflow's variables, and tells the host what follows from them.
+func Join(host *node.Host, socketDir string) (Pod, error) {
+	get := func(name string) string { return host.Variables.Get("NUMAFLOW_" + name) }
+	pod := Pod{socketDir: cmp.Or(socketDir, defaultSocketDir), role: Role(get("UD_CONTAINER_TYPE"))}
+	pod.replica, _ = strconv.Atoi(get("REPLICA")) // a lone process is the first
+	host.Vertex = cmp.Or(get("VERTEX_NAME"), get("MONO_VERTEX_NAME"))
+	host.Secondary = pod.role == FallbackSink || pod.role == OnSuccessSink
+	host.InCluster = get("POD") != ""
+	if host.Link = node.Socket; get("PIPELINE_NAME") != "" {
+		host.Link = node.Buffer
+	}
+	if socketDir == "" && pod.role == "" && !host.InCluster {
+		return pod, ErrNoPod
+	}
+	return pod, nil
+}
+
+// serve runs a server until ctx ends. The SDK also stops by itself when a stream breaks,
+// and reports that as success.
+func serve(ctx context.Context, server sdk.Server) error {
+	if err := server.Start(ctx); err != nil {
+		return err
+	}
+	select {
+	case <-ctx.Done():
+		return nil
+	case <-time.After(time.Second): // the SDK has signal handlers of its own, which may be ahead of ours
+		return errors.New("the server stopped after an error on a stream")
+	}
+}

@@ -1,0 +1,60 @@
+package numaflow
+
+import (
+	"context"
+	"errors"
+
+	"github.com/numaproj/numaflow-go/pkg/sinker"
+
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+// ServeSink serves a sink as the vertex's primary, fallback or onSuccess one, and closes it at the end.
+func (p Pod) ServeSink(ctx context.Context, writer *node.Writer) error {
+	role := Sink
+	if p.role == FallbackSink || p.role == OnSuccessSink {
+		role = p.role
+	}
+	err := serve(ctx, sinker.NewServer(sinkHandler{writer},
+		sinker.WithSockAddr(role.Socket(p.socketDir)), sinker.WithServerInfoFilePath(role.infoFile(p.socketDir))))
+	return errors.Join(err, writer.Close())
+}
+
+type sinkHandler struct {
+	writer *node.Writer
+}
+
+func (h sinkHandler) Sink(ctx context.Context, data <-chan sinker.Datum) sinker.Responses {
+	var ids []string
+	var batch []event.Message
+	for d := range data {
+		ids, batch = append(ids, d.ID()), append(batch, fromDatum(d.Keys(), d))
+	}
+	if len(batch) == 0 {
+		return nil
+	}
+	results, err := h.writer.Write(ctx, batch)
+	responses := make(sinker.Responses, len(ids))
+	for i, id := range ids {
+		if err != nil {
+			responses[i] = sinker.ResponseFailure(id, err.Error())
+		} else {
+			responses[i] = respond(id, results[i])
+		}
+	}
+	return responses
+}
+
+func respond(id string, result node.Result) sinker.Response {
+	switch m := result.Forward; result.Status {
+	case node.Stored:
+		return sinker.ResponseOK(id)
+	case node.Fallback:
+		return sinker.ResponseFallback(id)
+	case node.Forwarded:
+		return sinker.ResponseOnSuccess(id, sinker.NewMessage(m.Payload).WithKeys(m.Keys).WithUserMetadata(userMetadata(m)))
+	default:
+		return sinker.ResponseFailure(id, event.ValidText(result.Reason))
+	}
+}

@@ -1,0 +1,224 @@
+package numaflow
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/numaproj/numaflow-go/pkg/sourcer"
+
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+// ServeSource serves a source, and closes it at the end. Only the first replica reads; others idle.
+func (p Pod) ServeSource(ctx context.Context, feed *node.Feed) error {
+	// Numaflow drops a message whose offset it saw in the last minute, so offsets never
+	// come from the data's position: after a restart they are all new.
+	h := &sourceHandler{
+		feed: feed, exhausted: p.replica > 0, idle: p.replica > 0,
+		offsetPrefix: rand.Text()[:13] + "-", records: map[string]*record{}, failed: make(chan error, 1),
+	}
+	served := make(chan error, 1)
+	go func() {
+		served <- serve(ctx, sourcer.NewServer(h,
+			sourcer.WithSockAddr(Source.Socket(p.socketDir)), sourcer.WithServerInfoFilePath(Source.infoFile(p.socketDir))))
+	}()
+	select {
+	case err := <-served:
+		return errors.Join(err, feed.Close())
+	case err := <-h.failed: // a graceful stop would wait for streams that Numaflow keeps open
+		return errors.Join(err, feed.Close())
+	}
+}
+
+// record is a message that has been read and not acknowledged.
+type record struct {
+	message   event.Message
+	sequence  uint64
+	offset    string
+	batch     *openBatch
+	sent      bool
+	notBefore time.Time
+}
+
+type openBatch struct {
+	unacknowledged int
+	ack            func()
+}
+
+type sourceHandler struct {
+	feed         *node.Feed
+	idle         bool
+	offsetPrefix string
+	failed       chan error
+
+	reading sync.Mutex // held while the feed is read
+
+	mu        sync.Mutex
+	stream    context.Context
+	sequence  uint64
+	records   map[string]*record
+	unsent    []*record
+	exhausted bool
+}
+
+// How often a Read with nothing to give looks for nacked records.
+const pollInterval = 50 * time.Millisecond
+
+// Read waits out its timeout when there is nothing, because nothing else paces Numaflow's loop.
+func (h *sourceHandler) Read(ctx context.Context, request sourcer.ReadRequest, out chan<- sourcer.Message) {
+	h.reading.Lock()
+	defer h.reading.Unlock()
+	h.adopt(ctx)
+	deadline, count := time.Now().Add(request.TimeOut()), int(min(request.Count(), 1<<20))
+	for h.countUnsent() < count && h.fill(ctx, count, 0) {
+		continue
+	}
+	records := h.take(count)
+	for len(records) == 0 && time.Now().Before(deadline) && ctx.Err() == nil {
+		h.fill(ctx, count, min(time.Until(deadline), pollInterval))
+		records = h.take(count)
+	}
+	for _, r := range records {
+		m := sourcer.NewMessage(r.message.Payload, sourcer.NewOffset([]byte(r.offset), 0), r.message.EventTime)
+		select {
+		case out <- m.WithKeys(r.message.Keys).WithHeaders(r.message.Headers).WithUserMetadata(userMetadata(&r.message)):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// adopt notices a new stream. Numaflow's container has then restarted while ours lived on,
+// and will never answer for what it had read.
+func (h *sourceHandler) adopt(stream context.Context) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if stream != h.stream {
+		h.stream = stream
+		h.unsent = slices.SortedFunc(maps.Values(h.records), func(a, b *record) int { return cmp.Compare(a.sequence, b.sequence) })
+		for _, r := range h.unsent {
+			r.sent = false
+		}
+	}
+}
+
+// fill reads the feed once, and reports whether it gave anything.
+func (h *sourceHandler) fill(ctx context.Context, count int, timeout time.Duration) bool {
+	if h.exhausted { // only fill sets it, and under h.reading
+		time.Sleep(timeout)
+		return false
+	}
+	batch, err := h.feed.Read(ctx, count, timeout)
+	if err != nil && !errors.Is(err, io.EOF) && ctx.Err() == nil {
+		h.fail(err)
+		time.Sleep(timeout)
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.exhausted = errors.Is(err, io.EOF)
+	open := &openBatch{unacknowledged: len(batch.Messages), ack: batch.Ack}
+	for _, m := range batch.Messages {
+		h.sequence++
+		r := &record{message: m, sequence: h.sequence, offset: h.offsetPrefix + strconv.FormatUint(h.sequence, 10), batch: open}
+		h.records[r.offset], h.unsent = r, append(h.unsent, r)
+	}
+	return len(batch.Messages) > 0
+}
+
+// fail ends the process, once what the source did read has been delivered.
+func (h *sourceHandler) fail(err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if len(h.records) == 0 && len(h.failed) == 0 {
+		h.failed <- err
+	}
+}
+
+func (h *sourceHandler) countUnsent() int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return len(h.unsent)
+}
+
+func (h *sourceHandler) take(count int) (taken []*record) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	now := time.Now()
+	h.unsent = slices.DeleteFunc(h.unsent, func(r *record) bool {
+		if h.records[r.offset] == nil { // acknowledged while it waited
+			return true
+		}
+		if r.sent = len(taken) < count && !now.Before(r.notBefore); r.sent {
+			taken = append(taken, r)
+		}
+		return r.sent
+	})
+	return taken
+}
+
+// Ack ignores offsets that it does not know, such as an earlier process's.
+func (h *sourceHandler) Ack(_ context.Context, request sourcer.AckRequest) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, offset := range request.Offsets() {
+		if r := h.records[string(offset.Value())]; r != nil {
+			delete(h.records, r.offset)
+			if r.batch.unacknowledged--; r.batch.unacknowledged == 0 {
+				r.batch.ack()
+			}
+		}
+	}
+}
+
+// Nack has records sent again, with the same offsets and before any new ones.
+func (h *sourceHandler) Nack(_ context.Context, request sourcer.NackRequest) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	var again []*record
+	for _, nack := range request.Offsets() {
+		if r := h.records[string(nack.Offset.Value())]; r != nil && r.sent {
+			r.sent, again = false, append(again, r)
+			if options := nack.NackOptions; options != nil && options.Delay != nil {
+				r.notBefore = time.Now().Add(time.Duration(*options.Delay) * time.Millisecond)
+			}
+		}
+	}
+	h.unsent = append(again, h.unsent...)
+}
+
+// Pending is 0 only when the source is exhausted and all is acknowledged: the protocol has
+// no other end of input. Otherwise it is a lower bound.
+func (h *sourceHandler) Pending(ctx context.Context) int64 {
+	if h.reading.TryLock() {
+		if h.countUnsent() == 0 {
+			h.fill(ctx, 1, 0) // the last Read may have stopped just before the end
+		}
+		h.reading.Unlock()
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.exhausted {
+		return int64(len(h.records))
+	}
+	return int64(len(h.records)) + 1
+}
+
+func (h *sourceHandler) ActivePartitions(context.Context) []int32 {
+	if h.idle {
+		return nil
+	}
+	return []int32{0}
+}
+
+func (h *sourceHandler) TotalPartitions(context.Context) *int32 {
+	return new(int32(1))
+}

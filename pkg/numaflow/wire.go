@@ -1,0 +1,121 @@
+// Package numaflow serves a node through numaflow-go, over the sockets of a Numaflow pod.
+package numaflow
+
+import (
+	"encoding/json"
+	"maps"
+	"path/filepath"
+	"time"
+
+	"github.com/numaproj/numaflow-go/pkg/mapper"
+
+	"github.com/numastash/numastash/pkg/event"
+)
+
+// Role is a container's place in a vertex. Its value is that of NUMAFLOW_UD_CONTAINER_TYPE.
+type Role string
+
+// The roles.
+const (
+	Source        Role = "udsource"
+	Transformer   Role = "transformer"
+	Map           Role = "udf"
+	Sink          Role = "udsink"
+	FallbackSink  Role = "fb-udsink"
+	OnSuccessSink Role = "ons-udsink"
+)
+
+var roleFiles = map[Role]struct{ socket, server string }{
+	Source:        {"source", "sourcer"},
+	Transformer:   {"sourcetransform", "sourcetransformer"},
+	Map:           {"map", "mapper"},
+	Sink:          {"sink", "sinker"},
+	FallbackSink:  {"fb-sink", "fb-sinker"},
+	OnSuccessSink: {"ons-sink", "ons-sinker"},
+}
+
+// Socket returns the path at which the role is served.
+func (r Role) Socket(dir string) string {
+	return filepath.Join(dir, roleFiles[r].socket+".sock")
+}
+
+func (r Role) infoFile(dir string) string {
+	return filepath.Join(dir, roleFiles[r].server+"-server-info")
+}
+
+// Metadata is Numaflow's user metadata, by group and key.
+type Metadata = map[string]map[string][]byte
+
+// Our group in the user metadata, and its keys. Both hold JSON.
+const (
+	ownGroup      = "numastash"
+	metadataKey   = "metadata"
+	sourceTagsKey = "source-tags"
+)
+
+// PackMetadata returns the user metadata that carries a message's @metadata and source tags.
+func PackMetadata(m *event.Message) Metadata {
+	if len(m.Metadata) == 0 && len(m.SourceTags) == 0 {
+		return m.Foreign
+	}
+	own := map[string][]byte{}
+	if len(m.Metadata) > 0 {
+		own[metadataKey] = m.Metadata
+	}
+	if len(m.SourceTags) > 0 {
+		own[sourceTagsKey], _ = json.Marshal(m.SourceTags) // strings always encode
+	}
+	groups := Metadata{ownGroup: own}
+	maps.Copy(groups, m.Foreign)
+	return groups
+}
+
+// UnpackMetadata is the reverse of [PackMetadata]. It keeps the map.
+func UnpackMetadata(groups Metadata, m *event.Message) {
+	own := groups[ownGroup]
+	m.Metadata = own[metadataKey]
+	if tags := own[sourceTagsKey]; tags != nil && json.Unmarshal(tags, &m.SourceTags) != nil {
+		m.SourceTags = nil
+	}
+	if delete(groups, ownGroup); len(groups) > 0 {
+		m.Foreign = groups
+	}
+}
+
+// datum is what the SDK's servers have in common. They share one type of user metadata.
+type datum interface {
+	Value() []byte
+	EventTime() time.Time
+	Headers() map[string]string
+	UserMetadata() *mapper.UserMetadata
+}
+
+func fromDatum(keys []string, d datum) event.Message {
+	m := event.Message{Payload: d.Value(), Keys: keys, Headers: d.Headers(), EventTime: d.EventTime()}
+	user := d.UserMetadata()
+	if names := user.Groups(); len(names) > 0 {
+		groups := make(Metadata, len(names))
+		for _, group := range names {
+			groups[group] = map[string][]byte{}
+			for _, key := range user.Keys(group) {
+				groups[group][key] = user.Value(group, key)
+			}
+		}
+		UnpackMetadata(groups, &m)
+	}
+	return m
+}
+
+func userMetadata(m *event.Message) *mapper.UserMetadata {
+	groups := PackMetadata(m)
+	if len(groups) == 0 {
+		return nil
+	}
+	user := mapper.NewUserMetadata()
+	for group, entries := range groups {
+		for key, value := range entries {
+			user.AddKV(group, key, value)
+		}
+	}
+	return user
+}
