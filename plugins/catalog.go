@@ -6,23 +6,35 @@ import (
 	"github.com/numastash/numastash/plugins/filter/chain"
 	"github.com/numastash/numastash/plugins/filter/date"
 	"github.com/numastash/numastash/plugins/filter/drop"
+	"github.com/numastash/numastash/plugins/filter/grok"
 	iffilter "github.com/numastash/numastash/plugins/filter/if"
 	"github.com/numastash/numastash/plugins/filter/json"
 	"github.com/numastash/numastash/plugins/filter/key"
 	"github.com/numastash/numastash/plugins/filter/mutate"
 	"github.com/numastash/numastash/plugins/filter/route"
+	filesink "github.com/numastash/numastash/plugins/sink/file"
+	"github.com/numastash/numastash/plugins/sink/stdout"
+	filesource "github.com/numastash/numastash/plugins/source/file"
+	"github.com/numastash/numastash/plugins/source/stdin"
 )
 
 // Catalog returns the built-in nodes. Append your own to build another binary.
 func Catalog() node.Catalog {
 	return node.Catalog{
+		filesource.Node,
+		stdin.Node,
+
 		chain.Node,
 		date.Node,
 		drop.Node,
+		grok.Node,
 		iffilter.Node,
 		json.Node,
 		key.Node,
 		mutate.Node,
 		route.Node,
+
+		filesink.Node,
+		stdout.Node,
 	}
 }

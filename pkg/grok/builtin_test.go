@@ -1,0 +1,214 @@
+package grok_test
+
+import (
+	"maps"
+	"math/rand/v2"
+	"net/netip"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	vjeantet "github.com/vjeantet/grok"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/numastash/numastash/pkg/grok"
+)
+
+var engines = []grok.Engine{grok.Backtracking, grok.RE2}
+
+type example struct {
+	Takes, Refuses []string
+	Tail           string // later columns, which change no field
+	Fields         map[string]string
+}
+
+func examples(tb testing.TB, files ...string) map[string]example {
+	tb.Helper()
+	all := map[string]example{}
+	for _, file := range files {
+		text, err := os.ReadFile("testdata/" + file)
+		if err == nil {
+			err = yaml.Unmarshal(text, &all)
+		}
+		if err != nil {
+			tb.Fatal(err)
+		}
+	}
+	return all
+}
+
+func compile(tb testing.TB, pattern string, engine grok.Engine) *grok.Pattern {
+	tb.Helper()
+	p, err := grok.Builtin(engine).Compile(pattern, grok.Options{Engine: engine})
+	if err != nil {
+		tb.Fatalf("%s under %s: %v", pattern, engine, err)
+	}
+	return p
+}
+
+// fields returns the captures that have text, or nil for a mismatch.
+func fields(tb testing.TB, p *grok.Pattern, text string) map[string]string {
+	tb.Helper()
+	found := map[string]string{}
+	matched, err := p.Match(text, 10*time.Second, func(i int, part string, _ bool) {
+		if capture := p.Captures()[i]; part != "" {
+			found[capture.Field.String()+[]string{"", ":int", ":float"}[capture.Type]] += part
+		}
+	})
+	if err != nil {
+		tb.Fatalf("%.80q: %v", text, err)
+	}
+	if !matched {
+		return nil
+	}
+	return found
+}
+
+func TestBuiltins(t *testing.T) {
+	all := examples(t, "parts.yaml", "lines.yaml")
+	for _, engine := range engines {
+		for _, name := range grok.Builtin(engine).Names() {
+			t.Run(string(engine)+"/"+name, func(t *testing.T) { all[name].check(t, compile(t, "%{"+name+":whole}", engine)) })
+		}
+	}
+}
+
+func (e example) check(t *testing.T, p *grok.Pattern) {
+	if len(e.Takes) == 0 {
+		t.Fatal("it has no example")
+	}
+	for _, text := range e.Takes {
+		if got := fields(t, p, text); got == nil || got["whole"] != text {
+			t.Errorf("of %q it takes %q", text, got["whole"])
+		}
+	}
+	for _, text := range e.Refuses {
+		if got := fields(t, p, text); got != nil && got["whole"] == text {
+			t.Errorf("it takes %q", text)
+		}
+	}
+	got := fields(t, p, e.Takes[0]+e.Tail)
+	if delete(got, "whole"); !maps.Equal(got, e.Fields) {
+		t.Errorf("fields:\n got %v\nwant %v", got, e.Fields)
+	}
+}
+
+func TestBuiltinsTakeNoPartOfALongerToken(t *testing.T) {
+	for _, c := range [][3]string{
+		{`.*%{NUMBER:x}`, "took -12.5", "-12.5"},
+		{`%{NUMBER:x}\d`, "123", ""},
+		{`.*%{IP:x}`, "from 192.0.2.10", "192.0.2.10"},
+		{`%{IP:x}`, "1.2.3.456", ""},
+		{`%{IP:x}`, "std::exception at 12:30:45 from fe80::1%lo up", "fe80::1%lo"},
+		{`%{TIME:x}`, "12:30:456", ""},
+		{`%{QS:x}`, `\"a "b"`, `"b"`},
+	} {
+		if got := fields(t, compile(t, c[0], grok.Backtracking), c[1])["x"]; got != c[2] {
+			t.Errorf("%s takes %q of %q, want %q", c[0], got, c[1], c[2])
+		}
+	}
+}
+
+func TestIPAgreesWithNetip(t *testing.T) {
+	p := compile(t, `%{IP:ip}`, grok.Backtracking)
+	random := rand.New(rand.NewPCG(1, 2))
+	pieces := []string{"", "0", "a", "1F", "db8", "ffff", "7", "20", "192.0.2.255"}
+	for range 20_000 {
+		var parts []string
+		for range 1 + random.IntN(9) {
+			parts = append(parts, pieces[random.IntN(len(pieces))])
+		}
+		text := strings.Join(parts, ":")
+		_, err := netip.ParseAddr(text)
+		if got := fields(t, p, text)["ip"]; text != "" && (got == text) != (err == nil) {
+			t.Fatalf("of %q it takes %q, and netip says %v", text, got, err)
+		}
+	}
+}
+
+const longLine = 70_000
+
+// damaged returns long lines that make a careless pattern search again and again.
+func damaged(line string, step int, fillers ...string) (lines []string) {
+	for cut := 0; cut <= len(line); cut += step {
+		for _, filler := range fillers {
+			lines = append(lines, line[:cut]+strings.Repeat(filler, longLine/len(filler)))
+		}
+	}
+	return lines
+}
+
+// The timeout in fields fails this test if a search runs away.
+func TestLongAndCutOffLines(t *testing.T) {
+	for name, e := range examples(t, "lines.yaml") {
+		p, line := compile(t, "%{"+name+"}", grok.Backtracking), e.Takes[0]
+		for cut := range line {
+			fields(t, p, line[:cut])
+		}
+		for _, text := range damaged(line, len(line)*2/3, "x") {
+			fields(t, p, text)
+		}
+	}
+	agent := `"` + strings.Repeat(`a\"`, longLine/3) + `"`
+	for _, engine := range engines {
+		p := compile(t, "%{COMBINEDAPACHELOG}", engine)
+		if got := fields(t, p, `::1 - - [04/Mar/2026:05:06:07 +0000] "GET / HTTP/1.1" 200 1 "-" `+agent); got["agent"] != agent {
+			t.Errorf("%s takes %d bytes of a long agent", engine, len(got["agent"]))
+		}
+	}
+}
+
+// BenchmarkWorstLine reports each built-in pattern's slowest damaged line of 70,000 bytes.
+func BenchmarkWorstLine(b *testing.B) {
+	all := examples(b, "parts.yaml", "lines.yaml")
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		b.Run(name, func(b *testing.B) {
+			p, line := compile(b, "%{"+name+"}", grok.Backtracking), all[name].Takes[0]
+			var worst string
+			var longest time.Duration
+			for _, text := range damaged(line, len(line)/6+8, "x", "1", " ", "a.", "a-", "1:", "/", `"`, `\"`, "[", "a ", line[:len(line)*2/3]+" ") {
+				start := time.Now()
+				if fields(b, p, text); time.Since(start) > longest {
+					worst, longest = text, time.Since(start)
+				}
+			}
+			for b.Loop() {
+				fields(b, p, worst)
+			}
+		})
+	}
+}
+
+func BenchmarkCombinedApacheLog(b *testing.B) {
+	const pattern = "%{COMBINEDAPACHELOG}"
+	const line = `203.0.113.58 - - [04/Mar/2026:05:06:07 +0000] "GET /catalog/garden/tools/images/watering-can-large.png HTTP/1.1" 200 48213 ` +
+		`"https://shop.example.org/catalog/garden/tools/" "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36"`
+	for _, c := range []struct {
+		name, text string
+		engine     grok.Engine
+	}{{"backtracking", line, grok.Backtracking}, {"backtracking-cut-off", line[:len(line)-9], grok.Backtracking}, {"re2", line, grok.RE2}} {
+		b.Run(c.name, func(b *testing.B) {
+			p := compile(b, pattern, c.engine)
+			b.ReportAllocs()
+			for b.Loop() {
+				if matched, err := p.Match(c.text, time.Minute, func(int, string, bool) {}); matched != (c.text == line) || err != nil {
+					b.Fatal(matched, err)
+				}
+			}
+		})
+	}
+	b.Run("vjeantet", func(b *testing.B) {
+		peer, err := vjeantet.NewWithConfig(&vjeantet.Config{NamedCapturesOnly: true})
+		if err != nil {
+			b.Fatal(err)
+		}
+		b.ReportAllocs()
+		for b.Loop() {
+			if got, err := peer.Parse(pattern, line); got["response"] != "200" {
+				b.Fatal(got, err)
+			}
+		}
+	})
+}

@@ -1,0 +1,155 @@
+package grok
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/numastash/numastash/pkg/convert"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/grok"
+	"github.com/numastash/numastash/pkg/regex"
+)
+
+type filter struct {
+	settings
+	sources    []source
+	errNoMatch error
+}
+
+// source is a field to read, and the patterns to try on it.
+type source struct {
+	field event.Ref
+	rules []rule
+}
+
+type rule struct {
+	pattern      *grok.Pattern
+	destinations []destination // one for each capture
+}
+
+type destination struct {
+	field     event.Ref
+	convert   convert.Func // nil for text
+	overwrite bool
+}
+
+// attempt is the filter's work on one event.
+type attempt struct {
+	*filter
+	event    *event.Event
+	deadline time.Time // zero unless all searches share one timeout
+	matched  bool
+	unstored error // why the first capture that could not be stored as asked was not
+}
+
+func (f *filter) Apply(_ context.Context, e *event.Event) error {
+	a := attempt{filter: f, event: e}
+	if f.TimeoutScope == "event" && f.TimeoutMillis > 0 {
+		a.deadline = time.Now().Add(f.TimeoutMillis)
+	}
+	for i := range f.sources {
+		if err := a.read(&f.sources[i]); err != nil {
+			return a.stopped(f.sources[i].field, err)
+		}
+		if a.matched && f.BreakOnMatch {
+			break
+		}
+	}
+	if a.matched {
+		return a.unstored
+	}
+	if field := f.sources[0].field; len(f.sources) == 1 && e.Get(field).Kind() <= event.Null {
+		return fmt.Errorf("%s is %s", field, e.Get(field).Kind())
+	}
+	return f.errNoMatch
+}
+
+func (a *attempt) read(src *source) error {
+	value := a.event.Get(src.field)
+	if value.Kind() != event.Array {
+		return a.search(src.rules, value)
+	}
+	for i := range value.Len() { // counted once, since a capture may append to this very array
+		if err := a.search(src.rules, value.At(i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *attempt) search(rules []rule, value *event.Value) error {
+	if value.Kind() <= event.Null {
+		return nil
+	}
+	text := value.Text()
+	for _, r := range rules {
+		timeout := a.TimeoutMillis
+		if !a.deadline.IsZero() {
+			if timeout = time.Until(a.deadline); timeout <= 0 {
+				return regex.ErrTimeout
+			}
+		}
+		matched, err := r.pattern.Match(text, timeout, func(capture int, part string, tookPart bool) {
+			if part != "" {
+				a.unstored = cmp.Or(a.unstored, r.destinations[capture].store(a.event, part))
+			} else if a.KeepEmptyCaptures {
+				a.unstored = cmp.Or(a.unstored, r.destinations[capture].storeEmpty(a.event, tookPart))
+			}
+		})
+		a.matched = a.matched || matched
+		if err != nil || matched && a.BreakOnMatch {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *attempt) stopped(field event.Ref, err error) error {
+	if !errors.Is(err, regex.ErrTimeout) {
+		return fmt.Errorf("%s: %w", field, err)
+	}
+	for _, tag := range a.TagOnTimeout {
+		a.event.Fail(tag)
+	}
+	return fmt.Errorf("%s: %w after %s (timeout_millis)", field, err, a.TimeoutMillis)
+}
+
+// store keeps a text that is no number as it is, and says so.
+func (d *destination) store(e *event.Event, text string) error {
+	value := e.NewString(text)
+	if d.convert == nil {
+		return d.put(e, value)
+	}
+	number, err := d.convert(e.Arena, value)
+	if err != nil {
+		return errors.Join(fmt.Errorf("%s: %w", d.field, err), d.put(e, value))
+	}
+	return d.put(e, number)
+}
+
+// storeEmpty never lets a capture that has no value disturb a field that has one.
+func (d *destination) storeEmpty(e *event.Event, tookPart bool) error {
+	switch {
+	case tookPart && d.convert == nil:
+		return d.put(e, e.NewString(""))
+	case e.Stored(d.field) == nil:
+		return e.Set(d.field, e.NewNull())
+	default:
+		return nil
+	}
+}
+
+// put follows Logstash: a string or an array gains the value, and any other value stays.
+func (d *destination) put(e *event.Event, value *event.Value) error {
+	switch kind := e.Stored(d.field).Kind(); {
+	case d.overwrite || kind <= event.Null:
+		return e.Set(d.field, value)
+	case kind == event.String || kind == event.Array:
+		return e.Add(d.field, value)
+	default:
+		return nil
+	}
+}
