@@ -160,22 +160,35 @@ func (e *Event) Drop() {
 }
 
 // Derive returns a new event with the given payload and e's keys, tags and metadata.
-// The events derived from e go on in its place.
+// A nil payload stands for a copy of e's own. The events derived from e go on in its place.
 func (e *Event) Derive(payload *Value) (*Event, error) {
 	if len(e.children) > 0 { // the first takes the place of e
+		if e.derived+1 >= e.limits.Outputs {
+			return nil, e.limits.TooManyOutputs()
+		}
 		e.derived++
 	}
-	if e.derived >= e.limits.Outputs {
-		return nil, fmt.Errorf("too many outputs from one event: the limit is %d (NUMASTASH_MAX_OUTPUTS)", e.limits.Outputs)
-	}
 	child := &Event{Arena: e.Arena, in: e.in, metadata: e.Clone(e.metadata), marks: slices.Clone(e.marks), failures: e.failures}
-	child.SetPayload(payload)
+	if payload == nil {
+		child.root, child.wrapped, child.replaced = e.Clone(e.root), e.wrapped, e.replaced
+	} else {
+		child.SetPayload(payload)
+	}
 	e.children = append(e.children, child)
 	return child, nil
 }
 
+// TooManyOutputs returns the error for an event that would become more events than the limit.
+func (l Limits) TooManyOutputs() error {
+	return fmt.Errorf("too many outputs from one event: the limit is %d (NUMASTASH_MAX_OUTPUTS)", l.Outputs)
+}
+
 // Recall undoes [Event.Drop] and [Event.Derive], so that e itself goes on.
 func (e *Event) Recall() {
+	for _, child := range e.children {
+		child.Recall()
+	}
+	e.derived -= max(len(e.children)-1, 0)
 	e.dropped, e.children = false, nil
 }
 

@@ -114,6 +114,9 @@ func (e *Event) setMetadata(v *Value) error {
 // Add writes a field as Logstash's add_field does: one that has a value becomes an array of both.
 func (e *Event) Add(ref Ref, v *Value) error {
 	if old := e.Stored(ref); old.Kind() > Null {
+		if tree, _ := e.holder(ref); tree == e.root && ref.steps[0].key == metadataKey {
+			old = e.Clone(old) // the payload's own @metadata stays as it is
+		}
 		all := e.asArray(old)
 		all.Append(v)
 		v = all

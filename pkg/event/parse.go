@@ -161,7 +161,11 @@ func (p *parser) array(depth int) *Value {
 }
 
 func (p *parser) word(v *Value) *Value {
-	if !strings.HasPrefix(p.text[p.at:], v.text) {
+	if rest := p.text[p.at:]; !strings.HasPrefix(rest, v.text) {
+		if strings.HasPrefix(v.text, rest) {
+			p.at = len(p.text)
+			return p.expected("the rest of " + v.text)
+		}
 		return p.expected("a value")
 	}
 	p.at += len(v.text)
@@ -255,6 +259,9 @@ func (p *parser) escape() bool {
 	if _, ok := unicodeEscape(p.text[p.at-1:]); ok {
 		p.at += len("u0000")
 		return true
+	}
+	if digits, ok := strings.CutPrefix(p.text[p.at:], "u"); ok && len(digits) < 4 && strings.Trim(digits, lowerHex+"ABCDEF") == "" {
+		p.at = len(p.text)
 	}
 	p.expected("a valid escape")
 	return false
