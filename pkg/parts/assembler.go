@@ -37,11 +37,15 @@ type part struct {
 	Data []byte `json:"data"`
 }
 
+func (p *part) isWhole() bool {
+	return p.Oversize != nil && len(p.Oversize.ID) == 2*idBytes && p.Data != nil
+}
+
 // Add takes a payload. It returns any that is not a part as it is, the joined payload
 // for the part that completes one, and otherwise nil.
 func (a *Assembler) Add(payload []byte) ([]byte, error) {
 	var p part
-	if !bytes.Contains(payload, []byte(`"oversize"`)) || json.Unmarshal(payload, &p) != nil || p.Oversize == nil || p.Data == nil {
+	if !bytes.Contains(payload, []byte(`"oversize"`)) || json.Unmarshal(payload, &p) != nil || !p.isWhole() {
 		return payload, nil //nolint:nilerr // what does not decode is not a part
 	}
 	key, index := setKey{p.Oversize.ID, p.Oversize.Count}, p.Oversize.Index
@@ -65,7 +69,7 @@ func (a *Assembler) Add(payload []byte) ([]byte, error) {
 }
 
 func (a *Assembler) join(key setKey) ([]byte, error) {
-	var whole []byte
+	whole := []byte{}
 	pieces := a.open[key]
 	for index := range key.count {
 		whole = append(whole, pieces[index].data...)

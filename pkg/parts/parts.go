@@ -25,6 +25,7 @@ const MinLimit = 4096
 const (
 	prefix        = `{"oversize":{"id":"`
 	maxFrameBytes = 160
+	idBytes       = 16
 )
 
 var frame = regexp.MustCompile(`^\{"oversize":\{"id":"[0-9a-f]{32}","index":\d+,"count":\d+\},"data":"`)
@@ -44,7 +45,7 @@ func Is(payload []byte) bool {
 }
 
 // Split appends the parts of m, none larger than limit. They keep its keys and metadata,
-// unless those would take half of each.
+// unless those would take half of each. Headers stay whatever their size, as Numaflow copies them.
 func Split(dst []event.Message, m event.Message, limit int) []event.Message {
 	payload := m.Payload
 	m.Payload, m.Tags, m.SourceTags = nil, Tags(), nil
@@ -52,9 +53,11 @@ func Split(dst []event.Message, m event.Message, limit int) []event.Message {
 		m.Keys, m.Metadata, m.Foreign = nil, nil, nil
 	}
 	room := base64.StdEncoding.DecodedLen(max(limit-m.Size()-maxFrameBytes, MinLimit/4))
-	pieces := slices.Collect(slices.Chunk(payload, room))
-	if len(pieces) == 0 {
-		pieces = [][]byte{nil}
+	pieces := [][]byte{nil}
+	if len(payload) > 0 {
+		// Even pieces make the cuts follow from the id and the count, whatever room the keys left.
+		count := (len(payload) + room - 1) / room
+		pieces = slices.Collect(slices.Chunk(payload, (len(payload)+count-1)/count))
 	}
 	id := identify(payload)
 	for index, piece := range pieces {
@@ -68,5 +71,5 @@ func Split(dst []event.Message, m event.Message, limit int) []event.Message {
 
 func identify(payload []byte) string {
 	sum := sha256.Sum256(payload)
-	return hex.EncodeToString(sum[:16])
+	return hex.EncodeToString(sum[:idBytes])
 }
