@@ -20,16 +20,30 @@ func decompress(input *bufio.Reader) (content *bufio.Reader, release func(), err
 		if err != nil {
 			return nil, nil, fmt.Errorf("gzip: %w", err)
 		}
-		return buffered(members), func() {}, nil
+		return buffered(&named{members, "gzip"}), func() {}, nil
 	case startsWith(input, "\x28\xb5\x2f\xfd"), startsWith(input, "\x50\x2a\x4d\x18"): // the second is pzstd's
 		frames, err := zstd.NewReader(input, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
 		if err != nil {
 			return nil, nil, fmt.Errorf("zstd: %w", err)
 		}
-		return buffered(frames), frames.Close, nil
+		return buffered(&named{frames, "zstd"}), frames.Close, nil
 	default:
 		return input, func() {}, nil
 	}
+}
+
+// named puts a format's name on its errors, which say no more than "unexpected EOF".
+type named struct {
+	input  io.Reader
+	format string
+}
+
+func (r *named) Read(p []byte) (int, error) {
+	n, err := r.input.Read(p)
+	if err != nil && err != io.EOF { //nolint:errorlint // only EOF itself is a clean end
+		err = fmt.Errorf("%s: %w", r.format, err)
+	}
+	return n, err
 }
 
 // startsWith waits for no more bytes than it needs, so that a short line on a pipe is not held back.

@@ -3,6 +3,7 @@ package codec
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/numastash/numastash/pkg/event"
@@ -12,16 +13,29 @@ import (
 // top-level arrays. What is not JSON becomes tagged text, and reading goes on after it.
 type jsonReader struct {
 	*window
-	arena   *event.Arena
-	yield   func(Record) error
-	inArray bool
-	midLine bool // the line was judged when it began
+	arena *event.Arena
+	yield func(Record) error
+
+	midLine    bool // something on this line has been read
+	indent     int  // this line's
+	inArray    bool
+	needsComma bool
+	unclosed   bool // an array ended without its bracket
+	// Before this offset lies what a broken value was searched through. There lines and their
+	// indents alone say where a value ends, so that no byte is searched again and again.
+	searchedTo int
 }
 
-// A longer line is read value by value, so that an array of any size can be on one.
-const maxJudgedLine = 1 << 20
+const (
+	// A longer line is judged by its start, and read value by value, so that an array of any size can be on one.
+	maxJudgedLine   = 1 << 20
+	judgedLineStart = 64
+)
 
-var errUnclosedArray = errors.New("the JSON array is not closed: the input may be cut short")
+var (
+	errUnclosedArray = errors.New("a JSON array is not closed: the input may be cut short")
+	errLooseWord     = errors.New("not JSON: an array's element needs a comma before it, and a comma or bracket after it")
+)
 
 func (r *jsonReader) read() error {
 	for r.skipSeparators() {
@@ -31,20 +45,23 @@ func (r *jsonReader) read() error {
 			}
 		}
 	}
-	if err := r.failure(); err != nil || !r.inArray {
+	if err := r.failure(); err != nil || !r.inArray && !r.unclosed {
 		return err
 	}
 	return errUnclosedArray
 }
 
 func (r *jsonReader) skipSeparators() bool {
-	for len(r.data) > 0 || r.more() {
+	for r.has(0) {
 		switch c := r.data[0]; {
 		case c == '\n':
-			r.midLine = false
-		case c == ']' && r.inArray:
-			r.inArray = false
-		case c == ',' && r.inArray, isSpace(c):
+			r.midLine, r.indent = false, 0
+		case isSpace(c):
+			if !r.midLine {
+				r.indent++
+			}
+		case r.inArray && (c == ',' || c == ']'):
+			r.inArray, r.needsComma, r.midLine = c == ',', false, true
 		default:
 			return true
 		}
@@ -53,38 +70,34 @@ func (r *jsonReader) skipSeparators() bool {
 	return false
 }
 
+// next returns a record, which has no data if there was none to make.
 func (r *jsonReader) next() Record {
-	if !r.inArray && !r.midLine {
-		r.midLine = true
+	startsLine := !r.midLine
+	r.midLine = true
+	if r.inArray && r.needsComma && startsLine && r.indent == 0 { // the array was a line that was cut short
+		r.inArray, r.unclosed = false, true
+	}
+	if !r.inArray && startsLine {
 		if record, settled := r.judgeLine(); settled {
 			return record
 		}
 	}
 	if !r.inArray && r.data[0] == '[' {
 		r.take(1)
-		r.inArray = true
+		r.inArray, r.needsComma = true, false
 		return Record{}
 	}
-	end, balanced := r.valueEnd()
-	_, err := r.parse(r.data[:end])
-	switch {
-	case end > r.limit && balanced:
-		return r.tooLong(r.take(end))
-	case err == nil:
-		return jsonRecord(r.take(end))
-	case balanced:
-		return Record{Data: r.take(end), Failure: JSONParseFailure, Err: err}
-	default:
-		return r.badLine(err)
-	}
+	return r.value()
 }
 
 // judgeLine settles the two common cases: a line that is one value, and one that is not
 // JSON, which must stay whole even if it starts as JSON does: [12] started, or 200 OK.
 func (r *jsonReader) judgeLine() (record Record, settled bool) {
-	end := r.lineEnd(maxJudgedLine)
-	if end < 0 || end > r.limit {
-		return Record{}, false
+	longest := min(r.limit, maxJudgedLine)
+	end := r.lineEnd(longest)
+	whole := end >= 0 && (end < len(r.data) || r.failure() == nil)
+	if end < 0 {
+		end = min(longest, judgedLineStart)
 	}
 	line := trimSpace(r.data[:end])
 	for rest, first := line, true; len(rest) > 0; first = false {
@@ -94,30 +107,123 @@ func (r *jsonReader) judgeLine() (record Record, settled bool) {
 			break
 		}
 		if err == nil && len(after) > 0 && !isSpace(after[0]) && !isOpening(rest[0]) {
-			_, err = r.parse(rest) // 2026-12-31 is not three numbers
+			err = r.check(rest) // 2026-12-31 is not three numbers
 		}
 		if err != nil {
-			return r.badLine(err), true
+			return failed(r.line(), err), true
 		}
-		if rest = trimSpace(after); first && len(rest) == 0 && line[0] != '[' {
+		if rest = trimSpace(after); whole && first && len(rest) == 0 && line[0] != '[' {
 			return jsonRecord(r.take(len(line))), true
 		}
 	}
 	return Record{}, false
 }
 
-func (r *jsonReader) parse(data []byte) (*event.Value, error) {
-	r.arena.Recycle()
-	return r.arena.ParseBytes(data)
+func (r *jsonReader) value() Record {
+	s := newScanner(r.data[0], r.arena.Limits().Depth)
+	s.oneLine = r.taken < r.searchedTo
+	end := 0
+	for s.state == open && end <= r.limit && r.has(end) {
+		end += s.scan(r.data[end : min(len(r.data)-1, r.limit)+1])
+	}
+	loose := r.inArray && r.needsComma
+	r.needsComma = true
+	if end > r.limit && !s.spansLines {
+		return r.skipValue(&s, end)
+	}
+	if s.isWord && s.state == open && r.failure() == nil { // it ends with the input, and in an array may have been cut
+		s.state, loose = closed, r.inArray
+	}
+	if s.state != closed || end > r.limit {
+		r.searchedTo = max(r.searchedTo, r.taken+end)
+		return r.brokenValue(s.closer)
+	}
+	switch err := r.check(r.data[:end]); {
+	case err != nil && s.isWord && !r.inArray:
+		return r.brokenValue(s.closer)
+	case err != nil:
+		return failed(Record{Data: r.take(end)}, err)
+	case s.isWord && loose:
+		return failed(Record{Data: r.take(end)}, errLooseWord)
+	default:
+		return jsonRecord(r.take(end))
+	}
 }
 
-func (r *jsonReader) badLine(reason error) Record {
-	r.midLine = false
-	line := r.nextLine(Text)
-	if line.Failure == "" {
-		line.Failure, line.Err = JSONParseFailure, reason
+// skipValue passes over a value that is too long, without holding it.
+func (r *jsonReader) skipValue(s *scanner, scanned int) Record {
+	tooLong := r.tooLong(r.take(scanned))
+	for s.oneLine = true; s.state == open && r.has(0); {
+		r.take(s.scan(r.data))
 	}
-	return line
+	if s.state == broken {
+		r.block(s.closer)
+	}
+	return tooLong
+}
+
+func (r *jsonReader) brokenValue(closer byte) Record {
+	block := r.block(closer)
+	if block.Failure != "" {
+		return block
+	}
+	value := trimSpace(block.Data)
+	if r.inArray {
+		value = bytes.TrimSuffix(value, []byte(","))
+	}
+	if err := r.check(value); err != nil {
+		return failed(block, err)
+	}
+	return jsonRecord(value)
+}
+
+// block takes the rest of a line, and the lines that by their indent belong to the value that
+// starts on it, so that the inside of a broken value does not pass for values.
+func (r *jsonReader) block(closer byte) Record {
+	indent := r.indent
+	block := r.line()
+	block.Data = slices.Clip(block.Data)
+	for r.continues(indent, closer) {
+		line := r.line()
+		if block.Failure != "" || len(line.Data) == 0 {
+			continue
+		}
+		if block.Data = append(append(block.Data, '\n'), line.Data...); line.Failure != "" || len(block.Data) > r.limit {
+			block = r.tooLong(block.Data)
+		}
+	}
+	r.needsComma = block.Failure == "" && !bytes.HasSuffix(trimSpace(block.Data), []byte(","))
+	return block
+}
+
+func (r *jsonReader) continues(indent int, closer byte) bool {
+	for i := 0; i <= r.limit && r.has(i); i++ {
+		if c := r.data[i]; c != ' ' && c != '\t' {
+			return i == indent && c == closer
+		}
+		if i == indent {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *jsonReader) line() Record {
+	r.midLine, r.indent = false, 0
+	return r.nextLine(Text)
+}
+
+func (r *jsonReader) check(data []byte) error {
+	r.arena.Recycle()
+	_, err := r.arena.ParseBytes(data)
+	return err
+}
+
+func failed(text Record, reason error) Record {
+	if text.Failure == "" {
+		text.Failure, text.Err = JSONParseFailure, reason
+	}
+	return text
 }
 
 func jsonRecord(data []byte) Record {
@@ -125,60 +231,6 @@ func jsonRecord(data []byte) Record {
 		return Record{Data: data, Form: Untidy}
 	}
 	return Record{Data: data, Form: JSON}
-}
-
-// valueEnd finds the end of the value that the window starts with, by its quotes and brackets
-// alone. It gives up, unbalanced, where the value cannot go on, so that a line which was cut
-// short does not swallow the good ones after it.
-func (r *jsonReader) valueEnd() (end int, balanced bool) {
-	if !isOpening(r.data[0]) {
-		return r.wordEnd(), false
-	}
-	var depth int
-	var inString, escaped, afterValue, afterNewline bool
-	for ; end <= r.limit && (end < len(r.data) || r.more()); end++ {
-		switch c := r.data[end]; {
-		case inString && c == '\n':
-			return end, false
-		case inString:
-			inString, escaped = escaped || c != '"', !escaped && c == '\\'
-		case isSpace(c):
-			afterNewline = afterNewline || c == '\n'
-			continue
-		case c == '}' || c == ']':
-			depth, afterValue = depth-1, true
-		case c == ',' || c == ':':
-			afterValue = false
-		case afterValue && afterNewline && (c != '"' || r.data[end-1] == '\n'):
-			return end, false
-		case c == '{' || c == '[':
-			if depth, afterValue = depth+1, false; depth > r.arena.Limits().Depth {
-				return end + 1, false
-			}
-		default:
-			inString, afterValue = c == '"', true
-		}
-		if afterNewline = false; depth == 0 && !inString {
-			return end + 1, true
-		}
-	}
-	return end, false
-}
-
-func (r *jsonReader) wordEnd() int {
-	end := 1
-	for end <= r.limit && (end < len(r.data) || r.more()) && !isSpace(r.data[end]) && r.data[end] != ',' && r.data[end] != ']' {
-		end++
-	}
-	return end
-}
-
-func isOpening(c byte) bool {
-	return c == '{' || c == '[' || c == '"'
-}
-
-func isSpace(c byte) bool {
-	return c == ' ' || c == '\t' || c == '\r' || c == '\n'
 }
 
 func trimSpace(b []byte) []byte {

@@ -2,7 +2,6 @@ package codec
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 )
@@ -13,6 +12,7 @@ type window struct {
 	input io.Reader
 	limit int
 	data  []byte
+	taken int   // the bytes before data
 	err   error // why there is no more
 }
 
@@ -43,22 +43,27 @@ func (w *window) more() bool {
 
 func (w *window) take(n int) []byte {
 	taken := w.data[:n:n]
-	w.data = w.data[n:]
+	w.data, w.taken = w.data[n:], w.taken+n
 	return taken
 }
 
 // failure is the error that ended the input, unless it simply ended.
 func (w *window) failure() error {
-	if errors.Is(w.err, io.EOF) {
+	if w.err == io.EOF { //nolint:errorlint // an error that wraps EOF is a connection that broke
 		return nil
 	}
 	return w.err
 }
 
+// has reports whether there is a byte at i, which is at most one past those that were read.
+func (w *window) has(i int) bool {
+	return i < len(w.data) || w.more()
+}
+
 // lineEnd returns where the next line ends, or -1 if that is not within so many bytes.
 func (w *window) lineEnd(within int) int {
 	for searched := 0; ; {
-		if i := bytes.IndexByte(w.data[searched:], '\n'); i >= 0 {
+		if i := bytes.IndexByte(w.data[searched:min(len(w.data)-1, within)+1], '\n'); i >= 0 {
 			return searched + i
 		}
 		if searched = len(w.data); searched > within {
@@ -75,11 +80,7 @@ func (w *window) nextLine(form Form) Record {
 	end := w.lineEnd(w.limit + len("\r"))
 	if end < 0 {
 		tooLong := w.tooLong(w.data)
-		for end < 0 {
-			w.take(len(w.data))
-			end = w.lineEnd(0)
-		}
-		w.take(min(end+1, len(w.data)))
+		w.skipLine()
 		return tooLong
 	}
 	cutShort := end == len(w.data) && w.failure() != nil
@@ -96,6 +97,16 @@ func (w *window) nextLine(form Form) Record {
 	}
 }
 
+func (w *window) skipLine() {
+	for w.has(0) {
+		if i := bytes.IndexByte(w.data, '\n'); i >= 0 {
+			w.take(i + 1)
+			return
+		}
+		w.take(len(w.data))
+	}
+}
+
 // CutShort is the error of an input that failed in the middle of a record.
 type CutShort struct {
 	Rest []byte // what had been read of that record
@@ -107,14 +118,14 @@ func (c *CutShort) Unwrap() error { return c.Err }
 
 func (w *window) tooLong(record []byte) Record {
 	return Record{
-		Data:    bytes.Clone(record[:min(len(record), excerptBytes)]),
+		Data:    bytes.Clone(record[:min(len(record), w.limit, excerptBytes)]),
 		Failure: SourceFailure,
 		Err:     fmt.Errorf("a record is longer than the limit of %d bytes (NUMASTASH_MAX_RECORD_BYTES)", w.limit),
 	}
 }
 
 func (w *window) lines(form Form, yield func(Record) error) error {
-	for len(w.data) > 0 || w.more() {
+	for w.has(0) {
 		if line := w.nextLine(form); len(line.Data) > 0 {
 			if err := yield(line); err != nil {
 				return err
