@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"strconv"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -17,17 +19,19 @@ type List[T any] []T
 var (
 	// [a][b] and [0-9]+ start as a list does, but are not one.
 	bareBrackets = regexp.MustCompile(`^\[[^\[\],"']+\]`)
-	braces       = regexp.MustCompile(`\{[^}]*\}`)
+	// A list may start after comments, or a document's mark.
+	listStart = regexp.MustCompile(`^(\s*(#.*|---)\s*\n)*\s*(\[|-\s+\S)`)
+	braces    = regexp.MustCompile(`\{[^}]*\}`)
 )
 
 // Decode reads the list from a variable.
 func (l *List[T]) Decode(text string) error {
-	if trimmed := strings.TrimSpace(text); strings.HasPrefix(trimmed, "[") || strings.HasPrefix(trimmed, "- ") {
+	if text = strings.TrimPrefix(text, bom); listStart.MatchString(text) {
 		list, err := Parse(text)
 		if err == nil {
 			return l.UnmarshalYAML(list)
 		}
-		if !bareBrackets.MatchString(trimmed) {
+		if !bareBrackets.MatchString(strings.TrimSpace(text)) {
 			return err
 		}
 	}
@@ -140,13 +144,30 @@ func decodeNode[T any](node *yaml.Node, into *T) error {
 	if compiled, ok := any(into).(encoding.TextUnmarshaler); ok {
 		return compiled.UnmarshalText([]byte(node.Value))
 	}
-	if target := reflect.ValueOf(into).Elem(); target.Kind() == reflect.String {
-		target.SetString(node.Value)
-		return nil
-	}
-	// Without its quotes, "true" is a boolean and "5" a number.
-	if err := (&yaml.Node{Kind: yaml.ScalarNode, Value: node.Value}).Decode(into); err != nil {
+	if !setScalar(reflect.ValueOf(into).Elem(), node.Value) {
 		return fmt.Errorf("%.100q is no %s", node.Value, syntaxOf(reflect.TypeFor[T]()))
 	}
 	return nil
+}
+
+// setScalar reads a text as a variable's would be read. To YAML, 010 is eight and 1.5 an integer.
+func setScalar(target reflect.Value, text string) (ok bool) {
+	var value any
+	var err error
+	switch word := strings.ToLower(strings.TrimSpace(text)); {
+	case target.Kind() == reflect.String:
+		value = text
+	case target.Kind() == reflect.Bool:
+		value, err = strconv.ParseBool(word)
+	case target.Type() == reflect.TypeFor[time.Duration]():
+		value, err = time.ParseDuration(word)
+	case target.CanInt():
+		value, err = strconv.ParseInt(word, 10, target.Type().Bits())
+	case target.CanFloat():
+		value, err = strconv.ParseFloat(word, 64)
+	default:
+		return false
+	}
+	target.Set(reflect.ValueOf(value).Convert(target.Type()))
+	return err == nil && (!target.CanFloat() || isFinite(target.Float()))
 }

@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"reflect"
 	"slices"
@@ -35,13 +36,14 @@ func Load[S any](scope *Scope) S {
 	return settings
 }
 
+// decode quotes only the text as it was written in its errors, so that a secret in it is recognised.
 func (o Option) decode(text string, field reflect.Value) error {
-	text, err := o.normalize(text)
+	normal, err := o.normalize(text)
 	if err != nil {
 		return err
 	}
-	decoded, err := process(text, field.Type())
-	if err != nil {
+	decoded, err := process(normal, field.Type())
+	if err != nil || decoded.CanFloat() && !isFinite(decoded.Float()) {
 		return o.explain(text, err)
 	}
 	if least, err := strconv.ParseInt(o.field.Tag.Get("min"), 10, 64); err == nil && decoded.Int() < least {
@@ -50,11 +52,15 @@ func (o Option) decode(text string, field reflect.Value) error {
 	if o.isDuration() && decoded.Int() < 0 {
 		return fmt.Errorf("must not be negative, as %s is", text)
 	}
-	if o.Required && decoded.Kind() == reflect.Slice && decoded.Len() == 0 {
+	if o.Required && (decoded.Kind() == reflect.Slice || decoded.Kind() == reflect.String) && decoded.Len() == 0 {
 		return errors.New("must not be empty")
 	}
 	field.Set(decoded)
 	return nil
+}
+
+func isFinite(f float64) bool {
+	return !math.IsNaN(f) && !math.IsInf(f, 0)
 }
 
 // normalize turns the ways in which people write a value into the one that envconfig reads.

@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -62,6 +63,14 @@ func Nearest(name string, known []string) (nearest string, isClose bool) {
 		}
 	}
 	return nearest, nearest != "" && least <= min(2, len(name)/2)
+}
+
+// isTypo is stricter than [Nearest], because it stops a node for a name that may be another
+// program's: HOME is two letters from MODE.
+func isTypo(name, known string) bool {
+	distance := levenshtein.ComputeDistance(name, known)
+	letters := func(text string) []byte { return slices.Sorted(slices.Values([]byte(text))) }
+	return distance <= min(2, len(name)/3) || distance == 2 && slices.Equal(letters(name), letters(known))
 }
 
 // Suggest returns "; did you mean …?" if a known name is close to name, else "".

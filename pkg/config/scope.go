@@ -61,7 +61,7 @@ func (s *Scope) Name(option string) string {
 func (s *Scope) Report(err error) {
 	blamed := maps.Clone(s.blamed)
 	for _, part := range Split(err) {
-		problem, named := part.(*Problem)
+		problem, named := part.(*Problem) //nolint:errorlint // a wrapped one belongs to an inner scope, which has named it
 		if !named {
 			s.problems = append(s.problems, s.variables.RedactError(part))
 		} else if !blamed[problem.Name] {
@@ -84,23 +84,27 @@ func (s *Scope) Close() error {
 		}
 	}
 	if s.step == nil {
-		s.checkNames(s.variables.declared, true)
-		s.checkNames(s.variables.ambient, false)
+		s.checkNames()
 	}
 	return errors.Join(s.problems...)
 }
 
-// Kubernetes adds such variables for every Service, so one called kafka makes KAFKA_PORT.
-var serviceVariable = regexp.MustCompile(`_(SERVICE_HOST|SERVICE_PORT(_\w+)?|PORT(_\d+_\w+)?)$`)
+// Kubernetes adds such variables for every Service, so one called kafka makes KAFKA_PORT=tcp://….
+var (
+	serviceVariable = regexp.MustCompile(`_(SERVICE_HOST|SERVICE_PORT(_\w+)?|PORT(_\d+_\w+)?)$`)
+	serviceAddress  = regexp.MustCompile(`^(tcp|udp|sctp)://`)
+)
 
-func (s *Scope) checkNames(values map[string]string, declared bool) {
-	for _, name := range slices.Sorted(maps.Keys(values)) {
+func (s *Scope) checkNames() {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(s.variables.declared)), maps.Keys(s.variables.ambient))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
 		option, ours := strings.CutPrefix(strings.ToUpper(name), s.prefix)
 		if !ours || s.variables.wasRead(name) {
 			continue
 		}
-		_, isClose := Nearest(option, s.known)
-		if declared || isClose && !serviceVariable.MatchString(name) {
+		misspells := func(known string) bool { return isTypo(option, known) }
+		if _, declared := s.variables.declared[name]; declared || slices.ContainsFunc(s.known, misspells) && !serviceVariable.MatchString(name) {
 			s.reportUnknown(name)
 		}
 	}
@@ -139,7 +143,8 @@ func (s *Scope) lookup(name string, option Option) (text string, set bool, err e
 	s.known = append(s.known, name)
 	if s.step == nil {
 		text = s.variables.Get(s.prefix + name)
-		return text, text != "", nil
+		isInjected := serviceVariable.MatchString(s.prefix+name) && serviceAddress.MatchString(text)
+		return text, text != "" && !isInjected, nil
 	}
 	value := s.step[name]
 	if isNull(value) {

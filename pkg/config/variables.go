@@ -1,15 +1,9 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"log/slog"
-	"maps"
-	"net/url"
 	"os"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
 )
@@ -20,18 +14,14 @@ type Variables struct {
 	declared map[string]string // written for this container, so an unknown name is a mistake
 	ambient  map[string]string // a process's environment, which holds other programs' names too
 
-	mu       sync.Mutex
-	read     map[string]bool
-	secrets  map[string]string // value → the text that stands for it
-	redactor *strings.Replacer
+	mu      sync.Mutex
+	read    map[string]bool
+	secrets []secret // longest first; replaced, never changed
 }
 
 // NewVariables returns an environment. Either map may be nil; declared wins over ambient.
 func NewVariables(declared, ambient map[string]string) *Variables {
-	return &Variables{
-		declared: declared, ambient: ambient,
-		read: map[string]bool{}, secrets: map[string]string{}, redactor: strings.NewReplacer(),
-	}
+	return &Variables{declared: declared, ambient: ambient, read: map[string]bool{}}
 }
 
 // Environ returns the process's environment.
@@ -85,75 +75,16 @@ func (v *Variables) Secret(name string) (string, error) {
 	return value, nil
 }
 
-const fileSuffix = "_FILE"
+const (
+	fileSuffix = "_FILE"
+	bom        = "\uFEFF"
+)
 
 var errUnset = errors.New("not set")
 
 func (v *Variables) secretFile(name, path string) (string, error) {
 	content, err := os.ReadFile(path)
-	value := strings.TrimRight(strings.TrimPrefix(string(content), "\uFEFF"), "\r\n")
+	value := strings.TrimRight(strings.TrimPrefix(string(content), bom), "\r\n")
 	v.hide(name, value)
 	return value, err
 }
-
-// Hiding a shorter value would garble every message and protect nothing.
-const minSecretLength = 4
-
-func (v *Variables) hide(name, value string) {
-	if len(value) < minSecretLength {
-		return
-	}
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	quoted := strconv.Quote(value)
-	for _, spelling := range []string{value, quoted[1 : len(quoted)-1], url.QueryEscape(value), url.PathEscape(value)} {
-		v.secrets[spelling] = "${" + name + "}"
-	}
-	var pairs []string
-	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
-	for _, secret := range slices.SortedFunc(maps.Keys(v.secrets), longestFirst) {
-		pairs = append(pairs, secret, v.secrets[secret])
-	}
-	v.redactor = strings.NewReplacer(pairs...)
-}
-
-// Redact replaces each secret in a text with ${NAME}.
-func (v *Variables) Redact(text string) string {
-	v.mu.Lock()
-	redactor := v.redactor
-	v.mu.Unlock()
-	return redactor.Replace(text)
-}
-
-// RedactError is [Variables.Redact] for an error, which stays the same error to [errors.Is].
-func (v *Variables) RedactError(err error) error {
-	if err == nil {
-		return nil
-	}
-	return &redacted{text: v.Redact(err.Error()), cause: err}
-}
-
-type redacted struct {
-	text  string
-	cause error
-}
-
-func (r *redacted) Error() string { return r.text }
-func (r *redacted) Unwrap() error { return r.cause }
-
-// Secret is a setting that never shows in a log or an error. It may come from a file, as <NAME>_FILE.
-type Secret string
-
-const hidden = "(secret)"
-
-// String hides the value; string(s) gives it.
-func (Secret) String() string { return hidden }
-
-// GoString hides the value.
-func (Secret) GoString() string { return hidden }
-
-// LogValue hides the value.
-func (Secret) LogValue() slog.Value { return slog.StringValue(hidden) }
-
-// Syntax names the type in the reference pages.
-func (Secret) Syntax() string { return "secret" }

@@ -1,0 +1,110 @@
+package config
+
+import (
+	"cmp"
+	"log/slog"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/numastash/numastash/pkg/event"
+)
+
+// secret is one spelling of a hidden value.
+type secret struct {
+	text, standIn string
+}
+
+// Hiding a shorter value would garble every message and protect nothing.
+const minSecretLength = 4
+
+func (v *Variables) hide(name, value string) {
+	if len(value) < minSecretLength {
+		return
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	unquote := func(quoted string) string { return quoted[1 : len(quoted)-1] }
+	secrets := slices.Clone(v.secrets)
+	for _, spelling := range []string{
+		value, unquote(strconv.Quote(value)), unquote(string(event.AppendQuoted(nil, value))), url.QueryEscape(value), url.PathEscape(value),
+	} {
+		secrets = append(secrets, secret{spelling, "${" + name + "}"})
+	}
+	slices.SortStableFunc(secrets, func(a, b secret) int { return cmp.Or(len(b.text)-len(a.text), strings.Compare(a.text, b.text)) })
+	v.secrets = slices.CompactFunc(secrets, func(a, b secret) bool { return a.text == b.text })
+}
+
+// Redact replaces each secret in a text with ${NAME}, also one that a message has cut short.
+func (v *Variables) Redact(text string) string {
+	v.mu.Lock()
+	secrets := v.secrets
+	v.mu.Unlock()
+	var clean strings.Builder
+	copied := 0
+	for at := 0; at < len(text) && secrets != nil; {
+		length, standIn := secretAt(text[at:], secrets)
+		if length > 0 {
+			clean.WriteString(text[copied:at] + standIn)
+			copied = at + length
+		}
+		at += max(length, 1)
+	}
+	return clean.String() + text[copied:]
+}
+
+// secretAt finds the longest secret that text starts with. The start of one counts where %.100q
+// or jq would have cut it: before a quote or an ellipsis.
+func secretAt(text string, secrets []secret) (length int, standIn string) {
+	for _, s := range secrets {
+		n := 0
+		for n < len(text) && n < len(s.text) && text[n] == s.text[n] {
+			n++
+		}
+		if n < minSecretLength || n < length {
+			continue
+		}
+		// The space before an ellipsis may be the secret's next character too.
+		if n == len(s.text) || strings.HasPrefix(text[n:], `"`) || strings.HasPrefix(strings.TrimPrefix(text[n:], " "), "...") {
+			length, standIn = n, s.standIn
+		}
+	}
+	return length, standIn
+}
+
+// RedactError is [Variables.Redact] for an error, which stays the same error to [errors.Is].
+func (v *Variables) RedactError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &redacted{text: v.Redact(err.Error()), cause: err}
+}
+
+type redacted struct {
+	text  string
+	cause error
+}
+
+func (r *redacted) Error() string { return r.text }
+func (r *redacted) Unwrap() error { return r.cause }
+
+// Secret is a setting that never shows in a log or an error. It may come from a file, as <NAME>_FILE.
+type Secret string
+
+const hidden = "(secret)"
+
+// String hides the value; string(s) gives it.
+func (Secret) String() string { return hidden }
+
+// GoString hides the value.
+func (Secret) GoString() string { return hidden }
+
+// LogValue hides the value.
+func (Secret) LogValue() slog.Value { return slog.StringValue(hidden) }
+
+// MarshalText hides the value.
+func (Secret) MarshalText() ([]byte, error) { return []byte(hidden), nil }
+
+// Syntax names the type in the reference pages.
+func (Secret) Syntax() string { return "secret" }
