@@ -8,6 +8,7 @@ import (
 	"github.com/numastash/numastash/plugins/filter/drop"
 	"github.com/numastash/numastash/plugins/filter/grok"
 	iffilter "github.com/numastash/numastash/plugins/filter/if"
+	"github.com/numastash/numastash/plugins/filter/jq"
 	"github.com/numastash/numastash/plugins/filter/json"
 	"github.com/numastash/numastash/plugins/filter/key"
 	"github.com/numastash/numastash/plugins/filter/mutate"
@@ -29,6 +30,7 @@ func Catalog() node.Catalog {
 		drop.Node,
 		grok.Node,
 		iffilter.Node,
+		jq.Node,
 		json.Node,
 		key.Node,
 		mutate.Node,

@@ -1,0 +1,84 @@
+package jq
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/itchyny/gojq"
+)
+
+//go:embed prelude.jq
+var prelude string
+
+// expression is a parsed jq program, with the prelude before it and its costly operators guarded.
+type expression struct {
+	query     *gojq.Query
+	variables []string // those of ours that it may use
+}
+
+// UnmarshalText makes expression a type of setting.
+func (x *expression) UnmarshalText(text []byte) error {
+	source := string(text)
+	query, err := gojq.Parse(source)
+	if syntax, ok := errors.AsType[*gojq.ParseError](err); ok {
+		return fmt.Errorf("line %d: %w", 1+strings.Count(strings.TrimSuffix(source[:syntax.Offset], "\n"), "\n"), err)
+	}
+	definitions, preludeErr := gojq.Parse(prelude)
+	if err := errors.Join(err, preludeErr); err != nil {
+		return err
+	}
+	eachQuery(reflect.ValueOf(query), guard)
+	query.FuncDefs = append(definitions.FuncDefs, query.FuncDefs...)
+	x.query = query
+	for _, name := range variableNames {
+		if strings.Contains(source, name) {
+			x.variables = append(x.variables, name)
+		}
+	}
+	return nil
+}
+
+// Syntax names the type in the reference pages.
+func (expression) Syntax() string { return "jq" }
+
+// eachQuery visits a syntax tree's queries, inner ones first. gojq has no walker of its own.
+func eachQuery(node reflect.Value, visit func(*gojq.Query)) {
+	switch node.Kind() {
+	case reflect.Pointer:
+		eachQuery(node.Elem(), visit)
+		if query, ok := reflect.TypeAssert[*gojq.Query](node); ok && query != nil {
+			visit(query)
+		}
+	case reflect.Struct:
+		for _, field := range node.Fields() {
+			eachQuery(field, visit)
+		}
+	case reflect.Slice:
+		for _, element := range node.Seq2() {
+			eachQuery(element, visit)
+		}
+	}
+}
+
+// guard sends through the prelude the operators with which one number in the data can
+// claim gigabytes: "text" * .n, and .list[.n] = 1.
+func guard(q *gojq.Query) {
+	switch q.Op {
+	case gojq.OpMul:
+		*q = gojq.Query{FuncDefs: q.FuncDefs, Term: call("_times", q.Left, q.Right)}
+	case gojq.OpUpdateMul:
+		*q = gojq.Query{FuncDefs: q.FuncDefs, Term: call("_update_times", q.Left, q.Right)}
+	case gojq.OpAssign, gojq.OpModify, gojq.OpUpdateAdd, gojq.OpUpdateSub, gojq.OpUpdateDiv, gojq.OpUpdateMod, gojq.OpUpdateAlt:
+		// A path of plain names and [] reaches no further than the data does, and stays fast.
+		if strings.ContainsAny(strings.ReplaceAll(q.Left.String(), "[]", ""), "[(") {
+			q.Left = &gojq.Query{Term: call("_within_reach", q.Left)}
+		}
+	}
+}
+
+func call(name string, args ...*gojq.Query) *gojq.Term {
+	return &gojq.Term{Type: gojq.TermTypeFunc, Func: &gojq.Func{Name: name, Args: args}}
+}

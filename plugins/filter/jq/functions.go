@@ -1,0 +1,87 @@
+package jq
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/itchyny/gojq"
+	"github.com/itchyny/timefmt-go"
+)
+
+// functions are what the expression and the prelude can call beside jq's own.
+func (m *machine) functions() []gojq.CompilerOption {
+	return []gojq.CompilerOption{
+		gojq.WithFunction("fetch", 1, 2, m.fetch),
+		gojq.WithFunction("debug", 0, 0, m.debug),
+		gojq.WithFunction("stderr", 0, 0, m.debug),
+		gojq.WithFunction("_now", 0, 0, m.now),
+		gojq.WithFunction("_strptime", 1, 1, strptime),
+		gojq.WithFunction("_check_repeat", 2, 2, m.checkRepeat),
+		gojq.WithFunction("_check_reach", 1, 1, m.checkReach),
+	}
+}
+
+func (m *machine) debug(input any, _ []any) any {
+	m.log("jq debug", input)
+	return input
+}
+
+func (m *machine) now(any, []any) any {
+	return float64(m.setup.Now().UnixMicro()) / 1e6
+}
+
+// strptime differs from gojq's in that it does not look a zone's name up on the host.
+func strptime(input any, args []any) any {
+	text, isText := input.(string)
+	format, isFormat := args[0].(string)
+	if !isText || !isFormat {
+		return errors.New("strptime needs a string as its input and as its format")
+	}
+	t, err := timefmt.ParseInLocation(text, format, time.UTC)
+	if err != nil {
+		return fmt.Errorf("strptime: %w", err)
+	}
+	t = t.UTC()
+	seconds := float64(t.Second()) + float64(t.Nanosecond())/1e9
+	return []any{t.Year(), int(t.Month()) - 1, t.Day(), t.Hour(), t.Minute(), seconds, int(t.Weekday()), t.YearDay() - 1}
+}
+
+func (m *machine) checkRepeat(input any, factors []any) any {
+	for i, factor := range factors {
+		if text, isText := factor.(string); isText {
+			if count, _ := gojq.ToFloat64(factors[1-i]); count*float64(len(text)) > float64(m.setup.MaxRecordBytes) {
+				return tooLarge("a repeated string", m.setup.MaxRecordBytes)
+			}
+		}
+	}
+	return input
+}
+
+// jq fills an array with nulls up to the index that is set.
+const maxPadding = 100_000
+
+func (m *machine) checkReach(input any, args []any) any {
+	path, _ := args[0].([]any)
+	if len(path) > m.setup.Limits.Depth {
+		return m.setup.Limits.TooDeep()
+	}
+	at, padding := input, 0
+	for _, step := range path {
+		object, _ := at.(map[string]any)
+		array, _ := at.([]any)
+		if key, isKey := step.(string); isKey {
+			at = object[key]
+		} else if index, isIndex := gojq.ToInt(step); isIndex {
+			if index < 0 {
+				index += len(array)
+			}
+			if at = nil; 0 <= index && index < len(array) {
+				at = array[index]
+			} else if padding += min(max(index, 0), len(array)+maxPadding+1) - len(array); padding > maxPadding {
+				return fmt.Errorf("cannot set an element more than %d past the end of an array; for a key, use tostring", maxPadding)
+			}
+		}
+	}
+	return input
+}

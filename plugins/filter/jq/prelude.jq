@@ -1,0 +1,15 @@
+# gojq prefers its built-in functions to those written in Go, but not to these.
+
+# Nothing depends on the host's clock or zone.
+def now: _now;
+def localtime: gmtime;
+def strflocaltime(format): strftime(format);
+def strptime(format): _strptime(format);
+
+# The guards; see guard in expression.go.
+def _times(l; r): r as $r | l as $l | _check_repeat($l; $r) | $l * $r;
+def _within_reach(f): path(f) as $path | _check_reach($path) | getpath($path);
+def _update_times(f; r): r as $r | _within_reach(f) |= _times(.; $r);
+def _setpath(path; value): setpath(path; value);
+def setpath(path; value): _setpath(path as $path | _check_reach($path) | $path; value);
+.

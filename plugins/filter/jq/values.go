@@ -1,0 +1,162 @@
+package jq
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/itchyny/gojq"
+
+	"github.com/numastash/numastash/pkg/event"
+)
+
+// reader makes gojq's values from ours.
+type reader struct {
+	bytes          int // about as many as the JSON has
+	metInvalidUTF8 bool
+}
+
+func (r *reader) read(v *event.Value) any {
+	r.bytes++
+	switch v.Kind() {
+	case event.Bool:
+		return v.IsTrue()
+	case event.Number:
+		r.bytes += len(v.Text())
+		return json.Number(v.Text())
+	case event.String:
+		return r.text(v.Text())
+	case event.Array:
+		array := make([]any, v.Len())
+		for i, element := range v.Elements() {
+			array[i] = r.read(element)
+		}
+		return array
+	case event.Object:
+		object := make(map[string]any, v.Len())
+		for key, field := range v.Fields() {
+			object[r.text(key)] = r.read(field)
+		}
+		return object
+	default:
+		return nil
+	}
+}
+
+// text spells out the bytes that gojq's string functions would replace with U+FFFD.
+func (r *reader) text(text string) string {
+	valid := event.ValidText(text)
+	r.bytes += len(valid)
+	r.metInvalidUTF8 = r.metInvalidUTF8 || len(valid) != len(text)
+	return valid
+}
+
+func (r *reader) texts(texts []string) []any {
+	array := make([]any, len(texts))
+	for i, text := range texts {
+		array[i] = r.text(text)
+	}
+	return array
+}
+
+// writer makes our values from gojq's. Those share their parts, so a small one can stand for a huge payload.
+type writer struct {
+	arena    *event.Arena
+	ctx      context.Context
+	maxBytes int
+	bytes    int
+}
+
+func (w *writer) write(v any, depth int) (*event.Value, error) {
+	switch v := v.(type) {
+	case nil:
+		return w.arena.NewNull(), w.spend(len("null"))
+	case bool:
+		return w.arena.NewBool(v), w.spend(len("true"))
+	case string:
+		return w.arena.NewString(v), w.spend(len(v) + len(`""`))
+	case int:
+		number := w.arena.NewInt(int64(v))
+		return number, w.spend(len(number.Text()))
+	case json.Number:
+		return w.arena.NewNumber(string(v)), w.spend(len(v))
+	case []any:
+		return w.array(v, depth+1)
+	case map[string]any:
+		return w.object(v, depth+1)
+	default: // a float or a big integer, spelt as jq does
+		digits, err := gojq.Marshal(v)
+		if err == nil {
+			err = w.spend(len(digits))
+		}
+		if err != nil {
+			return nil, err
+		}
+		return w.arena.ParseBytes(digits)
+	}
+}
+
+func (w *writer) array(elements []any, depth int) (*event.Value, error) {
+	if err := w.open(depth); err != nil {
+		return nil, err
+	}
+	array := w.arena.NewArray()
+	for _, element := range elements {
+		v, err := w.write(element, depth)
+		if err != nil {
+			return nil, err
+		}
+		array.Append(v)
+	}
+	return array, nil
+}
+
+func (w *writer) object(fields map[string]any, depth int) (*event.Value, error) {
+	if err := w.open(depth); err != nil {
+		return nil, err
+	}
+	keys := slices.AppendSeq(make([]string, 0, len(fields)), maps.Keys(fields))
+	slices.Sort(keys)
+	object := w.arena.NewObject()
+	for _, key := range keys {
+		w.bytes += len(key) + len(`"":`)
+		v, err := w.write(fields[key], depth)
+		if err != nil {
+			return nil, err
+		}
+		object.Put(key, v)
+	}
+	return object, nil
+}
+
+func (w *writer) open(depth int) error {
+	if depth > w.arena.Limits().Depth {
+		return w.arena.Limits().TooDeep()
+	}
+	if w.ctx.Err() != nil {
+		return context.Cause(w.ctx)
+	}
+	return w.spend(len("[]"))
+}
+
+func (w *writer) spend(bytes int) error {
+	if w.bytes += bytes; w.bytes > w.maxBytes {
+		return tooLarge("the results", w.maxBytes)
+	}
+	return nil
+}
+
+// same reports whether a result is the input, down to its numbers' digits.
+func same(input, result any) bool {
+	switch input := input.(type) {
+	case []any:
+		array, ok := result.([]any)
+		return ok && slices.EqualFunc(input, array, same)
+	case map[string]any:
+		object, ok := result.(map[string]any)
+		return ok && maps.EqualFunc(input, object, same)
+	default:
+		return input == result
+	}
+}
