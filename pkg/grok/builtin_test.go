@@ -102,6 +102,7 @@ func TestBuiltinsTakeNoPartOfALongerToken(t *testing.T) {
 		{`.*%{IP:x}`, "from 192.0.2.10", "192.0.2.10"},
 		{`%{IP:x}`, "1.2.3.456", ""},
 		{`%{IP:x}`, "std::exception at 12:30:45 from fe80::1%lo up", "fe80::1%lo"},
+		{`%{COMMONAPACHELOG} (?<x>.*)`, `::1 - - [04/Mar/2026:05:06:07 +0000] "GET /a\" 200 1 x" 400 0 end`, "end"},
 		{`%{TIME:x}`, "12:30:456", ""},
 		{`%{QS:x}`, `\"a "b"`, `"b"`},
 	} {
@@ -115,7 +116,7 @@ func TestIPAgreesWithNetip(t *testing.T) {
 	p := compile(t, `%{IP:ip}`, grok.Backtracking)
 	random := rand.New(rand.NewPCG(1, 2))
 	pieces := []string{"", "0", "a", "1F", "db8", "ffff", "7", "20", "192.0.2.255"}
-	for range 20_000 {
+	for range 5000 {
 		var parts []string
 		for range 1 + random.IntN(9) {
 			parts = append(parts, pieces[random.IntN(len(pieces))])

@@ -41,6 +41,9 @@ var builtins = sync.OnceValue(func() Library {
 func Builtin(engine Engine) Library {
 	library := maps.Clone(builtins())
 	if engine == RE2 {
+		for name, pattern := range library {
+			library[name] = strings.ReplaceAll(pattern, "(?>", "(?:") // they are there to spare backtracking
+		}
 		library.read(re2Guards)
 	}
 	return library

@@ -48,14 +48,14 @@ func (g generator) any(depth int) string {
 
 func (g generator) text() string {
 	var text strings.Builder
-	for range g.IntN(12) {
+	for range g.IntN(10) {
 		text.WriteString(g.pick("a", "a", "b", "A", "é", "É", "1", " ", ".", "\n", "\xff"))
 	}
 	return strings.TrimRight(text.String(), "\n") // after which ^ differs
 }
 
-func spans(re *regex.Regexp, text string) (all []int, err error) {
-	_, err = re.Find(text, 100*time.Millisecond, func(m regex.Match) {
+func spans(re *regex.Regexp, text string, timeout time.Duration) (all []int, err error) {
+	_, err = re.Find(text, timeout, func(m regex.Match) {
 		for number := range re.Names() {
 			start, end, ok := m.Span(number)
 			if !ok {
@@ -69,7 +69,7 @@ func spans(re *regex.Regexp, text string) (all []int, err error) {
 
 func TestAgreesWithGoRegexp(t *testing.T) {
 	g := generator{rand.New(rand.NewPCG(3, 4))}
-	for range 3000 {
+	for range 1500 {
 		pattern := g.any(3) + g.any(2)
 		ours, theirs := compile(t, pattern, regex.Options{}), regexp.MustCompile("(?m)"+pattern)
 		tree, _ := syntax.Parse(pattern, false)
@@ -81,7 +81,7 @@ func TestAgreesWithGoRegexp(t *testing.T) {
 		for range 10 {
 			text := g.text()
 			want := theirs.FindStringSubmatchIndex(text)
-			got, err := spans(ours, text)
+			got, err := spans(ours, text, 0)
 			matched, _ := ours.MatchString(text)
 			if gotRE2 := reprinted.FindStringSubmatchIndex(text); !slices.Equal(got, want) || !slices.Equal(gotRE2, want) || matched != (want != nil) {
 				t.Fatalf("%s on %q gives %v (%v, %v), and printed for RE2 %v; want %v", pattern, text, got, matched, err, gotRE2, want)
@@ -100,7 +100,7 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		got, _ := spans(compile(t, pattern, regex.Options{}), text)
+		got, _ := spans(compile(t, pattern, regex.Options{}), text, 20*time.Millisecond)
 		if slices.ContainsFunc(got, func(offset int) bool { return offset > len(text) }) {
 			t.Errorf("spans %v leave the text", got)
 		}

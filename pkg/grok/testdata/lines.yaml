@@ -3,6 +3,8 @@ HTTPD_COMMONLOG: &common
   takes:
     - '192.0.2.9 - ann [04/Mar/2026:05:06:07 +0000] "GET /a?q=\"b\" HTTP/1.1" 200 512'
     - '::1 - CORP\bo [04/Mar/2026:05:06:07 +0000] "-" 408 -'
+    - '::1 - - [04/Mar/2026:05:06:07 +0000] "GET /a"b c" HTTP/1.1" 400 0'
+    - '::1 - - [04/Mar/2026:05:06:07 +0000] "GET /old" 200 0'
     - 'proxy.example.org - - [04/Mar/2026:05:06:07 +0000] "\x16\x03 \x01 x" 400 0'
   refuses: ['192.0.2.9 - - [04/Mar/2026:05:06:07 +0000] "GET /a HTTP/1.1" 200']
   fields: &common-fields

@@ -39,7 +39,7 @@ type settings struct {
 	PatternDefinitions config.Hash[string, string]                 `desc:"Patterns of your own, by name. They replace those from files."`
 	PatternsDir        config.List[string]                         `desc:"Folders of pattern files in Logstash's format, or single files. Their patterns replace built-in ones."`
 	PatternsFilesGlob  string                                      `default:"*" desc:"Which files of those folders to read."`
-	TimeoutMillis      time.Duration                               `default:"30000" unit:"ms" desc:"How long the backtracking engine may search; 0 for no limit."`
+	TimeoutMillis      time.Duration                               `default:"30000" unit:"ms" desc:"How long the backtracking engine may search; 0 for no limit."` //nolint:staticcheck // the option has Logstash's name
 	TimeoutScope       string                                      `default:"pattern" oneof:"pattern,event" desc:"Whether that time is for each search, or for all of an event's together."`
 	TagOnTimeout       config.List[string]                         `default:"_groktimeout" desc:"Tags for an event that ran out of time, beside the failure tag."`
 	Engine             string                                      `default:"backtracking" oneof:"backtracking,re2" desc:"re2 takes linear time whatever the pattern, but is slower and has no look-around."`
