@@ -26,7 +26,7 @@ func Load[S any](scope *Scope) S {
 		case err == nil && set:
 			err = option.decode(text, field)
 		case err == nil && option.Required:
-			err = fmt.Errorf("is required (%s)", strings.TrimSuffix(option.Description, "."))
+			err = missing{option}
 		}
 		if (err != nil || !set) && option.Default != "" {
 			err = errors.Join(err, option.decode(option.Default, field))
@@ -35,6 +35,14 @@ func Load[S any](scope *Scope) S {
 	}
 	return settings
 }
+
+type missing struct{ option Option }
+
+func (m missing) Error() string {
+	return fmt.Sprintf("is required (%s)", strings.TrimSuffix(m.option.Description, "."))
+}
+
+func (missing) Unwrap() error { return ErrUnset }
 
 // decode quotes only the text as it was written in its errors, so that a secret in it is recognised.
 func (o Option) decode(text string, field reflect.Value) error {

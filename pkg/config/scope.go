@@ -24,8 +24,12 @@ type Scope struct {
 
 // Scope returns the options that the variables give to a node.
 func (v *Variables) Scope(node string) *Scope {
-	prefix := strings.ToUpper(strings.ReplaceAll(node, "-", "_")) + "_"
-	return &Scope{variables: v, prefix: prefix, blamed: map[string]bool{}}
+	return &Scope{variables: v, prefix: Prefix(node), blamed: map[string]bool{}}
+}
+
+// Prefix returns what a node's variables start with.
+func Prefix(node string) string {
+	return strings.ToUpper(strings.ReplaceAll(node, "-", "_")) + "_"
 }
 
 // StepScope returns the options in a block, where ${NAME} reads a variable.
@@ -173,7 +177,7 @@ func (v *Variables) Expand(text string) (string, error) {
 	expanded := reference.ReplaceAllStringFunc(text, func(match string) string {
 		groups := reference.FindStringSubmatch(match)
 		value, err := v.Secret(groups[1])
-		if fallback := groups[2]; errors.Is(err, errUnset) && fallback != "" {
+		if fallback := groups[2]; errors.Is(err, ErrUnset) && fallback != "" {
 			return fallback[1:]
 		}
 		errs = append(errs, err)

@@ -69,7 +69,7 @@ func (v *Variables) Secret(name string) (string, error) {
 		return v.secretFile(name, path)
 	}
 	if !set {
-		return "", fmt.Errorf("the variable %s is %w", name, errUnset)
+		return "", fmt.Errorf("the variable %s is %w", name, ErrUnset)
 	}
 	v.hide(name, value)
 	return value, nil
@@ -80,7 +80,8 @@ const (
 	bom        = "\uFEFF"
 )
 
-var errUnset = errors.New("not set")
+// ErrUnset is the error of a required option or a variable that is not set.
+var ErrUnset = errors.New("not set")
 
 func (v *Variables) secretFile(name, path string) (string, error) {
 	content, err := os.ReadFile(path)

@@ -65,8 +65,9 @@ func (e *Event) Failures() int {
 }
 
 // FailedSince reports whether a failure tag stands that came after [Event.Failures] returned count.
+// [CharsetFailure] does not count: it says that the data is damaged, not that a filter failed.
 func (e *Event) FailedSince(count int) bool {
-	return e.failures > count && slices.ContainsFunc(e.marks, func(m mark) bool { return m.failure > count })
+	return e.failures > count && slices.ContainsFunc(e.marks, func(m mark) bool { return m.failure > count && m.name != CharsetFailure })
 }
 
 func (e *Event) writeTag(tag string) {
@@ -114,7 +115,7 @@ func (e *Event) numaflowTags() []string {
 	for _, m := range e.marks {
 		add(m.name)
 	}
-	if e.FailedSince(0) {
+	if slices.ContainsFunc(e.marks, func(m mark) bool { return m.failure > 0 }) {
 		add(FailureLabel)
 	}
 	return tags

@@ -36,6 +36,12 @@ func (f FilterFunc) Apply(ctx context.Context, e *event.Event) error {
 	return f(ctx, e)
 }
 
+// Waiter is a filter that may wait for something, such as a server. Any other is given no
+// more events at once than there are cores, so that its timeouts measure its own work.
+type Waiter interface {
+	Waits() bool
+}
+
 // ErrSkip is what a filter returns for an event that is none of its business. That is no
 // failure, and no success either: ADD_FIELD and the like are not applied.
 var ErrSkip = errors.New("skipped")

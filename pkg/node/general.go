@@ -47,10 +47,10 @@ func (c *Clock) UnmarshalText(text []byte) (err error) {
 // Syntax names the type in the reference pages.
 func (Clock) Syntax() string { return "time" }
 
-// Now returns the time.
+// Now returns the time, in the whole milliseconds that events are written with.
 func (c Clock) Now() time.Time {
 	if c.fixed.IsZero() {
-		return time.Now().UTC()
+		return time.Now().UTC().Truncate(time.Millisecond)
 	}
 	return c.fixed
 }

@@ -3,6 +3,7 @@ package node
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"sync"
 
 	"github.com/numastash/numastash/pkg/config"
@@ -19,8 +20,13 @@ type Mapper struct {
 	setsEventTime bool
 	link          Link
 	messageLimit  int
+	waits         bool
+	slots         chan struct{} // one for each piece of work under way
 	events        sync.Pool
 }
+
+// How many events a filter that waits is given at once.
+const maxWaiting = 128
 
 // NewMapper makes a filter that serves as a map.
 func (h *Host) NewMapper(d *Definition) (*Mapper, error) {
@@ -35,6 +41,9 @@ func (h *Host) NewStepMapper(d *Definition, options config.Block) (*Mapper, erro
 func (h *Host) newMapper(d *Definition, scope *config.Scope) (*Mapper, error) {
 	return build(h, scope, func(setup *Setup) *Mapper {
 		m := &Mapper{step: setup.newStep(d, scope, d.Name), link: h.Link, messageLimit: setup.messageLimit()}
+		if m.waits, m.slots = m.step.waits(), make(chan struct{}, runtime.GOMAXPROCS(0)); m.waits {
+			m.slots = make(chan struct{}, maxWaiting)
+		}
 		m.events.New = func() any { return event.New(setup.Limits) }
 		return m
 	})
@@ -59,8 +68,31 @@ func (m *Mapper) Failures() [][]string {
 // Map returns the outputs of a batch in order, and how many inputs gave none.
 // It fails only when ctx ends, since a filter that was cut off has not failed on its event.
 func (m *Mapper) Map(ctx context.Context, batch []event.Message) (out []event.Message, dropped int, err error) {
+	if !m.waits || len(batch) == 1 {
+		m.slots <- struct{}{}
+		return m.mapInSlot(ctx, batch)
+	}
+	var all sync.WaitGroup
+	outputs := make([][]event.Message, len(batch))
+	for i := range batch {
+		m.slots <- struct{}{}
+		all.Go(func() { outputs[i], _, _ = m.mapInSlot(ctx, batch[i:i+1]) })
+	}
+	all.Wait()
+	for _, messages := range outputs {
+		if out = append(out, messages...); len(messages) == 0 {
+			dropped++
+		}
+	}
+	return out, dropped, ctx.Err()
+}
+
+func (m *Mapper) mapInSlot(ctx context.Context, batch []event.Message) (out []event.Message, dropped int, err error) {
 	e := m.events.Get().(*event.Event)
-	defer m.events.Put(e)
+	defer func() {
+		m.events.Put(e)
+		<-m.slots
+	}()
 	out = make([]event.Message, 0, len(batch))
 	for i := range batch {
 		before := len(out)

@@ -179,9 +179,21 @@ func (s *Step) failureTags() []string {
 	return []string{s.definition.FailureTag}
 }
 
+func (s *Step) waits() bool {
+	if s == nil {
+		return false
+	}
+	if composite, ok := s.filter.(Composite); ok && slices.ContainsFunc(composite.Steps(), (*Step).waits) {
+		return true
+	}
+	waiter, ok := s.filter.(Waiter)
+	return ok && waiter.Waits()
+}
+
 // Failures lists the sets of Numaflow tags with which a failed event can leave the step.
+// A chain with wrong settings may hold a nil step, which has none.
 func (s *Step) Failures() [][]string {
-	if s.common.OnFailure == "drop" {
+	if s == nil || s.common.OnFailure == "drop" {
 		return nil
 	}
 	var sets [][]string

@@ -17,6 +17,7 @@ var prelude string
 type expression struct {
 	query     *gojq.Query
 	variables []string // those of ours that it may use
+	fetches   bool
 }
 
 // UnmarshalText makes expression a type of setting.
@@ -32,7 +33,7 @@ func (x *expression) UnmarshalText(text []byte) error {
 	}
 	eachQuery(reflect.ValueOf(query), guard)
 	query.FuncDefs = append(definitions.FuncDefs, query.FuncDefs...)
-	x.query = query
+	x.query, x.fetches = query, strings.Contains(source, "fetch")
 	for _, name := range variableNames {
 		if strings.Contains(source, name) {
 			x.variables = append(x.variables, name)

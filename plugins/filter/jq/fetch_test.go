@@ -135,8 +135,11 @@ func TestFetchFailsWithoutShowingCredentials(t *testing.T) {
 func TestFetchReusesItsConnection(t *testing.T) {
 	address := strconv.Quote(serve(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.RemoteAddr) }))
 	mapper, _ := newMapper(t, "fetch(.).body")
-	clients := slices.Compact(nodetest.Payloads(nodetest.Map(t, mapper, address, address, address)))
-	if len(clients) != 1 || clients[0] == address {
+	var clients []string
+	for range 3 {
+		clients = append(clients, nodetest.Payloads(nodetest.Map(t, mapper, address))...)
+	}
+	if clients = slices.Compact(clients); len(clients) != 1 || clients[0] == address {
 		t.Errorf("the requests came from %q", clients)
 	}
 }

@@ -60,6 +60,10 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	return f, errors.Join(errs...)
 }
 
+func (f *filter) Waits() bool {
+	return f.Expression.fetches
+}
+
 // Apply runs the expression to its end before it touches the event, so a failure leaves no partial results.
 func (f *filter) Apply(ctx context.Context, e *event.Event) error {
 	payload, err := e.Payload()

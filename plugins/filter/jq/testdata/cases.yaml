@@ -159,3 +159,8 @@
 - {name: only a comment, settings: {expression: "# nothing"}, refused: "expression: missing query"}
 - {name: no further input, settings: {expression: input}, refused: not allowed}
 - {name: no modules, settings: {expression: 'import "a" as a; .'}, refused: cannot load module}
+- name: bytes that are not UTF-8 are no failure of the expression, so they are not dropped
+  settings: {expression: "{a: @base64d}", on_failure: drop}
+  in: '"/w=="'
+  out: '{"a":"\\xFF","tags":["_charsetfailure"]}'
+  tags: [_charsetfailure, _failure]
