@@ -1,0 +1,103 @@
+package file_test
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/nodetest"
+	"github.com/numastash/numastash/plugins/sink/file"
+)
+
+func TestWrite(t *testing.T) {
+	for name, c := range map[string]struct {
+		path     string
+		before   map[string]string
+		in       []string
+		want     map[string]string
+		rejected []int
+	}{
+		"each event goes to its file, in order": {
+			path: "%{+yyyy}/%{app}.log", in: []string{`{"app":"a","message":"1"}`, `{"app":"b","message":"2"}`, `{"app":"a","message":"3"}`},
+			want: map[string]string{"2026/a.log": "1\n3\n", "2026/b.log": "2\n"},
+		},
+		"a file is appended to": {path: "f", before: map[string]string{"f": "old\n"}, in: []string{"new"}, want: map[string]string{"f": "old\nnew\n"}},
+		"half a line is ended":  {path: "f", before: map[string]string{"f": "ol"}, in: []string{"new"}, want: map[string]string{"f": "ol\nnew\n"}},
+		"a field cannot leave its name": {
+			path: "in/%{message}/f", in: []string{"..", ".", "../../x", "/etc", `a\b`, "a\x00b", "%2F", "\xff"},
+			want: map[string]string{
+				"in/%2E%2E/f": "..\n", "in/%2E/f": ".\n", "in/..%2F..%2Fx/f": "../../x\n", "in/%2Fetc/f": "/etc\n",
+				"in/a%5Cb/f": "a\\b\n", "in/a%00b/f": "a\x00b\n", "in/%252F/f": "%2F\n", "in/%5CxFF/f": "\xff\n",
+			},
+		},
+		"nor with the template's help": {path: "in/.%{message}/f", in: []string{"."}, want: map[string]string{"in/.%2E/f": ".\n"}},
+		"an event without a usable path is rejected alone": {
+			path: "%{app}/f", before: map[string]string{"taken": ""},
+			in:   []string{`{}`, `{"app":""}`, `{"app":"ok","message":"m"}`, `{"app":"taken"}`, `{"app":"` + strings.Repeat("x", 300) + `"}`},
+			want: map[string]string{"ok/f": "m\n", "taken": ""}, rejected: []int{0, 1, 3, 4},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			for path, content := range c.before {
+				if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+					t.Fatal(err)
+				}
+			}
+			var rejected []int
+			for i, result := range write(t, c.path, c.in...) {
+				if result.Status == node.Fallback {
+					rejected = append(rejected, i)
+				}
+			}
+			if got := allFiles(t); !maps.Equal(got, c.want) || !slices.Equal(rejected, c.rejected) {
+				t.Errorf("got %q with %v rejected, want %q with %v", got, rejected, c.want, c.rejected)
+			}
+		})
+	}
+}
+
+func TestFullDiskIsRetried(t *testing.T) {
+	if _, err := os.Stat("/dev/full"); err != nil {
+		t.Skip("this system has no /dev/full")
+	}
+	if result := write(t, "/dev/full", "a")[0]; result.Status != node.Failed || !strings.Contains(result.Reason, "no space") {
+		t.Errorf("got %+v", result)
+	}
+}
+
+func write(t *testing.T, path string, payloads ...string) []node.Result {
+	t.Helper()
+	host := node.Host{Variables: config.NewVariables(map[string]string{"FILE_PATH": path, "FILE_CODEC": "line", "FILE_ON_REJECT": "fallback"}, nil)}
+	writer, err := host.NewWriter(file.Node)
+	if err != nil {
+		t.Fatal(err)
+	}
+	results, err := writer.Write(t.Context(), nodetest.Messages(payloads...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return results
+}
+
+func allFiles(t *testing.T) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	if err := filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := os.ReadFile(path)
+		files[path] = string(content)
+		return err
+	}); err != nil {
+		t.Fatal(err)
+	}
+	return files
+}
