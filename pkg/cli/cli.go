@@ -73,8 +73,9 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
+	addGroup("Pipelines:", a.runCommand(), a.validateCommand())
 	addGroup("One node:", a.sourceCommand(), a.transformCommand(), a.mapCommand(), a.sinkCommand())
-	root.AddCommand(a.versionCommand())
+	root.AddCommand(a.nodesCommand(), a.reassembleCommand(), a.versionCommand())
 	return root
 }
 

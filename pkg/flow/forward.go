@@ -51,6 +51,6 @@ func (s *Stage) choose(edge Edge, messages []event.Message, routed []bool) []eve
 
 func (s *Stage) accept(ctx context.Context, messages []event.Message, r *receipt, waitForRoom bool) {
 	for batch := range slices.Chunk(messages, s.BatchSize) {
-		s.queue.push(ctx, r.newParcel(batch), waitForRoom)
+		s.queue.push(ctx, newParcel(batch, r), waitForRoom)
 	}
 }

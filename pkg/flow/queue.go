@@ -9,32 +9,43 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 )
 
-// receipt follows all that came of one read of a source.
+// receipt follows all that came of some messages, and is settled when nobody holds it any more.
 type receipt struct {
-	parcels atomic.Int64
+	holders atomic.Int64
 	settled func()
 }
 
-// parcel is messages that came of one read. Whoever takes one must release it.
+// newReceipt returns a receipt that the caller holds.
+func newReceipt(settled func()) *receipt {
+	r := &receipt{settled: settled}
+	r.hold()
+	return r
+}
+
+func (r *receipt) hold() {
+	r.holders.Add(1)
+}
+
+func (r *receipt) release() {
+	if r.holders.Add(-1) == 0 {
+		r.settled()
+	}
+}
+
+// parcel is messages on their way to a stage, which must release the receipt.
 type parcel struct {
 	messages []event.Message
 	receipt  *receipt
 	bytes    int
 }
 
-func (r *receipt) newParcel(messages []event.Message) parcel {
-	r.parcels.Add(1)
+func newParcel(messages []event.Message, r *receipt) parcel {
+	r.hold()
 	p := parcel{messages: messages, receipt: r}
 	for i := range messages {
 		p.bytes += len(messages[i].Payload)
 	}
 	return p
-}
-
-func (p parcel) release() {
-	if p.receipt.parcels.Add(-1) == 0 {
-		p.receipt.settled()
-	}
 }
 
 // A writer also waits at this size, because a buffer here is memory.

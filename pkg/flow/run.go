@@ -82,16 +82,13 @@ func (s *Stage) name(err error) error {
 }
 
 func (s *Stage) read(ctx context.Context, startDrain func()) error {
-	var unacknowledged sync.WaitGroup
-	err := s.readAll(ctx, &unacknowledged)
+	settled := make(chan struct{})
+	everything := newReceipt(func() { close(settled) })
+	err := s.readAll(ctx, everything)
 	if err != nil {
 		startDrain()
 	}
-	settled := make(chan struct{})
-	go func() {
-		unacknowledged.Wait()
-		close(settled)
-	}()
+	everything.release()
 	select {
 	case <-settled:
 	case <-ctx.Done():
@@ -102,7 +99,7 @@ func (s *Stage) read(ctx context.Context, startDrain func()) error {
 	return err
 }
 
-func (s *Stage) readAll(ctx context.Context, unacknowledged *sync.WaitGroup) error {
+func (s *Stage) readAll(ctx context.Context, everything *receipt) error {
 	for ctx.Err() == nil {
 		batch, err := s.Source.Read(ctx, s.BatchSize, s.ReadTimeout)
 		if errors.Is(err, io.EOF) {
@@ -120,13 +117,13 @@ func (s *Stage) readAll(ctx context.Context, unacknowledged *sync.WaitGroup) err
 			}
 		}
 		s.in.Add(int64(len(batch.Messages)))
-		unacknowledged.Add(1)
-		whole := (&receipt{settled: func() {
+		everything.hold()
+		r := newReceipt(func() {
 			batch.Ack()
-			unacknowledged.Done()
-		}}).newParcel(nil)
-		s.forward(ctx, batch.Messages, whole.receipt)
-		whole.release()
+			everything.release()
+		})
+		s.forward(ctx, batch.Messages, r)
+		r.release()
 	}
 	return ctx.Err()
 }
@@ -163,7 +160,7 @@ func (s *Stage) mapAll(ctx context.Context) error {
 		s.in.Add(int64(len(j.from.messages)))
 		s.dropped.Add(int64(j.dropped))
 		s.forward(ctx, j.out, j.from.receipt)
-		j.from.release()
+		j.from.receipt.release()
 	}
 	return nil
 }

@@ -41,13 +41,13 @@ func (s *Stage) writeAll(ctx context.Context) error {
 			messages = append(messages, p.messages...)
 		}
 		// The further sinks' parcels keep all of these open.
-		together := (&receipt{settled: func() {
+		together := newReceipt(func() {
 			for _, p := range parcels {
-				p.release()
+				p.receipt.release()
 			}
-		}}).newParcel(nil)
+		})
 		s.in.Add(int64(len(messages)))
-		if err := s.write(ctx, messages, together.receipt); err != nil {
+		if err := s.write(ctx, messages, together); err != nil {
 			return err
 		}
 		together.release()

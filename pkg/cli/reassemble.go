@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/parts"
+)
+
+func (a *app) reassembleCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "reassemble [FILE...]",
+		Short: "Join the parts of events that were too large for a buffer",
+		Long: `Read one message a line from the files, or from standard input, and print each event whose
+parts are all there. Parts may come in any order, and more than once. Other lines pass unchanged.`,
+		Example: "  numastash reassemble out/failures.jsonl > whole.jsonl",
+		RunE: func(_ *cobra.Command, paths []string) error {
+			if a.generalErr != nil {
+				return withStatus(exitUsage, a.generalErr)
+			}
+			r := reassembly{output: bufio.NewWriter(a.console.Stdout), lines: codec.Decoder{Codec: codec.Lines, MaxRecordBytes: a.general.MaxRecordBytes}}
+			if len(paths) == 0 {
+				r.read("standard input", os.Stdin)
+			}
+			for _, path := range paths {
+				r.readFile(path)
+			}
+			return withStatus(exitFailed, errors.Join(append(r.errs, r.assembler.Close(), r.output.Flush())...))
+		},
+	}
+}
+
+type reassembly struct {
+	lines     codec.Decoder
+	assembler parts.Assembler
+	output    *bufio.Writer // keeps its first error for Flush
+	errs      []error
+}
+
+func (r *reassembly) readFile(path string) {
+	file, err := os.Open(path)
+	if err == nil {
+		r.read(path, file)
+		err = file.Close()
+	}
+	r.errs = append(r.errs, err)
+}
+
+func (r *reassembly) read(name string, input io.Reader) {
+	note := func(err error) {
+		if err != nil {
+			r.errs = append(r.errs, fmt.Errorf("%s: %w", name, err))
+		}
+	}
+	note(r.lines.Decode(input, func(line codec.Record) error {
+		if line.Failure == codec.SourceFailure {
+			note(line.Err)
+			return nil
+		}
+		whole, err := r.assembler.Add(line.Data)
+		if note(err); whole != nil {
+			fmt.Fprintf(r.output, "%s\n", whole)
+		}
+		return nil
+	}))
+}

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/numastash/numastash/pkg/pipeline"
+	"github.com/numastash/numastash/pkg/runner"
+)
+
+type runFlags struct {
+	pipelineFlags
+	grpc, once bool
+	httpAddr   string
+}
+
+func (a *app) runCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "run FILE...",
+		Short: "Run a Pipeline or MonoVertex on this machine",
+		Long: `Run a Pipeline or MonoVertex on this machine, until its sources end or Ctrl-C drains it.
+Further files may hold the Secrets and ConfigMaps that it names. The log and the summary go
+to standard error.`,
+		Example: "  numastash run pipeline.yaml --set in.FILE_PATH='/var/log/nginx/*.log'",
+	}
+	var flags runFlags
+	flags.addTo(command)
+	command.Flags().BoolVar(&flags.grpc, "grpc", false, "start each container as a process, and drive it through the SDK's sockets")
+	command.Flags().BoolVar(&flags.once, "once", false, "make every source a batch; a generator gives one period's messages")
+	command.Flags().StringVar(&flags.httpAddr, "http-addr", "127.0.0.1:8443", "the `address` at which http sources listen")
+	command.RunE = func(_ *cobra.Command, paths []string) error {
+		p, err := flags.loadOne(a, paths)
+		if err != nil {
+			return err
+		}
+		options := runner.Options{Host: *a.newHost(), General: a.general, Stderr: a.console.Stderr, Once: flags.once, HTTPAddr: flags.httpAddr}
+		if flags.grpc {
+			if options.Host.Metrics != nil {
+				return withStatus(exitUsage, errors.New("NUMASTASH_METRICS_ADDR: with --grpc the nodes are in other processes, so there are no metrics to serve"))
+			}
+			if options.Binary, err = os.Executable(); err != nil {
+				return withStatus(exitFailed, err)
+			}
+		}
+		return a.work(&options.Host, func(ctx, drain context.Context) error { return a.run(ctx, drain, p, options) })
+	}
+	return command
+}
+
+func (f *runFlags) loadOne(a *app, paths []string) (*pipeline.Pipeline, error) {
+	pipelines, findings, err := f.load(a, paths)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range pipelines {
+		findings = append(findings, runner.Unsupported(p, f.once)...)
+	}
+	var errs []error
+	for _, finding := range findings {
+		errs = append(errs, finding)
+	}
+	if len(pipelines) > 1 || len(pipelines) == 0 && errs == nil {
+		errs = append(errs, fmt.Errorf("run takes one Pipeline or MonoVertex, but the files hold %d", len(pipelines)))
+	}
+	if errs != nil {
+		return nil, withStatus(exitUsage, errors.Join(errs...))
+	}
+	return pipelines[0], nil
+}
+
+func (a *app) run(ctx, drain context.Context, p *pipeline.Pipeline, options runner.Options) error {
+	run, err := runner.Start(ctx, p, options)
+	if err != nil {
+		return err
+	}
+	start, ended := time.Now(), make(chan struct{})
+	var progress sync.WaitGroup
+	progress.Go(func() {
+		defer a.console.Status("")
+		for ticks := time.Tick(200 * time.Millisecond); ; {
+			select {
+			case <-ticks:
+				a.console.Status(run.Progress(time.Since(start)))
+			case <-ended:
+				return
+			}
+		}
+	})
+	err = run.Wait(ctx, drain)
+	close(ended)
+	progress.Wait()
+	run.WriteSummary(a.console.Stderr)
+	return err
+}

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/numastash/numastash/pkg/pipeline"
+)
+
+// pipelineFlags are those of the commands that read pipelines.
+type pipelineFlags struct {
+	overrides []string
+}
+
+func (f *pipelineFlags) addTo(command *cobra.Command) {
+	command.Args = func(_ *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return errors.New("name a YAML file with a Pipeline or MonoVertex")
+		}
+		return nil
+	}
+	command.ValidArgsFunction = cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt)
+	command.Flags().StringArrayVar(&f.overrides, "set", nil, "set a variable, as `VERTEX[.ROLE].NAME=VALUE`; ROLE is transformer, fallback or onSuccess")
+}
+
+func (f *pipelineFlags) load(a *app, paths []string) ([]*pipeline.Pipeline, []pipeline.Finding, error) {
+	options := pipeline.Options{Catalog: a.catalog, Environ: a.environ}
+	errs := []error{a.generalErr}
+	for _, text := range f.overrides {
+		override, err := pipeline.ParseOverride(text)
+		options.Overrides, errs = append(options.Overrides, override), append(errs, err)
+	}
+	if err := errors.Join(errs...); err != nil {
+		return nil, nil, withStatus(exitUsage, err)
+	}
+	pipelines, findings := pipeline.Load(paths, options)
+	return pipelines, findings, nil
+}
+
+func (a *app) validateCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "validate FILE...",
+		Short: "Check pipelines without running them",
+		Long: `Check all that can be known without data: Numaflow's own rules, every node's settings,
+and that an edge takes the events that fail. What cannot be checked here, such as someone
+else's image, is a note and no error.`,
+		Example: "  numastash validate pipeline.yaml secrets.yaml",
+	}
+	var flags pipelineFlags
+	flags.addTo(command)
+	command.RunE = func(_ *cobra.Command, paths []string) error {
+		pipelines, findings, err := flags.load(a, paths)
+		if err != nil {
+			return err
+		}
+		var errs []error
+		for _, finding := range findings {
+			if finding.OnlyHere {
+				fmt.Fprintf(a.console.Stderr, "note: %v\n", finding)
+			} else {
+				errs = append(errs, finding)
+			}
+		}
+		if errs != nil {
+			return withStatus(exitUsage, errors.Join(errs...))
+		}
+		for _, p := range pipelines {
+			fmt.Fprintf(a.console.Stdout, "%s: the %s %s is valid\n", p.At.File, p.Kind(), p.Name)
+		}
+		return nil
+	}
+	return command
+}

@@ -1,0 +1,103 @@
+package pipeline
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/numaflow"
+)
+
+// Container is a user's container in a vertex.
+type Container struct {
+	_       struct{} `also:"imagePullPolicy,livenessProbe,ports,readinessProbe,resources,securityContext,volumeMounts"`
+	At      Position
+	Image   string      `yaml:"image"`
+	Command []string    `yaml:"command"`
+	Args    []string    `yaml:"args"`
+	Env     []envVar    `yaml:"env"`
+	EnvFrom []envSource `yaml:"envFrom"`
+
+	// Node is nil if the container is someone else's.
+	Node *node.Definition
+	Role numaflow.Role
+	// Label names the container as --set does.
+	Label string
+
+	link              node.Link
+	declared, ambient map[string]string
+	unresolved        []string // variables whose values are not at hand
+	absentStore       string   // a Secret or ConfigMap of envFrom that is not at hand
+}
+
+// A container in each role is ours if its args are this command and a node of this kind.
+var roleCommands = map[numaflow.Role]struct {
+	command string
+	kind    node.Kind
+}{
+	numaflow.Source:        {"source", node.KindSource},
+	numaflow.Transformer:   {"transform", node.KindFilter},
+	numaflow.Map:           {"map", node.KindFilter},
+	numaflow.Sink:          {"sink", node.KindSink},
+	numaflow.FallbackSink:  {"sink", node.KindSink},
+	numaflow.OnSuccessSink: {"sink", node.KindSink},
+}
+
+// Arguments returns what our binary is called with.
+func (c *Container) Arguments() []string {
+	if len(c.Command) == 0 || len(c.Args) >= 2 { // a wrapper, such as an init, may stand before our binary
+		return c.Args
+	}
+	return slices.Concat(c.Command[1:], c.Args)
+}
+
+// Environment returns all the container's variables.
+func (c *Container) Environment() map[string]string {
+	all := maps.Clone(c.ambient)
+	maps.Copy(all, c.declared)
+	return all
+}
+
+// Host returns a copy of base in which the container's node can be made.
+func (c *Container) Host(base node.Host) *node.Host {
+	base.Variables, base.Vertex, base.Link = config.NewVariables(c.declared, c.ambient), c.Label, c.link
+	base.Secondary = c.Role == numaflow.FallbackSink || c.Role == numaflow.OnSuccessSink
+	return &base
+}
+
+// identify finds the container's node. The image is not looked at, since it may be a user's own build.
+func (c *Container) identify(r report, catalog node.Catalog, isReduce bool) {
+	want, args := roleCommands[c.Role], c.Arguments()
+	for _, other := range roleCommands {
+		if len(args) < 2 || args[0] != other.command {
+			continue
+		}
+		definition, err := catalog.Find(other.kind, args[1])
+		_, isTypo := config.Nearest(args[1], catalog.Names(other.kind))
+		switch {
+		case err != nil && !isTypo:
+			continue
+		case err != nil:
+			r.errorf(c.At, "%v", err)
+		case isReduce:
+			r.errorf(c.At, "groupBy needs a reducer, but args name the %s %s", other.kind, args[1])
+		case other.command != want.command || len(args) > 2:
+			r.errorf(c.At, "in this place args must be [%s, <%s>], not %q", want.command, want.kind, args)
+		default:
+			c.Node = definition
+		}
+		return
+	}
+	r.onlyHere(c.At, "the image %s is someone else's, since its args are not [%s, <one of our %ss>]: it cannot be checked or run here", c.Image, want.command, want.kind)
+}
+
+// positionOf returns where a variable is written.
+func (c *Container) positionOf(name string) Position {
+	for _, variable := range slices.Backward(c.Env) {
+		if variable.Name == name {
+			return variable.At
+		}
+	}
+	return c.At
+}

@@ -1,0 +1,185 @@
+package pipeline
+
+import (
+	"cmp"
+	"encoding/base64"
+	"maps"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/numastash/numastash/pkg/config"
+)
+
+type envVar struct {
+	At        Position
+	Name      string `yaml:"name"`
+	Value     string `yaml:"value"`
+	ValueFrom *struct {
+		Secret    *keyRef    `yaml:"secretKeyRef"`
+		ConfigMap *keyRef    `yaml:"configMapKeyRef"`
+		Resource  *Unchecked `yaml:"resourceFieldRef"`
+		Field     *struct {
+			_    struct{} `also:"apiVersion"`
+			Path string   `yaml:"fieldPath"`
+		} `yaml:"fieldRef"`
+	} `yaml:"valueFrom"`
+}
+
+type envSource struct {
+	At        Position
+	Prefix    string    `yaml:"prefix"`
+	Secret    *storeRef `yaml:"secretRef"`
+	ConfigMap *storeRef `yaml:"configMapRef"`
+}
+
+type storeRef struct {
+	Name     string `yaml:"name"`
+	Optional bool   `yaml:"optional"`
+}
+
+type keyRef struct {
+	At       Position
+	Name     string `yaml:"name"`
+	Key      string `yaml:"key"`
+	Optional bool   `yaml:"optional"`
+}
+
+// storeName names a Secret or a ConfigMap.
+type storeName struct{ kind, name string }
+
+func (l *loader) readStore(d decoder, kind string, root *yaml.Node) {
+	var name string
+	values, plain := map[string]string{}, map[string]string{}
+	for section, content := range config.Entries(root) {
+		switch section.Value {
+		case "metadata":
+			name = lookup(content, "name")
+		case "data", "binaryData", "stringData":
+			for key, value := range config.Entries(content) {
+				if section.Value == "stringData" || section.Value == "data" && kind == "ConfigMap" {
+					plain[key.Value] = value.Value
+					continue
+				}
+				decoded, err := base64.StdEncoding.DecodeString(value.Value)
+				d.require(err == nil, d.at(key), "%s of the %s is not base64; plain text goes under stringData", key.Value, kind)
+				values[key.Value] = string(decoded)
+			}
+		}
+	}
+	maps.Copy(values, plain)
+	l.stores[storeName{kind, name}] = values
+}
+
+// resolveEnvironment gives a container the variables that its pod would have.
+func (l *loader) resolveEnvironment(r report, p *Pipeline, v *Vertex, c *Container) {
+	c.declared, c.ambient = l.overridesOf(c.Label), l.inherited()
+	overridden := maps.Clone(c.declared)
+	c.ambient["NUMAFLOW_NAMESPACE"], c.ambient["NUMAFLOW_REPLICA"], c.ambient["NUMAFLOW_UD_CONTAINER_TYPE"] = p.Namespace, "0", string(c.Role)
+	if p.IsMonoVertex() {
+		c.ambient["NUMAFLOW_MONO_VERTEX_NAME"] = p.Name
+	} else {
+		c.ambient["NUMAFLOW_PIPELINE_NAME"], c.ambient["NUMAFLOW_VERTEX_NAME"] = p.Name, v.Name
+	}
+	for _, source := range c.EnvFrom {
+		l.addAll(c, "ConfigMap", source.ConfigMap, source.Prefix)
+		l.addAll(c, "Secret", source.Secret, source.Prefix)
+	}
+	for _, variable := range c.Env {
+		r.require(variable.Name != "", variable.At, "a variable needs a name")
+		r.require(variable.Value == "" || variable.ValueFrom == nil, variable.At, "%s has both value and valueFrom", variable.Name)
+		if _, isOverridden := overridden[variable.Name]; isOverridden {
+			continue
+		}
+		if variable.ValueFrom == nil {
+			c.declared[variable.Name] = expand(variable.Value, c.Environment())
+		} else if value, ok := l.valueFrom(r, p, v, c, variable); ok {
+			c.declared[variable.Name] = value
+		}
+	}
+}
+
+// inherited returns the binary's own settings from this process, which are every vertex's defaults.
+func (l *loader) inherited() map[string]string {
+	values := map[string]string{}
+	for name, value := range l.Environ {
+		if strings.HasPrefix(name, "NUMASTASH_") {
+			values[name] = value
+		}
+	}
+	return values
+}
+
+func (l *loader) addAll(c *Container, kind string, ref *storeRef, prefix string) {
+	if ref == nil {
+		return
+	}
+	values, inFiles := l.stores[storeName{kind, ref.Name}]
+	for key, value := range values {
+		c.ambient[prefix+key] = value
+	}
+	if inFiles {
+		return
+	}
+	// Its keys are unknown, so any variable of the process may be one.
+	for name, value := range l.Environ {
+		if strings.HasPrefix(name, prefix) && !strings.HasPrefix(name, "NUMAFLOW_") {
+			c.ambient[name] = value
+		}
+	}
+	if !ref.Optional {
+		c.absentStore = kind + " " + ref.Name
+	}
+}
+
+func (l *loader) valueFrom(r report, p *Pipeline, v *Vertex, c *Container, variable envVar) (value string, ok bool) {
+	from, origin := variable.ValueFrom, "the pod"
+	kind, ref := "Secret", from.Secret
+	if ref == nil {
+		kind, ref = "ConfigMap", from.ConfigMap
+	}
+	if ref != nil {
+		origin = "the key " + ref.Key + " of the " + kind + " " + ref.Name
+		if value, ok = l.stores[storeName{kind, ref.Name}][ref.Key]; ok {
+			return value, true
+		}
+	}
+	if value, ok = l.Environ[variable.Name]; ok || ref != nil && ref.Optional {
+		return value, ok
+	}
+	if from.Field != nil {
+		if value, ok = map[string]string{"metadata.namespace": p.Namespace, "metadata.name": p.Name + "-" + v.Name + "-0"}[from.Field.Path]; ok {
+			return value, true
+		}
+	}
+	r.onlyHere(variable.At, "%s comes from %s, which is not in the files: add it to them, or export %s", variable.Name, origin, variable.Name)
+	c.unresolved = append(c.unresolved, variable.Name)
+	return "", false
+}
+
+func (l *loader) resolveToken(r report, http *HTTP) {
+	ref := http.Auth.Token
+	if ref == nil {
+		return
+	}
+	token := l.stores[storeName{"Secret", ref.Name}][ref.Key]
+	if http.Token = strings.TrimSuffix(cmp.Or(token, l.Environ[ref.Key]), "\n"); http.Token == "" {
+		r.onlyHere(ref.At, "the token is the key %s of the Secret %s, which is not in the files: add it to them, or export %s", ref.Key, ref.Name, ref.Key)
+	}
+}
+
+var dependent = regexp.MustCompile(`\$\$|\$\([^)]*\)`)
+
+// expand does what Kubernetes does to a value: $(NAME) is an earlier variable, if there is one, and $$ is $.
+func expand(value string, earlier map[string]string) string {
+	return dependent.ReplaceAllStringFunc(value, func(match string) string {
+		if match == "$$" {
+			return "$"
+		}
+		if value, ok := earlier[match[2:len(match)-1]]; ok {
+			return value
+		}
+		return match
+	})
+}

@@ -1,0 +1,133 @@
+package pipeline
+
+import (
+	"errors"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/numaflow"
+)
+
+// Containers returns the users' containers of all vertices.
+func (p *Pipeline) Containers() []*Container {
+	var containers []*Container
+	for _, v := range p.Vertices {
+		containers = append(containers, v.containers()...)
+	}
+	return containers
+}
+
+func (v *Vertex) containers() []*Container {
+	var containers []*Container
+	holders := v.holders()
+	for _, role := range slices.Sorted(maps.Keys(holders)) {
+		if c := holders[role].Container; c != nil {
+			c.Role, c.Label = role, Label(v.Name, role)
+			containers = append(containers, c)
+		}
+	}
+	return containers
+}
+
+// checkNodes makes each of our nodes from its settings, and checks it against the YAML around it.
+func (l *loader) checkNodes(p *Pipeline) {
+	var stdinReaders []string
+	for _, v := range p.Vertices {
+		if source := v.Source; source != nil && source.HTTP != nil {
+			l.resolveToken(l.of(v.Name), source.HTTP)
+		}
+		if v.Source != nil && v.Source.Transformer == nil {
+			l.of(v.Name).require(p.routesTake(v, nil), v.At, "every message would be discarded: a source gives no tags without a transformer, and all the ways on ask for one")
+		}
+		for _, c := range v.containers() {
+			r := l.of(c.Label)
+			if c.identify(r, l.Catalog, c.Role == numaflow.Map && v.UDF.GroupBy != nil); c.Node == nil {
+				continue
+			}
+			if c.link = node.Buffer; p.IsMonoVertex() {
+				c.link = node.Socket
+			}
+			l.resolveEnvironment(r, p, v, c)
+			c.reportSettings(r, l.checkNode(r, p, v, c))
+			if c.Node.ReadsStdin {
+				stdinReaders = append(stdinReaders, v.Name)
+				r.require(len(stdinReaders) == 1, c.At, "%s reads standard input already", stdinReaders[0])
+			}
+		}
+	}
+}
+
+func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error {
+	host := c.Host(node.Host{Catalog: l.Catalog})
+	switch c.Node.Kind {
+	case node.KindSource:
+		_, err := host.NewFeed(c.Node)
+		return err
+	case node.KindFilter:
+		mapper, err := host.NewMapper(c.Node)
+		p.checkFailures(r, v, c, mapper.Failures())
+		return err
+	default:
+		writer, err := host.NewWriter(c.Node)
+		if c.Role == numaflow.Sink {
+			p.checkFurtherSinks(r, v.Sink, c, writer)
+		}
+		return err
+	}
+}
+
+var variableName = regexp.MustCompile(`\w+`)
+
+// reportSettings does not blame a node for the want of a value that only the cluster has.
+func (c *Container) reportSettings(r report, err error) {
+	for _, part := range config.Split(err) {
+		at, text := c.At, part.Error()
+		if problem, ok := errors.AsType[*config.Problem](part); ok {
+			at = c.positionOf(problem.Name)
+		}
+		switch words := variableName.FindAllString(text, -1); {
+		case slices.ContainsFunc(c.unresolved, func(name string) bool { return slices.Contains(words, name) }):
+		case c.absentStore != "" && errors.Is(part, config.ErrUnset):
+			r.onlyHere(at, "%s; it may come from the %s, which is not in the files: add that to them, or export the variable", text, c.absentStore)
+		default:
+			r.errorf(at, "%s", text)
+		}
+	}
+}
+
+func (p *Pipeline) routesTake(v *Vertex, tags []string) bool {
+	routes := p.Routes(v)
+	// A vertex without any edge breaks another rule.
+	return len(routes) == 0 || slices.ContainsFunc(routes, func(route Route) bool { return route.Conditions.Takes(tags) })
+}
+
+// checkFailures refuses a vertex whose failed events Numaflow would discard without a word.
+func (p *Pipeline) checkFailures(r report, v *Vertex, c *Container, failures [][]string) {
+	var lost []string
+	for _, tags := range failures {
+		if !p.routesTake(v, tags) && !slices.Contains(lost, tags[0]) {
+			lost = append(lost, tags[0])
+		}
+	}
+	way := "an edge from " + v.Name
+	if p.IsMonoVertex() {
+		way = "a bypass"
+	}
+	r.require(len(lost) == 0, c.At, "events that fail (%s) would match no edge, and Numaflow would discard them: add %s for the tag %s, or set %s=drop",
+		strings.Join(lost, ", "), way, event.FailureLabel, config.Prefix(c.Node.Name)+"ON_FAILURE")
+}
+
+// checkFurtherSinks compares the YAML with the settings, because a sink cannot see what its vertex has.
+func (p *Pipeline) checkFurtherSinks(r report, sink *Sink, c *Container, writer *node.Writer) {
+	onReject, onSuccess := config.Prefix(c.Node.Name)+"ON_REJECT", config.Prefix(c.Node.Name)+"ON_SUCCESS"
+	r.require(!writer.UsesFallback() || sink.Fallback != nil, c.positionOf(onReject), "%s=fallback needs a fallback sink in this vertex", onReject)
+	r.require(!writer.UsesOnSuccess() || sink.OnSuccess != nil, c.positionOf(onSuccess), "%s=forward needs an onSuccess sink in this vertex", onSuccess)
+	if sink.OnSuccess != nil && !writer.UsesOnSuccess() && (!p.IsMonoVertex() || p.Bypass.OnSuccess == nil) {
+		r.errorf(sink.OnSuccess.At, "nothing would reach the onSuccess sink: set %s=forward on the primary one", onSuccess)
+	}
+}

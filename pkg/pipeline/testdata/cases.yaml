@@ -1,0 +1,79 @@
+pipeline.yaml:
+  # Files as people save them.
+  - {edit: []}
+  - {edit: ["\n", "\r\n", "apiVersion", "\uFEFFapiVersion"]}
+  - {edit: ["apiVersion", "---\n# a comment\n---\nkind: Service\n---\napiVersion"]}
+  - {edit: ["{from: in, to: work}", "&edge {from: in, to: work}", "{from: work, to: out}", "{<<: *edge, from: work, to: out}"]}
+  - {edit: ["    - name: in", "\t- name: in"], want: ["p:6: not YAML: found character that cannot start any token (indent with spaces"]}
+  - {edit: ["kind: Pipeline", "kind: pipeline"], want: ['p:1: unknown kind "pipeline"; did you mean Pipeline?']}
+  - {edit: ["kind: Pipeline", "kind: Service"], want: ["p: there is no Pipeline or MonoVertex here"]}
+  - {edit: ["v1alpha1", "v1"], want: ["needs apiVersion: numaflow.numaproj.io/v1alpha1"]}
+
+  # The schema.
+  - {edit: ["to: out}", "to: out, conditons: {}}"], want: ['p:19: unknown key "conditons"; did you mean conditions?']}
+  - {edit: ["to: out}", "to: out, to: out}"], want: ["to is given twice"]}
+  - {edit: ["value: message", "value: 5"], want: ["p:14: vertex work: value must be a text: put it in quotes"]}
+  - {edit: ["value: message", "value: yes"], want: ["value must be a text"]}
+  - {edit: ["generator: {}", "generator: {rpu: '5', duration: 5}"], want: ["rpu must be a whole number", "duration must be a duration"]}
+  - {edit: ["to: out}", "to: out, onFull: drop}"], want: ["onFull must be one of retryUntilSuccess, discardLatest"]}
+  - {edit: ["- name: in\n", "- name: in\n      volumes: []\n      nodeSelector: {a: b}\n"]}
+
+  # Numaflow's rules.
+  - {edit: ["name: demo", "name: Demo_1"], want: ['"Demo_1" is not a valid name']}
+  - {edit: ["name: demo", "name: d23456789012345678901234567890123456789012345678901"], want: ["vertex work: the name is too long", "vertex out: the name is too long"]}
+  - {edit: ["  edges:", "    - {name: out, sink: {log: {}}}\n  edges:"], want: ["p:17: vertex out: another vertex has this name"]}
+  - {edit: ["sink: {log: {}}", "{}: 1"], want: ["has no sink", "exactly one of source, udf and sink", "no edge leads on", "unknown key"]}
+  - {edit: ["log: {}", "log: "], want: ["a sink needs exactly one kind"]}
+  - {edit: ["generator: {}", "generator: {}, http: {}"], want: ["a source needs exactly one kind"]}
+  - {edit: ["to: out", "to: otu"], want: ['the vertex "otu", which does not exist']}
+  - {edit: ["to: out}", "to: out}\n    - {from: work, to: out}"], want: ["p:20: there is already an edge from work to out"]}
+  - {edit: ["to: out}", "to: out}\n    - {from: out, to: in}"], want: ["an edge leads into this source", "an edge leaves this sink"]}
+  - {edit: ["to: out}", "to: out}\n    - {from: work, to: work, conditions: {tags: {values: [again]}}}"]}
+  - {edit: ["to: out}", "to: out, conditions: {tags: {operator: not, values: []}}}"], want: ["conditions need at least one tag"]}
+  - edit: ["  edges:", "    - {name: a, source: {http: {}}}\n    - {name: b, sink: {log: {}}}\n  edges:\n    - {from: a, to: b}"]
+    want: ["vertex a: no path joins this vertex to in", "vertex b: no path joins"]
+  - {edit: ["image: ours", "image: ''"], want: ["a container with an image is needed"]}
+  - {edit: ["- name: in\n", "- name: in\n      scale: {min: 3, max: 2}\n      partitions: 2\n      sidecars: [{name: numa}]\n"], want: ["cannot have sidecars", "one partition", "scale.min is greater", 'the container name "numa"']}
+  - {edit: ["- name: out\n", "- name: out\n      ordered: {enabled: true}\n      scale: {min: 1}\n"], want: ["an ordered map or sink cannot set scale.min"]}
+  - {edit: ["- name: out\n", "- name: out\n      updateStrategy: {rollingUpdate: {maxUnavailable: half}}\n"], want: ["maxUnavailable must be"]}
+  - edit: ["- name: in\n", "- name: in\n      scale: {cron: {timezone: Mars, schedules: [{start: '0 0 8 * * 1', end: '0 0 9 * * 2', min: 2, max: 1}]}}\n"]
+    want: ["unknown time zone", "min ≤ max", "differ only in the time of day"]
+  - edit: ["log: {}", "log: {}, retryStrategy: {onFailure: fallback, backoff: {steps: 0, factor: 0.5, interval: 2s, cap: 1s, jitter: 1}}"]
+    want: ["needs a fallback sink", "steps must not be 0", "factor must be at least 1", "cap must be at least", "jitter must be"]
+  - {edit: ["log: {}", "sqs: {awsRegion: r, queueName: q, queueOwnerAWSAccountID: '1', assumeRole: {roleArn: x}}"], want: ["12 digits", "roleArn must look like"]}
+  - {edit: ["log: {}", "serve: {}"], want: ["ServingPipeline"]}
+  - {edit: ["spec:", "spec:\n  watermark: {idleSource: {threshold: 1s, incrementBy: 2s}}"], want: ["incrementBy ≤ threshold"]}
+  - {edit: ["spec:", "spec:\n  sideInputs: [{name: a}]", "- name: out\n", "- name: out\n      sideInputs: [a, a, b]\n"], want: ["needs a container", "needs trigger.schedule", "named twice", 'no side input "b"']}
+  - edit: ["[map, parse]", "[]", "udf:", "udf:\n        groupBy: {window: {fixed: {}}}", "to: out}", "to: out}\n    - {from: work, to: work}"]
+    want: ["a reduce cannot lie on or after a cycle", "a fixed window needs a length", "exactly one storage", "note p:12"]
+  - {edit: ["kind: Pipeline", "kind: InterStepBufferService"], want: ["needs jetstream.version"]}
+
+  # Our nodes.
+  - {edit: ["[map, parse]", "[serve]"], want: ["note p:11: vertex work: the image ours is someone else's"]}
+  - {edit: ["[map, parse]", "[map, prase]"], want: ["did you mean parse?"]}
+  - {edit: ["[map, parse]", "[transform, parse]"], want: ["args must be [map, <filter>]"]}
+  - {edit: ["args: [map, parse]", "command: [/numastash, map, parse]"]}
+  - {edit: ["PARSE_FIELD, value: message}", "PARSE_FEILD, value: message}\n            - {name: PARSE_DEPTH, value: deep}"], want: ["p:11: vertex work: PARSE_FIELD: is required", "p:14: vertex work: PARSE_FEILD: unknown option; the nearest is PARSE_FIELD", "p:15: vertex work: PARSE_DEPTH: "]}
+  - {edit: ["value: message", "valueFrom: {secretKeyRef: {name: s, key: k}}"], want: ["note p:14: vertex work: PARSE_FIELD comes from the key k of the Secret s"]}
+  - {edit: ["env:\n            - {name: PARSE_FIELD, value: message}", "envFrom: [{secretRef: {name: s}}]"], want: ["note p:11: vertex work: PARSE_FIELD: is required (What to parse); it may come from the Secret s"]}
+  - {edit: ["log: {}", "udsink: {container: {image: i, args: [sink, store], env: [{name: STORE_ON_REJECT, value: fallback}]}}"], want: ["STORE_ON_REJECT=fallback needs a fallback sink"]}
+  - {edit: ["log: {}", "udsink: {container: {image: i, args: [sink, store]}}, onSuccess: {log: {}}"], want: ["nothing would reach the onSuccess sink: set STORE_ON_SUCCESS=forward"]}
+  - {edit: ["log: {}", "log: {}, fallback: {udsink: {container: {image: i, args: [sink, store], env: [{name: STORE_ON_REJECT, value: fallback}]}}}"], want: ["vertex out.fallback: STORE_ON_REJECT: "]}
+
+  # No failure is lost.
+  - {edit: ["to: out}", "to: out, conditions: {tags: {values: [ok]}}}"], want: ["p:11: vertex work: events that fail (_parsefailure, _oversize) would match no edge"]}
+  - {edit: ["to: out}", "to: out, conditions: {tags: {values: [ok, _parsefailure]}}}"], want: ["events that fail (_oversize) would match no edge"]}
+  - {edit: ["to: out}", "to: out, conditions: {tags: {operator: not, values: [_failure]}}}"], want: ["would match no edge"]}
+  - {edit: ["to: out}", "to: out, conditions: {tags: {operator: and, values: [ok, _failure]}}}"], want: ["would match no edge"]}
+  - {edit: ["to: out}", "to: out, conditions: {tags: {values: [ok, _failure]}}}"]}
+  - {edit: ["to: out}", "to: out, conditions: {tags: {operator: not, values: [noise]}}}"]}
+  - {edit: ["to: out}", "to: out, conditions: {tags: {values: [ok]}}}", "env:", "env:\n            - {name: PARSE_ON_FAILURE, value: drop}"]}
+  - {edit: ["to: work}", "to: work, conditions: {tags: {values: [web]}}}"], want: ["vertex in: every message would be discarded"]}
+
+mono.yaml:
+  - {edit: []}
+  - {edit: ["  sink: {log: {}}\n", ""], want: ["the MonoVertex has no sink"]}
+  - {edit: ["spec:", "spec:\n  bypass: {fallback: {tags: {values: [a]}}}"], want: ["bypass.fallback needs a fallback sink"]}
+  - {edit: ["spec:", "spec:\n  bypass: {sink: {tags: {values: [ok]}}}"], want: ["vertex udf: events that fail (_parsefailure) would match no edge, and Numaflow would discard them: add a bypass"]}
+  - {edit: ["spec:", "spec:\n  bypass: {sink: {tags: {values: [ok, _parsefailure]}}}"]}
+  - {edit: ["spec:", "spec:\n  edges: []"], want: ['unknown key "edges"']}

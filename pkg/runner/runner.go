@@ -1,0 +1,204 @@
+// Package runner runs a Pipeline or MonoVertex on one machine: in this process, or with
+// each container as a process behind the SDK's sockets.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/numastash/numastash/pkg/builtin"
+	"github.com/numastash/numastash/pkg/flow"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/pipeline"
+)
+
+// Options say how to run.
+type Options struct {
+	// Host has the catalog, log, metrics and streams that all nodes share.
+	Host    node.Host
+	General node.General
+	// Binary, if set, is started for each container and driven over gRPC.
+	Binary string
+	Stderr io.Writer // for those processes
+	// Once makes every source end.
+	Once     bool
+	HTTPAddr string
+}
+
+// Run is a pipeline whose nodes have started.
+type Run struct {
+	// Stages has one for each source, transformer, map and sink, named as --set names them.
+	Stages []*flow.Stage
+
+	options  Options
+	pipeline *pipeline.Pipeline
+	nodes    launcher
+	http     *builtin.HTTPServer
+	closers  []io.Closer
+}
+
+// Unsupported lists the built-ins of Numaflow that a pipeline uses and we cannot imitate.
+func Unsupported(p *pipeline.Pipeline, once bool) []pipeline.Finding {
+	var findings []pipeline.Finding
+	refuse := func(at pipeline.Position, vertex, message string) {
+		findings = append(findings, pipeline.Finding{At: at, Vertex: vertex, Message: message, OnlyHere: true})
+	}
+	for _, v := range p.Vertices {
+		if source := v.Source; source != nil && source.HTTP != nil && once {
+			refuse(source.At, v.Name, "an http source has no end, so it cannot be run with --once")
+		} else if source != nil && !slices.Contains([]string{"", "generator", "http"}, source.BuiltIn()) {
+			refuse(source.At, v.Name, "Numaflow's own "+source.BuiltIn()+" source cannot be run here; generator and http can")
+		}
+		if v.Sink == nil {
+			continue
+		}
+		for role, d := range v.Sink.Destinations {
+			if !slices.Contains([]string{"", "log", "blackhole"}, d.BuiltIn()) {
+				refuse(d.At, pipeline.Label(v.Name, role), "Numaflow's own "+d.BuiltIn()+" sink cannot be run here; log and blackhole can")
+			}
+		}
+	}
+	return findings
+}
+
+// Start makes the nodes of a pipeline that has no findings.
+func Start(ctx context.Context, p *pipeline.Pipeline, options Options) (*Run, error) {
+	r := &Run{options: options, pipeline: p}
+	if r.nodes = (inProcess{r}); options.Binary != "" {
+		r.nodes = overSockets{r}
+	}
+	for _, v := range p.Vertices {
+		if err := r.addVertex(ctx, v); err != nil {
+			return nil, errors.Join(fmt.Errorf("%s: %w", v.Name, err), r.close())
+		}
+	}
+	for _, v := range p.Vertices {
+		r.connect(v)
+	}
+	return r, nil
+}
+
+// Wait runs the pipeline to its end, and stops its nodes. For ctx and drain, see [flow.Run].
+func (r *Run) Wait(ctx, drain context.Context) error {
+	if r.http != nil {
+		r.http.Serve()
+	}
+	return errors.Join(flow.Run(ctx, drain, r.Stages), r.close())
+}
+
+func (r *Run) close() error {
+	var errs []error
+	for _, closer := range r.closers {
+		errs = append(errs, closer.Close())
+	}
+	return errors.Join(errs...)
+}
+
+func (r *Run) stage(vertex string, role numaflow.Role) *flow.Stage {
+	label := pipeline.Label(vertex, role)
+	if i := slices.IndexFunc(r.Stages, func(s *flow.Stage) bool { return s.Name == label }); i >= 0 {
+		return r.Stages[i]
+	}
+	return nil
+}
+
+func (r *Run) addStage(v *pipeline.Vertex, role numaflow.Role) *flow.Stage {
+	limits := r.pipeline.LimitsOf(v)
+	stage := &flow.Stage{
+		Name: pipeline.Label(v.Name, role), BatchSize: int(limits.ReadBatchSize), ReadTimeout: limits.ReadTimeout,
+		BufferLength: max(1, int(limits.BufferMaxLength*limits.BufferUsageLimit/100)),
+	}
+	r.Stages = append(r.Stages, stage)
+	return stage
+}
+
+func (r *Run) addVertex(ctx context.Context, v *pipeline.Vertex) (err error) {
+	switch {
+	case v.Source != nil:
+		source := r.addStage(v, numaflow.Source)
+		if source.Source, err = r.newSource(ctx, v); err == nil && v.Source.Transformer != nil {
+			transformer := r.addStage(v, numaflow.Transformer)
+			source.Edges = []flow.Edge{{To: transformer}}
+			transformer.Mapper, err = r.nodes.mapper(ctx, v.Source.Transformer.Container)
+		}
+	case v.UDF != nil:
+		r.addStage(v, numaflow.Map).Mapper, err = r.nodes.mapper(ctx, v.UDF.Container)
+	default:
+		for role, destination := range v.Sink.Destinations {
+			stage := r.addStage(v, role)
+			stage.Retry = retryOf(v.Sink.RetryStrategy)
+			if stage.Sink, err = r.newSink(ctx, stage.Name, destination); err != nil {
+				return err
+			}
+		}
+		primary := r.stage(v.Name, numaflow.Sink)
+		primary.Fallback, primary.OnSuccess = r.stage(v.Name, numaflow.FallbackSink), r.stage(v.Name, numaflow.OnSuccessSink)
+	}
+	return err
+}
+
+func (r *Run) newSource(ctx context.Context, v *pipeline.Vertex) (flow.Source, error) {
+	switch source, now := v.Source, r.options.General.Now.Now; {
+	case source.Generator != nil:
+		return builtin.NewGenerator(source.Generator, now, r.options.Once), nil
+	case source.HTTP != nil:
+		if r.http == nil {
+			var err error
+			if r.http, err = builtin.ListenHTTP(r.options.HTTPAddr, r.options.Host.Log); err != nil {
+				return nil, err
+			}
+			r.closers = append(r.closers, r.http)
+		}
+		limit := node.MaxSocketBytes
+		if !r.pipeline.IsMonoVertex() && source.Transformer == nil { // nothing could cut it into parts
+			limit = r.options.General.MaxMessageBytes
+		}
+		return r.http.NewSource(v.Name, source.HTTP.Token, limit, now), nil
+	default:
+		return r.nodes.source(ctx, source.UDSource.Container)
+	}
+}
+
+func (r *Run) newSink(ctx context.Context, name string, d *pipeline.Destination) (flow.Sink, error) {
+	switch {
+	case d.Log != nil:
+		return &builtin.Log{Vertex: name, Output: r.options.Host.Stdout}, nil
+	case d.Blackhole != nil:
+		return builtin.Blackhole{}, nil
+	default:
+		return r.nodes.sink(ctx, d.UDSink.Container)
+	}
+}
+
+func (r *Run) connect(v *pipeline.Vertex) {
+	last := cmp.Or(r.stage(v.Name, numaflow.Transformer), r.stage(v.Name, ""))
+	last.FirstEdgeOnly = r.pipeline.IsMonoVertex()
+	for _, route := range r.pipeline.Routes(v) {
+		edge := flow.Edge{To: r.stage(route.To, route.Role), DiscardWhenFull: route.DiscardWhenFull}
+		if route.Conditions != nil {
+			edge.Takes = route.Conditions.Takes
+		}
+		last.Edges = append(last.Edges, edge)
+	}
+}
+
+// retryOf fills in Numaflow's defaults. It keeps steps in 16 bits, and ignores them under retry.
+func retryOf(strategy pipeline.RetryStrategy) flow.Retry {
+	backoff := strategy.Backoff
+	retry := flow.Retry{
+		Steps: math.MaxUint16, Interval: cmp.Or(backoff.Interval, time.Millisecond), Cap: backoff.Cap,
+		Factor: *cmp.Or(backoff.Factor, new(1.0)), Jitter: backoff.Jitter,
+		Then: map[string]flow.Exhausted{"fallback": flow.ThenFallback, "drop": flow.ThenDrop}[strategy.OnFailure],
+	}
+	if retry.Then != flow.ThenFail && backoff.Steps != nil {
+		retry.Steps = int(uint16(*backoff.Steps))
+	}
+	return retry
+}

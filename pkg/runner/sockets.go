@@ -1,0 +1,113 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/numastash/numastash/pkg/flow"
+	"github.com/numastash/numastash/pkg/harness"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/pipeline"
+)
+
+type overSockets struct{ run *Run }
+
+func (l overSockets) command(c *pipeline.Container) harness.Command {
+	options := l.run.options
+	env := c.Environment()
+	delete(env, "NUMASTASH_METRICS_ADDR") // pods have an address each, but these processes share one
+	return harness.Command{Path: options.Binary, Args: c.Arguments(), Env: env, Stdout: options.Host.Stdout, Stderr: options.Stderr}
+}
+
+func (l overSockets) source(ctx context.Context, c *pipeline.Container) (flow.Source, error) {
+	command := l.command(c)
+	if c.Node.ReadsStdin {
+		// The process is outside the terminal's foreground group, so it may not read that itself.
+		reader, writer, err := os.Pipe()
+		if err != nil {
+			return nil, err
+		}
+		defer reader.Close() //nolint:errcheck // the process has its own copy by then
+		go func() {
+			_, _ = io.Copy(writer, l.run.options.Host.Stdin) // either end may close first
+			_ = writer.Close()
+		}()
+		command.Stdin = reader
+	}
+	source, err := harness.StartSource(ctx, command)
+	return closeLater(l.run, &remoteSource{process: source}, err)
+}
+
+func (l overSockets) mapper(ctx context.Context, c *pipeline.Container) (flow.Mapper, error) {
+	start := harness.StartMap
+	if c.Role == numaflow.Transformer {
+		start = harness.StartTransformer
+	}
+	mapper, err := start(ctx, l.command(c))
+	return closeLater(l.run, mapper, err)
+}
+
+func (l overSockets) sink(ctx context.Context, c *pipeline.Container) (flow.Sink, error) {
+	sink, err := harness.StartSink(ctx, l.command(c), c.Role)
+	return closeLater(l.run, sink, err)
+}
+
+// remoteSource sends acknowledgements between reads, as Numaflow does, and takes Pending 0 for the end.
+type remoteSource struct {
+	process *harness.Source
+	stopped atomic.Bool
+
+	mu     sync.Mutex
+	stored []harness.Offset
+}
+
+// An idle read holds up acknowledgements, the end of the run and Ctrl-C.
+const maxReadTimeout = 50 * time.Millisecond
+
+func (s *remoteSource) Read(ctx context.Context, count int, timeout time.Duration) (node.Batch, error) {
+	if s.stopped.Load() {
+		return node.Batch{}, io.EOF
+	}
+	if err := s.acknowledge(ctx); err != nil {
+		return node.Batch{}, err
+	}
+	messages, offsets, err := s.process.Read(ctx, count, min(timeout, maxReadTimeout))
+	if err == nil && len(messages) == 0 {
+		var pending int64
+		if pending, err = s.process.Pending(ctx); err == nil && pending == 0 {
+			err = io.EOF
+		}
+	}
+	return node.Batch{Messages: messages, Ack: func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.stored = append(s.stored, offsets...)
+	}}, err
+}
+
+func (s *remoteSource) acknowledge(ctx context.Context) error {
+	s.mu.Lock()
+	offsets := s.stored
+	s.stored = nil
+	s.mu.Unlock()
+	if len(offsets) == 0 {
+		return nil
+	}
+	return s.process.Ack(ctx, offsets...)
+}
+
+func (s *remoteSource) Stop() {
+	s.stopped.Store(true)
+}
+
+func (s *remoteSource) Close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	return errors.Join(s.acknowledge(ctx), s.process.Close())
+}

@@ -1,0 +1,43 @@
+package runner
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+	"time"
+)
+
+// Progress is one line on how far the run is.
+func (r *Run) Progress(elapsed time.Duration) string {
+	var read, stored, failed int64
+	for _, stage := range r.Stages {
+		switch counts := stage.Counts(); {
+		case stage.Source != nil:
+			read += counts.Out
+		case stage.Sink != nil:
+			stored += counts.Out
+		default:
+			failed += counts.Failed
+		}
+	}
+	return fmt.Sprintf("%s  read %d (%.0f/s)  stored %d  failed %d",
+		elapsed.Round(time.Second), read, float64(read)/elapsed.Seconds(), stored, failed)
+}
+
+// WriteSummary writes a table of what each stage did.
+func (r *Run) WriteSummary(w io.Writer) {
+	width := len("VERTEX")
+	for _, stage := range r.Stages {
+		width = max(width, len(stage.Name))
+	}
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 0, ' ', tabwriter.AlignRight)
+	fmt.Fprintf(table, "%-*s\t  IN\t  OUT\t  FAILED\t  DROPPED\t  UNROUTED\t\n", width, "VERTEX")
+	for _, stage := range r.Stages {
+		c := stage.Counts()
+		fmt.Fprintf(table, "%-*s\t  %d\t  %d\t  %d\t  %d\t  %d\t\n", width, stage.Name, c.In, c.Out, c.Failed, c.Dropped, c.Unrouted)
+	}
+	_ = table.Flush() // a Builder never fails
+	fmt.Fprint(w, text.String())
+}
