@@ -38,9 +38,8 @@ func (p *parser) operand() *operand {
 // collection is the operand after in, where [5] is a list and not the field 5, and so is (5, 6).
 func (p *parser) collection() *operand {
 	return p.operandFrom(func(o *operand) {
-		inner, bracketed := strings.CutPrefix(p.rest(), "[")
-		inner, _, _ = strings.Cut(inner, "]")
-		_, isNumber := convert.ParseDecimal(strings.TrimSpace(inner))
+		inner, bracketed := p.peekBrackets()
+		_, isNumber := convert.ParseDecimal(inner)
 		switch {
 		case p.take("("):
 			o.literal = p.list(")")
@@ -101,11 +100,18 @@ func (p *parser) scalar() *event.Value {
 	}
 }
 
+// peekBrackets returns what is inside the brackets that come next, if any do.
+func (p *parser) peekBrackets() (inner string, found bool) {
+	if !p.startsWith("[") {
+		return "", false
+	}
+	inner, _, _ = strings.Cut(p.rest()[1:], "]")
+	return strings.TrimSpace(inner), true
+}
+
 // atList tells [], ["a"] and [1, 2] from a field.
 func (p *parser) atList() bool {
-	inner, bracketed := strings.CutPrefix(p.rest(), "[")
-	inner, _, _ = strings.Cut(inner, "]")
-	inner = strings.TrimSpace(inner)
+	inner, bracketed := p.peekBrackets()
 	return bracketed && (inner == "" || strings.IndexByte(quotes, inner[0]) >= 0 || strings.Contains(inner, ","))
 }
 
@@ -128,11 +134,12 @@ func (p *parser) list(closing string) *event.Value {
 func (p *parser) path(keys []string) event.Ref {
 	startsBare := keys != nil
 	for p.startsWith(".[") && !strings.HasPrefix(p.rest(), containsCall) {
-		if len(keys) == maxNesting {
+		switch {
+		case len(keys) == maxNesting:
 			p.failAt(p.at, "a field has more than %d parts", maxNesting)
-		} else if p.takeAdjacent("[") {
+		case p.takeAdjacent("["):
 			keys = append(keys, p.bracketedKey(startsBare))
-		} else {
+		default:
 			keys = append(keys, p.dottedKey())
 		}
 	}

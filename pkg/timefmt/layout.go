@@ -20,6 +20,7 @@ type token struct {
 	count   int
 	literal string
 	packed  bool // a number follows at once, so this one has exactly count digits
+	dotted  bool // a dot follows, which so is not part of a short name
 }
 
 const patternLetters = "yYxMdDweEaHhKkmsSzZX"
@@ -32,8 +33,8 @@ func Compile(text string) (*Layout, error) {
 		if err != nil {
 			return nil, fmt.Errorf("time layout %q: %w", text, err)
 		}
-		if last := len(l.tokens) - 1; last >= 0 && t.isNumber() {
-			l.tokens[last].packed = true
+		if last := len(l.tokens) - 1; last >= 0 {
+			l.tokens[last].packed, l.tokens[last].dotted = t.isNumber(), strings.HasPrefix(t.literal, ".")
 		}
 		l.hasYear = l.hasYear || t.isYear()
 		l.tokens, rest = append(l.tokens, t), after

@@ -49,7 +49,7 @@ func newLocale(own monday.Locale) *Locale {
 		add := func(names *[]name, number int, t time.Time, layouts ...string) {
 			for _, layout := range layouts {
 				text := strings.TrimPrefix(monday.Format(t, layout, locale), "1 ")
-				*names = append(*names, name{text, number}, name{strings.TrimSuffix(text, "."), number})
+				*names = append(*names, name{strings.TrimSuffix(text, "."), number})
 			}
 		}
 		for month := 1; month <= 12; month++ {
@@ -62,7 +62,7 @@ func newLocale(own monday.Locale) *Locale {
 			add(&l.halves, half, time.Date(2001, 1, 1, 12*half, 0, 0, 0, time.UTC), "PM")
 		}
 	}
-	l.months = append(l.months, name{"Sept", 9})
+	l.months = append(l.months, name{"Sept", 9}, name{"Mrz", 3}) // common, but not in the library
 	for _, names := range []*[]name{&l.months, &l.days, &l.halves} {
 		seen := map[string]bool{"": true}
 		*names = slices.DeleteFunc(*names, func(n name) bool {

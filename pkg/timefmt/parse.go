@@ -86,13 +86,13 @@ func (l *Layout) checkReadable() error {
 	months := count['M']
 	switch {
 	case count['D'] > 0 && months > 0:
-		return errors.New("D is the day of the year; the day of the month is d")
+		return errors.New("the letter D is the day of the year; the day of the month is d")
 	case count['d'] > 0 && months == 0 && l.hasYear:
 		return errors.New("it has a day but no month; the month is M, and m is the minute")
 	case months > 1 && count['m'] == 0 && count['H']+count['h'] > 0:
 		return errors.New("it has the month twice; the minute is m")
 	case count['S'] > 0 && count['s'] == 0:
-		return errors.New("S is the fraction of a second; the second is s")
+		return errors.New("the letter S is the fraction of a second; the second is s")
 	default:
 		return nil
 	}
@@ -110,7 +110,7 @@ func (t *token) read(s *scanner, r *layoutReading, context *Context) bool {
 		return t.readYear(s, r, context)
 	case 'M':
 		if r.hasMonth = true; t.count >= 3 {
-			return s.name(&r.month, context.Locale.months)
+			return t.readName(s, &r.month, context.Locale.months)
 		}
 		return t.readNumber(s, &r.month, 2)
 	case 'd':
@@ -124,10 +124,10 @@ func (t *token) read(s *scanner, r *layoutReading, context *Context) bool {
 	case 'e':
 		return t.readNumber(s, &r.weekday, 1) && 1 <= r.weekday && r.weekday <= 7
 	case 'E':
-		return s.name(&r.weekday, context.Locale.days)
+		return t.readName(s, &r.weekday, context.Locale.days)
 	case 'a':
 		r.hasHalf = true
-		return s.name(&r.half, context.Locale.halves)
+		return t.readName(s, &r.half, context.Locale.halves)
 	case 'H', 'k', 'h', 'K':
 		return t.readHour(s, r)
 	case 'm':
@@ -142,6 +142,15 @@ func (t *token) read(s *scanner, r *layoutReading, context *Context) bool {
 	default:
 		return t.readZone(s, r)
 	}
+}
+
+// readName takes a short name's dot too, as in "févr.".
+func (t *token) readName(s *scanner, into *int, names []name) bool {
+	found := s.name(into, names)
+	if found && !t.dotted {
+		s.take(".")
+	}
+	return found
 }
 
 func (t *token) readNumber(s *scanner, into *int, most int) bool {

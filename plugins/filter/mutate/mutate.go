@@ -45,7 +45,7 @@ type settings struct {
 func build(s settings, _ *node.Setup) (node.Filter, error) {
 	wrongDefault := s.applyConvertDefault()
 	substitutions, wrongGsub := s.substitutions()
-	return operations(slices.Concat(
+	return slices.Concat(
 		withArguments("coerce", s.Coerce, edit.Coerce),
 		withTemplatedFields("rename", s.Rename, rename),
 		withArguments("update", s.Update, edit.Update),
@@ -60,7 +60,7 @@ func build(s settings, _ *node.Setup) (node.Filter, error) {
 		withArguments("join", s.Join, edit.Join),
 		withArguments("merge", s.merges(), edit.Merge),
 		withArguments("copy", s.Copy, edit.Copy),
-	)), errors.Join(wrongDefault, wrongGsub)
+	), errors.Join(wrongDefault, wrongGsub)
 }
 
 func rename(e *event.Event, from event.Ref, name event.RefTemplate) error {

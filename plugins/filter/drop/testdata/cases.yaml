@@ -1,0 +1,3 @@
+- {name: an object is dropped, in: '{"a":1}', out: []}
+- {name: a text is dropped, in: plain, out: []}
+- {name: it has no options of its own, settings: {percentage: 10}, refused: "percentage: unknown option"}
