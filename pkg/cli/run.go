@@ -79,6 +79,9 @@ func (a *app) run(ctx, drain context.Context, p *pipeline.Pipeline, options runn
 	if err != nil {
 		return err
 	}
+	defer context.AfterFunc(drain, func() {
+		a.log.Info("stopping once the events under way are stored; interrupt again to stop at once")
+	})()
 	start, ended := time.Now(), make(chan struct{})
 	var progress sync.WaitGroup
 	progress.Go(func() {

@@ -38,7 +38,6 @@ func (a *app) work(host *node.Host, do func(ctx, drain context.Context) error) e
 		case <-ctx.Done():
 			return
 		}
-		a.log.Info("stopping once the events under way are stored; interrupt again to stop at once")
 		startDrain()
 		select {
 		case <-signals:

@@ -1,0 +1,25 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+IMAGE ?= numastash:latest
+GOLANGCI_LINT ?= golangci-lint
+
+.PHONY: build test lint bench docs image
+
+build:
+	CGO_ENABLED=0 go build -trimpath -ldflags '-X github.com/numastash/numastash/pkg/cli.version=$(VERSION)' -o bin/numastash ./cmd/numastash
+
+# With CRD_DIR=<folder of Numaflow's full CRDs>, the examples are checked against those too.
+test:
+	CRD_DIR='$(abspath $(CRD_DIR))' go test ./...
+
+lint:
+	go vet ./...
+	$(GOLANGCI_LINT) run
+
+bench:
+	go test -p 1 -run '^$$' -bench . -benchtime 300ms -benchmem ./...
+
+docs:
+	go test ./test -run TestReferencePages -update
+
+image:
+	docker build --build-arg VERSION='$(VERSION)' -t $(IMAGE) .

@@ -1,0 +1,114 @@
+package test
+
+import (
+	"bytes"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/reference"
+	"github.com/numastash/numastash/plugins"
+)
+
+var update = flag.Bool("update", false, "write the reference pages")
+
+func TestReferencePages(t *testing.T) {
+	dir, pages := repository(t, "docs/nodes"), reference.Pages(plugins.Catalog())
+	if *update {
+		if err := os.RemoveAll(dir); err != nil || os.MkdirAll(dir, 0o750) != nil {
+			t.Fatalf("cannot empty %s: %v", dir, err)
+		}
+		for name, page := range pages {
+			writeFile(t, dir, name, page)
+		}
+	}
+	if files, _ := os.ReadDir(dir); len(files) != len(pages) {
+		t.Fatalf("there are %d pages, want %d: run make docs", len(files), len(pages))
+	}
+	for name, page := range pages {
+		if readFile(t, dir, name) != page {
+			t.Errorf("%s is stale: run make docs", name)
+		}
+	}
+}
+
+func TestEveryNodeIsDocumented(t *testing.T) {
+	for _, d := range plugins.Catalog() {
+		if d.Summary == "" || !consoleBlock.MatchString(d.Doc) {
+			t.Errorf("the %s %s needs a summary and an example", d.Kind, d.Name)
+		}
+		for _, option := range append(node.CommonOptions(d.Kind), d.Options...) {
+			if option.Description == "" {
+				t.Errorf("the %s %s does not describe %s", d.Kind, d.Name, option.Name)
+			}
+		}
+	}
+}
+
+var (
+	consoleBlock = regexp.MustCompile("(?ms)^```console\n(.*?)^```$")
+	// A block of YAML whose first line is "# NAME.yaml" is that file, for the page's console blocks.
+	fileBlock    = regexp.MustCompile("(?ms)^```yaml\n(# (\\S+\\.yaml)\n.*?)^```$")
+	markdownLink = regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
+)
+
+func manualPages(t *testing.T) []string {
+	t.Helper()
+	pages, _ := filepath.Glob(repository(t, "docs/*.md"))
+	generated, _ := filepath.Glob(repository(t, "docs/nodes/*.md"))
+	return append(append(pages, generated...), repository(t, "README.md"))
+}
+
+// In a console block, lines that start with "$ " or "> " are commands, and the others their standard output.
+func TestExamplesInTheDocs(t *testing.T) {
+	for _, page := range manualPages(t) {
+		text := readFile(t, page)
+		for _, block := range consoleBlock.FindAllStringSubmatch(text, -1) {
+			t.Run(filepath.Base(page), func(t *testing.T) {
+				t.Parallel()
+				dir := t.TempDir()
+				for _, file := range fileBlock.FindAllStringSubmatch(text, -1) {
+					writeFile(t, dir, file[2], file[1])
+				}
+				if err := os.Symlink(repository(t, "examples"), filepath.Join(dir, "examples")); err != nil {
+					t.Fatal(err)
+				}
+				runConsole(t, dir, block[1])
+			})
+		}
+	}
+}
+
+func runConsole(t *testing.T, dir, block string) {
+	t.Helper()
+	var script, want strings.Builder
+	for line := range strings.Lines(block) {
+		if strings.HasPrefix(line, "$ ") || strings.HasPrefix(line, "> ") {
+			script.WriteString(line[2:])
+		} else {
+			want.WriteString(line)
+		}
+	}
+	var stderr bytes.Buffer
+	shell := exec.Command("bash", "-c", script.String())
+	shell.Dir, shell.Stderr, shell.Env = dir, &stderr, []string{"PATH=" + os.Getenv("PATH")}
+	// An example may show a failure, so only its output counts.
+	if got, err := shell.Output(); string(got) != want.String() {
+		t.Errorf("%sprinted (%v):\n%s%swant:\n%s", &script, err, got, &stderr, &want)
+	}
+}
+
+func TestLinksInTheDocs(t *testing.T) {
+	for _, page := range manualPages(t) {
+		for _, link := range markdownLink.FindAllStringSubmatch(consoleBlock.ReplaceAllString(readFile(t, page), ""), -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
+				t.Errorf("%s: %v", page, err)
+			}
+		}
+	}
+}
