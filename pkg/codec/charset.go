@@ -39,17 +39,17 @@ func (c Charset) IsUTF8() bool {
 }
 
 // reader returns the input as UTF-8. A byte order mark overrides the character set, and is removed.
-func (c Charset) reader(input *bufio.Reader) (text io.Reader, transcoded bool) {
+func (c Charset) reader(input *bufio.Reader) (text io.Reader, skipped int, transcoded bool) {
 	const utf8BOM = "\xef\xbb\xbf"
 	switch {
 	case startsWith(input, utf8BOM):
 		_, _ = input.Discard(len(utf8BOM)) // they are in the buffer
-		return input, false
+		return input, len(utf8BOM), false
 	case startsWith(input, "\xff\xfe"), startsWith(input, "\xfe\xff"):
-		return transform.NewReader(input, unicode.BOMOverride(transform.Nop)), true
+		return transform.NewReader(input, unicode.BOMOverride(transform.Nop)), 0, true
 	case c.IsUTF8():
-		return input, false
+		return input, 0, false
 	default:
-		return transform.NewReader(input, c.encoding.NewDecoder()), true
+		return transform.NewReader(input, c.encoding.NewDecoder()), 0, true
 	}
 }

@@ -20,16 +20,20 @@ func decompress(input *bufio.Reader) (content *bufio.Reader, release func(), err
 		if err != nil {
 			return nil, nil, fmt.Errorf("gzip: %w", err)
 		}
-		return buffered(&named{members, "gzip"}), func() {}, nil
+		return buffered(members, "gzip"), func() {}, nil
 	case startsWith(input, "\x28\xb5\x2f\xfd"), startsWith(input, "\x50\x2a\x4d\x18"): // the second is pzstd's
 		frames, err := zstd.NewReader(input, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
 		if err != nil {
 			return nil, nil, fmt.Errorf("zstd: %w", err)
 		}
-		return buffered(&named{frames, "zstd"}), frames.Close, nil
+		return buffered(frames, "zstd"), frames.Close, nil
 	default:
 		return input, func() {}, nil
 	}
+}
+
+func buffered(content io.Reader, format string) *bufio.Reader {
+	return bufio.NewReaderSize(&ending{input: &named{content, format}}, readBytes)
 }
 
 // named puts a format's name on its errors, which say no more than "unexpected EOF".
@@ -54,21 +58,4 @@ func startsWith(input *bufio.Reader, magic string) bool {
 		}
 	}
 	return true
-}
-
-// sticky repeats a reader's error, which bufio forgets after a Peek has met it.
-type sticky struct {
-	input io.Reader
-	err   error
-}
-
-func (s *sticky) Read(p []byte) (n int, err error) {
-	if s.err == nil {
-		n, s.err = s.input.Read(p)
-	}
-	return n, s.err
-}
-
-func buffered(input io.Reader) *bufio.Reader {
-	return bufio.NewReaderSize(&sticky{input: input}, readBytes)
 }

@@ -2,6 +2,7 @@
 package codec
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -36,6 +37,8 @@ type Record struct {
 	// only the start of what could not be read.
 	Failure string
 	Err     error
+	// After is the position behind the record.
+	After Position
 }
 
 // Lines is the codec of --local, which no user names: each line is a payload.
@@ -54,28 +57,54 @@ const readBytes = 64 << 10
 // Decode yields an input's records. If the input is damaged, it yields what could be read
 // and then returns the error. It stops at an error from yield, and returns that.
 func (d Decoder) Decode(input io.Reader, yield func(Record) error) error {
-	content, release, err := decompress(buffered(input))
-	if err != nil {
-		return err
+	return d.Resume(Stream{Reader: input}, yield)
+}
+
+// Resume is [Decoder.Decode] for the records after a position.
+func (d Decoder) Resume(stream Stream, yield func(Record) error) error {
+	size := readBytes
+	if inMemory, ok := stream.Reader.(*bytes.Reader); ok {
+		size = min(size, inMemory.Len()+1)
 	}
-	defer release()
-	w := &window{input: content, limit: d.MaxRecordBytes}
-	if d.Codec == "raw" {
-		return w.whole(Payload, yield)
+	end := &ending{input: stream.Reader, waits: stream.Growing}
+	raw := bufio.NewReaderSize(end, size)
+	w := &window{input: raw, limit: d.MaxRecordBytes, firstChunk: min(size, firstChunkBytes), taken: int(stream.From.Restart)}
+	content, transcoded := raw, false
+	if stream.From.Restart == 0 {
+		var release func()
+		var err error
+		if content, release, err = decompress(raw); err != nil {
+			return err
+		}
+		defer release()
+		if w.input = content; d.Codec != "raw" {
+			w.input, w.taken, transcoded = d.Charset.reader(content)
+		}
 	}
-	var transcoded bool
-	if w.input, transcoded = d.Charset.reader(content); transcoded {
+	if content != raw || d.Codec == "raw" || d.Codec == "plain" { // such a stream is of use only when it is complete
+		if stream.Growing && !stream.Quiet {
+			return &Interrupted{ErrNotYet}
+		}
+		end.waits = false
+	}
+	if transcoded {
 		yield = markingUndecodable(yield)
 	}
+	return d.split(w, &tracker{window: w, position: stream.From, direct: content == raw && !transcoded, next: yield})
+}
+
+func (d Decoder) split(w *window, t *tracker) error {
 	switch d.Codec {
 	case "line":
-		return w.lines(Text, yield)
+		return w.lines(Text, t.yield)
 	case Lines:
-		return w.lines(Payload, yield)
-	case "plain":
-		return w.whole(Text, yield)
+		return w.lines(Payload, t.yield)
+	case "plain", "raw":
+		t.direct = false
+		return w.whole(map[string]Form{"plain": Text, "raw": Payload}[d.Codec], t.yield)
 	case "json":
-		return (&jsonReader{window: w, arena: event.NewArena(d.Limits), yield: yield}).read()
+		t.json = &jsonReader{window: w, arena: event.NewArena(d.Limits), yield: t.yield}
+		return t.json.read()
 	default:
 		return fmt.Errorf("unknown codec %q", d.Codec)
 	}

@@ -9,11 +9,12 @@ import (
 // window is the unread part of an input. It reads into fresh memory and never moves or
 // overwrites a byte, so records are slices of it.
 type window struct {
-	input io.Reader
-	limit int
-	data  []byte
-	taken int   // the bytes before data
-	err   error // why there is no more
+	input      io.Reader
+	limit      int
+	firstChunk int
+	data       []byte
+	taken      int   // the bytes before data
+	err        error // why there is no more
 }
 
 const (
@@ -28,15 +29,16 @@ func (w *window) more() bool {
 		if len(w.data) == cap(w.data) {
 			size := max(chunkBytes, 2*len(w.data))
 			if w.data == nil {
-				size = firstChunkBytes
+				size = w.firstChunk
 			}
 			w.data = append(make([]byte, 0, min(size, max(w.limit, len(w.data))+chunkBytes)), w.data...)
 		}
-		var n int
-		if n, w.err = w.input.Read(w.data[len(w.data):cap(w.data)]); n > 0 {
+		n, err := w.input.Read(w.data[len(w.data):cap(w.data)])
+		if n > 0 { // an error beside it comes again, when a record needs more
 			w.data = w.data[:len(w.data)+n]
 			return true
 		}
+		w.err = err
 	}
 	return false
 }

@@ -68,10 +68,10 @@ func OptionsOf[S any]() []Option {
 	return options
 }
 
-var wordBoundary = regexp.MustCompile(`([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z])`)
+var acronymEnd, wordEnd = regexp.MustCompile(`([A-Z])([A-Z][a-z])`), regexp.MustCompile(`([a-z0-9])([A-Z])`)
 
 func upperSnake(name string) string {
-	return strings.ToUpper(wordBoundary.ReplaceAllString(name, "${1}${3}_${2}${4}"))
+	return strings.ToUpper(wordEnd.ReplaceAllString(acronymEnd.ReplaceAllString(name, "${1}_${2}"), "${1}_${2}"))
 }
 
 func syntaxOf(t reflect.Type) string {

@@ -61,6 +61,14 @@ func (s *Scope) Name(option string) string {
 	return s.prefix + option
 }
 
+// Given reports whether the user has set an option.
+func (s *Scope) Given(option string) bool {
+	if s.step != nil {
+		return !isNull(s.step[option])
+	}
+	return s.variables.Get(s.prefix+option) != ""
+}
+
 // Report records what is wrong. What follows from an option that was already found wrong is left out.
 func (s *Scope) Report(err error) {
 	blamed := maps.Clone(s.blamed)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/retry"
 )
 
 // Retry is a sink's retry strategy.
@@ -68,10 +69,8 @@ func (s *Stage) write(ctx context.Context, messages []event.Message, r *receipt)
 		if messages = failed; retries >= s.Retry.Steps {
 			return s.giveUp(ctx, failed, r, fmt.Errorf("gave up after %d attempts: %s", retries+1, reason))
 		}
-		select {
-		case <-time.After(pause.NextBackOff()):
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := retry.Sleep(ctx, pause.NextBackOff()); err != nil {
+			return err
 		}
 	}
 }

@@ -65,6 +65,7 @@ type Process struct {
 	mu         sync.Mutex
 	child      atomic.Pointer[child]
 	connection *grpc.ClientConn
+	closed     bool
 	streams    context.Context
 	disconnect context.CancelFunc // nil while no stream is open
 }
@@ -207,6 +208,10 @@ func (p *Process) Kill() {
 func (p *Process) Close() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.closed {
+		return nil
+	}
+	p.closed = true
 	p.hangUp()
 	errs := []error{p.connection.Close()}
 	if c := p.child.Load(); c != nil && c.Process.Signal(syscall.SIGTERM) == nil {

@@ -8,6 +8,7 @@ package node
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"time"
 
@@ -19,6 +20,36 @@ type Source interface {
 	// Read sends to out until the input is exhausted or ctx ends. An error ends the source;
 	// one bad input is reported with [Output.Fail] instead.
 	Read(ctx context.Context, out *Output) error
+}
+
+// Resumable is a source that keeps its position in a checkpoint, and splits its work by [Output.Shard].
+// It moves that position only in the callbacks of [Output.AfterAck] and [Input].Acked.
+type Resumable interface {
+	Source
+	// Origin says what is read. A checkpoint of another origin is refused.
+	Origin() string
+	// Restore takes what Position once gave. It is called before Read, if there is a checkpoint.
+	Restore(position json.RawMessage) error
+	// Position is never called during one of those callbacks.
+	Position() (json.RawMessage, error)
+}
+
+// Grouped is a source whose replicas share out the work through their origin, as Kafka's do. All of them read.
+type Grouped interface {
+	Source
+	// Partitions returns those that this replica reads now, and how many there are. It must be quick.
+	Partitions() (active []int32, total int32)
+}
+
+// Bounded is a source that some settings, such as an END, make a batch by default.
+type Bounded interface {
+	IsBounded() bool
+}
+
+// Connector is a source or sink that validate --connect can try.
+type Connector interface {
+	// Connect checks once, and changing nothing, that the node could do its work.
+	Connect(ctx context.Context) error
 }
 
 // Filter changes events. It is called from many goroutines at once.
@@ -66,4 +97,10 @@ type Sink interface {
 	// Write returns when the batch is durable, but for the events that it has marked with
 	// [Delivery.Reject] or [Delivery.Retry]. An error retries all that were not rejected.
 	Write(ctx context.Context, batch *Delivery) error
+}
+
+// Starter is a sink with work of its own between batches. Start is called once, before any
+// Write and also if none comes, and must not block.
+type Starter interface {
+	Start()
 }

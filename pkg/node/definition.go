@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,7 +30,11 @@ type Info struct {
 	// WholePayload marks a filter that works on the payload itself, whatever it is.
 	// Tags never turn a payload that is not an object into one.
 	WholePayload bool
-	// ReadsStdin marks a source that can read its input only once, and so keeps no position.
+	// Codec is a source's default codec. The default is raw.
+	Codec string
+	// Batch marks a source that ends by default. See also [Bounded].
+	Batch bool
+	// ReadsStdin marks a source that can read its input only once.
 	ReadsStdin bool
 }
 
@@ -50,6 +55,7 @@ type Constructor[Settings, Node any] func(Settings, *Setup) (Node, error)
 
 // DefineSource defines a source.
 func DefineSource[Settings any](info Info, build Constructor[Settings, Source]) *Definition {
+	info.Codec = cmp.Or(info.Codec, "raw")
 	return &Definition{Info: info, Kind: KindSource, Options: config.OptionsOf[Settings](), newSource: build.inScope}
 }
 
@@ -72,7 +78,9 @@ func (build Constructor[Settings, Node]) inScope(scope *config.Scope, setup *Set
 	if scope.HasProblems() {
 		defer func() { _ = recover() }() // it may count on a required option that is missing
 	}
-	built, err := build(settings, setup)
+	own := *setup
+	own.scope = scope
+	built, err := build(settings, &own)
 	scope.Report(err)
 	return built
 }

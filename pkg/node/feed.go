@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/numastash/numastash/pkg/codec"
@@ -15,7 +17,8 @@ import (
 
 // Batch is what one read of a source gave.
 type Batch struct {
-	Messages []event.Message
+	Messages  []event.Message
+	Partition int32
 	// Ack says that every message has been stored, or dropped on purpose.
 	Ack func()
 }
@@ -25,13 +28,16 @@ type Batch struct {
 type Feed struct {
 	source Source
 	output *Output
+	store  *storeAccess
 
 	start    sync.Once
 	stopped  context.Context
 	stop     context.CancelFunc
 	chunks   chan *chunk
 	closed   chan struct{}
+	ended    chan struct{}
 	err      error // the source's; set before chunks is closed
+	told     atomic.Bool
 	current  *chunk
 	unread   []event.Message
 	ackMutex sync.Mutex
@@ -40,56 +46,68 @@ type Feed struct {
 
 // chunk is messages that the source sent together.
 type chunk struct {
-	messages []event.Message
-	waiting  int
-	afterAck func()
+	messages  []event.Message
+	waiting   int
+	partition int32
+	afterAck  func()
 }
 
 // NewFeed makes a source.
 func (h *Host) NewFeed(d *Definition) (*Feed, error) {
 	scope := h.Variables.Scope(d.Name)
-	return build(h, scope, func(setup *Setup) *Feed {
+	return build(h, d, scope, func(setup *Setup) *Feed {
 		source, common := d.newSource(scope, setup), config.Load[sourceSettings](scope)
-		scope.Report(errors.Join(common.check(), h.checkState(d)))
-		return newFeed(source, setup.newOutput(d, common))
+		scope.Report(common.complete(d, source))
+		if _, ok := source.(Resumable); ok && setup.State() == nil && h.InCluster && h.Variables.Get("STATE_URL") == "" {
+			scope.Report(errors.New("STATE_URL: this source needs a store for its checkpoint; STATE_URL=none accepts that it reads all again whenever its pod restarts"))
+		}
+		return setup.newFeed(d, source, common)
 	})
-}
-
-// checkState has the user accept that a source starts over with its pod, as no checkpoints are kept.
-func (h *Host) checkState(d *Definition) error {
-	switch url := h.Variables.Get("STATE_URL"); {
-	case url != "" && url != "none":
-		return errors.New("STATE_URL: no store for checkpoints is supported; the only value is none")
-	case url == "" && h.InCluster && !d.ReadsStdin:
-		return errors.New("STATE_URL: this source reads its input again whenever its pod restarts; set STATE_URL=none to accept that")
-	default:
-		return nil
-	}
 }
 
 // NewLineFeed makes the input of --local: each line of standard input is a payload.
 func (h *Host) NewLineFeed() *Feed {
-	setup, _ := h.newSetup() // the node that is fed reports the wrong settings
-	return newFeed(Stdin(setup), setup.newOutput(&Definition{Info: Info{Name: "stdin"}}, sourceSettings{Codec: codec.Lines}))
+	d := &Definition{Info: Info{Name: "stdin"}}
+	setup, _ := h.newSetup(d) // the node that is fed reports the wrong settings
+	return setup.newFeed(d, Stdin(setup), sourceSettings{Codec: codec.Lines, Mode: "batch"})
 }
 
-func newFeed(source Source, output *Output) *Feed {
-	f := &Feed{source: source, output: output, chunks: make(chan *chunk, 2), closed: make(chan struct{})}
+func (s *Setup) newFeed(d *Definition, source Source, common sourceSettings) *Feed {
+	f := &Feed{
+		source: source, output: s.newOutput(d, common), store: s.store,
+		chunks: make(chan *chunk, 2), closed: make(chan struct{}), ended: make(chan struct{}),
+	}
 	f.stopped, f.stop = context.WithCancel(context.Background())
-	output.feed = f
+	f.output.feed = f
 	return f
 }
 
 func (f *Feed) run() {
+	defer close(f.ended)
 	defer close(f.chunks)
+	if f.isIdle() {
+		return
+	}
+	read := f.read
+	if resumable, ok := f.source.(Resumable); ok && f.store.Store != nil {
+		read = (&checkpointer{feed: f, source: resumable}).run
+	}
+	f.err = f.output.variables.RedactError(read())
+}
+
+func (f *Feed) read() error {
 	err := func() (err error) {
 		defer catchPanic(&err)
 		return f.source.Read(f.stopped, f.output)
 	}()
-	if f.output.flush(nil) == nil && f.stopped.Err() == nil {
-		f.err = f.output.variables.RedactError(err)
+	_ = f.output.flush(nil) // it fails only when nobody reads any more
+	if f.stopped.Err() != nil && errors.Is(err, context.Canceled) {
+		return nil
 	}
+	return err
 }
+
+var errClosed = fmt.Errorf("the source is closed: %w", context.Canceled)
 
 // push waits for room even after Stop, so that what was read is delivered.
 func (f *Feed) push(c *chunk) error {
@@ -104,7 +122,7 @@ func (f *Feed) push(c *chunk) error {
 	case f.chunks <- c:
 		return nil
 	case <-f.closed:
-		return context.Canceled
+		return errClosed
 	}
 }
 
@@ -119,7 +137,7 @@ func (f *Feed) Read(ctx context.Context, count int, timeout time.Duration) (Batc
 	c, n := f.current, min(count, len(f.unread))
 	messages := f.unread[:n:n]
 	f.unread = f.unread[n:]
-	return Batch{Messages: messages, Ack: func() { f.ack(c, n) }}, nil
+	return Batch{Messages: messages, Partition: c.partition, Ack: func() { f.ack(c, n) }}, nil
 }
 
 func (f *Feed) await(ctx context.Context, timeout time.Duration) error {
@@ -130,6 +148,7 @@ func (f *Feed) await(ctx context.Context, timeout time.Duration) error {
 	select {
 	case c, open := <-f.chunks:
 		if !open {
+			f.told.Store(true)
 			return cmp.Or(f.err, io.EOF)
 		}
 		f.current, f.unread, c.messages = c, c.messages, nil
@@ -157,9 +176,21 @@ func (f *Feed) Stop() {
 	f.stop()
 }
 
-// Close abandons the source.
+// Within a pod's grace period.
+const closeTimeout = 12 * time.Second
+
+// Close abandons what is not acknowledged, and waits while the source saves its position.
 func (f *Feed) Close() error {
+	f.start.Do(func() { close(f.ended) })
 	f.stop()
 	close(f.closed)
-	return nil
+	select {
+	case <-f.ended:
+	case <-time.After(closeTimeout):
+		return errors.New("the source did not stop in time, so its last position may not be saved")
+	}
+	if f.told.Load() {
+		return nil
+	}
+	return f.err
 }

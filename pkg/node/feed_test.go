@@ -3,6 +3,7 @@ package node_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"testing/iotest"
 	"time"
 
+	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
@@ -19,9 +21,9 @@ type sourceFunc func(context.Context, *node.Output) error
 
 func (f sourceFunc) Read(ctx context.Context, out *node.Output) error { return f(ctx, out) }
 
-func newFeed(t *testing.T, read sourceFunc) *node.Feed {
+func newFeed(t *testing.T, codec string, read sourceFunc) *node.Feed {
 	t.Helper()
-	host := node.Host{Variables: config.NewVariables(nil, nil)}
+	host := node.Host{Variables: config.NewVariables(map[string]string{"TEST_CODEC": codec}, nil)}
 	feed, err := host.NewFeed(node.DefineSource(node.Info{Name: "test"}, func(struct{}, *node.Setup) (node.Source, error) { return read, nil }))
 	if err != nil {
 		t.Fatal(err)
@@ -43,7 +45,7 @@ func readAll(t *testing.T, feed *node.Feed) (payloads []string, acks []func(), e
 
 func TestSourceHearsOnlyOfAcknowledgementsWithoutGaps(t *testing.T) {
 	var committed string
-	_, acks, _ := readAll(t, newFeed(t, func(_ context.Context, out *node.Output) error {
+	_, acks, _ := readAll(t, newFeed(t, "raw", func(_ context.Context, out *node.Output) error {
 		return errors.Join(
 			out.Send(nodetest.Messages("0", "1")...), out.AfterAck(func() { committed += "a" }),
 			out.Send(nodetest.Messages("2")...), out.AfterAck(func() { committed += "b" }),
@@ -59,19 +61,28 @@ func TestSourceHearsOnlyOfAcknowledgementsWithoutGaps(t *testing.T) {
 	}
 }
 
-func TestHalfALineGoesWithTheFailure(t *testing.T) {
-	got, _, err := readAll(t, newFeed(t, func(ctx context.Context, out *node.Output) error {
-		return out.Decode(ctx, node.Input{Name: "x", Reader: io.MultiReader(strings.NewReader("whole\nha"), iotest.ErrReader(errors.New("cut")))})
+func TestReaderThatFailsLosesNothingAndCanResume(t *testing.T) {
+	const text = "whole\nhalf\n"
+	got, _, err := readAll(t, newFeed(t, "line", func(ctx context.Context, out *node.Output) error {
+		cut := errors.New("cut")
+		at, err := out.Decode(ctx, node.Input{Stream: codec.Stream{Reader: io.MultiReader(strings.NewReader(text[:8]), iotest.ErrReader(cut))}})
+		if !errors.Is(err, cut) {
+			return fmt.Errorf("the error is %w", err)
+		}
+		_, err = out.Decode(ctx, node.Input{Stream: codec.Stream{Reader: strings.NewReader(text[at.Restart:]), From: at}})
+		return err
 	}))
-	want := []string{`{"message":"whole"}`, `{"message":"ha","failure":{"input":"x","error":"cut"},"tags":["_sourcefailure"]}`}
-	if !slices.Equal(got, want) || !errors.Is(err, io.EOF) {
+	if want := []string{`{"message":"whole"}`, `{"message":"half"}`}; !slices.Equal(got, want) || !errors.Is(err, io.EOF) {
 		t.Errorf("got %v and %v, want %v", got, err, want)
 	}
 }
 
 func TestStopDeliversTheWholeLinesThatWereRead(t *testing.T) {
 	reader, writer := io.Pipe()
-	feed := newFeed(t, func(ctx context.Context, out *node.Output) error { return out.Decode(ctx, node.Input{Reader: reader}) })
+	feed := newFeed(t, "line", func(ctx context.Context, out *node.Output) error {
+		_, err := out.Decode(ctx, node.Input{Stream: codec.Stream{Reader: reader}})
+		return err
+	})
 	go func() {
 		_, _ = io.WriteString(writer, "a\nb\nha")
 		feed.Stop()
@@ -82,7 +93,7 @@ func TestStopDeliversTheWholeLinesThatWereRead(t *testing.T) {
 }
 
 func TestPanickingSourceFailsAfterItsMessages(t *testing.T) {
-	got, _, err := readAll(t, newFeed(t, func(_ context.Context, out *node.Output) error {
+	got, _, err := readAll(t, newFeed(t, "raw", func(_ context.Context, out *node.Output) error {
 		_ = out.Send(nodetest.Messages("a")...)
 		panic("a bug")
 	}))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"strconv"
 	"time"
 
 	"github.com/numastash/numastash/pkg/config"
@@ -53,9 +54,49 @@ type Setup struct {
 	Catalog Catalog
 	// MaxRecordBytes bounds what a node reads into memory as one piece.
 	MaxRecordBytes int
+	Place          Place
+	// InCluster marks a pod, which may be restarted at any time.
+	InCluster bool
 
 	host    *Host
+	scope   *config.Scope
+	store   *storeAccess
 	general General
+}
+
+// Place is where a node runs. Outside a pipeline, its pipeline is "local" and its vertex its own name.
+type Place struct {
+	Namespace, Pipeline, Vertex string
+	Replica                     int
+}
+
+func (h *Host) place(node string) Place {
+	get := func(name string) string { return h.Variables.Get("NUMAFLOW_" + name) }
+	role := get("UD_CONTAINER_TYPE")
+	if get("MONO_VERTEX_NAME") != "" {
+		node = map[bool]string{true: "source", false: "sink"}[role == "udsource"]
+	}
+	place := Place{
+		Namespace: cmp.Or(get("NAMESPACE"), "default"), Pipeline: cmp.Or(get("PIPELINE_NAME"), get("MONO_VERTEX_NAME"), "local"),
+		Vertex: cmp.Or(get("VERTEX_NAME"), node) + map[string]string{"fb-udsink": ".fallback", "ons-udsink": ".onSuccess"}[role],
+	}
+	place.Replica, _ = strconv.Atoi(get("REPLICA")) // a lone process is the first
+	return place
+}
+
+// Name returns the variable of one of the node's options.
+func (s *Setup) Name(option string) string {
+	return s.scope.Name(option)
+}
+
+// Given reports whether the user has set one of the node's options.
+func (s *Setup) Given(option string) bool {
+	return s.scope.Given(option)
+}
+
+// Variables returns the container's variables, for settings that other programs define, such as AWS_REGION.
+func (s *Setup) Variables() *config.Variables {
+	return s.host.Variables
 }
 
 // Secret returns a variable of the container, or the file that <name>_FILE names.
@@ -70,13 +111,13 @@ func (s *Setup) Expand(text string) (string, error) {
 }
 
 // build makes a node from the options in a scope, and returns every wrong setting at once.
-func build[Built any](h *Host, scope *config.Scope, assemble func(*Setup) Built) (Built, error) {
-	setup, err := h.newSetup()
+func build[Built any](h *Host, d *Definition, scope *config.Scope, assemble func(*Setup) Built) (Built, error) {
+	setup, err := h.newSetup(d)
 	built := assemble(setup)
-	return built, errors.Join(scope.Close(), err)
+	return built, errors.Join(scope.Close(), setup.store.err, err)
 }
 
-func (h *Host) newSetup() (*Setup, error) {
+func (h *Host) newSetup(d *Definition) (*Setup, error) {
 	general, err := LoadGeneral(h.Variables)
 	log := cmp.Or(h.Log, slog.New(slog.DiscardHandler))
 	if h.Vertex != "" {
@@ -85,7 +126,8 @@ func (h *Host) newSetup() (*Setup, error) {
 	return &Setup{
 		Log:    slog.New(redactingHandler{log.Handler(), h.Variables}),
 		Limits: general.Limits(), Now: general.Now.Now, MaxRecordBytes: general.MaxRecordBytes,
-		Stdin: h.Stdin, Stdout: h.Stdout, Catalog: h.Catalog, host: h, general: general,
+		Stdin: h.Stdin, Stdout: h.Stdout, Catalog: h.Catalog, Place: h.place(d.Name), InCluster: h.InCluster,
+		host: h, general: general, store: &storeAccess{},
 	}, err
 }
 

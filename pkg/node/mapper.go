@@ -39,7 +39,7 @@ func (h *Host) NewStepMapper(d *Definition, options config.Block) (*Mapper, erro
 }
 
 func (h *Host) newMapper(d *Definition, scope *config.Scope) (*Mapper, error) {
-	return build(h, scope, func(setup *Setup) *Mapper {
+	return build(h, d, scope, func(setup *Setup) *Mapper {
 		m := &Mapper{step: setup.newStep(d, scope, d.Name), link: h.Link, messageLimit: setup.messageLimit()}
 		if m.waits, m.slots = m.step.waits(), make(chan struct{}, runtime.GOMAXPROCS(0)); m.waits {
 			m.slots = make(chan struct{}, maxWaiting)

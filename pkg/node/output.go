@@ -1,11 +1,13 @@
 package node
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"sync/atomic"
 	"time"
 
 	"github.com/numastash/numastash/pkg/codec"
@@ -16,20 +18,31 @@ import (
 )
 
 type sourceSettings struct {
-	Codec    string                      `default:"line" oneof:"line,plain,json,raw" desc:"How an input becomes events: a message for each line, one for the whole input, an event for each JSON value, or the bytes as they are."`
-	Charset  codec.Charset               `default:"UTF-8" desc:"The input's character set. A byte order mark overrides it."`
-	Mode     string                      `default:"batch" oneof:"batch" desc:"A batch reads what there is and ends."`
-	Type     string                      `desc:"The type field of events that have none."`
-	Tags     config.List[event.Template] `desc:"Tags to add. The next filter passes them on as Numaflow tags."`
-	AddField NewFields                   `desc:"Fields to add. Their templates can read @metadata."`
-	ID       string                      `desc:"The name in metrics, logs and failure reasons."`
+	Codec       string                      `oneof:"line,plain,json,raw" desc:"How an input becomes events: a message for each line, one for the whole input, an event for each JSON value, or the bytes as they are. Each source has its own default."`
+	Charset     codec.Charset               `default:"UTF-8" desc:"The input's character set. A byte order mark overrides it."`
+	Mode        string                      `oneof:"batch,streaming" desc:"Whether to read what there is and end, or to go on with what comes. Each source has its own default."`
+	Shards      int                         `default:"1" min:"1" desc:"Among how many replicas the inputs are split. Each has its own checkpoint, and further replicas idle."`
+	GiveUpAfter time.Duration               `default:"1m" desc:"How long a batch waits for an origin that is down. A stream waits without end."`
+	Type        string                      `desc:"The type field of events that have none."`
+	Tags        config.List[event.Template] `desc:"Tags to add. The next filter passes them on as Numaflow tags."`
+	AddField    NewFields                   `desc:"Fields to add. Their templates can read @metadata."`
+	ID          string                      `desc:"The name in metrics, logs and failure reasons."`
 }
 
-func (s *sourceSettings) check() error {
-	if s.Codec == "raw" && !s.Charset.IsUTF8() {
-		return config.Wrongf("CHARSET", "the raw codec leaves bytes as they are")
+// complete fills in the defaults that depend on the source.
+func (s *sourceSettings) complete(d *Definition, source Source) error {
+	s.Codec = cmp.Or(s.Codec, d.Codec)
+	if bounded, ok := source.(Bounded); s.Mode == "" && (d.Batch || ok && bounded.IsBounded()) {
+		s.Mode = "batch"
 	}
-	return nil
+	var errs []error
+	if s.Codec == "raw" && !s.Charset.IsUTF8() {
+		errs = append(errs, config.Wrongf("CHARSET", "the raw codec leaves bytes as they are"))
+	}
+	if _, splits := source.(Resumable); s.Shards > 1 && !splits && source != nil {
+		errs = append(errs, config.Wrongf("SHARDS", "this source does not split its work into shards"))
+	}
+	return errors.Join(errs...)
 }
 
 // Output is where a source sends what it reads. It applies the codec and the common options.
@@ -42,6 +55,11 @@ type Output struct {
 	now          func() time.Time
 	messageLimit int
 	decorates    bool
+	shard        Shard
+	started      time.Time
+	backlog      atomic.Int64
+	reached      bool // the origin has answered once
+	sent         int
 
 	event        *event.Event
 	pending      []event.Message
@@ -49,14 +67,20 @@ type Output struct {
 	lastChunk    int // a guess at the next one's length
 	tally        metrics.Tally
 	busySince    time.Time
+	partition    int32
+	// acked is the callback of the input that is being read, and position how far that is.
+	acked    func(codec.Position)
+	position codec.Position
 }
 
-// Input is a stream of records: a file, an object, a broker's message.
+// Input is a stream of records: a file, an object.
 type Input struct {
-	Name   string // for failure reports
-	Reader io.Reader
+	Name string // for failure reports
+	codec.Stream
 	// Metadata is every event's @metadata, or nil.
 	Metadata *event.Value
+	// Acked, if set, is called as [Output.AfterAck] calls, with each position up to which all is acknowledged.
+	Acked func(codec.Position)
 }
 
 const (
@@ -67,66 +91,108 @@ const (
 var typeField = event.Path("type")
 
 func (s *Setup) newOutput(d *Definition, common sourceSettings) *Output {
-	return &Output{
+	o := &Output{
 		reporter: s.newReporter(d, cmp.Or(common.ID, d.Name)),
 		common:   common,
 		decoder:  codec.Decoder{Codec: common.Codec, Charset: common.Charset, MaxRecordBytes: s.MaxRecordBytes, Limits: s.Limits},
 		now:      s.Now, messageLimit: s.messageLimit(), event: event.New(s.Limits),
 		decorates: common.Type != "" || len(common.Tags) > 0 || len(common.AddField) > 0,
+		shard:     Shard{s.Place.Replica, max(common.Shards, 1)},
+		started:   s.Now().In(s.general.Timezone.Location),
 	}
+	if s.host.Link == Pipe { // --local is the only reader
+		o.shard = Shard{0, 1}
+	}
+	o.partition = int32(o.shard.Index)
+	o.backlog.Store(-1)
+	return o
 }
 
-// Decode sends an input's records. If the input is damaged, it sends what could be read and
-// a failure event, and returns nil, so that the source goes on.
-func (o *Output) Decode(ctx context.Context, in Input) error {
-	base := o.baseMessage(in)
+// Decode sends an input's records, and returns the position after the last. If the input is
+// damaged, it sends what could be read and a failure event, and the position says so. An error
+// of the reader itself is returned: nothing is lost then, and decoding can resume at the position.
+// A growing input that waits for more returns [codec.ErrNotYet].
+func (o *Output) Decode(ctx context.Context, in Input) (codec.Position, error) {
+	base, input := o.baseMessage(in), in.Reader
+	o.acked, o.position = in.Acked, in.From
+	defer func() { o.acked = nil }()
 	var stopped error
-	reader := readerFunc(func(p []byte) (n int, err error) {
+	in.Reader = readerFunc(func(p []byte) (n int, err error) {
 		// Nothing is held back while we wait for more.
-		if stopped = o.flush(nil); stopped == nil {
-			n, err = readUnlessDone(ctx, in.Reader, p)
+		if err = o.flush(nil); err == nil {
+			n, err = readUnlessDone(ctx, input, p)
 			base.EventTime, o.busySince = o.now(), time.Now()
-			if n == 0 {
-				stopped = ctx.Err()
-			}
 		}
-		return n, cmp.Or(stopped, err)
+		if err != nil && err != io.EOF { //nolint:errorlint // only EOF itself is a clean end
+			stopped, err = err, &codec.Interrupted{Err: err}
+		}
+		return n, err
 	})
-	err := o.decoder.Decode(reader, func(record codec.Record) error { return o.add(&base, in.Name, record) })
-	if err == nil || stopped != nil || errors.Is(err, context.Canceled) {
-		return cmp.Or(stopped, err, o.flush(nil))
+	err := o.decoder.Resume(in.Stream, func(record codec.Record) error {
+		o.position = record.After
+		return o.add(&base, in.Name, record)
+	})
+	switch {
+	case stopped != nil: // a decompressor may have put it in its own words
+		err = stopped
+	case errors.Is(err, codec.ErrNotYet):
+		err = codec.ErrNotYet
+	case err != nil && !errors.Is(err, errClosed):
+		o.position.Damaged = true
+		return o.position, o.Fail(in, err)
 	}
-	return o.Fail(in, err)
+	return o.position, cmp.Or(o.flush(nil), err)
 }
 
 // Fail sends an event, tagged _sourcefailure, that says why an input could not be read.
 // A bounded run then exits 1.
 func (o *Output) Fail(in Input, reason error) error {
-	base, record := o.baseMessage(in), codec.Record{Failure: codec.SourceFailure, Err: reason}
+	base := o.baseMessage(in)
+	return cmp.Or(o.add(&base, in.Name, failureRecord(reason)), o.flush(nil))
+}
+
+func failureRecord(reason error) codec.Record {
+	record := codec.Record{Failure: codec.SourceFailure, Err: reason}
 	if cut, ok := errors.AsType[*codec.CutShort](reason); ok {
 		record.Data = cut.Rest
 	}
-	return cmp.Or(o.add(&base, in.Name, record), o.flush(nil))
+	return record
 }
 
-// Send sends ready messages, without the codec. One without an event time gets the time of reading.
+// Send sends a broker's messages. The codec reads each payload, and its events share the
+// message's keys, headers, metadata and time. Without a time, they get that of reading.
 func (o *Output) Send(messages ...event.Message) error {
 	o.busySince = time.Now()
 	for _, m := range messages {
 		if m.EventTime.IsZero() {
 			m.EventTime = o.now()
 		}
-		if err := o.add(&m, "", codec.Record{Data: m.Payload, Form: codec.Payload}); err != nil {
+		add := func(record codec.Record) error { return o.add(&m, "a message", record) }
+		if o.common.Codec == "raw" {
+			if err := add(codec.Record{Data: m.Payload, Form: codec.Payload}); err != nil {
+				return err
+			}
+		} else if err := o.decoder.Decode(bytes.NewReader(m.Payload), add); errors.Is(err, errClosed) {
 			return err
+		} else if err != nil {
+			if err := add(failureRecord(err)); err != nil {
+				return err
+			}
 		}
 	}
 	return o.flush(nil)
 }
 
+// SendFrom is [Output.Send] for a [Grouped] source. Numaflow keeps a watermark for each partition.
+func (o *Output) SendFrom(partition int32, messages ...event.Message) error {
+	o.partition = partition
+	return o.Send(messages...)
+}
+
 // AfterAck has done called once all that was sent so far is acknowledged: the moment to commit
-// a position or delete an input. Calls come in order, on another goroutine, and must be quick.
+// a position or delete an input. Calls come in order, on any goroutine, and must be quick.
 func (o *Output) AfterAck(done func()) error {
-	return o.flush(done)
+	return cmp.Or(o.flush(nil), o.flush(done))
 }
 
 func (o *Output) baseMessage(in Input) event.Message {
@@ -156,6 +222,7 @@ func (o *Output) add(base *event.Message, input string, record codec.Record) err
 	if record.Failure == codec.SourceFailure && len(o.pending) > first+1 {
 		o.pending[first].SourceTags = append(parts.Tags(), codec.SourceFailure) // a bounded run must still fail
 	}
+	o.sent++
 	if o.tally.In++; o.pending[first].Failed() {
 		o.tally.Failed++
 	}
@@ -219,7 +286,10 @@ func (o *Output) flush(afterAck func()) error {
 	if o.tally.Out > 0 {
 		o.counters.Add(o.tally)
 	}
-	c := &chunk{messages: o.pending, waiting: len(o.pending), afterAck: afterAck}
+	if acked, position := o.acked, o.position; acked != nil && afterAck == nil {
+		afterAck = func() { acked(position) }
+	}
+	c := &chunk{messages: o.pending, waiting: len(o.pending), partition: o.partition, afterAck: afterAck}
 	o.lastChunk = min(max(len(o.pending), o.lastChunk/2), chunkMessages)
 	o.pending, o.pendingBytes, o.tally = nil, 0, metrics.Tally{}
 	err := o.feed.push(c)

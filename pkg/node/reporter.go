@@ -2,14 +2,14 @@ package node
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"slices"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"time"
-
-	"golang.org/x/time/rate"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/metrics"
@@ -21,8 +21,11 @@ type reporter struct {
 	counters  *metrics.Counters
 	log       *slog.Logger
 	variables *config.Variables
-	sometimes rate.Sometimes
-	failures  atomic.Int64
+
+	mu       sync.Mutex
+	failures int
+	reasons  []string
+	loggedAt time.Time
 }
 
 const maxReasonBytes = 1000
@@ -33,7 +36,6 @@ func (s *Setup) newReporter(d *Definition, id string) *reporter {
 		counters:  s.host.Metrics.Counters(s.host.Vertex, d.Name, id),
 		log:       s.Log.With("node", id),
 		variables: s.host.Variables,
-		sometimes: rate.Sometimes{First: 3, Interval: 10 * time.Second},
 	}
 }
 
@@ -46,15 +48,33 @@ func (r *reporter) reason(err error) string {
 	return text
 }
 
+// The log gets the first few different reasons, and then a line now and then.
+const (
+	firstReasons = 3
+	logInterval  = 10 * time.Second
+)
+
 func (r *reporter) warn(what string, err error) {
-	count := r.failures.Add(1)
-	r.sometimes.Do(func() {
-		attributes := []slog.Attr{slog.String("reason", r.reason(err)), slog.Int64("so_far", count)}
-		if p, ok := err.(*panicked); ok { //nolint:errorlint // it is never wrapped
-			attributes = append(attributes, slog.String("stack", p.stack))
-		}
-		r.log.LogAttrs(context.Background(), slog.LevelWarn, what, attributes...)
-	})
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.failures++
+	isDue := time.Since(r.loggedAt) >= logInterval
+	if !isDue && len(r.reasons) >= firstReasons {
+		return
+	}
+	reason := r.reason(err)
+	isNew := !slices.Contains(r.reasons, reason)
+	if isNew && len(r.reasons) < firstReasons {
+		r.reasons = append(r.reasons, reason)
+	} else if !isDue {
+		return
+	}
+	r.loggedAt = time.Now()
+	attributes := []slog.Attr{slog.String("reason", reason), slog.Int("so_far", r.failures)}
+	if p, ok := errors.AsType[*panicked](err); ok {
+		attributes = append(attributes, slog.String("stack", p.stack))
+	}
+	r.log.LogAttrs(context.Background(), slog.LevelWarn, what, attributes...)
 }
 
 type panicked struct {

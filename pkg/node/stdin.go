@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 	"time"
+
+	"github.com/numastash/numastash/pkg/codec"
 )
 
 // Stdin returns the source that reads the host's standard input to its end.
@@ -16,7 +18,8 @@ type stdin struct {
 }
 
 func (s stdin) Read(ctx context.Context, out *Output) error {
-	return out.Decode(ctx, Input{Name: "standard input", Reader: s.reader})
+	_, err := out.Decode(ctx, Input{Name: "standard input", Stream: codec.Stream{Reader: s.reader}})
+	return err
 }
 
 type readerFunc func(p []byte) (int, error)

@@ -56,7 +56,7 @@ func TestLogIsShortAndHoldsNoSecret(t *testing.T) {
 		t.Fatal(err)
 	}
 	nodetest.Map(t, mapper, slices.Repeat([]string{`{"do":"fail"}`}, 100)...)
-	if text := log.String(); strings.Contains(text, "hunter2") || strings.Count(text, "an event failed") != 3 || !strings.Contains(text, "logging in with ${OBEY_PASSWORD}") {
+	if text := log.String(); strings.Contains(text, "hunter2") || strings.Count(text, "an event failed") != 1 || !strings.Contains(text, "logging in with ${OBEY_PASSWORD}") {
 		t.Errorf("the log is:\n%s", text)
 	}
 }

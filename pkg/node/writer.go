@@ -14,6 +14,7 @@ import (
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/metrics"
+	"github.com/numastash/numastash/pkg/retry"
 )
 
 type sinkSettings struct {
@@ -76,6 +77,7 @@ func (d *Delivery) Retry(i int, reason error) {
 type Writer struct {
 	*reporter
 	sink   Sink
+	store  *storeAccess
 	common sinkSettings
 	// onRejectName is that option's variable.
 	onRejectName string
@@ -88,11 +90,11 @@ type Writer struct {
 // NewWriter makes a sink.
 func (h *Host) NewWriter(d *Definition) (*Writer, error) {
 	scope := h.Variables.Scope(d.Name)
-	return build(h, scope, func(setup *Setup) *Writer {
-		w := &Writer{sink: d.newSink(scope, setup), common: config.Load[sinkSettings](scope), event: event.New(setup.Limits)}
+	return build(h, d, scope, func(setup *Setup) *Writer {
+		w := &Writer{sink: d.newSink(scope, setup), common: config.Load[sinkSettings](scope), event: event.New(setup.Limits), store: setup.store}
 		w.reporter = setup.newReporter(d, cmp.Or(w.common.ID, d.Name))
 		w.onRejectName = scope.Name("ON_REJECT")
-		w.pause = &backoff.ExponentialBackOff{InitialInterval: 20 * time.Millisecond, MaxInterval: 5 * time.Second, Multiplier: 2, RandomizationFactor: 0.2}
+		w.pause = retry.NewBackoff()
 		if h.Secondary && w.UsesFallback() {
 			scope.Report(config.Wrongf("ON_REJECT", "a fallback or onSuccess sink has no fallback of its own"))
 		}
@@ -101,6 +103,24 @@ func (h *Host) NewWriter(d *Definition) (*Writer, error) {
 		}
 		return w
 	})
+}
+
+// Start lets the sink begin its own work. A host calls it once, before any Write.
+func (w *Writer) Start() {
+	if starter, ok := w.sink.(Starter); ok {
+		starter.Start()
+	}
+}
+
+// Connect tries the sink's destination and its store.
+func (w *Writer) Connect(ctx context.Context) error {
+	connector, _ := w.sink.(Connector)
+	return w.variables.RedactError(w.store.connect(ctx, connector))
+}
+
+// StateURL is the store in which the sink keeps data, or "".
+func (w *Writer) StateURL() string {
+	return w.store.url()
 }
 
 // UsesFallback reports whether the vertex must have a fallback sink.
@@ -138,10 +158,7 @@ func (w *Writer) Write(ctx context.Context, batch []event.Message) ([]Result, er
 		w.pause.Reset()
 		return results, nil
 	}
-	select {
-	case <-time.After(w.pause.NextBackOff()):
-	case <-ctx.Done():
-	}
+	_ = retry.Sleep(ctx, w.pause.NextBackOff()) // the answer is due either way
 	return results, nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strconv"
 	"time"
 
 	sdk "github.com/numaproj/numaflow-go/pkg"
@@ -18,7 +17,6 @@ const defaultSocketDir = "/var/run/numaflow"
 type Pod struct {
 	socketDir string
 	role      Role
-	replica   int
 }
 
 // ErrNoPod is the error of [Join] anywhere but under Numaflow or a harness.
@@ -28,7 +26,6 @@ var ErrNoPod = errors.New("this is not a Numaflow pod: add --local to use standa
 func Join(host *node.Host, socketDir string) (Pod, error) {
 	get := func(name string) string { return host.Variables.Get("NUMAFLOW_" + name) }
 	pod := Pod{socketDir: cmp.Or(socketDir, defaultSocketDir), role: Role(get("UD_CONTAINER_TYPE"))}
-	pod.replica, _ = strconv.Atoi(get("REPLICA")) // a lone process is the first
 	host.Vertex = cmp.Or(get("VERTEX_NAME"), get("MONO_VERTEX_NAME"))
 	host.Secondary = pod.role == FallbackSink || pod.role == OnSuccessSink
 	host.InCluster = get("POD") != ""

@@ -16,6 +16,7 @@ func (p Pod) ServeSink(ctx context.Context, writer *node.Writer) error {
 	if p.role == FallbackSink || p.role == OnSuccessSink {
 		role = p.role
 	}
+	writer.Start()
 	err := serve(ctx, sinker.NewServer(sinkHandler{writer},
 		sinker.WithSockAddr(role.Socket(p.socketDir)), sinker.WithServerInfoFilePath(role.infoFile(p.socketDir))))
 	return errors.Join(err, writer.Close())

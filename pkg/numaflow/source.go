@@ -18,12 +18,12 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-// ServeSource serves a source, and closes it at the end. Only the first replica reads; others idle.
+// ServeSource serves a source, and closes it at the end.
 func (p Pod) ServeSource(ctx context.Context, feed *node.Feed) error {
 	// Numaflow drops a message whose offset it saw in the last minute, so offsets never
 	// come from the data's position: after a restart they are all new.
 	h := &sourceHandler{
-		feed: feed, exhausted: p.replica > 0, idle: p.replica > 0,
+		feed:         feed,
 		offsetPrefix: rand.Text()[:13] + "-", records: map[string]*record{}, failed: make(chan error, 1),
 	}
 	served := make(chan error, 1)
@@ -50,13 +50,13 @@ type record struct {
 }
 
 type openBatch struct {
+	partition      int32
 	unacknowledged int
 	ack            func()
 }
 
 type sourceHandler struct {
 	feed         *node.Feed
-	idle         bool
 	offsetPrefix string
 	failed       chan error
 
@@ -88,7 +88,7 @@ func (h *sourceHandler) Read(ctx context.Context, request sourcer.ReadRequest, o
 		records = h.take(count)
 	}
 	for _, r := range records {
-		m := sourcer.NewMessage(r.message.Payload, sourcer.NewOffset([]byte(r.offset), 0), r.message.EventTime)
+		m := sourcer.NewMessage(r.message.Payload, sourcer.NewOffset([]byte(r.offset), r.batch.partition), r.message.EventTime)
 		select {
 		case out <- m.WithKeys(r.message.Keys).WithHeaders(r.message.Headers).WithUserMetadata(userMetadata(&r.message)):
 		case <-ctx.Done():
@@ -125,7 +125,7 @@ func (h *sourceHandler) fill(ctx context.Context, count int, timeout time.Durati
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.exhausted = errors.Is(err, io.EOF)
-	open := &openBatch{unacknowledged: len(batch.Messages), ack: batch.Ack}
+	open := &openBatch{partition: batch.Partition, unacknowledged: len(batch.Messages), ack: batch.Ack}
 	for _, m := range batch.Messages {
 		h.sequence++
 		r := &record{message: m, sequence: h.sequence, offset: h.offsetPrefix + strconv.FormatUint(h.sequence, 10), batch: open}
@@ -195,8 +195,8 @@ func (h *sourceHandler) Nack(_ context.Context, request sourcer.NackRequest) {
 	h.unsent = append(again, h.unsent...)
 }
 
-// Pending is 0 only when the source is exhausted and all is acknowledged: the protocol has
-// no other end of input. Otherwise it is a lower bound.
+// Pending is 0 for a batch only when it is exhausted and all is acknowledged: the protocol has no
+// other end of input. For a stream that cannot tell its backlog it is -1, which suspends autoscaling.
 func (h *sourceHandler) Pending(ctx context.Context) int64 {
 	if h.reading.TryLock() {
 		if h.countUnsent() == 0 {
@@ -206,19 +206,27 @@ func (h *sourceHandler) Pending(ctx context.Context) int64 {
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.exhausted {
-		return int64(len(h.records))
+	held, backlog := int64(len(h.records)), h.feed.Backlog()
+	switch {
+	case h.exhausted:
+		return held
+	case !h.feed.Streams():
+		return max(held, backlog) + 1
+	case backlog < 0:
+		return -1
+	default:
+		return max(held, backlog)
 	}
-	return int64(len(h.records)) + 1
 }
 
 func (h *sourceHandler) ActivePartitions(context.Context) []int32 {
-	if h.idle {
-		return nil
-	}
-	return []int32{0}
+	active, _ := h.feed.Partitions()
+	return active
 }
 
 func (h *sourceHandler) TotalPartitions(context.Context) *int32 {
-	return new(int32(1))
+	if _, total := h.feed.Partitions(); total > 0 {
+		return &total
+	}
+	return nil
 }

@@ -41,5 +41,8 @@ func (l inProcess) mapper(_ context.Context, c *pipeline.Container) (flow.Mapper
 
 func (l inProcess) sink(_ context.Context, c *pipeline.Container) (flow.Sink, error) {
 	writer, err := c.Host(l.run.options.Host).NewWriter(c.Node)
+	if err == nil {
+		writer.Start()
+	}
 	return closeLater(l.run, writer, err)
 }

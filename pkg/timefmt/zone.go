@@ -57,3 +57,17 @@ func (r *reading) applyAbbreviation(name string) bool {
 	r.offset = hours * 3600
 	return known
 }
+
+// Zone is a time zone as a setting.
+type Zone struct {
+	Location *time.Location
+}
+
+// UnmarshalText reads what [LoadZone] does.
+func (z *Zone) UnmarshalText(text []byte) (err error) {
+	z.Location, err = LoadZone(strings.TrimSpace(string(text)))
+	return err
+}
+
+// Syntax names the type in the reference pages.
+func (Zone) Syntax() string { return "zone" }

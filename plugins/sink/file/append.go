@@ -2,17 +2,17 @@ package file
 
 import (
 	"cmp"
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
+
+	"github.com/numastash/numastash/pkg/durable"
 )
 
 // appendDurably returns when data is on the disk. The file is opened anew each time, so it
 // can be rotated or deleted at any moment.
 func appendDurably(path string, data []byte, asLines bool) (err error) {
-	if err := makeFolder(filepath.Dir(path)); err != nil {
+	if err := durable.MakeFolder(filepath.Dir(path)); err != nil {
 		return err
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o640)
@@ -33,7 +33,7 @@ func appendDurably(path string, data []byte, asLines bool) (err error) {
 	if err := file.Sync(); err != nil || info.Size() > 0 {
 		return err
 	}
-	return syncFolder(filepath.Dir(path))
+	return durable.SyncFolder(filepath.Dir(path))
 }
 
 // endsInMidLine finds the half line that a kill or a full disk leaves. It would ruin the next one.
@@ -49,30 +49,4 @@ func endsInMidLine(path string, info fs.FileInfo) bool {
 	last := make([]byte, 1)
 	_, err = file.ReadAt(last, info.Size()-1)
 	return err == nil && last[0] != '\n'
-}
-
-// makeFolder is os.MkdirAll, with each new folder's name made durable.
-func makeFolder(path string) error {
-	parent := filepath.Dir(path)
-	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) || parent == path {
-		return err
-	}
-	if err := makeFolder(parent); err != nil {
-		return err
-	}
-	if err := os.Mkdir(path, 0o750); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return syncFolder(parent)
-}
-
-func syncFolder(path string) error {
-	folder, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	if err = folder.Sync(); errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL) {
-		err = nil // some network file systems cannot, and need not
-	}
-	return cmp.Or(err, folder.Close())
 }

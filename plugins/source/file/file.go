@@ -20,6 +20,8 @@ var Node = node.DefineSource(node.Info{
 	Name:    "file",
 	Summary: "Reads the files that match paths or globs, compressed or not.",
 	Doc:     doc,
+	Codec:   "line",
+	Batch:   true,
 }, build)
 
 type settings struct {
@@ -55,7 +57,8 @@ func (s *source) readFile(ctx context.Context, path string, out *node.Output) er
 		return out.Fail(input, err)
 	}
 	input.Reader = file
-	return errors.Join(out.Decode(ctx, input), file.Close())
+	_, err = out.Decode(ctx, input)
+	return errors.Join(err, file.Close())
 }
 
 func (s *source) metadata(path string) *event.Value {

@@ -15,6 +15,8 @@ var Node = node.DefineSource(node.Info{
 	Name:       "stdin",
 	Summary:    "Reads standard input to its end.",
 	Doc:        doc,
+	Codec:      "line",
+	Batch:      true,
 	ReadsStdin: true,
 }, build)
 

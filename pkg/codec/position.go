@@ -1,0 +1,87 @@
+package codec
+
+import (
+	"errors"
+	"io"
+)
+
+// Position is a place between two records of an input. The zero Position is its start.
+type Position struct {
+	// Offset counts bytes after decompression and decoding.
+	Offset int64 `json:"offset,omitempty"`
+	// Restart is the byte of the input itself at which decoding can begin again. It stays behind
+	// Offset in compressed or transcoded input and inside a JSON array: those are decoded anew,
+	// and the records up to Offset are passed over.
+	Restart int64 `json:"restart,omitempty"`
+	// Damaged says that something before it could not be read.
+	Damaged bool `json:"damaged,omitempty"`
+}
+
+// Stream is an input, or the rest of one.
+type Stream struct {
+	// Reader starts at the byte From.Restart.
+	Reader io.Reader
+	From   Position
+	// Growing says that more may follow the reader's end, so half a record there must wait.
+	Growing bool
+	// Quiet says that a growing input has not changed for a while. One that is compressed, or
+	// read as a whole, is then taken to be complete; until then it is not read at all.
+	Quiet bool
+}
+
+// Interrupted is the error of a reader whose input is sound, but cannot be had for now.
+// What was cut off is not reported as damage, because it can be read again.
+type Interrupted struct {
+	Err error
+}
+
+func (i *Interrupted) Error() string { return i.Err.Error() }
+func (i *Interrupted) Unwrap() error { return i.Err }
+
+// ErrNotYet interrupts a growing input at its present end.
+var ErrNotYet = errors.New("the input has no more yet")
+
+// ending is a reader whose end may not be final. It repeats its error, which bufio forgets after a Peek has met it.
+type ending struct {
+	input io.Reader
+	waits bool
+	err   error
+}
+
+func (e *ending) Read(p []byte) (n int, err error) {
+	if e.err == nil {
+		n, e.err = e.input.Read(p)
+	}
+	if e.err == io.EOF && e.waits { //nolint:errorlint // only EOF itself is a clean end
+		return n, &Interrupted{ErrNotYet}
+	}
+	return n, e.err
+}
+
+// tracker gives each record its position, and holds back those that were delivered before or may be incomplete.
+type tracker struct {
+	window   *window
+	json     *jsonReader
+	position Position
+	direct   bool // offsets are the input's own
+	next     func(Record) error
+}
+
+func (t *tracker) yield(r Record) error {
+	if t.window.err != nil {
+		closesItself := r.Failure == "" && r.Form != Text && t.json != nil && isOpening(r.Data[0])
+		if interrupted, ok := errors.AsType[*Interrupted](t.window.err); ok && !closesItself {
+			return interrupted
+		}
+	}
+	end := int64(t.window.taken)
+	if end <= t.position.Offset && end > 0 {
+		return nil
+	}
+	t.position.Offset, t.position.Damaged = end, t.position.Damaged || r.Failure == SourceFailure
+	if t.direct && (t.json == nil || !t.json.inArray && !t.json.unclosed) {
+		t.position.Restart = end
+	}
+	r.After = t.position
+	return t.next(r)
+}

@@ -1,0 +1,86 @@
+// Package conformance is the suite that every source and sink passes. It drives a node as a real
+// process through the SDK's sockets, so it serves for a node of your own too.
+//
+// Records are the texts "0", "1", "2", … A source may give each as it is or as the field message,
+// and so may a sink store it.
+package conformance
+
+import (
+	"encoding/json"
+	"maps"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/numastash/numastash/pkg/harness"
+)
+
+// Outage cuts a server off. A *testserver.Gate is one.
+type Outage interface {
+	SetDown(down bool)
+	// DownAfter goes down once the server has sent so many more bytes.
+	DownAfter(bytes int)
+}
+
+// How long anything may take that should happen, and how long to look for what should not.
+const (
+	patience = 90 * time.Second
+	glance   = 400 * time.Millisecond
+)
+
+func records(from, to int) []string {
+	var texts []string
+	for n := from; n < to; n++ {
+		texts = append(texts, strconv.Itoa(n))
+	}
+	return texts
+}
+
+func numberOf(t *testing.T, record string) int {
+	t.Helper()
+	var wrapped struct{ Message string }
+	if json.Unmarshal([]byte(record), &wrapped) == nil {
+		record = wrapped.Message
+	}
+	n, err := strconv.Atoi(strings.TrimSpace(record))
+	if err != nil {
+		t.Fatalf("%.200q is not one of the records", record)
+	}
+	return n
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// prepare adds variables to a command, and has its log shown if the test fails.
+func prepare(t *testing.T, command harness.Command, variables map[string]string) harness.Command {
+	env := map[string]string{}
+	maps.Copy(env, command.Env)
+	maps.Copy(env, variables)
+	log := &lockedText{}
+	command.Env, command.Stderr = env, log
+	t.Cleanup(func() {
+		if log.mu.Lock(); t.Failed() {
+			t.Logf("the node's log:\n%s", &log.text)
+		}
+		log.mu.Unlock()
+	})
+	return command
+}
+
+type lockedText struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (l *lockedText) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.Write(p)
+}

@@ -1,0 +1,146 @@
+package node
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"sync"
+	"time"
+
+	"github.com/numastash/numastash/pkg/retry"
+	"github.com/numastash/numastash/pkg/state"
+)
+
+var checkpointFormat = state.Format{Name: "checkpoint", Version: 1}
+
+type checkpoint struct {
+	// Origin and Decoding say what the position is a position in.
+	Origin   string `json:"origin"`
+	Decoding string `json:"decoding"`
+	Shards   int    `json:"shards"`
+	// Reset is the STATE_RESET that has been obeyed already.
+	Reset         string          `json:"reset,omitempty"`
+	ExecutionTime time.Time       `json:"execution_time"`
+	Position      json.RawMessage `json:"position"`
+}
+
+// checkpointer runs a source between restoring its position and saving it for the last time.
+type checkpointer struct {
+	feed   *Feed
+	source Resumable
+	name   string
+	head   checkpoint // all but the position
+	saved  []byte
+}
+
+const saveTimeout = 10 * time.Second
+
+func (c *checkpointer) run() error {
+	out, store := c.feed.output, c.feed.store
+	c.name = fmt.Sprintf("checkpoint-%d", out.shard.Index)
+	c.head = checkpoint{
+		Origin: c.source.Origin(), Decoding: out.common.Codec, Shards: out.shard.Count,
+		Reset: store.settings.Reset, ExecutionTime: out.started,
+	}
+	if err := c.start(c.feed.stopped); err != nil {
+		if c.feed.stopped.Err() != nil {
+			return nil
+		}
+		return fmt.Errorf("the checkpoint %s: %w", store.Address(c.name), err)
+	}
+	ctx, stopSaving := context.WithCancel(context.Background())
+	var saving sync.WaitGroup
+	saving.Go(func() { c.saveAtIntervals(ctx) })
+	readErr := c.feed.read()
+	out.Settle()
+	stopSaving()
+	saving.Wait()
+
+	ctx, cancel := context.WithTimeout(context.Background(), saveTimeout)
+	defer cancel()
+	if err := (retry.Policy{GiveUpAfter: saveTimeout / 2, TrustsSettings: true}).Do(ctx, func() error { return c.save(ctx) }); err != nil {
+		return errors.Join(readErr, fmt.Errorf("the last checkpoint is not saved, so some events will be read again: %w", err))
+	}
+	return readErr
+}
+
+// start saves at once too: that fixes the execution time, and shows a store that cannot be written.
+func (c *checkpointer) start(ctx context.Context) error {
+	out := c.feed.output
+	defer func() { out.reached = false }() // it was the store that answered
+	var stored []byte
+	err := out.Retry(ctx, func() (err error) {
+		if stored, err = state.ReadAll(ctx, c.feed.store, c.name); errors.Is(err, fs.ErrNotExist) {
+			stored, err = nil, nil
+		}
+		return err
+	})
+	if err == nil && stored != nil {
+		err = c.restore(stored)
+	}
+	if out.reached = false; err != nil {
+		return err
+	}
+	return out.Retry(ctx, func() error { return c.save(ctx) })
+}
+
+func (c *checkpointer) restore(stored []byte) error {
+	var old checkpoint
+	body, err := checkpointFormat.Unwrap(stored)
+	if err == nil {
+		err = json.Unmarshal(body, &old)
+	}
+	if c.head.Reset != "" && c.head.Reset != old.Reset {
+		c.feed.output.log.Warn("starting again from the beginning, as STATE_RESET says")
+		return nil
+	}
+	switch {
+	case err != nil:
+	case old.Origin != c.head.Origin:
+		err = fmt.Errorf("it was made for %s, not for %s", old.Origin, c.head.Origin)
+	case old.Decoding != c.head.Decoding:
+		err = fmt.Errorf("it was made with the codec %s, not with %s", old.Decoding, c.head.Decoding)
+	case old.Shards != c.head.Shards:
+		err = fmt.Errorf("it was made for %d shards, not for %d", old.Shards, c.head.Shards)
+	default:
+		err = c.source.Restore(old.Position)
+	}
+	if err != nil {
+		return fmt.Errorf("%w; to start again from the beginning, give STATE_RESET a new value", err)
+	}
+	c.head.ExecutionTime = old.ExecutionTime
+	c.feed.output.started = old.ExecutionTime.In(c.feed.output.started.Location())
+	return nil
+}
+
+func (c *checkpointer) saveAtIntervals(ctx context.Context) {
+	for retry.Sleep(ctx, max(c.feed.store.settings.Interval, time.Millisecond)) == nil {
+		// A write that was cut off could still land after the last one, so it is let finish.
+		attempt, cancel := context.WithTimeout(context.Background(), saveTimeout)
+		if err := c.save(attempt); err != nil {
+			c.feed.output.warn("could not save the checkpoint", err)
+		}
+		cancel()
+	}
+}
+
+func (c *checkpointer) save(ctx context.Context) (err error) {
+	current := c.head
+	c.feed.ackMutex.Lock()
+	current.Position, err = c.source.Position()
+	c.feed.ackMutex.Unlock()
+	if err != nil || c.saved != nil && bytes.Equal(current.Position, c.saved) {
+		return err
+	}
+	body, err := json.Marshal(current)
+	if err == nil {
+		err = c.feed.store.Put(ctx, c.name, checkpointFormat.Wrap(body))
+	}
+	if err == nil {
+		c.saved = current.Position
+	}
+	return err
+}

@@ -1,0 +1,121 @@
+package node
+
+import (
+	"context"
+	"hash/fnv"
+	"time"
+
+	"github.com/numastash/numastash/pkg/retry"
+)
+
+// Shard is one replica's part of a source's inputs.
+type Shard struct {
+	Index, Count int
+}
+
+// Owns reports whether an input, known by a name that does not change, is this shard's.
+func (s Shard) Owns(name string) bool {
+	hash := fnv.New64a()
+	hash.Write([]byte(name))
+	return int(hash.Sum64()>>16%uint64(s.Count)) == s.Index // the lowest bits mix badly
+}
+
+// Shard says which inputs to read.
+func (o *Output) Shard() Shard {
+	return o.shard
+}
+
+// Streams reports whether the source should go on after it has read what there is.
+func (o *Output) Streams() bool {
+	return o.common.Mode != "batch"
+}
+
+// ExecutionTime is when the source first started, in NUMASTASH_TIMEZONE. A checkpoint keeps it.
+func (o *Output) ExecutionTime() time.Time {
+	return o.started
+}
+
+// SetBacklog says how many messages all replicas together have still to read or have
+// acknowledged. Numaflow scales by it. Any goroutine may call it.
+func (o *Output) SetBacklog(count int64) {
+	o.backlog.Store(count)
+}
+
+// Retry repeats a call to the origin, with backoff, until it succeeds. A stream never gives up.
+// A batch does after GIVE_UP_AFTER, or at once if the origin has never answered and the error is
+// [retry.Misconfigured]. Sending anything counts as progress, and starts that time anew.
+func (o *Output) Retry(ctx context.Context, call func() error) error {
+	policy := retry.Policy{
+		Warn:     func(err error) { o.warn("trying again", err) },
+		Progress: func() int { return o.sent },
+	}
+	if !o.Streams() {
+		policy.GiveUpAfter, policy.TrustsSettings = max(o.common.GiveUpAfter, 1), o.reached
+	}
+	err := policy.Do(ctx, call)
+	o.reached = o.reached || err == nil
+	return err
+}
+
+// Settle waits until all that was sent is acknowledged, which may still happen after the source
+// was stopped, and reports whether it was. A source that commits its position does so once more after it.
+func (o *Output) Settle() bool {
+	settled := make(chan struct{})
+	if o.AfterAck(func() { close(settled) }) != nil {
+		return false
+	}
+	select {
+	case <-settled:
+		return true
+	case <-o.feed.closed:
+		return false
+	}
+}
+
+// Streams reports whether the source has no end.
+func (f *Feed) Streams() bool {
+	return f.output.Streams()
+}
+
+// Shards is how many replicas must run for all input to be read.
+func (f *Feed) Shards() int {
+	return f.output.shard.Count
+}
+
+// Backlog is the source's own count of waiting messages, or -1.
+func (f *Feed) Backlog() int64 {
+	return f.output.backlog.Load()
+}
+
+func (f *Feed) isIdle() bool {
+	_, grouped := f.source.(Grouped)
+	return !grouped && f.output.shard.Index >= f.output.shard.Count
+}
+
+// Partitions returns those that this replica reads, and how many there are, or 0 if that is unknown.
+func (f *Feed) Partitions() (active []int32, total int32) {
+	if grouped, ok := f.source.(Grouped); ok {
+		return grouped.Partitions()
+	}
+	if !f.isIdle() {
+		active = []int32{int32(f.output.shard.Index)}
+	}
+	return active, int32(f.Shards())
+}
+
+// Connect tries the source's origin and its store.
+func (f *Feed) Connect(ctx context.Context) error {
+	connector, _ := f.source.(Connector)
+	return f.output.variables.RedactError(f.store.connect(ctx, connector))
+}
+
+// StateURL is the store in which the source keeps its checkpoint, or "".
+func (f *Feed) StateURL() string {
+	return f.store.url()
+}
+
+// IsResumable reports whether the source would keep a checkpoint in a store.
+func (f *Feed) IsResumable() bool {
+	_, ok := f.source.(Resumable)
+	return ok
+}

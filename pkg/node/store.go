@@ -1,0 +1,51 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/state"
+)
+
+// storeAccess is a node's use of STATE_URL. Only a node that asks for the store reads those settings.
+type storeAccess struct {
+	state.Store
+	settings state.Settings
+	asked    bool
+	err      error
+}
+
+// State returns the vertex's own part of the store that STATE_URL names, or nil if there is none.
+func (s *Setup) State() state.Store {
+	if access := s.store; !access.asked {
+		scope := s.host.Variables.Scope("state")
+		access.asked, access.settings = true, config.Load[state.Settings](scope)
+		store, err := access.settings.Open(s.host.Variables, path.Join(s.Place.Namespace, s.Place.Pipeline, s.Place.Vertex))
+		scope.Report(err)
+		access.Store, access.err = store, scope.Close()
+	}
+	return s.store.Store
+}
+
+func (a *storeAccess) url() string {
+	if a.Store == nil {
+		return ""
+	}
+	return a.settings.URL
+}
+
+func (a *storeAccess) connect(ctx context.Context, node Connector) error {
+	var errs []error
+	if node != nil {
+		errs = append(errs, node.Connect(ctx))
+	}
+	if a.Store != nil {
+		if _, err := a.List(ctx, "journal"); err != nil {
+			errs = append(errs, fmt.Errorf("STATE_URL: %w", err))
+		}
+	}
+	return errors.Join(errs...)
+}

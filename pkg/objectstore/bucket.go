@@ -1,0 +1,141 @@
+package objectstore
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"strings"
+	"time"
+
+	"github.com/minio/minio-go/v7"
+)
+
+// Object is what a bucket says of an object. A listing gives only the first four.
+type Object struct {
+	Key      string
+	ETag     string // without quotes
+	Size     int64
+	Modified time.Time
+
+	Version, ContentType, Encryption string
+	Metadata                         map[string]string
+}
+
+func objectOf(info *minio.ObjectInfo) Object {
+	return Object{
+		Key: info.Key, ETag: strings.Trim(info.ETag, `"`), Size: info.Size, Modified: info.LastModified,
+		Version: info.VersionID, ContentType: info.ContentType, Metadata: info.UserMetadata,
+		Encryption: info.Metadata.Get("X-Amz-Server-Side-Encryption"),
+	}
+}
+
+// Address says where a key is, for messages.
+func (b *Bucket) Address(key string) string {
+	return "s3://" + b.name + "/" + key
+}
+
+// List visits every object whose key starts with the prefix. Unless it returns an error, none was left out.
+func (b *Bucket) List(ctx context.Context, prefix string, visit func(Object)) error {
+	for info := range b.core.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: prefix, Recursive: true}) {
+		if info.Err != nil {
+			return b.explain(info.Err)
+		}
+		visit(objectOf(&info))
+	}
+	return ctx.Err() // a cancelled listing just ends
+}
+
+// Probe checks that the prefix can be listed.
+func (b *Bucket) Probe(ctx context.Context, prefix string) error {
+	for info := range b.core.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: prefix, MaxKeys: 1}) {
+		return b.explain(info.Err)
+	}
+	return ctx.Err()
+}
+
+// Stat describes the object that a key holds now.
+func (b *Bucket) Stat(ctx context.Context, key string) (Object, error) {
+	info, err := b.core.StatObject(ctx, b.name, key, minio.StatObjectOptions{})
+	return objectOf(&info), b.explain(err)
+}
+
+// Get opens so many bytes from an offset, or with a negative length all the rest. If the object
+// has an ETag, the key must still hold that one. The body gives io.EOF only at its true end.
+func (b *Bucket) Get(ctx context.Context, object Object, offset, length int64) (io.ReadCloser, Object, error) {
+	var options minio.GetObjectOptions
+	if object.ETag != "" {
+		options.Set("If-Match", `"`+object.ETag+`"`)
+	}
+	if length > 0 {
+		options.Set("Range", fmt.Sprintf("bytes=%d-%d", offset, offset+length-1))
+	} else if offset > 0 {
+		options.Set("Range", fmt.Sprintf("bytes=%d-", offset))
+	}
+	body, info, header, err := b.core.GetObject(ctx, b.name, object.Key, options)
+	if minio.ToErrorResponse(err).Code == "InvalidRange" { // the offset is the end
+		return io.NopCloser(bytes.NewReader(nil)), object, nil
+	} else if err != nil {
+		return nil, object, b.explain(err)
+	}
+	got := objectOf(&info)
+	// Not every server obeys those headers.
+	if object.ETag != "" && got.ETag != object.ETag {
+		err = ErrReplaced
+	} else if offset > 0 && !strings.HasPrefix(header.Get("Content-Range"), fmt.Sprintf("bytes %d-", offset)) {
+		err = fmt.Errorf("%s: the server does not send the range that was asked for", b.endpoint)
+	}
+	if err != nil {
+		_ = body.Close() // nothing of it is wanted
+		return nil, got, err
+	}
+	left := got.Size
+	if got.Size = cmp.Or(object.Size, got.Size); left < 0 && length < 0 && object.Size > 0 {
+		left = object.Size - offset
+	}
+	return &checkedBody{ReadCloser: body, bucket: b, left: left}, got, nil
+}
+
+type checkedBody struct {
+	io.ReadCloser
+	bucket *Bucket
+	left   int64
+}
+
+var errCutShort = errors.New("the reply was cut short")
+
+func (c *checkedBody) Read(p []byte) (int, error) {
+	n, err := c.ReadCloser.Read(p)
+	c.left -= int64(n)
+	switch {
+	case err == io.EOF && c.left <= 0: //nolint:errorlint // only EOF itself is a clean end
+		return n, io.EOF
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+		err = errCutShort
+	}
+	return n, c.bucket.explain(err)
+}
+
+// Delete removes a key. If the object has an ETag, the key must still hold that one. S3 has no
+// condition for that, so it is checked just before; with versions, only the checked one is deleted.
+func (b *Bucket) Delete(ctx context.Context, object Object) error {
+	var options minio.RemoveObjectOptions
+	if object.ETag != "" {
+		current, err := b.Stat(ctx, object.Key)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		} else if err != nil {
+			return err
+		} else if current.ETag != object.ETag {
+			return ErrReplaced
+		}
+		options.VersionID = current.Version
+	}
+	if err := b.explain(b.core.RemoveObject(ctx, b.name, object.Key, options)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}

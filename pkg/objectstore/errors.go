@@ -1,0 +1,69 @@
+package objectstore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/http"
+	"net/url"
+
+	"github.com/minio/minio-go/v7"
+
+	"github.com/numastash/numastash/pkg/network"
+	"github.com/numastash/numastash/pkg/retry"
+)
+
+// A key that is not there is [fs.ErrNotExist], and one that must not be replaced [fs.ErrExist].
+var (
+	// ErrReplaced says that a key now holds another object than the one that was asked for.
+	ErrReplaced = errors.New("the object has been replaced")
+	// ErrArchived says that an object must be restored before it can be read.
+	ErrArchived = errors.New("the object is archived")
+)
+
+// explain gives each cause one message, which is the same every time and holds nothing of the request.
+func (b *Bucket) explain(err error) error {
+	if err == nil || errors.Is(err, context.Canceled) {
+		return err
+	}
+	wrong := func(format string, args ...any) error {
+		return retry.Misconfigured(fmt.Errorf("%s: %s", b.endpoint, fmt.Sprintf(format, args...)))
+	}
+	if cause := network.ExplainTLS(err); cause != nil {
+		return wrong("%v", cause)
+	}
+	reply, answered := errors.AsType[minio.ErrorResponse](err)
+	if !answered {
+		if failure, ok := errors.AsType[*url.Error](err); ok {
+			err = failure.Err
+		}
+		if failure, ok := errors.AsType[*net.OpError](err); ok {
+			err = failure.Err // without our own port
+		}
+		return fmt.Errorf("%s: %w", b.endpoint, err)
+	}
+	switch reply.Code {
+	case "NoSuchKey", "NoSuchVersion":
+		return fs.ErrNotExist
+	case "PreconditionFailed":
+		return ErrReplaced
+	case "InvalidObjectState":
+		return ErrArchived
+	case "NoSuchBucket":
+		return wrong("the bucket %s does not exist", b.name)
+	case "InvalidAccessKeyId", "SignatureDoesNotMatch", "InvalidToken", "InvalidTokenId", "ExpiredToken":
+		return wrong("the credentials are refused (%s)", reply.Code)
+	case "AuthorizationHeaderMalformed", "PermanentRedirect", "InvalidRegion":
+		return wrong("the bucket %s is in another region (%s)", b.name, cmp.Or(reply.Region, reply.Code))
+	}
+	if reply.StatusCode == http.StatusForbidden || reply.StatusCode == http.StatusUnauthorized {
+		return wrong("access to the bucket %s is denied (%s)%s", b.name, reply.Code, map[bool]string{true: ", and no credentials are set"}[b.anonymous])
+	}
+	if reply.StatusCode/100 == 3 || reply.StatusCode == http.StatusBadRequest && reply.Code != "RequestTimeout" && reply.Code != "IncompleteBody" {
+		return wrong("%s: %.200s", reply.Code, reply.Message)
+	}
+	return fmt.Errorf("%s: %s: %.200s", b.endpoint, reply.Code, reply.Message)
+}

@@ -1,0 +1,96 @@
+package objectstore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+)
+
+// watchful ends a request in which nothing has moved for a while, in either direction, and
+// follows the temporary redirects that S3 gives for a new bucket. minio-go does neither.
+type watchful struct {
+	next             http.RoundTripper
+	timeout          time.Duration
+	followsRedirects bool
+}
+
+const maxRedirects = 3
+
+func (w *watchful) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := w.once(request)
+	for range maxRedirects {
+		if err != nil || response.StatusCode != http.StatusTemporaryRedirect || !w.followsRedirects {
+			break
+		}
+		target, locationErr := response.Location()
+		// The request is signed for its Host header, which stays. It is not sent in the clear if it was not before.
+		if locationErr != nil || request.URL.Scheme == "https" && target.Scheme != "https" || request.Body != nil && request.GetBody == nil {
+			break
+		}
+		_ = response.Body.Close() // it only says where to go
+		moved := request.Clone(request.Context())
+		moved.URL, moved.Host = target, cmp.Or(request.Host, request.URL.Host)
+		if request.Body != nil {
+			if moved.Body, err = request.GetBody(); err != nil {
+				return nil, err
+			}
+		}
+		request = moved
+		response, err = w.once(request)
+	}
+	return response, err
+}
+
+func (w *watchful) once(request *http.Request) (*http.Response, error) {
+	ctx, cancel := context.WithCancelCause(request.Context())
+	stalled := fmt.Errorf("the server was silent for %s", w.timeout)
+	timer := time.AfterFunc(w.timeout, func() { cancel(stalled) })
+	request = request.WithContext(ctx)
+	if request.Body != nil && request.Body != http.NoBody {
+		request.Body = &sentBody{request.Body, timer, w.timeout}
+	}
+	response, err := w.next.RoundTrip(request)
+	if timer.Stop(); err != nil {
+		if errors.Is(context.Cause(ctx), stalled) {
+			err = stalled
+		}
+		cancel(nil)
+		return nil, err
+	}
+	response.Body = &receivedBody{response.Body, timer, w.timeout, cancel}
+	return response, nil
+}
+
+type sentBody struct {
+	io.ReadCloser
+	timer   *time.Timer
+	timeout time.Duration
+}
+
+func (b *sentBody) Read(p []byte) (int, error) {
+	b.timer.Reset(b.timeout)
+	return b.ReadCloser.Read(p)
+}
+
+// receivedBody counts only the time in Read, since back pressure may hold a reader for any length of time.
+type receivedBody struct {
+	body    io.ReadCloser
+	timer   *time.Timer
+	timeout time.Duration
+	cancel  context.CancelCauseFunc
+}
+
+func (b *receivedBody) Read(p []byte) (int, error) {
+	b.timer.Reset(b.timeout)
+	defer b.timer.Stop()
+	return b.body.Read(p)
+}
+
+func (b *receivedBody) Close() error {
+	defer b.cancel(nil)
+	return b.body.Close()
+}

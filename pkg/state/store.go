@@ -1,0 +1,76 @@
+// Package state is the small blob store behind STATE_URL, in which sources keep checkpoints and sinks journals.
+package state
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/objectstore"
+)
+
+// Store holds blobs by name. A name may have slashes. It is safe for concurrent use, and does not retry.
+type Store interface {
+	// Put makes a blob durable, whole or not at all, in place of any with that name.
+	Put(ctx context.Context, name string, data []byte) error
+	// Read returns so many bytes from an offset, fewer at the blob's end, or with a negative length all
+	// the rest. For a blob that is not there, the error is fs.ErrNotExist.
+	Read(ctx context.Context, name string, offset, length int64) ([]byte, error)
+	// List returns the blobs in a folder, by name.
+	List(ctx context.Context, folder string) ([]Entry, error)
+	// Delete succeeds for a blob that is not there, too.
+	Delete(ctx context.Context, name string) error
+	// Address says where a blob is, for messages.
+	Address(name string) string
+}
+
+// Entry is a blob in a listing.
+type Entry struct {
+	Name     string // with its folder
+	Size     int64
+	Modified time.Time
+}
+
+// ReadAll returns a whole blob.
+func ReadAll(ctx context.Context, store Store, name string) ([]byte, error) {
+	return store.Read(ctx, name, 0, -1)
+}
+
+// Settings are the variables under the prefix STATE_.
+type Settings struct {
+	URL      string        `desc:"Where checkpoints and journals are kept: file:///dir, s3://bucket/prefix, or none."`
+	Interval time.Duration `default:"5s" desc:"How often a source saves its checkpoint. It does so at its end too."`
+	Reset    string        `desc:"Each new value makes a source drop its checkpoint, once, and start from the beginning."`
+	objectstore.Connection
+}
+
+// Open returns a folder of the store, or nil if there is none. It connects to nothing yet.
+func (s *Settings) Open(variables *config.Variables, folder string) (Store, error) {
+	if s.URL == "" || strings.EqualFold(s.URL, "none") {
+		return nil, nil
+	}
+	address, err := url.Parse(s.URL)
+	switch {
+	case err != nil || address.User != nil || address.RawQuery != "" || address.Fragment != "":
+	case address.Scheme == "file" && address.Host == "" && path.IsAbs(address.Path):
+		return directory(filepath.Join(address.Path, folder)), nil
+	case address.Scheme == "s3" && address.Host != "":
+		bucket, err := s.Connection.Open(address.Host, variables)
+		if err != nil {
+			return nil, err
+		}
+		return &objects{bucket: bucket, prefix: strings.TrimPrefix(path.Join(address.Path, folder), "/")}, nil
+	}
+	return nil, config.Wrong("URL", errors.New("must be file:///an/absolute/folder, s3://bucket/prefix or none"))
+}
+
+// FileURL returns the STATE_URL of a folder.
+func FileURL(dir string) (string, error) {
+	absolute, err := filepath.Abs(dir)
+	return (&url.URL{Scheme: "file", Path: absolute}).String(), err
+}
