@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"github.com/minio/minio-go/v7"
@@ -100,3 +101,15 @@ func (c *Connection) newTransport(extra additional) (http.RoundTripper, error) {
 	transport.TLSClientConfig.InsecureSkipVerify = !extra.verifyPeer
 	return &watchful{next: transport, timeout: extra.readTimeout, followsRedirects: extra.followRedirects}, nil
 }
+
+// UseNHN makes this a connection to NHN Cloud's Object Storage, whose endpoint follows from the region.
+func (c *Connection) UseNHN() error {
+	c.Region = strings.ToUpper(strings.TrimSpace(c.Region)) // it signs with that
+	if !nhnRegion.MatchString(c.Region) && (c.Endpoint == "" || c.Region == "") {
+		return config.Wrongf("REGION", "must be one of NHN Cloud's, such as KR1, KR2, KR3 or JP1")
+	}
+	c.Endpoint = cmp.Or(c.Endpoint, "https://"+strings.ToLower(c.Region)+"-api-object-storage.nhncloudservice.com")
+	return nil
+}
+
+var nhnRegion = regexp.MustCompile(`^[A-Z]{2}\d$`)
