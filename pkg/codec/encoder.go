@@ -1,40 +1,76 @@
 package codec
 
 import (
-	"errors"
+	"io"
 
-	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/parquet"
 )
 
-// Encoding is the settings that sinks embed to write events as bytes.
-type Encoding struct {
-	Codec  string         `default:"json" oneof:"json,line,raw" desc:"How events are written: json is one event a line; line is FORMAT, else the message field, else the event's JSON; raw is the payload's bytes with nothing between them."`
-	Format event.Template `desc:"The text of a line, for the line codec."`
+// Encoder turns events into bytes. It is safe for concurrent use.
+type Encoder struct {
+	Layout Layout
+	// LineEnd follows each event. It may be empty.
+	LineEnd string
+
+	encode func(dst []byte, e *event.Event) ([]byte, error)
+}
+
+// Append appends an event. An error is a reason to reject it, and dst then comes back as it was.
+func (c *Encoder) Append(dst []byte, e *event.Event) ([]byte, error) {
+	extended, err := c.encode(dst, e)
+	if err != nil {
+		return dst, err
+	}
+	return append(extended, c.LineEnd...), nil
+}
+
+// Layout says how encoded events become a file. Journals store it as JSON.
+type Layout struct {
+	Extension   string        `json:"extension"`
+	ContentType string        `json:"content_type"`
+	Header      string        `json:"header,omitempty"`
+	Parquet     *parquet.File `json:"parquet,omitempty"`
+}
+
+// NewWriter starts a file. Each Write takes whole events, and Close ends the file but leaves to open.
+func (l *Layout) NewWriter(to io.Writer) (io.WriteCloser, error) {
+	if l.Parquet != nil {
+		return l.Parquet.NewWriter(to)
+	}
+	_, err := io.WriteString(to, l.Header)
+	return unended{to}, err
+}
+
+type unended struct{ io.Writer }
+
+func (unended) Close() error { return nil }
+
+type appender func(dst []byte, e *event.Event) []byte
+
+func infallible(write appender) func([]byte, *event.Event) ([]byte, error) {
+	return func(dst []byte, e *event.Event) ([]byte, error) { return write(dst, e), nil }
+}
+
+func appendRaw(dst []byte, e *event.Event) []byte {
+	return append(dst, e.Message().Payload...)
+}
+
+func appendJSONLine(dst []byte, e *event.Event) []byte {
+	e.Normalize()
+	return appendRaw(dst, e)
 }
 
 var messageField = event.Path("message")
 
-// Check refuses options that the codec would ignore.
-func (c *Encoding) Check() error {
-	if c.Format.String() != "" && c.Codec != "line" {
-		return config.Wrong("FORMAT", errors.New("needs CODEC=line"))
+func textWriter(format event.Template) appender {
+	return func(dst []byte, e *event.Event) []byte {
+		if format.String() != "" {
+			return append(dst, format.Render(e)...)
+		}
+		if message := e.Get(messageField); message.Kind() > event.Null {
+			return append(dst, message.Text()...)
+		}
+		return appendJSONLine(dst, e)
 	}
-	return nil
-}
-
-// Append appends an event, with its line end.
-func (c *Encoding) Append(dst []byte, e *event.Event) []byte {
-	switch {
-	case c.Codec == "raw":
-		return append(dst, e.Message().Payload...)
-	case c.Format.String() != "":
-		dst = append(dst, c.Format.Render(e)...)
-	case c.Codec == "line" && e.Get(messageField).Kind() > event.Null:
-		dst = append(dst, e.Get(messageField).Text()...)
-	default:
-		e.Normalize()
-		dst = append(dst, e.Message().Payload...)
-	}
-	return append(dst, '\n')
 }

@@ -3,12 +3,37 @@ package durable
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
 )
+
+// UnfinishedPrefix starts the name of a file that [WriteFile] has not finished. A kill may leave one.
+const UnfinishedPrefix = ".writing-"
+
+// WriteFile makes a file, and its folder. It appears whole or not at all, in place of any with that name.
+func WriteFile(path string, data []byte, mode fs.FileMode) error {
+	folder := filepath.Dir(path)
+	if err := MakeFolder(folder); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(filepath.Join(folder, UnfinishedPrefix+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err = cmp.Or(err, file.Sync(), file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(file.Name()) // the first error is the one to tell
+		return err
+	}
+	return SyncFolder(folder)
+}
 
 // MakeFolder is os.MkdirAll, with each new folder's name made durable.
 func MakeFolder(path string) error {

@@ -2,8 +2,10 @@ package event
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/numastash/numastash/pkg/timefmt"
 )
@@ -93,7 +95,7 @@ func (t Template) RenderEscaped(e *Event, escape func(string) string) string {
 		for i := range t.parts {
 			p := &t.parts[i]
 			var filled bool
-			if dst, filled = p.fill(append(dst, p.before...), e, escape); !filled && e.Get(p.field).Kind() <= Null {
+			if dst, filled = p.fill(append(dst, p.before...), e, escape, nil); !filled && e.Get(p.field).Kind() <= Null {
 				dst = append(dst, p.placeholder...)
 			}
 		}
@@ -103,7 +105,21 @@ func (t Template) RenderEscaped(e *Event, escape func(string) string) string {
 
 // Resolve fills the template, and fails on a placeholder without a value. Each field's text
 // passes through escape, if that is not nil; a text that it makes empty counts as no value.
-func (t Template) Resolve(e *Event, escape func(string) string) (text string, err error) {
+func (t Template) Resolve(e *Event, escape func(string) string) (string, error) {
+	return t.resolve(e, escape, nil)
+}
+
+// ResolveAt is [Template.Resolve] with another time than @timestamp, which is written in its own zone.
+func (t Template) ResolveAt(e *Event, escape func(string) string, at time.Time) (string, error) {
+	return t.resolve(e, escape, &at)
+}
+
+// HasTime reports whether a placeholder is a time.
+func (t Template) HasTime() bool {
+	return slices.ContainsFunc(t.parts, func(p part) bool { return p.placeholder != "" && p.field.IsZero() })
+}
+
+func (t Template) resolve(e *Event, escape func(string) string, at *time.Time) (text string, err error) {
 	if t.IsConstant() {
 		return t.text, nil
 	}
@@ -111,7 +127,7 @@ func (t Template) Resolve(e *Event, escape func(string) string) (text string, er
 		for i := range t.parts {
 			p := &t.parts[i]
 			var filled bool
-			if dst, filled = p.fill(append(dst, p.before...), e, escape); !filled {
+			if dst, filled = p.fill(append(dst, p.before...), e, escape, at); !filled {
 				err = fmt.Errorf("the event has no value for %s", p.placeholder)
 				return dst[:0]
 			}
@@ -121,12 +137,12 @@ func (t Template) Resolve(e *Event, escape func(string) string) (text string, er
 	return text, err
 }
 
-func (p *part) fill(dst []byte, e *Event, escape func(string) string) (_ []byte, filled bool) {
+func (p *part) fill(dst []byte, e *Event, escape func(string) string, at *time.Time) (_ []byte, filled bool) {
 	if p.placeholder == "" {
 		return dst, true
 	}
 	if p.field.IsZero() {
-		return p.fillTime(dst, e)
+		return p.fillTime(dst, e, at)
 	}
 	v := e.Get(p.field)
 	if v.Kind() <= Null {
@@ -139,16 +155,18 @@ func (p *part) fill(dst []byte, e *Event, escape func(string) string) (_ []byte,
 	return append(dst, escaped...), escaped != ""
 }
 
-func (p *part) fillTime(dst []byte, e *Event) (_ []byte, filled bool) {
-	t, err := e.Timestamp()
-	switch {
-	case err != nil:
-		return dst, false
-	case p.layout == nil:
-		return strconv.AppendInt(dst, t.Unix(), 10), true
-	default:
-		return p.layout.Append(dst, t.UTC()), true
+func (p *part) fillTime(dst []byte, e *Event, at *time.Time) (_ []byte, filled bool) {
+	if at == nil {
+		t, err := e.Timestamp()
+		if err != nil {
+			return dst, false
+		}
+		at = new(t.UTC())
 	}
+	if p.layout == nil {
+		return strconv.AppendInt(dst, at.Unix(), 10), true
+	}
+	return p.layout.Append(dst, *at), true
 }
 
 // appendText writes a value as Logstash does: an array's elements joined by commas, an object as JSON.

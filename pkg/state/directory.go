@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -20,35 +19,15 @@ import (
 // directory is a store of files.
 type directory string
 
-const (
-	unfinishedPrefix = ".writing-"
-	// An unfinished file this old was left by a kill.
-	abandonedAfter = time.Hour
-)
+// An unfinished file this old was left by a kill.
+const abandonedAfter = time.Hour
 
 func (d directory) Address(name string) string {
 	return filepath.Join(string(d), name)
 }
 
 func (d directory) Put(_ context.Context, name string, data []byte) error {
-	target := d.Address(name)
-	folder := filepath.Dir(target)
-	if err := durable.MakeFolder(folder); err != nil {
-		return classify(err)
-	}
-	file, err := os.CreateTemp(folder, unfinishedPrefix)
-	if err != nil {
-		return classify(err)
-	}
-	_, err = file.Write(data)
-	if err = cmp.Or(err, file.Sync(), file.Close()); err == nil {
-		err = os.Rename(file.Name(), target)
-	}
-	if err != nil {
-		_ = os.Remove(file.Name()) // List removes it otherwise
-		return err
-	}
-	return durable.SyncFolder(folder)
+	return classify(durable.WriteFile(d.Address(name), data, 0o600))
 }
 
 func (d directory) Read(_ context.Context, name string, offset, length int64) ([]byte, error) {
@@ -79,7 +58,7 @@ func (d directory) List(_ context.Context, folder string) ([]Entry, error) {
 		name := path.Join(folder, file.Name())
 		switch info, err := file.Info(); {
 		case err != nil || info.IsDir(): // it was deleted meanwhile
-		case !strings.HasPrefix(file.Name(), unfinishedPrefix):
+		case !strings.HasPrefix(file.Name(), durable.UnfinishedPrefix):
 			entries = append(entries, Entry{Name: name, Size: info.Size(), Modified: info.ModTime()})
 		case time.Since(info.ModTime()) > abandonedAfter:
 			_ = os.Remove(d.Address(name)) // the next listing tries again

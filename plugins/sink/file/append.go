@@ -2,16 +2,25 @@ package file
 
 import (
 	"cmp"
-	"io/fs"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/numastash/numastash/pkg/durable"
 )
 
-// appendDurably returns when data is on the disk. The file is opened anew each time, so it
-// can be rotated or deleted at any moment.
-func appendDurably(path string, data []byte, asLines bool) (err error) {
+// appender adds events to files. It opens a file anew each time, so that can be rotated or deleted at any moment.
+type appender struct {
+	header, lineEnd string
+	// headed are the pipes and devices that have had the header. Their size does not tell.
+	headed map[string]bool
+}
+
+var errOtherHeader = errors.New("its header is not that of CSV_COLUMNS")
+
+func (a *appender) append(path string, events []byte) (err error) {
 	if err := durable.MakeFolder(filepath.Dir(path)); err != nil {
 		return err
 	}
@@ -24,10 +33,18 @@ func appendDurably(path string, data []byte, asLines bool) (err error) {
 	if err != nil {
 		return err
 	}
-	if asLines && endsInMidLine(path, info) {
-		data = append([]byte{'\n'}, data...)
+	var lead string
+	if !info.Mode().IsRegular() {
+		if !a.headed[path] {
+			lead, a.headed[path] = a.header, true
+		}
+	} else if lead, err = a.lead(path, info.Size()); err != nil {
+		return err
 	}
-	if _, err := file.Write(data); err != nil || !info.Mode().IsRegular() { // a pipe or device has no disk
+	if lead != "" {
+		events = append([]byte(lead), events...)
+	}
+	if _, err := file.Write(events); err != nil || !info.Mode().IsRegular() { // a pipe or device has no disk
 		return err
 	}
 	if err := file.Sync(); err != nil || info.Size() > 0 {
@@ -36,17 +53,34 @@ func appendDurably(path string, data []byte, asLines bool) (err error) {
 	return durable.SyncFolder(filepath.Dir(path))
 }
 
-// endsInMidLine finds the half line that a kill or a full disk leaves. It would ruin the next one.
-func endsInMidLine(path string, info fs.FileInfo) bool {
-	if !info.Mode().IsRegular() || info.Size() == 0 {
-		return false
+// lead returns what a file lacks before more events can follow: its header, or the end of the
+// half line that a kill or a full disk has left.
+func (a *appender) lead(path string, size int64) (string, error) {
+	if size == 0 {
+		return a.header, nil
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return false
+		return "", nil //nolint:nilerr // a file that may only be written is taken as it is
 	}
 	defer file.Close() //nolint:errcheck // it was only read
-	last := make([]byte, 1)
-	_, err = file.ReadAt(last, info.Size()-1)
-	return err == nil && last[0] != '\n'
+	read := func(offset int64, length int) string {
+		data := make([]byte, length)
+		n, _ := file.ReadAt(data, offset) // it may end sooner
+		return string(data[:n])
+	}
+	if a.header != "" {
+		// A spreadsheet may have saved it again, with a BOM, CRLF and quotes of its own.
+		plain := strings.NewReplacer("\uFEFF", "", "\r", "", `"`, "").Replace
+		start := read(0, 3*len(a.header)+8)
+		if rest, isCut := strings.CutPrefix(a.header, start); isCut {
+			return rest, nil
+		} else if !strings.HasPrefix(plain(start)+"\n", plain(a.header)) {
+			return "", fmt.Errorf("%s: %w", path, errOtherHeader)
+		}
+	}
+	if read(max(size-int64(len(a.lineEnd)), 0), len(a.lineEnd)) != a.lineEnd {
+		return a.lineEnd, nil
+	}
+	return "", nil
 }

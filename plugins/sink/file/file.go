@@ -31,7 +31,10 @@ type settings struct {
 }
 
 type sink struct {
-	settings
+	path    event.Template
+	encoder *codec.Encoder
+	// store returns when events are on the disk.
+	store func(path string, events []byte) error
 	spare []byte // a buffer of the last batch
 }
 
@@ -42,17 +45,24 @@ type share struct {
 }
 
 func build(s settings, _ *node.Setup) (node.Sink, error) {
-	var err error
+	encoder, err := s.ForFiles()
 	if strings.HasSuffix(s.Path.String(), "/") {
-		err = config.Wrongf("PATH", "%s is a folder: add a file's name", s.Path)
+		err = errors.Join(config.Wrongf("PATH", "%s is a folder: add a file's name", s.Path), err)
 	}
-	return &sink{settings: s}, errors.Join(err, s.Check())
+	if err != nil {
+		return nil, err
+	}
+	store := (&appender{header: encoder.Layout.Header, lineEnd: encoder.LineEnd, headed: map[string]bool{}}).append
+	if encoder.Layout.Parquet != nil {
+		store = (&wholeFiles{layout: encoder.Layout}).write
+	}
+	return &sink{path: s.Path, encoder: encoder, store: store}, nil
 }
 
 func (s *sink) Write(_ context.Context, batch *node.Delivery) error {
 	shares := map[string]*share{}
 	for i, e := range batch.Events {
-		path, err := s.Path.Resolve(e, asName)
+		path, err := s.path.Resolve(e, event.EscapeName)
 		if err != nil {
 			batch.Reject(i, fmt.Errorf("PATH: %w", err))
 			continue
@@ -61,12 +71,19 @@ func (s *sink) Write(_ context.Context, batch *node.Delivery) error {
 			shares[path], s.spare = &share{data: s.spare[:0]}, nil
 		}
 		to := shares[path]
-		to.data, to.events = s.Append(to.data, e), append(to.events, i)
+		if to.data, err = s.encoder.Append(to.data, e); err != nil {
+			batch.Reject(i, err)
+			continue
+		}
+		to.events = append(to.events, i)
 	}
 	for path, to := range shares {
-		err := appendDurably(path, to.data, s.Codec != "raw")
+		if len(to.events) == 0 {
+			continue
+		}
+		err := s.store(path, to.data)
 		// No wait makes such a path usable.
-		hopeless := errors.Is(err, syscall.ENAMETOOLONG) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.EISDIR)
+		hopeless := errors.Is(err, syscall.ENAMETOOLONG) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.EISDIR) || errors.Is(err, errOtherHeader)
 		for _, i := range to.events {
 			if hopeless {
 				batch.Reject(i, err)
@@ -77,14 +94,4 @@ func (s *sink) Write(_ context.Context, batch *node.Delivery) error {
 		s.spare = to.data
 	}
 	return nil
-}
-
-var nameEscaper = strings.NewReplacer("%", "%25", "/", "%2F", `\`, "%5C", "\x00", "%00", "\n", "%0A", "\r", "%0D")
-
-// asName keeps a field's text inside one name of the path.
-func asName(text string) string {
-	if strings.Trim(text, ".") == "" {
-		return strings.Repeat("%2E", len(text))
-	}
-	return nameEscaper.Replace(event.ValidText(text))
 }

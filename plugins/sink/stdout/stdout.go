@@ -21,20 +21,29 @@ var Node = node.DefineSink(node.Info{
 }, build)
 
 type sink struct {
-	encoding codec.Encoding
-	output   io.Writer
-	buffer   []byte
+	encoder *codec.Encoder
+	output  io.Writer
+	header  string // until it is written
+	buffer  []byte
 }
 
 func build(encoding codec.Encoding, setup *node.Setup) (node.Sink, error) {
-	return &sink{encoding: encoding, output: setup.Stdout}, encoding.Check()
+	encoder, err := encoding.ForStreams()
+	if err != nil {
+		return nil, err
+	}
+	return &sink{encoder: encoder, output: setup.Stdout, header: encoder.Layout.Header}, nil
 }
 
-func (s *sink) Write(_ context.Context, batch *node.Delivery) error {
-	s.buffer = s.buffer[:0]
-	for _, e := range batch.Events {
-		s.buffer = s.encoding.Append(s.buffer, e)
+func (s *sink) Write(_ context.Context, batch *node.Delivery) (err error) {
+	s.buffer = append(s.buffer[:0], s.header...)
+	for i, e := range batch.Events {
+		if s.buffer, err = s.encoder.Append(s.buffer, e); err != nil {
+			batch.Reject(i, err)
+		}
 	}
-	_, err := s.output.Write(s.buffer)
+	if _, err = s.output.Write(s.buffer); err == nil {
+		s.header = ""
+	}
 	return err
 }

@@ -1,0 +1,82 @@
+package codec
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/convert"
+	"github.com/numastash/numastash/pkg/event"
+)
+
+// csvWriter writes rows as RFC 4180 quotes them.
+type csvWriter struct {
+	columns   []event.Ref
+	separator string
+	// needQuotes has every usual separator, since a spreadsheet may split at any of them.
+	needQuotes string
+}
+
+// Such a name, as @timestamp, can call nothing, and programs look for it as it is.
+var atName = regexp.MustCompile(`^@[\w.]+$`)
+
+func (c *Encoding) csvEncoder() (*Encoder, error) {
+	separator := cmp.Or(escapes.Replace(c.CsvSeparator), ",")
+	if strings.EqualFold(separator, "tab") {
+		separator = "\t"
+	}
+	var separatorErr error
+	if utf8.RuneCountInString(separator) != 1 || !utf8.ValidString(separator) || strings.ContainsAny(separator, "\"\r\n") {
+		separatorErr = config.Wrongf("CSV_SEPARATOR", "must be one character other than a quote or a line break, not %q", c.CsvSeparator)
+	}
+	w := &csvWriter{columns: c.CsvColumns, separator: separator, needQuotes: separator + ",;\t\"\r\n"}
+	names, err := columnNames(w.columns)
+	for i, name := range names {
+		if !atName.MatchString(name) {
+			name = defuse(name)
+		}
+		names[i] = string(w.appendCell(nil, name))
+	}
+	layout := Layout{Extension: ".csv", ContentType: "text/csv; charset=utf-8", Header: strings.Join(names, separator) + "\n"}
+	return &Encoder{encode: infallible(w.appendRow), LineEnd: "\n", Layout: layout}, errors.Join(config.Wrong("CSV_COLUMNS", err), separatorErr)
+}
+
+func (w *csvWriter) appendRow(dst []byte, e *event.Event) []byte {
+	start := len(dst)
+	for i, column := range w.columns {
+		if i > 0 {
+			dst = append(dst, w.separator...)
+		}
+		if v := e.Get(column); v.Kind() > event.Null {
+			dst = w.appendCell(dst, defuse(event.ValidText(v.Text())))
+		}
+	}
+	if len(dst) == start { // readers skip an empty line
+		dst = append(dst, `""`...)
+	}
+	return dst
+}
+
+func (w *csvWriter) appendCell(dst []byte, text string) []byte {
+	if !strings.ContainsAny(text, w.needQuotes) {
+		return append(dst, text...)
+	}
+	return append(append(append(dst, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
+}
+
+// defuse puts an apostrophe before what a spreadsheet would run. A number, or a sign alone, runs nothing.
+func defuse(text string) string {
+	bare := strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	first, size := utf8.DecodeRuneInString(bare)
+	if size == len(bare) || !strings.ContainsRune("=+-@＝＋－＠", first) {
+		return text
+	}
+	if _, isNumber := convert.ParseDecimal(bare); isNumber {
+		return text
+	}
+	return "'" + text
+}

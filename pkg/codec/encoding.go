@@ -1,0 +1,118 @@
+package codec
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/parquet"
+)
+
+// Encoding is the settings that sinks embed to write events as bytes.
+type Encoding struct {
+	Codec              string                 `default:"json" oneof:"json,line,plain,csv,parquet,raw,debug" desc:"How events are written; see [codecs](../codecs.md#sinks)."`
+	Format             event.Template         `desc:"The text of an event, for line and plain. Without it, that is the message field, else the event's JSON."`
+	Delimiter          string                 `desc:"What ends each event, for line; \\n, \\r, \\t and \\0 are read as escapes. Without it, that is a line feed."`
+	CsvColumns         config.List[event.Ref] `desc:"The fields that csv writes, in order."`
+	CsvSeparator       string                 `desc:"The character between cells, or the word tab. Without it, that is a comma."`
+	ParquetSchema      parquet.Schema         `desc:"The fields that parquet writes, in order, each with its type: string, integer, long, float, double, boolean, timestamp, timestamp(9), date, decimal(p,s) or json."`
+	ParquetCompression string                 `oneof:"snappy,gzip,zstd,lz4_raw,brotli,uncompressed,none" desc:"How Parquet's pages are compressed. Without it, that is snappy."`
+}
+
+var escapes = strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\r`, "\r", `\t`, "\t", `\0`, "\x00")
+
+// ForMessages returns an encoder for a destination that keeps events apart itself. It writes no line end and no header.
+func (c *Encoding) ForMessages() (*Encoder, error) {
+	var delimiterErr error
+	if c.Delimiter != "" {
+		delimiterErr = config.Wrongf("DELIMITER", "has no use here, where each event is a message of its own")
+	}
+	encoder, err := c.ForStreams()
+	if err = errors.Join(delimiterErr, err); err != nil {
+		return nil, err
+	}
+	encoder.LineEnd, encoder.Layout = "", Layout{}
+	return encoder, nil
+}
+
+// ForStreams returns an encoder for output that has no end.
+func (c *Encoding) ForStreams() (*Encoder, error) {
+	if c.Codec == "parquet" {
+		return nil, config.Wrongf("CODEC", "parquet makes whole files, which this sink does not write; the file and s3 sinks do")
+	}
+	return c.ForFiles()
+}
+
+// ForFiles returns an encoder for files and objects, which its [Layout] assembles.
+func (c *Encoding) ForFiles() (*Encoder, error) {
+	var err error
+	encoder := &Encoder{LineEnd: "\n", Layout: Layout{Extension: ".txt", ContentType: "text/plain; charset=utf-8"}}
+	switch c.Codec {
+	case "line":
+		encoder.encode, encoder.LineEnd = infallible(textWriter(c.Format)), cmp.Or(escapes.Replace(c.Delimiter), "\n")
+	case "plain":
+		encoder.encode, encoder.LineEnd = infallible(textWriter(c.Format)), ""
+	case "debug":
+		encoder.encode = infallible(appendDebug)
+	case "raw":
+		encoder = &Encoder{encode: infallible(appendRaw), Layout: Layout{Extension: ".bin", ContentType: "application/octet-stream"}}
+	case "csv":
+		encoder, err = c.csvEncoder()
+	case "parquet":
+		encoder, err = c.parquetEncoder()
+	default:
+		encoder.encode, encoder.Layout = infallible(appendJSONLine), Layout{Extension: ".json", ContentType: "application/x-ndjson"}
+	}
+	if err = errors.Join(err, c.refuseIgnored()); err != nil {
+		return nil, err
+	}
+	return encoder, nil
+}
+
+func (c *Encoding) refuseIgnored() error {
+	var errs []error
+	needs := func(option string, given bool, codecs ...string) {
+		if given && !slices.Contains(codecs, c.Codec) {
+			errs = append(errs, config.Wrongf(option, "needs CODEC=%s", strings.Join(codecs, " or ")))
+		}
+	}
+	needs("FORMAT", c.Format.String() != "", "line", "plain")
+	needs("DELIMITER", c.Delimiter != "", "line")
+	needs("CSV_COLUMNS", c.CsvColumns != nil, "csv")
+	needs("CSV_SEPARATOR", c.CsvSeparator != "", "csv")
+	needs("PARQUET_SCHEMA", c.ParquetSchema.Hash != nil, "parquet")
+	needs("PARQUET_COMPRESSION", c.ParquetCompression != "", "parquet")
+	return errors.Join(errs...)
+}
+
+func (c *Encoding) parquetEncoder() (*Encoder, error) {
+	var fields []event.Ref
+	for _, column := range c.ParquetSchema.Hash {
+		fields = append(fields, column.Key)
+	}
+	names, err := columnNames(fields)
+	file := &parquet.File{Compression: cmp.Or(c.ParquetCompression, "snappy")}
+	for i, name := range names {
+		file.Columns = append(file.Columns, parquet.Column{Name: name, Type: c.ParquetSchema.Hash[i].Value})
+	}
+	layout := Layout{Extension: ".parquet", ContentType: "application/vnd.apache.parquet", Parquet: file}
+	return &Encoder{encode: c.ParquetSchema.AppendRow, Layout: layout}, config.Wrong("PARQUET_SCHEMA", err)
+}
+
+// columnNames names [a][b] a.b.
+func columnNames(fields []event.Ref) (names []string, err error) {
+	if len(fields) == 0 {
+		return nil, errors.New("must name the columns that this codec writes")
+	}
+	for _, field := range fields {
+		name := event.ValidText(strings.Join(field.Keys(), "."))
+		if slices.Contains(names, name) {
+			return nil, errors.New("two columns are named " + name)
+		}
+		names = append(names, name)
+	}
+	return names, nil
+}

@@ -1,0 +1,29 @@
+package file
+
+import (
+	"bytes"
+	"cmp"
+	"strings"
+
+	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/durable"
+)
+
+// wholeFiles makes a new file for each batch, in a format that cannot be appended to.
+type wholeFiles struct {
+	layout codec.Layout
+	names  codec.Names
+}
+
+func (w *wholeFiles) write(path string, events []byte) error {
+	var content bytes.Buffer
+	writer, err := w.layout.NewWriter(&content)
+	if err != nil {
+		return err
+	}
+	_, err = writer.Write(events)
+	if err = cmp.Or(err, writer.Close()); err != nil {
+		return err
+	}
+	return durable.WriteFile(w.names.Next(strings.TrimSuffix(path, w.layout.Extension), w.layout.Extension), content.Bytes(), 0o640)
+}
