@@ -14,8 +14,12 @@ import (
 	"github.com/numastash/numastash/plugins/filter/mutate"
 	"github.com/numastash/numastash/plugins/filter/route"
 	filesink "github.com/numastash/numastash/plugins/sink/file"
+	kafkasink "github.com/numastash/numastash/plugins/sink/kafka"
+	s3sink "github.com/numastash/numastash/plugins/sink/s3"
 	"github.com/numastash/numastash/plugins/sink/stdout"
 	filesource "github.com/numastash/numastash/plugins/source/file"
+	kafkasource "github.com/numastash/numastash/plugins/source/kafka"
+	s3source "github.com/numastash/numastash/plugins/source/s3"
 	"github.com/numastash/numastash/plugins/source/stdin"
 )
 
@@ -23,6 +27,9 @@ import (
 func Catalog() node.Catalog {
 	return node.Catalog{
 		filesource.Node,
+		kafkasource.Node,
+		s3source.ObjectStorage,
+		s3source.Node,
 		stdin.Node,
 
 		chain.Node,
@@ -37,6 +44,9 @@ func Catalog() node.Catalog {
 		route.Node,
 
 		filesink.Node,
+		kafkasink.Node,
+		s3sink.ObjectStorage,
+		s3sink.Node,
 		stdout.Node,
 	}
 }

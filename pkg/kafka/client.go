@@ -1,0 +1,105 @@
+package kafka
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"sync/atomic"
+	"time"
+
+	kafkago "github.com/segmentio/kafka-go"
+
+	"github.com/numastash/numastash/pkg/retry"
+)
+
+// Client talks to a cluster. It connects on first use.
+type Client struct {
+	kafkago.Client
+	// Dialer makes a consumer group's connections.
+	Dialer *kafkago.Dialer
+
+	settings  Connection
+	transport *kafkago.Transport
+	reached   atomic.Bool
+}
+
+const dialTimeout = 10 * time.Second
+
+// NewClient checks the settings, and returns their client.
+func (c *Connection) NewClient() (*Client, error) {
+	mechanism, err := c.mechanism()
+	timeout := min(dialTimeout, c.RequestTimeoutMs.Duration)
+	transport := &kafkago.Transport{
+		Dial: c.dial, DialTimeout: timeout, ClientID: c.ClientID, SASL: mechanism,
+		IdleTimeout: c.ConnectionsMaxIdleMs.Duration, MetadataTTL: c.MetadataMaxAgeMs.Duration,
+	}
+	return &Client{
+		Client:   kafkago.Client{Addr: kafkago.TCP(c.Brokers...), Timeout: c.RequestTimeoutMs.Duration, Transport: transport},
+		Dialer:   &kafkago.Dialer{DialFunc: c.dial, Timeout: timeout, ClientID: c.ClientID, SASLMechanism: mechanism},
+		settings: *c, transport: transport,
+	}, errors.Join(c.Check(), err)
+}
+
+func (c *Connection) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	connection, err := new(net.Dialer).DialContext(ctx, network, address)
+	if err != nil {
+		return nil, err
+	}
+	ready, err := c.prepare(ctx, connection.(*net.TCPConn), address)
+	if err != nil {
+		_ = connection.Close() // it has failed already
+	}
+	return ready, err
+}
+
+func (c *Connection) prepare(ctx context.Context, socket *net.TCPConn, address string) (_ net.Conn, err error) {
+	if c.SendBufferBytes > 0 {
+		err = socket.SetWriteBuffer(c.SendBufferBytes)
+	}
+	if c.ReceiveBufferBytes > 0 {
+		err = errors.Join(err, socket.SetReadBuffer(c.ReceiveBufferBytes))
+	}
+	if err != nil || !c.usesTLS() {
+		return socket, err
+	}
+	configuration, err := c.tlsConfig(address)
+	if err != nil {
+		return nil, explained{retry.Misconfigured(err)}
+	}
+	secured := tls.Client(socket, configuration)
+	if err := secured.HandshakeContext(ctx); err != nil {
+		return nil, fmt.Errorf("TLS: no handshake with %s, which may not speak it on this port: %w", address, err)
+	}
+	return secured, nil
+}
+
+// Topics returns every topic that the user may see, by name. It never has one created.
+func (c *Client) Topics(ctx context.Context) (map[string]kafkago.Topic, error) {
+	metadata, err := c.Metadata(ctx, &kafkago.MetadataRequest{})
+	if err != nil {
+		return nil, err
+	}
+	c.reached.Store(true)
+	topics := make(map[string]kafkago.Topic, len(metadata.Topics))
+	for _, topic := range metadata.Topics {
+		topics[topic.Name] = topic
+	}
+	return topics, nil
+}
+
+// Reset closes the idle connections and forgets the metadata. After an error it must be called,
+// because kafka-go keeps old leaders, and even a failure to get any, until they expire.
+func (c *Client) Reset() {
+	c.transport.CloseIdleConnections()
+}
+
+// Pause waits after an error that follows so many others.
+func (c *Client) Pause(ctx context.Context, err error, earlier int) error {
+	first := c.settings.ReconnectBackoffMs.Duration
+	if _, answered := errors.AsType[kafkago.Error](err); answered {
+		first = c.settings.RetryBackoffMs.Duration
+	}
+	return retry.Sleep(ctx, max(first, min(first<<min(earlier, 10), time.Second)))
+}

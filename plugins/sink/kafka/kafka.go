@@ -1,0 +1,157 @@
+// Package kafka is the sink that writes to Kafka topics.
+package kafka
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	kafkago "github.com/segmentio/kafka-go"
+
+	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/kafka"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+//go:embed doc.md
+var doc string
+
+// Node is the sink's definition.
+var Node = node.DefineSink(node.Info{
+	Name:    "kafka",
+	Summary: "Writes each event as a Kafka record, to the partition that Java's client would pick.",
+	Doc:     doc,
+}, build)
+
+type settings struct {
+	Topic           event.Template `required:"true" desc:"The topic, which must exist."`
+	MessageKey      event.Template `desc:"The record's key. The default is the message's Numaflow keys, joined by colons."`
+	Acks            string         `default:"all" oneof:"all,-1,1,0" desc:"Who must have a record before it counts as stored: all replicas in sync (also -1), the leader, or nobody. With 1 and 0 records can be lost."`
+	CompressionType string         `default:"none" oneof:"none,gzip,snappy,lz4,zstd" desc:"How batches of records are compressed."`
+	codec.Encoding
+	kafka.Connection
+
+	MaxRequestSize int `default:"1048576" min:"1" desc:"The most bytes in a request, before compression. A larger record is rejected."`
+	BatchSize      int `min:"1" desc:"The most bytes in a batch of several records. The default is MAX_REQUEST_SIZE."`
+	Retries        int `default:"2" min:"0" desc:"How often to try again before the vertex's retryStrategy takes over. Nothing is dropped after that."`
+
+	KeySerializer   kafka.JavaClass `desc:"Only Java's String and ByteArray classes, which change nothing."`
+	ValueSerializer kafka.JavaClass `desc:"The same for values; see CODEC."`
+	LingerMs        int             `desc:"Only 0. The vertex's limits.readBatchSize and readTimeout gather events."`
+	BufferMemory    kafka.Refused   `desc:"The sink holds only the batch that it is writing."`
+}
+
+type sink struct {
+	settings
+	client      *kafka.Client
+	encoder     *codec.Encoder
+	acks        kafkago.RequiredAcks
+	compression kafkago.Compression
+	turn        int // chooses the partition for records without a key
+}
+
+// record is an event on its way. kafka-go may still read its bytes after a timeout, so none are reused.
+type record struct {
+	event      int // its place in the delivery
+	topic      string
+	key, value []byte
+	headers    []kafkago.Header
+	size       int
+	// err is why it is not stored, and isRejected that it never will be.
+	err        error
+	isRejected bool
+}
+
+// Upper bounds of what the protocol adds.
+const batchOverhead, recordOverhead, headerOverhead = 61, 26, 10
+
+func build(s settings, _ *node.Setup) (node.Sink, error) {
+	client, clientErr := s.NewClient()
+	encoder, encoderErr := s.ForMessages()
+	k := &sink{settings: s, client: client, encoder: encoder, turn: rand.N(1 << 16)}
+	errs := []error{clientErr, encoderErr, k.acks.UnmarshalText([]byte(s.Acks)), k.compression.UnmarshalText([]byte(s.CompressionType))}
+	if s.Topic.IsConstant() {
+		errs = append(errs, config.Wrong("TOPIC", kafka.CheckTopic(s.Topic.String())))
+	}
+	if s.LingerMs != 0 {
+		errs = append(errs, config.Wrongf("LINGER_MS", "only 0 is supported: the vertex's limits.readTimeout says how long events are gathered"))
+	}
+	return k, errors.Join(errs...)
+}
+
+func (s *sink) Connect(ctx context.Context) error {
+	defer s.client.Reset()
+	topics, err := s.client.Topics(ctx)
+	if _, exists := topics[s.Topic.String()]; err == nil && s.Topic.IsConstant() && !exists {
+		err = kafka.MissingTopic(s.Topic.String())
+	}
+	return s.client.Explain(err)
+}
+
+func (s *sink) Close() error {
+	s.client.Reset()
+	return nil
+}
+
+func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
+	var records []*record
+	for i, e := range batch.Events {
+		r := &record{event: i}
+		if err := s.fill(r, e); err != nil {
+			batch.Reject(i, err)
+		} else {
+			records = append(records, r)
+		}
+	}
+	s.store(ctx, slices.Clone(records))
+	for _, r := range records {
+		if r.isRejected {
+			batch.Reject(r.event, r.err)
+		} else if r.err != nil {
+			batch.Retry(r.event, r.err)
+		}
+	}
+	return nil
+}
+
+func (s *sink) fill(r *record, e *event.Event) (err error) {
+	if r.topic, err = s.Topic.Resolve(e, nil); err == nil && !s.Topic.IsConstant() {
+		r.topic, err = strings.Clone(r.topic), kafka.CheckTopic(r.topic)
+	}
+	if err != nil {
+		return fmt.Errorf("TOPIC: %w", err)
+	}
+	m := e.Message()
+	r.key = s.keyOf(e, m.Keys)
+	if r.value, err = s.encoder.Append([]byte{}, e); err != nil { // nil would be a tombstone
+		return err
+	}
+	r.size = recordOverhead + len(r.key) + len(r.value)
+	for _, name := range slices.Sorted(maps.Keys(m.Headers)) {
+		header := kafkago.Header{Key: string(kafka.FromText(name)), Value: kafka.FromText(m.Headers[name])}
+		r.headers, r.size = append(r.headers, header), r.size+headerOverhead+len(header.Key)+len(header.Value)
+	}
+	if size := batchOverhead + r.size; size > s.MaxRequestSize {
+		return fmt.Errorf("the record takes %d bytes, and MAX_REQUEST_SIZE is %d", size, s.MaxRequestSize)
+	}
+	return nil
+}
+
+// keyOf returns nil for an empty key, which would send all such records to one partition.
+func (s *sink) keyOf(e *event.Event, keys []string) []byte {
+	text := strings.Join(keys, ":")
+	if s.MessageKey.String() != "" {
+		text, _ = s.MessageKey.Resolve(e, nil) // an event without the field has no key
+	}
+	if text == "" {
+		return nil
+	}
+	return kafka.FromText(text)
+}

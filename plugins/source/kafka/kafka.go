@@ -1,0 +1,80 @@
+// Package kafka is the source that reads Kafka topics as a member of a consumer group.
+package kafka
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"log/slog"
+	"sync/atomic"
+
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/kafka"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+//go:embed doc.md
+var doc string
+
+// Node is the source's definition.
+var Node = node.DefineSource(node.Info{
+	Name:    "kafka",
+	Summary: "Reads Kafka topics in a consumer group, and commits only what was acknowledged.",
+	Doc:     doc,
+}, build)
+
+type source struct {
+	settings
+	client *kafka.Client
+	log    *slog.Logger
+	limits event.Limits
+	share  atomic.Pointer[share]
+}
+
+// share is this replica's partitions, by Numaflow's numbers.
+type share struct {
+	active []int32
+	total  int32
+}
+
+func build(s settings, setup *node.Setup) (node.Source, error) {
+	s.GroupID = cmp.Or(s.GroupID, setup.Place.Namespace+"-"+setup.Place.Pipeline+"-"+setup.Place.Vertex)
+	client, err := s.NewClient()
+	return &source{settings: s, client: client, log: setup.Log, limits: setup.Limits}, errors.Join(err, s.check(setup))
+}
+
+func (s *source) Connect(ctx context.Context) error {
+	defer s.client.Reset()
+	_, err := s.survey(ctx)
+	return s.client.Explain(err)
+}
+
+func (s *source) Partitions() (active []int32, total int32) {
+	if now := s.share.Load(); now != nil {
+		return now.active, now.total
+	}
+	return nil, 0
+}
+
+func (s *source) Read(ctx context.Context, out *node.Output) error {
+	defer s.client.Reset()
+	var start *survey
+	err := out.Retry(ctx, func() (err error) {
+		if start, err = s.survey(ctx); err != nil {
+			s.client.Reset()
+		}
+		return s.client.Explain(err)
+	})
+	if err != nil || !out.Streams() && len(start.ends) == 0 {
+		return err
+	}
+	reading, stopReading := context.WithCancel(ctx)
+	m := s.newMember(reading, start, out)
+	leave := m.join()
+	err = out.Retry(ctx, func() error { return m.forward(ctx, out) })
+	stopReading()
+	out.Settle() // what stays unacknowledged is read again
+	leave()
+	return err
+}

@@ -1,0 +1,128 @@
+package kafka
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/segmentio/kafka-go/protocol"
+	"github.com/segmentio/kafka-go/protocol/fetch"
+)
+
+type record struct {
+	offset     int64
+	time       time.Time
+	key, value []byte
+	headers    []protocol.Header
+}
+
+// batch is a record batch, or a message of the formats before Kafka 0.11.
+type batch struct {
+	data       []byte
+	last       int64 // it counts records that compaction has removed
+	attributes protocol.Attributes
+	producer   int64
+	appended   time.Time // if the broker's time replaces the records'
+}
+
+// Where a batch's header has its fields.
+const (
+	lengthAt, lengthEnd, magicAt, attributesAt = 8, 12, 16, 21
+	lastDeltaAt, maxTimeAt, producerAt         = 23, 35, 43
+	headerEnd                                  = 61
+
+	logAppendTime protocol.Attributes = 1 << 3
+)
+
+var errDamaged = errors.New("a batch of records is damaged")
+
+// cutBatch returns the first batch. It has no data if it is incomplete, as an answer's last may be.
+func cutBatch(data []byte) (batch, error) {
+	number := binary.BigEndian
+	if len(data) <= magicAt || len(data)-lengthEnd < int(number.Uint32(data[lengthAt:])) {
+		return batch{}, nil
+	}
+	b := batch{data: data[:lengthEnd+int(number.Uint32(data[lengthAt:]))], last: int64(number.Uint64(data))}
+	if data[magicAt] < 2 && len(b.data) > magicAt {
+		return b, nil
+	}
+	if len(b.data) < headerEnd {
+		return batch{}, errDamaged
+	}
+	b.last += int64(number.Uint32(data[lastDeltaAt:]))
+	b.attributes, b.producer = protocol.Attributes(number.Uint16(data[attributesAt:])), int64(number.Uint64(data[producerAt:]))
+	if b.attributes&logAppendTime != 0 {
+		b.appended = time.UnixMilli(int64(number.Uint64(data[maxTimeAt:])))
+	}
+	return b, nil
+}
+
+// each yields the records from one offset up to another, without transactions' markers and what
+// was aborted. It returns the offset to go on from.
+func (f *fetched) each(next, end int64, yield func(*record) error) (int64, error) {
+	pending := slices.SortedFunc(slices.Values(f.Aborted), func(a, b fetch.ResponseTransaction) int { return cmp.Compare(a.FirstOffset, b.FirstOffset) })
+	aborting := map[int64]bool{}
+	for rest := f.Batches; next < end; {
+		b, err := cutBatch(rest)
+		if b.data == nil {
+			return next, err
+		}
+		for rest = rest[len(b.data):]; len(pending) > 0 && pending[0].FirstOffset <= b.last; pending = pending[1:] {
+			aborting[pending[0].ProducerID] = true
+		}
+		if b.attributes.Control() {
+			delete(aborting, b.producer)
+		} else if !b.attributes.Transactional() || !aborting[b.producer] {
+			err = b.each(func(r *record) error {
+				if r.offset < next || r.offset >= end {
+					return nil
+				}
+				next = r.offset + 1
+				return yield(r)
+			})
+		}
+		if err != nil {
+			return next, err
+		}
+		next = min(end, max(next, b.last+1))
+	}
+	return next, nil
+}
+
+// each has kafka-go check the checksum and decompress.
+func (b *batch) each(yield func(*record) error) error {
+	var set protocol.RecordSet
+	sized := binary.BigEndian.AppendUint32(make([]byte, 0, 4+len(b.data)), uint32(len(b.data)))
+	if _, err := set.ReadFrom(bytes.NewBuffer(append(sized, b.data...))); err != nil || set.Records == nil {
+		return cmp.Or(err, errDamaged)
+	}
+	for {
+		read, err := set.Records.ReadRecord()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		key, keyErr := drain(read.Key)
+		value, valueErr := drain(read.Value)
+		if err := cmp.Or(keyErr, valueErr); err != nil {
+			return err
+		}
+		if err := yield(&record{read.Offset, cmp.Or(b.appended, read.Time).UTC(), key, value, read.Headers}); err != nil {
+			return err
+		}
+	}
+}
+
+// drain gives kafka-go its memory back.
+func drain(content protocol.Bytes) ([]byte, error) {
+	if content == nil {
+		return nil, nil
+	}
+	data, err := protocol.ReadAll(content)
+	return data, cmp.Or(err, content.Close())
+}
