@@ -38,9 +38,10 @@ func (c Charset) IsUTF8() bool {
 	return c.encoding == nil
 }
 
+const utf8BOM = "\xef\xbb\xbf"
+
 // reader returns the input as UTF-8. A byte order mark overrides the character set, and is removed.
 func (c Charset) reader(input *bufio.Reader) (text io.Reader, skipped int, transcoded bool) {
-	const utf8BOM = "\xef\xbb\xbf"
 	switch {
 	case startsWith(input, utf8BOM):
 		_, _ = input.Discard(len(utf8BOM)) // they are in the buffer

@@ -12,16 +12,28 @@ import (
 // zstd's own tool asks for a flag beyond this.
 const maxZstdWindow = 128 << 20
 
-// decompress recognises gzip and zstd by their first bytes, and reads every member or frame.
-func decompress(input *bufio.Reader) (content *bufio.Reader, release func(), err error) {
+// compressionOf recognises gzip and zstd by their first bytes.
+func compressionOf(input *bufio.Reader) string {
 	switch {
 	case startsWith(input, "\x1f\x8b"):
+		return "gzip"
+	case startsWith(input, "\x28\xb5\x2f\xfd"), startsWith(input, "\x50\x2a\x4d\x18"): // the second is pzstd's
+		return "zstd"
+	default:
+		return ""
+	}
+}
+
+// decompress reads every member or frame.
+func decompress(input *bufio.Reader) (content *bufio.Reader, release func(), err error) {
+	switch compressionOf(input) {
+	case "gzip":
 		members, err := gzip.NewReader(input)
 		if err != nil {
 			return nil, nil, fmt.Errorf("gzip: %w", err)
 		}
 		return buffered(members, "gzip"), func() {}, nil
-	case startsWith(input, "\x28\xb5\x2f\xfd"), startsWith(input, "\x50\x2a\x4d\x18"): // the second is pzstd's
+	case "zstd":
 		frames, err := zstd.NewReader(input, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
 		if err != nil {
 			return nil, nil, fmt.Errorf("zstd: %w", err)

@@ -26,7 +26,7 @@ const (
 // The failure tags of records.
 const (
 	SourceFailure    = "_sourcefailure"
-	JSONParseFailure = "_jsonparsefailure"
+	JSONParseFailure = event.JSONParseFailure
 )
 
 // Record is one event's worth of input. Its bytes never change.
@@ -69,6 +69,12 @@ func (d Decoder) Resume(stream Stream, yield func(Record) error) error {
 	end := &ending{input: stream.Reader, waits: stream.Growing}
 	raw := bufio.NewReaderSize(end, size)
 	w := &window{input: raw, limit: d.MaxRecordBytes, firstChunk: min(size, firstChunkBytes), taken: int(stream.From.Restart)}
+	// Such an input is of use only when it is complete.
+	if stream.Growing && (d.Codec == "raw" || d.Codec == "plain" || stream.From.Restart == 0 && compressionOf(raw) != "") {
+		if end.waits = false; !stream.Quiet {
+			return &Interrupted{ErrNotYet}
+		}
+	}
 	content, transcoded := raw, false
 	if stream.From.Restart == 0 {
 		var release func()
@@ -80,12 +86,6 @@ func (d Decoder) Resume(stream Stream, yield func(Record) error) error {
 		if w.input = content; d.Codec != "raw" {
 			w.input, w.taken, transcoded = d.Charset.reader(content)
 		}
-	}
-	if content != raw || d.Codec == "raw" || d.Codec == "plain" { // such a stream is of use only when it is complete
-		if stream.Growing && !stream.Quiet {
-			return &Interrupted{ErrNotYet}
-		}
-		end.waits = false
 	}
 	if transcoded {
 		yield = markingUndecodable(yield)

@@ -50,7 +50,9 @@ type ending struct {
 
 func (e *ending) Read(p []byte) (n int, err error) {
 	if e.err == nil {
-		n, e.err = e.input.Read(p)
+		if n, e.err = e.input.Read(p); n > 0 {
+			return n, nil
+		}
 	}
 	if e.err == io.EOF && e.waits { //nolint:errorlint // only EOF itself is a clean end
 		return n, &Interrupted{ErrNotYet}

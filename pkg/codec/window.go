@@ -127,6 +127,10 @@ func (w *window) tooLong(record []byte) Record {
 }
 
 func (w *window) lines(form Form, yield func(Record) error) error {
+	if w.taken <= len(utf8BOM) && w.has(0) && w.lineEnd(w.limit) == len(w.data) && w.failure() == nil {
+		// Without any LF, lines end as on an old Mac.
+		w.data = bytes.ReplaceAll(w.data, []byte("\r"), []byte("\n"))
+	}
 	for w.has(0) {
 		if line := w.nextLine(form); len(line.Data) > 0 {
 			if err := yield(line); err != nil {

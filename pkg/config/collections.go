@@ -35,11 +35,16 @@ func (l *List[T]) Decode(text string) error {
 			return err
 		}
 	}
+	if text = strings.TrimSpace(text); strings.HasPrefix(text, `"`) || strings.HasPrefix(text, "'") {
+		if quoted, err := Parse(text); err == nil && quoted.Kind == yaml.ScalarNode {
+			return l.UnmarshalYAML(quoted)
+		}
+	}
 	// Read as one name, "password,token" would quietly match nothing.
 	if strings.Contains(braces.ReplaceAllString(text, ""), ",") {
 		return fmt.Errorf("%q may be one value or several: write a list, [%s] or [%q]", text, text, text)
 	}
-	return l.UnmarshalYAML(&yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.TrimRight(text, "\r\n")})
+	return l.UnmarshalYAML(&yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text})
 }
 
 // UnmarshalYAML reads the list from inside another setting.

@@ -112,7 +112,7 @@ func (s *Scope) checkNames() {
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		option, ours := strings.CutPrefix(strings.ToUpper(name), s.prefix)
-		if !ours || s.variables.wasRead(name) {
+		if !ours || s.variables.WasRead(name) {
 			continue
 		}
 		misspells := func(known string) bool { return isTypo(option, known) }
@@ -138,7 +138,7 @@ func (s *Scope) text(option Option) (text string, set bool, err error) {
 	if text, set, err = s.lookup(option.Name, option); !option.isSecret() || err != nil {
 		return text, set, err
 	}
-	s.variables.hide(s.Name(option.Name), text)
+	s.variables.Hide(s.Name(option.Name), text)
 	path, inFile, err := s.lookup(option.Name+fileSuffix, option)
 	switch {
 	case err != nil || !inFile:

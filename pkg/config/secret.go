@@ -19,7 +19,8 @@ type secret struct {
 // Hiding a shorter value would garble every message and protect nothing.
 const minSecretLength = 4
 
-func (v *Variables) hide(name, value string) {
+// Hide makes a value a secret, which [Variables.Redact] replaces with ${name}.
+func (v *Variables) Hide(name, value string) {
 	if len(value) < minSecretLength {
 		return
 	}

@@ -52,7 +52,8 @@ func (v *Variables) lookup(name string) (value string, ok bool) {
 	return value, ok
 }
 
-func (v *Variables) wasRead(name string) bool {
+// WasRead reports whether anything has asked for a variable.
+func (v *Variables) WasRead(name string) bool {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	return v.read[name]
@@ -71,7 +72,7 @@ func (v *Variables) Secret(name string) (string, error) {
 	if !set {
 		return "", fmt.Errorf("the variable %s is %w", name, ErrUnset)
 	}
-	v.hide(name, value)
+	v.Hide(name, value)
 	return value, nil
 }
 
@@ -86,6 +87,6 @@ var ErrUnset = errors.New("not set")
 func (v *Variables) secretFile(name, path string) (string, error) {
 	content, err := os.ReadFile(path)
 	value := strings.TrimRight(strings.TrimPrefix(string(content), bom), "\r\n")
-	v.hide(name, value)
+	v.Hide(name, value)
 	return value, err
 }

@@ -17,22 +17,24 @@ type Console struct {
 	terminal *os.File // nil unless standard error is one
 	mu       sync.Mutex
 	shown    bool
+	midLine  bool // the last output left the cursor on its line
 }
 
 // New returns the console of two files.
 func New(stdout, stderr *os.File) *Console {
 	c := &Console{Stdout: stdout, Stderr: stderr}
-	if !isTerminal(stderr) {
+	if !IsTerminal(stderr) {
 		return c
 	}
 	c.terminal, c.Stderr = stderr, erasing{c, stderr}
-	if isTerminal(stdout) {
+	if IsTerminal(stdout) {
 		c.Stdout = erasing{c, stdout}
 	}
 	return c
 }
 
-func isTerminal(file *os.File) bool {
+// IsTerminal reports whether a person sees the file, or types it.
+func IsTerminal(file *os.File) bool {
 	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
@@ -47,7 +49,9 @@ func (c *Console) Status(line string) {
 	if width, _, err := term.GetSize(int(c.terminal.Fd())); err == nil && width > 0 && len([]rune(line)) >= width {
 		line = string([]rune(line)[:width-1])
 	}
-	c.show(line)
+	if !c.midLine {
+		c.show(line)
+	}
 }
 
 func (c *Console) show(line string) {
@@ -66,6 +70,8 @@ type erasing struct {
 func (e erasing) Write(p []byte) (int, error) {
 	e.console.mu.Lock()
 	defer e.console.mu.Unlock()
-	e.console.show("")
+	if e.console.show(""); len(p) > 0 {
+		e.console.midLine = p[len(p)-1] != '\n'
+	}
 	return e.file.Write(p)
 }

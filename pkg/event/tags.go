@@ -11,6 +11,9 @@ const (
 	// CharsetFailure tags an event with bytes that could not be read as text.
 	CharsetFailure = "_charsetfailure"
 
+	// JSONParseFailure tags text that should have been JSON.
+	JSONParseFailure = "_jsonparsefailure"
+
 	tagsKey = "tags"
 	// Numaflow drops or nacks a message by tags that start like this.
 	reservedPrefix = "U+005C__"
@@ -68,6 +71,12 @@ func (e *Event) Failures() int {
 // [CharsetFailure] does not count: it says that the data is damaged, not that a filter failed.
 func (e *Event) FailedSince(count int) bool {
 	return e.failures > count && slices.ContainsFunc(e.marks, func(m mark) bool { return m.failure > count && m.name != CharsetFailure })
+}
+
+// Unparsed reports whether the event is text that its source could not read as JSON. It then has
+// none of the fields that the others have, so a filter must not drop or replace it for their want.
+func (e *Event) Unparsed() bool {
+	return slices.Contains(e.in.SourceTags, JSONParseFailure) && slices.ContainsFunc(e.marks, func(m mark) bool { return m.name == JSONParseFailure })
 }
 
 func (e *Event) writeTag(tag string) {

@@ -77,6 +77,9 @@ type Waiter interface {
 // failure, and no success either: ADD_FIELD and the like are not applied.
 var ErrSkip = errors.New("skipped")
 
+// ErrUnparsed is the failure of a filter that has no answer for an event that is [event.Event.Unparsed].
+var ErrUnparsed = errors.New("the source could not read this event as JSON")
+
 // Reducer folds each window's events into results. No command serves reducers yet.
 type Reducer interface {
 	// NewAccumulator returns the empty state of one window for one set of keys.

@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 
+	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/parts"
@@ -110,10 +112,13 @@ func (m *Mapper) process(ctx context.Context, e *event.Event, in *event.Message,
 	if len(in.Payload) == 0 { // in a MonoVertex, what the transformer dropped
 		return out
 	}
-	if m.link != Pipe && parts.Is(in.Payload) {
-		part := *in
-		part.Tags, part.SourceTags = parts.Tags(), nil
-		return append(out, part)
+	// A part, or a source's report of input that it could not read, is no event to filter.
+	if isPart := m.link != Pipe && parts.Is(in.Payload); isPart || slices.Contains(in.SourceTags, codec.SourceFailure) {
+		untouched := *in
+		if untouched.Tags, untouched.SourceTags = in.SourceTags, nil; isPart {
+			untouched.Tags = parts.Tags()
+		}
+		return append(out, untouched)
 	}
 	if err := e.Reset(in); err != nil {
 		return m.refuse(e, err, out)

@@ -108,14 +108,3 @@ func (f *Feed) Connect(ctx context.Context) error {
 	connector, _ := f.source.(Connector)
 	return f.output.variables.RedactError(f.store.connect(ctx, connector))
 }
-
-// StateURL is the store in which the source keeps its checkpoint, or "".
-func (f *Feed) StateURL() string {
-	return f.store.url()
-}
-
-// IsResumable reports whether the source would keep a checkpoint in a store.
-func (f *Feed) IsResumable() bool {
-	_, ok := f.source.(Resumable)
-	return ok
-}

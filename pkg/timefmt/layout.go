@@ -12,6 +12,7 @@ type Layout struct {
 	text    string
 	tokens  []token
 	hasYear bool
+	hasDate bool
 }
 
 // token is a run of one pattern letter, or else literal text.
@@ -37,6 +38,7 @@ func Compile(text string) (*Layout, error) {
 			l.tokens[last].packed, l.tokens[last].dotted = t.isNumber(), strings.HasPrefix(t.literal, ".")
 		}
 		l.hasYear = l.hasYear || t.isYear()
+		l.hasDate = l.hasDate || strings.IndexByte("yYxMdDw", t.letter) >= 0
 		l.tokens, rest = append(l.tokens, t), after
 	}
 	if len(l.tokens) == 0 {

@@ -74,6 +74,9 @@ func (l *Layout) parse(text string, context Context) (time.Time, error) {
 	if err := r.settle(); err != nil {
 		return time.Time{}, err
 	}
+	if !l.hasDate {
+		return r.latestBefore(context.Now().Add(time.Hour))
+	}
 	return r.instant()
 }
 

@@ -49,3 +49,13 @@ func inRange(t time.Time) (time.Time, error) {
 func daysIn(year, month int) int {
 	return time.Date(year, time.Month(month)+1, 0, 0, 0, 0, 0, time.UTC).Day()
 }
+
+// latestBefore supplies a missing date: the latest one that keeps the time at or before the limit.
+func (r *reading) latestBefore(limit time.Time) (t time.Time, err error) {
+	for day := limit.UTC().AddDate(0, 0, 1); ; day = day.AddDate(0, 0, -1) {
+		r.year, r.month, r.day = day.Year(), int(day.Month()), day.Day()
+		if t, err = r.instant(); err == nil && !t.After(limit) || day.Before(limit.AddDate(0, 0, -2)) {
+			return t, err
+		}
+	}
+}

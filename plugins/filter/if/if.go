@@ -41,6 +41,8 @@ func (s *settings) Apply(_ context.Context, e *event.Event) error {
 		return err
 	case holds:
 		e.Label(s.Then)
+	case e.Unparsed():
+		return node.ErrUnparsed
 	case s.Else != "":
 		e.Label(s.Else)
 	default:

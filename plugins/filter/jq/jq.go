@@ -66,6 +66,9 @@ func (f *filter) Waits() bool {
 
 // Apply runs the expression to its end before it touches the event, so a failure leaves no partial results.
 func (f *filter) Apply(ctx context.Context, e *event.Event) error {
+	if e.Unparsed() {
+		return node.ErrUnparsed
+	}
 	payload, err := e.Payload()
 	if err != nil {
 		return fmt.Errorf("the payload is %w", err)

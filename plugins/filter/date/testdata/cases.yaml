@@ -58,3 +58,8 @@
   settings: {match: [t, yyyy-MM-ddTHH, yyyy-mm-dd], timezone: Mars/Olympus, locale: xx}
   refused: [T is not a pattern letter, the month is M, "timezone: unknown time zone", "locale: unknown locale"]
 - {name: a format is required, settings: {match: t}, refused: at least one format}
+- name: a time without a date is the latest one that is not far ahead
+  settings: {match: [t, "HH:mm:ss"], timezone: Asia/Seoul}
+  variables: {NUMASTASH_NOW: "2026-06-15T15:00:10Z"}
+  in: '{"t":"23:59:50"}'
+  out: '{"t":"23:59:50","@timestamp":"2026-06-15T14:59:50.000Z"}'
