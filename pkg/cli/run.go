@@ -5,19 +5,23 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/numastash/numastash/pkg/console"
 	"github.com/numastash/numastash/pkg/pipeline"
 	"github.com/numastash/numastash/pkg/runner"
+	"github.com/numastash/numastash/pkg/state"
 )
 
 type runFlags struct {
 	pipelineFlags
-	grpc, once bool
-	httpAddr   string
+	grpc     bool
+	httpAddr string
+	stateDir string
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -32,14 +36,15 @@ to standard error.`,
 	var flags runFlags
 	flags.addTo(command)
 	command.Flags().BoolVar(&flags.grpc, "grpc", false, "start each container as a process, and drive it through the SDK's sockets")
-	command.Flags().BoolVar(&flags.once, "once", false, "make every source a batch; a generator gives one period's messages")
+	command.Flags().BoolVar(&flags.options.Once, "once", false, "make every source a batch; a generator gives one period's messages")
+	command.Flags().StringVar(&flags.stateDir, "state", "", "keep checkpoints and journals in this `folder`, whatever STATE_URL says")
 	command.Flags().StringVar(&flags.httpAddr, "http-addr", "127.0.0.1:8443", "the `address` at which http sources listen")
 	command.RunE = func(_ *cobra.Command, paths []string) error {
 		p, err := flags.loadOne(a, paths)
 		if err != nil {
 			return err
 		}
-		options := runner.Options{Host: *a.newHost(), General: a.general, Stderr: a.console.Stderr, Once: flags.once, HTTPAddr: flags.httpAddr}
+		options := runner.Options{Host: *a.newHost(), General: a.general, Stderr: a.console.Stderr, Once: flags.options.Once, HTTPAddr: flags.httpAddr}
 		if flags.grpc {
 			if options.Host.Metrics != nil {
 				return withStatus(exitUsage, errors.New("NUMASTASH_METRICS_ADDR: with --grpc the nodes are in other processes, so there are no metrics to serve"))
@@ -54,16 +59,24 @@ to standard error.`,
 }
 
 func (f *runFlags) loadOne(a *app, paths []string) (*pipeline.Pipeline, error) {
+	if f.stateDir != "" {
+		var err error
+		if f.options.StateURL, err = state.FileURL(f.stateDir); err != nil {
+			return nil, withStatus(exitUsage, err)
+		}
+	}
 	pipelines, findings, err := f.load(a, paths)
 	if err != nil {
 		return nil, err
 	}
 	for _, p := range pipelines {
-		findings = append(findings, runner.Unsupported(p, f.once)...)
+		findings = append(findings, runner.Unsupported(p, f.options.Once)...)
 	}
 	var errs []error
 	for _, finding := range findings {
-		errs = append(errs, finding)
+		if !finding.OnlyOnCluster {
+			errs = append(errs, finding)
+		}
 	}
 	if len(pipelines) > 1 || len(pipelines) == 0 && errs == nil {
 		errs = append(errs, fmt.Errorf("run takes one Pipeline or MonoVertex, but the files hold %d", len(pipelines)))
@@ -85,6 +98,10 @@ func (a *app) run(ctx, drain context.Context, p *pipeline.Pipeline, options runn
 	start, ended := time.Now(), make(chan struct{})
 	var progress sync.WaitGroup
 	progress.Go(func() {
+		readsStdin := slices.ContainsFunc(p.Containers(), func(c *pipeline.Container) bool { return c.Node.ReadsStdin })
+		if readsStdin && console.IsTerminal(os.Stdin) { // the line would erase what is typed
+			return
+		}
 		defer a.console.Status("")
 		for ticks := time.Tick(200 * time.Millisecond); ; {
 			select {

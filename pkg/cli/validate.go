@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +14,7 @@ import (
 // pipelineFlags are those of the commands that read pipelines.
 type pipelineFlags struct {
 	overrides []string
+	options   pipeline.Options
 }
 
 func (f *pipelineFlags) addTo(command *cobra.Command) {
@@ -26,7 +29,8 @@ func (f *pipelineFlags) addTo(command *cobra.Command) {
 }
 
 func (f *pipelineFlags) load(a *app, paths []string) ([]*pipeline.Pipeline, []pipeline.Finding, error) {
-	options := pipeline.Options{Catalog: a.catalog, Environ: a.environ}
+	options := f.options
+	options.Catalog, options.Environ = a.catalog, a.environ
 	errs := []error{a.generalErr}
 	for _, text := range f.overrides {
 		override, err := pipeline.ParseOverride(text)
@@ -50,16 +54,20 @@ else's image, is a note and no error.`,
 	}
 	var flags pipelineFlags
 	flags.addTo(command)
-	command.RunE = func(_ *cobra.Command, paths []string) error {
+	connect := command.Flags().Bool("connect", false, "also try each source, sink and state store")
+	command.RunE = func(command *cobra.Command, paths []string) error {
 		pipelines, findings, err := flags.load(a, paths)
 		if err != nil {
 			return err
 		}
 		var errs []error
 		for _, finding := range findings {
-			if finding.OnlyHere {
+			switch {
+			case finding.OnlyHere:
 				fmt.Fprintf(a.console.Stderr, "note: %v\n", finding)
-			} else {
+			case finding.OnlyOnCluster:
+				fmt.Fprintf(a.console.Stderr, "warning: %v\n", finding)
+			default:
 				errs = append(errs, finding)
 			}
 		}
@@ -67,9 +75,27 @@ else's image, is a note and no error.`,
 			return withStatus(exitUsage, errors.Join(errs...))
 		}
 		for _, p := range pipelines {
+			if *connect {
+				if err := a.connect(command.Context(), p); err != nil {
+					errs = append(errs, err)
+					continue
+				}
+			}
 			fmt.Fprintf(a.console.Stdout, "%s: the %s %s is valid\n", p.At.File, p.Kind(), p.Name)
 		}
-		return nil
+		return withStatus(exitFailed, errors.Join(errs...))
 	}
 	return command
+}
+
+const connectTimeout = 15 * time.Second
+
+func (a *app) connect(ctx context.Context, p *pipeline.Pipeline) error {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	var errs []error
+	for _, finding := range p.Connect(ctx) {
+		errs = append(errs, finding)
+	}
+	return errors.Join(errs...)
 }

@@ -31,7 +31,7 @@ func Sink(t *testing.T, newDestination func(t *testing.T) Destination) {
 		"what was answered for survives a kill":    survivesKill,
 		"a destination that is down loses nothing": destinationDown,
 		"a rejected message blocks":                rejectedBlocks,
-		"or goes to the fallback sink, alone":      rejectedFallsBack,
+		"or goes to the fallback sink alone":       rejectedFallsBack,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

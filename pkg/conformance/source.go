@@ -26,13 +26,13 @@ type Origin struct {
 // Source runs the suite. It makes an origin for each scenario.
 func Source(t *testing.T, newOrigin func(t *testing.T) Origin) {
 	for name, scenario := range map[string]func(*reader){
-		"a batch ends when all is acknowledged, in any order": batchEnds,
-		"a nacked message comes again":                        nackedComesAgain,
-		"a stream gives what comes later":                     streamGoesOn,
-		"a slow consumer misses nothing":                      slowConsumer,
-		"a kill repeats what follows the first gap":           killAfterGap,
-		"a clean stop repeats nothing":                        cleanStop,
-		"an origin that is down loses nothing":                originDown,
+		"a batch ends when all is acknowledged in any order": batchEnds,
+		"a nacked message comes again":                       nackedComesAgain,
+		"a stream gives what comes later":                    streamGoesOn,
+		"a slow consumer misses nothing":                     slowConsumer,
+		"a kill repeats what follows the first gap":          killAfterGap,
+		"a clean stop repeats nothing":                       cleanStop,
+		"an origin that is down loses nothing":               originDown,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -83,6 +83,11 @@ type Counts struct {
 	Unreadable int64
 }
 
+// Plus returns the sums.
+func (c Counts) Plus(d Counts) Counts {
+	return Counts{c.In + d.In, c.Out + d.Out, c.Failed + d.Failed, c.Dropped + d.Dropped, c.Unrouted + d.Unrouted, c.Unreadable + d.Unreadable}
+}
+
 // Counts may be called while the stage runs.
 func (s *Stage) Counts() Counts {
 	return Counts{s.in.Load(), s.out.Load(), s.failed.Load(), s.dropped.Load(), s.unrouted.Load(), s.unreadable.Load()}

@@ -1,8 +1,10 @@
 package pipeline
 
 import (
+	"context"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/node"
@@ -11,24 +13,30 @@ import (
 
 // Container is a user's container in a vertex.
 type Container struct {
-	_       struct{} `also:"imagePullPolicy,livenessProbe,ports,readinessProbe,resources,securityContext,volumeMounts"`
-	At      Position
-	Image   string      `yaml:"image"`
-	Command []string    `yaml:"command"`
-	Args    []string    `yaml:"args"`
-	Env     []envVar    `yaml:"env"`
-	EnvFrom []envSource `yaml:"envFrom"`
+	_            struct{} `also:"imagePullPolicy,livenessProbe,ports,readinessProbe,resources,securityContext"`
+	At           Position
+	Image        string        `yaml:"image"`
+	Command      []string      `yaml:"command"`
+	Args         []string      `yaml:"args"`
+	Env          []envVar      `yaml:"env"`
+	EnvFrom      []envSource   `yaml:"envFrom"`
+	VolumeMounts []volumeMount `yaml:"volumeMounts"`
 
 	// Node is nil if the container is someone else's.
 	Node *node.Definition
 	Role numaflow.Role
 	// Label names the container as --set does.
 	Label string
+	// Shards is how many replicas of a source must run, and Streams whether it has no end.
+	Shards  int
+	Streams bool
 
-	link              node.Link
-	declared, ambient map[string]string
-	unresolved        []string // variables whose values are not at hand
-	absentStore       string   // a Secret or ConfigMap of envFrom that is not at hand
+	connect             func(context.Context) error
+	overridden, secrets map[string]string
+	link                node.Link
+	declared, ambient   map[string]string
+	unresolved          []string // variables whose values are not at hand
+	absentStore         string   // a Secret or ConfigMap of envFrom that is not at hand
 }
 
 // A container in each role is ours if its args are this command and a node of this kind.
@@ -63,7 +71,18 @@ func (c *Container) Environment() map[string]string {
 func (c *Container) Host(base node.Host) *node.Host {
 	base.Variables, base.Vertex, base.Link = config.NewVariables(c.declared, c.ambient), c.Label, c.link
 	base.Secondary = c.Role == numaflow.FallbackSink || c.Role == numaflow.OnSuccessSink
+	for name, value := range c.secrets {
+		base.Variables.Hide(name, value)
+	}
 	return &base
+}
+
+// Replica returns the container as it is in the pod with an index.
+func (c *Container) Replica(index int) *Container {
+	replica := *c
+	replica.ambient = maps.Clone(c.ambient)
+	replica.ambient["NUMAFLOW_REPLICA"] = strconv.Itoa(index)
+	return &replica
 }
 
 // identify finds the container's node. The image is not looked at, since it may be a user's own build.

@@ -74,8 +74,8 @@ func (l *loader) readStore(d decoder, kind string, root *yaml.Node) {
 
 // resolveEnvironment gives a container the variables that its pod would have.
 func (l *loader) resolveEnvironment(r report, p *Pipeline, v *Vertex, c *Container) {
-	c.declared, c.ambient = l.overridesOf(c.Label), l.inherited()
-	overridden := maps.Clone(c.declared)
+	c.overridden, c.ambient, c.secrets = l.overridesOf(c), l.inherited(), map[string]string{}
+	c.declared = maps.Clone(c.overridden)
 	c.ambient["NUMAFLOW_NAMESPACE"], c.ambient["NUMAFLOW_REPLICA"], c.ambient["NUMAFLOW_UD_CONTAINER_TYPE"] = p.Namespace, "0", string(c.Role)
 	if p.IsMonoVertex() {
 		c.ambient["NUMAFLOW_MONO_VERTEX_NAME"] = p.Name
@@ -89,13 +89,15 @@ func (l *loader) resolveEnvironment(r report, p *Pipeline, v *Vertex, c *Contain
 	for _, variable := range c.Env {
 		r.require(variable.Name != "", variable.At, "a variable needs a name")
 		r.require(variable.Value == "" || variable.ValueFrom == nil, variable.At, "%s has both value and valueFrom", variable.Name)
-		if _, isOverridden := overridden[variable.Name]; isOverridden {
+		if _, isOverridden := c.overridden[variable.Name]; isOverridden {
 			continue
 		}
 		if variable.ValueFrom == nil {
 			c.declared[variable.Name] = expand(variable.Value, c.Environment())
 		} else if value, ok := l.valueFrom(r, p, v, c, variable); ok {
-			c.declared[variable.Name] = value
+			if c.declared[variable.Name] = value; variable.ValueFrom.Secret != nil {
+				c.secrets[variable.Name] = value
+			}
 		}
 	}
 }
@@ -117,7 +119,9 @@ func (l *loader) addAll(c *Container, kind string, ref *storeRef, prefix string)
 	}
 	values, inFiles := l.stores[storeName{kind, ref.Name}]
 	for key, value := range values {
-		c.ambient[prefix+key] = value
+		if c.ambient[prefix+key] = value; kind == "Secret" {
+			c.secrets[prefix+key] = value
+		}
 	}
 	if inFiles {
 		return
@@ -163,10 +167,14 @@ func (l *loader) resolveToken(r report, http *HTTP) {
 	if ref == nil {
 		return
 	}
-	token := l.stores[storeName{"Secret", ref.Name}][ref.Key]
-	if http.Token = strings.TrimSuffix(cmp.Or(token, l.Environ[ref.Key]), "\n"); http.Token == "" {
+	if http.Token = l.builtInSecret(ref); http.Token == "" {
 		r.onlyHere(ref.At, "the token is the key %s of the Secret %s, which is not in the files: add it to them, or export %s", ref.Key, ref.Name, ref.Key)
 	}
+}
+
+// builtInSecret has no variable to be named after, so it falls back to the one of its key's name.
+func (l *loader) builtInSecret(ref *keyRef) string {
+	return strings.TrimSuffix(cmp.Or(l.stores[storeName{"Secret", ref.Name}][ref.Key], l.Environ[ref.Key]), "\n")
 }
 
 var dependent = regexp.MustCompile(`\$\$|\$\([^)]*\)`)

@@ -27,6 +27,8 @@ type Finding struct {
 	// OnlyHere marks what is right on a cluster, but can be neither checked nor run on this
 	// machine: someone else's image, a Secret that is not at hand.
 	OnlyHere bool
+	// OnlyOnCluster marks what runs here, but would not start in a pod.
+	OnlyOnCluster bool
 }
 
 func (f Finding) Error() string {

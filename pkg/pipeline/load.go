@@ -24,6 +24,10 @@ type Options struct {
 	// Environ is the process's environment, which stands in for Secrets and ConfigMaps that the files lack.
 	Environ   map[string]string
 	Overrides []Override
+	// StateURL, if set, replaces every container's STATE_URL.
+	StateURL string
+	// Once makes every source of ours a batch.
+	Once bool
 }
 
 const (

@@ -41,6 +41,7 @@ func (l *loader) checkNodes(p *Pipeline) {
 		if source := v.Source; source != nil && source.HTTP != nil {
 			l.resolveToken(l.of(v.Name), source.HTTP)
 		}
+		l.translateKafka(p, v)
 		if v.Source != nil && v.Source.Transformer == nil {
 			l.of(v.Name).require(p.routesTake(v, nil), v.At, "every message would be discarded: a source gives no tags without a transformer, and all the ways on ask for one")
 		}
@@ -64,9 +65,15 @@ func (l *loader) checkNodes(p *Pipeline) {
 
 func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error {
 	host := c.Host(node.Host{Catalog: l.Catalog})
+	defer l.checkOverridesAreUsed(c, host.Variables)
+	inPod := c.Host(node.Host{Catalog: l.Catalog, InCluster: true})
 	switch c.Node.Kind {
 	case node.KindSource:
-		_, err := host.NewFeed(c.Node)
+		feed, err := host.NewFeed(c.Node)
+		c.Shards, c.Streams, c.connect = feed.Shards(), feed.Streams(), feed.Connect
+		p.checkShards(r, v, c)
+		_, podErr := inPod.NewFeed(c.Node)
+		c.warnOfPod(r, err, podErr)
 		return err
 	case node.KindFilter:
 		mapper, err := host.NewMapper(c.Node)
@@ -74,9 +81,12 @@ func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error
 		return err
 	default:
 		writer, err := host.NewWriter(c.Node)
-		if c.Role == numaflow.Sink {
+		if c.connect = writer.Connect; c.Role == numaflow.Sink {
 			p.checkFurtherSinks(r, v.Sink, c, writer)
 		}
+		p.checkJournal(r, v, c, writer.StateURL())
+		_, podErr := inPod.NewWriter(c.Node)
+		c.warnOfPod(r, err, podErr)
 		return err
 	}
 }
@@ -102,8 +112,8 @@ func (c *Container) reportSettings(r report, err error) {
 
 func (p *Pipeline) routesTake(v *Vertex, tags []string) bool {
 	routes := p.Routes(v)
-	// A vertex without any edge breaks another rule.
-	return len(routes) == 0 || slices.ContainsFunc(routes, func(route Route) bool { return route.Conditions.Takes(tags) })
+	// A vertex without any edge breaks another rule. An edge back to itself would only repeat a failure.
+	return len(routes) == 0 || slices.ContainsFunc(routes, func(route Route) bool { return route.To != v.Name && route.Conditions.Takes(tags) })
 }
 
 // checkFailures refuses a vertex whose failed events Numaflow would discard without a word.
@@ -118,7 +128,7 @@ func (p *Pipeline) checkFailures(r report, v *Vertex, c *Container, failures [][
 	if p.IsMonoVertex() {
 		way = "a bypass"
 	}
-	r.require(len(lost) == 0, c.At, "events that fail (%s) would match no edge, and Numaflow would discard them: add %s for the tag %s, or set %s=drop",
+	r.require(len(lost) == 0, c.At, "events that fail (%s) would match no edge that leads on, and Numaflow would discard them: add %s for the tag %s, or set %s=drop",
 		strings.Join(lost, ", "), way, event.FailureLabel, config.Prefix(c.Node.Name)+"ON_FAILURE")
 }
 

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/node"
 )
 
 // Override replaces or adds one variable of one container.
@@ -21,14 +24,35 @@ func ParseOverride(text string) (Override, error) {
 	return Override{Label: target[:dot], Name: target[dot+1:], Value: value}, nil
 }
 
-func (l *loader) overridesOf(label string) map[string]string {
+// overridesOf returns what the command line sets in a container.
+func (l *loader) overridesOf(c *Container) map[string]string {
 	values := map[string]string{}
+	if l.StateURL != "" {
+		values["STATE_URL"] = l.StateURL
+	}
+	if l.Once && c.Node.Kind == node.KindSource {
+		values[config.Prefix(c.Node.Name)+"MODE"] = "batch"
+	}
 	for _, override := range l.Overrides {
-		if override.Label == label {
+		if override.Label == c.Label {
 			values[override.Name] = override.Value
 		}
 	}
 	return values
+}
+
+// checkOverridesAreUsed refuses a name that nothing reads. Those with the node's prefix, the node has refused itself.
+func (l *loader) checkOverridesAreUsed(c *Container, variables *config.Variables) {
+	for _, o := range l.Overrides {
+		isOurs := slices.ContainsFunc([]string{config.Prefix(c.Node.Name), "NUMASTASH_", "STATE_", "AWS_"}, func(prefix string) bool { return strings.HasPrefix(o.Name, prefix) })
+		isInYAML := slices.ContainsFunc(c.Env, func(v envVar) bool { return v.Name == o.Name || strings.Contains(v.Value, "$("+o.Name+")") })
+		l.require(o.Label != c.Label || isOurs || isInYAML || variables.WasRead(o.Name), o.position(),
+			"nothing reads %s: the options of the %s %s start with %s", o.Name, c.Node.Kind, c.Node.Name, config.Prefix(c.Node.Name))
+	}
+}
+
+func (o Override) position() Position {
+	return Position{File: "--set " + o.Label + "." + o.Name}
 }
 
 func (l *loader) checkOverrides() {
@@ -39,7 +63,7 @@ func (l *loader) checkOverrides() {
 		}
 	}
 	for _, override := range l.Overrides {
-		l.require(len(l.pipelines) == 0 || slices.Contains(labels, override.Label), Position{File: "--set " + override.Label + "." + override.Name},
+		l.require(len(l.pipelines) == 0 || slices.Contains(labels, override.Label), override.position(),
 			"there is no container %q; there are: %s", override.Label, strings.Join(labels, ", "))
 	}
 }

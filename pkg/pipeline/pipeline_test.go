@@ -23,7 +23,11 @@ var catalog = node.Catalog{
 	node.DefineFilter(node.Info{Name: "parse"}, func(parseSettings, *node.Setup) (node.Filter, error) {
 		return node.FilterFunc(func(context.Context, *event.Event) error { return nil }), nil
 	}),
-	node.DefineSink(node.Info{Name: "store"}, func(struct{}, *node.Setup) (node.Sink, error) { return nil, nil }),
+	node.DefineSink(node.Info{Name: "store"}, func(_ struct{}, s *node.Setup) (node.Sink, error) {
+		s.State()
+		return nil, nil
+	}),
+	node.DefineSource(node.Info{Name: "resume"}, func(struct{}, *node.Setup) (node.Source, error) { return struct{ node.Resumable }{}, nil }),
 }
 
 func load(t testing.TB, text string) []string {
@@ -35,7 +39,7 @@ func load(t testing.TB, text string) []string {
 	_, findings := pipeline.Load([]string{"p"}, pipeline.Options{Catalog: catalog})
 	var lines []string
 	for _, finding := range findings {
-		lines = append(lines, map[bool]string{true: "note "}[finding.OnlyHere]+finding.Error())
+		lines = append(lines, map[bool]string{true: "note "}[finding.OnlyHere]+map[bool]string{true: "warning "}[finding.OnlyOnCluster]+finding.Error())
 	}
 	return lines
 }

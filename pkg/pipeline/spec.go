@@ -59,13 +59,14 @@ type Vertex struct {
 
 // Workload is what a vertex and a MonoVertex have in common.
 type Workload struct {
-	_              struct{} `also:"affinity,automountServiceAccountToken,containerTemplate,dnsConfig,dnsPolicy,imagePullSecrets,metadata,nodeSelector,priority,priorityClassName,resourceClaims,runtimeClassName,securityContext,serviceAccountName,tolerations,volumes"`
+	_              struct{} `also:"affinity,automountServiceAccountToken,containerTemplate,dnsConfig,dnsPolicy,imagePullSecrets,metadata,nodeSelector,priority,priorityClassName,resourceClaims,runtimeClassName,securityContext,serviceAccountName,tolerations"`
 	At             Position
 	Source         *Source          `yaml:"source"`
 	UDF            *UDF             `yaml:"udf"`
 	Sink           *Sink            `yaml:"sink"`
 	Limits         Limits           `yaml:"limits"`
 	Scale          scale            `yaml:"scale"`
+	Volumes        []volume         `yaml:"volumes"`
 	Sidecars       []addedContainer `yaml:"sidecars"`
 	InitContainers []addedContainer `yaml:"initContainers"`
 	UpdateStrategy struct {
@@ -89,16 +90,16 @@ type Limits struct {
 // Source is where a vertex reads from.
 type Source struct {
 	At          Position
-	UDSource    *Holder    `yaml:"udsource"`
-	Generator   *Generator `yaml:"generator"`
-	HTTP        *HTTP      `yaml:"http"`
-	Kafka       *Unchecked `yaml:"kafka"`
-	NATS        *Unchecked `yaml:"nats"`
-	JetStream   *Unchecked `yaml:"jetstream"`
-	Pulsar      *Unchecked `yaml:"pulsar"`
-	Serving     *Unchecked `yaml:"serving"`
-	SQS         *sqs       `yaml:"sqs"`
-	Transformer *Holder    `yaml:"transformer"`
+	UDSource    *Holder      `yaml:"udsource"`
+	Generator   *Generator   `yaml:"generator"`
+	HTTP        *HTTP        `yaml:"http"`
+	Kafka       *KafkaSource `yaml:"kafka"`
+	NATS        *Unchecked   `yaml:"nats"`
+	JetStream   *Unchecked   `yaml:"jetstream"`
+	Pulsar      *Unchecked   `yaml:"pulsar"`
+	Serving     *Unchecked   `yaml:"serving"`
+	SQS         *sqs         `yaml:"sqs"`
+	Transformer *Holder      `yaml:"transformer"`
 }
 
 // Generator is Numaflow's built-in source of made-up messages.
@@ -143,7 +144,7 @@ type Destination struct {
 	UDSink    *Holder    `yaml:"udsink"`
 	Log       *Unchecked `yaml:"log"`
 	Blackhole *Unchecked `yaml:"blackhole"`
-	Kafka     *Unchecked `yaml:"kafka"`
+	Kafka     *KafkaSink `yaml:"kafka"`
 	Pulsar    *Unchecked `yaml:"pulsar"`
 	Serve     *Unchecked `yaml:"serve"`
 	SQS       *sqs       `yaml:"sqs"`
@@ -184,6 +185,19 @@ type Conditions struct {
 		Operator string   `yaml:"operator" oneof:"or,and,not"`
 		Values   []string `yaml:"values"`
 	} `yaml:"tags"`
+}
+
+type volume struct {
+	_         struct{}   `also:"*"`
+	Name      string     `yaml:"name"`
+	EmptyDir  *Unchecked `yaml:"emptyDir"`
+	Ephemeral *Unchecked `yaml:"ephemeral"`
+}
+
+type volumeMount struct {
+	_    struct{} `also:"*"`
+	Name string   `yaml:"name"`
+	Path string   `yaml:"mountPath"`
 }
 
 type intOrString string

@@ -47,6 +47,9 @@ func WriteOptions(w io.Writer, d *node.Definition) {
 	if d.Kind == node.KindFilter {
 		fmt.Fprintf(w, "Its failure tag is %s.\n", d.FailureTag)
 	}
+	if d.Kind == node.KindSource {
+		fmt.Fprintln(w, sourceDefaults(d))
+	}
 	write := func(title string, options []config.Option) {
 		if len(options) > 0 {
 			fmt.Fprintf(w, "\n%s:\n", title)
@@ -70,4 +73,8 @@ func syntax(option config.Option) string {
 		return strings.Join(option.Choices, ", ")
 	}
 	return option.Syntax
+}
+
+func sourceDefaults(d *node.Definition) string {
+	return fmt.Sprintf("By default its MODE is %s, and its CODEC %s.", map[bool]string{true: "batch", false: "streaming"}[d.Batch], d.Codec)
 }

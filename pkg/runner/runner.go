@@ -34,7 +34,7 @@ type Options struct {
 
 // Run is a pipeline whose nodes have started.
 type Run struct {
-	// Stages has one for each source, transformer, map and sink, named as --set names them.
+	// Stages has one for each shard of a source, transformer, map and sink, named as --set names them.
 	Stages []*flow.Stage
 
 	options  Options
@@ -53,15 +53,15 @@ func Unsupported(p *pipeline.Pipeline, once bool) []pipeline.Finding {
 	for _, v := range p.Vertices {
 		if source := v.Source; source != nil && source.HTTP != nil && once {
 			refuse(source.At, v.Name, "an http source has no end, so it cannot be run with --once")
-		} else if source != nil && !slices.Contains([]string{"", "generator", "http"}, source.BuiltIn()) {
-			refuse(source.At, v.Name, "Numaflow's own "+source.BuiltIn()+" source cannot be run here; generator and http can")
+		} else if source != nil && !slices.Contains([]string{"", "generator", "http", "kafka"}, source.BuiltIn()) {
+			refuse(source.At, v.Name, "Numaflow's own "+source.BuiltIn()+" source cannot be run here; generator, http and kafka can")
 		}
 		if v.Sink == nil {
 			continue
 		}
 		for role, d := range v.Sink.Destinations {
-			if !slices.Contains([]string{"", "log", "blackhole"}, d.BuiltIn()) {
-				refuse(d.At, pipeline.Label(v.Name, role), "Numaflow's own "+d.BuiltIn()+" sink cannot be run here; log and blackhole can")
+			if !slices.Contains([]string{"", "log", "blackhole", "kafka"}, d.BuiltIn()) {
+				refuse(d.At, pipeline.Label(v.Name, role), "Numaflow's own "+d.BuiltIn()+" sink cannot be run here; log, blackhole and kafka can")
 			}
 		}
 	}
@@ -101,12 +101,12 @@ func (r *Run) close() error {
 	return errors.Join(errs...)
 }
 
+func (r *Run) stages(label string) []*flow.Stage {
+	return slices.DeleteFunc(slices.Clone(r.Stages), func(s *flow.Stage) bool { return s.Name != label })
+}
+
 func (r *Run) stage(vertex string, role numaflow.Role) *flow.Stage {
-	label := pipeline.Label(vertex, role)
-	if i := slices.IndexFunc(r.Stages, func(s *flow.Stage) bool { return s.Name == label }); i >= 0 {
-		return r.Stages[i]
-	}
-	return nil
+	return cmp.Or(r.stages(pipeline.Label(vertex, role))...)
 }
 
 func (r *Run) addStage(v *pipeline.Vertex, role numaflow.Role) *flow.Stage {
@@ -122,12 +122,7 @@ func (r *Run) addStage(v *pipeline.Vertex, role numaflow.Role) *flow.Stage {
 func (r *Run) addVertex(ctx context.Context, v *pipeline.Vertex) (err error) {
 	switch {
 	case v.Source != nil:
-		source := r.addStage(v, numaflow.Source)
-		if source.Source, err = r.newSource(ctx, v); err == nil && v.Source.Transformer != nil {
-			transformer := r.addStage(v, numaflow.Transformer)
-			source.Edges = []flow.Edge{{To: transformer}}
-			transformer.Mapper, err = r.nodes.mapper(ctx, v.Source.Transformer.Container)
-		}
+		err = r.addSource(ctx, v)
 	case v.UDF != nil:
 		r.addStage(v, numaflow.Map).Mapper, err = r.nodes.mapper(ctx, v.UDF.Container)
 	default:
@@ -144,10 +139,33 @@ func (r *Run) addVertex(ctx context.Context, v *pipeline.Vertex) (err error) {
 	return err
 }
 
-func (r *Run) newSource(ctx context.Context, v *pipeline.Vertex) (flow.Source, error) {
+// addSource adds a stage for each shard. They share one transformer.
+func (r *Run) addSource(ctx context.Context, v *pipeline.Vertex) (err error) {
+	shards := 1
+	if v.Source.UDSource != nil {
+		shards = v.Source.UDSource.Container.Shards
+	}
+	for shard := 0; shard < shards && err == nil; shard++ {
+		r.addStage(v, numaflow.Source).Source, err = r.newSource(ctx, v, shard)
+	}
+	if err != nil || v.Source.Transformer == nil {
+		return err
+	}
+	transformer := r.addStage(v, numaflow.Transformer)
+	for _, source := range r.stages(v.Name) {
+		source.Edges = []flow.Edge{{To: transformer}}
+	}
+	transformer.Mapper, err = r.nodes.mapper(ctx, v.Source.Transformer.Container)
+	return err
+}
+
+func (r *Run) newSource(ctx context.Context, v *pipeline.Vertex, shard int) (flow.Source, error) {
 	switch source, now := v.Source, r.options.General.Now.Now; {
 	case source.Generator != nil:
 		return builtin.NewGenerator(source.Generator, now, r.options.Once), nil
+	case source.Kafka != nil:
+		kafka, err := builtin.NewKafkaSource(source.Kafka, r.options.Host)
+		return closeLater(r, kafka, err)
 	case source.HTTP != nil:
 		if r.http == nil {
 			var err error
@@ -162,7 +180,7 @@ func (r *Run) newSource(ctx context.Context, v *pipeline.Vertex) (flow.Source, e
 		}
 		return r.http.NewSource(v.Name, source.HTTP.Token, limit, now), nil
 	default:
-		return r.nodes.source(ctx, source.UDSource.Container)
+		return r.nodes.source(ctx, source.UDSource.Container.Replica(shard))
 	}
 }
 
@@ -170,6 +188,9 @@ func (r *Run) newSink(ctx context.Context, name string, d *pipeline.Destination)
 	switch {
 	case d.Log != nil:
 		return &builtin.Log{Vertex: name, Output: r.options.Host.Stdout}, nil
+	case d.Kafka != nil:
+		kafka, err := builtin.NewKafkaSink(d.Kafka, r.options.Host)
+		return closeLater(r, kafka, err)
 	case d.Blackhole != nil:
 		return builtin.Blackhole{}, nil
 	default:
@@ -178,14 +199,17 @@ func (r *Run) newSink(ctx context.Context, name string, d *pipeline.Destination)
 }
 
 func (r *Run) connect(v *pipeline.Vertex) {
-	last := cmp.Or(r.stage(v.Name, numaflow.Transformer), r.stage(v.Name, ""))
-	last.FirstEdgeOnly = r.pipeline.IsMonoVertex()
+	var edges []flow.Edge
 	for _, route := range r.pipeline.Routes(v) {
 		edge := flow.Edge{To: r.stage(route.To, route.Role), DiscardWhenFull: route.DiscardWhenFull}
 		if route.Conditions != nil {
 			edge.Takes = route.Conditions.Takes
 		}
-		last.Edges = append(last.Edges, edge)
+		edges = append(edges, edge)
+	}
+	last := cmp.Or(r.stage(v.Name, numaflow.Transformer), r.stage(v.Name, ""))
+	for _, stage := range r.stages(last.Name) {
+		stage.Edges, stage.FirstEdgeOnly = slices.Clone(edges), r.pipeline.IsMonoVertex()
 	}
 }
 

@@ -41,7 +41,7 @@ func (l overSockets) source(ctx context.Context, c *pipeline.Container) (flow.So
 		command.Stdin = reader
 	}
 	source, err := harness.StartSource(ctx, command)
-	return closeLater(l.run, &remoteSource{process: source}, err)
+	return closeLater(l.run, &remoteSource{process: source, streams: c.Streams && !c.Node.ReadsStdin}, err)
 }
 
 func (l overSockets) mapper(ctx context.Context, c *pipeline.Container) (flow.Mapper, error) {
@@ -58,9 +58,10 @@ func (l overSockets) sink(ctx context.Context, c *pipeline.Container) (flow.Sink
 	return closeLater(l.run, sink, err)
 }
 
-// remoteSource sends acknowledgements between reads, as Numaflow does, and takes Pending 0 for the end.
+// remoteSource sends acknowledgements between reads, as Numaflow does, and takes a batch's Pending 0 for its end.
 type remoteSource struct {
 	process *harness.Source
+	streams bool
 	stopped atomic.Bool
 
 	mu     sync.Mutex
@@ -78,7 +79,7 @@ func (s *remoteSource) Read(ctx context.Context, count int, timeout time.Duratio
 		return node.Batch{}, err
 	}
 	messages, offsets, err := s.process.Read(ctx, count, min(timeout, maxReadTimeout))
-	if err == nil && len(messages) == 0 {
+	if err == nil && len(messages) == 0 && !s.streams {
 		var pending int64
 		if pending, err = s.process.Pending(ctx); err == nil && pending == 0 {
 			err = io.EOF

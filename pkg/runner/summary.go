@@ -6,6 +6,8 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
+
+	"github.com/numastash/numastash/pkg/flow"
 )
 
 // Progress is one line on how far the run is.
@@ -34,8 +36,14 @@ func (r *Run) WriteSummary(w io.Writer) {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 0, ' ', tabwriter.AlignRight)
 	fmt.Fprintf(table, "%-*s\t  IN\t  OUT\t  FAILED\t  DROPPED\t  UNROUTED\t\n", width, "VERTEX")
-	for _, stage := range r.Stages {
-		c := stage.Counts()
+	for i, stage := range r.Stages {
+		if i > 0 && r.Stages[i-1].Name == stage.Name {
+			continue
+		}
+		var c flow.Counts
+		for _, shard := range r.stages(stage.Name) {
+			c = c.Plus(shard.Counts())
+		}
 		fmt.Fprintf(table, "%-*s\t  %d\t  %d\t  %d\t  %d\t  %d\t\n", width, stage.Name, c.In, c.Out, c.Failed, c.Dropped, c.Unrouted)
 	}
 	_ = table.Flush() // a Builder never fails

@@ -59,7 +59,7 @@ func (s *Settings) Open(variables *config.Variables, folder string) (Store, erro
 	case err != nil || address.User != nil || address.RawQuery != "" || address.Fragment != "":
 	case address.Scheme == "file" && address.Host == "" && path.IsAbs(address.Path):
 		return directory(filepath.Join(address.Path, folder)), nil
-	case address.Scheme == "s3" && address.Host != "":
+	case address.Scheme == "s3" && objectstore.IsBucketName(address.Host):
 		bucket, err := s.Connection.Open(address.Host, variables)
 		if err != nil {
 			return nil, err

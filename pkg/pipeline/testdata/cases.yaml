@@ -69,11 +69,27 @@ pipeline.yaml:
   - {edit: ["to: out}", "to: out, conditions: {tags: {operator: not, values: [noise]}}}"]}
   - {edit: ["to: out}", "to: out, conditions: {tags: {values: [ok]}}}", "env:", "env:\n            - {name: PARSE_ON_FAILURE, value: drop}"]}
   - {edit: ["to: work}", "to: work, conditions: {tags: {values: [web]}}}"], want: ["vertex in: every message would be discarded"]}
+  - {edit: ["to: out}", "to: out, conditions: {tags: {values: [done]}}}\n    - {from: work, to: work, conditions: {tags: {operator: not, values: [done]}}}"], want: ["would match no edge that leads on"]}
+
+  # A Secret's value stays out of errors, however it gets into a setting.
+  - edit: ["env:", "env:\n            - {name: T, valueFrom: {secretKeyRef: {name: s, key: k}}}\n            - {name: PARSE_DEPTH, value: $(T)}", "apiVersion", "{kind: Secret, metadata: {name: s}, stringData: {k: hunter2}}\n---\napiVersion"]
+    want: ['PARSE_DEPTH: "${T}" is not']
+
+  # State.
+  - {edit: ["generator: {}", "udsource: {container: {image: i, args: [source, resume]}}"], want: ["warning p:7: vertex in: in a pod this would not start: STATE_URL: "]}
+  - edit: ["generator: {}", "udsource: {container: {image: i, args: [source, resume], env: [{name: RESUME_SHARDS, value: '2'}, {name: STATE_URL, value: /var}]}}"]
+    want: ["2 shards need scale.min and scale.max", "STATE_URL: must be file:///"]
+  - edit: ["source: {generator: {}}", "scale: {min: 2, max: 2}\n      source: {udsource: {container: {image: i, args: [source, resume], env: [{name: RESUME_SHARDS, value: '2'}, {name: STATE_URL, value: none}]}}}"]
+  - edit: ["log: {}", "udsink: {container: {image: i, args: [sink, store], env: [{name: STATE_URL, value: 's3://bucket/x'}]}}"]
+    want: ["needs scale.min of at least 1"]
+  - edit: ["sink: {log: {}}", "scale: {min: 1}\n      volumes: [{name: v, emptyDir: {}}]\n      sink: {udsink: {container: {image: i, args: [sink, store], volumeMounts: [{name: v, mountPath: /state}], env: [{name: STATE_URL, value: 'file:///state/x'}]}}}"]
+    want: ["needs scale.max: 1", "needs a persistent volume"]
+  - edit: ["sink: {log: {}}", "scale: {min: 1, max: 1}\n      volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]\n      sink: {udsink: {container: {image: i, args: [sink, store], volumeMounts: [{name: v, mountPath: /state/}], env: [{name: STATE_URL, value: 'file:///state/x'}]}}}"]
 
 mono.yaml:
   - {edit: []}
   - {edit: ["  sink: {log: {}}\n", ""], want: ["the MonoVertex has no sink"]}
   - {edit: ["spec:", "spec:\n  bypass: {fallback: {tags: {values: [a]}}}"], want: ["bypass.fallback needs a fallback sink"]}
-  - {edit: ["spec:", "spec:\n  bypass: {sink: {tags: {values: [ok]}}}"], want: ["vertex udf: events that fail (_parsefailure) would match no edge, and Numaflow would discard them: add a bypass"]}
+  - {edit: ["spec:", "spec:\n  bypass: {sink: {tags: {values: [ok]}}}"], want: ["vertex udf: events that fail (_parsefailure) would match no edge that leads on, and Numaflow would discard them: add a bypass"]}
   - {edit: ["spec:", "spec:\n  bypass: {sink: {tags: {values: [ok, _parsefailure]}}}"]}
   - {edit: ["spec:", "spec:\n  edges: []"], want: ['unknown key "edges"']}

@@ -1,0 +1,76 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/numastash/numastash/pkg/config"
+)
+
+func (p *Pipeline) workloadOf(v *Vertex) *Workload {
+	return cmp.Or(p.mono, &v.Workload)
+}
+
+// checkShards asks for a fixed number of replicas, since the autoscaler may stop any, and its shard with it.
+func (p *Pipeline) checkShards(r report, v *Vertex, c *Container) {
+	name, s := config.Prefix(c.Node.Name)+"SHARDS", p.workloadOf(v).Scale
+	if _, onlyThisRun := c.overridden[name]; c.Shards > 1 && !onlyThisRun {
+		r.require(s.Min != nil && s.Max != nil && *s.Min == *s.Max && int(*s.Min) >= c.Shards, c.positionOf(name),
+			"%d shards need scale.min and scale.max both set to %d: no replica takes over another's shard", c.Shards, c.Shards)
+	}
+}
+
+// checkJournal makes sure that what a sink has answered for, but not yet delivered, will be.
+func (p *Pipeline) checkJournal(r report, v *Vertex, c *Container, stateURL string) {
+	if _, onlyThisRun := c.overridden["STATE_URL"]; stateURL == "" || onlyThisRun {
+		return
+	}
+	w, at := p.workloadOf(v), c.positionOf("STATE_URL")
+	order := cmp.Or(v.Ordered, p.spec.Ordered)
+	isFixed := order != nil && order.Enabled
+	r.require(isFixed || w.Scale.Min != nil && *w.Scale.Min >= 1, at, "a sink with a journal needs scale.min of at least 1, or nothing would upload what is left in it")
+	address, err := url.Parse(stateURL)
+	if err != nil || address.Scheme != "file" {
+		return
+	}
+	r.require(isFixed || w.Scale.Max != nil && *w.Scale.Max == 1, at, "a journal in files needs scale.max: 1; for more replicas use an s3:// store")
+	r.require(slices.ContainsFunc(c.VolumeMounts, func(mount volumeMount) bool {
+		return strings.HasPrefix(address.Path+"/", strings.TrimSuffix(mount.Path, "/")+"/") &&
+			slices.ContainsFunc(w.Volumes, func(v volume) bool { return v.Name == mount.Name && v.EmptyDir == nil && v.Ephemeral == nil })
+	}), at, "a journal in files needs a persistent volume mounted at %s, or it would be lost with its pod", address.Path)
+}
+
+// warnOfPod reports the settings that are right here, and wrong in a pod.
+func (c *Container) warnOfPod(r report, hereErr, podErr error) {
+	if hereErr != nil || c.absentStore != "" || slices.Contains(c.unresolved, "STATE_URL") {
+		return
+	}
+	for _, err := range config.Split(podErr) {
+		*r.findings = append(*r.findings, Finding{At: c.At, Vertex: r.vertex, Message: "in a pod this would not start: " + err.Error(), OnlyOnCluster: true})
+	}
+}
+
+// Connect tries the origins, destinations and stores of our nodes in a pipeline without errors.
+func (p *Pipeline) Connect(ctx context.Context) []Finding {
+	containers := p.Containers()
+	errs := make([]error, len(containers))
+	var tries sync.WaitGroup
+	for i, c := range containers {
+		if c.connect != nil && c.unresolved == nil {
+			tries.Go(func() { errs[i] = c.connect(ctx) })
+		}
+	}
+	tries.Wait()
+	r := report{findings: new([]Finding)}
+	for i, c := range containers {
+		r.of(c.Label).require(c.unresolved == nil || c.connect == nil, c.At, "cannot connect without %s", strings.Join(c.unresolved, ", "))
+		for _, err := range config.Split(errs[i]) {
+			r.of(c.Label).errorf(c.At, "%v", err)
+		}
+	}
+	return r.sorted()
+}
