@@ -4,11 +4,13 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/numastash/numastash/pkg/conformance"
+	"github.com/numastash/numastash/pkg/testserver"
 )
 
 func TestFileSourceConforms(t *testing.T) {
@@ -82,4 +84,21 @@ func (s *sharedText) String() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.text.String()
+}
+
+func TestS3SourceConforms(t *testing.T) {
+	t.Parallel()
+	conformance.Source(t, func(t *testing.T) conformance.Origin {
+		server := testserver.NewS3(t)
+		variables := server.Variables("S3_")
+		variables["S3_BUCKET"], variables["S3_INTERVAL"] = server.Bucket, "20ms"
+		objects := 0
+		return conformance.Origin{
+			Command: command("source s3", variables), Outage: &server.Gate,
+			Add: func(records []string) {
+				objects++
+				server.Put(strconv.Itoa(objects), []byte(strings.Join(records, "\n")))
+			},
+		}
+	})
 }

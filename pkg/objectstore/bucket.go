@@ -111,7 +111,7 @@ func (c *checkedBody) Read(p []byte) (int, error) {
 	n, err := c.ReadCloser.Read(p)
 	c.left -= int64(n)
 	switch {
-	case err == io.EOF && c.left <= 0: //nolint:errorlint // only EOF itself is a clean end
+	case err == io.EOF && c.left <= 0:
 		return n, io.EOF
 	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 		err = errCutShort
@@ -125,11 +125,12 @@ func (b *Bucket) Delete(ctx context.Context, object Object) error {
 	var options minio.RemoveObjectOptions
 	if object.ETag != "" {
 		current, err := b.Stat(ctx, object.Key)
-		if errors.Is(err, fs.ErrNotExist) {
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
 			return nil
-		} else if err != nil {
+		case err != nil:
 			return err
-		} else if current.ETag != object.ETag {
+		case current.ETag != object.ETag:
 			return ErrReplaced
 		}
 		options.VersionID = current.Version

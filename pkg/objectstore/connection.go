@@ -49,7 +49,7 @@ func (c *Connection) Open(bucket string, variables *config.Variables) (*Bucket, 
 	b.extra, extraErr = parseAdditional(c.AdditionalSettings)
 	transport, transportErr := c.newTransport(b.extra)
 	credentials, credentialsErr := c.credentials(variables, region, &http.Client{Transport: transport})
-	if err := s3utils.CheckValidBucketName(bucket); err != nil {
+	if !IsBucketName(bucket) {
 		bucketErr = config.Wrongf("BUCKET", "%q is not a bucket's name; that has no s3:// before it and no path after it", bucket)
 	}
 	if err := errors.Join(config.Wrong("ENDPOINT", endpointErr), config.Wrong("ADDITIONAL_SETTINGS", extraErr), transportErr, credentialsErr, bucketErr); err != nil {
@@ -69,6 +69,11 @@ func (c *Connection) Open(bucket string, variables *config.Variables) (*Bucket, 
 	client.SetS3EnableDualstack(false) // a VPC endpoint has no such name
 	b.core, b.endpoint = minio.Core{Client: client}, endpoint.Scheme+"://"+endpoint.Host
 	return b, nil
+}
+
+// IsBucketName reports whether a bucket could have the name.
+func IsBucketName(name string) bool {
+	return s3utils.CheckValidBucketName(name) == nil
 }
 
 func amazon(service, region string) string {

@@ -1,15 +1,21 @@
-// Package file is the source that reads files.
+// Package file is the source that reads files, and follows them as they grow.
 package file
 
 import (
 	"context"
 	_ "embed"
-	"errors"
-	"os"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"time"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/retry"
+	"github.com/numastash/numastash/pkg/state"
 )
 
 //go:embed doc.md
@@ -18,53 +24,67 @@ var doc string
 // Node is the source's definition.
 var Node = node.DefineSource(node.Info{
 	Name:    "file",
-	Summary: "Reads the files that match paths or globs, compressed or not.",
+	Summary: "Reads the files that match paths or globs, compressed or not, and can follow them.",
 	Doc:     doc,
 	Codec:   "line",
 	Batch:   true,
 }, build)
 
 type settings struct {
-	Path config.List[glob] `required:"true" desc:"The files to read. * ? [a-z] and {a,b} match within a name, and ** any number of folders."`
+	Path     config.List[glob] `required:"true" desc:"The files to read. * ? [a-z] and {a,b} match within a name, and ** any number of folders."`
+	Interval time.Duration     `default:"1" unit:"s" desc:"How often a stream looks for changes."`
 }
 
 type source struct {
-	globs []glob
-	arena *event.Arena
+	settings
+	pathName string // the variable
+	arena    *event.Arena
+	log      *slog.Logger
+	// acknowledged is the position: what the checkpoint holds.
+	acknowledged map[identity]bookmark
 }
 
 func build(s settings, setup *node.Setup) (node.Source, error) {
-	return &source{globs: s.Path, arena: event.NewArena(setup.Limits)}, nil
+	var err error
+	if s.Interval == 0 {
+		err = config.Wrongf("INTERVAL", "must be more than zero")
+	}
+	return &source{settings: s, pathName: setup.Name("PATH"), arena: event.NewArena(setup.Limits), log: setup.Log, acknowledged: map[identity]bookmark{}}, err
 }
 
-func (s *source) Read(ctx context.Context, out *node.Output) error {
-	paths, err := list(s.globs)
-	if err != nil {
-		return config.Wrong("FILE_PATH", err)
+func (s *source) Origin() string {
+	return fmt.Sprint(slices.Sorted(slices.Values(s.Path)))
+}
+
+func (s *source) Restore(position json.RawMessage) error {
+	var bookmarks []bookmark
+	if json.Unmarshal(position, &bookmarks) != nil {
+		return fmt.Errorf("%w: it holds no list of files", state.ErrDamaged)
 	}
-	for _, path := range paths {
-		if err := s.readFile(ctx, path, out); err != nil {
-			return err
-		}
+	for _, b := range bookmarks {
+		s.acknowledged[b.identity] = b
 	}
 	return nil
 }
 
-func (s *source) readFile(ctx context.Context, path string, out *node.Output) error {
-	input := node.Input{Name: path, Metadata: s.metadata(path)}
-	file, err := os.Open(path)
-	if err != nil {
-		return out.Fail(input, err)
-	}
-	input.Reader = file
-	_, err = out.Decode(ctx, input)
-	return errors.Join(err, file.Close())
+func (s *source) Position() (json.RawMessage, error) {
+	return json.Marshal(slices.SortedFunc(maps.Values(s.acknowledged), func(a, b bookmark) int { return a.compare(b.identity) }))
 }
 
-func (s *source) metadata(path string) *event.Value {
-	s.arena.Recycle()
-	metadata, file := s.arena.NewObject(), s.arena.NewObject()
-	file.Put("path", s.arena.NewString(path))
-	metadata.Put("file", file)
-	return metadata
+func (s *source) Connect(context.Context) error {
+	_, err := list(s.Path)
+	return config.Wrong(s.pathName, err)
+}
+
+func (s *source) Read(ctx context.Context, out *node.Output) error {
+	f := newFollower(s, out)
+	defer f.close()
+	for {
+		if err := f.pass(ctx); err != nil || !out.Streams() {
+			return err
+		}
+		if err := retry.Sleep(ctx, s.Interval); err != nil {
+			return err
+		}
+	}
 }

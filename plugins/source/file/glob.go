@@ -22,26 +22,13 @@ func (g *glob) UnmarshalText(text []byte) error {
 
 func (glob) Syntax() string { return "glob" }
 
-// list returns each matching file once: by glob, then by name.
-func list(globs []glob) ([]string, error) {
-	var paths []string
-	var errs []error
-	seen := map[string]bool{}
+// list returns the matching paths: by glob, then by name.
+func list(globs []glob) (paths []string, err error) {
 	for _, g := range globs {
-		matches, err := g.matches()
-		errs = append(errs, err)
-		for _, path := range matches {
-			// Two globs, or a link such as current.log, may lead to one file.
-			target, err := filepath.Abs(path)
-			if resolved, linkErr := filepath.EvalSymlinks(target); linkErr == nil {
-				target = resolved
-			}
-			if errs = append(errs, err); !seen[target] {
-				paths, seen[target] = append(paths, path), true
-			}
-		}
+		matches, matchErr := g.matches()
+		paths, err = append(paths, matches...), errors.Join(err, matchErr)
 	}
-	return paths, errors.Join(errs...)
+	return paths, err
 }
 
 func (g glob) matches() ([]string, error) {

@@ -20,9 +20,9 @@ func TestList(t *testing.T) {
 		globs []glob
 		want  string
 	}{
-		{[]glob{"logs/*.log"}, "logs/a.log logs/b.log"},
-		{[]glob{"logs/**/*.log"}, "logs/a.log logs/b.log logs/old/c.log"},
-		{[]glob{"logs/b.log", "./logs/{a,b}.log"}, "logs/b.log logs/a.log"},
+		{[]glob{"logs/*.log"}, "logs/a.log logs/b.log logs/current.log"},
+		{[]glob{"logs/**/*.log"}, "logs/a.log logs/b.log logs/current.log logs/old/c.log"},
+		{[]glob{"logs/b.log", "./logs/{a,b}.log"}, "logs/b.log logs/a.log logs/b.log"},
 		{[]glob{"copy[1].txt"}, "copy[1].txt"},
 		{[]glob{"logs"}, "logs is a folder: for its files, write logs/*"},
 		{[]glob{"logs/a.log", "log/*"}, "no file matches log/*"},

@@ -1,0 +1,138 @@
+package file_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/numastash/numastash/pkg/nodetest"
+	"github.com/numastash/numastash/plugins/source/file"
+)
+
+func gzipped(text string) string {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, _ = w.Write([]byte(text))
+	_ = w.Close()
+	return packed.String()
+}
+
+// Each step is a word and its arguments, with | between. "expect" takes the next events, and then finds no more.
+func TestStreaming(t *testing.T) {
+	whole := gzipped("a\nb")
+	for name, c := range map[string]struct {
+		codec string
+		steps []string
+	}{
+		"new files and new lines":       {"line", []string{"expect", "append|a.log|1\n", "expect|1", "append|b.log|2\n", "expect|2", "append|a.log|3\n", "expect|3"}},
+		"half a line waits":             {"line", []string{"append|a.log|\uFEFF1\r\nha", "expect|1", "pause", "expect", "restart", "append|a.log|lf\r", "expect", "append|a.log|\n", "expect|half"}},
+		"rotation out of the glob":      {"line", []string{"append|a.log|1\n", "expect|1", "append|a.log|2\nlast", "rename|a.log|a.old", "expect|2|last", "append|a.log|1\n", "expect|1"}},
+		"rotation within the glob":      {"line", []string{"append|a.log|1\n", "expect|1", "stop", "append|a.log|2\n", "rename|a.log|z.log", "append|a.log|3\n", "start", "expect|2|3"}},
+		"rotation during a stop":        {"line", []string{"append|a.log|1\n", "expect|1", "stop", "append|a.log|2\n", "rename|a.log|a.old", "append|a.log|3\n", "start", "expect|2|3"}},
+		"a deleted file's last lines":   {"line", []string{"append|a.log|1\n", "expect|1", "append|a.log|2\n", "delete|a.log", "expect|2"}},
+		"truncation":                    {"line", []string{"append|a.log|one\n", "expect|one", "write|a.log|2\n", "expect|2"}},
+		"a rewrite that is longer":      {"line", []string{"append|a.log|1\n", "expect|1", "stop", "write|a.log|2\n3\n", "start", "expect|2|3"}},
+		"a rewrite of the same size":    {"line", []string{"append|a.log|1\n", "expect|1", "stop", "write|a.log|2\n", "start", "expect|2"}},
+		"two files with the same bytes": {"line", []string{"append|a.log|ok\n", "expect|ok", "append|b.log|ok\n", "expect|ok"}},
+		"a link to a file that is read": {"line", []string{"append|a.log|1\n", "link|a.log|current.log", "expect|1"}},
+		"a compressed file":             {"line", []string{"append|a.log|" + whole, "expect|a|b", "restart", "expect"}},
+		"a further gzip member":         {"line", []string{"append|a.log|" + gzipped("a\n"), "expect|a", "restart", "append|a.log|" + gzipped("b\n"), "expect|b"}},
+		"a damaged file is told once":   {"line", []string{"append|a.log|\x1f\x8b", "expect|_sourcefailure", "restart", "expect"}},
+		"a whole file":                  {"plain", []string{"append|a.log|1\n2", "expect|1\n2", "restart", "expect"}},
+		"half a JSON value waits":       {"json", []string{"append|a.log|{\"a\":1}\n{\n\"a\"", `expect|{"a":1}`, "append|a.log|:2}", `expect|{"a":2}`, "append|a.log|\n12", "expect", "append|a.log|3\n", "expect|123"}},
+		"an array goes on":              {"json", []string{"append|a.log|[{\"a\":1},", `expect|{"a":1}`, "restart", "append|a.log|{\"a\":2}]", `expect|{"a":2}`}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir() + "/"
+			s := script{t: t, dir: dir, variables: map[string]string{
+				"FILE_PATH": dir + "*.log", "FILE_MODE": "streaming", "FILE_CODEC": c.codec, "FILE_INTERVAL": "10ms", "STATE_URL": "file://" + t.TempDir(),
+			}}
+			for _, step := range append([]string{"start"}, c.steps...) {
+				word, rest, _ := strings.Cut(step, "|")
+				if err := s.do(word, rest); err != nil {
+					t.Fatalf("%q: %v", step, err)
+				}
+			}
+		})
+	}
+}
+
+type script struct {
+	t         *testing.T
+	dir       string
+	variables map[string]string
+	source    *nodetest.Source
+}
+
+func (s *script) do(word, rest string) error {
+	name, argument, _ := strings.Cut(rest, "|")
+	switch word {
+	case "start":
+		s.source = nodetest.StartSource(s.t, file.Node, s.variables)
+	case "stop":
+		return s.source.Close()
+	case "restart":
+		return errors.Join(s.do("stop", ""), s.do("start", ""))
+	case "pause":
+		time.Sleep(100 * time.Millisecond)
+	case "append":
+		f, _ := os.OpenFile(s.dir+name, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+		_, err := f.WriteString(argument)
+		return errors.Join(err, f.Close())
+	case "write":
+		return os.WriteFile(s.dir+name, []byte(argument), 0o600)
+	case "rename":
+		return os.Rename(s.dir+name, s.dir+argument)
+	case "link":
+		return os.Symlink(name, s.dir+argument)
+	case "delete":
+		return os.Remove(s.dir + name)
+	default:
+		want := strings.FieldsFunc(rest, func(r rune) bool { return r == '|' })
+		got, err := s.source.Take(len(want), 20*time.Second)
+		more, _ := s.source.Take(10, 120*time.Millisecond)
+		if texts := nodetest.Texts(append(got, more...)); err != nil || !slices.Equal(texts, want) {
+			return errors.Join(fmt.Errorf("got %q", texts), err)
+		}
+	}
+	return nil
+}
+
+func TestBatchesWithACheckpointReadOnlyWhatIsNew(t *testing.T) {
+	dir := t.TempDir() + "/"
+	s := script{t: t, dir: dir}
+	variables := map[string]string{"FILE_PATH": dir + "*", "STATE_URL": "file://" + t.TempDir()}
+	for _, c := range []struct {
+		add  string
+		want []string
+	}{{"a|1\n2\n", []string{"1", "2"}}, {"b|3", []string{"3"}}, {"c|", nil}, {"a|4\n", []string{"4"}}} {
+		_ = s.do("append", c.add)
+		if got, err := nodetest.StartSource(t, file.Node, variables).All(); err != nil || !slices.Equal(nodetest.Texts(got), c.want) {
+			t.Errorf("after %q got %q and %v", c.add, nodetest.Texts(got), err)
+		}
+	}
+}
+
+func TestShardsSplitTheFiles(t *testing.T) {
+	dir := t.TempDir() + "/"
+	for n := range 60 {
+		_ = os.WriteFile(fmt.Sprint(dir, n), fmt.Append(nil, n), 0o600)
+	}
+	var all []string
+	for replica := range 4 {
+		got, err := nodetest.StartSource(t, file.Node, map[string]string{"FILE_PATH": dir + "*", "FILE_SHARDS": "3", "NUMAFLOW_REPLICA": fmt.Sprint(replica)}).All()
+		if all = append(all, nodetest.Texts(got)...); err != nil || len(got) == 0 != (replica == 3) {
+			t.Errorf("replica %d read %d files: %v", replica, len(got), err)
+		}
+	}
+	if slices.Sort(all); len(all) != 60 || len(slices.Compact(all)) != 60 {
+		t.Errorf("together they read %v", all)
+	}
+}
