@@ -3,8 +3,11 @@ package objectstore
 import (
 	"bytes"
 	"context"
+	"crypto/md5"
+	"encoding/base64"
 	"errors"
 	"io/fs"
+	"time"
 
 	"github.com/minio/minio-go/v7"
 )
@@ -38,4 +41,99 @@ func (b *Bucket) Put(ctx context.Context, key string, data []byte, o PutOptions)
 		return fs.ErrExist
 	}
 	return err
+}
+
+// ProbeWrite checks that a key could be written, and leaves nothing. It needs no right to read or list.
+func (b *Bucket) ProbeWrite(ctx context.Context, key string, o PutOptions) error {
+	upload := b.NewUpload(ctx, key, o)
+	defer upload.Abort()
+	return upload.start()
+}
+
+// Upload streams an object to a key that is never used again. Nothing shows there before [Upload.Commit].
+// It holds one part in memory, and an object of one part takes one request.
+type Upload struct {
+	ctx     context.Context
+	bucket  *Bucket
+	key     string
+	options PutOptions
+
+	id    string // once there is more than one part
+	parts []minio.CompletePart
+	held  []byte
+}
+
+// NewUpload returns an upload, which must end with [Upload.Abort] unless it is committed.
+func (b *Bucket) NewUpload(ctx context.Context, key string, o PutOptions) *Upload {
+	return &Upload{ctx: ctx, bucket: b, key: key, options: o}
+}
+
+// partBytes grows, since an object has at most 10,000 parts.
+func (u *Upload) partBytes() int {
+	return 8 << 20 << min(len(u.parts)/1500, 6)
+}
+
+func (u *Upload) Write(data []byte) (int, error) {
+	for rest := data; len(rest) > 0; {
+		if len(u.held) == u.partBytes() {
+			if err := u.sendPart(); err != nil {
+				return len(data) - len(rest), err
+			}
+		}
+		n := min(len(rest), u.partBytes()-len(u.held))
+		u.held, rest = append(u.held, rest[:n]...), rest[n:]
+	}
+	return len(data), nil
+}
+
+func (u *Upload) start() (err error) {
+	if u.id == "" {
+		u.id, err = u.bucket.core.NewMultipartUpload(u.ctx, u.bucket.name, u.key, u.bucket.putOptions(u.options))
+	}
+	return u.bucket.explain(err)
+}
+
+func (u *Upload) sendPart() error {
+	if err := u.start(); err != nil {
+		return err
+	}
+	b, sum := u.bucket, md5.Sum(u.held)
+	part, err := b.core.PutObjectPart(u.ctx, b.name, u.key, u.id, len(u.parts)+1, bytes.NewReader(u.held), int64(len(u.held)),
+		minio.PutObjectPartOptions{Md5Base64: base64.StdEncoding.EncodeToString(sum[:]), DisableContentSha256: b.extra.unsignedPayload})
+	if err != nil {
+		return b.explain(err)
+	}
+	u.parts, u.held = append(u.parts, minio.CompletePart{PartNumber: part.PartNumber, ETag: part.ETag}), u.held[:0]
+	return nil
+}
+
+// Commit makes the object appear. After an error it may have appeared all the same.
+func (u *Upload) Commit() error {
+	b := u.bucket
+	if u.id == "" {
+		// Not every server knows the condition, and only retry_limit makes a request come twice.
+		u.options.IfAbsent = b.extra.retryLimit > 0
+		if err := b.Put(u.ctx, u.key, u.held, u.options); !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		return nil // it met its own first attempt
+	}
+	if err := u.sendPart(); err != nil {
+		return err
+	}
+	if _, err := b.core.CompleteMultipartUpload(u.ctx, b.name, u.key, u.id, u.parts, minio.PutObjectOptions{}); err != nil {
+		return b.explain(err)
+	}
+	u.id = ""
+	return nil
+}
+
+// Abort frees the parts of an upload that was not committed, if the server answers soon.
+func (u *Upload) Abort() {
+	if u.id == "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(u.ctx), 2*time.Second)
+	defer cancel()
+	_ = u.bucket.core.AbortMultipartUpload(ctx, u.bucket.name, u.key, u.id) // no reader sees them either way
 }

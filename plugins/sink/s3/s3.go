@@ -1,0 +1,145 @@
+// Package s3 holds the sinks that upload objects to Amazon S3, to NHN Cloud's Object Storage, and to their likes.
+package s3
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/journal"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/objectstore"
+)
+
+var (
+	//go:embed doc.md
+	doc string
+	//go:embed object-storage.md
+	objectStorageDoc string
+)
+
+// Node is the definition of the s3 sink.
+var Node = node.DefineSink(node.Info{
+	Name:    "s3",
+	Summary: "Uploads events to an S3 bucket, as objects of a given size and age.",
+	Doc:     doc,
+}, build)
+
+// ObjectStorage is the definition of the object-storage sink.
+var ObjectStorage = node.DefineSink(node.Info{
+	Name:    "object-storage",
+	Summary: "Uploads events to NHN Cloud's Object Storage, as objects of a given size and age.",
+	Doc:     objectStorageDoc,
+}, func(s nhnSettings, setup *node.Setup) (node.Sink, error) {
+	regionErr := s.UseNHN()
+	built, err := build(amazonSettings(s), setup)
+	return built, errors.Join(regionErr, err)
+})
+
+type sink struct {
+	encoder  *codec.Encoder
+	format   format
+	prefixer *prefixer
+	uploader *uploader
+	options  journal.Options
+	advice   string // for the log, at the start
+
+	journal *journal.Journal // from Start on, if there is a store
+	// isProven says that the bucket has shown it would take an object.
+	isProven bool
+	encoded  []byte
+}
+
+func build(s amazonSettings, setup *node.Setup) (node.Sink, error) {
+	bucket, bucketErr := s.Open(s.Bucket, setup.Variables())
+	encoder, codecErr := s.ForFiles()
+	prefixer, prefixErr := s.newPrefixer(s.Prefix, setup)
+	if s.Encoding == "gzip" && s.Codec == "parquet" {
+		codecErr = errors.Join(codecErr, config.Wrongf("ENCODING", "no reader opens a gzipped Parquet file: set PARQUET_COMPRESSION instead"))
+	}
+	if err := errors.Join(bucketErr, codecErr, prefixErr, s.check(setup)); err != nil {
+		return nil, err
+	}
+	built := &sink{
+		encoder: encoder, format: format{Layout: encoder.Layout, Gzip: s.Encoding == "gzip"}, prefixer: prefixer,
+		uploader: &uploader{bucket: bucket, options: objectstore.PutOptions{StorageClass: strings.ToUpper(s.StorageClass), ACL: s.CannedACL}},
+	}
+	stored, err := json.Marshal(built.format)
+	built.options = journal.Options{
+		Store: setup.State(), Replica: setup.Place.Replica, Format: stored, Rotation: s.rotation(len(encoder.Layout.Header)),
+		MaxBytes: s.JournalMaxBytes, StaleAfter: s.JournalStaleAfter, Upload: built.uploader.fromJournal, Log: setup.Log,
+	}
+	if !setup.InCluster && built.options.Store == nil {
+		built.advice = "there is no journal, so each object ends with its batch; for objects of the configured size and time, use run --state DIR or set STATE_URL"
+	}
+	return built, err
+}
+
+func (s *sink) Connect(ctx context.Context) error {
+	return s.uploader.probe(ctx, s.prefixer.fixed)
+}
+
+func (s *sink) Start() {
+	if s.options.Store != nil {
+		s.journal = journal.Open(s.options)
+	} else if s.advice != "" {
+		s.options.Log.Warn(s.advice)
+	}
+}
+
+func (s *sink) Write(ctx context.Context, delivery *node.Delivery) error {
+	var batch journal.Batch
+	for i, e := range delivery.Events {
+		prefix, err := s.prefixer.of(e)
+		if err == nil {
+			s.encoded, err = s.encoder.Append(s.encoded[:0], e)
+		}
+		if err != nil {
+			delivery.Reject(i, err)
+		} else {
+			batch.Add(prefix, i, s.encoded)
+		}
+	}
+	if s.journal == nil {
+		s.uploadNow(ctx, &batch, delivery)
+		return nil
+	}
+	// The journal would hide wrong settings until it is full.
+	if !s.isProven && len(batch.Groups) > 0 {
+		if err := s.uploader.probe(ctx, batch.Groups[0].Prefix); err != nil {
+			return err
+		}
+		s.isProven = true
+	}
+	return s.journal.Write(ctx, &batch)
+}
+
+// uploadNow makes an object of each prefix's events. After one failure, the rest wait for the next attempt.
+func (s *sink) uploadNow(ctx context.Context, batch *journal.Batch, delivery *node.Delivery) {
+	var err error
+	for _, group := range batch.Groups {
+		if err == nil {
+			var doubtful string
+			doubtful, err = s.uploader.upload(ctx, group.Prefix, s.format, func(take func([]byte) error) error { return take(group.Data) })
+			if arrived, _ := s.uploader.hasArrived(ctx, doubtful); arrived { // if in doubt, the events come again
+				err = nil
+			}
+		}
+		if err != nil {
+			for _, i := range group.Events {
+				delivery.Retry(i, err)
+			}
+		}
+	}
+}
+
+func (s *sink) Close() error {
+	if s.journal == nil {
+		return nil
+	}
+	return s.journal.Close()
+}
