@@ -1,0 +1,144 @@
+// Package csv splits CSV records into fields, and gives the fields their columns' types.
+package csv
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/numastash/numastash/pkg/event"
+)
+
+// The ways in which a record can be malformed. [Dialect.Split] wraps them.
+var (
+	// ErrOpenQuote may only mean that the rest of the record has not been read yet.
+	ErrOpenQuote  = errors.New("its quote is never closed")
+	ErrAfterQuote = errors.New("text follows its closing quote (a quote inside a field is written twice)")
+)
+
+// Dialect is a way to write records. It is safe for concurrent use.
+type Dialect struct {
+	separator, quote string
+	stops            [256]bool // the bytes at which a bare field may end
+	opens            [256]bool // those with which a quoted one may start
+}
+
+// NewDialect takes any separator, and one character as the quote. An empty quote means that nothing is quoted.
+func NewDialect(separator, quote string) (*Dialect, error) {
+	switch {
+	case separator == "":
+		return nil, errors.New("the separator is empty")
+	case utf8.RuneCountInString(quote) > 1:
+		return nil, fmt.Errorf("the quote must be one character, not %q", quote)
+	case strings.ContainsAny(separator+quote, "\r\n"):
+		return nil, errors.New("a line break ends a record, so it can be neither the separator nor the quote")
+	case quote != "" && strings.Contains(separator, quote):
+		return nil, fmt.Errorf("the separator holds the quote, %q", quote)
+	}
+	d := &Dialect{separator: separator, quote: quote}
+	d.stops['\n'], d.stops['\r'], d.stops[separator[0]] = true, true, true
+	if quote != "" {
+		d.opens[' '], d.opens['\t'], d.opens[quote[0]] = true, true, true
+	}
+	return d, nil
+}
+
+// Unescape reads a separator or a quote as people type it into a setting: \t is a tab, and \x00 is NUL.
+var Unescape = strings.NewReplacer(`\t`, "\t", `\x00`, "\x00").Replace
+
+// Field is one field of a record.
+type Field struct {
+	// Span is the input's own text, without the quotes around it. See [Dialect.Text].
+	Span    string
+	Quoted  bool
+	doubled bool
+}
+
+// IsNull reports whether nothing at all was written for the field. A quoted empty field is an empty text.
+func (f Field) IsNull() bool {
+	return f.Span == "" && !f.Quoted
+}
+
+// Text returns a field's characters. Only one with doubled quotes is copied, into the arena.
+func (d *Dialect) Text(arena *event.Arena, f Field) string {
+	if !f.doubled {
+		return f.Span
+	}
+	return arena.Build(func(dst []byte) []byte {
+		for rest := f.Span; ; {
+			i := strings.Index(rest, d.quote)
+			if i < 0 {
+				return append(dst, rest...)
+			}
+			dst, rest = append(dst, rest[:i+len(d.quote)]...), rest[i+2*len(d.quote):]
+		}
+	})
+}
+
+// Split appends the fields of text's first record to dst, and returns the text after it. A record
+// ends with the text, or at an LF, CRLF or CR outside quotes; an empty one has one null field.
+//
+// A quote inside a bare field is text, and blanks around a quoted field are padding.
+// After an error, fields are those before the malformed one, and rest starts where the fault is.
+func (d *Dialect) Split(dst []Field, text string) (fields []Field, rest string, err error) {
+	for at, first := 0, len(dst); ; at += len(d.separator) {
+		var field Field
+		if at < len(text) && d.opens[text[at]] {
+			if field, at, err = d.quoted(text, at); err != nil {
+				return dst, text[at:], fmt.Errorf("column %d: %w", len(dst)-first+1, err)
+			}
+		}
+		if !field.Quoted {
+			start := at
+			for at < len(text) && (!d.stops[text[at]] || len(d.separator) > 1 && !d.endsField(text[at:])) {
+				at++
+			}
+			field.Span = text[start:at]
+		}
+		dst = append(dst, field)
+		switch {
+		case at == len(text):
+			return dst, "", nil
+		case text[at] == '\n':
+			return dst, text[at+1:], nil
+		case text[at] == '\r':
+			return dst, strings.TrimPrefix(text[at+1:], "\n"), nil
+		}
+	}
+}
+
+// quoted reads a quoted field. If none starts here, it reads nothing.
+func (d *Dialect) quoted(text string, at int) (field Field, end int, err error) {
+	open := d.skipPadding(text, at)
+	if !strings.HasPrefix(text[open:], d.quote) {
+		return field, at, nil
+	}
+	start := open + len(d.quote)
+	for end = start; ; end += len(d.quote) {
+		i := strings.Index(text[end:], d.quote)
+		if i < 0 {
+			return field, open, ErrOpenQuote
+		}
+		if end += i + len(d.quote); !strings.HasPrefix(text[end:], d.quote) {
+			break
+		}
+		field.doubled = true
+	}
+	field.Span, field.Quoted = text[start:end-len(d.quote)], true
+	if end = d.skipPadding(text, end); !d.endsField(text[end:]) {
+		return field, end, ErrAfterQuote
+	}
+	return field, end, nil
+}
+
+func (d *Dialect) skipPadding(text string, at int) int {
+	for at < len(text) && (text[at] == ' ' || text[at] == '\t') && !d.endsField(text[at:]) && !strings.HasPrefix(text[at:], d.quote) {
+		at++
+	}
+	return at
+}
+
+func (d *Dialect) endsField(rest string) bool {
+	return rest == "" || rest[0] == '\n' || rest[0] == '\r' || strings.HasPrefix(rest, d.separator)
+}
