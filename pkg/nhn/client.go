@@ -1,0 +1,173 @@
+package nhn
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"sync"
+	"time"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/network"
+	"github.com/numastash/numastash/pkg/retry"
+)
+
+const maxReplyBytes = 256 << 20
+
+// Client calls one API. It is safe for concurrent use.
+type Client struct {
+	settings  Settings
+	auth      Auth
+	variables *config.Variables
+	http      func() (*http.Client, error)
+	tokenTurn chan struct{} // guards token; unlike a mutex, a context can end the wait
+	token     token
+}
+
+// NewClient checks the settings, and opens nothing. Its errors hide the secrets that the variables know.
+func (s *Settings) NewClient(auth Auth, variables *config.Variables) (*Client, error) {
+	return &Client{settings: *s, auth: auth, variables: variables, http: sync.OnceValues(s.newHTTP), tokenTurn: make(chan struct{}, 1)}, s.check(auth)
+}
+
+func (s *Settings) newHTTP() (*http.Client, error) {
+	trust, err := network.TrustFile(s.TLSCaFile)
+	return &http.Client{
+		Timeout:   s.RequestTimeout,
+		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: trust, IdleConnTimeout: time.Minute},
+		// A redirect would take the key headers along.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}, err
+}
+
+// Request is one call.
+type Request struct {
+	Method string
+	URL    string // never shown, since it holds the appkey
+	Header http.Header
+	Body   any // sent as JSON, unless nil
+}
+
+// Call decodes a whole successful reply into reply. What the server refuses is an [*Error]. An error that
+// wrong settings would explain is [retry.Misconfigured]; any other is worth trying again.
+func (c *Client) Call(ctx context.Context, r Request, reply any) error {
+	used, err := c.call(ctx, r, reply)
+	if used.mayHaveCaused(err) {
+		c.forget(ctx, used)
+		_, err = c.call(ctx, r, reply)
+	}
+	return c.variables.RedactError(err)
+}
+
+func (c *Client) call(ctx context.Context, r Request, reply any) (used token, err error) {
+	var body []byte
+	header := http.Header{"Accept": {"application/json"}}
+	if maps.Copy(header, r.Header); r.Body != nil {
+		if body, err = json.Marshal(r.Body); err != nil {
+			return used, retry.Permanent(err)
+		}
+		header.Set("Content-Type", "application/json")
+	}
+	switch c.auth {
+	case KeyHeaders:
+		header.Set("X-TC-AUTHENTICATION-ID", string(c.settings.AccessKeyID))
+		header.Set("X-TC-AUTHENTICATION-SECRET", string(c.settings.SecretAccessKey))
+	case Token:
+		if used, err = c.currentToken(ctx); err != nil {
+			return used, fmt.Errorf("getting a token: %w", err)
+		}
+		header.Set("X-NHN-Authorization", "Bearer "+used.value)
+	}
+	status, data, err := c.send(ctx, r.Method, r.URL, header, body)
+	if err == nil {
+		err = c.checkEnvelope(status, data)
+	}
+	if err == nil {
+		if err = json.Unmarshal(data, reply); err != nil {
+			err = fmt.Errorf("the reply is not as documented: %w", err)
+		}
+	}
+	return used, err
+}
+
+func (c *Client) send(ctx context.Context, method, target string, header http.Header, body []byte) (status int, data []byte, err error) {
+	client, err := c.http()
+	if err != nil {
+		return 0, nil, retry.Misconfigured(err)
+	}
+	request, err := http.NewRequestWithContext(ctx, method, target, bytes.NewReader(body))
+	if err != nil {
+		return 0, nil, retry.Permanent(withoutURL(err))
+	}
+	request.Header = header
+	response, err := client.Do(request)
+	if explained := network.ExplainTLS(err); explained != nil {
+		return 0, nil, retry.Misconfigured(explained)
+	} else if err != nil {
+		return 0, nil, fmt.Errorf("%s: %w", request.URL.Host, withoutURL(err))
+	}
+	defer func() { _ = response.Body.Close() }() // all that counts has been read
+	if data, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1)); err != nil {
+		return 0, nil, fmt.Errorf("the reply was cut short: %w", err)
+	}
+	if len(data) > maxReplyBytes {
+		return 0, nil, retry.Permanent(fmt.Errorf("the reply is over the limit of %d MiB", maxReplyBytes>>20))
+	}
+	return response.StatusCode, data, nil
+}
+
+func withoutURL(err error) error {
+	if named, ok := errors.AsType[*url.Error](err); ok {
+		return named.Err
+	}
+	return err
+}
+
+// Error is a refusal.
+type Error struct {
+	Status  int // HTTP's, which is often 200
+	Code    int // the envelope's resultCode, or 0
+	Message string
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("NHN Cloud refused (HTTP %d, result code %d): %s", e.Status, e.Code, e.Message)
+}
+
+// Says reports whether the status or the result code is this one.
+func (e *Error) Says(status int) bool {
+	return e.Status == status || e.Code == status
+}
+
+// checkEnvelope returns nil only for a reply that says it is a success.
+func (c *Client) checkEnvelope(status int, data []byte) error {
+	var reply struct {
+		Header *struct {
+			IsSuccessful  bool
+			ResultCode    int
+			ResultMessage string
+		}
+		Error string // of OAuth, and of a gateway
+	}
+	err := json.Unmarshal(data, &reply)
+	refusal := &Error{Status: status, Message: cmp.Or(reply.Error, http.StatusText(status))}
+	switch isOK := status/100 == 2; {
+	case isOK && (err != nil || reply.Header == nil):
+		return errors.New("the reply is not one of NHN Cloud's: it is no JSON with a header")
+	case isOK && reply.Header.IsSuccessful:
+		return nil
+	case reply.Header != nil:
+		refusal.Code, refusal.Message = reply.Header.ResultCode, reply.Header.ResultMessage
+	}
+	refusal.Message = fmt.Sprintf("%.300s", c.variables.Redact(refusal.Message))
+	if status/100 == 5 || refusal.Code/100 == 5 || refusal.Says(http.StatusTooManyRequests) || refusal.Says(http.StatusRequestTimeout) {
+		return refusal
+	}
+	return retry.Misconfigured(refusal)
+}
