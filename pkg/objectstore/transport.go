@@ -1,12 +1,14 @@
 package objectstore
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"sync/atomic"
 	"time"
 )
 
@@ -16,16 +18,29 @@ type watchful struct {
 	next             http.RoundTripper
 	timeout          time.Duration
 	followsRedirects bool
+	// wasRedirected makes requests keep a copy of their body, which minio-go cannot give again.
+	// The first upload that is redirected may fail for want of one.
+	wasRedirected atomic.Bool
 }
 
 const maxRedirects = 3
 
 func (w *watchful) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Body != nil && request.GetBody == nil && w.wasRedirected.Load() {
+		body, err := io.ReadAll(request.Body)
+		if err = cmp.Or(err, request.Body.Close()); err != nil {
+			return nil, err
+		}
+		request = request.Clone(request.Context())
+		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+		request.Body, _ = request.GetBody()
+	}
 	response, err := w.once(request)
 	for range maxRedirects {
 		if err != nil || response.StatusCode != http.StatusTemporaryRedirect || !w.followsRedirects {
 			break
 		}
+		w.wasRedirected.Store(true)
 		target, locationErr := response.Location()
 		// The request is signed for its Host header, which stays. It is not sent in the clear if it was not before.
 		if locationErr != nil || request.URL.Scheme == "https" && target.Scheme != "https" || request.Body != nil && request.GetBody == nil {
