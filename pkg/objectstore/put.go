@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"context"
 	"crypto/md5"
+	"crypto/sha256"
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"io/fs"
 	"time"
 
@@ -98,8 +100,12 @@ func (u *Upload) sendPart() error {
 		return err
 	}
 	b, sum := u.bucket, md5.Sum(u.held)
-	part, err := b.core.PutObjectPart(u.ctx, b.name, u.key, u.id, len(u.parts)+1, bytes.NewReader(u.held), int64(len(u.held)),
-		minio.PutObjectPartOptions{Md5Base64: base64.StdEncoding.EncodeToString(sum[:]), DisableContentSha256: b.extra.unsignedPayload})
+	// The part is signed whole. Not every server reads the chunks in which minio-go would sign it.
+	options := minio.PutObjectPartOptions{Md5Base64: base64.StdEncoding.EncodeToString(sum[:]), DisableContentSha256: true}
+	if !b.extra.unsignedPayload {
+		options.Sha256Hex = fmt.Sprintf("%x", sha256.Sum256(u.held))
+	}
+	part, err := b.core.PutObjectPart(u.ctx, b.name, u.key, u.id, len(u.parts)+1, bytes.NewReader(u.held), int64(len(u.held)), options)
 	if err != nil {
 		return b.explain(err)
 	}

@@ -21,12 +21,12 @@ var compressions = map[string]compress.Codec{
 }
 
 // A row group is held in memory until it ends.
-const rowGroupBytes = 16 << 20
+const rowGroupBytes = 8 << 20
 
 // Writer makes a file of rows.
 type Writer struct {
 	columns []Column
-	file    *parquetgo.Writer
+	file    *parquetgo.GenericWriter[struct{}]
 	held    int
 }
 
@@ -41,7 +41,7 @@ func (f *File) NewWriter(to io.Writer) (*Writer, error) {
 		root.Group[column.Name] = parquetgo.Optional(column.Type.node)
 		root.fields = append(root.fields, parquetgo.Group{column.Name: root.Group[column.Name]}.Fields()...)
 	}
-	return &Writer{columns: f.Columns, file: parquetgo.NewWriter(to, parquetgo.NewSchema("event", root), parquetgo.Compression(compression))}, nil
+	return &Writer{columns: f.Columns, file: parquetgo.NewGenericWriter[struct{}](to, parquetgo.NewSchema("event", root), parquetgo.Compression(compression))}, nil
 }
 
 // orderedGroup keeps the written order, where a Group sorts by name.

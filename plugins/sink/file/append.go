@@ -61,7 +61,7 @@ func (a *appender) lead(path string, size int64) (string, error) {
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return "", nil //nolint:nilerr // a file that may only be written is taken as it is
+		return "", nil // a file that may only be written is taken as it is
 	}
 	defer file.Close() //nolint:errcheck // it was only read
 	read := func(offset int64, length int) string {

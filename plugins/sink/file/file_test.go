@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/parquet-go/parquet-go"
+
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
@@ -72,9 +74,56 @@ func TestFullDiskIsRetried(t *testing.T) {
 	}
 }
 
+func TestCSVHeader(t *testing.T) {
+	for before, want := range map[string]string{
+		"":                      "a,b\n1,2\n1,2\n",
+		"a,":                    "a,b\n1,2\n1,2\n",
+		"a,b\n0,0\n":            "a,b\n0,0\n1,2\n1,2\n",
+		"\uFEFF\"a\",\"b\"\r\n": "\uFEFF\"a\",\"b\"\r\n1,2\n1,2\n",
+		"a,b,c\n":               "a,b,c\n",
+	} {
+		t.Chdir(t.TempDir())
+		if err := os.WriteFile("f", []byte(before), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		options := map[string]string{"FILE_PATH": "f", "FILE_CODEC": "csv", "FILE_CSV_COLUMNS": "[a, b]"}
+		writeWith(t, options, `{"a":1,"b":2}`)
+		result := writeWith(t, options, `{"a":1,"b":2}`)[0]
+		if got := allFiles(t)["f"]; got != want || (result.Status == node.Fallback) != (want == before) {
+			t.Errorf("%q becomes %q, with %+v", before, got, result)
+		}
+	}
+}
+
+func TestParquetIsAFileForEachBatch(t *testing.T) {
+	t.Chdir(t.TempDir())
+	options := map[string]string{"FILE_PATH": "out/%{app}.parquet", "FILE_CODEC": "parquet", "FILE_PARQUET_SCHEMA": "{n: long}"}
+	for range 2 {
+		if results := writeWith(t, options, `{"app":"a","n":1}`, `{"app":"b","n":"x"}`, `{"app":"a"}`); results[1].Status != node.Fallback {
+			t.Errorf("got %+v", results)
+		}
+	}
+	files := allFiles(t)
+	for path, content := range files {
+		opened, err := parquet.OpenFile(strings.NewReader(content), int64(len(content)))
+		if fits, _ := filepath.Match("out/a-*-0.parquet", path); err != nil || opened.NumRows() != 2 || !fits {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+	if len(files) != 2 {
+		t.Errorf("there are %d files", len(files))
+	}
+}
+
 func write(t *testing.T, path string, payloads ...string) []node.Result {
 	t.Helper()
-	host := node.Host{Variables: config.NewVariables(map[string]string{"FILE_PATH": path, "FILE_CODEC": "line", "FILE_ON_REJECT": "fallback"}, nil)}
+	return writeWith(t, map[string]string{"FILE_PATH": path, "FILE_CODEC": "line"}, payloads...)
+}
+
+func writeWith(t *testing.T, variables map[string]string, payloads ...string) []node.Result {
+	t.Helper()
+	variables["FILE_ON_REJECT"] = "fallback"
+	host := node.Host{Variables: config.NewVariables(variables, nil)}
 	writer, err := host.NewWriter(file.Node)
 	if err != nil {
 		t.Fatal(err)
