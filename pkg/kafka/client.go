@@ -10,6 +10,7 @@ import (
 	"time"
 
 	kafkago "github.com/segmentio/kafka-go"
+	"github.com/segmentio/kafka-go/sasl"
 
 	"github.com/numastash/numastash/pkg/retry"
 )
@@ -20,29 +21,47 @@ type Client struct {
 	// Dialer makes a consumer group's connections.
 	Dialer *kafkago.Dialer
 
-	settings  Connection
-	transport *kafkago.Transport
-	reached   atomic.Bool
+	settings            Connection
+	transport           *kafkago.Transport
+	reached, triedLogin atomic.Bool
 }
 
 const dialTimeout = 10 * time.Second
 
 // NewClient checks the settings, and returns their client.
 func (c *Connection) NewClient() (*Client, error) {
+	client := &Client{settings: *c}
 	mechanism, err := c.mechanism()
-	timeout := min(dialTimeout, c.RequestTimeoutMs.Duration)
-	transport := &kafkago.Transport{
+	if mechanism != nil {
+		mechanism = watchedLogin{mechanism, &client.triedLogin}
+	}
+	timeout := min(dialTimeout, c.RequestTimeoutMs.Duration/2) // so that a request lives to hear why
+	client.transport = &kafkago.Transport{
 		Dial: c.dial, DialTimeout: timeout, ClientID: c.ClientID, SASL: mechanism,
 		IdleTimeout: c.ConnectionsMaxIdleMs.Duration, MetadataTTL: c.MetadataMaxAgeMs.Duration,
 	}
-	return &Client{
-		Client:   kafkago.Client{Addr: kafkago.TCP(c.Brokers...), Timeout: c.RequestTimeoutMs.Duration, Transport: transport},
-		Dialer:   &kafkago.Dialer{DialFunc: c.dial, Timeout: timeout, ClientID: c.ClientID, SASLMechanism: mechanism},
-		settings: *c, transport: transport,
-	}, errors.Join(c.Check(), err)
+	client.Client = kafkago.Client{Addr: kafkago.TCP(c.Brokers...), Timeout: c.RequestTimeoutMs.Duration, Transport: client.transport}
+	client.Dialer = &kafkago.Dialer{DialFunc: c.dial, Timeout: timeout, ClientID: c.ClientID, SASLMechanism: mechanism}
+	return client, errors.Join(c.Check(), err)
+}
+
+// watchedLogin notes that a broker has asked for credentials. Some refuse them by hanging up.
+type watchedLogin struct {
+	sasl.Mechanism
+	tried *atomic.Bool
+}
+
+func (w watchedLogin) Start(ctx context.Context) (sasl.StateMachine, []byte, error) {
+	w.tried.Store(true)
+	return w.Mechanism.Start(ctx)
 }
 
 func (c *Connection) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	if deadline, ok := ctx.Deadline(); ok { // which all brokers share, so a silent one must leave time for the next
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
+		defer cancel()
+	}
 	connection, err := new(net.Dialer).DialContext(ctx, network, address)
 	if err != nil {
 		return nil, err

@@ -41,6 +41,10 @@ func (c *Client) Explain(err error) error {
 		return misconfigured("%s: %w", cluster, cause)
 	}
 	code, _ := errors.AsType[kafkago.Error](err)
+	turnedAway := !c.reached.Load() && (errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET))
+	if turnedAway && c.triedLogin.Load() {
+		code = kafkago.SASLAuthenticationFailed
+	}
 	switch code {
 	case kafkago.SASLAuthenticationFailed:
 		return misconfigured("%s refused the login: check SASL_USERNAME, SASL_PASSWORD and SASL_MECHANISM", cluster)
@@ -50,9 +54,8 @@ func (c *Client) Explain(err error) error {
 		kafkago.InvalidSessionTimeout, kafkago.InconsistentGroupProtocol, kafkago.InvalidGroupId:
 		return misconfigured("%s: %w", cluster, code)
 	}
-	hungUp := errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET)
-	if hungUp && !c.reached.Load() {
-		return fmt.Errorf("%s hung up, as it does if SECURITY_PROTOCOL (now %s) or the login is wrong: %w", cluster, c.settings.SecurityProtocol, err)
+	if turnedAway {
+		return fmt.Errorf("%s hung up: it is down, or SECURITY_PROTOCOL (now %s) is not what this port speaks", cluster, c.settings.SecurityProtocol)
 	}
 	return fmt.Errorf("%s: %w", cluster, err)
 }

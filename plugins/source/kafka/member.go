@@ -151,7 +151,7 @@ func (m *member) subscribe() error {
 		next, err := group.Next(ctx)
 		switch {
 		case ctx.Err() != nil:
-			return nil //nolint:nilerr // the subscription is over, which is no failure
+			return nil
 		case errors.Is(err, kafkago.RebalanceInProgress):
 		case err != nil:
 			return err

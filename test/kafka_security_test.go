@@ -1,0 +1,117 @@
+package test
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
+	"maps"
+	"net"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kfake"
+
+	"github.com/numastash/numastash/pkg/testserver"
+)
+
+// kafkaTLS makes one certificate that is the authority, the server's and the client's.
+func kafkaTLS(t *testing.T) (server *tls.Config, certificatePEM, keyPEM string) {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	check(t, err)
+	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true}
+	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	check(t, err)
+	keyDER, err := x509.MarshalPKCS8PrivateKey(key)
+	check(t, err)
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})
+	server = &tls.Config{
+		Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: key}}, ClientCAs: x509.NewCertPool(), ClientAuth: tls.RequireAndVerifyClientCert,
+	}
+	server.ClientCAs.AppendCertsFromPEM(certificate)
+	return server, string(certificate), string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER}))
+}
+
+func TestKafkaSecurity(t *testing.T) {
+	t.Parallel()
+	type variables = map[string]string
+	mutual, certificate, key := kafkaTLS(t)
+	oneWay := &tls.Config{Certificates: mutual.Certificates}
+	certificateFile, keyFile := writeFile(t, t.TempDir(), "cert", certificate), writeFile(t, t.TempDir(), "key", key)
+	users := []kfake.Opt{
+		kfake.EnableSASL(), kfake.Superuser("PLAIN", "ann", "hush-right"),
+		kfake.Superuser("SCRAM-SHA-256", "ann", "hush-right"), kfake.Superuser("SCRAM-SHA-512", "ann", "hush-right"),
+	}
+	login := func(mechanism, password string) variables {
+		return variables{"SECURITY_PROTOCOL": "SASL_PLAINTEXT", "SASL_MECHANISM": mechanism, "SASL_USERNAME": "ann", "SASL_PASSWORD": password}
+	}
+	both := login("SCRAM-SHA-512", "hush-right")
+	maps.Copy(both, variables{"SECURITY_PROTOCOL": "SASL_SSL", "TLS_CA_FILE": certificateFile})
+	for name, c := range map[string]struct {
+		server  []kfake.Opt
+		options variables
+		failure string
+	}{
+		"TLS":               {[]kfake.Opt{kfake.TLS(oneWay)}, variables{"SECURITY_PROTOCOL": "SSL", "TLS_CA_FILE": certificateFile}, ""},
+		"mutual TLS":        {[]kfake.Opt{kfake.TLS(mutual)}, variables{"SECURITY_PROTOCOL": "SSL", "TLS_CA_FILE": certificateFile, "TLS_CERT_FILE": certificateFile, "TLS_KEY_FILE": keyFile}, ""},
+		"PLAIN":             {users, login("PLAIN", "hush-right"), ""},
+		"SCRAM":             {users, login("SCRAM-SHA-256", "hush-right"), ""},
+		"SCRAM over TLS":    {append([]kfake.Opt{kfake.TLS(oneWay)}, users...), both, ""},
+		"wrong PLAIN":       {users, login("PLAIN", "hush-wrong"), "refused the login"},
+		"wrong SCRAM":       {users, login("SCRAM-SHA-512", "hush-wrong"), "refused the login"},
+		"untrusted server":  {[]kfake.Opt{kfake.TLS(oneWay)}, variables{"SECURITY_PROTOCOL": "SSL"}, "authority that is not trusted"},
+		"no certificate":    {[]kfake.Opt{kfake.TLS(mutual)}, variables{"SECURITY_PROTOCOL": "SSL", "TLS_CA_FILE": certificateFile}, "TLS: the server refused the connection"},
+		"no CA file":        {nil, variables{"SECURITY_PROTOCOL": "SSL", "TLS_CA_FILE": keyFile}, "holds no PEM certificate"},
+		"server lacks TLS":  {nil, variables{"SECURITY_PROTOCOL": "SSL", "REQUEST_TIMEOUT_MS": "3000", "GIVE_UP_AFTER": "1ns"}, "TLS: no handshake"},
+		"client lacks TLS":  {[]kfake.Opt{kfake.TLS(oneWay)}, variables{"GIVE_UP_AFTER": "1ns"}, "SECURITY_PROTOCOL (now plaintext)"},
+		"client lacks SASL": {users, variables{"GIVE_UP_AFTER": "1ns"}, "SECURITY_PROTOCOL (now plaintext)"},
+		"missing topic":     {nil, variables{"TOPICS": "[logs, lgos]"}, "the topic lgos does not exist"},
+		"no position":       {nil, variables{"AUTO_OFFSET_RESET": "none"}, "the group logs has no position in logs"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			k := testserver.NewFakeKafka(t, append([]kfake.Opt{kfake.SeedTopics(2, "logs"), kfake.AllowAutoTopicCreation()}, c.server...)...)
+			sink, source := variables{"KAFKA_BROKERS": k.Brokers, "KAFKA_TOPIC": "logs"}, kafkaSourceEnv(k, "logs", variables{"KAFKA_MODE": "batch"})
+			for option, value := range c.options {
+				sink["KAFKA_"+option], source["KAFKA_"+option] = value, value
+			}
+			if c.failure == "" {
+				if _, stderr, status := kafkaCommand(t, "sink kafka --local", sink, "{\"n\":1}\n"); status != 0 {
+					t.Fatal(stderr)
+				}
+				kafkaWant(t, "read back", kafkaBatch(t, source), `{"n":1}`)
+				return
+			}
+			_, stderr, status := kafkaCommand(t, "source kafka --local", source, "")
+			if status != 1 || strings.Count(stderr, "\n") != 1 || !strings.Contains(stderr, c.failure) || strings.Contains(stderr, "hush") {
+				t.Errorf("want one line with %q, got the status %d:\n%s", c.failure, status, stderr)
+			}
+		})
+	}
+}
+
+func TestKafkaRefusesWhatItCannotHonour(t *testing.T) {
+	t.Parallel()
+	for args, options := range map[string]map[string]string{
+		"source kafka --local": {
+			"BROKERS": "127.0.0.1", "TOPICS_PATTERN": "*-messages", "PARTITION_ASSIGNMENT_STRATEGY": "org.apache.kafka.clients.consumer.StickyAssignor",
+			"MAX_POLL_INTERVAL_MS": "1", "POLL_TIMEOUT_MS": "1", "CHECK_CRCS": "false", "EXCLUDE_INTERNAL_TOPICS": "false", "HEARTBEAT_INTERVAL_MS": "1h",
+			"VALUE_DESERIALIZER_CLASS": "example.AvroDeserializer", "TLS_CA_FILE": "ca.pem", "SASL_PASSWORD": "hush-hush", "FETCH_MAX_WAIT_MS": "0",
+		},
+		"sink kafka --local": {"BROKERS": "127.0.0.1", "TOPIC": "a b", "BUFFER_MEMORY": "1", "LINGER_MS": "5", "KEY_SERIALIZER": "LongSerializer", "CODEC": "parquet"},
+	} {
+		env := map[string]string{}
+		for option, value := range options {
+			env["KAFKA_"+option] = value
+		}
+		_, stderr, status := kafkaCommand(t, args, env, "")
+		for name := range env {
+			if status != 2 || !strings.Contains(stderr, name+": ") {
+				t.Errorf("%s does not refuse %s:\n%s", args, name, stderr)
+			}
+		}
+	}
+}

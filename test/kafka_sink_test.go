@@ -1,0 +1,136 @@
+package test
+
+import (
+	"fmt"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/harness"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/nodetest"
+	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/testserver"
+)
+
+// writeToKafka gives the sink one batch, and returns its answers.
+func writeToKafka(t *testing.T, k *testserver.Kafka, env map[string]string, batch ...event.Message) (statuses []node.Status, reasons []string) {
+	t.Helper()
+	env["KAFKA_BROKERS"], env["KAFKA_ON_REJECT"] = k.Brokers, "fallback"
+	sink, err := harness.StartSink(t.Context(), command("sink kafka", env), numaflow.Sink)
+	check(t, err)
+	results, err := sink.Write(t.Context(), batch)
+	check(t, err)
+	check(t, sink.Close())
+	for _, result := range results {
+		statuses, reasons = append(statuses, result.Status), append(reasons, result.Reason)
+	}
+	return statuses, reasons
+}
+
+func TestKafkaKeysLandWhereJavaPutsThem(t *testing.T) {
+	t.Parallel()
+	const partitions = 23
+	// What Java's Utils.murmur2 gives.
+	hashes := map[string]int32{"21": -973932308, "foobar": -790332482, "abc": 479470107, "a-little-bit-long-string": -985981536}
+	k := testserver.NewKafka(t)
+	topic, java := k.NewTopic(partitions), kgo.StickyKeyPartitioner(nil).ForTopic("")
+	var batch []event.Message
+	for _, key := range append(kafkaNumbers(0, 200), "foobar", "abc", "a-little-bit-long-string", "größe") {
+		batch = append(batch, event.Message{Payload: fmt.Appendf(nil, `{"user":%q}`, key), Keys: []string{key}})
+	}
+	writeToKafka(t, k, map[string]string{"KAFKA_TOPIC": topic}, batch...)
+	for i := range batch {
+		batch[i].Keys = []string{"other"}
+	}
+	writeToKafka(t, k, map[string]string{"KAFKA_TOPIC": topic, "KAFKA_MESSAGE_KEY": "%{user}"}, batch...)
+	records := k.Consume(topic)
+	kafkaWant(t, "records", len(records), 2*len(batch))
+	for _, record := range records {
+		key := string(record.Key)
+		kafkaWant(t, "value", string(record.Value), fmt.Sprintf(`{"user":%q}`, key))
+		kafkaWant(t, key+" by franz-go", int(record.Partition), java.Partition(record, partitions))
+		if hash, known := hashes[key]; known {
+			kafkaWant(t, key+" by Java", record.Partition, hash&0x7fffffff%partitions)
+		}
+	}
+}
+
+func TestKafkaRejectsAlone(t *testing.T) {
+	t.Parallel()
+	k := testserver.NewFakeKafka(t)
+	check(t, k.Fake.CreateTopic("small", 1, map[string]string{"max.message.bytes": "1000"}))
+	large := func(size int) string { return `{"to":"small","message":"` + strings.Repeat("x", size) + `"}` }
+	statuses, reasons := writeToKafka(t, k, map[string]string{"KAFKA_TOPIC": "%{to}", "KAFKA_CODEC": "line", "KAFKA_MESSAGE_KEY": "%{absent}"}, nodetest.Messages(
+		large(1), large(2000), large(2), large(2<<20), `{}`, `{"to":"a/b"}`, `{"to":"missing"}`, large(3))...)
+	kafkaWant(t, "answers", statuses, []node.Status{node.Stored, node.Fallback, node.Stored, node.Fallback, node.Fallback, node.Fallback, node.Failed, node.Stored})
+	kafkaWant(t, "the reason", reasons[6], "the topic missing does not exist, or this user may not see it")
+	kafkaWant(t, "stored", k.Values("small"), []string{"x", "xx", "xxx"})
+	kafkaWant(t, "the key", k.Consume("small")[0].Key, nil)
+}
+
+func TestKafkaWriteEndsWhenABrokerIsSilent(t *testing.T) {
+	t.Parallel()
+	k := testserver.NewFakeKafka(t)
+	topic, acks := k.NewTopic(1), make(chan int16, 10)
+	k.Fake.ControlKey(kmsg.Produce.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		k.Fake.KeepControl()
+		acks <- request.(*kmsg.ProduceRequest).Acks
+		return nil, nil, true
+	})
+	statuses, _ := writeToKafka(t, k, map[string]string{"KAFKA_TOPIC": topic, "KAFKA_REQUEST_TIMEOUT_MS": "2000"}, nodetest.Messages("a")...)
+	kafkaWant(t, "answers", statuses, []node.Status{node.Failed})
+	select {
+	case got := <-acks:
+		kafkaWant(t, "the default acks", got, -1)
+	case <-time.After(time.Second):
+		t.Error("nothing was sent")
+	}
+}
+
+func TestKafkaSinkTuning(t *testing.T) {
+	t.Parallel()
+	k := testserver.NewFakeKafka(t)
+	topic, acks := k.NewTopic(1), make(chan int16, 10)
+	k.Fake.ControlKey(kmsg.Produce.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		acks <- request.(*kmsg.ProduceRequest).Acks
+		return nil, nil, false
+	})
+	writeToKafka(t, k, map[string]string{
+		"KAFKA_TOPIC": topic, "KAFKA_CODEC": "raw", "KAFKA_ACKS": "0", "KAFKA_BATCH_SIZE": "120", "KAFKA_SEND_BUFFER_BYTES": "131072",
+		"KAFKA_VALUE_SERIALIZER": "org.apache.kafka.common.serialization.StringSerializer",
+	}, nodetest.Messages("a", "b", "c")...)
+	kafkaAwait(t, "all is stored", func() bool { return len(k.Values(topic)) == 3 })
+	kafkaWant(t, "requests", len(acks), 2)
+	kafkaWant(t, "acks", <-acks, 0)
+}
+
+func TestKafkaWritesEveryCompression(t *testing.T) {
+	t.Parallel()
+	k := testserver.NewKafka(t)
+	topic, want := k.NewTopic(1), ""
+	for i, name := range []string{"none", "gzip", "snappy", "lz4", "zstd"} {
+		value := `{"by":"` + strings.Repeat(name, 20_000) + `"}`
+		env := map[string]string{"KAFKA_TOPIC": topic, "KAFKA_COMPRESSION_TYPE": name, "KAFKA_ACKS": []string{"all", "1"}[i%2]}
+		writeToKafka(t, k, env, event.Message{Payload: []byte(value), Keys: []string{name, "2"}, Headers: map[string]string{"h": "v"}})
+		record := k.Consume(topic)[i]
+		if int(record.Attrs.CompressionType()) != i || string(record.Value) != value {
+			t.Errorf("%s: got the compression %d, and %d bytes", name, record.Attrs.CompressionType(), len(record.Value))
+		}
+		want += name + ":2 h=v " + value + "\n"
+	}
+	t.Run("kcat reads them", func(t *testing.T) {
+		if _, err := exec.LookPath("kcat"); err != nil {
+			t.Skip("kcat is not on PATH")
+		}
+		got, err := exec.CommandContext(t.Context(), "kcat", "-C", "-b", k.Brokers, "-t", topic, "-e", "-q", "-X", "check.crcs=true", "-f", `%k %h %s\n`).Output()
+		if check(t, err); string(got) != want {
+			t.Errorf("kcat read %d bytes, want %d: %.100s", len(got), len(want), got)
+		}
+	})
+}
