@@ -62,6 +62,9 @@ func (d Decoder) Decode(input io.Reader, yield func(Record) error) error {
 
 // Resume is [Decoder.Decode] for the records after a position.
 func (d Decoder) Resume(stream Stream, yield func(Record) error) error {
+	if stream.RecordsUnder != "" {
+		d.Codec = "json"
+	}
 	size := readBytes
 	if inMemory, ok := stream.Reader.(*bytes.Reader); ok {
 		size = min(size, inMemory.Len()+1)
@@ -90,10 +93,10 @@ func (d Decoder) Resume(stream Stream, yield func(Record) error) error {
 	if transcoded {
 		yield = markingUndecodable(yield)
 	}
-	return d.split(w, &tracker{window: w, position: stream.From, direct: content == raw && !transcoded, next: yield})
+	return d.split(w, &tracker{window: w, position: stream.From, direct: content == raw && !transcoded, next: yield}, stream.RecordsUnder)
 }
 
-func (d Decoder) split(w *window, t *tracker) error {
+func (d Decoder) split(w *window, t *tracker, recordsUnder string) error {
 	switch d.Codec {
 	case "line":
 		return w.lines(Text, t.yield)
@@ -104,6 +107,10 @@ func (d Decoder) split(w *window, t *tracker) error {
 		return w.whole(map[string]Form{"plain": Text, "raw": Payload}[d.Codec], t.yield)
 	case "json":
 		t.json = &jsonReader{window: w, arena: event.NewArena(d.Limits), yield: t.yield}
+		if recordsUnder != "" {
+			t.direct = false
+			return t.json.readUnder(recordsUnder)
+		}
 		return t.json.read()
 	default:
 		return fmt.Errorf("unknown codec %q", d.Codec)

@@ -2,7 +2,9 @@ package codec
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"unicode/utf8"
 
@@ -49,6 +51,45 @@ func (r *jsonReader) read() error {
 		return err
 	}
 	return errUnclosedArray
+}
+
+// readUnder streams the array that is the document's first field.
+func (r *jsonReader) readUnder(field string) error {
+	for _, token := range []string{"{", `"` + field + `"`, ":", "["} {
+		if !r.skipSeparators() || !r.startsWith(token) {
+			return cmp.Or(r.failure(), fmt.Errorf(`it does not start with {"%s":[`, field))
+		}
+		r.take(len(token))
+	}
+	// The array's end is followed by the document's, and not by records.
+	for r.inArray, r.midLine = true, true; r.skipSeparators() && r.inArray; {
+		if record := r.next(); len(record.Data) > 0 {
+			if err := r.yield(record); err != nil {
+				return err
+			}
+		}
+	}
+	isLast := r.startsWith("}")
+	if isLast {
+		r.take(1)
+	}
+	switch more := r.skipSeparators(); {
+	case r.failure() != nil || r.inArray:
+		return cmp.Or(r.failure(), errUnclosedArray)
+	case !isLast || more:
+		return fmt.Errorf("it has more than the field %s", field)
+	default:
+		return nil
+	}
+}
+
+func (r *jsonReader) startsWith(token string) bool {
+	for i := range len(token) {
+		if !r.has(i) || r.data[i] != token[i] {
+			return false
+		}
+	}
+	return true
 }
 
 func (r *jsonReader) skipSeparators() bool {

@@ -27,6 +27,9 @@ type Stream struct {
 	// Quiet says that a growing input has not changed for a while. One that is compressed, or
 	// read as a whole, is then taken to be complete; until then it is not read at all.
 	Quiet bool
+	// RecordsUnder, if set, overrides the codec: the input is a JSON object, whose first field has this
+	// name and is the array of the records.
+	RecordsUnder string
 }
 
 // Interrupted is the error of a reader whose input is sound, but cannot be had for now.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -46,6 +47,26 @@ func TestResumeAfterAnyByte(t *testing.T) {
 			if first == nil || second != nil || !slices.Equal(records, want) || at.Damaged != end.Damaged {
 				t.Errorf("%q cut at %d gives %q with %v and %v, want %q", input, cut, records, first, second, want)
 			}
+		}
+	}
+}
+
+func TestRecordsUnderAField(t *testing.T) {
+	for input, want := range map[string]string{
+		`{"Records":[{"a":1},{"b":[2]}]}`:                 `{"a":1} {"b":[2]} <nil>`,
+		"{\n \"Records\": [\n  {\"a\":1}\n ]\n}\n":        `{"a":1} <nil>`,
+		`{"Records":[]}`:                                  `<nil>`,
+		`{"Records":[{"a":1}`:                             `{"a":1} a JSON array is not closed: the input may be cut short`,
+		`{"logFiles":[]}`:                                 `it does not start with {"Records":[`,
+		`{"Records":[{"a":1}]}{"Records":[{"unread":1}]}`: `{"a":1} it has more than the field Records`,
+	} {
+		got := ""
+		err := newDecoder("line", 0).Resume(codec.Stream{Reader: strings.NewReader(input), RecordsUnder: "Records"}, func(r codec.Record) error {
+			got += string(r.Data) + " "
+			return nil
+		})
+		if got += fmt.Sprint(err); got != want {
+			t.Errorf("%s gives %s, want %s", input, got, want)
 		}
 	}
 }

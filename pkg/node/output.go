@@ -15,6 +15,7 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/metrics"
 	"github.com/numastash/numastash/pkg/parts"
+	"github.com/numastash/numastash/pkg/timefmt"
 )
 
 type sourceSettings struct {
@@ -79,6 +80,8 @@ type Input struct {
 	codec.Stream
 	// Metadata is every event's @metadata, or nil.
 	Metadata *event.Value
+	// TimeField, if set, is the field of a JSON record that is its event time.
+	TimeField string
 	// Acked, if set, is called as [Output.AfterAck] calls, with each position up to which all is acknowledged.
 	Acked func(codec.Position)
 }
@@ -129,8 +132,12 @@ func (o *Output) Decode(ctx context.Context, in Input) (codec.Position, error) {
 		return n, err
 	})
 	err := o.decoder.Resume(in.Stream, func(record codec.Record) error {
-		o.position = record.After
-		return o.add(&base, in.Name, record)
+		if o.position = record.After; in.TimeField == "" {
+			return o.add(&base, in.Name, record)
+		}
+		timed := base
+		timed.EventTime = cmp.Or(o.timeOf(record, in.TimeField), base.EventTime)
+		return o.add(&timed, in.Name, record)
 	})
 	switch {
 	case stopped != nil: // a decompressor may have put it in its own words
@@ -142,6 +149,14 @@ func (o *Output) Decode(ctx context.Context, in Input) (codec.Position, error) {
 		return o.position, o.Fail(in, err)
 	}
 	return o.position, cmp.Or(o.flush(nil), err)
+}
+
+// timeOf returns the zero time for a record that has none.
+func (o *Output) timeOf(record codec.Record, field string) time.Time {
+	o.event.Recycle()
+	value, _ := o.event.ParseBytes(record.Data)
+	at, _ := timefmt.ParseISO(value.Field(field).Text(), time.UTC)
+	return at
 }
 
 // Fail sends an event, tagged _sourcefailure, that says why an input could not be read.

@@ -2,23 +2,11 @@
 package s3
 
 import (
-	"context"
 	_ "embed"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"log/slog"
-	"slices"
-	"strings"
-	"time"
 
-	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/bucketsource"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/objectstore"
-	"github.com/numastash/numastash/pkg/regex"
-	"github.com/numastash/numastash/pkg/retry"
-	"github.com/numastash/numastash/pkg/timefmt"
 )
 
 var (
@@ -42,111 +30,12 @@ var ObjectStorage = node.DefineSource(node.Info{
 	Summary: "Reads the objects in a bucket of NHN Cloud's Object Storage.",
 	Doc:     nhnDoc,
 	Codec:   "line",
-}, func(s settings, setup *node.Setup) (node.Source, error) {
+}, func(s bucketsource.Settings, setup *node.Setup) (node.Source, error) {
 	regionErr := s.UseNHN()
 	built, err := build(s, setup)
 	return built, errors.Join(regionErr, err)
 })
 
-type settings struct {
-	Bucket          string              `required:"true" desc:"The bucket to read."`
-	Prefix          config.List[prefix] `desc:"Only keys that start with one of these are read. One may hold a date, as logs/%{+yyyy/MM/dd}/ does."`
-	Lookback        time.Duration       `default:"48h" desc:"How far back the prefixes with a date are listed."`
-	ExcludePattern  string              `desc:"A regular expression for the keys to leave out."`
-	Start           timefmt.Moment      `desc:"Only objects modified at this time or later are read."`
-	End             timefmt.Moment      `desc:"Only objects modified before this time are read. It makes the source a batch by default."`
-	Interval        time.Duration       `default:"60" unit:"s" desc:"The pause between two listings of a stream."`
-	IncludeMetadata bool                `default:"false" desc:"Whether [@metadata][s3] has more than the key."`
-	Delete          bool                `default:"false" desc:"Whether an object is deleted once all its events are acknowledged."`
-	objectstore.Connection
-}
-
-type source struct {
-	settings
-	bucket  *objectstore.Bucket
-	exclude *regex.Regexp
-	// stateFolder is where checkpoints and journals are, which may be in this bucket.
-	stateFolder string
-	ledger      *ledger
-	arena       *event.Arena
-	now         func() time.Time
-	log         *slog.Logger
-}
-
-func build(s settings, setup *node.Setup) (node.Source, error) {
-	if len(s.Prefix) == 0 {
-		s.Prefix = []prefix{{}}
-	}
-	src := &source{settings: s, ledger: newLedger(), arena: event.NewArena(setup.Limits), now: setup.Now, log: setup.Log}
-	src.stateFolder = strings.TrimSuffix(setup.Variables().Get("STATE_URL"), "/") + "/" + setup.Place.Namespace + "/"
-	var bucketErr, excludeErr error
-	src.bucket, bucketErr = s.Open(s.Bucket, setup.Variables())
-	if s.ExcludePattern != "" {
-		src.exclude, excludeErr = regex.Compile(s.ExcludePattern, regex.Options{Timeout: regex.DefaultTimeout})
-	}
-	errs := []error{bucketErr, config.Wrong("EXCLUDE_PATTERN", excludeErr)}
-	if s.Interval == 0 {
-		errs = append(errs, config.Wrongf("INTERVAL", "must be more than zero"))
-	}
-	if setup.Given("LOOKBACK") && !slices.ContainsFunc(s.Prefix, prefix.hasDate) {
-		errs = append(errs, config.Wrongf("LOOKBACK", "needs a PREFIX with a date, such as logs/%%{+yyyy/MM/dd}/"))
-	}
-	if _, err := src.newSelection(setup.Now()); err != nil {
-		errs = append(errs, err)
-	}
-	return src, errors.Join(errs...)
-}
-
-func (s *source) IsBounded() bool {
-	return s.End.IsSet()
-}
-
-func (s *source) Connect(ctx context.Context) error {
-	now := s.now()
-	return s.bucket.Probe(ctx, s.Prefix[0].expand(now, now, now)[0])
-}
-
-func (s *source) Origin() string {
-	var addresses []string
-	for _, p := range s.Prefix {
-		addresses = append(addresses, s.bucket.Address(p.String()))
-	}
-	slices.Sort(addresses)
-	return strings.Join(addresses, " ")
-}
-
-func (s *source) Restore(position json.RawMessage) error {
-	return s.ledger.restore(position)
-}
-
-func (s *source) Position() (json.RawMessage, error) {
-	return s.ledger.marshal()
-}
-
-func (s *source) Read(ctx context.Context, out *node.Output) (err error) {
-	selected, err := s.newSelection(out.ExecutionTime())
-	if err != nil {
-		return err
-	}
-	r := &reader{source: s, out: out, selection: selected}
-	if s.Delete {
-		r.deleter = startDeleter(ctx, s)
-		defer func() {
-			out.Settle()
-			if deleteErr := r.deleter.finish(); deleteErr != nil && !out.Streams() {
-				err = errors.Join(err, fmt.Errorf("not all that was read is deleted: %w", deleteErr))
-			}
-		}()
-	}
-	for {
-		complete, err := r.pass(ctx)
-		if err != nil || complete && !out.Streams() {
-			return err
-		}
-		if complete {
-			if err := retry.Sleep(ctx, s.Interval); err != nil {
-				return err
-			}
-		}
-	}
+func build(s bucketsource.Settings, setup *node.Setup) (node.Source, error) {
+	return bucketsource.New(s, setup, bucketsource.Layout{})
 }

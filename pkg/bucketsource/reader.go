@@ -1,4 +1,4 @@
-package s3
+package bucketsource
 
 import (
 	"bytes"
@@ -60,6 +60,7 @@ func (r *reader) readObject(ctx context.Context, next *fetched) error {
 	id := next.id()
 	r.ledger.advance(id, unread, sent)
 	input := node.Input{Name: r.bucket.Address(next.key), Acked: func(upTo codec.Position) { r.ledger.acknowledged(id, upTo) }}
+	input.RecordsUnder, input.TimeField = r.layout.RecordsUnder, r.layout.TimeField
 	input.From, input.Metadata = r.ledger.positionIn(id), r.metadata(next.object())
 	err := r.out.Retry(ctx, func() error {
 		body, object, err := r.open(ctx, next, input.From.Restart)

@@ -1,4 +1,4 @@
-package s3
+package bucketsource
 
 import (
 	"cmp"
@@ -104,6 +104,9 @@ func (r *reader) list(ctx context.Context, now time.Time) (listing, error) {
 func (r *reader) wants(object objectstore.Object) bool {
 	if object.Size == 0 || object.Modified.Before(r.start) || !r.end.IsZero() && !object.Modified.Before(r.end) ||
 		!r.out.Shard().Owns(object.Key) || strings.HasPrefix(r.bucket.Address(object.Key), r.stateFolder) {
+		return false
+	}
+	if r.layout.Skip != nil && r.layout.Skip(object.Key) {
 		return false
 	}
 	if r.exclude == nil {
