@@ -2,7 +2,6 @@
 package test
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"os"
@@ -24,7 +23,7 @@ import (
 // TestMain puts a numastash on PATH that also has the unreliable nodes below.
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
-		"numastash": func() { os.Exit(cli.Main(append(plugins.Catalog(), fragile, picky))) },
+		"numastash": func() { os.Exit(cli.Main(append(plugins.Catalog(), fragile, picky, hasty))) },
 	})
 }
 
@@ -130,16 +129,14 @@ func repository(t testing.TB, path string) string {
 	return absolute
 }
 
-// numastash runs the binary in a folder, and returns its standard output and error.
-func numastash(t testing.TB, dir string, args ...string) (stdout, stderr string) {
+// numastash runs the binary in a folder.
+func numastash(t testing.TB, dir string, args ...string) {
 	t.Helper()
-	var out, errOut bytes.Buffer
 	command := exec.Command("numastash", args...)
-	command.Dir, command.Stdout, command.Stderr = dir, &out, &errOut
-	if err := command.Run(); err != nil {
-		t.Fatalf("numastash %q: %v\n%s", args, err, &errOut)
+	command.Dir = dir
+	if output, err := command.CombinedOutput(); err != nil {
+		t.Fatalf("numastash %q: %v\n%s", args, err, output)
 	}
-	return out.String(), errOut.String()
 }
 
 func readFile(t testing.TB, path ...string) string {

@@ -64,7 +64,6 @@ type Process struct {
 
 	mu         sync.Mutex
 	child      atomic.Pointer[child]
-	connection *grpc.ClientConn
 	closed     bool
 	streams    context.Context
 	disconnect context.CancelFunc // nil while no stream is open
@@ -80,16 +79,6 @@ func (p *Process) start(ctx context.Context, command Command, role numaflow.Role
 	p.command, p.role, p.open = command, role, open
 	if p.dir, err = os.MkdirTemp("", "numastash"); err != nil {
 		return err
-	}
-	p.connection, err = grpc.NewClient("unix:"+role.Socket(p.dir),
-		grpc.WithTransportCredentials(insecure.NewCredentials()),
-		grpc.WithConnectParams(grpc.ConnectParams{
-			Backoff:           backoff.Config{BaseDelay: 2 * time.Millisecond, Multiplier: 1.5, MaxDelay: 100 * time.Millisecond},
-			MinConnectTimeout: startTimeout,
-		}),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxMessageBytes), grpc.MaxCallSendMsgSize(maxMessageBytes), grpc.WaitForReady(true)))
-	if err != nil {
-		return errors.Join(err, os.RemoveAll(p.dir))
 	}
 	if err = p.call(ctx, func(context.Context) error { return nil }); err != nil {
 		_ = p.Close() // the first error is the cause
@@ -151,25 +140,40 @@ func (p *Process) call(ctx context.Context, exchange func(ctx context.Context) e
 
 func (p *Process) attempt(ctx context.Context, c *child, exchange func(ctx context.Context) error) error {
 	if p.disconnect == nil {
-		streams, disconnect := context.WithCancel(context.WithoutCancel(ctx))
-		p.streams, p.disconnect = streams, disconnect
-		go func() {
-			select {
-			case <-c.exited:
-				disconnect()
-			case <-streams.Done():
-			}
-		}()
-		defer context.AfterFunc(ctx, disconnect)()
-		tooSlow := time.AfterFunc(startTimeout, disconnect)
-		err := p.open(streams, p.connection)
-		if tooSlow.Stop(); err != nil {
+		if err := p.connect(ctx, c); err != nil {
 			return fmt.Errorf("the node does not serve %s: %w", p.role.Socket(p.dir), err)
 		}
 		c.served = true
 	}
 	defer context.AfterFunc(ctx, p.disconnect)()
 	return exchange(p.streams)
+}
+
+// connect makes a new connection each time, since an old one may not yet know that its process has died.
+func (p *Process) connect(ctx context.Context, c *child) error {
+	connection, err := grpc.NewClient("unix:"+p.role.Socket(p.dir),
+		grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithConnectParams(grpc.ConnectParams{
+			Backoff:           backoff.Config{BaseDelay: 2 * time.Millisecond, Multiplier: 1.5, MaxDelay: 100 * time.Millisecond},
+			MinConnectTimeout: startTimeout,
+		}),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxMessageBytes), grpc.MaxCallSendMsgSize(maxMessageBytes), grpc.WaitForReady(true)))
+	if err != nil {
+		return err
+	}
+	streams, disconnect := context.WithCancel(context.WithoutCancel(ctx))
+	p.streams, p.disconnect = streams, disconnect
+	go func() {
+		select {
+		case <-c.exited:
+			disconnect()
+		case <-streams.Done():
+		}
+		_ = connection.Close() // it fails only when it is closed already
+	}()
+	defer context.AfterFunc(ctx, disconnect)()
+	defer time.AfterFunc(startTimeout, disconnect).Stop()
+	return p.open(streams, connection)
 }
 
 // hangUp cancels the streams. Half-closing a map's would hang.
@@ -196,12 +200,15 @@ func (p *Process) Reconnect() {
 	p.hangUp()
 }
 
-// Kill sends SIGKILL and waits for the end. The next call starts the node again.
-func (p *Process) Kill() {
-	if c := p.child.Load(); c != nil {
-		_ = c.Process.Kill() // it may have ended already
-		<-c.exited
+// Kill sends SIGKILL, waits for the end, and reports whether the node was running. The next call starts it again.
+func (p *Process) Kill() bool {
+	c := p.child.Load()
+	if c == nil {
+		return false
 	}
+	err := c.Process.Kill()
+	<-c.exited
+	return err == nil
 }
 
 // Close stops the node with SIGTERM, and reports an exit status other than 0.
@@ -213,7 +220,7 @@ func (p *Process) Close() error {
 	}
 	p.closed = true
 	p.hangUp()
-	errs := []error{p.connection.Close()}
+	var errs []error
 	if c := p.child.Load(); c != nil && c.Process.Signal(syscall.SIGTERM) == nil {
 		if !c.endsWithin(stopTimeout) {
 			p.Kill()

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/minio/minio-go/v7"
 
@@ -40,8 +41,11 @@ func (b *Bucket) explain(err error) error {
 		if failure, ok := errors.AsType[*url.Error](err); ok {
 			err = failure.Err
 		}
-		if failure, ok := errors.AsType[*net.OpError](err); ok {
+		for failure := new(net.OpError); errors.As(err, &failure); {
 			err = failure.Err // without our own port
+		}
+		if strings.HasPrefix(err.Error(), "Connection closed by foreign host") { // minio-go's words, with the whole URL
+			err = errors.New("the server closed the connection")
 		}
 		return fmt.Errorf("%s: %w", b.endpoint, err)
 	}

@@ -1,0 +1,83 @@
+package test
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/minio/minio-go/v7"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/numastash/numastash/pkg/testserver"
+)
+
+// peakMemory runs a source with --local, and reports its peak memory. It must print so many lines.
+func peakMemory(b *testing.B, node string, variables map[string]string, wantLines int) {
+	source := exec.Command("numastash", "source", node, "--local")
+	for name, value := range variables {
+		source.Env = append(source.Env, name+"="+value)
+	}
+	source.Stderr = os.Stderr
+	stdout, _ := source.StdoutPipe()
+	check(b, source.Start())
+	// The rusage of a child starts at its parent's peak, so the kernel is asked while it lives.
+	highWaterMark, peak, lines := regexp.MustCompile(`VmHWM:\s+(\d+)`), 0, 0
+	for chunk, err := make([]byte, 1<<20), error(nil); err == nil; {
+		var n int
+		n, err = io.ReadFull(stdout, chunk)
+		lines += bytes.Count(chunk[:n], []byte("\n"))
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", source.Process.Pid))
+		if groups := highWaterMark.FindSubmatch(status); groups != nil {
+			peak, _ = strconv.Atoi(string(groups[1]))
+		}
+	}
+	if check(b, source.Wait()); lines != wantLines {
+		b.Fatalf("it printed %d lines, want %d", lines, wantLines)
+	}
+	b.ReportMetric(float64(peak)/1024, "peak-MiB")
+}
+
+func BenchmarkS3SourceMemory(b *testing.B) {
+	read := func(b *testing.B, bucket *testserver.S3, lines int) {
+		variables := bucket.Variables("S3_")
+		variables["S3_BUCKET"], variables["S3_MODE"], variables["STATE_URL"] = bucket.Bucket, "batch", "file://"+b.TempDir()
+		b.ResetTimer()
+		peakMemory(b, "s3", variables, lines)
+	}
+	b.Run("a gzipped object of 1 GiB", func(b *testing.B) {
+		bucket, random := testserver.NewS3(b), rand.New(rand.NewPCG(1, 2))
+		var text strings.Builder
+		const linesInMember = 100_000
+		for range linesInMember {
+			fmt.Fprintf(&text, "%x %x %x %x\n", random.Uint64(), random.Uint64(), random.Uint64(), random.Uint64())
+		}
+		member := compress(b, text.String())
+		members := 1<<30/len(member) + 1
+		content := bytes.Repeat(member, members)
+		_, err := bucket.Client.PutObject(b.Context(), bucket.Bucket, "big", bytes.NewReader(content), int64(len(content)), minio.PutObjectOptions{DisableContentSha256: true})
+		check(b, err)
+		read(b, bucket, members*linesInMember)
+	})
+	b.Run("100,000 objects", func(b *testing.B) {
+		bucket := testserver.NewS3(b)
+		var puts errgroup.Group
+		puts.SetLimit(8)
+		for n := range 100_000 {
+			puts.Go(func() error {
+				line := strings.Repeat("x", 200) + strconv.Itoa(n)
+				_, err := bucket.Client.PutObject(b.Context(), bucket.Bucket, fmt.Sprintf("logs/%02d/web-frontend-eu-central-1-%032d.log", n%100, n),
+					strings.NewReader(line), int64(len(line)), minio.PutObjectOptions{DisableContentSha256: true})
+				return err
+			})
+		}
+		check(b, puts.Wait())
+		read(b, bucket, 100_000)
+	})
+}
