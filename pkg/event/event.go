@@ -21,6 +21,7 @@ type Event struct {
 	root     *Value
 	wrapped  bool // root is {"message": payload}
 	replaced bool // root is not what in.Payload parses to
+	expected int  // the bytes to set aside for writing it; none for a derived event, which may be a small piece
 	metadata *Value
 	marks    []mark
 	failures int
@@ -60,7 +61,7 @@ func (e *Event) ResetText(m *Message) {
 
 func (e *Event) clear(m *Message) {
 	e.Recycle()
-	e.in = *m
+	e.in, e.expected = *m, len(m.Payload)
 	e.wrapped, e.replaced, e.dropped = false, false, false
 	e.metadata, e.children, e.marks, e.failures = nil, nil, e.marks[:0], 0
 	e.adoptSourceTags()
@@ -68,7 +69,7 @@ func (e *Event) clear(m *Message) {
 
 func (e *Event) wrap() {
 	e.root, e.wrapped = e.NewObject(), true
-	e.root.Put("message", e.NewString(view(e.in.Payload)))
+	e.root.Put("message", e.NewString(View(e.in.Payload)))
 	e.root.touched = false
 }
 
@@ -217,7 +218,7 @@ func (e *Event) Message() Message {
 	m := e.in
 	if e.replaced || e.root.changed() {
 		var enc encoder
-		write := func(dst []byte) []byte { return enc.value(slices.Grow(dst, len(e.in.Payload)), e.root) }
+		write := func(dst []byte) []byte { return enc.value(slices.Grow(dst, e.expected), e.root) }
 		if m.Payload = e.BuildBytes(write); enc.metInvalidUTF8 {
 			e.Fail(CharsetFailure)
 			m.Payload = e.BuildBytes(write)
