@@ -73,6 +73,19 @@ type Waiter interface {
 	Waits() bool
 }
 
+// Concealer is a filter that fails closed: whatever goes wrong, the plain values of its fields do not go on.
+// If it fails, those fields are removed. If an event may hold them where it cannot reach, such as in
+// JSON that was not read or in a part, the whole payload is withheld. This holds inside a chain too.
+type Concealer interface {
+	Conceals() []event.Ref
+}
+
+// Copier is a filter that can save work if it knows which fields no output will keep.
+type Copier interface {
+	// Discards is called at start-up for each field that REMOVE_FIELD names and no other common option reads.
+	Discards(field event.Ref)
+}
+
 // ErrSkip is what a filter returns for an event that is none of its business. That is no
 // failure, and no success either: ADD_FIELD and the like are not applied.
 var ErrSkip = errors.New("skipped")

@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -112,6 +113,10 @@ func (m *Mapper) process(ctx context.Context, e *event.Event, in *event.Message,
 	if len(in.Payload) == 0 { // in a MonoVertex, what the transformer dropped
 		return out
 	}
+	if len(m.step.concealed) > 0 && (parts.Is(in.Payload) || slices.Contains(in.SourceTags, codec.SourceFailure)) {
+		e.ResetText(in)
+		return m.refuse(e, errors.New("it is only a piece of an event, or a source's report of one"), out)
+	}
 	// A part, or a source's report of input that it could not read, is no event to filter.
 	if isPart := m.link != Pipe && parts.Is(in.Payload); isPart || slices.Contains(in.SourceTags, codec.SourceFailure) {
 		untouched := *in
@@ -134,7 +139,7 @@ func (m *Mapper) process(ctx context.Context, e *event.Event, in *event.Message,
 
 // refuse fails an event without the filter's help.
 func (m *Mapper) refuse(e *event.Event, reason error, out []event.Message) []event.Message {
-	m.step.fail(e, reason)
+	m.step.fail(e, m.step.withhold(e, reason))
 	m.step.count(e, true, 0)
 	return m.collect(e, out)
 }

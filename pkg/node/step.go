@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/numastash/numastash/pkg/config"
@@ -33,6 +34,7 @@ type Step struct {
 	filter     Filter
 	definition *Definition
 	common     filterSettings
+	concealed  []event.Ref // by the filter, or by a step inside it
 }
 
 // Composite is a filter that runs steps, whose failures are then its own.
@@ -50,7 +52,32 @@ func (s *Setup) NewStep(d *Definition, options config.Block, id string) (*Step, 
 func (s *Setup) newStep(d *Definition, scope *config.Scope, id string) *Step {
 	step := &Step{definition: d, filter: d.newFilter(scope, s), common: config.Load[filterSettings](scope)}
 	step.reporter = s.newReporter(d, cmp.Or(step.common.ID, id))
+	if !scope.HasProblems() { // or the filter may be half made
+		step.concealed = concealedBy(step.filter)
+		step.announceDiscards()
+	}
 	return step
+}
+
+func (s *Step) announceDiscards() {
+	copier, ok := s.filter.(Copier)
+	if !ok {
+		return
+	}
+	templates := fmt.Sprint(s.common.AddTag, s.common.RemoveTag)
+	for i := range s.common.AddField {
+		templates += fmt.Sprint(&s.common.AddField[i].Key, s.common.AddField[i].Value)
+	}
+	for i := range s.common.RemoveField {
+		if field, err := event.ParseRef(s.common.RemoveField[i].String()); err == nil && !mentions(templates, field) {
+			copier.Discards(field)
+		}
+	}
+}
+
+func mentions(templates string, field event.Ref) bool {
+	top := field.Keys()[0]
+	return strings.Contains(templates, "%{"+top+"}") || strings.Contains(templates, "["+top+"]")
 }
 
 // Apply runs the step on one event. Whatever goes wrong is in the event afterwards.
@@ -81,7 +108,7 @@ func (s *Step) apply(ctx context.Context, e *event.Event) (failed bool) {
 	earlier := e.Failures()
 	if err := s.call(ctx, e); err != nil {
 		if failed = !errors.Is(err, ErrSkip); failed {
-			s.fail(e, err)
+			s.fail(e, s.conceal(e, err))
 		}
 		return failed
 	}
@@ -99,6 +126,9 @@ func (s *Step) apply(ctx context.Context, e *event.Event) (failed bool) {
 
 func (s *Step) call(ctx context.Context, e *event.Event) (err error) {
 	defer catchPanic(&err)
+	if _, ok := s.filter.(Concealer); ok && holdsUnread(e, s.concealed) {
+		return errUnread
+	}
 	return s.filter.Apply(ctx, e)
 }
 
@@ -163,6 +193,7 @@ func (s *Step) dispose(e *event.Event, failureTags []string) {
 		e.Drop()
 		return
 	}
+	s.removeConcealed(e)
 	for _, tag := range failureTags {
 		if s.keepsPayload(e) {
 			e.LabelFailure(tag)
