@@ -141,6 +141,13 @@ func flatten(mapping *yaml.Node) (flat []*yaml.Node) {
 	return flat
 }
 
+// JSON returns the block as JSON, with its keys in order and its numbers' digits.
+func (b Block) JSON() (string, error) {
+	w := jsonWriter{expand: func(text string) (string, error) { return text, nil }}
+	err := w.write(b.node)
+	return string(w.text), err
+}
+
 // jsonWriter writes a step's option as the text that a variable would hold.
 type jsonWriter struct {
 	text   []byte

@@ -12,24 +12,33 @@ import (
 
 // Uppercase changes a string, or the strings in an array.
 func Uppercase(e *event.Event, field event.Ref) error {
-	return eachText(e, field, func(text string) (string, error) {
-		return e.Build(func(dst []byte) []byte { return upper.append(dst, text) }), nil
-	})
+	return eachText(e, field, func(text string) (string, error) { return Upper(e.Arena, text), nil })
 }
 
 // Lowercase is the opposite of [Uppercase].
 func Lowercase(e *event.Event, field event.Ref) error {
-	return eachText(e, field, func(text string) (string, error) {
-		return e.Build(func(dst []byte) []byte { return lower.append(dst, text) }), nil
-	})
+	return eachText(e, field, func(text string) (string, error) { return Lower(e.Arena, text), nil })
 }
 
 // Capitalize puts the first character in upper case, and the rest in lower.
 func Capitalize(e *event.Event, field event.Ref) error {
-	return eachText(e, field, func(text string) (string, error) {
-		_, first := utf8.DecodeRuneInString(text)
-		return e.Build(func(dst []byte) []byte { return lower.append(title.append(dst, text[:first]), text[first:]) }), nil
-	})
+	return eachText(e, field, func(text string) (string, error) { return Capital(e.Arena, text), nil })
+}
+
+// Upper is [Uppercase] for a text.
+func Upper(arena *event.Arena, text string) string {
+	return arena.Build(func(dst []byte) []byte { return upper.append(dst, text) })
+}
+
+// Lower is [Lowercase] for a text.
+func Lower(arena *event.Arena, text string) string {
+	return arena.Build(func(dst []byte) []byte { return lower.append(dst, text) })
+}
+
+// Capital is [Capitalize] for a text.
+func Capital(arena *event.Arena, text string) string {
+	_, first := utf8.DecodeRuneInString(text)
+	return arena.Build(func(dst []byte) []byte { return lower.append(title.append(dst, text[:first]), text[first:]) })
 }
 
 // The white space of Ruby's strip and split.

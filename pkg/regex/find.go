@@ -41,6 +41,20 @@ func (re *Regexp) Find(text string, timeout time.Duration, use func(Match)) (fou
 	return found, err
 }
 
+// FindAll calls use with each match in turn. The pattern's timeout is for all of them together.
+func (re *Regexp) FindAll(text string, use func(Match)) error {
+	start, late := time.Now(), false
+	err := re.search(text, 0, func(m Match) bool {
+		use(m)
+		late = re.timeout > 0 && time.Since(start) > re.timeout
+		return !late
+	})
+	if late {
+		return ErrTimeout
+	}
+	return err
+}
+
 func (re *Regexp) search(text string, timeout time.Duration, yield func(Match) bool) error {
 	s := scratches.Get().(*scratch)
 	defer s.release()
