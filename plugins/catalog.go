@@ -4,6 +4,7 @@ package plugins
 import (
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/plugins/filter/chain"
+	csvfilter "github.com/numastash/numastash/plugins/filter/csv"
 	"github.com/numastash/numastash/plugins/filter/date"
 	"github.com/numastash/numastash/plugins/filter/drop"
 	"github.com/numastash/numastash/plugins/filter/grok"
@@ -33,6 +34,7 @@ func Catalog() node.Catalog {
 		stdin.Node,
 
 		chain.Node,
+		csvfilter.Node,
 		date.Node,
 		drop.Node,
 		grok.Node,

@@ -1,0 +1,143 @@
+// Package csvfilter is the filter that parses a field as one CSV record.
+package csvfilter
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/csv"
+	"github.com/numastash/numastash/pkg/edit"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+//go:embed doc.md
+var doc string
+
+// Node is the filter's definition.
+var Node = node.DefineFilter(node.Info{
+	Name:       "csv",
+	Summary:    "Parses a field as one record of CSV.",
+	Doc:        doc,
+	FailureTag: "_csvparsefailure",
+}, build)
+
+type settings struct {
+	Source                  event.Ref                     `default:"message" desc:"The field that holds the record."`
+	Target                  event.Ref                     `desc:"The field below which the columns go."`
+	Columns                 config.List[string]           `desc:"The columns' names, in order."`
+	Separator               string                        `default:"," desc:"What separates the columns: any text, or \\t for a tab."`
+	QuoteChar               string                        `default:"\"" desc:"The character that quotes a column. With \\x00 nothing is quoted."`
+	Convert                 config.Hash[string, csv.Type] `desc:"Types for some columns: integer, long, float, double, boolean, date, date_time, integer_eu, float_eu or string."`
+	Schema                  config.Hash[string, csv.Type] `desc:"Every column in order, with its type. Beside COLUMNS it is another CONVERT."`
+	AutogenerateColumnNames bool                          `default:"true" desc:"Whether columns without a name become column1, column2 and so on. If not, they are left out."`
+	AutodetectColumnNames   bool                          `desc:"Refused: the csv codec of a source reads each file's header."`
+	SkipHeader              bool                          `desc:"Drops a record that is the columns' names."`
+	SkipEmptyColumns        bool                          `desc:"Leaves empty columns out."`
+	SkipEmptyRows           bool                          `desc:"Passes an empty record on with the tag _csvskippedemptyfield, and not as a failure."`
+	Overwrite               bool                          `default:"true" desc:"Whether a column replaces a field that is there. If not, the column is discarded."`
+	RemoveSource            bool                          `desc:"Removes the record once it is parsed and converted."`
+}
+
+type filter struct {
+	settings
+	dialect *csv.Dialect
+	columns []column
+	types   map[string]csv.Type
+}
+
+func build(s settings, _ *node.Setup) (node.Filter, error) {
+	f := &filter{settings: s}
+	errs := []error{f.readColumns()}
+	quote := strings.TrimPrefix(csv.Unescape(s.QuoteChar), "\x00")
+	if _, err := csv.NewDialect("\x00", quote); err != nil {
+		errs = append(errs, config.Wrong("QUOTE_CHAR", err))
+	} else if f.dialect, err = csv.NewDialect(csv.Unescape(s.Separator), quote); err != nil {
+		errs = append(errs, config.Wrong("SEPARATOR", err))
+	}
+	if s.AutodetectColumnNames {
+		errs = append(errs, config.Wrongf("AUTODETECT_COLUMN_NAMES", "a filter cannot know which record is a file's first: set the source's CODEC to csv"))
+	}
+	if s.SkipHeader && len(f.columns) == 0 {
+		errs = append(errs, config.Wrongf("SKIP_HEADER", "knows a header by its names, so it needs COLUMNS or SCHEMA"))
+	}
+	return f, errors.Join(errs...)
+}
+
+func (f *filter) Apply(_ context.Context, e *event.Event) error {
+	source := e.Get(f.Source)
+	if source.Kind() <= event.Null {
+		return node.ErrSkip
+	}
+	if !source.IsScalar() {
+		return fmt.Errorf("%s is %s, not a text", f.Source, source.Kind())
+	}
+	var room [32]csv.Field
+	fields, rest, err := f.dialect.Split(room[:0], strings.Trim(strings.TrimPrefix(source.Text(), "\uFEFF"), "\r\n"))
+	switch isEmpty := len(fields) == 1 && fields[0].IsNull(); {
+	case err != nil:
+		return fmt.Errorf("%s: %w", f.Source, err)
+	case rest != "":
+		return fmt.Errorf("%s holds more than one record: use the csv codec, or split it first", f.Source)
+	case isEmpty && f.SkipEmptyRows:
+		e.AddTag("_csvskippedemptyfield")
+		return node.ErrSkip
+	case isEmpty:
+		return fmt.Errorf("%s is empty", f.Source)
+	case f.SkipHeader && f.isHeader(e, fields):
+		e.Drop()
+		return nil
+	}
+	if err = f.store(e, fields, source); err == nil && f.RemoveSource && e.Stored(f.Source) == source {
+		e.Remove(f.Source)
+	}
+	return err
+}
+
+func (f *filter) isHeader(e *event.Event, fields []csv.Field) bool {
+	return slices.EqualFunc(fields, f.columns, func(field csv.Field, c column) bool {
+		return strings.EqualFold(strings.TrimSpace(f.dialect.Text(e.Arena, field)), c.name)
+	})
+}
+
+func (f *filter) store(e *event.Event, fields []csv.Field, source *event.Value) error {
+	// A source that is to be removed stands in nothing's way.
+	mayReplace := func(old *event.Value) bool { return f.Overwrite || old == nil || old == source && f.RemoveSource }
+	parent := e.Root()
+	if !f.Target.IsZero() {
+		if parent = e.Stored(f.Target); parent.Kind() != event.Object {
+			if !mayReplace(parent) {
+				return nil
+			}
+			parent = e.NewObject()
+			if err := e.Set(f.Target, parent); err != nil {
+				return err
+			}
+		}
+	}
+	if !f.AutogenerateColumnNames {
+		fields = fields[:min(len(fields), len(f.columns))]
+	}
+	var failures edit.Failures
+	var unnamed column
+	for i, field := range fields {
+		c := &unnamed
+		if i < len(f.columns) {
+			c = &f.columns[i]
+		} else {
+			unnamed = f.unnamed(e, i)
+		}
+		if f.SkipEmptyColumns && field.Span == "" || !f.Overwrite && !mayReplace(c.stored(e, parent)) {
+			continue
+		}
+		if err := f.set(e, parent, c, field); err != nil {
+			failures.Add("column", c.name, err)
+		}
+	}
+	return failures.Err()
+}
