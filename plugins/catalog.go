@@ -3,6 +3,7 @@ package plugins
 
 import (
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/plugins/filter/alter"
 	"github.com/numastash/numastash/plugins/filter/chain"
 	csvfilter "github.com/numastash/numastash/plugins/filter/csv"
 	"github.com/numastash/numastash/plugins/filter/date"
@@ -33,6 +34,7 @@ func Catalog() node.Catalog {
 		s3source.Node,
 		stdin.Node,
 
+		alter.Node,
 		chain.Node,
 		csvfilter.Node,
 		date.Node,

@@ -1,0 +1,12 @@
+package alter_test
+
+import (
+	"testing"
+
+	"github.com/numastash/numastash/pkg/nodetest"
+	"github.com/numastash/numastash/plugins/filter/alter"
+)
+
+func TestCases(t *testing.T) {
+	nodetest.Run(t, "testdata/cases.yaml", alter.Node)
+}
