@@ -1,0 +1,12 @@
+package truncate_test
+
+import (
+	"testing"
+
+	"github.com/numastash/numastash/pkg/nodetest"
+	"github.com/numastash/numastash/plugins/filter/truncate"
+)
+
+func TestCases(t *testing.T) {
+	nodetest.Run(t, "testdata/cases.yaml", truncate.Node)
+}
