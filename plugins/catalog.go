@@ -15,6 +15,7 @@ import (
 	"github.com/numastash/numastash/plugins/filter/key"
 	"github.com/numastash/numastash/plugins/filter/mutate"
 	"github.com/numastash/numastash/plugins/filter/route"
+	"github.com/numastash/numastash/plugins/filter/split"
 	"github.com/numastash/numastash/plugins/filter/truncate"
 	"github.com/numastash/numastash/plugins/filter/uuid"
 	filesink "github.com/numastash/numastash/plugins/sink/file"
@@ -48,6 +49,7 @@ func Catalog() node.Catalog {
 		key.Node,
 		mutate.Node,
 		route.Node,
+		split.Node,
 		truncate.Node,
 		uuid.Node,
 

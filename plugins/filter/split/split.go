@@ -1,0 +1,126 @@
+// Package split is the filter that makes an event of each piece of a field.
+package split
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+//go:embed doc.md
+var doc string
+
+// Node is the filter's definition.
+var Node = node.DefineFilter(node.Info{
+	Name:       "split",
+	Summary:    "Makes an event of each element of an array, or of each piece of a string.",
+	Doc:        doc,
+	FailureTag: "_split_type_failure",
+}, build)
+
+type settings struct {
+	Field      event.Ref `default:"message" desc:"The array or string to split."`
+	Target     event.Ref `desc:"Where each piece goes. Without it, an object's fields go into the event, and any other piece replaces the field."`
+	Terminator string    `default:"\\n" desc:"What separates a string's pieces. \\n, \\r and \\t are read as in JSON."`
+}
+
+type filter struct {
+	settings
+	maxBytes  int
+	discarded bool // REMOVE_FIELD takes the field out of every output
+}
+
+func build(s settings, setup *node.Setup) (node.Filter, error) {
+	s.Terminator = strings.NewReplacer(`\n`, "\n", `\r`, "\r", `\t`, "\t").Replace(s.Terminator)
+	return &filter{settings: s, maxBytes: setup.MaxRecordBytes}, nil
+}
+
+func (f *filter) Discards(field event.Ref) {
+	f.discarded = f.discarded || field.Equal(f.Field)
+}
+
+func (f *filter) Apply(_ context.Context, e *event.Event) error {
+	whole := e.Stored(f.Field)
+	pieces, err := f.pieces(e, whole)
+	if err != nil {
+		return err
+	}
+	if len(pieces) == 0 {
+		return node.ErrSkip
+	}
+	if !slices.ContainsFunc(pieces, f.keepsWhole) {
+		// Copying it into each output, only to replace it there, would take quadratic time.
+		if err := e.Set(f.Field, e.NewNull()); err != nil {
+			return err
+		}
+		defer func() { _ = e.Set(f.Field, whole) }() // it has just been set
+	}
+	if len(pieces) > 1 && (len(pieces)-1)*(len(e.Root().Text())+len(e.Metadata().Text())) > f.maxBytes {
+		return fmt.Errorf("%d copies of the event are over the limit of %d bytes (NUMASTASH_MAX_RECORD_BYTES); if they need not hold %s, name it in REMOVE_FIELD", len(pieces), f.maxBytes, f.Field)
+	}
+	for _, piece := range pieces {
+		if err := f.emit(e, e.Clone(piece)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *filter) pieces(e *event.Event, whole *event.Value) (pieces []*event.Value, err error) {
+	add := func(piece *event.Value) (fits bool) {
+		if piece.Kind() != event.Null && (piece.Kind() != event.String || piece.Text() != "") {
+			pieces = append(pieces, piece)
+		}
+		return len(pieces) <= e.Limits().Outputs
+	}
+	switch whole.Kind() {
+	case event.Array:
+		for _, element := range whole.Elements() {
+			if !add(element) {
+				return nil, e.Limits().TooManyOutputs()
+			}
+		}
+	case event.String:
+		for text := range strings.SplitSeq(whole.Text(), f.Terminator) {
+			if f.Terminator == "\n" {
+				text = strings.TrimSuffix(text, "\r")
+			}
+			if text != "" && !add(e.NewString(text)) {
+				return nil, e.Limits().TooManyOutputs()
+			}
+		}
+	default:
+		return nil, fmt.Errorf("%s is %s, not an array or a string", f.Field, whole.Kind())
+	}
+	return pieces, nil
+}
+
+func (f *filter) merges(piece *event.Value) bool {
+	return f.Target.IsZero() && piece.Kind() == event.Object
+}
+
+func (f *filter) keepsWhole(piece *event.Value) bool {
+	return !f.discarded && (f.merges(piece) || !f.Target.IsZero() && !f.Target.Equal(f.Field))
+}
+
+func (f *filter) emit(e *event.Event, piece *event.Value) error {
+	out, err := e.Derive(nil)
+	switch {
+	case err != nil:
+		return err
+	case f.merges(piece):
+		for key, value := range piece.Fields() {
+			out.Root().Put(key, value)
+		}
+		return nil
+	case f.Target.IsZero():
+		return out.Set(f.Field, piece)
+	default:
+		return out.Set(f.Target, piece)
+	}
+}
