@@ -5,6 +5,7 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/plugins/filter/alter"
 	"github.com/numastash/numastash/plugins/filter/chain"
+	convertfilter "github.com/numastash/numastash/plugins/filter/convert"
 	csvfilter "github.com/numastash/numastash/plugins/filter/csv"
 	"github.com/numastash/numastash/plugins/filter/date"
 	"github.com/numastash/numastash/plugins/filter/drop"
@@ -39,6 +40,7 @@ func Catalog() node.Catalog {
 
 		alter.Node,
 		chain.Node,
+		convertfilter.Node,
 		csvfilter.Node,
 		date.Node,
 		drop.Node,

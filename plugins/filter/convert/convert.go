@@ -1,0 +1,44 @@
+// Package convertfilter is the filter that changes one field's type.
+package convertfilter
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/convert"
+	"github.com/numastash/numastash/pkg/edit"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+//go:embed doc.md
+var doc string
+
+// Node is the filter's definition.
+var Node = node.DefineFilter(node.Info{
+	Name:    "convert",
+	Summary: "Changes a field's type.",
+	Doc:     doc,
+}, build)
+
+type settings struct {
+	Field   event.Ref    `required:"true" desc:"The field. Of an array, each element is converted."`
+	Type    convert.Type `required:"true" desc:"The new type: string, integer, long, float, double, boolean, integer_eu or float_eu."`
+	Default string       `desc:"What is converted in place of a value that cannot be, which is then no failure."`
+}
+
+func build(s settings, _ *node.Setup) (_ node.Filter, err error) {
+	if s.Default != "" {
+		s.Type, err = s.Type.Or(s.Default)
+	}
+	return node.FilterFunc(s.apply), config.Wrong("DEFAULT", err)
+}
+
+func (s *settings) apply(_ context.Context, e *event.Event) error {
+	if err := edit.Convert(e, s.Field, s.Type); err != nil {
+		return fmt.Errorf("%s: %w", s.Field, err)
+	}
+	return nil
+}
