@@ -5,6 +5,7 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/plugins/filter/alter"
 	"github.com/numastash/numastash/plugins/filter/chain"
+	"github.com/numastash/numastash/plugins/filter/coerce"
 	convertfilter "github.com/numastash/numastash/plugins/filter/convert"
 	csvfilter "github.com/numastash/numastash/plugins/filter/csv"
 	"github.com/numastash/numastash/plugins/filter/date"
@@ -40,6 +41,7 @@ func Catalog() node.Catalog {
 
 		alter.Node,
 		chain.Node,
+		coerce.Node,
 		convertfilter.Node,
 		csvfilter.Node,
 		date.Node,
