@@ -7,6 +7,7 @@ import (
 	"github.com/numastash/numastash/plugins/filter/chain"
 	"github.com/numastash/numastash/plugins/filter/coerce"
 	convertfilter "github.com/numastash/numastash/plugins/filter/convert"
+	copyfilter "github.com/numastash/numastash/plugins/filter/copy"
 	csvfilter "github.com/numastash/numastash/plugins/filter/csv"
 	"github.com/numastash/numastash/plugins/filter/date"
 	"github.com/numastash/numastash/plugins/filter/drop"
@@ -43,6 +44,7 @@ func Catalog() node.Catalog {
 		chain.Node,
 		coerce.Node,
 		convertfilter.Node,
+		copyfilter.Node,
 		csvfilter.Node,
 		date.Node,
 		drop.Node,
