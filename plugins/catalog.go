@@ -17,6 +17,7 @@ import (
 	"github.com/numastash/numastash/plugins/filter/json"
 	"github.com/numastash/numastash/plugins/filter/key"
 	"github.com/numastash/numastash/plugins/filter/mutate"
+	"github.com/numastash/numastash/plugins/filter/rename"
 	"github.com/numastash/numastash/plugins/filter/route"
 	"github.com/numastash/numastash/plugins/filter/split"
 	"github.com/numastash/numastash/plugins/filter/truncate"
@@ -54,6 +55,7 @@ func Catalog() node.Catalog {
 		json.Node,
 		key.Node,
 		mutate.Node,
+		rename.Node,
 		route.Node,
 		split.Node,
 		truncate.Node,

@@ -1,0 +1,12 @@
+package rename_test
+
+import (
+	"testing"
+
+	"github.com/numastash/numastash/pkg/nodetest"
+	"github.com/numastash/numastash/plugins/filter/rename"
+)
+
+func TestCases(t *testing.T) {
+	nodetest.Run(t, "testdata/cases.yaml", rename.Node)
+}
