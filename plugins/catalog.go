@@ -20,6 +20,7 @@ import (
 	"github.com/numastash/numastash/plugins/filter/rename"
 	"github.com/numastash/numastash/plugins/filter/route"
 	"github.com/numastash/numastash/plugins/filter/split"
+	"github.com/numastash/numastash/plugins/filter/strip"
 	"github.com/numastash/numastash/plugins/filter/truncate"
 	"github.com/numastash/numastash/plugins/filter/uuid"
 	filesink "github.com/numastash/numastash/plugins/sink/file"
@@ -58,6 +59,7 @@ func Catalog() node.Catalog {
 		rename.Node,
 		route.Node,
 		split.Node,
+		strip.Node,
 		truncate.Node,
 		uuid.Node,
 
