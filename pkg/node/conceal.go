@@ -1,6 +1,7 @@
 package node
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,19 +26,39 @@ func concealedBy(filter Filter) (fields []event.Ref) {
 	return fields
 }
 
-// holdsUnread reports whether a field may be absent only because the JSON around it is still text.
-func holdsUnread(e *event.Event, fields []event.Ref) bool {
-	return slices.ContainsFunc(fields, func(field event.Ref) bool {
+func (s *Step) applyConcealing(ctx context.Context, e *event.Event) error {
+	mayHide := s.isUnparsed(e)
+	if _, isConcealer := s.filter.(Concealer); isConcealer && (mayHide || s.isInMessage(e)) {
+		return errUnread
+	}
+	err := s.filter.Apply(ctx, e)
+	// For want of its fields, such an event fails the condition that would have led it to the concealer.
+	for out := range e.Outputs {
+		if mayHide && s.isUnparsed(out) {
+			return errUnread
+		}
+	}
+	return err
+}
+
+// isUnparsed reports whether a concealed field is absent from an event that could not be read as JSON, here or earlier.
+func (s *Step) isUnparsed(e *event.Event) bool {
+	failed := e.Unparsed()
+	for _, tag := range e.Root().Field("tags").Elements() {
+		failed = failed || tag.Text() == event.JSONParseFailure
+	}
+	return failed && slices.ContainsFunc(s.concealed, func(field event.Ref) bool { return e.Stored(field) == nil })
+}
+
+// isInMessage reports whether a concealed field is absent, but the message has its name as JSON would.
+func (s *Step) isInMessage(e *event.Event) bool {
+	message := e.Root().Field("message")
+	return message.Kind() == event.String && slices.ContainsFunc(s.concealed, func(field event.Ref) bool {
 		if e.Stored(field) != nil {
 			return false
 		}
-		for _, tag := range e.Root().Field("tags").Elements() {
-			if tag.Text() == event.JSONParseFailure {
-				return true
-			}
-		}
-		message, keys := e.Root().Field("message"), field.Keys()
-		return e.Unparsed() || message.Kind() == event.String && strings.Contains(message.Text(), `"`+keys[len(keys)-1]+`"`)
+		keys := field.Keys()
+		return strings.Contains(message.Text(), `"`+keys[len(keys)-1]+`"`)
 	})
 }
 

@@ -126,8 +126,8 @@ func (s *Step) apply(ctx context.Context, e *event.Event) (failed bool) {
 
 func (s *Step) call(ctx context.Context, e *event.Event) (err error) {
 	defer catchPanic(&err)
-	if _, ok := s.filter.(Concealer); ok && holdsUnread(e, s.concealed) {
-		return errUnread
+	if len(s.concealed) > 0 {
+		return s.applyConcealing(ctx, e)
 	}
 	return s.filter.Apply(ctx, e)
 }
