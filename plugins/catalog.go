@@ -16,6 +16,7 @@ import (
 	"github.com/numastash/numastash/plugins/filter/jq"
 	"github.com/numastash/numastash/plugins/filter/json"
 	"github.com/numastash/numastash/plugins/filter/key"
+	"github.com/numastash/numastash/plugins/filter/kv"
 	"github.com/numastash/numastash/plugins/filter/mutate"
 	"github.com/numastash/numastash/plugins/filter/rename"
 	"github.com/numastash/numastash/plugins/filter/route"
@@ -55,6 +56,7 @@ func Catalog() node.Catalog {
 		jq.Node,
 		json.Node,
 		key.Node,
+		kv.Node,
 		mutate.Node,
 		rename.Node,
 		route.Node,
