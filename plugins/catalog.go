@@ -10,6 +10,7 @@ import (
 	copyfilter "github.com/numastash/numastash/plugins/filter/copy"
 	csvfilter "github.com/numastash/numastash/plugins/filter/csv"
 	"github.com/numastash/numastash/plugins/filter/date"
+	"github.com/numastash/numastash/plugins/filter/dissect"
 	"github.com/numastash/numastash/plugins/filter/drop"
 	"github.com/numastash/numastash/plugins/filter/grok"
 	iffilter "github.com/numastash/numastash/plugins/filter/if"
@@ -50,6 +51,7 @@ func Catalog() node.Catalog {
 		copyfilter.Node,
 		csvfilter.Node,
 		date.Node,
+		dissect.Node,
 		drop.Node,
 		grok.Node,
 		iffilter.Node,

@@ -1,0 +1,79 @@
+// Package dissect is the filter that cuts a text at fixed delimiters.
+package dissect
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"strings"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/convert"
+	"github.com/numastash/numastash/pkg/edit"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+//go:embed doc.md
+var doc string
+
+// Node is the filter's definition.
+var Node = node.DefineFilter(node.Info{
+	Name:    "dissect",
+	Summary: "Cuts a text into fields at fixed delimiters.",
+	Doc:     doc,
+}, build)
+
+type settings struct {
+	Mapping         config.Hash[event.Ref, pattern]  `desc:"Each field to read, with its pattern. A later one may read what an earlier one has set."`
+	ConvertDatatype config.Hash[event.Ref, datatype] `desc:"Fields to convert afterwards, each to int or float."`
+}
+
+type datatype struct {
+	name string
+	to   convert.Type
+}
+
+func (d *datatype) UnmarshalText(text []byte) error {
+	d.name = strings.ToLower(string(text))
+	if d.to.Convert = map[string]convert.Func{"int": convert.Integer, "float": convert.Float}[d.name]; d.to.Convert == nil {
+		return fmt.Errorf("must be int or float, not %q", text)
+	}
+	return nil
+}
+
+func (datatype) Syntax() string { return "type" }
+
+func build(s settings, _ *node.Setup) (node.Filter, error) {
+	if len(s.Mapping) == 0 && len(s.ConvertDatatype) == 0 {
+		return nil, config.Wrongf("MAPPING", "is required, unless CONVERT_DATATYPE is set")
+	}
+	return node.FilterFunc(s.apply), nil
+}
+
+func (s *settings) apply(_ context.Context, e *event.Event) error {
+	var failures edit.Failures
+	found := len(s.Mapping) == 0
+	for i := range s.Mapping {
+		m := &s.Mapping[i]
+		if source := e.Get(m.Key); source.Kind() > event.Null {
+			found = true
+			failures.Add("dissect", m.Key.String(), m.Value.apply(e, source))
+		}
+	}
+	if !found {
+		return node.ErrSkip
+	}
+	if err := failures.Err(); err != nil {
+		return err
+	}
+	for _, c := range s.ConvertDatatype {
+		if e.Get(c.Key).Kind() <= event.Null {
+			e.AddTag("_dataconversionnullvalue_" + c.Key.String() + "_" + c.Value.name)
+		} else if err := edit.Convert(e, c.Key, c.Value.to); err != nil {
+			e.AddTag("_dataconversionuncoercible_" + c.Key.String() + "_" + c.Value.name)
+			failures.Add("convert", c.Key.String(), err)
+		}
+	}
+	return failures.Err()
+}
