@@ -23,6 +23,7 @@ import (
 	"github.com/numastash/numastash/plugins/filter/route"
 	"github.com/numastash/numastash/plugins/filter/split"
 	"github.com/numastash/numastash/plugins/filter/strip"
+	"github.com/numastash/numastash/plugins/filter/translate"
 	"github.com/numastash/numastash/plugins/filter/truncate"
 	"github.com/numastash/numastash/plugins/filter/uuid"
 	filesink "github.com/numastash/numastash/plugins/sink/file"
@@ -64,6 +65,7 @@ func Catalog() node.Catalog {
 		route.Node,
 		split.Node,
 		strip.Node,
+		translate.Node,
 		truncate.Node,
 		uuid.Node,
 

@@ -1,0 +1,125 @@
+package translate
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unicode/utf8"
+
+	"github.com/numastash/numastash/pkg/csv"
+	"github.com/numastash/numastash/pkg/event"
+)
+
+// file is a dictionary that follows DICTIONARY_PATH.
+type file struct {
+	*settings
+	log     *slog.Logger
+	current atomic.Pointer[dictionary]
+
+	mu      sync.Mutex
+	checked time.Time
+	sum     [sha256.Size]byte
+}
+
+// dictionary reloads the file when that is due. Meanwhile other events use the old one.
+func (f *file) dictionary() *dictionary {
+	if f.RefreshInterval > 0 && f.mu.TryLock() {
+		defer f.mu.Unlock()
+		if time.Since(f.checked) >= f.RefreshInterval {
+			if err := f.load(); err != nil {
+				f.log.Warn("the dictionary stays as it was", "reason", err)
+			}
+		}
+	}
+	return f.current.Load()
+}
+
+func (f *file) load() error {
+	f.checked = time.Now()
+	data, err := os.ReadFile(f.DictionaryPath)
+	sum := sha256.Sum256(data)
+	if err != nil || sum == f.sum {
+		return err
+	}
+	all, err := readFile(f.DictionaryPath, strings.TrimPrefix(string(data), "\uFEFF"))
+	if err != nil {
+		return fmt.Errorf("%s: %w", f.DictionaryPath, err)
+	}
+	if old := f.current.Load(); old != nil && f.RefreshBehaviour == "merge" {
+		all = slices.Concat(old.entries, all)
+	}
+	d, err := f.compile(all)
+	if err == nil {
+		f.sum = sum
+		f.current.Store(d)
+	}
+	return err
+}
+
+func readFile(path, text string) ([]entry, error) {
+	switch extension := strings.ToLower(filepath.Ext(path)); {
+	case !utf8.ValidString(text):
+		return nil, errors.New("is not UTF-8")
+	case strings.TrimSpace(text) == "": // it may be in the middle of being written
+		return nil, errors.New("is empty")
+	case extension == ".csv":
+		return readCSV(text)
+	case extension == ".yaml" || extension == ".yml" || extension == ".json":
+		var written entries
+		if err := written.Decode(text); err != nil {
+			return nil, err
+		}
+		return fromEntries(written)
+	default:
+		return nil, errors.New("must end in .yaml, .yml, .json or .csv")
+	}
+}
+
+// readCSV takes the one separator with which every row has a key and a value.
+func readCSV(text string) (all []entry, firstErr error) {
+	var fitting []string
+	for _, separator := range []string{",", ";", "\t"} {
+		rows, err := readRows(text, separator)
+		if firstErr = cmp.Or(firstErr, err); err == nil {
+			all, fitting = rows, append(fitting, separator)
+		}
+	}
+	switch len(fitting) {
+	case 0:
+		return nil, firstErr
+	case 1:
+		return all, nil
+	default:
+		return nil, fmt.Errorf("its separator could be any of %q: put a row's values in quotes", fitting)
+	}
+}
+
+func readRows(text, separator string) (all []entry, err error) {
+	dialect, err := csv.NewDialect(separator, `"`)
+	if err != nil {
+		return nil, err
+	}
+	arena := event.NewArena(event.DefaultLimits)
+	var fields []csv.Field
+	for row := 1; text != ""; row++ {
+		switch fields, text, err = dialect.Split(fields[:0], text); {
+		case err != nil:
+			return nil, fmt.Errorf("row %d: %w", row, err)
+		case !slices.ContainsFunc(fields, func(f csv.Field) bool { return strings.TrimSpace(f.Span) != "" }):
+		case len(fields) < 2:
+			return nil, fmt.Errorf("row %d has no value", row)
+		default:
+			all = append(all, entry{dialect.Text(arena, fields[0]), string(event.AppendQuoted(nil, dialect.Text(arena, fields[1])))})
+		}
+	}
+	return all, nil
+}

@@ -1,0 +1,143 @@
+// Package translate is the filter that looks values up in a dictionary.
+package translate
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+//go:embed doc.md
+var doc string
+
+// Node is the filter's definition.
+var Node = node.DefineFilter(node.Info{
+	Name:    "translate",
+	Summary: "Looks a value up in a dictionary.",
+	Doc:     doc,
+}, build)
+
+type settings struct {
+	Source           event.Ref      `required:"true" desc:"The field to look up. Of an array, the first element is."`
+	Target           event.Ref      `default:"translation" desc:"Where the result goes."`
+	Dictionary       entries        `desc:"Each key with its value, which may be any JSON."`
+	DictionaryPath   string         `desc:"A .yaml, .yml, .json or .csv file, in place of DICTIONARY."`
+	RefreshInterval  time.Duration  `default:"300" unit:"s" desc:"How often that file is checked for changes; 0 for never."`
+	RefreshBehaviour string         `default:"merge" oneof:"merge,replace" desc:"Whether keys that the file has lost stay until a restart."`
+	Exact            bool           `default:"true" desc:"If false, each key that occurs in the text is replaced there."`
+	Regex            bool           `desc:"Whether keys are regular expressions. The first that matches anywhere in the text counts."`
+	Fallback         event.Template `desc:"The result where no key matches."`
+	Override         bool           `desc:"Whether the result replaces a target that is there. Unless this is set, it does only where the target is the source."`
+	IterateOn        event.Ref      `desc:"An array. If it is SOURCE, the target is an array of each element's result; otherwise SOURCE and TARGET are fields of each element."`
+}
+
+type filter struct {
+	settings
+	hasFallback bool
+	current     func() *dictionary
+}
+
+func build(s settings, setup *node.Setup) (node.Filter, error) {
+	f := &filter{settings: s, hasFallback: setup.Given("FALLBACK")}
+	if !setup.Given("OVERRIDE") {
+		f.Override = s.Source.Equal(s.Target)
+	}
+	switch {
+	case s.Regex && !s.Exact:
+		return nil, config.Wrongf("REGEX", "needs EXACT=true; mutate's GSUB replaces a pattern's matches inside a text")
+	case s.DictionaryPath != "" && s.Dictionary != nil:
+		return nil, config.Wrongf("DICTIONARY_PATH", "cannot be set beside DICTIONARY")
+	case s.DictionaryPath != "":
+		source := &file{settings: &f.settings, log: setup.Log}
+		f.current = source.dictionary
+		return f, config.Wrong("DICTIONARY_PATH", source.load())
+	}
+	all, badValue := fromEntries(s.Dictionary)
+	fixed, badKey := s.compile(all)
+	f.current = func() *dictionary { return fixed }
+	return f, config.Wrong("DICTIONARY", errors.Join(badValue, badKey))
+}
+
+func (f *filter) Apply(_ context.Context, e *event.Event) error {
+	switch d := f.current(); {
+	case f.IterateOn.IsZero():
+		return f.translateField(e, d, f.Source, f.Target)
+	case f.IterateOn.Equal(f.Source):
+		return f.translateValues(e, d)
+	default:
+		return f.translateObjects(e, d)
+	}
+}
+
+func (f *filter) translateField(e *event.Event, d *dictionary, source, target event.Ref) error {
+	v := e.Get(source)
+	if v.Kind() == event.Array {
+		v = v.At(0)
+	}
+	if v == nil || !f.Override && e.Stored(target) != nil {
+		return node.ErrSkip
+	}
+	result, err := f.translate(e, d, v)
+	if result == nil {
+		return cmp.Or(err, node.ErrSkip)
+	}
+	return e.Set(target, result)
+}
+
+func (f *filter) translateValues(e *event.Event, d *dictionary) error {
+	values := e.Get(f.Source)
+	if values.Kind() <= event.Null || !f.Override && e.Stored(f.Target) != nil {
+		return node.ErrSkip
+	}
+	if values.Kind() != event.Array {
+		values = e.NewArray(values)
+	}
+	results, found := e.NewArray(), false
+	for _, v := range values.Elements() {
+		result, err := f.translate(e, d, v)
+		if err != nil {
+			return err
+		}
+		if found = found || result != nil; result == nil && f.Source.Equal(f.Target) {
+			result = v // a null in its place would lose it
+		}
+		results.Append(cmp.Or(result, e.NewNull()))
+	}
+	if !found {
+		return node.ErrSkip
+	}
+	return e.Set(f.Target, results)
+}
+
+func (f *filter) translateObjects(e *event.Event, d *dictionary) error {
+	outcome := node.ErrSkip
+	for i := range e.Get(f.IterateOn).Elements() {
+		element := f.IterateOn.Join(event.Path(strconv.Itoa(i)))
+		if err := f.translateField(e, d, element.Join(f.Source), element.Join(f.Target)); err == nil {
+			outcome = nil
+		} else if !errors.Is(err, node.ErrSkip) {
+			return err
+		}
+	}
+	return outcome
+}
+
+// translate returns nil where there is no result.
+func (f *filter) translate(e *event.Event, d *dictionary, v *event.Value) (*event.Value, error) {
+	text := v.Text()
+	if v.Kind() == event.Null {
+		text = ""
+	}
+	result, err := d.lookUp(e.Arena, text)
+	if result == nil && err == nil && f.hasFallback {
+		return e.NewString(f.Fallback.Render(e)), nil
+	}
+	return result, err
+}
