@@ -12,6 +12,7 @@ import (
 	"github.com/numastash/numastash/plugins/filter/date"
 	"github.com/numastash/numastash/plugins/filter/dissect"
 	"github.com/numastash/numastash/plugins/filter/drop"
+	"github.com/numastash/numastash/plugins/filter/fingerprint"
 	"github.com/numastash/numastash/plugins/filter/grok"
 	iffilter "github.com/numastash/numastash/plugins/filter/if"
 	"github.com/numastash/numastash/plugins/filter/jq"
@@ -54,6 +55,7 @@ func Catalog() node.Catalog {
 		date.Node,
 		dissect.Node,
 		drop.Node,
+		fingerprint.Node,
 		grok.Node,
 		iffilter.Node,
 		jq.Node,

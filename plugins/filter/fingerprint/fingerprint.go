@@ -1,0 +1,100 @@
+// Package fingerprint is the filter that hashes fields.
+package fingerprint
+
+import (
+	"context"
+	_ "embed"
+	"slices"
+	"strings"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+//go:embed doc.md
+var doc string
+
+// Node is the filter's definition.
+var Node = node.DefineFilter(node.Info{
+	Name:    "fingerprint",
+	Summary: "Hashes fields, for ids that stay the same and for pseudonyms.",
+	Doc:     doc,
+}, build)
+
+type settings struct {
+	Source               config.List[event.Ref] `default:"message" desc:"The fields to hash. Unless they are concatenated, only the last that is there counts."`
+	Target               event.Ref              `default:"fingerprint" desc:"Where the result goes."`
+	Method               string                 `default:"sha1" oneof:"sha1,sha256,sha384,sha512,md5,murmur3,murmur3_128,ipv4_network,uuid,punctuation" desc:"How the result is made."`
+	Key                  config.Secret          `desc:"Makes a SHA or MD5 an HMAC. For ipv4_network, the length of the prefix."`
+	Base64encode         bool                   `desc:"Writes a SHA, MD5 or murmur3_128 in base64, not in hexadecimal."`
+	ConcatenateSources   bool                   `desc:"Hashes the names and values of all the sources together."`
+	ConcatenateAllFields bool                   `desc:"Hashes the names and values of all the payload's fields together."`
+}
+
+type filter struct {
+	settings
+	method method
+}
+
+func build(s settings, _ *node.Setup) (node.Filter, error) {
+	if s.Method == "punctuation" || s.Method == "uuid" {
+		s.ConcatenateSources, s.ConcatenateAllFields = false, false
+	}
+	if s.ConcatenateSources || s.Method == "punctuation" {
+		slices.SortStableFunc(s.Source, func(a, b event.Ref) int { return strings.Compare(a.String(), b.String()) })
+	}
+	m, err := s.newMethod()
+	return &filter{s, m}, config.Wrong("KEY", err)
+}
+
+func (f *filter) Apply(_ context.Context, e *event.Event) error {
+	var result *event.Value
+	var err error
+	switch v := f.input(e); {
+	case v == nil && f.Method != "uuid":
+		return node.ErrSkip
+	case v.Kind() == event.Array && f.Method != "uuid":
+		result = e.NewArray()
+		for _, element := range v.Elements() {
+			one, err := f.method(e.Arena, element)
+			if err != nil {
+				return err
+			}
+			result.Append(one)
+		}
+	default:
+		if result, err = f.method(e.Arena, v); err != nil {
+			return err
+		}
+	}
+	return e.Set(f.Target, result)
+}
+
+func (f *filter) input(e *event.Event) *event.Value {
+	if f.ConcatenateAllFields || f.ConcatenateSources {
+		return e.NewString(e.Build(func(dst []byte) []byte { return append(f.appendFields(dst, e), '|') }))
+	}
+	for _, field := range slices.Backward(f.Source) {
+		if v := e.Get(field); v != nil {
+			return v
+		}
+	}
+	return nil
+}
+
+func (f *filter) appendFields(dst []byte, e *event.Event) []byte {
+	add := func(name string, v *event.Value) {
+		dst = appendText(append(append(append(dst, '|'), name...), '|'), v)
+	}
+	if f.ConcatenateAllFields {
+		for _, key := range sortedKeys(e.Root()) {
+			add(key, e.Root().Field(key))
+		}
+		return dst
+	}
+	for _, field := range f.Source {
+		add(field.String(), e.Get(field))
+	}
+	return dst
+}
