@@ -5,6 +5,7 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/plugins/filter/alter"
 	"github.com/numastash/numastash/plugins/filter/chain"
+	"github.com/numastash/numastash/plugins/filter/cipher"
 	"github.com/numastash/numastash/plugins/filter/coerce"
 	convertfilter "github.com/numastash/numastash/plugins/filter/convert"
 	copyfilter "github.com/numastash/numastash/plugins/filter/copy"
@@ -48,6 +49,7 @@ func Catalog() node.Catalog {
 
 		alter.Node,
 		chain.Node,
+		cipher.Node,
 		coerce.Node,
 		convertfilter.Node,
 		copyfilter.Node,

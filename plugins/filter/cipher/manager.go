@@ -1,0 +1,115 @@
+package cipher
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/nhn"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/retry"
+)
+
+type managerSettings struct {
+	Appkey     config.Secret `desc:"Secure Key Manager's appkey."`
+	KeyID      string        `desc:"The ID of a symmetric key there."`
+	KeyVersion int           `min:"1" desc:"That key's version. A ciphertext does not say which made it."`
+	KeyTimeout time.Duration `unit:"s" desc:"How long an event waits for that key before it fails. Without it there is no limit, and nothing is lost."`
+	Endpoint   nhn.Endpoint  `default:"https://api-keymanager.nhncloudservice.com" desc:"Secure Key Manager's URL."`
+	APIVersion string        `oneof:"1.1,1.2,1.3" desc:"Its API's version. The default is 1.3 with a User Access Key, and otherwise 1.1."`
+	MacAddress string        `desc:"This client's MAC address, for a key store that checks it."`
+	nhn.Settings
+}
+
+// manager fetches a key from Secure Key Manager, once.
+type manager struct {
+	client    *nhn.Client
+	request   nhn.Request
+	algorithm string
+	version   int
+	policy    retry.Policy
+	turn      chan struct{} // one event asks, and the others wait for it
+	fetched   atomic.Pointer[scheme]
+}
+
+func newManager(s managerSettings, algorithm string, setup *node.Setup) (*manager, error) {
+	version := cmp.Or(s.APIVersion, map[bool]string{true: "1.3", false: "1.1"}[s.HasKey()])
+	client, err := s.NewClient(map[string]nhn.Auth{"1.1": nhn.AppkeyOnly, "1.2": nhn.KeyHeaders, "1.3": nhn.Token}[version], setup.Variables())
+	require := func(option string, isSet bool) {
+		if !isSet {
+			err = errors.Join(err, config.Wrongf(option, "is required for Secure Key Manager"))
+		}
+	}
+	require("APPKEY", s.Appkey != "")
+	require("KEY_ID", s.KeyID != "")
+	require("KEY_VERSION", s.KeyVersion != 0)
+	path := s.Endpoint.URL("keymanager", "v"+version, "appkey", string(s.Appkey), "symmetric-keys", s.KeyID, "symmetric-key")
+	request := nhn.Request{Method: http.MethodGet, URL: path + "?keyVersion=" + strconv.Itoa(s.KeyVersion), Header: http.Header{}}
+	if s.MacAddress != "" {
+		request.Header.Set("X-TOAST-CLIENT-MAC-ADDR", s.MacAddress)
+	}
+	logging := rate.Sometimes{Interval: 10 * time.Second}
+	warn := func(err error) {
+		logging.Do(func() { setup.Log.Warn("events wait for Secure Key Manager's key", "reason", err) })
+	}
+	return &manager{
+		client: client, request: request, algorithm: algorithm, version: s.KeyVersion, turn: make(chan struct{}, 1),
+		// A failure destroys the value, so even a refusal is waited out.
+		policy: retry.Policy{GiveUpAfter: s.KeyTimeout, TrustsSettings: true, Warn: warn},
+	}, err
+}
+
+func (m *manager) scheme(ctx context.Context) (scheme, error) {
+	if fetched := m.fetched.Load(); fetched != nil {
+		return *fetched, nil
+	}
+	select {
+	case m.turn <- struct{}{}:
+		defer func() { <-m.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if m.fetched.Load() == nil {
+		if err := m.policy.Do(ctx, func() error { return m.fetch(ctx) }); err != nil {
+			return nil, fmt.Errorf("no key from Secure Key Manager: %w", err)
+		}
+	}
+	return *m.fetched.Load(), nil
+}
+
+func (m *manager) fetch(ctx context.Context) error {
+	var reply struct {
+		Body struct {
+			SymmetricKey string // "0x1a, 0x2b, …"
+			KeyVersion   int
+		}
+	}
+	if err := m.client.Call(ctx, m.request, &reply); err != nil {
+		return err
+	}
+	if reply.Body.KeyVersion != m.version {
+		return fmt.Errorf("the reply has version %d of the key, not %d", reply.Body.KeyVersion, m.version)
+	}
+	var key []byte
+	for item := range strings.SplitSeq(reply.Body.SymmetricKey, ",") {
+		b, err := strconv.ParseUint(strings.TrimSpace(item), 0, 8)
+		if err != nil {
+			return errors.New("the reply's key is not a list of bytes") // err would quote it
+		}
+		key = append(key, byte(b))
+	}
+	s, err := newScheme(m.algorithm, key)
+	if err == nil {
+		m.fetched.Store(&s)
+	}
+	return err
+}

@@ -1,0 +1,72 @@
+- name: DataFlow's example, with what OpenSSL encrypts
+  settings: {mode: decrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, iv_random_length: 16, source: message, target: decrypted_message}
+  in: '{"message":"MDEyMzQ1Njc4OWFiY2RlZnib4AB/Uv/hEOOAijLNR5rZc67za58sm25wtjqo6T9u"}'
+  out: '{"message":"MDEyMzQ1Njc4OWFiY2RlZnib4AB/Uv/hEOOAijLNR5rZc67za58sm25wtjqo6T9u","decrypted_message":"this is plain message"}'
+- name: another key
+  settings: {mode: decrypt, key: a2tra2tra2tra2tra2tra2tra2tra2tra2tra2tra2s=}
+  in: '{"message":"MDEyMzQ1Njc4OWFiY2RlZnib4AB/Uv/hEOOAijLNR5rZc67za58sm25wtjqo6T9u"}'
+  out: '{"message":"MDEyMzQ1Njc4OWFiY2RlZnib4AB/Uv/hEOOAijLNR5rZc67za58sm25wtjqo6T9u","tags":["_cipherfiltererror"]}'
+  reason: 'another key'
+  tags: [_cipherfiltererror, _failure]
+- name: too short
+  settings: {mode: decrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=}
+  in: '{"message":"AAAA"}'
+  out: '{"message":"AAAA","tags":["_cipherfiltererror"]}'
+  reason: 'damaged'
+  tags: [_cipherfiltererror, _failure]
+- name: an absent field
+  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: pin}
+  in: '{"message": "no pin"}'
+  out: '{"message": "no pin"}'
+- name: a target that cannot be set
+  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: pin, target: "[a][b]"}
+  in: '{"a":1,"pin":1234}'
+  out: '{"a":1,"tags":["_cipherfiltererror"]}'
+  reason: 'the value is withheld'
+  tags: [_cipherfiltererror, _failure]
+- name: a target that is there
+  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: pin, target: a, overwrite: false}
+  in: '{"a":1,"pin":1234}'
+  out: '{"a":1,"tags":["_cipherfiltererror"]}'
+  reason: 'already there'
+  tags: [_cipherfiltererror, _failure]
+- name: a failed ADD_FIELD does not keep the plain value
+  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: pin, target: "[@metadata][x]", remove_field: pin, add_field: {"[a][b]": c}}
+  in: '{"a":1,"pin":1234}'
+  out: '{"a":1,"tags":["_cipherfiltererror"]}'
+  reason: 'add_field'
+  tags: [_cipherfiltererror, _failure]
+- name: broken JSON
+  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: pin}
+  in: '{"pin":1234'
+  out: '{"tags":["_cipherfiltererror"]}'
+  reason: 'the payload is withheld'
+  tags: [_cipherfiltererror, _failure]
+- name: an array
+  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: pin}
+  in: '[{"pin":1234}]'
+  out: '{"tags":["_cipherfiltererror"]}'
+  reason: 'not read'
+  tags: [_cipherfiltererror, _failure]
+- name: deep JSON
+  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: pin}
+  in: '{"pin":1234,"a":[[1]]}'
+  out: '{"tags":["_cipherfiltererror"]}'
+  reason: 'nested too deeply'
+  variables: {NUMASTASH_MAX_DEPTH: 2}
+  tags: [_cipherfiltererror, _failure]
+- name: a part
+  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: pin}
+  in: '{"oversize":{"id":"00000000000000000000000000000000","index":0,"count":2},"data":"MTIzNA=="}'
+  out: '{"tags":["_cipherfiltererror"]}'
+  reason: 'only a piece'
+  tags: [_cipherfiltererror, _failure]
+- name: no key
+  settings: {mode: encrypt}
+  refused: 'key: set either'
+- name: a short key and a wrong IV
+  settings: {mode: encrypt, key: c2hvcnQ=, iv_random_length: 8}
+  refused: ['32 bytes', 'must be 16']
+- name: half of a manager
+  settings: {mode: encrypt, appkey: abcd, api_version: "1.2"}
+  refused: ['key_id: ', 'key_version: ', 'access_key_id: ']
