@@ -19,9 +19,10 @@ import (
 
 type runFlags struct {
 	pipelineFlags
-	grpc     bool
-	httpAddr string
-	stateDir string
+	grpc        bool
+	httpAddr    string
+	giveUpAfter time.Duration
+	stateDir    string
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -37,6 +38,7 @@ to standard error.`,
 	flags.addTo(command)
 	command.Flags().BoolVar(&flags.grpc, "grpc", false, "start each container as a process, and drive it through the SDK's sockets")
 	command.Flags().BoolVar(&flags.options.Once, "once", false, "make every source a batch; a generator gives one period's messages")
+	command.Flags().DurationVar(&flags.giveUpAfter, "give-up-after", 30*time.Second, "how long a sink may keep failing when all sources are batches; 0 for ever")
 	command.Flags().StringVar(&flags.stateDir, "state", "", "keep checkpoints and journals in this `folder`, whatever STATE_URL says")
 	command.Flags().StringVar(&flags.httpAddr, "http-addr", "127.0.0.1:8443", "the `address` at which http sources listen")
 	command.RunE = func(_ *cobra.Command, paths []string) error {
@@ -44,7 +46,7 @@ to standard error.`,
 		if err != nil {
 			return err
 		}
-		options := runner.Options{Host: *a.newHost(), General: a.general, Stderr: a.console.Stderr, Once: flags.options.Once, HTTPAddr: flags.httpAddr}
+		options := runner.Options{Host: *a.newHost(), General: a.general, Stderr: a.console.Stderr, Once: flags.options.Once, HTTPAddr: flags.httpAddr, GiveUpAfter: flags.giveUpAfter}
 		if flags.grpc {
 			if options.Host.Metrics != nil {
 				return withStatus(exitUsage, errors.New("NUMASTASH_METRICS_ADDR: with --grpc the nodes are in other processes, so there are no metrics to serve"))

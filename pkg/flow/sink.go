@@ -22,6 +22,8 @@ type Retry struct {
 	Interval, Cap  time.Duration
 	Factor, Jitter float64
 	Then           Exhausted
+	// GiveUpAfter, if set, ends the attempts on one batch after that time.
+	GiveUpAfter time.Duration
 }
 
 // Exhausted is what becomes of a message after its last attempt.
@@ -61,12 +63,12 @@ func (s *Stage) write(ctx context.Context, messages []event.Message, r *receipt)
 		InitialInterval: s.Retry.Interval, MaxInterval: cmp.Or(s.Retry.Cap, math.MaxInt64),
 		Multiplier: max(s.Retry.Factor, 1), RandomizationFactor: s.Retry.Jitter,
 	}
-	for retries := 0; ; retries++ {
+	for retries, start := 0, time.Now(); ; retries++ {
 		failed, reason, err := s.attempt(ctx, messages, r)
 		if err != nil || len(failed) == 0 {
 			return err
 		}
-		if messages = failed; retries >= s.Retry.Steps {
+		if messages = failed; retries >= s.Retry.Steps || s.Retry.GiveUpAfter > 0 && time.Since(start) >= s.Retry.GiveUpAfter {
 			return s.giveUp(ctx, failed, r, fmt.Errorf("gave up after %d attempts: %s", retries+1, reason))
 		}
 		if err := retry.Sleep(ctx, pause.NextBackOff()); err != nil {

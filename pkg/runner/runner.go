@@ -30,6 +30,8 @@ type Options struct {
 	// Once makes every source end.
 	Once     bool
 	HTTPAddr string
+	// GiveUpAfter is how long a sink may keep failing when every source has an end.
+	GiveUpAfter time.Duration
 }
 
 // Run is a pipeline whose nodes have started.
@@ -128,7 +130,9 @@ func (r *Run) addVertex(ctx context.Context, v *pipeline.Vertex) (err error) {
 	default:
 		for role, destination := range v.Sink.Destinations {
 			stage := r.addStage(v, role)
-			stage.Retry = retryOf(v.Sink.RetryStrategy)
+			if stage.Retry = retryOf(v.Sink.RetryStrategy); stage.Retry.Then == flow.ThenFail && r.isBounded() {
+				stage.Retry.GiveUpAfter = r.options.GiveUpAfter
+			}
 			if stage.Sink, err = r.newSink(ctx, stage.Name, destination); err != nil {
 				return err
 			}
@@ -137,6 +141,12 @@ func (r *Run) addVertex(ctx context.Context, v *pipeline.Vertex) (err error) {
 		primary.Fallback, primary.OnSuccess = r.stage(v.Name, numaflow.FallbackSink), r.stage(v.Name, numaflow.OnSuccessSink)
 	}
 	return err
+}
+
+func (r *Run) isBounded() bool {
+	return r.options.Once || !slices.ContainsFunc(r.pipeline.Vertices, func(v *pipeline.Vertex) bool {
+		return v.Source != nil && (v.Source.UDSource == nil || v.Source.UDSource.Container.Streams)
+	})
 }
 
 // addSource adds a stage for each shard. They share one transformer.
