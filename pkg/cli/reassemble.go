@@ -24,7 +24,7 @@ parts are all there. Parts may come in any order, and more than once. Other line
 			if a.generalErr != nil {
 				return withStatus(exitUsage, a.generalErr)
 			}
-			r := reassembly{output: bufio.NewWriter(a.console.Stdout), lines: codec.Decoder{Codec: codec.Lines, MaxRecordBytes: a.general.MaxRecordBytes}}
+			r := reassembly{output: bufio.NewWriter(a.console.Stdout), lines: codec.Decoder{Decoding: codec.Decoding{Codec: codec.Lines}, MaxRecordBytes: a.general.MaxRecordBytes}}
 			if len(paths) == 0 {
 				r.read("standard input", os.Stdin)
 			}

@@ -46,8 +46,7 @@ const Lines = "lines"
 
 // Decoder reads inputs with one codec.
 type Decoder struct {
-	Codec          string // line, plain, json, raw or [Lines]
-	Charset        Charset
+	Decoding
 	MaxRecordBytes int
 	Limits         event.Limits
 }
@@ -73,7 +72,7 @@ func (d Decoder) Resume(stream Stream, yield func(Record) error) error {
 	raw := bufio.NewReaderSize(end, size)
 	w := &window{input: raw, limit: d.MaxRecordBytes, firstChunk: min(size, firstChunkBytes), taken: int(stream.From.Restart)}
 	// Such an input is of use only when it is complete.
-	if stream.Growing && (d.Codec == "raw" || d.Codec == "plain" || stream.From.Restart == 0 && compressionOf(raw) != "") {
+	if stream.Growing && (d.isWhole() || stream.From.Restart == 0 && compressionOf(raw) != "") {
 		if end.waits = false; !stream.Quiet {
 			return &Interrupted{ErrNotYet}
 		}
@@ -86,30 +85,41 @@ func (d Decoder) Resume(stream Stream, yield func(Record) error) error {
 			return err
 		}
 		defer release()
-		if w.input = content; d.Codec != "raw" {
+		if w.input = content; d.Codec != "raw" && d.Codec != "xlsx" {
 			w.input, w.taken, transcoded = d.Charset.reader(content)
 		}
 	}
 	if transcoded {
 		yield = markingUndecodable(yield)
 	}
-	return d.split(w, &tracker{window: w, position: stream.From, direct: content == raw && !transcoded, next: yield}, stream.RecordsUnder)
+	return d.split(w, &tracker{window: w, position: stream.From, direct: content == raw && !transcoded && !d.isWhole(), next: yield}, stream)
 }
 
-func (d Decoder) split(w *window, t *tracker, recordsUnder string) error {
+func (d Decoder) isWhole() bool {
+	return d.Codec == "raw" || d.Codec == "plain" || d.Codec == "xlsx"
+}
+
+func (d Decoder) split(w *window, t *tracker, stream Stream) error {
 	switch d.Codec {
 	case "line":
 		return w.lines(Text, t.yield)
 	case Lines:
 		return w.lines(Payload, t.yield)
-	case "plain", "raw":
-		t.direct = false
-		return w.whole(map[string]Form{"plain": Text, "raw": Payload}[d.Codec], t.yield)
+	case "plain":
+		return w.whole(Text, t.yield)
+	case "raw":
+		return w.whole(Payload, t.yield)
+	case "multiline":
+		return (&joiner{Decoding: &d.Decoding, tracker: t}).read(stream.Quiet)
+	case "csv":
+		return (&csvReader{Decoder: &d, tracker: t}).read(stream.Quiet)
+	case "xlsx":
+		return d.readWorkbook(t)
 	case "json":
 		t.json = &jsonReader{window: w, arena: event.NewArena(d.Limits), yield: t.yield}
-		if recordsUnder != "" {
+		if stream.RecordsUnder != "" {
 			t.direct = false
-			return t.json.readUnder(recordsUnder)
+			return t.json.readUnder(stream.RecordsUnder)
 		}
 		return t.json.read()
 	default:

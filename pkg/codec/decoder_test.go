@@ -21,7 +21,7 @@ func newDecoder(name string, limit int) codec.Decoder {
 	if limit == 0 {
 		limit = 64 << 20
 	}
-	return codec.Decoder{Codec: name, MaxRecordBytes: limit, Limits: event.DefaultLimits}
+	return codec.Decoder{Decoding: codec.Decoding{Codec: name}, MaxRecordBytes: limit, Limits: event.DefaultLimits}
 }
 
 var marks = map[string]string{codec.JSONParseFailure: "bad:", codec.SourceFailure: "long:", event.CharsetFailure: "charset:"}

@@ -13,6 +13,8 @@ type Position struct {
 	// Offset in compressed or transcoded input and inside a JSON array: those are decoded anew,
 	// and the records up to Offset are passed over.
 	Restart int64 `json:"restart,omitempty"`
+	// Context is what the codec must know at Restart of what came before, such as a header.
+	Context string `json:"context,omitempty"`
 	// Damaged says that something before it could not be read.
 	Damaged bool `json:"damaged,omitempty"`
 }
@@ -79,7 +81,11 @@ func (t *tracker) yield(r Record) error {
 			return interrupted
 		}
 	}
-	end := int64(t.window.taken)
+	return t.yieldUpTo(r, int64(t.window.taken))
+}
+
+// yieldUpTo takes a record that is known to be whole.
+func (t *tracker) yieldUpTo(r Record, end int64) error {
 	if end <= t.position.Offset && end > 0 {
 		return nil
 	}

@@ -25,10 +25,14 @@ func TestResumeAfterAnyByte(t *testing.T) {
 		{"line", packed.String() + packed.String()},
 		{"line", "\xff\xfea\x00\n\x00b\x00"},
 		{"plain", "one\ntwo"},
+		{"csv", "Title\nid;note\r\n1;\"up\ndown\"\r\n\n2;ok"},
+		{"csv CSV_SEPARATOR=, CSV_COLUMNS=[a,b]", "1,\"up\ndown\"\r\n2,\"x\"y\n3,ok"},
+		{`multiline MULTILINE_PATTERN=^\s`, "a\n b\nc\n d\n e\nf"},
 		{"json", "{\"a\":1}\nnot JSON\n12\n{\n \"b\": [1,\n 2]\n}{\"c\":3}\n{\"cut\":\n{\"d\":4}"},
 		{"json", "[{\"a\":1},\n 23, \"x\", [4]]\n{\"b\":2}"},
 	} {
-		decoder, input := newDecoder(c[0], 50), c[1]
+		decoder, input := configured(t, "CODEC="+c[0]), c[1]
+		decoder.MaxRecordBytes = 50
 		var records []string
 		var at codec.Position
 		collect := func(r codec.Record) error {

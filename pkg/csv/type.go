@@ -14,7 +14,7 @@ import (
 
 // Type is a setting that names a column's type. The zero Type is string.
 type Type struct {
-	read reader
+	read, european reader
 }
 
 type reader func(arena *event.Arena, text string) (*event.Value, error)
@@ -26,10 +26,13 @@ var types = map[string]reader{
 	"float": float, "double": float, "float_eu": floatEU,
 }
 
+var europeanTypes = map[string]string{"integer": "integer_eu", "long": "integer_eu", "float": "float_eu", "double": "float_eu"}
+
 // UnmarshalText reads a type's name in any letter case.
 func (t *Type) UnmarshalText(text []byte) error {
-	read, known := types[strings.ToLower(strings.TrimSpace(string(text)))]
-	if t.read = read; !known {
+	name := strings.ToLower(strings.TrimSpace(string(text)))
+	read, known := types[name]
+	if t.read, t.european = read, types[europeanTypes[name]]; !known {
 		return fmt.Errorf("%q is not one of the types %s", text, strings.Join(slices.Sorted(maps.Keys(types)), ", "))
 	}
 	return nil
@@ -48,6 +51,28 @@ func (t Type) Value(arena *event.Arena, text string) (*event.Value, error) {
 		return arena.NewString(text), err
 	}
 	return v, nil
+}
+
+// IsString reports whether the type leaves a text as it is.
+func (t Type) IsString() bool {
+	return t.read == nil
+}
+
+// ValueInEitherNotation is [Type.Value] for a file that may be European, as one with semicolons often is.
+// A number with a comma is read in the notation in which it makes sense, and refused if it does in both.
+func (t Type) ValueInEitherNotation(arena *event.Arena, text string) (*event.Value, error) {
+	v, err := t.Value(arena, text)
+	if t.european == nil || !strings.Contains(text, ",") {
+		return v, err
+	}
+	switch european, europeanErr := t.european(arena, text); {
+	case europeanErr != nil:
+		return v, err
+	case err != nil:
+		return european, nil
+	default:
+		return arena.NewString(text), fmt.Errorf("the comma in %.60q may be decimal or not: for a decimal comma, the types are float_eu and integer_eu", text)
+	}
 }
 
 var anyInteger = whole(convert.Integer, convert.Float)

@@ -77,7 +77,7 @@ func (a *Arena) newValue(kind Kind, text string) *Value {
 
 // Build returns the text that write appends to an empty buffer, which write must not keep.
 func (a *Arena) Build(write func(dst []byte) []byte) string {
-	return view(a.BuildBytes(write))
+	return View(a.BuildBytes(write))
 }
 
 // BuildBytes is [Arena.Build] for a payload. The result must not be changed.
@@ -176,7 +176,7 @@ func (a *Arena) Clone(v *Value) *Value {
 	return clone
 }
 
-// view reads bytes that will never change as a string, without a copy.
-func view(b []byte) string {
+// View reads bytes that will never change as a string, without a copy.
+func View(b []byte) string {
 	return unsafe.String(unsafe.SliceData(b), len(b))
 }

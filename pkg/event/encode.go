@@ -39,7 +39,7 @@ func ValidText(text string) string {
 		}
 		text = text[size:]
 	}
-	return view(valid)
+	return View(valid)
 }
 
 func appendHexByte(dst []byte, c byte) []byte {

@@ -44,12 +44,12 @@ func (a *Arena) Parse(text string) (*Value, error) {
 
 // ParseBytes is [Arena.Parse] for bytes that will never change.
 func (a *Arena) ParseBytes(data []byte) (*Value, error) {
-	return a.Parse(view(data))
+	return a.Parse(View(data))
 }
 
 // ParsePrefix reads the JSON value that data starts with, and returns the bytes after it.
 func (a *Arena) ParsePrefix(data []byte) (v *Value, rest []byte, err error) {
-	p := parser{arena: a, text: view(data)}
+	p := parser{arena: a, text: View(data)}
 	v = p.value(0)
 	return v, data[p.at:], p.err
 }

@@ -151,7 +151,7 @@ func (p *part) fill(dst []byte, e *Event, escape func(string) string, at *time.T
 	if escape == nil {
 		return appendText(dst, v), true
 	}
-	escaped := escape(view(appendText(nil, v)))
+	escaped := escape(View(appendText(nil, v)))
 	return append(dst, escaped...), escaped != ""
 }
 

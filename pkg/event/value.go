@@ -79,7 +79,7 @@ func (v *Value) Text() string {
 	case Absent:
 		return ""
 	case Array, Object:
-		return view(v.AppendJSON(nil))
+		return View(v.AppendJSON(nil))
 	default:
 		return v.text
 	}

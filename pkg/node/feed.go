@@ -57,7 +57,7 @@ func (h *Host) NewFeed(d *Definition) (*Feed, error) {
 	scope := h.Variables.Scope(d.Name)
 	return build(h, d, scope, func(setup *Setup) *Feed {
 		source, common := d.newSource(scope, setup), config.Load[sourceSettings](scope)
-		scope.Report(common.complete(d, source))
+		scope.Report(common.complete(d, source, scope))
 		if _, ok := source.(Resumable); ok && setup.State() == nil && h.InCluster && h.Variables.Get("STATE_URL") == "" {
 			scope.Report(errors.New("STATE_URL: this source needs a store for its checkpoint; STATE_URL=none accepts that it reads all again whenever its pod restarts"))
 		}
@@ -69,7 +69,7 @@ func (h *Host) NewFeed(d *Definition) (*Feed, error) {
 func (h *Host) NewLineFeed() *Feed {
 	d := &Definition{Info: Info{Name: "stdin"}}
 	setup, _ := h.newSetup(d) // the node that is fed reports the wrong settings
-	return setup.newFeed(d, Stdin(setup), sourceSettings{Codec: codec.Lines, Mode: "batch"})
+	return setup.newFeed(d, Stdin(setup), sourceSettings{Decoding: codec.Decoding{Codec: codec.Lines}, Mode: "batch"})
 }
 
 func (s *Setup) newFeed(d *Definition, source Source, common sourceSettings) *Feed {

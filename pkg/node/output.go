@@ -19,8 +19,7 @@ import (
 )
 
 type sourceSettings struct {
-	Codec       string                      `oneof:"line,plain,json,raw" desc:"How an input becomes events: a message for each line, one for the whole input, an event for each JSON value, or the bytes as they are. Each source has its own default."`
-	Charset     codec.Charset               `default:"UTF-8" desc:"The input's character set. A byte order mark overrides it."`
+	codec.Decoding
 	Mode        string                      `oneof:"batch,streaming" desc:"Whether to read what there is and end, or to go on with what comes. Each source has its own default."`
 	Shards      int                         `default:"1" min:"1" desc:"Among how many replicas the inputs are split. Each has its own checkpoint, and further replicas idle."`
 	GiveUpAfter time.Duration               `default:"1m" desc:"How long a batch waits for an origin that is down. A stream waits without end."`
@@ -31,15 +30,12 @@ type sourceSettings struct {
 }
 
 // complete fills in the defaults that depend on the source.
-func (s *sourceSettings) complete(d *Definition, source Source) error {
+func (s *sourceSettings) complete(d *Definition, source Source, scope *config.Scope) error {
 	s.Codec = cmp.Or(s.Codec, d.Codec)
 	if bounded, ok := source.(Bounded); s.Mode == "" && (d.Batch || ok && bounded.IsBounded()) {
 		s.Mode = "batch"
 	}
-	var errs []error
-	if s.Codec == "raw" && !s.Charset.IsUTF8() {
-		errs = append(errs, config.Wrongf("CHARSET", "the raw codec leaves bytes as they are"))
-	}
+	errs := []error{s.Check(scope.Given)}
 	if _, splits := source.(Resumable); s.Shards > 1 && !splits && source != nil {
 		errs = append(errs, config.Wrongf("SHARDS", "this source does not split its work into shards"))
 	}
@@ -97,7 +93,7 @@ func (s *Setup) newOutput(d *Definition, common sourceSettings) *Output {
 	o := &Output{
 		reporter: s.newReporter(d, cmp.Or(common.ID, d.Name)),
 		common:   common,
-		decoder:  codec.Decoder{Codec: common.Codec, Charset: common.Charset, MaxRecordBytes: s.MaxRecordBytes, Limits: s.Limits},
+		decoder:  codec.Decoder{Decoding: common.Decoding, MaxRecordBytes: s.MaxRecordBytes, Limits: s.Limits},
 		now:      s.Now, messageLimit: s.messageLimit(), event: event.New(s.Limits),
 		decorates: common.Type != "" || len(common.Tags) > 0 || len(common.AddField) > 0,
 		shard:     Shard{s.Place.Replica, max(common.Shards, 1)},

@@ -1,0 +1,65 @@
+package codec
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/csv"
+	"github.com/numastash/numastash/pkg/grok"
+)
+
+// Decoding is the settings with which a source reads its inputs.
+type Decoding struct {
+	Codec   string  `oneof:"line,plain,json,csv,multiline,xlsx,raw" desc:"How an input becomes events. Each source has its own default."`
+	Charset Charset `default:"UTF-8" desc:"The input's character set. A byte order mark overrides it."`
+
+	CsvSeparator string                        `desc:"What stands between two cells; \\t is a tab. Without it, a comma, semicolon, tab or | is recognised."`
+	CsvHeaderRow int                           `min:"1" desc:"Which row is the header, counted from 1 with empty rows. Without it, that is recognised. For xlsx too."`
+	CsvColumns   config.List[string]           `desc:"The columns' names, for an input without a header, or in place of the one in CSV_HEADER_ROW. For xlsx too."`
+	CsvSchema    config.Hash[string, csv.Type] `desc:"The types of columns, as in the csv filter. Others are strings. For xlsx too."`
+	XlsxSheet    string                        `desc:"The sheet's name. Without it, the workbook must have just one with data."`
+
+	MultilinePattern linePattern `desc:"A regular expression or grok pattern that tells which lines belong to another."`
+	MultilineNegate  bool        `default:"false" desc:"Whether those are the lines that do not match."`
+	MultilineWhat    string      `default:"previous" oneof:"previous,next" desc:"Whether they belong to the line before or after."`
+}
+
+// The codecs that use each option.
+var optionCodecs = map[string][]string{
+	"CHARSET":       {"line", "plain", "json", "csv", "multiline"},
+	"CSV_SEPARATOR": {"csv"}, "CSV_HEADER_ROW": {"csv", "xlsx"}, "CSV_COLUMNS": {"csv", "xlsx"}, "CSV_SCHEMA": {"csv", "xlsx"},
+	"XLSX_SHEET":        {"xlsx"},
+	"MULTILINE_PATTERN": {"multiline"}, "MULTILINE_NEGATE": {"multiline"}, "MULTILINE_WHAT": {"multiline"},
+}
+
+// Check refuses the given options that the codec would ignore, and those that it lacks.
+func (d *Decoding) Check(given func(option string) bool) error {
+	var errs []error
+	for _, option := range config.OptionsOf[Decoding]() {
+		if codecs := optionCodecs[option.Name]; codecs != nil && given(option.Name) && !slices.Contains(codecs, d.Codec) {
+			errs = append(errs, config.Wrongf(option.Name, "the %s codec does not use it; it is for %s", d.Codec, strings.Join(codecs, ", ")))
+		}
+	}
+	if d.Codec == "multiline" && d.MultilinePattern.Pattern == nil {
+		errs = append(errs, config.Wrong("MULTILINE_PATTERN", fmt.Errorf("is %w, and the multiline codec needs it", config.ErrUnset)))
+	}
+	if d.CsvSeparator != "" {
+		_, err := csv.NewDialect(csv.Unescape(d.CsvSeparator), `"`)
+		errs = append(errs, config.Wrong("CSV_SEPARATOR", err))
+	}
+	return errors.Join(errs...)
+}
+
+type linePattern struct {
+	*grok.Pattern
+}
+
+func (p *linePattern) UnmarshalText(text []byte) (err error) {
+	p.Pattern, err = grok.Builtin(grok.Backtracking).Compile(string(text), grok.Options{Engine: grok.Backtracking})
+	return err
+}
+
+func (linePattern) Syntax() string { return "pattern" }

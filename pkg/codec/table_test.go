@@ -1,0 +1,157 @@
+package codec_test
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+	"testing/iotest"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+)
+
+// configured makes a decoder from settings such as "CODEC=csv CSV_HEADER_ROW=2"; a ~ is a space.
+func configured(t testing.TB, settings string) codec.Decoder {
+	t.Helper()
+	variables := map[string]string{}
+	for setting := range strings.FieldsSeq(settings) {
+		name, value, _ := strings.Cut(setting, "=")
+		variables["IN_"+name] = strings.ReplaceAll(value, "~", " ")
+	}
+	scope := config.NewVariables(variables, nil).Scope("in")
+	decoding := config.Load[codec.Decoding](scope)
+	if scope.Report(decoding.Check(scope.Given)); scope.Close() != nil {
+		t.Fatal(scope.Close())
+	}
+	return codec.Decoder{Decoding: decoding, MaxRecordBytes: 1 << 20, Limits: event.DefaultLimits}
+}
+
+// records gives each with its failure tag, and then the error.
+func records(d codec.Decoder, input string, byteByByte bool) string {
+	var lines []string
+	reader := iotest.DataErrReader(strings.NewReader(input))
+	if byteByByte {
+		reader = iotest.OneByteReader(reader)
+	}
+	if err := d.Decode(reader, func(r codec.Record) error {
+		lines = append(lines, string(r.Data)+r.Failure)
+		return nil
+	}); err != nil {
+		lines = append(lines, "error: "+err.Error())
+	}
+	return strings.Join(lines, " ")
+}
+
+func TestCSV(t *testing.T) {
+	const clean = `{"id":"1","name":"ann"} {"id":"2","name":"bo"}`
+	for _, c := range [][3]string{
+		{"", "id,name\n1,ann\n2,bo\n", clean},
+		{"", "\uFEFFid;name\r\n1;ann\r\n2;bo", clean},
+		{"", "id\tname\r1\tann\r2\tbo\r", clean},
+		{"", "\"id\"|\"name\"\n\"1\"|\"ann\"\n\"2\"|\"bo\"\n", clean},
+		{"", "sep=;\nid;name\n1;ann\n2;bo\n", clean},
+		{"", "id, name\n1, ann\n2, bo\n", clean},
+		{"", "id,name,\n1,ann,\n2,bo,\n", clean},
+		{"", "\n,\nid,name\n\n1,ann\n , \n\n2,bo\n,\n", clean},
+		{"", "Staff list\nMade on Monday\nBy hand\n\nid,name\n1,ann\n2,bo\n", clean},
+		{"", "Staff list,\n,\nid,name\n1,ann\n2,bo\n", clean},
+		{"", "Staff, by id\nid;name\n1;ann\n2;bo\n", clean},
+		{"", "id,name\n1,ann\n\uFEFFid,name\n2,bo\n", clean},
+		{"", "Made by,hand\na,b,c\n1,2,3\n", `{"a":"1","b":"2","c":"3"}`},
+		{"", "id,note\n1,\"up\ndown\"\n2,\"a \"\"b\"\", c\"\n", `{"id":"1","note":"up\ndown"} {"id":"2","note":"a \"b\", c"}`},
+		{"", "a;b\n1,5;2,5\n", `{"a":"1,5","b":"2,5"}`},
+		{"", "name\nann\n\"bo, cy\"\ndi, ed\nflo\ngus\n", `{"name":"ann"} {"name":"bo, cy"} {"name":"di, ed"} {"name":"flo"} {"name":"gus"}`},
+		{"", ",a,a\n1,2,3\n", `{"column1":"1","a":"2","a_3":"3"}`},
+		{"", "country,2024,2025\nno,1,2\n", `{"country":"no","2024":"1","2025":"2"}`},
+		{"", "id,name\n", ""},
+		{"", "\n\n", ""},
+
+		{"", "a,b\n1\n2,3,4\n5,6\n", `{"a":"1","b":""} {"a":"2","b":"3","column3":"4"}_csvparsefailure {"a":"5","b":"6"}`},
+		{"", "a,b\n1,\"open\n2,x\n3,y\n", `1,"open_csvparsefailure {"a":"2","b":"x"} {"a":"3","b":"y"}`},
+		{"", "a,b\n1,caf\xe9\n", `{"a":"1","b":"caf\\xE9"}_charsetfailure`},
+		{"CHARSET=euc-kr", "a,b\n1,\xc7\xd1\n", `{"a":"1","b":"한"}`},
+
+		{"", "a,b;c\n1,2;3\n", `error: the separator could be "," or ";": CSV_SEPARATOR settles that`},
+		{"CSV_SEPARATOR=;", "a,b;c\n1,2;3\n", `{"a,b":"1,2","c":"3"}`},
+		{"", "Staff,March\nid,name\n1,ann\n2,bo\n", "error: the header could be row 1 or row 2: CSV_HEADER_ROW settles that"},
+		{"CSV_HEADER_ROW=2", "Staff,March\nid,name\n1,ann\n2,bo\n", clean},
+		{"", "1,ann\n2,bo\n", "error: row 1 looks like data, not a header: name the columns in CSV_COLUMNS, or the header in CSV_HEADER_ROW"},
+		{"CSV_COLUMNS=[id,name]", "1,ann\n2,bo\n", clean},
+		{"CSV_COLUMNS=[id,name] CSV_HEADER_ROW=1", "x,y\n1,ann\n2,bo\n", clean},
+		{"", "PK\x03\x04", "error: this is a zip file, not CSV; for a workbook set CODEC=xlsx"},
+
+		{"CSV_SCHEMA={id:~long,ok:~boolean}", "ID,OK,s\n9007199254740993,TRUE,\n,,x\nx,no,\n", `{"id":9007199254740993,"ok":true,"s":""} {"id":null,"ok":null,"s":"x"} {"id":"x","ok":false,"s":""}_csvparsefailure`},
+		{"CSV_SCHEMA={p:~double}", "n;p\na;1,5\nb;1.234,50\nc;2.5\nd;1,234\n", `{"n":"a","p":1.5} {"n":"b","p":1234.5} {"n":"c","p":2.5} {"n":"d","p":"1,234"}_csvparsefailure`},
+		{"CSV_SCHEMA={pricr:~double}", "n,price\na,1\n", "error: CSV_SCHEMA names the column pricr, which the header lacks; did you mean price?"},
+	} {
+		for _, byteByByte := range []bool{false, true} {
+			if got := records(configured(t, "CODEC=csv "+c[0]), c[1], byteByByte); got != c[2] {
+				t.Errorf("%s %q gives\n%s, want\n%s", c[0], c[1], got, c[2])
+			}
+		}
+	}
+}
+
+func FuzzCSV(f *testing.F) {
+	f.Add("Title\n\na;\"b\"\r\n1;\"x\ny\"\n\"open;2\n")
+	decoder := configured(f, "CODEC=csv")
+	f.Fuzz(func(t *testing.T, input string) {
+		if whole, slow := records(decoder, input, false), records(decoder, input, true); whole != slow {
+			t.Errorf("at once it gives %q, and byte by byte %q", whole, slow)
+		}
+	})
+}
+
+func TestMultiline(t *testing.T) {
+	for _, c := range [][3]string{
+		{`MULTILINE_PATTERN=^\s`, "a\r\n b\r\n c\r\nd", "a\n b\n c d"},
+		{`MULTILINE_PATTERN=^\[%{INT}\] MULTILINE_NEGATE=true`, "before\n[1] a\n\nat b\n\n[2] c\n\n", "before [1] a\n\nat b [2] c"},
+		{`MULTILINE_PATTERN=\\$ MULTILINE_WHAT=next`, "a\\\nb\nc\nd\\", "a\\\nb c d\\"},
+		{`MULTILINE_PATTERN=;$ MULTILINE_WHAT=next MULTILINE_NEGATE=true`, "\na\nb;\nc;\n", "a\nb; c;"},
+		{`MULTILINE_PATTERN=^\s`, "a\n 123456789\n 123456789\n 1\nb", "a\n 123456789_multilinefailure  123456789\n 1 b"},
+	} {
+		decoder := configured(t, "CODEC=multiline "+c[0])
+		decoder.MaxRecordBytes = 20
+		if got := records(decoder, c[1], true); got != c[2] {
+			t.Errorf("%s %q gives %q, want %q", c[0], c[1], got, c[2])
+		}
+	}
+}
+
+func TestWorkbook(t *testing.T) {
+	book := excelize.NewFile()
+	_, _ = book.NewSheet("Orders")
+	_ = book.SetCellValue("Orders", "A1", "Orders of March")
+	_ = book.SetSheetRow("Orders", "A3", &[]any{"day", "at", "price", "zip", "id", "ok"})
+	at := time.Date(2026, 3, 2, 14, 30, 5, 0, time.UTC)
+	_ = book.SetSheetRow("Orders", "A5", &[]any{at, at, 1234.5678, 123, 123456789012345, true})
+	for cell, style := range map[string]excelize.Style{"A5": {NumFmt: 14}, "B5": {CustomNumFmt: new("d.m.yy h:mm")}, "C5": {CustomNumFmt: new(`#,##0.00 "USD"`)}, "D5": {CustomNumFmt: new("00000")}, "E5": {NumFmt: 11}} {
+		id, _ := book.NewStyle(&style)
+		_ = book.SetCellStyle("Orders", cell, cell, id)
+	}
+	saved := func() string {
+		var file bytes.Buffer
+		_ = book.Write(&file)
+		return file.String()
+	}
+	one := saved()
+	_ = book.SetCellValue("Sheet1", "A1", "notes")
+	two := saved()
+	const row = `{"day":"2026-03-02","at":"2026-03-02T14:30:05","price":1234.5678,"zip":"00123","id":"123456789012345","ok":"TRUE"}`
+	for _, c := range [][3]string{
+		{"", one, row},
+		{"", two, `error: the sheets ["Sheet1" "Orders"] all hold data: XLSX_SHEET names the one to read`},
+		{"XLSX_SHEET=orders", two, row},
+		{"XLSX_SHEET=x", two, `error: there is no sheet "x", which XLSX_SHEET names; there are ["Sheet1" "Orders"]`},
+		{"", one[:len(one)/2], "error: not an xlsx workbook"},
+		{"", "a,b\n", "error: not an xlsx workbook"},
+	} {
+		if got := records(configured(t, "CODEC=xlsx CSV_SCHEMA={price:~double} "+c[0]), c[1], false); !strings.HasPrefix(got, c[2]) {
+			t.Errorf("%s gives\n%s, want\n%s", c[0], got, c[2])
+		}
+	}
+}
