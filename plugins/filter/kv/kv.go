@@ -47,7 +47,7 @@ type settings struct {
 	AllowDuplicateValues bool                              `default:"true" desc:"Whether a key that comes again with the same value gets it twice."`
 	AllowEmptyValues     bool                              `desc:"Whether a key with an empty value is kept."`
 	Recursive            bool                              `desc:"Whether a value that holds pairs becomes an object of them."`
-	TimeoutMillis        time.Duration                     `default:"30000" unit:"ms" desc:"How long each of the two patterns may search a text; 0 for no limit."`
+	TimeoutMillis        time.Duration                     `default:"30000" unit:"ms" desc:"How long each of the two patterns may search a text; 0 for no limit."` //nolint:staticcheck // the option has Logstash's name
 	TagOnTimeout         config.List[string]               `default:"_kv_filter_timeout" desc:"Tags for an event that ran out of time, beside the failure tag."`
 }
 
