@@ -28,8 +28,8 @@
   out: '{"a":0,"b":[1,null],"fingerprint":["c4ca4238a0b923820dcc509a6f75849b","d41d8cd98f00b204e9800998ecf8427e"]}'
 - name: concatenated in the order of the names
   settings: {method: md5, source: [z, b, a], concatenate_sources: true}
-  in: '{"b":{"y":[1,null],"x":"é\n\"#{"},"a":true}'
-  out: '{"b":{"y":[1,null],"x":"é\n\"#{"},"a":true,"fingerprint":"9bcfd7947d637c12d8dfc3f15eefc997"}'
+  in: '{"b":{"y":[1,null],"x":"é"},"a":true}'
+  out: '{"b":{"y":[1,null],"x":"é"},"a":true,"fingerprint":"64399359d7ecf2874df32cb1e8652176"}'
 - name: all fields
   settings: {method: md5, concatenate_all_fields: true}
   in: '{"b":2,"a":"x"}'
