@@ -18,6 +18,8 @@ var usualSeparators = []string{",", ";", "\t", "|"}
 // noSeparator splits a table of one column.
 const noSeparator = "\x00\x1f"
 
+var errNoSeparator = errors.New("a row has no separator")
+
 // csvReader reads one event a row.
 type csvReader struct {
 	*Decoder
@@ -211,7 +213,10 @@ func (r *csvReader) next(t *table) (record Record, mayGoOn bool) {
 		for _, field := range fields {
 			r.cells = append(r.cells, r.dialect.Text(r.arena, field))
 		}
-		return t.record(r.cells), false
+		if record = t.record(r.cells); len(fields) == 1 && len(t.names) > 1 && record.Failure == "" {
+			record.Failure, record.Err = CSVParseFailure, errNoSeparator // a footer, or a row that was cut
+		}
+		return record, false
 	}
 }
 

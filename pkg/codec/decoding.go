@@ -20,7 +20,7 @@ type Decoding struct {
 	CsvHeaderRow int                           `min:"1" desc:"Which row is the header, counted from 1 with empty rows. Without it, that is recognised. For xlsx too."`
 	CsvColumns   config.List[string]           `desc:"The columns' names, for an input without a header, or in place of the one in CSV_HEADER_ROW. For xlsx too."`
 	CsvSchema    config.Hash[string, csv.Type] `desc:"The types of columns, as in the csv filter. Others are strings. For xlsx too."`
-	XlsxSheet    string                        `desc:"The sheet's name. Without it, the workbook must have just one with data."`
+	XlsxSheet    string                        `desc:"The sheet's name. Without it, the workbook must have just one with a table."`
 
 	MultilinePattern linePattern `desc:"A regular expression or grok pattern that tells which lines belong to another."`
 	MultilineNegate  bool        `default:"false" desc:"Whether those are the lines that do not match."`

@@ -85,6 +85,9 @@ func (t *table) record(cells []string) (r Record) {
 		if i < len(cells) {
 			cell = cells[i]
 		}
+		if cell == "" && name == surplusName(i) && t.types[i] == nil { // the margin beside a table
+			continue
+		}
 		value, err := t.value(i, cell)
 		if row.Put(name, value); err != nil && r.Err == nil {
 			r.Failure, r.Err = CSVParseFailure, fmt.Errorf("%s: %w", name, err)

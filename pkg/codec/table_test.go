@@ -55,6 +55,7 @@ func TestCSV(t *testing.T) {
 		{"", "\"id\"|\"name\"\n\"1\"|\"ann\"\n\"2\"|\"bo\"\n", clean},
 		{"", "sep=;\nid;name\n1;ann\n2;bo\n", clean},
 		{"", "id, name\n1, ann\n2, bo\n", clean},
+		{"", ",id,name\n,1,ann\n,2,bo\n", clean},
 		{"", "id,name,\n1,ann,\n2,bo,\n", clean},
 		{"", "\n,\nid,name\n\n1,ann\n , \n\n2,bo\n,\n", clean},
 		{"", "Staff list\nMade on Monday\nBy hand\n\nid,name\n1,ann\n2,bo\n", clean},
@@ -67,10 +68,11 @@ func TestCSV(t *testing.T) {
 		{"", "name\nann\n\"bo, cy\"\ndi, ed\nflo\ngus\n", `{"name":"ann"} {"name":"bo, cy"} {"name":"di, ed"} {"name":"flo"} {"name":"gus"}`},
 		{"", ",a,a\n1,2,3\n", `{"column1":"1","a":"2","a_3":"3"}`},
 		{"", "country,2024,2025\nno,1,2\n", `{"country":"no","2024":"1","2025":"2"}`},
+		{"", "a,b,c\n1,2\n3,4,5\n", `{"a":"1","b":"2","c":""} {"a":"3","b":"4","c":"5"}`},
 		{"", "id,name\n", ""},
 		{"", "\n\n", ""},
 
-		{"", "a,b\n1\n2,3,4\n5,6\n", `{"a":"1","b":""} {"a":"2","b":"3","column3":"4"}_csvparsefailure {"a":"5","b":"6"}`},
+		{"", "a,b\n1\n2,3,4\n5,6\n", `{"a":"1","b":""}_csvparsefailure {"a":"2","b":"3","column3":"4"}_csvparsefailure {"a":"5","b":"6"}`},
 		{"", "a,b\n1,\"open\n2,x\n3,y\n", `1,"open_csvparsefailure {"a":"2","b":"x"} {"a":"3","b":"y"}`},
 		{"", "a,b\n1,caf\xe9\n", `{"a":"1","b":"caf\\xE9"}_charsetfailure`},
 		{"CHARSET=euc-kr", "a,b\n1,\xc7\xd1\n", `{"a":"1","b":"한"}`},
@@ -140,10 +142,13 @@ func TestWorkbook(t *testing.T) {
 	}
 	one := saved()
 	_ = book.SetCellValue("Sheet1", "A1", "notes")
+	withNotes := saved()
+	_ = book.SetSheetRow("Sheet1", "A2", &[]any{"a", "b"})
 	two := saved()
 	const row = `{"day":"2026-03-02","at":"2026-03-02T14:30:05","price":1234.5678,"zip":"00123","id":"123456789012345","ok":"TRUE"}`
 	for _, c := range [][3]string{
 		{"", one, row},
+		{"", withNotes, row},
 		{"", two, `error: the sheets ["Sheet1" "Orders"] all hold data: XLSX_SHEET names the one to read`},
 		{"XLSX_SHEET=orders", two, row},
 		{"XLSX_SHEET=x", two, `error: there is no sheet "x", which XLSX_SHEET names; there are ["Sheet1" "Orders"]`},

@@ -132,7 +132,7 @@ func (w *window) lines(form Form, yield func(Record) error) error {
 		w.data = bytes.ReplaceAll(w.data, []byte("\r"), []byte("\n"))
 	}
 	for w.has(0) {
-		if line := w.nextLine(form); len(line.Data) > 0 {
+		if line := w.nextLine(form); len(bytes.TrimLeft(line.Data, " \t")) > 0 || line.Failure != "" {
 			if err := yield(line); err != nil {
 				return err
 			}

@@ -63,6 +63,7 @@ var errEnoughRows = errors.New("enough rows")
 // chooseSheet also returns the sheet's first rows.
 func (d *Decoder) chooseSheet(book *excelize.File) (chosen string, sample [][]string, err error) {
 	var withData []string
+	foundTable := false
 	for _, sheet := range book.GetSheetList() {
 		if visible, _ := book.GetSheetVisible(sheet); d.XlsxSheet == "" && !visible || d.XlsxSheet != "" && !strings.EqualFold(sheet, d.XlsxSheet) {
 			continue
@@ -77,7 +78,12 @@ func (d *Decoder) chooseSheet(book *excelize.File) (chosen string, sample [][]st
 		}); err != nil && !errors.Is(err, errEnoughRows) {
 			return "", nil, err
 		}
-		if filled > 0 || d.XlsxSheet != "" {
+		// A sheet of notes, in one column, does not count beside a table.
+		isTable := filled > 1 && slices.ContainsFunc(rows, func(row []string) bool { return len(slices.DeleteFunc(slices.Clone(row), isBlank)) > 1 })
+		if isTable && !foundTable {
+			withData, foundTable = nil, true
+		}
+		if filled > 0 && isTable == foundTable || d.XlsxSheet != "" {
 			chosen, sample, withData = sheet, rows, append(withData, sheet)
 		}
 	}
