@@ -2,7 +2,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 IMAGE ?= numastash:latest
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test lint bench docs image
+.PHONY: build test test-services test-faults lint bench docs image
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-X github.com/numastash/numastash/pkg/cli.version=$(VERSION)' -o bin/numastash ./cmd/numastash
@@ -10,6 +10,13 @@ build:
 # With CRD_DIR=<folder of Numaflow's full CRDs>, the examples are checked against those too.
 test:
 	CRD_DIR='$(abspath $(CRD_DIR))' go test ./...
+
+# The same suites against real servers, which .ci/services starts. TEST_KAFKA_BROKERS names a real Kafka.
+test-services:
+	.ci/services go test -count=1 ./pkg/state ./pkg/database/... ./plugins/source/s3 ./plugins/source/jdbc ./plugins/sink/s3 ./test -skip 'TestRun|TestCommands|InTheDocs'
+
+test-faults:
+	.ci/services go test -count=1 -timeout 30m -v ./test -run NothingIsLost -fault.events 100000
 
 lint:
 	go vet ./...

@@ -71,12 +71,9 @@ func TestExamplesInTheDocs(t *testing.T) {
 		for _, block := range consoleBlock.FindAllStringSubmatch(text, -1) {
 			t.Run(filepath.Base(page), func(t *testing.T) {
 				t.Parallel()
-				dir := t.TempDir()
+				dir := withExamples(t)
 				for _, file := range fileBlock.FindAllStringSubmatch(text, -1) {
 					writeFile(t, dir, file[2], file[1])
-				}
-				if err := os.Symlink(repository(t, "examples"), filepath.Join(dir, "examples")); err != nil {
-					t.Fatal(err)
 				}
 				runConsole(t, dir, block[1])
 			})

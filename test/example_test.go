@@ -2,20 +2,57 @@ package test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/parquet-go/parquet-go"
 )
+
+// withExamples returns an empty folder in which the examples' relative paths hold.
+func withExamples(t *testing.T) string {
+	t.Helper()
+	dir := t.TempDir()
+	check(t, os.Symlink(repository(t, "examples"), filepath.Join(dir, "examples")))
+	return dir
+}
+
+func TestCSVToParquetExample(t *testing.T) {
+	t.Parallel()
+	type order struct {
+		ID       int64     `parquet:"id"`
+		Placed   time.Time `parquet:"placed,timestamp(microsecond)"`
+		Customer string    `parquet:"customer"`
+		Price    int64     `parquet:"price,decimal(2:10)"`
+	}
+	for _, grpc := range []string{"--grpc=false", "--grpc=true"} {
+		dir := withExamples(t)
+		numastash(t, dir, "run", grpc, "examples/csv-to-parquet/pipeline.yaml")
+		var got []string
+		paths, _ := filepath.Glob(dir + "/out/orders-*.parquet")
+		for _, path := range paths {
+			orders, err := parquet.ReadFile[order](path)
+			check(t, err)
+			for _, o := range orders {
+				got = append(got, fmt.Sprint(o.ID, " ", o.Placed.UTC().Format(time.TimeOnly), " ", o.Customer, " ", o.Price))
+			}
+		}
+		want := []string{"1001 09:14:31 Kettle & Pot, Ltd 1990", "1002 10:02:00 Corner Shop 24900", "2001 11:30:00 Café am Markt 325"}
+		if slices.Sort(got); !slices.Equal(got, want) || !strings.HasPrefix(readFile(t, dir, "out/rejected-orders.jsonl"), `{"id":2002,`) {
+			t.Errorf("%s gives %q, want %q", grpc, got, want)
+		}
+	}
+}
 
 func TestAccessLogExample(t *testing.T) {
 	t.Parallel()
 	results := map[string]string{}
 	for _, grpc := range []string{"--grpc=false", "--grpc=true"} {
-		dir := t.TempDir()
-		if err := os.Symlink(repository(t, "examples"), filepath.Join(dir, "examples")); err != nil {
-			t.Fatal(err)
-		}
+		dir := withExamples(t)
 		numastash(t, dir, "run", grpc, "examples/access-log/pipeline.yaml")
 		for _, name := range []string{"server-errors", "unparsed", "requests"} {
 			got := readFile(t, dir, "out", name+".jsonl")

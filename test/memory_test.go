@@ -81,3 +81,11 @@ func BenchmarkS3SourceMemory(b *testing.B) {
 		read(b, bucket, 100_000)
 	})
 }
+
+func BenchmarkCSVFileMemory(b *testing.B) {
+	const row = "1001,2026-03-02T09:14:31Z,\"Kettle & Pot, Ltd\",2,19.90,\"fragile,\nthis side up\"\n"
+	rows := 1<<30/len(row) + 1
+	path := writeFile(b, b.TempDir(), "big.csv", "id,placed,customer,quantity,price,note\n"+strings.Repeat(row, rows))
+	b.ResetTimer()
+	peakMemory(b, "file", map[string]string{"FILE_PATH": path, "FILE_CODEC": "csv", "FILE_CSV_SCHEMA": "{id: long, price: double}"}, rows)
+}
