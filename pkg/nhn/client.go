@@ -84,42 +84,49 @@ func (c *Client) call(ctx context.Context, r Request, reply any) (used token, er
 		}
 		header.Set("X-NHN-Authorization", "Bearer "+used.value)
 	}
-	status, data, err := c.send(ctx, r.Method, r.URL, header, body)
+	got, err := c.send(ctx, r.Method, r.URL, header, body)
 	if err == nil {
-		err = c.checkEnvelope(status, data)
+		err = c.checkEnvelope(got)
 	}
 	if err == nil {
-		if err = json.Unmarshal(data, reply); err != nil {
+		if err = json.Unmarshal(got.data, reply); err != nil {
 			err = fmt.Errorf("the reply is not as documented: %w", err)
 		}
 	}
 	return used, err
 }
 
-func (c *Client) send(ctx context.Context, method, target string, header http.Header, body []byte) (status int, data []byte, err error) {
+type answer struct {
+	status     int
+	retryAfter string
+	data       []byte
+}
+
+func (c *Client) send(ctx context.Context, method, target string, header http.Header, body []byte) (answer, error) {
 	client, err := c.http()
 	if err != nil {
-		return 0, nil, retry.Misconfigured(err)
+		return answer{}, retry.Misconfigured(err)
 	}
 	request, err := http.NewRequestWithContext(ctx, method, target, bytes.NewReader(body))
 	if err != nil {
-		return 0, nil, retry.Permanent(withoutURL(err))
+		return answer{}, retry.Permanent(withoutURL(err))
 	}
 	request.Header = header
 	response, err := client.Do(request)
 	if explained := network.ExplainTLS(err); explained != nil {
-		return 0, nil, retry.Misconfigured(explained)
+		return answer{}, retry.Misconfigured(explained)
 	} else if err != nil {
-		return 0, nil, fmt.Errorf("%s: %w", request.URL.Host, withoutURL(err))
+		return answer{}, fmt.Errorf("%s: %w", request.URL.Host, withoutURL(err))
 	}
 	defer func() { _ = response.Body.Close() }() // all that counts has been read
-	if data, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1)); err != nil {
-		return 0, nil, fmt.Errorf("the reply was cut short: %w", err)
+	data, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
+	if err != nil {
+		return answer{}, fmt.Errorf("the reply was cut short: %w", err)
 	}
 	if len(data) > maxReplyBytes {
-		return 0, nil, retry.Permanent(fmt.Errorf("the reply is over the limit of %d MiB", maxReplyBytes>>20))
+		return answer{}, retry.Permanent(fmt.Errorf("the reply is over the limit of %d MiB", maxReplyBytes>>20))
 	}
-	return response.StatusCode, data, nil
+	return answer{response.StatusCode, response.Header.Get("Retry-After"), data}, nil
 }
 
 func withoutURL(err error) error {
@@ -134,6 +141,8 @@ type Error struct {
 	Status  int // HTTP's, which is often 200
 	Code    int // the envelope's resultCode, or 0
 	Message string
+	// RetryAfter is the header of that name.
+	RetryAfter string
 }
 
 func (e *Error) Error() string {
@@ -146,7 +155,7 @@ func (e *Error) Says(status int) bool {
 }
 
 // checkEnvelope returns nil only for a reply that says it is a success.
-func (c *Client) checkEnvelope(status int, data []byte) error {
+func (c *Client) checkEnvelope(got answer) error {
 	var reply struct {
 		Header *struct {
 			IsSuccessful  bool
@@ -155,8 +164,8 @@ func (c *Client) checkEnvelope(status int, data []byte) error {
 		}
 		Error string // of OAuth, and of a gateway
 	}
-	err := json.Unmarshal(data, &reply)
-	refusal := &Error{Status: status, Message: cmp.Or(reply.Error, http.StatusText(status))}
+	status, err := got.status, json.Unmarshal(got.data, &reply)
+	refusal := &Error{Status: status, Message: cmp.Or(reply.Error, http.StatusText(status)), RetryAfter: got.retryAfter}
 	switch isOK := status/100 == 2; {
 	case isOK && (err != nil || reply.Header == nil):
 		return errors.New("the reply is not one of NHN Cloud's: it is no JSON with a header")

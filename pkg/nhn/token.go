@@ -55,7 +55,7 @@ func (c *Client) newToken(ctx context.Context) (token, error) {
 	form := http.Request{Header: http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}}
 	form.SetBasicAuth(string(c.settings.AccessKeyID), string(c.settings.SecretAccessKey))
 	issued := time.Now()
-	status, data, err := c.send(ctx, http.MethodPost, c.settings.TokenEndpoint.URL("oauth2", "token", "create"), form.Header, []byte("grant_type=client_credentials"))
+	got, err := c.send(ctx, http.MethodPost, c.settings.TokenEndpoint.URL("oauth2", "token", "create"), form.Header, []byte("grant_type=client_credentials"))
 	if err != nil {
 		return token{}, err
 	}
@@ -63,8 +63,8 @@ func (c *Client) newToken(ctx context.Context) (token, error) {
 		AccessToken string  `json:"access_token"`
 		ExpiresIn   float64 `json:"expires_in"`
 	}
-	if json.Unmarshal(data, &reply) != nil || reply.AccessToken == "" {
-		return token{}, cmp.Or(c.checkEnvelope(status, data), errors.New("the reply holds none"))
+	if json.Unmarshal(got.data, &reply) != nil || reply.AccessToken == "" {
+		return token{}, cmp.Or(c.checkEnvelope(got), errors.New("the reply holds none"))
 	}
 	c.variables.Hide("token", reply.AccessToken)
 	const usedShare = 0.9 // of its life
