@@ -98,9 +98,12 @@ func (m *Memory) isForgotten(key Key, _ count) bool {
 	return rank(key.Mark) < m.floor
 }
 
-// ForgetUnmet keeps only what this reading has met. It is for records that have no order.
-func (m *Memory) ForgetUnmet() {
+// ForgetUnmet keeps only what this reading has met, and reports whether there was more.
+// It is for records that have no order.
+func (m *Memory) ForgetUnmet() bool {
+	before := len(m.counts)
 	maps.DeleteFunc(m.counts, func(_ Key, c count) bool { return c.met == 0 })
+	return len(m.counts) < before
 }
 
 // Clone returns a copy.

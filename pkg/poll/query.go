@@ -1,0 +1,166 @@
+package poll
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/retry"
+	"github.com/numastash/numastash/pkg/timefmt"
+)
+
+// errRestart asks for a query to be begun anew. The memory drops what it has given already.
+var errRestart = errors.New("restart")
+
+// query is one reading of a window, page by page.
+type query struct {
+	*reader
+	Window
+	pager Pager
+	pages int
+	// floor is the time below which records are delivered and forgotten.
+	floor time.Time
+	// A service is believed to sort only if it is seen to.
+	earliest, latest time.Time
+	unsorted         bool
+}
+
+// read sends a window's new records, and reports whether a page was damaged.
+func (r *reader) read(ctx context.Context, w Window) (damaged bool, err error) {
+	r.sent.Timed.Rewind()
+	zone := r.out.ExecutionTime().Location()
+	q := &query{reader: r, Window: w, pager: r.Open(Window{w.From.In(zone), w.To.In(zone)}), floor: r.sent.From}
+	for page := (Page{}); !page.Last && err == nil; q.pages++ {
+		if page, err = q.fetch(ctx); err != nil {
+			break
+		}
+		damaged = damaged || page.Failure != nil
+		if err = q.send(page.Records, damaged); err == nil && page.Failure != nil {
+			err = r.out.Fail(node.Input{Name: q.name()}, page.Failure)
+		}
+	}
+	return damaged, err
+}
+
+func (q *query) name() string {
+	name := fmt.Sprintf("page %d of %s", q.pages+1, q.Origin())
+	if q.Times != nil {
+		name += fmt.Sprintf(" from %s to %s", ISO(q.From), ISO(q.To))
+	}
+	return name
+}
+
+// fetch gets the next page, through outages and rate limits.
+func (q *query) fetch(ctx context.Context) (page Page, err error) {
+	const longestWait = time.Hour
+	pauses, failures := retry.NewBackoff(), 0
+	pauses.InitialInterval, pauses.MaxInterval = 250*time.Millisecond, time.Minute
+	for {
+		err = q.out.Retry(ctx, func() (err error) {
+			page, err = q.pager(ctx)
+			return q.judge(err, page.Failure, &failures)
+		})
+		limit, isLimit := errors.AsType[*RateLimit](err)
+		if !isLimit {
+			return page, err
+		}
+		wait := min(max(limit.Wait, pauses.NextBackOff()), longestWait)
+		q.setup.Log.Warn("waiting for a rate limit", "wait", wait.Round(time.Millisecond).String(), "reason", limit.Error())
+		if err := retry.Sleep(ctx, wait); err != nil {
+			return page, err
+		}
+	}
+}
+
+// judge marks as permanent the errors that sending the same request again is no answer to.
+func (q *query) judge(err, pageFailure error, failures *int) error {
+	_, isLimit := errors.AsType[*RateLimit](err)
+	_, isTooLarge := errors.AsType[tooLarge](errors.Join(err, pageFailure))
+	switch length := q.To.Sub(q.From); {
+	case isTooLarge && length >= 2*shortestWindow:
+		q.window, q.windowsRead = (length / 2).Truncate(shortestWindow), 0
+		return retry.Permanent(errRestart)
+	case err == nil:
+		return nil
+	case isLimit:
+		return retry.Permanent(err)
+	case isTooLarge && q.Times != nil: // even the shortest fails, so it is an outage
+		q.window = q.Times.Window
+	case retry.IsMisconfigured(err) && q.pages > 0 && q.mayRestart(): // a cursor may have expired
+		q.restartedAt = time.Now()
+		return retry.Permanent(errRestart)
+	}
+	if *failures++; q.limitsRetries && *failures > q.Retries {
+		return retry.Permanent(fmt.Errorf("gave up after %d retries: %w", q.Retries, err))
+	}
+	return err
+}
+
+func (q *query) mayRestart() bool {
+	if q.Times == nil && len(q.Fields.Keys) == 0 { // nothing drops repeats, so a restart is no progress
+		return q.out.Streams() && time.Since(q.restartedAt) > time.Minute
+	}
+	return q.restartedAt.IsZero() || q.out.Streams() && time.Since(q.restartedAt) > time.Minute
+}
+
+func (q *query) send(records [][]byte, damaged bool) error {
+	var messages []event.Message
+	var timed, untimed []Key
+	clock := timefmt.Context{Zone: q.out.ExecutionTime().Location(), Now: q.setup.Now}
+	for _, data := range records {
+		m := event.Message{Payload: data}
+		if q.record.Reset(&m) != nil { // the codec reports it
+			q.record.ResetText(&m)
+		}
+		at := q.Fields.timeOf(q.record, clock)
+		switch {
+		case q.Times == nil && len(q.Fields.Keys) == 0:
+		case q.Times == nil || at.IsZero():
+			if !q.admit(&q.sent.Untimed, 0, &untimed) {
+				continue
+			}
+		case !q.meets(at) || !q.admit(&q.sent.Timed, at.UnixMilli(), &timed):
+			continue
+		}
+		messages = append(messages, event.Message{Payload: data, EventTime: at})
+	}
+	isSorted := q.Times != nil && q.Times.Ascending && !q.unsorted && q.latest.After(q.earliest)
+	moved := isSorted && !damaged && q.latest.Before(q.To) && q.hasRead(q.latest)
+	if len(messages) == 0 && !moved {
+		return nil
+	}
+	if len(timed)+len(untimed) > 0 {
+		q.restartedAt = time.Time{}
+	}
+	if err := q.out.Send(messages...); err != nil {
+		return err
+	}
+	return q.commit(timed, untimed)
+}
+
+// meets notes a record's time, and reports whether that is one to read.
+func (q *query) meets(at time.Time) bool {
+	if q.latest.IsZero() {
+		q.earliest = at
+	}
+	q.unsorted, q.latest = q.unsorted || at.Before(q.latest), at
+	if !q.warned && q.floor.Sub(at) > q.Times.Precision+time.Second {
+		q.warned = true
+		q.setup.Log.Warn("records from before the window are left out; the service does not select by their time field", "time", ISO(at), "window", ISO(q.From))
+	}
+	return !at.Before(q.floor) && (q.end.IsZero() || at.Before(q.end))
+}
+
+// admit adds the current record's key to a list if it is new.
+func (q *query) admit(memory *Memory, mark int64, admitted *[]Key) bool {
+	identity, unique := q.Fields.identity(q.record)
+	key := KeyOf(mark, identity)
+	isNew := unique && memory.AdmitOnce(key) || !unique && memory.Admit(key)
+	if isNew {
+		*admitted = append(*admitted, key)
+	}
+	return isNew
+}

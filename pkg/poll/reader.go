@@ -1,0 +1,132 @@
+package poll
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+const (
+	shortestWindow = time.Second
+	// A window that was halved doubles again after so many have been read.
+	windowsBeforeGrowth = 4
+	// A window with a page that cannot be read is left behind after so many polls.
+	pollsOfDamage = 3
+)
+
+// reader is one run of a source.
+type reader struct {
+	*source
+	out     *node.Output
+	record  *event.Event
+	sent    position // ahead of acked
+	end     time.Time
+	overlap time.Duration
+
+	window       time.Duration
+	windowsRead  int // since that changed
+	damagedPolls int
+	warned       bool // of records before the window
+	// restartedAt is when a query was last begun anew, and is zero again once something new was sent.
+	restartedAt time.Time
+}
+
+func (s *source) newReader(out *node.Output) (*reader, error) {
+	r := &reader{source: s, out: out, record: event.New(s.setup.Limits), sent: s.acked}
+	r.sent.Timed, r.sent.Untimed = s.acked.Timed.Clone(), s.acked.Untimed.Clone()
+	if s.Times == nil {
+		return r, nil
+	}
+	start, end, err := s.Times.span(out.ExecutionTime())
+	switch {
+	case err != nil:
+		return nil, err
+	case r.sent.Start.IsZero():
+		r.sent.Start = start.UTC()
+	case start.Before(r.sent.Start) && s.Times.Start.IsSet():
+		return nil, fmt.Errorf("START is before %s, where the checkpoint began; to start again from there, give STATE_RESET a new value", ISO(r.sent.Start))
+	}
+	r.end, r.overlap, r.window = end, s.Times.Overlap, s.Times.Window
+	r.sent.moveTo(start.UTC())
+	first, from := r.sent.Start, r.sent.From
+	return r, out.AfterAck(func() {
+		s.acked.Start = first
+		s.acked.moveTo(from)
+	})
+}
+
+// poll reads all that there is now.
+func (r *reader) poll(ctx context.Context, isLast bool) (err error) {
+	var damaged bool
+	if r.Times == nil {
+		for err = errRestart; errors.Is(err, errRestart); {
+			r.sent.Untimed.Rewind()
+			damaged, err = r.read(ctx, Window{})
+		}
+	} else {
+		r.sent.Untimed.Rewind()
+		damaged, err = r.readWindows(ctx, isLast)
+	}
+	if err != nil || damaged || !r.sent.Untimed.ForgetUnmet() {
+		return err
+	}
+	kept := r.sent.Untimed.Clone()
+	return r.out.AfterAck(func() { r.acked.Untimed = kept })
+}
+
+func (r *reader) readWindows(ctx context.Context, isLast bool) (anyDamaged bool, err error) {
+	horizon := r.setup.Now()
+	if !r.end.IsZero() && r.end.Before(horizon) {
+		horizon = r.end
+	}
+	for from := r.sent.From; from.Before(horizon); {
+		w := Window{from, from.Add(min(r.window, horizon.Sub(from)))}
+		damaged, err := r.read(ctx, w)
+		switch {
+		case errors.Is(err, errRestart):
+			if r.sent.From.After(from) {
+				from = r.sent.From
+			}
+			continue
+		case err != nil:
+			return false, err
+		case damaged:
+			if r.damagedPolls++; !isLast && r.damagedPolls < pollsOfDamage {
+				return true, nil
+			}
+			anyDamaged = true
+		case r.damagedPolls >= pollsOfDamage || !w.To.Before(horizon):
+			r.damagedPolls = 0
+		}
+		if r.windowsRead++; r.windowsRead%windowsBeforeGrowth == 0 {
+			r.window = min(2*r.window, r.Times.Window)
+		}
+		if from = w.To; r.hasRead(w.To) {
+			if err := r.commit(nil, nil); err != nil {
+				return false, err
+			}
+		}
+	}
+	return anyDamaged, nil
+}
+
+// hasRead moves the overlap up to a time, and reports whether that is a step on.
+func (r *reader) hasRead(through time.Time) bool {
+	before := r.sent.From
+	r.sent.moveTo(through.Add(-r.overlap).UTC())
+	return r.sent.From.After(before)
+}
+
+// commit makes what was sent part of the checkpoint, once it is acknowledged.
+func (r *reader) commit(timed, untimed []Key) error {
+	from := r.sent.From
+	return r.out.AfterAck(func() {
+		r.acked.moveTo(from)
+		r.acked.Timed.Add(timed...)
+		r.acked.Untimed.Add(untimed...)
+	})
+}

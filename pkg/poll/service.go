@@ -1,0 +1,76 @@
+package poll
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/numastash/numastash/pkg/nhn"
+	"github.com/numastash/numastash/pkg/timefmt"
+)
+
+// Window is the times to ask for. An answer may hold records beyond either end.
+type Window struct {
+	From, To time.Time
+}
+
+// Widened is a window that holds both ends, whether or not a service counts its bounds in.
+func (w Window) Widened() Window {
+	return Window{w.From.Add(-time.Millisecond), w.To.Add(time.Millisecond)}
+}
+
+// ISO spells a time as UTC ISO 8601 with milliseconds.
+func ISO(t time.Time) string {
+	return string(timefmt.AppendISO(nil, t.UTC().Truncate(time.Millisecond)))
+}
+
+// Pager gives one page for each call. After an error, the next call asks for the same page.
+type Pager func(ctx context.Context) (Page, error)
+
+// Page is one answer.
+type Page struct {
+	// Records are JSON objects.
+	Records [][]byte
+	Last    bool
+	// Failure, if set, says why the page, or those after it, cannot be read. It becomes an event.
+	Failure error
+}
+
+type tooLarge struct{ error }
+
+func (e tooLarge) Unwrap() error { return e.error }
+
+// TooLarge marks an error, or a page's failure, that a shorter window may cure.
+func TooLarge(err error) error {
+	return tooLarge{err}
+}
+
+// RateLimit is a refusal that is waited out, however long that takes.
+type RateLimit struct {
+	Err  error
+	Wait time.Duration // 0 if the service does not say
+}
+
+func (e *RateLimit) Error() string { return e.Err.Error() }
+func (e *RateLimit) Unwrap() error { return e.Err }
+
+// Limited returns the rate limit of a reply, which may have a Retry-After header.
+func Limited(err error, retryAfter string) *RateLimit {
+	limit := &RateLimit{Err: err}
+	if seconds, err := strconv.ParseInt(retryAfter, 10, 32); err == nil {
+		limit.Wait = time.Duration(seconds) * time.Second
+	} else if at, err := http.ParseTime(retryAfter); err == nil {
+		limit.Wait = time.Until(at)
+	}
+	return limit
+}
+
+// FromNHN makes a [RateLimit] of NHN Cloud's refusal, if it is one.
+func FromNHN(err error) error {
+	if refusal, ok := errors.AsType[*nhn.Error](err); ok && refusal.Says(http.StatusTooManyRequests) {
+		return Limited(err, refusal.RetryAfter)
+	}
+	return err
+}
