@@ -34,6 +34,7 @@ import (
 	"github.com/numastash/numastash/plugins/sink/stdout"
 	filesource "github.com/numastash/numastash/plugins/source/file"
 	kafkasource "github.com/numastash/numastash/plugins/source/kafka"
+	"github.com/numastash/numastash/plugins/source/logsearch"
 	s3source "github.com/numastash/numastash/plugins/source/s3"
 	"github.com/numastash/numastash/plugins/source/stdin"
 )
@@ -43,6 +44,7 @@ func Catalog() node.Catalog {
 	return node.Catalog{
 		filesource.Node,
 		kafkasource.Node,
+		logsearch.Node,
 		s3source.ObjectStorage,
 		s3source.Node,
 		stdin.Node,

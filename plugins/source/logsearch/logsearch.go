@@ -1,0 +1,79 @@
+// Package logsearch is the source that reads NHN Cloud's Log & Crash Search.
+package logsearch
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/nhn"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/poll"
+	"github.com/numastash/numastash/pkg/timefmt"
+)
+
+//go:embed doc.md
+var doc string
+
+// Node is the definition of the source logsearch.
+var Node = node.DefineSource(node.Info{
+	Name:    "logsearch",
+	Summary: "Reads the logs that a query finds in NHN Cloud's Log & Crash Search.",
+	Doc:     doc,
+	Codec:   "json",
+}, build)
+
+type settings struct {
+	Appkey     config.Secret  `required:"true" desc:"The appkey of Log & Crash Search."`
+	Query      string         `default:"*" desc:"A Lucene query."`
+	Start      timefmt.Moment `desc:"The time of the first logs. Without it, that is when the source first started."`
+	End        timefmt.Moment `desc:"Only logs before this time are read. It makes the source a batch by default."`
+	Interval   time.Duration  `default:"60" unit:"s" desc:"The pause between two polls."`
+	Overlap    time.Duration  `default:"5m" unit:"s" desc:"How far each poll goes back, for logs that are indexed late."`
+	Window     time.Duration  `default:"6h" unit:"s" desc:"The longest time that one query covers, at most 744h."`
+	Retries    int            `min:"0" desc:"How often a failed request is tried again before the source ends. Without it, only GIVE_UP_AFTER sets a limit."`
+	Endpoint   nhn.Endpoint   `default:"https://api-lncs-search.nhncloudservice.com" desc:"The API's URL."`
+	APIVersion string         `oneof:"v3,v2" desc:"The API's version. Without it, that is v2 if there is a SECRET_KEY, and else v3."`
+	SecretKey  config.Secret  `desc:"The secret key of Log & Crash Search, for v2."`
+	nhn.Settings
+}
+
+const longestWindow = 31 * 24 * time.Hour
+
+func build(s settings, setup *node.Setup) (node.Source, error) {
+	api := &search{query: s.Query}
+	var errs []error
+	auth := nhn.Token
+	if s.APIVersion == "v2" || s.APIVersion == "" && s.SecretKey != "" {
+		auth = nhn.AppkeyOnly
+		api.useV2(s.Endpoint, string(s.Appkey), string(s.SecretKey))
+		if errs = append(errs, poll.Unused(setup, "by this version of the API", "TOKEN_ENDPOINT")); s.SecretKey == "" {
+			errs = append(errs, config.Wrongf("SECRET_KEY", "is required by this version of the API"))
+		}
+	} else if api.useV3(s.Endpoint, string(s.Appkey)); s.SecretKey != "" {
+		errs = append(errs, config.Wrongf("SECRET_KEY", "is not used by this version of the API"))
+	}
+	if strings.TrimSpace(s.Query) == "" {
+		errs = append(errs, config.Wrongf("QUERY", "must not be empty; * finds all logs"))
+	}
+	if s.Window > longestWindow {
+		errs = append(errs, config.Wrongf("WINDOW", "must be at most 744h, which is 31 days"))
+	}
+	var clientErr error
+	api.client, clientErr = s.NewClient(auth, setup.Variables())
+	milliseconds, parserErr := timefmt.NewParser("UNIX_MS")
+	source, err := poll.New(poll.Plan{
+		Origin: fmt.Sprintf("the query %q of the appkey %s", s.Query, poll.Digest(string(s.Appkey))),
+		Open:   api.open, Schedule: poll.Every(s.Interval), Retries: s.Retries,
+		Fields: poll.Fields{Time: event.Path("logTime"), ParseTime: milliseconds},
+		Times: &poll.Times{
+			Start: s.Start, End: s.End, Overlap: s.Overlap, Ascending: true,
+			Window: min(s.Window, longestWindow-time.Second), // a request is a little wider
+		},
+	}, setup)
+	return source, errors.Join(append(errs, clientErr, parserErr, err)...)
+}
