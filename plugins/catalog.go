@@ -32,6 +32,7 @@ import (
 	kafkasink "github.com/numastash/numastash/plugins/sink/kafka"
 	s3sink "github.com/numastash/numastash/plugins/sink/s3"
 	"github.com/numastash/numastash/plugins/sink/stdout"
+	"github.com/numastash/numastash/plugins/source/api"
 	"github.com/numastash/numastash/plugins/source/cloudtrail"
 	filesource "github.com/numastash/numastash/plugins/source/file"
 	kafkasource "github.com/numastash/numastash/plugins/source/kafka"
@@ -43,6 +44,7 @@ import (
 // Catalog returns the built-in nodes. Append your own to build another binary.
 func Catalog() node.Catalog {
 	return node.Catalog{
+		api.Node,
 		cloudtrail.Node,
 		filesource.Node,
 		kafkasource.Node,

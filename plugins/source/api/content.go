@@ -1,0 +1,124 @@
+package api
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"mime"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/antchfx/xpath"
+	"github.com/theory/jsonpath"
+	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/poll"
+	"github.com/numastash/numastash/pkg/retry"
+)
+
+// path is a setting that selects in a reply.
+type path struct {
+	json *jsonpath.Path
+	xml  *xpath.Expr
+}
+
+// Matches a text in quotes, or a name's prefix and the character after it.
+var quotedOrPrefix = regexp.MustCompile(`('[^']*'|"[^"]*")|[\pL_][\pL\pN_.-]*:([\pL_*])`)
+
+func (p *path) UnmarshalText(text []byte) (err error) {
+	written := strings.TrimSpace(string(text))
+	switch {
+	case strings.HasPrefix(written, "$"):
+		p.json, err = jsonpath.Parse(written)
+	case strings.Contains(written, "/"):
+		p.xml, err = xpath.Compile(quotedOrPrefix.ReplaceAllString(written, "$1$2"))
+	default:
+		err = fmt.Errorf("%q is neither a JSONPath such as $.items nor an XPath such as //item", written)
+	}
+	return err
+}
+
+func (path) Syntax() string { return "JSONPath or XPath" }
+
+func (p path) isSet() bool {
+	return p.json != nil || p.xml != nil
+}
+
+// content is what a page holds.
+type content struct {
+	records [][]byte
+	next    string
+}
+
+// add makes an object of what is none.
+func (c *content) add(arena *event.Arena, record *event.Value) {
+	if record.Kind() != event.Object {
+		wrapper := arena.NewObject()
+		wrapper.Put("message", record)
+		record = wrapper
+	}
+	c.records = append(c.records, record.AppendJSON(nil))
+}
+
+// malformed is a page that asking again would not mend.
+type malformed struct{ error }
+
+func (s *service) read(got *reply) (found content, err error) {
+	refusal := got.refusal()
+	if _, isLimit := errors.AsType[*poll.RateLimit](refusal); isLimit || refusal != nil && (s.Records.xml == nil || got.tooLong) {
+		return found, refusal
+	}
+	if got.tooLong {
+		return found, malformed{s.tooLarge(fmt.Errorf("the reply is over %d bytes, the limit of NUMASTASH_MAX_RECORD_BYTES", s.client.maxBytes))}
+	}
+	mediaType, parameters, _ := mime.ParseMediaType(got.header.Get("Content-Type")) // without one, the body decides
+	text, err := decode(got.body, parameters["charset"])
+	switch {
+	case err != nil:
+	case got.status == http.StatusNoContent:
+	case s.Records.xml != nil:
+		found, err = s.readXML(text)
+	default:
+		found, err = s.readJSON(text)
+	}
+	_, isMalformed := errors.AsType[malformed](err)
+	switch {
+	case refusal != nil && (err == nil || isMalformed): // a SOAP Fault says more than its status does
+		return found, refusal
+	case isMalformed && mediaType == "text/html":
+		return found, errWebPage
+	case err == nil && !s.hasRecords:
+		if s.hasRecords = true; len(found.records) == 0 {
+			s.setup.Log.Info("RECORDS selects nothing in the first reply", "bytes", len(got.body))
+		}
+	}
+	return found, err
+}
+
+// errWebPage is an outage: a proxy's or a login's page stands where the service should.
+var errWebPage = retry.Misconfigured(errors.New("the reply is a web page"))
+
+var declaredCharset = regexp.MustCompile(`^<\?xml[^>]*\sencoding\s*=\s*["']([^"']+)`)
+
+// decode gives UTF-8. A byte order mark goes before the header's charset, and that before XML's own.
+func decode(body []byte, name string) ([]byte, error) {
+	if declared := declaredCharset.FindSubmatch(body); name == "" && declared != nil {
+		name = string(declared[1])
+	}
+	from := encoding.Nop
+	if named, canonical := charset.Lookup(name); named == nil && name != "" {
+		return nil, malformed{fmt.Errorf("the reply's charset %q is unknown", name)}
+	} else if named != nil && canonical != "utf-8" {
+		from = named
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(from.NewDecoder()), body)
+	if err != nil {
+		return nil, malformed{err}
+	}
+	return bytes.TrimSpace(text), nil
+}

@@ -1,0 +1,67 @@
+package api
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/poll"
+	"github.com/numastash/numastash/pkg/timefmt"
+)
+
+func (s *service) useWindows() (*poll.Times, error) {
+	times := &poll.Times{Start: s.Start, End: s.End, Overlap: s.Overlap, Window: s.Window}
+	var errs []error
+	if !s.request.uses["from"] {
+		errs = append(errs, config.Wrongf("URL", "a request with %%{to} needs %%{from} too"))
+	}
+	if !s.request.uses["to"] { // each window would give all that follows it
+		if times.Window = math.MaxInt64 / 2; s.setup.Given("WINDOW") {
+			errs = append(errs, config.Wrongf("WINDOW", "is not used unless the request holds %%{to}"))
+		}
+	}
+	if s.TimeField.IsZero() {
+		errs = append(errs, config.Wrongf("TIME_FIELD", "is required with %%{from}, to tell which records were delivered"))
+	}
+	if err := s.useFormat(cmp.Or(s.WindowFormat, s.TimeFormat)); err != nil {
+		errs = append(errs, config.Wrong("WINDOW_FORMAT", err))
+	}
+	times.Precision = s.precision
+	return times, errors.Join(errs...)
+}
+
+func (s *service) useFormat(format string) error {
+	switch strings.ToUpper(format) {
+	case "ISO8601":
+		s.spellTime = poll.ISO
+	case "UNIX":
+		s.spellTime = func(t time.Time) string { return strconv.FormatInt(t.Unix(), 10) }
+	case "UNIX_MS":
+		s.spellTime = func(t time.Time) string { return strconv.FormatInt(t.UnixMilli(), 10) }
+	default:
+		layout, err := timefmt.Compile(format)
+		if err != nil {
+			return err
+		}
+		s.spellTime = func(t time.Time) string { return string(layout.Append(nil, t)) }
+	}
+	midnight := time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
+	for _, s.precision = range []time.Duration{time.Millisecond, time.Second, time.Minute, time.Hour, 24 * time.Hour} {
+		if s.spellTime(midnight) != s.spellTime(midnight.Add(s.precision)) {
+			return nil
+		}
+	}
+	return errors.New("must tell at least the day")
+}
+
+// spell writes a window's bounds, rounded outwards so that no record falls between two windows.
+func (s *service) spell(w poll.Window) (from, to string) {
+	if s.spellTime == nil {
+		return "", ""
+	}
+	return s.spellTime(w.From.Add(-time.Millisecond)), s.spellTime(w.To.Add(s.precision))
+}
