@@ -138,3 +138,17 @@ func TestShardsSplitTheFiles(t *testing.T) {
 		t.Errorf("together they read %v", all)
 	}
 }
+
+// The stored checkpoint has all of the file, on a volume that has been mounted anew since.
+func TestCheckpointOfVersion1Opens(t *testing.T) {
+	store, modified := t.TempDir(), time.Unix(1796083200, 0)
+	err := os.CopyFS(store, os.DirFS("testdata/version-1"))
+	t.Chdir(t.TempDir())
+	if err := errors.Join(err, os.WriteFile("log", []byte("1\n2\n"), 0o600), os.Chtimes("log", modified, modified)); err != nil {
+		t.Fatal(err)
+	}
+	s := script{t: t, variables: map[string]string{"FILE_PATH": "log", "FILE_MODE": "streaming", "FILE_INTERVAL": "10ms", "STATE_URL": "file://" + store}}
+	if err := errors.Join(s.do("start", ""), s.do("expect", ""), s.do("append", "log|3\n"), s.do("expect", "3")); err != nil {
+		t.Error(err)
+	}
+}
