@@ -65,13 +65,14 @@ func (t Type) ValueInEitherNotation(arena *event.Arena, text string) (*event.Val
 	if t.european == nil || !strings.Contains(text, ",") {
 		return v, err
 	}
-	switch european, europeanErr := t.european(arena, text); {
-	case europeanErr != nil:
-		return v, err
-	case err != nil:
+	european, europeanErr := t.european(arena, text)
+	switch isEnglish, isEuropean := err == nil, europeanErr == nil; {
+	case isEnglish && isEuropean:
+		return arena.NewString(text), fmt.Errorf("the comma in %.60q may be decimal or not: for a decimal comma, the types are float_eu and integer_eu", text)
+	case isEuropean:
 		return european, nil
 	default:
-		return arena.NewString(text), fmt.Errorf("the comma in %.60q may be decimal or not: for a decimal comma, the types are float_eu and integer_eu", text)
+		return v, err
 	}
 }
 

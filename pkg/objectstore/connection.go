@@ -19,8 +19,8 @@ import (
 
 // Connection is the settings that the S3 nodes and the state store share.
 type Connection struct {
-	Endpoint           string                      `desc:"The server's URL. Without it, that is AWS_ENDPOINT_URL or Amazon's."`
-	Region             string                      `desc:"The region. Without it, that is AWS_REGION or us-east-1."`
+	Endpoint           string                      `desc:"The server's URL. Without it, that is the provider's own for the region; for Amazon, AWS_ENDPOINT_URL comes first."`
+	Region             string                      `desc:"The region. Amazon's default is AWS_REGION, or us-east-1."`
 	AccessKey          config.Secret               `desc:"The access key. Without one, the AWS_ variables, the shared credentials file and web identity are tried, in this order."`
 	SecretKey          config.Secret               `desc:"The secret key."`
 	SessionToken       config.Secret               `desc:"The token of temporary credentials."`
