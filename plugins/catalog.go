@@ -35,6 +35,7 @@ import (
 	"github.com/numastash/numastash/plugins/source/api"
 	"github.com/numastash/numastash/plugins/source/cloudtrail"
 	filesource "github.com/numastash/numastash/plugins/source/file"
+	"github.com/numastash/numastash/plugins/source/jdbc"
 	kafkasource "github.com/numastash/numastash/plugins/source/kafka"
 	"github.com/numastash/numastash/plugins/source/logsearch"
 	s3source "github.com/numastash/numastash/plugins/source/s3"
@@ -47,6 +48,7 @@ func Catalog() node.Catalog {
 		api.Node,
 		cloudtrail.Node,
 		filesource.Node,
+		jdbc.Node,
 		kafkasource.Node,
 		logsearch.Node,
 		s3source.ObjectStorage,

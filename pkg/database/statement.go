@@ -1,0 +1,135 @@
+package database
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Statement is SQL whose named parameters have become the driver's placeholders.
+type Statement struct {
+	// Parameters holds the name of each placeholder, in order.
+	Parameters []string
+	// Limit is the word, such as LIMIT, with which the statement cuts its own result short.
+	Limit string
+
+	text    string
+	selects int // where the outermost SELECT starts
+	ordered bool
+}
+
+// Parse finds :name for each of the names, in any letter case. Quoted text, comments and :: casts are left alone.
+func (d *Database) Parse(text string, names ...string) (*Statement, error) {
+	s := &Statement{selects: -1}
+	var written strings.Builder
+	depth, end, previous := 0, 0, ""
+	for text != "" {
+		token, isComment := d.token(text)
+		if token == "" {
+			return nil, fmt.Errorf("the quote or comment at %.20q does not end", text)
+		}
+		text = text[len(token):]
+		name := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(token, ":"+name) })
+		switch word := strings.ToUpper(token); {
+		case name >= 0:
+			s.Parameters = append(s.Parameters, names[name])
+			token = d.placeholder(len(s.Parameters))
+		case word == "(":
+			depth++
+		case word == ")":
+			depth--
+		case depth > 0 || previous == "." || previous == "AS":
+		case word == "SELECT" && s.selects < 0:
+			s.selects = written.Len()
+		case word == "ORDER":
+			s.ordered = true
+		case slices.Contains(d.limitWords, word):
+			s.Limit = word
+		}
+		if written.WriteString(token); !isComment && strings.Trim(token, "; \t\r\n") != "" {
+			end, previous = written.Len(), strings.ToUpper(token)
+		}
+	}
+	if s.text = written.String()[:end]; end == 0 {
+		return nil, errors.New("it is empty")
+	}
+	return s, nil
+}
+
+// token returns the start of a text: a comment, quoted text, a word or one byte. It is empty if that has no end.
+func (d *dialect) token(text string) (token string, isComment bool) {
+	switch quoted := d.opaque().FindString(text); {
+	case quoted != "":
+		return quoted, quoted[0] == '-' || quoted[0] == '#'
+	case strings.HasPrefix(text, "/*"):
+		return d.blockComment(text), true
+	case strings.ContainsAny(text[:1], "'\"`"):
+		return "", false
+	case strings.HasPrefix(text, "::"):
+		return "::", false
+	}
+	if opening, closing := d.chosenQuotes(text); opening != "" {
+		if length := strings.Index(text[len(opening):], closing); length >= 0 {
+			return text[:len(opening)+length+len(closing)], false
+		}
+		return "", false
+	}
+	if text[0] == ':' {
+		return text[:1+wordLength(text[1:], "$")], false
+	}
+	return text[:max(1, wordLength(text, "$"))], false
+}
+
+func wordLength(text, also string) int {
+	return len(text) - len(strings.TrimLeftFunc(text, func(r rune) bool {
+		return r == '_' || r > 0x7f || '0' <= r && r <= '9' || 'a' <= r|0x20 && r|0x20 <= 'z' || strings.ContainsRune(also, r)
+	}))
+}
+
+// chosenQuotes knows PostgreSQL's $tag$…$tag$ and Oracle's q'[…]'.
+func (d *dialect) chosenQuotes(text string) (opening, closing string) {
+	if d == &postgres && text[0] == '$' {
+		if end := 1 + wordLength(text[1:], ""); strings.HasPrefix(text[end:], "$") {
+			return text[:end+1], text[:end+1]
+		}
+	}
+	if end := wordLength(text, ""); d == &oracle && len(text) > end+1 && text[end] == '\'' {
+		if prefix := strings.ToLower(text[:end]); prefix == "q" || prefix == "nq" {
+			return text[:end+2], strings.NewReplacer("[", "]", "(", ")", "{", "}", "<", ">").Replace(text[end+1:end+2]) + "'"
+		}
+	}
+	return "", ""
+}
+
+func (d *dialect) blockComment(text string) string {
+	for at, depth := 2, 1; at < len(text); at++ {
+		if strings.HasPrefix(text[at:], "*/") {
+			if at, depth = at+1, depth-1; depth == 0 {
+				return text[:at+1]
+			}
+		} else if d.nestsComments && strings.HasPrefix(text[at:], "/*") {
+			at, depth = at+1, depth+1
+		}
+	}
+	return ""
+}
+
+// selectFrom makes the statement a subquery.
+func (d *dialect) selectFrom(s *Statement, list string) string {
+	before, inner := "", s.text
+	if d == &sqlServer { // which takes neither WITH nor a bare ORDER BY in one
+		if strings.HasSuffix(strings.TrimSpace(inner[:max(s.selects, 0)]), ")") {
+			before, inner = inner[:s.selects], inner[s.selects:]
+		}
+		if s.ordered && s.Limit == "" {
+			inner += " OFFSET 0 ROWS"
+		}
+	}
+	return before + "SELECT " + list + " FROM (" + inner + ") q"
+}
+
+// IsQuery reports whether the statement has a SELECT of its own, as a call of a procedure has not.
+func (s *Statement) IsQuery() bool {
+	return s.selects >= 0
+}

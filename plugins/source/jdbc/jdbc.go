@@ -1,0 +1,151 @@
+// Package jdbc is the source that polls a database with a query.
+package jdbc
+
+import (
+	"context"
+	"database/sql/driver"
+	_ "embed"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/database"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/poll"
+)
+
+//go:embed doc.md
+var doc string
+
+// Node is the source's definition.
+var Node = node.DefineSource(node.Info{
+	Name:    "jdbc",
+	Summary: "Polls PostgreSQL, MySQL, MariaDB, SQL Server, Oracle or SQLite, and gives each row as an event.",
+	Doc:     doc,
+}, build)
+
+type settings struct {
+	database.Settings
+	Statement            string              `required:"true" desc:"The query. :sql_last_value in it stands for how far TRACKING_COLUMN has been read."`
+	Schedule             poll.Schedule       `default:"* * * * *" desc:"When a stream runs the query: cron, or a pause such as 30s."`
+	TrackingColumn       string              `desc:"The column of the result that grows with new rows."`
+	TrackingColumnType   string              `default:"numeric" oneof:"numeric,timestamp" desc:"What that column holds."`
+	InitialValue         string              `desc:"The first :sql_last_value: a whole number, or a time. The default is 0, or 1970-01-01 00:00:00."`
+	Overlap              string              `desc:"How far back each query reads again, for rows that commit late: a duration, or a number for a numeric column. The default is 0, which reads only the last value again."`
+	KeyColumns           config.List[string] `desc:"The columns that, with the tracking column, make a row a repeat. The default is all."`
+	PageSize             int                 `min:"1" desc:"About how many new rows one query asks for. Without it, one query streams them all."`
+	LowercaseColumnNames bool                `desc:"Whether to write column names in lower case."`
+}
+
+const lastValue = "sql_last_value"
+
+type source struct {
+	settings
+	db        *database.Database
+	statement *database.Statement
+	scale     scale
+	now       func() time.Time
+	log       *slog.Logger
+
+	reading progress
+	// acknowledged is a copy of reading, from the moment up to which all is acknowledged.
+	acknowledged progress
+}
+
+func build(s settings, setup *node.Setup) (node.Source, error) {
+	src := &source{settings: s, now: setup.Now, log: setup.Log}
+	scale, scaleErr := newScale(s)
+	errs := []error{scaleErr}
+	if shards, _ := strconv.Atoi(strings.Trim(setup.Variables().Get(setup.Name("SHARDS")), `"' `)); shards > 1 {
+		errs = append(errs, config.Wrongf("SHARDS", "one query cannot be split; give each part of a table a vertex of its own"))
+	}
+	for _, option := range []string{"TRACKING_COLUMN_TYPE", "INITIAL_VALUE", "OVERLAP", "PAGE_SIZE"} {
+		if s.TrackingColumn == "" && setup.Given(option) {
+			errs = append(errs, config.Wrongf(option, "it needs %s", setup.Name("TRACKING_COLUMN")))
+		}
+	}
+	if s.ConnectionString == "" {
+		return src, errors.Join(errs...)
+	}
+	db, err := s.New(func(password string) { setup.Variables().Hide(setup.Name("PASSWORD"), password) })
+	if err == nil && s.Statement != "" {
+		db.ReadOnly, scale.db = true, db
+		src.db, src.scale = db, scale
+		err = config.Wrong("STATEMENT", src.parseStatement(setup))
+	}
+	return src, errors.Join(append(errs, err)...)
+}
+
+func (s *source) parseStatement(setup *node.Setup) (err error) {
+	switch s.statement, err = s.db.Parse(s.Statement, lastValue); {
+	case err != nil:
+		return err
+	case s.TrackingColumn == "" && len(s.statement.Parameters) > 0:
+		return fmt.Errorf(":%s needs %s", lastValue, setup.Name("TRACKING_COLUMN"))
+	case s.TrackingColumn != "" && s.statement.Limit != "":
+		return fmt.Errorf("%s would cut off rows that are then never read; use %s instead", s.statement.Limit, setup.Name("PAGE_SIZE"))
+	}
+	return nil
+}
+
+func (s *source) Origin() string {
+	origin := fmt.Sprintf("%q in %s", strings.Join(strings.Fields(s.Statement), " "), s.db)
+	if s.TrackingColumn != "" {
+		origin += fmt.Sprintf(", by %s (%s)", strings.ToLower(s.TrackingColumn), s.TrackingColumnType)
+	}
+	return origin
+}
+
+func (s *source) Connect(ctx context.Context) error {
+	defer s.db.Close()
+	if err := s.scale.start(s.now()); err != nil {
+		return err
+	}
+	if !s.statement.IsQuery() { // a procedure cannot be tried without running it
+		_, err := s.db.Pool(ctx)
+		return err
+	}
+	return s.describe(ctx)
+}
+
+func (s *source) Read(ctx context.Context, out *node.Output) error {
+	defer s.db.Close()
+	if err := s.scale.start(out.ExecutionTime()); err != nil {
+		return err
+	}
+	r := &reader{source: s, out: out}
+	if out.Streams() && s.Schedule.IsCron() {
+		if err := s.Schedule.Wait(ctx); err != nil {
+			return err
+		}
+	}
+	for {
+		if err := r.poll(ctx); err != nil || !out.Streams() {
+			return err
+		}
+		if err := s.Schedule.Wait(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// describe checks the settings against the result's columns, and tells the scale which it is to read.
+func (s *source) describe(ctx context.Context) error {
+	columns, err := s.db.Describe(ctx, s.query())
+	if err != nil {
+		return err
+	}
+	shape, err := s.newShape(columns)
+	if err != nil || shape.tracking < 0 {
+		return err
+	}
+	return s.scale.adopt(columns[shape.tracking])
+}
+
+func (s *source) query() database.Query {
+	return database.Query{Statement: s.statement, OrderBy: s.scale.column, Arguments: map[string]driver.Value{lastValue: s.scale.lastValue(s.reading.span)}}
+}

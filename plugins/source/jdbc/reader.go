@@ -1,0 +1,208 @@
+package jdbc
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/numastash/numastash/pkg/database"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/poll"
+	"github.com/numastash/numastash/pkg/retry"
+)
+
+// reader runs the queries. Every one of them, be it a page or a retry, starts at the floor and
+// goes up in the tracking column's order, and the ledgers drop what was delivered before.
+type reader struct {
+	*source
+	out *node.Output
+
+	pending      []event.Message
+	pendingBytes int
+	last         int64 // the highest mark, if marked is set
+	marked       bool
+	// repeats is how many rows of the last query were not new.
+	repeats int
+	// cuts is how often this poll has failed after rows that it does not remember.
+	cuts int
+}
+
+const (
+	chunkRows  = 500
+	chunkBytes = 1 << 20
+	mostCuts   = 3
+)
+
+// entry is a row. Its payload is valid until the next.
+type entry struct {
+	payload []byte
+	key     poll.Key
+	marked  bool
+}
+
+func (r *reader) remembers() bool {
+	return r.TrackingColumn != "" || len(r.KeyColumns) > 0
+}
+
+// poll reads all that is new. A statement that always fails at the same row must not repeat
+// the rows before it without end.
+func (r *reader) poll(ctx context.Context) error {
+	r.cuts = 0
+	return r.out.Retry(ctx, func() error {
+		err := r.attempt(ctx)
+		if err == nil || ctx.Err() != nil || r.cuts == 0 || r.cuts < mostCuts && !retry.IsMisconfigured(err) {
+			return err
+		}
+		if r.out.Streams() {
+			r.log.Warn("the query failed in mid-result; waiting for the next poll", "error", err)
+			return nil
+		}
+		return retry.Permanent(err)
+	})
+}
+
+func (r *reader) attempt(ctx context.Context) error {
+	if r.TrackingColumn != "" && r.scale.column == nil {
+		if err := r.describe(ctx); err != nil {
+			return err
+		}
+	}
+	if err := r.recount(ctx); err != nil {
+		return err
+	}
+	for {
+		q := r.query()
+		if r.PageSize > 0 { // it must grow past any number of ties, and in few steps
+			q.Limit = r.PageSize + 2*r.repeats
+		}
+		if complete, err := r.page(ctx, q); complete || err != nil {
+			return err
+		}
+	}
+}
+
+// page reports whether it has seen the end of the rows.
+func (r *reader) page(ctx context.Context, q database.Query) (complete bool, err error) {
+	r.reading.marked.rewind()
+	r.reading.unmarked.rewind()
+	rows := 0
+	r.repeats = 0
+	err = r.each(ctx, q, func(row entry) error {
+		if rows++; r.admit(row) {
+			r.pending, r.pendingBytes = append(r.pending, event.Message{Payload: bytes.Clone(row.payload)}), r.pendingBytes+len(row.payload)
+		} else {
+			r.repeats++
+		}
+		if len(r.pending) < chunkRows && r.pendingBytes < chunkBytes {
+			return nil
+		}
+		return r.flush()
+	})
+	if complete = err == nil && (q.Limit == 0 || rows < q.Limit); complete {
+		r.reading.marked.caughtUp()
+		r.reading.unmarked.caughtUp()
+		r.reading.unmarked.forgetUnmet()
+	}
+	if err != nil && rows > 0 && !r.remembers() {
+		r.cuts++
+	}
+	return complete, cmp.Or(r.flush(), err) // the ledgers count what is pending as delivered
+}
+
+func (r *reader) admit(row entry) bool {
+	switch read := r.reading.span; {
+	case !r.remembers():
+		return true
+	case !row.marked:
+		return r.reading.unmarked.admit(row.key)
+	case read != nil && row.key.Mark < read.Floor:
+		return false
+	case read == nil || row.key.Mark > read.Last:
+		r.reading.marked.caughtUp()
+		r.last, r.marked = row.key.Mark, true
+	}
+	return r.reading.marked.admit(row.key)
+}
+
+func (r *reader) flush() error {
+	if read := r.reading.span; r.marked {
+		next := &span{Floor: r.scale.floor(r.last), Last: r.last}
+		if read != nil { // OVERLAP may have been less
+			next.Floor = max(next.Floor, read.Floor)
+		}
+		r.reading.span, r.marked = next, false
+		r.reading.marked.forget(next.Floor)
+	}
+	err, sent := r.out.Send(r.pending...), r.reading
+	r.pending, r.pendingBytes = r.pending[:0], 0
+	if err == nil {
+		err = r.out.AfterAck(func() { r.acknowledged = sent })
+	}
+	if err != nil {
+		return retry.Permanent(err)
+	}
+	return nil
+}
+
+func (r *reader) each(ctx context.Context, q database.Query, each func(entry) error) error {
+	var h *shape
+	previous := int64(math.MinInt64)
+	return r.db.Each(ctx, q, func(row database.Row) (err error) {
+		if h == nil {
+			if h, err = r.newShape(row.Columns); err != nil {
+				return err
+			}
+		}
+		h.write(row)
+		e, mark := entry{payload: h.payload}, int64(0)
+		if h.tracking >= 0 {
+			if mark, e.marked, err = r.scale.mark(row.Values[h.tracking], h.values[h.tracking]); err != nil {
+				return err
+			}
+		}
+		switch {
+		case !e.marked:
+			mark = 0
+		case mark < previous:
+			return retry.Permanent(fmt.Errorf("the database sorts %s of the tracking column after a higher value; are its values written in several ways?", h.values[h.tracking]))
+		default:
+			previous = mark
+		}
+		if r.remembers() {
+			e.key = poll.KeyOf(mark, h.identify())
+		}
+		return each(e)
+	})
+}
+
+var errEnough = errors.New("the rest is new")
+
+// recount reads the rows of which the checkpoint has only a digest, and sends nothing.
+func (r *reader) recount(ctx context.Context) error {
+	p := &r.reading
+	if !p.marked.hasDigest() && !p.unmarked.hasDigest() {
+		return nil
+	}
+	var marked, unmarked []poll.Key
+	err := r.each(ctx, r.query(), func(row entry) error {
+		switch {
+		case !row.marked:
+			unmarked = append(unmarked, row.key)
+		case p.span != nil && p.span.Floor <= row.key.Mark && row.key.Mark <= p.span.Last:
+			marked = append(marked, row.key)
+		case !p.unmarked.hasDigest() && row.key.Mark > p.span.Last:
+			return errEnough
+		}
+		return nil
+	})
+	if err != nil && !errors.Is(err, errEnough) {
+		return err
+	}
+	p.marked.recounted(marked)
+	p.unmarked.recounted(unmarked)
+	return nil
+}
