@@ -114,7 +114,7 @@ func (s *source) Connect(ctx context.Context) error {
 
 func (s *source) Read(ctx context.Context, out *node.Output) error {
 	defer s.db.Close()
-	if err := s.scale.start(out.ExecutionTime()); err != nil {
+	if err := s.scale.start(out.Execution().First); err != nil {
 		return err
 	}
 	r := &reader{source: s, out: out}

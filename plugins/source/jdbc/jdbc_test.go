@@ -443,8 +443,6 @@ func TestVersion1CheckpointOpens(t *testing.T) {
 	f.insert(1, "08:00:00")
 	f.insert(2, "09:00:00")
 	f.Exec("INSERT INTO t SELECT n, NULL FROM " + f.Series(10, 20_010))
-	f.batch()
-	c, _ := os.ReadFile(f.checkpoint())
 	content, err := os.ReadFile(stored)
 	f.check(err)
 	f.check(os.MkdirAll(filepath.Dir(f.checkpoint()), 0o700))
