@@ -1,6 +1,7 @@
 package bucketsource
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
@@ -40,19 +41,26 @@ type standing struct {
 
 // ledger knows how far each object is. It holds only those that are still listed.
 type ledger struct {
-	mu       sync.Mutex
-	objects  map[objectID]standing
-	partial  map[objectID]codec.Position
-	finished time.Time // the start of the last listing of which all is acknowledged
-	listing  uint32
+	mu      sync.Mutex
+	objects map[objectID]standing
+	partial map[objectID]codec.Position
+	span    span
+	listing uint32
+}
+
+// span is the dates that prefixes were listed for, but for the lookback.
+type span struct {
+	Began time.Time `json:"began,omitzero"`
+	// Finished is the start of the last listing of which all is acknowledged.
+	Finished time.Time `json:"finished,omitzero"`
 }
 
 // saved is the ledger in a checkpoint. The ids are eight bytes each, big-endian and sorted.
 type saved struct {
-	Finished time.Time                   `json:"finished,omitzero"`
-	Partial  map[objectID]codec.Position `json:"partial,omitempty"`
-	Damaged  []byte                      `json:"damaged,omitempty"`
-	Stored   []byte                      `json:"stored,omitempty"`
+	span
+	Partial map[objectID]codec.Position `json:"partial,omitempty"`
+	Damaged []byte                      `json:"damaged,omitempty"`
+	Stored  []byte                      `json:"stored,omitempty"`
 }
 
 func newLedger() *ledger {
@@ -113,22 +121,22 @@ func (l *ledger) acknowledged(id objectID, upTo codec.Position) {
 	}
 }
 
-func (l *ledger) finish(listedAt time.Time) {
+func (l *ledger) finish(start, listedAt time.Time) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.finished = listedAt
+	l.span = span{cmp.Or(l.span.Began, start, listedAt), listedAt}
 }
 
-func (l *ledger) finishedAt() time.Time {
+func (l *ledger) listedSpan() span {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.finished
+	return l.span
 }
 
 func (l *ledger) marshal() (json.RawMessage, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	s := saved{Finished: l.finished, Partial: l.partial}
+	s := saved{span: l.span, Partial: l.partial}
 	for _, id := range slices.Sorted(maps.Keys(l.objects)) {
 		switch l.objects[id].progress {
 		case stored, deleting:
@@ -145,7 +153,7 @@ func (l *ledger) restore(data json.RawMessage) error {
 	if err := json.Unmarshal(data, &s); err != nil || len(s.Stored)%8 != 0 || len(s.Damaged)%8 != 0 {
 		return fmt.Errorf("%w: it holds no list of objects", state.ErrDamaged)
 	}
-	l.finished = s.Finished
+	l.span = s.span
 	for id, position := range s.Partial {
 		l.objects[id], l.partial[id] = standing{}, position
 	}

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/journal"
+	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/objectstore"
 )
 
@@ -17,16 +19,16 @@ type selection struct {
 	executionTime, start, end time.Time
 }
 
-func (s *source) newSelection(executionTime time.Time) (selection, error) {
-	start, startErr := s.Start.At(executionTime)
-	end, endErr := s.End.At(executionTime)
+func (s *source) newSelection(execution node.Execution) (selection, error) {
+	start, startErr := s.Start.At(execution.First)
+	end, endErr := s.End.At(execution.Current)
 	if err := errors.Join(config.Wrong("START", startErr), config.Wrong("END", endErr)); err != nil {
 		return selection{}, err
 	}
 	if s.Start.IsSet() && s.End.IsSet() && !start.Before(end) {
 		return selection{}, config.Wrongf("END", "must be after START")
 	}
-	return selection{executionTime, start, end}, nil
+	return selection{execution.Current, start, end}, nil
 }
 
 // entry is an object to read, in less memory than an [objectstore.Object].
@@ -64,7 +66,7 @@ func (r *reader) prefixes(now time.Time) []string {
 	if !r.end.IsZero() && r.end.Before(now) {
 		now = r.end
 	}
-	from := cmp.Or(r.ledger.finishedAt(), r.start, now)
+	from := cmp.Or(r.ledger.listedSpan().Finished, r.start, now)
 	if from.After(now) {
 		from = now
 	}
@@ -103,7 +105,7 @@ func (r *reader) list(ctx context.Context, now time.Time) (listing, error) {
 
 func (r *reader) wants(object objectstore.Object) bool {
 	if object.Size == 0 || object.Modified.Before(r.start) || !r.end.IsZero() && !object.Modified.Before(r.end) ||
-		!r.out.Shard().Owns(object.Key) || strings.HasPrefix(r.bucket.Address(object.Key), r.stateFolder) {
+		!r.out.Shard().Owns(object.Key) || r.isState(object.Key) {
 		return false
 	}
 	if r.layout.Skip != nil && r.layout.Skip(object.Key) {
@@ -114,4 +116,9 @@ func (r *reader) wants(object objectstore.Object) bool {
 	}
 	excluded, err := r.exclude.MatchString(object.Key)
 	return err != nil || !excluded // in doubt it is read
+}
+
+// isState goes by names, because STATE_URL may be the whole bucket, and other vertices may have other ones.
+func (s *source) isState(key string) bool {
+	return journal.Owns(key) || node.IsCheckpoint(key) && strings.HasPrefix(s.bucket.Address(key), s.stateFolder)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"maps"
@@ -39,21 +40,47 @@ func (r *reader) pass(ctx context.Context) (complete bool, err error) {
 	}
 	ctx, stopFetching := context.WithCancel(ctx)
 	defer stopFetching()
+	var denied denials
 	for next := range r.fetchAhead(ctx, found.entries) {
 		switch err := r.readObject(ctx, next); {
 		case errors.Is(err, objectstore.ErrReplaced):
 			// A stream finds the new object next time. A batch looks once more.
 			found.complete = found.complete && (r.out.Streams() || r.relisted)
 			r.relisted = true
+		case errors.Is(err, objectstore.ErrDenied):
+			denied.add(next.key, err)
 		case err != nil:
 			return false, err
 		}
+	}
+	if denied.count > 0 && ctx.Err() == nil {
+		if !r.out.Streams() {
+			return false, &denied
+		}
+		r.log.Warn("trying again at the next listing", "reason", denied.Error())
+		return true, nil
 	}
 	if ctx.Err() != nil || !found.complete || !slices.ContainsFunc(r.Prefix, prefix.hasDate) {
 		return found.complete, ctx.Err()
 	}
 	// In whole hours, so that an idle source does not rewrite its checkpoint after each listing.
-	return true, r.out.AfterAck(func() { r.ledger.finish(now.Truncate(time.Hour)) })
+	return true, r.out.AfterAck(func() { r.ledger.finish(r.start, now.Truncate(time.Hour)) })
+}
+
+// denials are the objects that may be listed but not read. They stay unread, and hold up no others.
+type denials struct {
+	count int
+	first error
+}
+
+func (d *denials) add(key string, err error) {
+	if d.count++; d.first == nil {
+		d.first = fmt.Errorf("%s: %w", key, err)
+	}
+}
+
+func (d *denials) Error() string {
+	return fmt.Sprintf("%d of the objects cannot be read; the first is %v", d.count, d.first)
 }
 
 func (r *reader) readObject(ctx context.Context, next *fetched) error {
@@ -69,8 +96,10 @@ func (r *reader) readObject(ctx context.Context, next *fetched) error {
 			input.From, err = r.out.Decode(ctx, input)
 			_ = body.Close() // all that is wanted of it has been read
 		}
-		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, objectstore.ErrReplaced) || errors.Is(err, objectstore.ErrArchived) {
-			return retry.Permanent(err)
+		for _, ofThisObject := range []error{fs.ErrNotExist, objectstore.ErrReplaced, objectstore.ErrArchived, objectstore.ErrDenied} {
+			if errors.Is(err, ofThisObject) {
+				return retry.Permanent(err)
+			}
 		}
 		return err
 	})
@@ -80,7 +109,7 @@ func (r *reader) readObject(ctx context.Context, next *fetched) error {
 		outcome, err = damaged, r.out.Fail(input, err)
 	case errors.Is(err, fs.ErrNotExist) && input.From.Offset > 0:
 		outcome, err = unread, r.out.Fail(input, errors.New("the object was deleted before all of it was read"))
-	case isGone:
+	case isGone || errors.Is(err, objectstore.ErrDenied):
 		if r.ledger.advance(id, sent, unread); errors.Is(err, fs.ErrNotExist) {
 			return nil
 		}

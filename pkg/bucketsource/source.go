@@ -49,7 +49,7 @@ type source struct {
 	layout  Layout
 	bucket  *objectstore.Bucket
 	exclude *regex.Regexp
-	// stateFolder is where checkpoints and journals are, which may be in this bucket.
+	// stateFolder is where checkpoints are, which may be in this bucket.
 	stateFolder string
 	ledger      *ledger
 	arena       *event.Arena
@@ -63,7 +63,7 @@ func New(s Settings, setup *node.Setup, layout Layout) (node.Source, error) {
 		s.Prefix = []prefix{{}}
 	}
 	src := &source{Settings: s, layout: layout, ledger: newLedger(), arena: event.NewArena(setup.Limits), now: setup.Now, log: setup.Log}
-	src.stateFolder = strings.TrimSuffix(setup.Variables().Get("STATE_URL"), "/") + "/" + setup.Place.Namespace + "/"
+	src.stateFolder = strings.TrimSuffix(setup.Variables().Get("STATE_URL"), "/") + "/"
 	var bucketErr, excludeErr error
 	if s.Bucket == "" {
 		bucketErr = config.Wrong("BUCKET", fmt.Errorf("is required, and %w", config.ErrUnset))
@@ -80,7 +80,7 @@ func New(s Settings, setup *node.Setup, layout Layout) (node.Source, error) {
 	if setup.Given("LOOKBACK") && !slices.ContainsFunc(s.Prefix, prefix.hasDate) {
 		errs = append(errs, config.Wrongf("LOOKBACK", "needs a PREFIX with a date, such as logs/%%{+yyyy/MM/dd}/"))
 	}
-	if _, err := src.newSelection(setup.Now()); err != nil {
+	if _, err := src.newSelection(node.ExecutionAt(setup.Now())); err != nil {
 		errs = append(errs, err)
 	}
 	return src, errors.Join(errs...)
@@ -113,9 +113,12 @@ func (s *source) Position() (json.RawMessage, error) {
 }
 
 func (s *source) Read(ctx context.Context, out *node.Output) (err error) {
-	selected, err := s.newSelection(out.ExecutionTime())
+	selected, err := s.newSelection(out.Execution())
 	if err != nil {
 		return err
+	}
+	if began := s.ledger.listedSpan().Began; s.Start.IsSet() && selected.start.Before(began) {
+		return fmt.Errorf("START is before %s, where the checkpoint began; to start again from there, give STATE_RESET a new value", began.UTC().Format(time.RFC3339))
 	}
 	r := &reader{source: s, out: out, selection: selected}
 	if s.Delete {

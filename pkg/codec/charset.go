@@ -2,6 +2,7 @@ package codec
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -36,6 +37,10 @@ func (c *Charset) UnmarshalText(text []byte) error {
 // IsUTF8 reports whether input needs no decoding.
 func (c Charset) IsUTF8() bool {
 	return c.encoding == nil
+}
+
+func (c Charset) String() string {
+	return fmt.Sprint(cmp.Or(c.encoding, unicode.UTF8))
 }
 
 const utf8BOM = "\xef\xbb\xbf"

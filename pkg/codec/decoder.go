@@ -92,7 +92,10 @@ func (d Decoder) Resume(stream Stream, yield func(Record) error) error {
 	if transcoded {
 		yield = markingUndecodable(yield)
 	}
-	return d.split(w, &tracker{window: w, position: stream.From, direct: content == raw && !transcoded && !d.isWhole(), next: yield}, stream)
+	return d.split(w, &tracker{
+		window: w, position: stream.From, given: stream.From, next: yield,
+		direct: content == raw && !transcoded && !d.isWhole(), unsealed: stream.Unsealed && !d.isWhole(),
+	}, stream)
 }
 
 func (d Decoder) isWhole() bool {

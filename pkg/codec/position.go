@@ -29,6 +29,9 @@ type Stream struct {
 	// Quiet says that a growing input has not changed for a while. One that is compressed, or
 	// read as a whole, is then taken to be complete; until then it is not read at all.
 	Quiet bool
+	// Unsealed says that a later reading may find more. A last record that nothing ends is given, but
+	// the position stays before it, so that it comes again once it is whole.
+	Unsealed bool
 	// RecordsUnder, if set, overrides the codec: the input is a JSON object, whose first field has this
 	// name and is the array of the records.
 	RecordsUnder string
@@ -71,17 +74,22 @@ type tracker struct {
 	json     *jsonReader
 	position Position
 	direct   bool // offsets are the input's own
+	unsealed bool
+	given    Position // that of the last record
 	next     func(Record) error
 }
 
 func (t *tracker) yield(r Record) error {
 	if t.window.err != nil {
-		closesItself := r.Failure == "" && r.Form != Text && t.json != nil && isOpening(r.Data[0])
-		if interrupted, ok := errors.AsType[*Interrupted](t.window.err); ok && !closesItself {
+		if interrupted, ok := errors.AsType[*Interrupted](t.window.err); ok && !t.closesItself(r) {
 			return interrupted
 		}
 	}
 	return t.yieldUpTo(r, int64(t.window.taken))
+}
+
+func (t *tracker) closesItself(r Record) bool {
+	return r.Failure == "" && r.Form != Text && t.json != nil && isOpening(r.Data[0])
 }
 
 // yieldUpTo takes a record that is known to be whole.
@@ -93,6 +101,9 @@ func (t *tracker) yieldUpTo(r Record, end int64) error {
 	if t.direct && (t.json == nil || !t.json.inArray && !t.json.unclosed) {
 		t.position.Restart = end
 	}
-	r.After = t.position
+	if !t.unsealed || !t.window.endsInMidLine(end) || t.closesItself(r) {
+		t.given = t.position
+	}
+	r.After = t.given
 	return t.next(r)
 }

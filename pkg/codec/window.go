@@ -14,6 +14,7 @@ type window struct {
 	firstChunk int
 	data       []byte
 	taken      int   // the bytes before data
+	last       byte  // the last that was read
 	err        error // why there is no more
 }
 
@@ -36,6 +37,7 @@ func (w *window) more() bool {
 		n, err := w.input.Read(w.data[len(w.data):cap(w.data)])
 		if n > 0 { // an error beside it comes again, when a record needs more
 			w.data = w.data[:len(w.data)+n]
+			w.last = w.data[len(w.data)-1]
 			return true
 		}
 		w.err = err
@@ -55,6 +57,11 @@ func (w *window) failure() error {
 		return nil
 	}
 	return w.err
+}
+
+// endsInMidLine reports whether the input ends at that offset, and with no line end.
+func (w *window) endsInMidLine(offset int64) bool {
+	return w.err != nil && w.failure() == nil && offset == int64(w.taken+len(w.data)) && w.last != '\n' && w.last != '\r'
 }
 
 // has reports whether there is a byte at i, which is at most one past those that were read.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io/fs"
+	"regexp"
 	"strings"
 
 	"github.com/numastash/numastash/pkg/state"
@@ -43,6 +44,13 @@ const (
 	segmentSuffix   = ".segment"
 	heartbeatSuffix = ".alive"
 )
+
+var blobKey = regexp.MustCompile(`/journal/\d+-[A-Z2-7]{26,}\.(\d{12}\.segment|alive)$`)
+
+// Owns reports whether an object's key is that of any journal's blob.
+func Owns(key string) bool {
+	return (strings.HasSuffix(key, segmentSuffix) || strings.HasSuffix(key, heartbeatSuffix)) && blobKey.MatchString(key)
+}
 
 func segmentName(writer string, n int) string {
 	return fmt.Sprintf("%s/%s.%012d%s", folder, writer, n, segmentSuffix)

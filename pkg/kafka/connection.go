@@ -46,7 +46,9 @@ func (c *Connection) Check() error {
 	var errs []error
 	for _, broker := range c.Brokers {
 		_, port, _ := net.SplitHostPort(broker)
-		if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+		if strings.Contains(broker, "@") {
+			errs = append(errs, config.Wrongf("BROKERS", "takes only host:port; a login goes in SASL_USERNAME and SASL_PASSWORD"))
+		} else if _, err := strconv.ParseUint(port, 10, 16); err != nil {
 			errs = append(errs, config.Wrongf("BROKERS", "%q is not host:port", broker))
 		}
 	}

@@ -2,11 +2,14 @@ package node
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
+	"strings"
 	"sync"
 	"time"
 
@@ -22,9 +25,12 @@ type checkpoint struct {
 	Decoding string `json:"decoding"`
 	Shards   int    `json:"shards"`
 	// Reset is the STATE_RESET that has been obeyed already.
-	Reset         string          `json:"reset,omitempty"`
-	ExecutionTime time.Time       `json:"execution_time"`
-	Position      json.RawMessage `json:"position"`
+	Reset string `json:"reset,omitempty"`
+	// Execution is when the first execution began, and Latest when a later one did. Finished says that it is over.
+	Execution time.Time       `json:"execution_time"`
+	Latest    time.Time       `json:"latest_execution_time,omitzero"`
+	Finished  bool            `json:"finished,omitempty"`
+	Position  json.RawMessage `json:"position"`
 }
 
 // checkpointer runs a source between restoring its position and saving it for the last time.
@@ -36,14 +42,26 @@ type checkpointer struct {
 	saved  []byte
 }
 
-const saveTimeout = 10 * time.Second
+const (
+	checkpointPrefix = "checkpoint-"
+	saveTimeout      = 10 * time.Second
+)
+
+// IsCheckpoint reports whether a path in a state store is that of a checkpoint.
+func IsCheckpoint(name string) bool {
+	shard, found := strings.CutPrefix(path.Base(name), checkpointPrefix)
+	return found && strings.Trim(shard, "0123456789") == ""
+}
 
 func (c *checkpointer) run() error {
 	out, store := c.feed.output, c.feed.store
-	c.name = fmt.Sprintf("checkpoint-%d", out.shard.Index)
+	c.name = fmt.Sprint(checkpointPrefix, out.shard.Index)
 	c.head = checkpoint{
 		Origin: c.source.Origin(), Decoding: out.common.Codec, Shards: out.shard.Count,
-		Reset: store.settings.Reset, ExecutionTime: out.started,
+		Reset: store.settings.Reset, Execution: out.execution.First,
+	}
+	if !out.common.Charset.IsUTF8() { // positions count decoded bytes
+		c.head.Decoding += " in " + out.common.Charset.String()
 	}
 	if err := c.start(c.feed.stopped); err != nil {
 		if c.feed.stopped.Err() != nil {
@@ -55,9 +73,14 @@ func (c *checkpointer) run() error {
 	var saving sync.WaitGroup
 	saving.Go(func() { c.saveAtIntervals(ctx) })
 	readErr := c.feed.read()
-	out.Settle()
+	isFinished := readErr == nil && c.feed.stopped.Err() == nil
+	isFinished = out.Settle() && isFinished
 	stopSaving()
 	saving.Wait()
+	// A pod restarts by itself, which is no new execution.
+	if isFinished && !c.feed.inCluster {
+		c.head.Finished, c.saved = true, nil
+	}
 
 	ctx, cancel := context.WithTimeout(context.Background(), saveTimeout)
 	defer cancel()
@@ -111,8 +134,12 @@ func (c *checkpointer) restore(stored []byte) error {
 	if err != nil {
 		return fmt.Errorf("%w; to start again from the beginning, give STATE_RESET a new value", err)
 	}
-	c.head.ExecutionTime = old.ExecutionTime
-	c.feed.output.started = old.ExecutionTime.In(c.feed.output.started.Location())
+	execution := &c.feed.output.execution
+	if c.head.Execution, c.head.Latest = old.Execution, old.Latest; old.Finished {
+		c.head.Latest = execution.Current
+	}
+	zone := execution.Current.Location()
+	*execution = Execution{First: old.Execution.In(zone), Current: cmp.Or(c.head.Latest, old.Execution).In(zone)}
 	return nil
 }
 

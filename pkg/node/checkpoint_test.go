@@ -31,7 +31,7 @@ func (t *ticker) Position() (json.RawMessage, error)     { return json.Marshal(t
 func (t *ticker) Read(_ context.Context, out *node.Output) error {
 	first := t.next
 	return errors.Join(
-		out.Send(nodetest.Messages(strconv.Itoa(first), out.ExecutionTime().Format(time.RFC3339))...),
+		out.Send(nodetest.Messages(strconv.Itoa(first), out.Execution().First.Format(time.RFC3339))...),
 		out.AfterAck(func() { t.next = first + 1 }))
 }
 

@@ -26,9 +26,10 @@ type Batch struct {
 // Feed is a source as a vertex. The source pushes from a goroutine of its own, which the
 // first Read starts; Numaflow pulls. One goroutine at a time may read, and any may acknowledge.
 type Feed struct {
-	source Source
-	output *Output
-	store  *storeAccess
+	source    Source
+	output    *Output
+	store     *storeAccess
+	inCluster bool
 
 	start    sync.Once
 	stopped  context.Context
@@ -74,7 +75,7 @@ func (h *Host) NewLineFeed() *Feed {
 
 func (s *Setup) newFeed(d *Definition, source Source, common sourceSettings) *Feed {
 	f := &Feed{
-		source: source, output: s.newOutput(d, common), store: s.store,
+		source: source, output: s.newOutput(d, common), store: s.store, inCluster: s.InCluster,
 		chunks: make(chan *chunk, 2), closed: make(chan struct{}), ended: make(chan struct{}),
 	}
 	f.stopped, f.stop = context.WithCancel(context.Background())

@@ -68,6 +68,7 @@ type Setup struct {
 type Place struct {
 	Namespace, Pipeline, Vertex string
 	Replica                     int
+	alone                       bool
 }
 
 func (h *Host) place(node string) Place {
@@ -80,6 +81,7 @@ func (h *Host) place(node string) Place {
 		Namespace: cmp.Or(get("NAMESPACE"), "default"), Pipeline: cmp.Or(get("PIPELINE_NAME"), get("MONO_VERTEX_NAME"), "local"),
 		Vertex: cmp.Or(get("VERTEX_NAME"), node) + map[string]string{"fb-udsink": ".fallback", "ons-udsink": ".onSuccess"}[role],
 	}
+	place.alone = get("VERTEX_NAME") == "" && get("MONO_VERTEX_NAME") == ""
 	place.Replica, _ = strconv.Atoi(get("REPLICA")) // a lone process is the first
 	return place
 }

@@ -30,9 +30,22 @@ func (o *Output) Streams() bool {
 	return o.common.Mode != "batch"
 }
 
-// ExecutionTime is when the source first started, in NUMASTASH_TIMEZONE. A checkpoint keeps it.
-func (o *Output) ExecutionTime() time.Time {
-	return o.started
+// Execution is what executionTime stands for, in NUMASTASH_TIMEZONE. A checkpoint keeps it through restarts.
+type Execution struct {
+	// First is when the source first started. A START counts from it, so that batches leave no gap.
+	First time.Time
+	// Current is later only when a batch that had finished is run again.
+	Current time.Time
+}
+
+// ExecutionAt returns the times of a first execution.
+func ExecutionAt(started time.Time) Execution {
+	return Execution{started, started}
+}
+
+// Execution returns the source's execution times.
+func (o *Output) Execution() Execution {
+	return o.execution
 }
 
 // SetBacklog says how many messages all replicas together have still to read or have

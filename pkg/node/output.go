@@ -53,7 +53,7 @@ type Output struct {
 	messageLimit int
 	decorates    bool
 	shard        Shard
-	started      time.Time
+	execution    Execution
 	backlog      atomic.Int64
 	reached      bool // the origin has answered once
 	sent         int
@@ -97,7 +97,7 @@ func (s *Setup) newOutput(d *Definition, common sourceSettings) *Output {
 		now:      s.Now, messageLimit: s.messageLimit(), event: event.New(s.Limits),
 		decorates: common.Type != "" || len(common.Tags) > 0 || len(common.AddField) > 0,
 		shard:     Shard{s.Place.Replica, max(common.Shards, 1)},
-		started:   s.Now().In(s.general.Timezone.Location),
+		execution: ExecutionAt(s.Now().In(s.general.Timezone.Location)),
 	}
 	if s.host.Link == Pipe { // --local is the only reader
 		o.shard = Shard{0, 1}

@@ -20,10 +20,19 @@ type storeAccess struct {
 
 // State returns the vertex's own part of the store that STATE_URL names, or nil if there is none.
 func (s *Setup) State() state.Store {
+	return s.StateFor("")
+}
+
+// StateFor is [Setup.State] for a sink, and comes before it. Outside a pipeline no vertex's name tells
+// two sinks apart, so their destinations do.
+func (s *Setup) StateFor(destination string) state.Store {
+	if !s.Place.alone {
+		destination = ""
+	}
 	if access := s.store; !access.asked {
 		scope := s.host.Variables.Scope("state")
 		access.asked, access.settings = true, config.Load[state.Settings](scope)
-		store, err := access.settings.Open(s.host.Variables, path.Join(s.Place.Namespace, s.Place.Pipeline, s.Place.Vertex))
+		store, err := access.settings.Open(s.host.Variables, path.Join(s.Place.Namespace, s.Place.Pipeline, s.Place.Vertex, destination))
 		scope.Report(err)
 		access.Store, access.err = store, scope.Close()
 	}

@@ -21,14 +21,14 @@ type Object struct {
 	Size     int64
 	Modified time.Time
 
-	Version, ContentType, Encryption string
-	Metadata                         map[string]string
+	ContentType, Encryption string
+	Metadata                map[string]string
 }
 
 func objectOf(info *minio.ObjectInfo) Object {
 	return Object{
 		Key: info.Key, ETag: strings.Trim(info.ETag, `"`), Size: info.Size, Modified: info.LastModified,
-		Version: info.VersionID, ContentType: info.ContentType, Metadata: info.UserMetadata,
+		ContentType: info.ContentType, Metadata: info.UserMetadata,
 		Encryption: info.Metadata.Get("X-Amz-Server-Side-Encryption"),
 	}
 }
@@ -36,6 +36,11 @@ func objectOf(info *minio.ObjectInfo) Object {
 // Address says where a key is, for messages.
 func (b *Bucket) Address(key string) string {
 	return "s3://" + b.name + "/" + key
+}
+
+// String is the server's host and the bucket's name.
+func (b *Bucket) String() string {
+	return b.core.EndpointURL().Host + "/" + b.name
 }
 
 // List visits every object whose key starts with the prefix. Unless it returns an error, none was left out.
@@ -120,9 +125,8 @@ func (c *checkedBody) Read(p []byte) (int, error) {
 }
 
 // Delete removes a key. If the object has an ETag, the key must still hold that one. S3 has no
-// condition for that, so it is checked just before; with versions, only the checked one is deleted.
+// condition for that, so it is checked just before. No version is named: that would uncover the one before.
 func (b *Bucket) Delete(ctx context.Context, object Object) error {
-	var options minio.RemoveObjectOptions
 	if object.ETag != "" {
 		current, err := b.Stat(ctx, object.Key)
 		switch {
@@ -133,9 +137,8 @@ func (b *Bucket) Delete(ctx context.Context, object Object) error {
 		case current.ETag != object.ETag:
 			return ErrReplaced
 		}
-		options.VersionID = current.Version
 	}
-	if err := b.explain(b.core.RemoveObject(ctx, b.name, object.Key, options)); !errors.Is(err, fs.ErrNotExist) {
+	if err := b.explain(b.core.RemoveObject(ctx, b.name, object.Key, minio.RemoveObjectOptions{})); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

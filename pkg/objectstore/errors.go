@@ -23,6 +23,8 @@ var (
 	ErrReplaced = errors.New("the object has been replaced")
 	// ErrArchived says that an object must be restored before it can be read.
 	ErrArchived = errors.New("the object is archived")
+	// ErrDenied says that the credentials are good, but not for this.
+	ErrDenied = errors.New("denied")
 )
 
 // explain gives each cause one message, which is the same every time and holds nothing of the request.
@@ -64,7 +66,8 @@ func (b *Bucket) explain(err error) error {
 		return wrong("the bucket %s is in another region (%s)", b.name, cmp.Or(reply.Region, reply.Code))
 	}
 	if reply.StatusCode == http.StatusForbidden || reply.StatusCode == http.StatusUnauthorized {
-		return wrong("access to the bucket %s is denied (%s)%s", b.name, reply.Code, map[bool]string{true: ", and no credentials are set"}[b.anonymous])
+		hint := map[bool]string{true: ", and no credentials are set"}[b.anonymous]
+		return retry.Misconfigured(fmt.Errorf("%s: access to the bucket %s is %w (%s)%s", b.endpoint, b.name, ErrDenied, reply.Code, hint))
 	}
 	if reply.StatusCode/100 == 3 || reply.StatusCode == http.StatusBadRequest && reply.Code != "RequestTimeout" && reply.Code != "IncompleteBody" {
 		return wrong("%s: %.200s", reply.Code, reply.Message)

@@ -31,7 +31,7 @@ type query struct {
 // read sends a window's new records, and reports whether a page was damaged.
 func (r *reader) read(ctx context.Context, w Window) (damaged bool, err error) {
 	r.sent.Timed.Rewind()
-	zone := r.out.ExecutionTime().Location()
+	zone := r.out.Execution().Current.Location()
 	q := &query{reader: r, Window: w, pager: r.Open(Window{w.From.In(zone), w.To.In(zone)}), floor: r.sent.From}
 	for page := (Page{}); !page.Last && err == nil; q.pages++ {
 		if page, err = q.fetch(ctx); err != nil {
@@ -109,7 +109,7 @@ func (q *query) mayRestart() bool {
 func (q *query) send(records [][]byte, damaged bool) error {
 	var messages []event.Message
 	var timed, untimed []Key
-	clock := timefmt.Context{Zone: q.out.ExecutionTime().Location(), Now: q.setup.Now}
+	clock := timefmt.Context{Zone: q.out.Execution().Current.Location(), Now: q.setup.Now}
 	for _, data := range records {
 		m := event.Message{Payload: data}
 		if q.record.Reset(&m) != nil { // the codec reports it

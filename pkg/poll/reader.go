@@ -41,7 +41,7 @@ func (s *source) newReader(out *node.Output) (*reader, error) {
 	if s.Times == nil {
 		return r, nil
 	}
-	start, end, err := s.Times.span(out.ExecutionTime())
+	start, end, err := s.Times.span(out.Execution())
 	switch {
 	case err != nil:
 		return nil, err

@@ -39,11 +39,11 @@ type Times struct {
 }
 
 // span returns the start, and the end or the zero time.
-func (t *Times) span(executionTime time.Time) (start, end time.Time, err error) {
-	start, startErr := t.Start.At(executionTime)
-	end, endErr := t.End.At(executionTime)
+func (t *Times) span(execution node.Execution) (start, end time.Time, err error) {
+	start, startErr := t.Start.At(execution.First)
+	end, endErr := t.End.At(execution.Current)
 	if !t.Start.IsSet() {
-		start = executionTime
+		start = execution.First
 	}
 	if err = errors.Join(config.Wrong("START", startErr), config.Wrong("END", endErr)); err == nil && t.End.IsSet() && !end.After(start) {
 		err = config.Wrongf("END", "must be after START, which is %s", ISO(start))
@@ -94,8 +94,8 @@ func New(plan Plan, setup *node.Setup) (node.Source, error) {
 			errs = append(errs, config.Wrongf("WINDOW", "must be at least %s", shortestWindow))
 		}
 		// Otherwise it depends on the execution time, which a checkpoint may hold.
-		_, _, now := t.span(setup.Now())
-		if _, _, earlier := t.span(setup.Now().AddDate(-10, 0, 0)); earlier != nil {
+		_, _, now := t.span(node.ExecutionAt(setup.Now()))
+		if _, _, earlier := t.span(node.ExecutionAt(setup.Now().AddDate(-10, 0, 0))); earlier != nil {
 			errs = append(errs, now)
 		}
 	}

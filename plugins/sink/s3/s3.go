@@ -13,6 +13,7 @@ import (
 	"github.com/numastash/numastash/pkg/journal"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/objectstore"
+	"github.com/numastash/numastash/pkg/state"
 )
 
 var (
@@ -56,6 +57,10 @@ type sink struct {
 
 func build(s amazonSettings, setup *node.Setup) (node.Sink, error) {
 	bucket, bucketErr := s.Open(s.Bucket, setup.Variables())
+	var store state.Store
+	if bucketErr == nil {
+		store = setup.StateFor(bucket.String())
+	}
 	encoder, codecErr := s.ForFiles()
 	prefixer, prefixErr := s.newPrefixer(s.Prefix, setup)
 	if s.Encoding == "gzip" && s.Codec == "parquet" {
@@ -70,7 +75,7 @@ func build(s amazonSettings, setup *node.Setup) (node.Sink, error) {
 	}
 	stored, err := json.Marshal(built.format)
 	built.options = journal.Options{
-		Store: setup.State(), Replica: setup.Place.Replica, Format: stored, Rotation: s.rotation(len(encoder.Layout.Header)),
+		Store: store, Replica: setup.Place.Replica, Format: stored, Rotation: s.rotation(len(encoder.Layout.Header)),
 		MaxBytes: s.JournalMaxBytes, StaleAfter: s.JournalStaleAfter, Upload: built.uploader.fromJournal, Log: setup.Log,
 	}
 	if !setup.InCluster && built.options.Store == nil {

@@ -328,7 +328,7 @@ func TestALaptopWithoutAJournalIsWarnedOnce(t *testing.T) {
 // The files in testdata must open in every release, whatever the settings have become.
 func TestStoredSegmentsOfVersion1(t *testing.T) {
 	server, dir := testserver.NewS3(t), t.TempDir()
-	check(t, os.CopyFS(filepath.Join(dir, "default/local/s3/journal"), os.DirFS("testdata/journal-v1")))
+	check(t, os.CopyFS(filepath.Join(dir, "default/local/s3", strings.TrimPrefix(server.Endpoint, "http://"), server.Bucket, "journal"), os.DirFS("testdata/journal-v1")))
 	check(t, start(t, server, "PREFIX=new & STATE_URL=file://"+dir).Close())
 
 	key, content := only(t, server, "old/north/")
@@ -344,5 +344,20 @@ func TestStoredSegmentsOfVersion1(t *testing.T) {
 	n, _ := parquet.NewReader(bytes.NewReader(content)).ReadRows(rows) // it ends with EOF
 	if got := fmt.Sprint(rows[:n]); got != "[[north 1 150 1767225600000000 true] [south <null> <null> <null> <null>]]" {
 		t.Errorf("the rows are %s", got)
+	}
+}
+
+func TestLoneSinksKeepTheirJournalsApart(t *testing.T) {
+	t.Parallel()
+	servers, options := []*testserver.S3{testserver.NewS3(t), testserver.NewS3(t)}, withJournal(t, "CODEC=raw")
+	first := start(t, servers[0], options)
+	store(t, first, "0")
+	second := start(t, servers[1], options)
+	store(t, second, "1")
+	check(t, errors.Join(second.Close(), first.Close()))
+	for i, server := range servers {
+		if got := fmt.Sprintf("%s", slices.Collect(maps.Values(server.Objects("")))); got != fmt.Sprintf("[%d]", i) {
+			t.Errorf("bucket %d holds %s", i, got)
+		}
 	}
 }

@@ -2,6 +2,7 @@ package file
 
 import (
 	"cmp"
+	"hash/crc32"
 	"hash/crc64"
 	"io"
 	"io/fs"
@@ -33,7 +34,9 @@ type bookmark struct {
 	Size     int64  `json:"size"`
 	Modified int64  `json:"modified"` // in nanoseconds
 	// Digest is of the first and last bytes within Size. While they stay, the file has only grown.
-	Digest   uint64         `json:"digest"`
+	Digest uint64 `json:"digest"`
+	// Checksum is of the bytes within Size, up to a limit. Only a batch has the time for it.
+	Checksum uint32         `json:"checksum,omitempty"`
 	Position codec.Position `json:"position"`
 	// Finished says that nothing within Size is left to read.
 	Finished bool `json:"finished,omitempty"`
@@ -68,4 +71,22 @@ func (b *bookmark) update(file *os.File, info fs.FileInfo) error {
 	}
 	b.Size, b.Modified, b.Digest, b.Finished = info.Size(), info.ModTime().UnixNano(), now, false
 	return nil
+}
+
+const checkedBytes = 64 << 20
+
+// verify goes back to the start of a file that was edited between its first and last bytes. It comes before update.
+func (b *bookmark) verify(file *os.File, size int64) error {
+	hash, known := crc32.NewIEEE(), min(b.Size, checkedBytes)
+	_, err := io.Copy(hash, io.NewSectionReader(file, 0, known))
+	if b.Checksum != 0 && b.Checksum != hash.Sum32() {
+		b.Position = codec.Position{}
+	}
+	if size < known {
+		hash.Reset()
+		known = 0
+	}
+	_, restErr := io.Copy(hash, io.NewSectionReader(file, known, min(size, checkedBytes)-known))
+	b.Checksum = hash.Sum32()
+	return cmp.Or(err, restErr)
 }

@@ -37,9 +37,10 @@ type settings struct {
 
 type source struct {
 	settings
-	pathName string // the variable
-	arena    *event.Arena
-	log      *slog.Logger
+	pathName      string // the variable
+	arena         *event.Arena
+	log           *slog.Logger
+	hasCheckpoint bool
 	// acknowledged is the position: what the checkpoint holds.
 	acknowledged map[identity]bookmark
 }
@@ -49,7 +50,10 @@ func build(s settings, setup *node.Setup) (node.Source, error) {
 	if s.Interval == 0 {
 		err = config.Wrongf("INTERVAL", "must be more than zero")
 	}
-	return &source{settings: s, pathName: setup.Name("PATH"), arena: event.NewArena(setup.Limits), log: setup.Log, acknowledged: map[identity]bookmark{}}, err
+	return &source{
+		settings: s, pathName: setup.Name("PATH"), arena: event.NewArena(setup.Limits), log: setup.Log,
+		hasCheckpoint: setup.State() != nil, acknowledged: map[identity]bookmark{},
+	}, err
 }
 
 func (s *source) Origin() string {

@@ -30,25 +30,26 @@ func TestStreaming(t *testing.T) {
 		codec string
 		steps []string
 	}{
-		"new files and new lines":                 {"line", []string{"expect", "append|a.log|1\n", "expect|1", "append|b.log|2\n", "expect|2", "append|a.log|3\n", "expect|3"}},
-		"half a line waits":                       {"line", []string{"append|a.log|\uFEFF1\r\nha", "expect|1", "pause", "expect", "restart", "append|a.log|lf\r", "expect", "append|a.log|\n", "expect|half"}},
-		"rotation out of the glob":                {"line", []string{"append|a.log|1\n", "expect|1", "append|a.log|2\nlast", "rename|a.log|a.old", "expect|2|last", "append|a.log|1\n", "expect|1"}},
-		"rotation within the glob":                {"line", []string{"append|a.log|1\n", "expect|1", "stop", "append|a.log|2\n", "rename|a.log|z.log", "append|a.log|3\n", "start", "expect|2|3"}},
-		"rotation during a stop":                  {"line", []string{"append|a.log|1\n", "expect|1", "stop", "append|a.log|2\n", "rename|a.log|a.old", "append|a.log|3\n", "start", "expect|2|3"}},
-		"a deleted file's last lines":             {"line", []string{"append|a.log|1\n", "expect|1", "append|a.log|2\n", "delete|a.log", "expect|2"}},
-		"truncation":                              {"line", []string{"append|a.log|one\n", "expect|one", "write|a.log|2\n", "expect|2"}},
-		"a rewrite that is longer":                {"line", []string{"append|a.log|1\n", "expect|1", "stop", "write|a.log|2\n3\n", "start", "expect|2|3"}},
-		"a rewrite of the same size":              {"line", []string{"append|a.log|1\n", "expect|1", "stop", "write|a.log|2\n", "start", "expect|2"}},
-		"two files with the same bytes":           {"line", []string{"append|a.log|ok\n", "expect|ok", "append|b.log|ok\n", "expect|ok"}},
-		"a link to a file that is read":           {"line", []string{"append|a.log|1\n", "link|a.log|current.log", "expect|1"}},
-		"a compressed file":                       {"line", []string{"append|a.log|" + whole, "expect|a|b", "restart", "expect"}},
-		"a further gzip member":                   {"line", []string{"append|a.log|" + gzipped("a\n"), "expect|a", "restart", "append|a.log|" + gzipped("b\n"), "expect|b"}},
-		"a damaged file is told once":             {"line", []string{"append|a.log|\x1f\x8b", "expect|_sourcefailure", "restart", "expect"}},
-		"a whole file":                            {"plain", []string{"append|a.log|1\n2", "expect|1\n2", "restart", "expect"}},
-		"half a JSON value waits":                 {"json", []string{"append|a.log|{\"a\":1}\n{\n\"a\"", `expect|{"a":1}`, "append|a.log|:2}", `expect|{"a":2}`, "append|a.log|\n12", "expect", "append|a.log|3\n", "expect|123"}},
+		"new files and new lines":                      {"line", []string{"expect", "append|a.log|1\n", "expect|1", "append|b.log|2\n", "expect|2", "append|a.log|3\n", "expect|3"}},
+		"half a line waits":                            {"line", []string{"append|a.log|\uFEFF1\r\nha", "expect|1", "pause", "expect", "restart", "append|a.log|lf\r", "expect", "append|a.log|\n", "expect|half"}},
+		"rotation out of the glob":                     {"line", []string{"append|a.log|1\n", "expect|1", "append|a.log|2\nlast", "rename|a.log|a.old", "expect|2|last", "append|a.log|1\n", "expect|1"}},
+		"rotation within the glob":                     {"line", []string{"append|a.log|1\n", "expect|1", "stop", "append|a.log|2\n", "rename|a.log|z.log", "append|a.log|3\n", "start", "expect|2|3"}},
+		"rotation during a stop":                       {"line", []string{"append|a.log|1\n", "expect|1", "stop", "append|a.log|2\n", "rename|a.log|a.old", "append|a.log|3\n", "start", "expect|2|3"}},
+		"a deleted file's last lines":                  {"line", []string{"append|a.log|1\n", "expect|1", "append|a.log|2\n", "delete|a.log", "expect|2"}},
+		"copy and truncate":                            {"line", []string{"append|a.log|1\n", "expect|1", "stop", "append|a.log|2\n", "copy|a.log|a.log.1", "write|a.log|3\n", "start", "expect|2|3", "restart", "expect"}},
+		"truncation":                                   {"line", []string{"append|a.log|one\n", "expect|one", "write|a.log|2\n", "expect|2"}},
+		"a rewrite that is longer":                     {"line", []string{"append|a.log|1\n", "expect|1", "stop", "write|a.log|2\n3\n", "start", "expect|2|3"}},
+		"a rewrite of the same size":                   {"line", []string{"append|a.log|1\n", "expect|1", "stop", "write|a.log|2\n", "start", "expect|2"}},
+		"two files with the same bytes":                {"line", []string{"append|a.log|ok\n", "expect|ok", "append|b.log|ok\n", "expect|ok"}},
+		"a link to a file that is read":                {"line", []string{"append|a.log|1\n", "link|a.log|current.log", "expect|1"}},
+		"a compressed file":                            {"line", []string{"append|a.log|" + whole, "expect|a|b", "restart", "expect"}},
+		"a further gzip member":                        {"line", []string{"append|a.log|" + gzipped("a\n"), "expect|a", "restart", "append|a.log|" + gzipped("b\n"), "expect|b"}},
+		"a damaged file is told once":                  {"line", []string{"append|a.log|\x1f\x8b", "expect|_sourcefailure", "restart", "expect"}},
+		"a whole file":                                 {"plain", []string{"append|a.log|1\n2", "expect|1\n2", "restart", "expect"}},
+		"half a JSON value waits":                      {"json", []string{"append|a.log|{\"a\":1}\n{\n\"a\"", `expect|{"a":1}`, "append|a.log|:2}", `expect|{"a":2}`, "append|a.log|\n12", "expect", "append|a.log|3\n", "expect|123"}},
 		"each file has its own header after a restart": {"csv", []string{"append|1.log|id,name\n1,ann\n", `expect|{"id":"1","name":"ann"}`, "stop", "append|1.log|2,bo\n", "append|2.log|city,id\nOslo,3\n", "start", `expect|{"id":"2","name":"bo"}|{"city":"Oslo","id":"3"}`}},
-		"a quoted newline waits":                  {"csv", []string{"append|a.log|id,note\n1,\"up\n", "pause", "expect", "append|a.log|down\"\n", `expect|{"id":"1","note":"up\ndown"}`}},
-		"an array goes on":                        {"json", []string{"append|a.log|[{\"a\":1},", `expect|{"a":1}`, "restart", "append|a.log|{\"a\":2}]", `expect|{"a":2}`}},
+		"a quoted newline waits":                       {"csv", []string{"append|a.log|id,note\n1,\"up\n", "pause", "expect", "append|a.log|down\"\n", `expect|{"id":"1","note":"up\ndown"}`}},
+		"an array goes on":                             {"json", []string{"append|a.log|[{\"a\":1},", `expect|{"a":1}`, "restart", "append|a.log|{\"a\":2}]", `expect|{"a":2}`}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -92,6 +93,9 @@ func (s *script) do(word, rest string) error {
 		return os.WriteFile(s.dir+name, []byte(argument), 0o600)
 	case "rename":
 		return os.Rename(s.dir+name, s.dir+argument)
+	case "copy":
+		content, err := os.ReadFile(s.dir + name)
+		return errors.Join(err, os.WriteFile(s.dir+argument, content, 0o600))
 	case "link":
 		return os.Symlink(name, s.dir+argument)
 	case "delete":
@@ -108,16 +112,27 @@ func (s *script) do(word, rest string) error {
 }
 
 func TestBatchesWithACheckpointReadOnlyWhatIsNew(t *testing.T) {
-	dir := t.TempDir() + "/"
-	s := script{t: t, dir: dir}
-	variables := map[string]string{"FILE_PATH": dir + "*", "STATE_URL": "file://" + t.TempDir()}
-	for _, c := range []struct {
-		add  string
-		want []string
-	}{{"a|1\n2\n", []string{"1", "2"}}, {"b|3", []string{"3"}}, {"c|", nil}, {"a|4\n", []string{"4"}}} {
-		_ = s.do("append", c.add)
-		if got, err := nodetest.StartSource(t, file.Node, variables).All(); err != nil || !slices.Equal(nodetest.Texts(got), c.want) {
-			t.Errorf("after %q got %q and %v", c.add, nodetest.Texts(got), err)
+	padding := strings.Repeat("\n", 2000)
+	// Each step is done, and then a batch must give the texts after the arrow.
+	for name, c := range map[string]struct {
+		codec string
+		steps []string
+	}{
+		"new lines and files":           {"line", []string{"append|a|1\n2\n→1|2", "append|b|3→3", "append|c|→", "append|a|4\n→4"}},
+		"a line that was being written": {"line", []string{"append|a|1\nha→1|ha", "append|b|→", "append|a|lf\n2\n→half|2", "append|a|3\n→3"}},
+		"a row that was being written":  {"csv", []string{`append|a|x,y` + "\n" + `1,2→{"x":"1","y":"2"}`, "append|a|3\n→" + `{"x":"1","y":"23"}`}},
+		"JSON needs no line end":        {"json", []string{`append|a|{"a":1}→{"a":1}`, `append|a|{"a":2}→{"a":2}`}},
+		"an edit in the middle":         {"line", []string{"write|a|" + padding + "1" + padding + "→1", "write|a|" + padding + "2" + padding + "3\n→2|3", "append|a|4\n→4"}},
+	} {
+		s := script{t: t, dir: t.TempDir() + "/"}
+		variables := map[string]string{"FILE_PATH": s.dir + "*", "FILE_CODEC": c.codec, "STATE_URL": "file://" + t.TempDir()}
+		for i, step := range c.steps {
+			action, want, _ := strings.Cut(step, "→")
+			word, rest, _ := strings.Cut(action, "|")
+			_ = s.do(word, rest)
+			if got, err := nodetest.StartSource(t, file.Node, variables).All(); err != nil || strings.Join(nodetest.Texts(got), "|") != want {
+				t.Errorf("%s, step %d: got %q and %v", name, i, nodetest.Texts(got), err)
+			}
 		}
 	}
 }

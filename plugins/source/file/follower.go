@@ -1,6 +1,7 @@
 package file
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/numastash/numastash/pkg/config"
@@ -75,6 +77,9 @@ func (f *follower) pass(ctx context.Context) error {
 		return f.files[identityOf(m.info)] != nil && f.files[identityOf(m.info)].Path != m.path
 	}
 	for _, m := range slices.Concat(slices.DeleteFunc(slices.Clone(matches), func(m match) bool { return !isRenamed(m) }), matches) {
+		if err := f.followCopy(ctx, m, present); err != nil {
+			return err
+		}
 		if err := f.visit(ctx, m); err != nil {
 			return err
 		}
@@ -119,6 +124,35 @@ func (f *follower) visit(ctx context.Context, m match) error {
 	}
 	file.Path, file.leaving = m.path, false
 	return f.catchUp(ctx, file, m.info, f.out.Streams())
+}
+
+// followCopy reads the last lines of a file that was copied and then truncated, as logrotate can do.
+func (f *follower) followCopy(ctx context.Context, m match, present map[identity]bool) error {
+	file := f.files[identityOf(m.info)]
+	if file == nil || file.Size == 0 || file.describes(m.info) || file.continuesIn(m) {
+		return nil
+	}
+	var longest match
+	for id, other := range folderOf(m.path, map[string]map[identity]match{}) {
+		isCandidate := !present[id] && f.files[id] == nil && other.info.ModTime().UnixNano() >= file.Modified &&
+			strings.HasPrefix(filepath.Base(other.path), stem(m.path))
+		if isCandidate && (longest.info == nil || other.info.Size() > longest.info.Size()) && file.continuesIn(other) {
+			longest = other
+		}
+	}
+	if longest.info == nil || longest.info.Size() == file.Size && file.Position.Restart == file.Size {
+		return nil
+	}
+	copied := &followed{bookmark: file.bookmark}
+	copied.identity, copied.Path, copied.Modified, copied.Finished = identityOf(longest.info), longest.path, longest.info.ModTime().UnixNano(), false
+	file.bookmark = bookmark{identity: file.identity, Path: file.Path}
+	err := f.catchUp(ctx, copied, longest.info, false)
+	return cmp.Or(err, f.out.AfterAck(func() { delete(f.acknowledged, copied.identity) }))
+}
+
+// stem is what a rotated name keeps: app.log becomes app.log.1 or app-20260101.log.
+func stem(path string) string {
+	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 }
 
 // recognise finds a file again whose volume was mounted anew, under another device or inode number.

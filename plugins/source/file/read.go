@@ -1,6 +1,7 @@
 package file
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -84,11 +85,16 @@ func (f *follower) read(ctx context.Context, file *followed, mayGrow, quiet bool
 	if err != nil {
 		return err
 	}
-	if err := file.update(file.handle, info); err != nil {
+	if f.out.Streams() || !f.hasCheckpoint {
+		file.Checksum = 0
+	} else {
+		err = file.verify(file.handle, info.Size())
+	}
+	if err := cmp.Or(err, file.update(file.handle, info)); err != nil {
 		return err
 	}
 	input, from, underWay := f.input(file.Path), file.Position, file.bookmark
-	input.Stream = codec.Stream{Reader: io.NewSectionReader(file.handle, from.Restart, file.Size-from.Restart), From: from, Growing: mayGrow, Quiet: quiet}
+	input.Stream = codec.Stream{Reader: io.NewSectionReader(file.handle, from.Restart, file.Size-from.Restart), From: from, Growing: mayGrow, Quiet: quiet, Unsealed: true}
 	input.Acked = func(upTo codec.Position) {
 		underWay.Position = upTo
 		f.acknowledged[underWay.identity] = underWay

@@ -151,6 +151,80 @@ func TestDatedPrefixLeavesNoGapAfterALongStop(t *testing.T) {
 	}
 }
 
+func TestEarlierStartIsRefusedWithADatedPrefix(t *testing.T) {
+	b := newBucket(t)
+	from := func(start string) variables {
+		return variables{"S3_PREFIX": "%{+MM/dd}/", "S3_START": start, "NUMASTASH_NOW": "2020-03-10"}
+	}
+	b.expect(from("2020-03-09"))
+	if _, err := b.start(from("2020-01-01")).All(); err == nil || !strings.Contains(err.Error(), "START is before 2020-03-09") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestOnlyAFinishedBatchGetsANewExecutionTime(t *testing.T) {
+	b := newBucket(t, "01/x", "1", "02/x", "2", "03/x", "3")
+	on := func(day string) variables {
+		return variables{"S3_PREFIX": "{{ executionTime | format: 'dd' }}/", "NUMASTASH_NOW": "2020-03-" + day}
+	}
+	b.expect(on("01"), "1")
+	unfinished := b.start(on("02"))
+	if batch, err := unfinished.Read(t.Context(), 10, time.Minute); len(batch.Messages) == 0 || unfinished.Close() != nil {
+		t.Fatal(err)
+	}
+	b.expect(on("03"), "2")
+	b.expect(on("03"), "3")
+}
+
+func TestForbiddenObjectHoldsUpNoOther(t *testing.T) {
+	b := newBucket(t, "secret", "1", "open", "2")
+	b.Intercept(func(w http.ResponseWriter, r *http.Request) (isSecret bool) {
+		if isSecret = strings.HasSuffix(r.URL.Path, "/secret"); isSecret {
+			testserver.Refuse(w, http.StatusForbidden, "AccessDenied")
+		}
+		return isSecret
+	})
+	if got, err := b.start(nil).All(); !slices.Equal(nodetest.Texts(got), []string{"2"}) || err == nil || !strings.Contains(err.Error(), "the first is secret: ") {
+		t.Errorf("got %q and %v", nodetest.Texts(got), err)
+	}
+	stream := b.start(variables{"S3_MODE": "streaming", "S3_INTERVAL": "20ms"})
+	b.Put("later", []byte("3"))
+	first, _ := stream.Take(1, time.Minute)
+	b.Intercept(nil)
+	second, _ := stream.Take(1, time.Minute)
+	if got := nodetest.Texts(append(first, second...)); !slices.Equal(got, []string{"3", "1"}) {
+		t.Errorf("the stream gave %q", got)
+	}
+}
+
+func TestStateOfOtherVerticesIsLeftAlone(t *testing.T) {
+	const segment, checkpoint = "elsewhere/a/b/c/journal/0-ABCDEFGHIJKLMNOPQRSTUVWXYZ.000000000001.segment", "other/b/c/checkpoint-0"
+	b := newBucket(t, segment, "no", checkpoint, "no", "default/journal/1.segment", "yes")
+	deleting := variables{"S3_DELETE": "true", "STATE_URL": "s3://" + b.Bucket}
+	maps.Copy(deleting, b.Variables("STATE_"))
+	b.expect(deleting, "yes")
+	b.expectKeys("default/local/s3/checkpoint-0", segment, checkpoint)
+}
+
+func TestDeleteUncoversNoOlderVersion(t *testing.T) {
+	b := newBucket(t)
+	if err := b.Client.EnableVersioning(t.Context(), b.Bucket); err != nil {
+		t.Fatal(err)
+	}
+	b.Put("a", []byte("old"))
+	b.Put("a", []byte("new"))
+	b.expect(variables{"S3_DELETE": "true"}, "new")
+	b.expect(variables{"S3_DELETE": "true"})
+}
+
+func TestAnotherCharsetIsRefused(t *testing.T) {
+	b := newBucket(t, "a", "1")
+	b.expect(nil, "1")
+	if _, err := b.start(variables{"S3_CHARSET": "EUC-KR"}).All(); err == nil || !strings.Contains(err.Error(), "not with line in EUC-KR") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestMetadata(t *testing.T) {
 	b := newBucket(t)
 	info, err := b.Client.PutObject(t.Context(), b.Bucket, "k", strings.NewReader("hi"), 2, minio.PutObjectOptions{ContentType: "text/plain", UserMetadata: variables{"Team": "ops"}})
