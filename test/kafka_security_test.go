@@ -101,7 +101,7 @@ func TestKafkaRefusesWhatItCannotHonour(t *testing.T) {
 			"MAX_POLL_INTERVAL_MS": "1", "POLL_TIMEOUT_MS": "1", "CHECK_CRCS": "false", "EXCLUDE_INTERNAL_TOPICS": "false", "HEARTBEAT_INTERVAL_MS": "1h",
 			"VALUE_DESERIALIZER_CLASS": "example.AvroDeserializer", "TLS_CA_FILE": "ca.pem", "SASL_PASSWORD": "hush-hush", "FETCH_MAX_WAIT_MS": "0",
 		},
-		"sink kafka --local": {"BROKERS": "127.0.0.1", "TOPIC": "a b", "BUFFER_MEMORY": "1", "LINGER_MS": "5", "KEY_SERIALIZER": "LongSerializer", "CODEC": "parquet"},
+		"sink kafka --local": {"BROKERS": "ann:hush-hush@127.0.0.1:1", "TOPIC": "a b", "BUFFER_MEMORY": "1", "LINGER_MS": "5", "KEY_SERIALIZER": "LongSerializer", "CODEC": "parquet"},
 	} {
 		env := map[string]string{}
 		for option, value := range options {
@@ -109,7 +109,7 @@ func TestKafkaRefusesWhatItCannotHonour(t *testing.T) {
 		}
 		_, stderr, status := kafkaCommand(t, args, env, "")
 		for name := range env {
-			if status != 2 || !strings.Contains(stderr, name+": ") {
+			if status != 2 || !strings.Contains(stderr, name+": ") || strings.Contains(stderr, "hush") {
 				t.Errorf("%s does not refuse %s:\n%s", args, name, stderr)
 			}
 		}

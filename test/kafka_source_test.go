@@ -348,13 +348,16 @@ func TestKafkaFollowsTopicsPartitionsAndLeaders(t *testing.T) {
 	}
 	create("web-logs")
 	create("web-logs-old")
-	r := startKafkaReplica(t, kafkaSourceEnv(k, "", map[string]string{
-		"KAFKA_TOPICS_PATTERN": ".*-logs", "KAFKA_METADATA_MAX_AGE_MS": "300", "KAFKA_AUTO_OFFSET_RESET": "latest",
-	}))
+	env := kafkaSourceEnv(k, "", map[string]string{"KAFKA_TOPICS_PATTERN": ".*-logs", "KAFKA_METADATA_MAX_AGE_MS": "300", "KAFKA_AUTO_OFFSET_RESET": "latest"})
+	r := startKafkaReplica(t, env)
 	r.poll(1)
 	kafkaAwait(t, "it has joined", func() bool { return k.Committed("default-local-kafka", "web-logs", 0) == 1 })
 	create("app-logs")
 	kafkaWant(t, "a new topic", r.takeText(1), "app-logs")
+	check(t, r.Close())
+	create("db-logs")
+	r = startKafkaReplica(t, env)
+	kafkaWant(t, "a topic that was made during a stop", r.takeText(1), "db-logs")
 
 	grow := kmsg.NewPtrCreatePartitionsRequest()
 	grow.Topics = []kmsg.CreatePartitionsRequestTopic{{Topic: "web-logs", Count: 2}}

@@ -61,6 +61,7 @@ type sink struct {
 type record struct {
 	event      int // its place in the delivery
 	topic      string
+	lacksTopic bool
 	key, value []byte
 	headers    []kafkago.Header
 	size       int

@@ -33,8 +33,11 @@ func (s *sink) store(ctx context.Context, records []*record) {
 		}
 		s.client.Reset()
 		if failures == s.Retries || s.client.Pause(ctx, records[0].err, failures) != nil {
-			return
+			break
 		}
+	}
+	for _, r := range records { // one event's choice of topic must not hold up the others
+		r.isRejected = r.lacksTopic && !s.Topic.IsConstant()
 	}
 }
 
@@ -58,7 +61,7 @@ func (s *sink) attempt(ctx context.Context, records []*record) {
 
 func blame(records []*record, err error) {
 	for _, r := range records {
-		r.err = err
+		r.err, r.lacksTopic = err, false
 	}
 }
 
@@ -74,7 +77,8 @@ func (s *sink) assign(records []*record, topics map[string]kafkago.Topic) map[pa
 			}
 			indexes[r.topic] = all
 		}
-		if len(all) == 0 {
+		_, exists := topics[r.topic]
+		if r.lacksTopic = !exists; len(all) == 0 {
 			r.err = cmp.Or(s.client.Explain(topics[r.topic].Error), kafka.MissingTopic(r.topic))
 			continue
 		}

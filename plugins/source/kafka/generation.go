@@ -91,7 +91,7 @@ func (g *generation) position(ctx context.Context, c *claim) (err error) {
 	}
 	switch {
 	case c.next >= 0:
-	case g.AutoOffsetReset == "latest" && wasThere && !g.start.known[c.topic]:
+	case g.AutoOffsetReset == "latest" && wasThere && g.start.isNewTo(c.topic):
 		c.next = end
 	default:
 		var firsts offsets

@@ -33,7 +33,14 @@ type survey struct {
 	partitions []partition
 	ends       offsets
 	// known are the topics in which the group had a position.
-	known map[string]bool
+	known     map[string]bool
+	byPattern bool
+}
+
+// isNewTo reports whether AUTO_OFFSET_RESET decides. A group that has read by a pattern is new to no
+// topic that matches it: that topic was made while the group was away.
+func (s *survey) isNewTo(topic string) bool {
+	return !s.known[topic] && (!s.byPattern || len(s.known) == 0)
 }
 
 func (s *source) survey(ctx context.Context) (*survey, error) {
@@ -45,12 +52,12 @@ func (s *source) survey(ctx context.Context) (*survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	found := &survey{partitions: partitions, known: map[string]bool{}}
+	found := &survey{partitions: partitions, known: map[string]bool{}, byPattern: len(s.Topics) == 0}
 	for p := range committed {
 		found.known[p.topic] = true
 	}
 	for _, p := range partitions {
-		if s.AutoOffsetReset == "none" && !found.known[p.topic] {
+		if s.AutoOffsetReset == "none" && found.isNewTo(p.topic) {
 			return nil, retry.Permanent(fmt.Errorf("the group %s has no position in %s, and AUTO_OFFSET_RESET is none", s.GroupID, p.topic))
 		}
 	}
