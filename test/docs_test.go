@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -105,6 +106,34 @@ func TestLinksInTheDocs(t *testing.T) {
 		for _, link := range markdownLink.FindAllStringSubmatch(consoleBlock.ReplaceAllString(readFile(t, page), ""), -1) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
 				t.Errorf("%s: %v", page, err)
+			}
+		}
+	}
+}
+
+var (
+	nodeLink   = regexp.MustCompile(`\(nodes/(\S+)\.md\)`)
+	optionCell = regexp.MustCompile(`(?m)^\|[^|]*\|([^|]*)\|`)
+	optionName = regexp.MustCompile("`([A-Z_]+)`")
+)
+
+func TestTheDataFlowPageNamesRealOptions(t *testing.T) {
+	options := map[string][]string{}
+	for _, d := range plugins.Catalog() {
+		for _, option := range d.Options {
+			page := string(d.Kind) + "-" + d.Name
+			options[page] = append(options[page], option.Name)
+		}
+	}
+	for _, section := range strings.Split(readFile(t, repository(t, "docs/dataflow.md")), "\n##") {
+		heading, tables, _ := strings.Cut(section, "\n")
+		for _, page := range nodeLink.FindAllStringSubmatch(heading, -1) {
+			for _, cell := range optionCell.FindAllStringSubmatch(tables, -1) {
+				for _, name := range optionName.FindAllStringSubmatch(cell[1], -1) {
+					if !slices.Contains(options[page[1]], name[1]) && name[1] != "TAG_ON_FAILURE" {
+						t.Errorf("%s has no option %s", page[1], name[1])
+					}
+				}
 			}
 		}
 	}
