@@ -19,9 +19,13 @@ type Charset struct {
 	encoding encoding.Encoding
 }
 
+// Windows and Java know these by names that neither list has.
+var codePages = map[string]string{"cp932": "Shift_JIS", "cp949": "EUC-KR", "ms949": "EUC-KR", "cp950": "Big5", "ms950": "Big5"}
+
 // UnmarshalText reads an IANA or WHATWG name.
 func (c *Charset) UnmarshalText(text []byte) error {
 	name := strings.TrimSpace(string(text))
+	name = cmp.Or(codePages[strings.ToLower(name)], name)
 	found, err := ianaindex.IANA.Encoding(name)
 	if found == nil || err != nil {
 		if found, err = htmlindex.Get(name); err != nil || found == encoding.Replacement {

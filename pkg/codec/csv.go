@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,8 @@ var usualSeparators = []string{",", ";", "\t", "|"}
 
 // noSeparator splits a table of one column.
 const noSeparator = "\x00\x1f"
+
+var decimalComma = regexp.MustCompile(`^\s*[-+]?[\d.]+,(\d\d?|\d{4,})\s*$`)
 
 var errNoSeparator = errors.New("a row has no separator")
 
@@ -34,6 +37,7 @@ type csvReader struct {
 type layout struct {
 	Separator string   `json:"separator"`
 	Header    [][]byte `json:"header"` // as bytes, which need not be UTF-8
+	European  bool     `json:"european,omitempty"`
 }
 
 func (r *csvReader) read(quiet bool) error {
@@ -56,7 +60,7 @@ func (r *csvReader) read(quiet bool) error {
 	if err != nil {
 		return err
 	}
-	t.decimalComma = found.Separator != ","
+	t.decimalComma, t.european = found.Separator != ",", found.European
 	if r.dialect, err = csv.NewDialect(found.Separator, `"`); err != nil {
 		return err
 	}
@@ -100,6 +104,7 @@ func (r *csvReader) readHead(found *layout, quiet bool) (ok bool, err error) {
 	if err != nil || header == len(rows) {
 		return false, cmp.Or(w.failure(), err)
 	}
+	found.European = separator != "," && slices.ContainsFunc(slices.Concat(rows...), decimalComma.MatchString)
 	if found.Separator = separator; header >= 0 {
 		for _, name := range rows[header] {
 			found.Header = append(found.Header, []byte(name))

@@ -2,6 +2,7 @@ package codec
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,7 +35,9 @@ func (d *Decoding) findHeader(rows [][]string) (int, error) {
 	if len(filled) == 0 {
 		return len(rows), nil
 	}
-	first, rival := skipTitles(filled)
+	standsApart := func(i int) bool { return i+1 < len(numbers) && numbers[i+1] > numbers[i]+1 }
+	dropMargin(filled, standsApart)
+	first, rival := skipTitles(filled, standsApart)
 	switch {
 	case rival > first:
 		return 0, fmt.Errorf("the header could be row %d or row %d: CSV_HEADER_ROW settles that", numbers[first]+1, numbers[rival]+1)
@@ -45,11 +48,33 @@ func (d *Decoding) findHeader(rows [][]string) (int, error) {
 	}
 }
 
+// dropMargin takes off the empty columns left of a table, and those left of a title that stands apart.
+func dropMargin(rows [][]string, standsApart func(row int) bool) {
+	indent := func(row []string) int { return slices.IndexFunc(row, func(cell string) bool { return !isBlank(cell) }) }
+	margin := math.MaxInt
+	for _, row := range rows {
+		if indent(row) < len(row)-1 {
+			margin = min(margin, indent(row))
+		}
+	}
+	for i, row := range rows {
+		if isLone := indent(row) == len(row)-1; isLone && (len(row) <= margin || standsApart(i) && !standsApart(i+1)) {
+			rows[i] = row[len(row)-1:]
+		} else {
+			rows[i] = row[margin:]
+		}
+	}
+}
+
 // skipTitles returns the first row that is no title, and a later one if that could as well be the header.
-func skipTitles(rows [][]string) (first, rival int) {
+func skipTitles(rows [][]string, standsApart func(row int) bool) (first, rival int) {
 	width := usualWidth(rows)
 	for first < len(rows)-1 && width > 1 && len(rows[first]) == 1 {
 		first++
+	}
+	// One column of texts with commas in them looks like a title above a table.
+	if first == 1 && !standsApart(0) && isPadded(rows[1]) && !headsNumbers(rows[1:]) {
+		return 0, 1
 	}
 	next := first + 1 + slices.IndexFunc(rows[first+1:], func(row []string) bool { return len(row) >= width })
 	if next == first || !looksLikeNames(rows[next]) {
@@ -59,19 +84,32 @@ func skipTitles(rows [][]string) (first, rival int) {
 	for _, title := range rows[first:next] {
 		widest = max(widest, len(title))
 	}
-	// A header has names over columns of numbers; a row of data has not.
-	headsNumbers := false
-	for column := range rows[next] {
-		headsNumbers = headsNumbers || holdsNumbers(rows[next+1:], column)
-	}
-	switch isNarrow := widest < len(rows[next]); {
-	case isNarrow && (headsNumbers || 2*widest <= len(rows[next])):
+	isNarrow, isApart := widest < len(rows[next]), standsApart(next-1) && !standsApart(next) && len(rows) > next+1
+	switch {
+	case isNarrow && (headsNumbers(rows[next:]) || isApart):
 		return next, next
-	case isNarrow || headsNumbers && len(rows) > next+2 && !slices.Equal(rows[first], rows[next]):
+	case slices.Equal(rows[first], rows[next]):
+		return first, first
+	case isNarrow || isApart || headsNumbers(rows[next:]) && len(rows) > next+2:
 		return first, next
 	default:
 		return first, first
 	}
+}
+
+// headsNumbers reports whether some column holds only numbers below the first row.
+func headsNumbers(rows [][]string) bool {
+	for column := range rows[0] {
+		if holdsNumbers(rows[1:], column) {
+			return true
+		}
+	}
+	return false
+}
+
+// isPadded reports whether a blank follows each separator.
+func isPadded(row []string) bool {
+	return len(row) > 1 && !slices.ContainsFunc(row[1:], func(cell string) bool { return !strings.HasPrefix(cell, " ") })
 }
 
 // usualWidth is that of most rows; of two that are as common, the larger.

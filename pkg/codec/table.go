@@ -25,11 +25,14 @@ type table struct {
 	types  []*csv.Type // nil for a column without one
 	// padded says that a blank follows each separator, and decimalComma that a comma in a number may be one.
 	padded, decimalComma bool
+	// european says that the first rows have a decimal comma, so a point may group thousands.
+	european       bool
+	hasInvalidName bool
 }
 
 func (d *Decoding) newTable(header []string, limits event.Limits) (*table, error) {
 	t := &table{arena: event.NewArena(limits), header: trimEmpty(header)}
-	t.padded = len(t.header) > 1 && !slices.ContainsFunc(t.header[1:], func(name string) bool { return !strings.HasPrefix(name, " ") })
+	t.padded = isPadded(t.header)
 	written := t.header
 	if d.CsvColumns != nil {
 		written = d.CsvColumns
@@ -41,11 +44,12 @@ func (d *Decoding) newTable(header []string, limits event.Limits) (*table, error
 		if j := slices.IndexFunc(d.CsvSchema, func(p config.Pair[string, csv.Type]) bool { return strings.EqualFold(p.Key, name) }); j >= 0 {
 			name, columnType = d.CsvSchema[j].Key, &d.CsvSchema[j].Value
 		}
-		if taken[name] {
+		for taken[name] {
 			name += "_" + strconv.Itoa(i+1)
 		}
 		t.names, t.types, taken[name] = append(t.names, name), append(t.types, columnType), true
 	}
+	t.hasInvalidName = slices.ContainsFunc(t.names, isInvalidText)
 	// Files may differ in their columns, so only a near miss is known for a mistake.
 	untyped := slices.DeleteFunc(slices.Clone(t.names), func(name string) bool { return t.types[slices.Index(t.names, name)] != nil })
 	for _, column := range d.CsvSchema {
@@ -58,6 +62,10 @@ func (d *Decoding) newTable(header []string, limits event.Limits) (*table, error
 
 func surplusName(index int) string {
 	return "column" + strconv.Itoa(index+1)
+}
+
+func isInvalidText(cell string) bool {
+	return !utf8.ValidString(cell)
 }
 
 func isBlank(cell string) bool {
@@ -94,10 +102,14 @@ func (t *table) record(cells []string) (r Record) {
 		}
 	}
 	for i := len(t.names); i < len(filled); i++ {
-		row.Put(surplusName(i), t.arena.NewString(filled[i]))
+		name := surplusName(i)
+		for row.Field(name) != nil {
+			name += "_"
+		}
+		row.Put(name, t.arena.NewString(filled[i]))
 		r.Failure, r.Err = CSVParseFailure, fmt.Errorf("a row has %d cells, and the header %d", len(filled), len(t.names))
 	}
-	if r.Failure == "" && slices.ContainsFunc(filled, func(cell string) bool { return !utf8.ValidString(cell) }) {
+	if r.Failure == "" && (t.hasInvalidName || slices.ContainsFunc(filled, isInvalidText)) {
 		r.Failure, r.Err = event.CharsetFailure, errors.New("some bytes are not UTF-8; CHARSET names another character set")
 	}
 	r.Data, r.Form = t.arena.BuildBytes(row.AppendJSON), JSON
@@ -114,7 +126,7 @@ func (t *table) value(column int, cell string) (*event.Value, error) {
 	case isBlank(cell):
 		return t.arena.NewNull(), nil
 	case t.decimalComma:
-		return columnType.ValueInEitherNotation(t.arena, cell)
+		return columnType.ValueInEitherNotation(t.arena, cell, t.european)
 	default:
 		return columnType.Value(t.arena, cell)
 	}

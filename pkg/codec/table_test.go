@@ -48,6 +48,7 @@ func records(d codec.Decoder, input string, byteByByte bool) string {
 
 func TestCSV(t *testing.T) {
 	const clean = `{"id":"1","name":"ann"} {"id":"2","name":"bo"}`
+	const doubt = "error: the header could be row 1 or row 2: CSV_HEADER_ROW settles that"
 	for _, c := range [][3]string{
 		{"", "id,name\n1,ann\n2,bo\n", clean},
 		{"", "\uFEFFid;name\r\n1;ann\r\n2;bo", clean},
@@ -77,9 +78,23 @@ func TestCSV(t *testing.T) {
 		{"", "a,b\n1,caf\xe9\n", `{"a":"1","b":"caf\\xE9"}_charsetfailure`},
 		{"CHARSET=euc-kr", "a,b\n1,\xc7\xd1\n", `{"a":"1","b":"한"}`},
 
+		{"CHARSET=CP949", "a,b\n1,\x8c\x63\n", `{"a":"1","b":"똠"}`},
+		{"", "a,n\xe4me\n1,x\n", `{"a":"1","n\\xE4me":"x"}_charsetfailure`},
+		{"", "a_3,a,a\n1,2,3\n", `{"a_3":"1","a":"2","a_3_3":"3"}`},
+		{"", "a,column3\n1,2,3\n4,5\n", `{"a":"1","column3":"2","column3_":"3"}_csvparsefailure {"a":"4","column3":"5"}`},
+		{"", ",Staff\n\n,name,city\n,ann,Oslo\n", `{"name":"ann","city":"Oslo"}`},
+		{"", ",,Staff\n\nname,city\nann,Oslo\n", `{"name":"ann","city":"Oslo"}`},
+		{"", "Staff\nname,city\nann,Oslo\n", `{"name":"ann","city":"Oslo"}`},
+		{"", "name,city\n\nann,Oslo\n\nbo,Rome\n", `{"name":"ann","city":"Oslo"} {"name":"bo","city":"Rome"}`},
+		{"", "name,mail\nann,a@x,vip,north\nbo,b@x,new,south\n", doubt},
+		{"", "name\nLee, Ann\nKim, Bo\nPark, Cy\n", doubt},
+		{"", "Staff, March\n\nname,city\nann,Oslo\nbo,Rome\n", strings.Replace(doubt, "2", "3", 1)},
+		{"CSV_SCHEMA={p:~double}", "n;p\na;1.234\nb;1.234,50\n", `{"n":"a","p":"1.234"}_csvparsefailure {"n":"b","p":1234.5}`},
+		{"CSV_SCHEMA={p:~double}", "n;p\na;1.234\n", `{"n":"a","p":1.234}`},
+
 		{"", "a,b;c\n1,2;3\n", `error: the separator could be "," or ";": CSV_SEPARATOR settles that`},
 		{"CSV_SEPARATOR=;", "a,b;c\n1,2;3\n", `{"a,b":"1,2","c":"3"}`},
-		{"", "Staff,March\nid,name\n1,ann\n2,bo\n", "error: the header could be row 1 or row 2: CSV_HEADER_ROW settles that"},
+		{"", "Staff,March\nid,name\n1,ann\n2,bo\n", doubt},
 		{"CSV_HEADER_ROW=2", "Staff,March\nid,name\n1,ann\n2,bo\n", clean},
 		{"", "1,ann\n2,bo\n", "error: row 1 looks like data, not a header: name the columns in CSV_COLUMNS, or the header in CSV_HEADER_ROW"},
 		{"CSV_COLUMNS=[id,name]", "1,ann\n2,bo\n", clean},
@@ -130,7 +145,7 @@ func TestWorkbook(t *testing.T) {
 	_ = book.SetCellValue("Orders", "A1", "Orders of March")
 	_ = book.SetSheetRow("Orders", "A3", &[]any{"day", "at", "price", "zip", "id", "ok"})
 	at := time.Date(2026, 3, 2, 14, 30, 5, 0, time.UTC)
-	_ = book.SetSheetRow("Orders", "A5", &[]any{at, at, 1234.5678, 123, 123456789012345, true})
+	_ = book.SetSheetRow("Orders", "A5", &[]any{at.Truncate(24 * time.Hour), at, 1234.5678, 123, 123456789012345, true})
 	for cell, style := range map[string]excelize.Style{"A5": {NumFmt: 14}, "B5": {CustomNumFmt: new("d.m.yy h:mm")}, "C5": {CustomNumFmt: new(`#,##0.00 "USD"`)}, "D5": {CustomNumFmt: new("00000")}, "E5": {NumFmt: 11}} {
 		id, _ := book.NewStyle(&style)
 		_ = book.SetCellStyle("Orders", cell, cell, id)
@@ -157,6 +172,46 @@ func TestWorkbook(t *testing.T) {
 	} {
 		if got := records(configured(t, "CODEC=xlsx CSV_SCHEMA={price:~double} "+c[0]), c[1], false); !strings.HasPrefix(got, c[2]) {
 			t.Errorf("%s gives\n%s, want\n%s", c[0], got, c[2])
+		}
+	}
+}
+
+func TestCellsGiveTheirWholeValues(t *testing.T) {
+	const noon = 46083.5
+	for _, c := range []struct {
+		value        any
+		format, want string
+	}{
+		{1200.5, `_-* #,##0.00\ _C_H_F_-`, "1200.5"},
+		{-1200.5, `0.0_D_i_n_.`, "-1200.5"},
+		{1234567890123456, "", "1234567890123456"},
+		{1234567890123456, "0.00E+00", "1234567890123456"},
+		{0.00000001, "", "0.00000001"},
+		{0.256, "0%", "0.256"},
+		{0, "0.0", "0"},
+		{12.6, "00", "12.6"},
+		{7, "000", "007"},
+		{1234, "000", "1234"},
+		{"1.10", "0.0", "1.10"},
+		{"007", "d/m/yy", "007"},
+		{false, "0", "FALSE"},
+		{46083, "mmm", "2026-03-02"},
+		{noon, "d/m/yy", "2026-03-02T12:00:00"},
+		{noon, "h:mm", "2026-03-02T12:00:00"},
+		{noon + 0.789/86400, "d/m/yy h:mm", "2026-03-02T12:00:00.789"},
+		{0.75, "h:mm AM/PM", "18:00:00"},
+		{1.5, "[h]:mm", "36:00:00"},
+		{-1, "d/m/yy", "-1"},
+	} {
+		book := excelize.NewFile()
+		_ = book.SetCellValue("Sheet1", "A1", c.value)
+		if c.format != "" {
+			style, _ := book.NewStyle(&excelize.Style{CustomNumFmt: &c.format})
+			_ = book.SetCellStyle("Sheet1", "A1", "A1", style)
+		}
+		file, _ := book.WriteToBuffer()
+		if got := records(configured(t, "CODEC=xlsx CSV_COLUMNS=[v]"), file.String(), false); got != `{"v":"`+c.want+`"}` {
+			t.Errorf("%v as %s gives %s, want %s", c.value, c.format, got, c.want)
 		}
 	}
 }

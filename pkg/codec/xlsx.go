@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -33,7 +32,7 @@ func (d *Decoder) readWorkbook(t *tracker) error {
 		return fmt.Errorf("not an xlsx workbook that unpacks to %d times NUMASTASH_MAX_RECORD_BYTES or less: %w", maxUnpackedRecords, err)
 	}
 	defer book.Close() //nolint:errcheck // it was only read
-	neutraliseFormats(book)
+	markFormats(book)
 	sheet, sample, err := d.chooseSheet(book)
 	if err != nil {
 		return err
@@ -97,75 +96,24 @@ func (d *Decoder) chooseSheet(book *excelize.File) (chosen string, sample [][]st
 	}
 }
 
+// eachRow goes through the sheet twice at once: for what its cells hold, and for their marks.
 func eachRow(book *excelize.File, sheet string, visit func(index int, cells []string) error) error {
-	rows, err := book.Rows(sheet)
-	if err != nil {
+	stored, storedErr := book.Rows(sheet)
+	marked, markedErr := book.Rows(sheet)
+	properties, err := book.GetWorkbookProps()
+	if err := cmp.Or(storedErr, markedErr, err); err != nil {
 		return err
 	}
-	for index := 0; err == nil && rows.Next(); index++ {
-		var cells []string
-		if cells, err = rows.Columns(); err == nil {
+	from1904 := properties.Date1904 != nil && *properties.Date1904
+	for index := 0; err == nil && stored.Next() && marked.Next(); index++ {
+		cells, storedErr := stored.Columns(excelize.Options{RawCellValue: true})
+		marks, markedErr := marked.Columns()
+		for i := range min(len(cells), len(marks)) {
+			cells[i] = cellText(cells[i], marks[i], from1904)
+		}
+		if err = cmp.Or(storedErr, markedErr); err == nil {
 			err = visit(index, cells)
 		}
 	}
-	return cmp.Or(err, rows.Error(), rows.Close())
-}
-
-var (
-	formatLiterals = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|\\.|(?i:general)`)
-	onlyZeros      = regexp.MustCompile(`^00+$`)
-)
-
-// neutraliseFormats makes cells read as their values, not as they are shown: no rounding, currency
-// or local order of day and month. Dates come as ISO 8601, and zeros before a code stay.
-func neutraliseFormats(book *excelize.File) {
-	if _, err := book.GetStyle(0); err != nil || book.Styles.CellXfs == nil { // the call loads the styles
-		return
-	}
-	styles := len(book.Styles.CellXfs.Xf)
-	formatID := func(code string) *int {
-		style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &code})
-		if err != nil {
-			return nil
-		}
-		return book.Styles.CellXfs.Xf[style].NumFmtID
-	}
-	codes := map[int]string{}
-	if book.Styles.NumFmts != nil {
-		for _, format := range book.Styles.NumFmts.NumFmt {
-			codes[format.NumFmtID] = format.FormatCode
-		}
-	}
-	// All formats are made before any is replaced, or excelize would take a replaced one for the new.
-	made, neutral := map[string]*int{"": new(-1)}, make([]*int, styles) // an id that is no format's leaves a number as it is stored
-	for i := range neutral {
-		id := *cmp.Or(book.Styles.CellXfs.Xf[i].NumFmtID, new(0))
-		code := neutralFormat(id, codes[id])
-		if made[code] == nil {
-			made[code] = formatID(code)
-		}
-		neutral[i] = made[code]
-	}
-	for i, id := range neutral {
-		book.Styles.CellXfs.Xf[i].NumFmtID = id
-	}
-}
-
-func neutralFormat(id int, code string) string {
-	letters := strings.ToLower(formatLiterals.ReplaceAllString(code, ""))
-	isBuiltIn := func(ids ...int) bool { return code == "" && slices.Contains(ids, id) }
-	hasTime := strings.ContainsAny(letters, "hs") || isBuiltIn(18, 19, 20, 21, 22, 32, 33, 45, 47)
-	hasDate := strings.ContainsAny(letters, "yd") || isBuiltIn(14, 15, 16, 17, 22, 27, 28, 29, 30, 31, 34, 35, 36, 50, 51, 52, 53, 54, 55, 56, 57, 58)
-	switch {
-	case hasDate && hasTime:
-		return `yyyy-mm-dd"T"hh:mm:ss`
-	case hasDate:
-		return "yyyy-mm-dd"
-	case hasTime || isBuiltIn(46):
-		return "[hh]:mm:ss"
-	case onlyZeros.MatchString(code):
-		return code
-	default:
-		return ""
-	}
+	return cmp.Or(err, stored.Error(), stored.Close(), marked.Close())
 }

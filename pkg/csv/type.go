@@ -60,15 +60,16 @@ func (t Type) IsString() bool {
 
 // ValueInEitherNotation is [Type.Value] for a file that may be European, as one with semicolons often is.
 // A number with a comma is read in the notation in which it makes sense, and refused if it does in both.
-func (t Type) ValueInEitherNotation(arena *event.Arena, text string) (*event.Value, error) {
+// So is one with a point, in a file that is known to have decimal commas.
+func (t Type) ValueInEitherNotation(arena *event.Arena, text string, hasDecimalCommas bool) (*event.Value, error) {
 	v, err := t.Value(arena, text)
-	if t.european == nil || !strings.Contains(text, ",") {
+	if t.european == nil || !strings.Contains(text, ",") && (!hasDecimalCommas || !strings.Contains(text, ".")) {
 		return v, err
 	}
 	european, europeanErr := t.european(arena, text)
 	switch isEnglish, isEuropean := err == nil, europeanErr == nil; {
 	case isEnglish && isEuropean:
-		return arena.NewString(text), fmt.Errorf("the comma in %.60q may be decimal or not: for a decimal comma, the types are float_eu and integer_eu", text)
+		return arena.NewString(text), fmt.Errorf("%.60q is another number with a decimal comma than with a point: for a decimal comma, the types are float_eu and integer_eu", text)
 	case isEuropean:
 		return european, nil
 	default:
