@@ -4,13 +4,32 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/event"
 )
 
-var errUnread = errors.New("the field may be inside JSON that was not read")
+var errOutOfReach = errors.New("the field may be out of reach")
+
+// harmlessFailures are the tags of failures that leave every value in its field. Any other
+// may be a parser's, so that a new parser is safe without being known here.
+var harmlessFailures = []string{
+	event.CharsetFailure, TimestampFailure, "_addfieldfailure", "_alterfailure", "_cipherfiltererror", "_coercefailure",
+	"_convertfailure", "_copyfailure", "_dateparsefailure", "_dropfailure", "_fingerprintfailure", "_iffailure", "_keyfailure",
+	"_mutate_error", "_routefailure", "_stripfailure", "_translatefailure", "_truncatefailure", "_uuidfailure",
+}
+
+var (
+	failureTag  = regexp.MustCompile(`^_.*(fail|error)`)
+	surplusCell = regexp.MustCompile(`^column\d+$`)
+)
+
+// reachedKey is the context's key to the fields whose concealers have seen the event.
+type reachedKey struct{}
 
 func concealedBy(filter Filter) (fields []event.Ref) {
 	if concealer, ok := filter.(Concealer); ok {
@@ -27,27 +46,118 @@ func concealedBy(filter Filter) (fields []event.Ref) {
 }
 
 func (s *Step) applyConcealing(ctx context.Context, e *event.Event) error {
-	mayHide := s.isUnparsed(e)
-	if _, isConcealer := s.filter.(Concealer); isConcealer && (mayHide || s.isInMessage(e)) {
-		return errUnread
+	reached, _ := ctx.Value(reachedKey{}).(*[]event.Ref)
+	unreachable := outOfReach(e, s.concealed)
+	if _, isConcealer := s.filter.(Concealer); isConcealer {
+		if reached != nil {
+			*reached = append(*reached, s.concealed...)
+		}
+		if unreachable == nil && s.isInMessage(e) {
+			return fmt.Errorf("%w, in JSON that was not read", errOutOfReach)
+		} else if unreachable != nil {
+			return unreachable
+		}
 	}
-	err := s.filter.Apply(ctx, e)
-	// For want of its fields, such an event fails the condition that would have led it to the concealer.
+	if unreachable == nil {
+		return s.filter.Apply(ctx, e)
+	}
+	// For want of its fields, such an event may fail the condition that would have led it to the concealer.
+	if reached == nil {
+		reached = new([]event.Ref)
+	}
+	earlier := len(*reached)
+	err := s.filter.Apply(context.WithValue(ctx, reachedKey{}, reached), e)
+	missed := slices.DeleteFunc(slices.Clone(s.concealed), func(field event.Ref) bool {
+		return slices.ContainsFunc((*reached)[earlier:], field.Equal)
+	})
 	for out := range e.Outputs {
-		if mayHide && s.isUnparsed(out) {
-			return errUnread
+		if unreachable := outOfReach(out, missed); unreachable != nil {
+			return unreachable
 		}
 	}
 	return err
 }
 
-// isUnparsed reports whether a concealed field is absent from an event that could not be read as JSON, here or earlier.
-func (s *Step) isUnparsed(e *event.Event) bool {
-	failed := e.Unparsed()
-	for _, tag := range e.Root().Field("tags").Elements() {
-		failed = failed || tag.Text() == event.JSONParseFailure
+// outOfReach says why the value of one of the fields may be elsewhere in the event, if it may.
+func outOfReach(e *event.Event, fields []event.Ref) error {
+	if len(fields) > 0 && isShifted(e) {
+		return fmt.Errorf("%w: the row has more cells than its header", errOutOfReach)
 	}
-	return failed && slices.ContainsFunc(s.concealed, func(field event.Ref) bool { return e.Stored(field) == nil })
+	for _, field := range fields {
+		v := e.Stored(field)
+		if isEmpty := v.Kind() <= event.Null || v.Kind() == event.String && v.Text() == ""; isEmpty && isUnparsed(e) {
+			return fmt.Errorf("%w, in text that was not read: the event has no %s after an earlier failure", errOutOfReach, field)
+		}
+		if v == nil && isEnclosed(e, field) {
+			return fmt.Errorf("%w: %s leads into an array or a text; split or parse that first", errOutOfReach, field)
+		}
+	}
+	return nil
+}
+
+// isUnparsed reports whether a parser may have failed on the event, here or earlier.
+func isUnparsed(e *event.Event) bool {
+	unexplained := e.Metadata().Field("error") != nil // all that is left if the tag was renamed or removed
+	for _, tag := range e.Root().Field("tags").Elements() {
+		if slices.Contains(harmlessFailures, tag.Text()) {
+			unexplained = false
+		} else if failureTag.MatchString(tag.Text()) {
+			return true
+		}
+	}
+	return unexplained || e.Unparsed()
+}
+
+// isShifted reports whether the event is a row with surplus cells, any of which may be under another's name.
+func isShifted(e *event.Event) bool {
+	for _, tag := range e.Root().Field("tags").Elements() {
+		if tag.Text() != codec.CSVParseFailure {
+			continue
+		}
+		for name := range e.Root().Fields() {
+			if surplusCell.MatchString(name) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isEnclosed reports whether the way to an absent field ends at an array or a text that has the next name inside.
+func isEnclosed(e *event.Event, field event.Ref) bool {
+	keys := field.Keys()
+	for i := len(keys) - 1; i > 0; i-- {
+		if end := e.Stored(event.Path(keys[:i]...)); end != nil {
+			if _, err := strconv.Atoi(keys[i]); err != nil {
+				return end.Kind() != event.Object && hasName(end, keys[i])
+			}
+			// An index past an array's end names nothing, but one item may have come without its array.
+			return end.Kind() != event.Array && hasName(end, keys[len(keys)-1])
+		}
+	}
+	return false
+}
+
+// hasName reports whether a value has a field of that name at any depth, in JSON that is still text too.
+func hasName(v *event.Value, name string) bool {
+	switch v.Kind() {
+	case event.String:
+		return strings.Contains(v.Text(), `"`+name+`"`)
+	case event.Array:
+		for _, element := range v.Elements() {
+			if hasName(element, name) {
+				return true
+			}
+		}
+	case event.Object:
+		for key, inner := range v.Fields() {
+			if key == name || hasName(inner, name) {
+				return true
+			}
+		}
+	default:
+	}
+	return false
 }
 
 // isInMessage reports whether a concealed field is absent, but the message has its name as JSON would.
@@ -58,14 +168,14 @@ func (s *Step) isInMessage(e *event.Event) bool {
 			return false
 		}
 		keys := field.Keys()
-		return strings.Contains(message.Text(), `"`+keys[len(keys)-1]+`"`)
+		return hasName(message, keys[len(keys)-1])
 	})
 }
 
 // conceal takes the plain values out of an event that the filter has failed on, and returns the reason to give.
 func (s *Step) conceal(e *event.Event, reason error) error {
 	// Steps that did not run may be the ones that would have made the fields.
-	if _, isComposite := s.filter.(Composite); isComposite || errors.Is(reason, errUnread) {
+	if _, isComposite := s.filter.(Composite); isComposite || errors.Is(reason, errOutOfReach) {
 		return s.withhold(e, reason)
 	}
 	if len(s.concealed) == 0 {

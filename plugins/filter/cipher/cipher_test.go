@@ -19,7 +19,12 @@ import (
 	"github.com/numastash/numastash/pkg/nodetest"
 	"github.com/numastash/numastash/plugins/filter/chain"
 	"github.com/numastash/numastash/plugins/filter/cipher"
+	csvfilter "github.com/numastash/numastash/plugins/filter/csv"
+	"github.com/numastash/numastash/plugins/filter/date"
+	"github.com/numastash/numastash/plugins/filter/dissect"
+	"github.com/numastash/numastash/plugins/filter/grok"
 	jsonfilter "github.com/numastash/numastash/plugins/filter/json"
+	"github.com/numastash/numastash/plugins/filter/kv"
 )
 
 func TestCases(t *testing.T) {
@@ -43,6 +48,30 @@ func TestAChainFailsClosed(t *testing.T) {
 		out, _, err := mapper.Map(t.Context(), []event.Message{in})
 		if err != nil || len(out) != 1 || !out[0].Failed() || strings.Contains(string(out[0].Payload)+string(out[0].Metadata), "hush") {
 			t.Errorf("%s gives %s, %v", name, nodetest.Payloads(out), err)
+		}
+	}
+}
+
+func TestAfterAnotherFilterFails(t *testing.T) {
+	const step = `{cipher: {mode: encrypt, source: pin, target: sealed, remove_field: [pin, message], key: "` + localKey + `"}}`
+	const guarded = `{if: "[pin]", then: [` + step + `]}`
+	for _, c := range []struct{ before, in, want string }{
+		{`{csv: {columns: [id, pin]}}`, `"2"x,hush`, `{"tags":[`},
+		{`{grok: {match: {message: "^%{INT:pin}$"}}}`, `hush`, `{"tags":[`},
+		{`{grok: {match: {message: "^%{INT:pin}$"}, tag_on_failure: odd}}`, `hush`, `{"tags":[`},
+		{`{grok: {match: {message: "^%{INT:pin}$"}, tag_on_failure: []}}`, `hush`, `{"tags":[`},
+		{`{dissect: {mapping: {message: "%{id}|%{pin}"}}}`, `hush`, `{"tags":[`},
+		{`{kv: {}}`, `{"message":["pin=hush",1]}`, `{"tags":[`},
+		{`{date: {match: [at, ISO8601]}}`, `{"at":"never"}`, `{"at":"never",`},
+		{`{kv: {}}`, `{"id":1,"message":"pin=hush","tags":["_grokparsefailure"]}`, `{"id":1,`},
+	} {
+		for _, last := range []string{step, guarded} {
+			variables := map[string]string{"CHAIN_STEPS": "[" + c.before + "," + last + "]"}
+			mapper := nodetest.Mapper(t, chain.Node, variables, cipher.Node, csvfilter.Node, grok.Node, dissect.Node, kv.Node, date.Node)
+			got := nodetest.Payloads(nodetest.Map(t, mapper, c.in))
+			if len(got) != 1 || !strings.HasPrefix(got[0], c.want) || strings.Contains(got[0], "hush") {
+				t.Errorf("%s gives %s", variables, got)
+			}
 		}
 	}
 }

@@ -70,3 +70,53 @@
 - name: half of a manager
   settings: {mode: encrypt, appkey: abcd, api_version: "1.2"}
   refused: ['key_id: ', 'key_version: ', 'access_key_id: ']
+- name: a malformed row
+  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: "pin"}
+  in: '{"message":"\"2\"x,1234","tags":["_csvparsefailure"]}'
+  out: '{"tags":["_cipherfiltererror"]}'
+  reason: 'earlier failure'
+  tags: [_cipherfiltererror, _failure]
+- name: a row without a separator
+  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: "pin"}
+  in: '{"id":"2;1234","pin":"","tags":["_csvparsefailure"]}'
+  out: '{"tags":["_cipherfiltererror"]}'
+  reason: 'earlier failure'
+  tags: [_cipherfiltererror, _failure]
+- name: a row with surplus cells
+  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: "pin"}
+  in: '{"name":"Lee","pin":"Ann","column3":"1234","tags":["_csvparsefailure"]}'
+  out: '{"tags":["_cipherfiltererror"]}'
+  reason: 'more cells'
+  tags: [_cipherfiltererror, _failure]
+- name: lines that were not joined
+  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: "pin"}
+  in: '{"message":"1234","tags":["_dateparsefailure","_multilinefailure"]}'
+  out: '{"tags":["_cipherfiltererror"]}'
+  reason: 'earlier failure'
+  tags: [_cipherfiltererror, _failure]
+- name: an array of objects
+  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: "[users][pin]"}
+  in: '{"users":[{"id":1},[{"pin":1234}]]}'
+  out: '{"tags":["_cipherfiltererror"]}'
+  reason: 'split or parse'
+  tags: [_cipherfiltererror, _failure]
+- name: an object that is still text
+  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: "[user][pin]"}
+  in: '{"user":"{\"pin\":1234}"}'
+  out: '{"tags":["_cipherfiltererror"]}'
+  reason: 'split or parse'
+  tags: [_cipherfiltererror, _failure]
+- name: one item without its array
+  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: "[users][0][pin]"}
+  in: '{"users":{"pin":1234}}'
+  out: '{"tags":["_cipherfiltererror"]}'
+  reason: 'split or parse'
+  tags: [_cipherfiltererror, _failure]
+- name: an array without the field
+  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: "[users][pin]"}
+  in: '{"users":[{"id":"pin"}]}'
+  out: '{"users":[{"id":"pin"}]}'
+- name: a failure that moves no value
+  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: "pin"}
+  in: '{"at":"never","tags":["web","_dateparsefailure"]}'
+  out: '{"at":"never","tags":["web","_dateparsefailure"]}'
