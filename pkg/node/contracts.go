@@ -75,7 +75,7 @@ type Waiter interface {
 
 // Concealer is a filter that fails closed: whatever goes wrong, the plain values of its fields do not go on.
 // If it fails, those fields are removed. If an event may hold them where it cannot reach, such as in
-// JSON that was not read or in a part, the whole payload is withheld. This holds inside a chain too.
+// text that a parser failed on or in a part, the whole payload is withheld. This holds inside a chain too.
 type Concealer interface {
 	Conceals() []event.Ref
 }
@@ -83,7 +83,8 @@ type Concealer interface {
 // Copier is a filter that can save work if it knows which fields no output will keep.
 type Copier interface {
 	// Discards is called at start-up for each field that REMOVE_FIELD names and no other common option reads.
-	Discards(field event.Ref)
+	// If it returns true, the filter removes the field itself, and what it then puts in that place stays.
+	Discards(field event.Ref) bool
 }
 
 // ErrSkip is what a filter returns for an event that is none of its business. That is no

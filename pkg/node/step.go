@@ -68,11 +68,10 @@ func (s *Step) announceDiscards() {
 	for i := range s.common.AddField {
 		templates += fmt.Sprint(&s.common.AddField[i].Key, s.common.AddField[i].Value)
 	}
-	for i := range s.common.RemoveField {
-		if field, err := event.ParseRef(s.common.RemoveField[i].String()); err == nil && !mentions(templates, field) {
-			copier.Discards(field)
-		}
-	}
+	s.common.RemoveField = slices.DeleteFunc(s.common.RemoveField, func(name event.RefTemplate) bool {
+		field, err := event.ParseRef(name.String())
+		return err == nil && !mentions(templates, field) && copier.Discards(field)
+	})
 }
 
 func mentions(templates string, field event.Ref) bool {

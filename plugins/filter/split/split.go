@@ -32,7 +32,7 @@ type settings struct {
 type filter struct {
 	settings
 	maxBytes  int
-	discarded bool // REMOVE_FIELD takes the field out of every output
+	discarded []event.Ref // the field or its parents, where REMOVE_FIELD names them
 }
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
@@ -40,8 +40,13 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	return &filter{settings: s, maxBytes: setup.MaxRecordBytes}, nil
 }
 
-func (f *filter) Discards(field event.Ref) {
-	f.discarded = f.discarded || field.Equal(f.Field)
+func (f *filter) Discards(field event.Ref) bool {
+	outer, keys := field.Keys(), f.Field.Keys()
+	holdsWhole := len(outer) <= len(keys) && slices.Equal(outer, keys[:len(outer)])
+	if holdsWhole {
+		f.discarded = append(f.discarded, field)
+	}
+	return holdsWhole
 }
 
 func (f *filter) Apply(_ context.Context, e *event.Event) error {
@@ -104,15 +109,25 @@ func (f *filter) merges(piece *event.Value) bool {
 	return f.Target.IsZero() && piece.Kind() == event.Object
 }
 
+func (f *filter) replaces(piece *event.Value) bool {
+	return !f.merges(piece) && (f.Target.IsZero() || f.Target.Equal(f.Field))
+}
+
 func (f *filter) keepsWhole(piece *event.Value) bool {
-	return !f.discarded && (f.merges(piece) || !f.Target.IsZero() && !f.Target.Equal(f.Field))
+	return len(f.discarded) == 0 && !f.replaces(piece)
 }
 
 func (f *filter) emit(e *event.Event, piece *event.Value) error {
 	out, err := e.Derive(nil)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	for _, field := range f.discarded { // before the piece comes, since it may have the same name
+		if !f.replaces(piece) || !field.Equal(f.Field) {
+			out.Remove(field)
+		}
+	}
+	switch {
 	case f.merges(piece):
 		for key, value := range piece.Fields() {
 			out.Root().Put(key, value)

@@ -52,3 +52,19 @@
   reason: 'REMOVE_FIELD'
   variables: {NUMASTASH_MAX_RECORD_BYTES: 20}
   tags: [_split_type_failure, _failure]
+- name: REMOVE_FIELD spares what a piece puts in the field's place
+  settings: {field: x, remove_field: [x, z]}
+  in: '{"x":[{"x":1},{"y":2,"z":3},4]}'
+  out: ['{"x":1}', '{"y":2}', '{"x":4}']
+- name: and in its parent's place
+  settings: {field: "[data][items]", remove_field: data}
+  in: '{"data":{"page":1,"items":[{"data":"a"},{"y":2}]}}'
+  out: ['{"data":"a"}', '{"y":2}']
+- name: and a target inside the field
+  settings: {field: x, target: "[x][one]", remove_field: x}
+  in: '{"x":[1,2]}'
+  out: ['{"x":{"one":1}}', '{"x":{"one":2}}']
+- name: a piece that ADD_FIELD has read is removed
+  settings: {field: x, remove_field: x, add_field: {y: "%{x}"}}
+  in: '{"x":["a","b"]}'
+  out: ['{"y":"a"}', '{"y":"b"}']
