@@ -4,6 +4,7 @@ package fingerprint
 import (
 	"context"
 	_ "embed"
+	"errors"
 	"slices"
 	"strings"
 
@@ -27,7 +28,7 @@ type settings struct {
 	Target               event.Ref              `default:"fingerprint" desc:"Where the result goes."`
 	Method               string                 `default:"sha1" oneof:"sha1,sha256,sha384,sha512,md5,murmur3,murmur3_128,ipv4_network,uuid,punctuation" desc:"How the result is made."`
 	Key                  config.Secret          `desc:"Makes a SHA or MD5 an HMAC. For ipv4_network, the length of the prefix."`
-	Base64encode         bool                   `desc:"Writes a SHA, MD5 or murmur3_128 in base64, not in hexadecimal."`
+	Base64encode         bool                   `desc:"Writes a hash in base64, not in hexadecimal or, for murmur3, as a number."`
 	ConcatenateSources   bool                   `desc:"Hashes the names and values of all the sources together."`
 	ConcatenateAllFields bool                   `desc:"Hashes the names and values of all the payload's fields together."`
 }
@@ -37,15 +38,29 @@ type filter struct {
 	method method
 }
 
-func build(s settings, _ *node.Setup) (node.Filter, error) {
-	if s.Method == "punctuation" || s.Method == "uuid" {
-		s.ConcatenateSources, s.ConcatenateAllFields = false, false
-	}
+func build(s settings, setup *node.Setup) (node.Filter, error) {
 	if s.ConcatenateSources || s.Method == "punctuation" {
 		slices.SortStableFunc(s.Source, func(a, b event.Ref) int { return strings.Compare(a.String(), b.String()) })
 	}
 	m, err := s.newMethod()
-	return &filter{s, m}, config.Wrong("KEY", err)
+	return &filter{s, m}, errors.Join(config.Wrong("KEY", err), s.refuseUnused(setup))
+}
+
+func (s *settings) refuseUnused(setup *node.Setup) error {
+	var errs []error
+	refuse := func(option string, isUnused bool, cause string) {
+		if isUnused {
+			errs = append(errs, config.Wrongf(option, "is not used with %s", cause))
+		}
+	}
+	isHash := digests[s.Method] != nil || strings.HasPrefix(s.Method, "murmur3")
+	refuse("BASE64ENCODE", s.Base64encode && !isHash, s.Method)
+	refuse("CONCATENATE_SOURCES", s.ConcatenateSources && !isHash, s.Method)
+	refuse("CONCATENATE_ALL_FIELDS", s.ConcatenateAllFields && !isHash, s.Method)
+	refuse("SOURCE", setup.Given("SOURCE") && s.Method == "uuid", s.Method)
+	refuse("SOURCE", setup.Given("SOURCE") && s.ConcatenateAllFields, "CONCATENATE_ALL_FIELDS")
+	refuse("CONCATENATE_SOURCES", s.ConcatenateSources && s.ConcatenateAllFields, "CONCATENATE_ALL_FIELDS")
+	return errors.Join(errs...)
 }
 
 func (f *filter) Apply(_ context.Context, e *event.Event) error {
@@ -72,9 +87,14 @@ func (f *filter) Apply(_ context.Context, e *event.Event) error {
 }
 
 func (f *filter) input(e *event.Event) *event.Value {
-	if f.ConcatenateAllFields || f.ConcatenateSources {
+	last := f.lastSource(e)
+	if f.ConcatenateAllFields || f.ConcatenateSources && last != nil {
 		return e.NewString(e.Build(func(dst []byte) []byte { return append(f.appendFields(dst, e), '|') }))
 	}
+	return last
+}
+
+func (f *filter) lastSource(e *event.Event) *event.Value {
 	for _, field := range slices.Backward(f.Source) {
 		if v := e.Get(field); v != nil {
 			return v

@@ -37,7 +37,7 @@ func (s *settings) newMethod() (method, error) {
 	case s.Key != "":
 		return nil, fmt.Errorf("is not used by %s; sha256 takes one", s.Method)
 	default:
-		return map[string]method{"murmur3": murmur32, "murmur3_128": s.murmur128, "uuid": random, "punctuation": punctuation}[s.Method], nil
+		return map[string]method{"murmur3": s.murmur32, "murmur3_128": s.murmur128, "uuid": random, "punctuation": punctuation}[s.Method], nil
 	}
 }
 
@@ -80,8 +80,12 @@ func murmurInput(arena *event.Arena, v *event.Value, mayBeShort bool) []byte {
 	return textOf(arena, v)
 }
 
-func murmur32(arena *event.Arena, v *event.Value) (*event.Value, error) {
-	return arena.NewInt(int64(murmur3.Sum32(murmurInput(arena, v, false)))), nil
+func (s *settings) murmur32(arena *event.Arena, v *event.Value) (*event.Value, error) {
+	sum := murmur3.Sum32(murmurInput(arena, v, false))
+	if s.Base64encode {
+		return s.encode(arena, binary.LittleEndian.AppendUint32(nil, sum)), nil
+	}
+	return arena.NewInt(int64(sum)), nil
 }
 
 func (s *settings) murmur128(arena *event.Arena, v *event.Value) (*event.Value, error) {

@@ -58,3 +58,21 @@
 - name: a key that would protect nothing
   settings: {method: murmur3, key: pepper}
   refused: 'key: is not used'
+- name: no source to concatenate
+  settings: {source: [a, b], concatenate_sources: true, add_tag: t}
+  in: '{"c": 1}'
+  out: '{"c": 1}'
+- name: one source of two
+  settings: {source: [a, b], concatenate_sources: true, method: md5}
+  in: '{"a":1}'
+  out: '{"a":1,"fingerprint":"224087e1f22292f4f631c19144ac9241"}'
+- name: murmur3 in base64
+  settings: {method: murmur3, base64encode: true}
+  in: '{"message":"hello"}'
+  out: '{"message":"hello","fingerprint":"R/qLJA=="}'
+- name: options that only a hash uses
+  settings: {method: uuid, source: a, base64encode: true, concatenate_sources: true}
+  refused: ['source: is not used', 'base64encode: is not used', 'concatenate_sources: is not used']
+- name: all fields, and some
+  settings: {concatenate_all_fields: true, source: a, concatenate_sources: true}
+  refused: ['source: is not used', 'concatenate_sources: is not used']
