@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"unicode/utf8"
 
@@ -17,9 +18,19 @@ type charset struct {
 	ascii [utf8.RuneSelf]bool
 }
 
+var (
+	escape = regexp.MustCompile(`\\\w\{[^}]*\}|\\.`)
+	// ambiguous finds what reads as plain characters but is an operator in a class:
+	// a negation, an intersection, an inner class, or a range of punctuation.
+	ambiguous = regexp.MustCompile(`(?s)^\^|&&|\[[^^:]|[^\pL\pN]-.|.-[^\pL\pN]`)
+)
+
 func (c *charset) UnmarshalText(text []byte) error {
 	if len(text) == 0 {
 		return errors.New("must not be empty")
+	}
+	if ambiguous.Match(escape.ReplaceAll(text, []byte("x"))) {
+		return fmt.Errorf(`%q has two readings: put a backslash before ^, &, [, ] and - to mean themselves, or write [^abc] for all but some characters`, text)
 	}
 	tree, err := syntax.Parse("["+string(text)+"]", false)
 	if err == nil {

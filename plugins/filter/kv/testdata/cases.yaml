@@ -50,3 +50,10 @@
 - name: wrong settings
   settings: {value_split: "", field_split_pattern: "(", trim_key: "a]b"}
   refused: ['value_split: ', 'field_split_pattern: ', 'trim_key: ']
+- name: characters that a class would take for operators
+  settings: {field_split: "^,", value_split: ":-=", trim_key: "[ab]", trim_value: "^ ", remove_char_key: "a&&b", remove_char_value: " -_"}
+  refused: ['field_split: "^," has two readings', 'value_split: ', 'trim_key: ', 'trim_value: ', 'remove_char_key: ', 'remove_char_value: ']
+- name: the same characters, made plain
+  settings: {field_split: '\^,', value_split: ':\-=', trim_value: '_^-', remove_char_key: '[^a-z]', remove_char_value: '\x00-\x1f', remove_field: message}
+  in: 'a1:_x;y^b-2,C_c=3'
+  out: '{"a":"x;y","b":"2","c":"3"}'
