@@ -5,7 +5,7 @@ GOLANGCI_LINT ?= golangci-lint
 .PHONY: build test test-services test-faults lint bench docs image
 
 build:
-	CGO_ENABLED=0 go build -trimpath -ldflags '-X github.com/numastash/numastash/pkg/cli.version=$(VERSION)' -o bin/numastash ./cmd/numastash
+	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X github.com/numastash/numastash/pkg/cli.version=$(VERSION)' -o bin/numastash ./cmd/numastash
 
 # With CRD_DIR=<folder of Numaflow's full CRDs>, the examples are checked against those too.
 test:

@@ -49,7 +49,7 @@ func newParcel(messages []event.Message, r *receipt) parcel {
 }
 
 // A writer also waits at this size, because a buffer here is memory.
-const maxQueueBytes = 1 << 20
+const maxQueueBytes = 256 << 10
 
 // queue is a stage's buffer. It has one reader.
 type queue struct {
