@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"log/slog"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,16 +27,14 @@ func (v *Variables) Hide(name, value string) {
 	defer v.mu.Unlock()
 	unquote := func(quoted string) string { return quoted[1 : len(quoted)-1] }
 	secrets := slices.Clone(v.secrets)
-	for _, spelling := range []string{
-		value, unquote(strconv.Quote(value)), unquote(string(event.AppendQuoted(nil, value))), url.QueryEscape(value), url.PathEscape(value),
-	} {
+	for _, spelling := range []string{value, unquote(strconv.Quote(value)), unquote(string(event.AppendQuoted(nil, value)))} {
 		secrets = append(secrets, secret{spelling, "${" + name + "}"})
 	}
 	slices.SortStableFunc(secrets, func(a, b secret) int { return cmp.Or(len(b.text)-len(a.text), strings.Compare(a.text, b.text)) })
 	v.secrets = slices.CompactFunc(secrets, func(a, b secret) bool { return a.text == b.text })
 }
 
-// Redact replaces each secret in a text with ${NAME}, also one that a message has cut short.
+// Redact replaces each secret in a text with ${NAME}, also one that is escaped, or that a message has cut short.
 func (v *Variables) Redact(text string) string {
 	v.mu.Lock()
 	secrets := v.secrets
@@ -45,7 +42,7 @@ func (v *Variables) Redact(text string) string {
 	var clean strings.Builder
 	copied := 0
 	for at := 0; at < len(text) && secrets != nil; {
-		length, standIn := secretAt(text[at:], secrets)
+		length, standIn := secretAt(text[:at], text[at:], secrets)
 		if length > 0 {
 			clean.WriteString(text[copied:at] + standIn)
 			copied = at + length
@@ -55,23 +52,27 @@ func (v *Variables) Redact(text string) string {
 	return clean.String() + text[copied:]
 }
 
-// secretAt finds the longest secret that text starts with. The start of one counts where %.100q
-// or jq would have cut it: before a quote or an ellipsis.
-func secretAt(text string, secrets []secret) (length int, standIn string) {
+// secretAt finds the longest secret that text starts with.
+func secretAt(before, text string, secrets []secret) (length int, standIn string) {
 	for _, s := range secrets {
-		n := 0
-		for n < len(text) && n < len(s.text) && text[n] == s.text[n] {
-			n++
-		}
-		if n < minSecretLength || n < length {
-			continue
-		}
-		// The space before an ellipsis may be the secret's next character too.
-		if n == len(s.text) || strings.HasPrefix(text[n:], `"`) || strings.HasPrefix(strings.TrimPrefix(text[n:], " "), "...") {
+		n, missing := spelled(text, s.text)
+		if len(s.text)-missing >= minSecretLength && n >= length && (missing == 0 || isCut(before, text[:n], text[n:])) {
 			length, standIn = n, s.standIn
 		}
 	}
 	return length, standIn
+}
+
+// isCut reports whether a message may have dropped what follows start: jq does so before an
+// ellipsis, and %.20q and the like at the end of a long quotation.
+func isCut(before, start, after string) bool {
+	const shortestCut = 20
+	if strings.HasPrefix(after, `"`) {
+		near := strings.ReplaceAll(before[max(0, len(before)-2*shortestCut):], `\"`, "'")
+		return len(near)-1-strings.LastIndexByte(near, '"')+len(start) >= shortestCut
+	}
+	// The space before an ellipsis may be the secret's next character too.
+	return strings.HasPrefix(strings.TrimPrefix(after, " "), "...")
 }
 
 // RedactError is [Variables.Redact] for an error, which stays the same error to [errors.Is].

@@ -54,12 +54,21 @@ func TestRedact(t *testing.T) {
 	if _, err := v.Expand("${A}${B}${SHORT}"); err != nil {
 		t.Fatal(err)
 	}
+	v.Hide("URL", "postgres://db/a")
+	v.Hide("K", "s3cr/et+v al==")
+	v.Hide("E", "a%25&amp;b")
 	for text, want := range map[string]string{
-		"a pass word/\x01, pass word/\x01 and more": "a ${A}, ${B}",
-		`"pass word/\x01" "pass word/\u0001"`:       `"${A}" "${A}"`,
-		"/pass%20word%2F%01?p=pass+word%2F%01":      "/${A}?p=${A}",
-		`"pass wo" ("pass w ...")`:                  `"${A}" ("${A} ...")`,
-		"no passport, no pass":                      "no passport, no pass",
+		"a pass word/\x01, pass word/\x01 and more":   "a ${A}, ${B}",
+		`"pass word/\x01" "pass word/\u0001"`:         `"${A}" "${A}"`,
+		"/pass%20word%2F%01?p=pass+word%2F%01":        "/${A}?p=${A}",
+		`"a \"long\" text: pass wo" ("pass w ...")`:   `"a \"long\" text: ${A}" ("${A} ...")`,
+		`a long text before the user "postgres"`:      `a long text before the user "postgres"`,
+		`postgres://db/a`:                             `${URL}`,
+		`s3cr%2Fet%2Bv%20al%3D%3D s3cr/et%2bv+al%3d=`: `${K} ${K}`,
+		`s3cr\/et\u002Bv al== s3cr\\/et\\u002bv al==`: `${K} ${K}`,
+		`s3cr&#x2F;et&#43;v al&equals;=`:              `${K}`,
+		`a%25&amp;b a%2525%26amp%3Bb a%25&amp;amp;b`:  `${E} ${E} ${E}`,
+		"no passport, no pass":                        "no passport, no pass",
 	} {
 		if got := v.Redact(text); got != want {
 			t.Errorf("%q is shown as %q, want %q", text, got, want)
