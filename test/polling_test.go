@@ -3,7 +3,9 @@ package test
 import (
 	"bytes"
 	"encoding/json"
+	"io"
 	"maps"
+	"net/http"
 	"os/exec"
 	"slices"
 	"strconv"
@@ -151,5 +153,21 @@ func TestCloudTrailAlerts(t *testing.T) {
 				t.Errorf("the archive has:\n%s", got)
 			}
 		})
+	}
+}
+
+func TestAPIWarnsOnceOfAnUnreadableTime(t *testing.T) {
+	t.Parallel()
+	server := testserver.NewREST(t)
+	server.Intercept(func(w http.ResponseWriter, _ *http.Request) bool {
+		_, _ = io.WriteString(w, `[{"at":"2026-05-01T11:00:00Z","n":"x"},{"at":"2026-05-01T11:00:01Z","n":"y"}]`)
+		return true
+	})
+	for field, want := range map[string]int{"at": 0, "ta": 1, "n": 1} {
+		source := exec.Command("numastash", "source", "api", "--local")
+		source.Env = []string{"API_URL=" + server.Endpoint, "API_MODE=batch", "API_TIME_FIELD=" + field}
+		if got, err := source.CombinedOutput(); err != nil || strings.Count(string(got), "no readable time") != want {
+			t.Errorf("%s gives %s, %v", field, got, err)
+		}
 	}
 }

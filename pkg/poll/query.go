@@ -58,9 +58,16 @@ func (q *query) fetch(ctx context.Context) (page Page, err error) {
 	const longestWait = time.Hour
 	pauses, failures := retry.NewBackoff(), 0
 	pauses.InitialInterval, pauses.MaxInterval = 250*time.Millisecond, time.Minute
+	var notBefore time.Time
 	for {
 		err = q.out.Retry(ctx, func() (err error) {
+			if err := retry.Sleep(ctx, time.Until(notBefore)); err != nil {
+				return err
+			}
 			page, err = q.pager(ctx)
+			if outage, ok := errors.AsType[unavailable](err); ok {
+				notBefore = time.Now().Add(min(outage.wait, longestWait))
+			}
 			return q.judge(err, page.Failure, &failures)
 		})
 		limit, isLimit := errors.AsType[*RateLimit](err)
@@ -115,7 +122,11 @@ func (q *query) send(records [][]byte, damaged bool) error {
 		if q.record.Reset(&m) != nil { // the codec reports it
 			q.record.ResetText(&m)
 		}
-		at := q.Fields.timeOf(q.record, clock)
+		at, err := q.Fields.timeOf(q.record, clock)
+		if err != nil && !q.warnedOfTime {
+			q.warnedOfTime = true
+			q.setup.Log.Warn("a record has no readable time, and is sent without one", "error", err)
+		}
 		switch {
 		case q.Times == nil && len(q.Fields.Keys) == 0:
 		case q.Times == nil || at.IsZero():

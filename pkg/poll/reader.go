@@ -31,6 +31,7 @@ type reader struct {
 	windowsRead  int // since that changed
 	damagedPolls int
 	warned       bool // of records before the window
+	warnedOfTime bool
 	// restartedAt is when a query was last begun anew, and is zero again once something new was sent.
 	restartedAt time.Time
 }

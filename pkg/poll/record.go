@@ -1,6 +1,7 @@
 package poll
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -18,15 +19,19 @@ type Fields struct {
 }
 
 // timeOf returns the zero time for a record that has none.
-func (f Fields) timeOf(record *event.Event, context timefmt.Context) time.Time {
+func (f Fields) timeOf(record *event.Event, context timefmt.Context) (time.Time, error) {
 	if f.Time.IsZero() {
-		return time.Time{}
+		return time.Time{}, nil
 	}
-	at, err := f.ParseTime(record.Stored(f.Time).Text(), context)
+	value := record.Stored(f.Time)
+	if value.Kind() <= event.Null {
+		return time.Time{}, fmt.Errorf("it has no field %s", f.Time)
+	}
+	at, err := f.ParseTime(value.Text(), context)
 	if err != nil {
-		return time.Time{}
+		return time.Time{}, fmt.Errorf("its field %s: %w", f.Time, err)
 	}
-	return at
+	return at, nil
 }
 
 func (f Fields) identity(record *event.Event) (identity []byte, unique bool) {

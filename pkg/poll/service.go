@@ -58,19 +58,36 @@ func (e *RateLimit) Unwrap() error { return e.Err }
 
 // Limited returns the rate limit of a reply, which may have a Retry-After header.
 func Limited(err error, retryAfter string) *RateLimit {
-	limit := &RateLimit{Err: err}
-	if seconds, err := strconv.ParseInt(retryAfter, 10, 32); err == nil {
-		limit.Wait = time.Duration(seconds) * time.Second
-	} else if at, err := http.ParseTime(retryAfter); err == nil {
-		limit.Wait = time.Until(at)
-	}
-	return limit
+	return &RateLimit{Err: err, Wait: waitOf(retryAfter)}
 }
 
-// FromNHN makes a [RateLimit] of NHN Cloud's refusal, if it is one.
+type unavailable struct {
+	error
+	wait time.Duration
+}
+
+func (e unavailable) Unwrap() error { return e.error }
+
+// Unavailable marks an outage whose reply may have a Retry-After header. Unlike a rate limit, it counts as a failure.
+func Unavailable(err error, retryAfter string) error {
+	return unavailable{err, waitOf(retryAfter)}
+}
+
+func waitOf(retryAfter string) time.Duration {
+	if seconds, err := strconv.ParseInt(retryAfter, 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second
+	} else if at, err := http.ParseTime(retryAfter); err == nil {
+		return time.Until(at)
+	}
+	return 0
+}
+
+// FromNHN marks NHN Cloud's refusal, if it is a [RateLimit] or [Unavailable].
 func FromNHN(err error) error {
 	if refusal, ok := errors.AsType[*nhn.Error](err); ok && refusal.Says(http.StatusTooManyRequests) {
 		return Limited(err, refusal.RetryAfter)
+	} else if ok && refusal.Says(http.StatusServiceUnavailable) {
+		return Unavailable(err, refusal.RetryAfter)
 	}
 	return err
 }

@@ -79,10 +79,7 @@ type source struct {
 
 // New returns a source that is [node.Resumable], [node.Bounded] and a [node.Connector].
 func New(plan Plan, setup *node.Setup) (node.Source, error) {
-	var errs []error
-	if shards, _ := strconv.Atoi(strings.TrimSpace(setup.Variables().Get(setup.Name("SHARDS")))); shards > 1 {
-		errs = append(errs, config.Wrongf("SHARDS", "one query cannot be split among replicas"))
-	}
+	errs := []error{RefuseShards(setup)}
 	if setup.Given("CHARSET") {
 		errs = append(errs, config.Wrongf("CHARSET", "is not used: a reply names its own"))
 	}
@@ -100,6 +97,14 @@ func New(plan Plan, setup *node.Setup) (node.Source, error) {
 		}
 	}
 	return &source{Plan: plan, setup: setup, limitsRetries: setup.Given("RETRIES"), choseMode: setup.Given("MODE")}, errors.Join(errs...)
+}
+
+// RefuseShards blames SHARDS above 1.
+func RefuseShards(setup *node.Setup) error {
+	if shards, _ := strconv.Atoi(strings.Trim(setup.Variables().Get(setup.Name("SHARDS")), "\"' \t\r\n")); shards > 1 {
+		return config.Wrongf("SHARDS", "one query cannot be split among replicas; give each part a vertex of its own")
+	}
+	return nil
 }
 
 // Unused blames each of the options that is given.

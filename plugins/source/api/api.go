@@ -36,6 +36,7 @@ type settings struct {
 	RequestTimeout time.Duration               `default:"60s" unit:"s" desc:"How long one request may take."`
 	Schedule       poll.Schedule               `default:"60s" desc:"The pause between two polls, or cron with five or six fields. Cron is in UTC, unless a zone follows it."`
 	Records        path                        `default:"$" desc:"Where a reply has its records: a JSONPath, which starts with $, or an XPath."`
+	Success        path                        `desc:"What only a reply of success has. With it, a reply may leave out an empty list of records."`
 	Paging         string                      `default:"none" oneof:"none,page,offset,cursor,link" desc:"How the next page is asked for."`
 	Next           path                        `desc:"Where a reply has the next cursor or link. Without it, a link comes from the Link header."`
 	FirstPage      int                         `default:"1" min:"0" desc:"The number of the first page."`
@@ -57,8 +58,6 @@ type service struct {
 	setup     *node.Setup
 	spellTime func(time.Time) string
 	precision time.Duration // of spellTime
-	// hasRecords says that RECORDS has selected something, or that the log has said it does not.
-	hasRecords bool
 }
 
 func build(s settings, setup *node.Setup) (node.Source, error) {
@@ -77,5 +76,5 @@ func build(s settings, setup *node.Setup) (node.Source, error) {
 		windowErr = poll.Unused(setup, "unless the request holds %{from}", "START", "END", "OVERLAP", "WINDOW", "WINDOW_FORMAT")
 	}
 	source, err := poll.New(plan, setup)
-	return source, errors.Join(requestErr, formatErr, windowErr, svc.checkPaging(), err)
+	return source, errors.Join(requestErr, formatErr, windowErr, svc.checkPaging(), svc.checkLanguage("NEXT", s.Next), svc.checkLanguage("SUCCESS", s.Success), err)
 }

@@ -84,7 +84,7 @@ func TestReplies(t *testing.T) {
 		"eleven in order":    {"$[*]", answer{body: `[0,1,2,3,4,5,6,7,8,9,10]`}, `0 1 2 3 4 5 6 7 8 9 10`},
 		"one object, a BOM":  {"$", answer{body: "\uFEFF{ \"a\": 1 }\r\n"}, `{"a":1}`},
 		"a charset":          {"$", answer{header: "Content-Type", value: "application/json; charset=EUC-KR", body: "[\"\xb0\xa1\"]"}, "가"},
-		"nothing":            {"$.a", answer{body: `{"a":null,"error":null,"errors":[]}`}, ""},
+		"nothing":            {"$.a", answer{body: `{"a":[],"error":null,"errors":[]}`}, ""},
 		"no content":         {"$", answer{status: 204}, ""},
 		"not JSON":           {"$", answer{body: `{"a":`}, "failure: the reply is not JSON…"},
 		"too long":           {"$", answer{body: strings.Repeat(" ", 2001)}, "failure: …NUMASTASH_MAX_RECORD_BYTES"},
@@ -112,6 +112,81 @@ func TestReplies(t *testing.T) {
 				t.Errorf("got %s, want %s", got, c.want)
 			}
 		})
+	}
+}
+
+func TestEmptyOrFailed(t *testing.T) {
+	const absent, reported, unmet = "error: …no list at API_RECORDS…", "error: …reports a failure…", "error: …API_SUCCESS does not hold…"
+	for _, c := range []struct{ records, success, body, want string }{
+		{"$.items", "", `{"message":"busy"}`, absent + "busy…"},
+		{"$.items", "", `{"items":null}`, absent},
+		{"$.items[*].node", "", `{"items":[]}`, ""},
+		{"$.items[?@.n]", "", `{"items":[{}]}`, ""},
+		{"$.items[*]", "", `{}`, absent},
+		{"$..item", "", `{"message":"busy"}`, absent},
+		{"$[?@.n]", "", `{"message":"busy"}`, absent},
+		{"$", "", `[]`, ""},
+		{"$", "", `null`, absent},
+		{"$.items", "", `{"success":false,"items":[]}`, reported},
+		{"$.items", "", `{"header":{"isSuccessful":false}}`, reported},
+		{"$.items", "", `{"errors":["partial"],"items":[1]}`, "1"},
+		{"$", "", `{"error":"invalid token"}`, reported},
+		{"$[*]", "", `{"status":"error"}`, reported},
+		{"$", "$", `{"error":"a record"}`, `{"error":"a record"}`},
+		{"$.items", "$.total", `{"total":0}`, ""},
+		{"$.items", "$.done", `{"done":false,"items":[1]}`, unmet},
+		{"$.items", "$[?$.code == 0]", `{"code":0,"items":null}`, ""},
+		{"$.items", "$[?$.code == 0]", `{"code":7,"items":[]}`, unmet},
+		{"//items/item", "", `<r><n>0</n><items> </items></r>`, ""},
+		{"/r/item", "", `<r><busy/></r>`, absent},
+		{"/r/item", "", `<r error="busy"/>`, absent},
+		{"//item", "", `<r>busy</r>`, absent},
+		{"//item", "//status = 'OK'", `<r><status>OK</status></r>`, ""},
+		{"//item", "//status = 'OK'", `<r><status>BUSY</status></r>`, unmet},
+		{"//item", "/r/done", `<r><done/></r>`, ""},
+		{"//item", "/r/done", `<r><done>false</done></r>`, unmet},
+	} {
+		t.Run(c.records+c.body, func(t *testing.T) {
+			t.Parallel()
+			got := read(t, variables{"API_URL": serve(t, map[string]answer{"/": {body: c.body}}), "API_RECORDS": c.records, "API_SUCCESS": c.success})
+			if !fits(got, c.want) {
+				t.Errorf("got %s, want %s", got, c.want)
+			}
+		})
+	}
+}
+
+func TestAFailureWith200KeepsTheWindow(t *testing.T) {
+	server, state := testserver.NewREST(t), variables{"STATE_URL": "file://" + t.TempDir()}
+	server.Add(eleven, "a")
+	var isWell atomic.Bool
+	server.Intercept(func(w http.ResponseWriter, _ *http.Request) bool {
+		if !isWell.Load() {
+			_, _ = io.WriteString(w, `{"message":"busy"}`)
+		}
+		return !isWell.Load()
+	})
+	for _, want := range []string{"error: …busy…", "a"} {
+		if got := read(t, windowed(server), state); !fits(got, want) {
+			t.Errorf("got %s, want %s", got, want)
+		}
+		isWell.Store(true)
+	}
+}
+
+func TestAnEchoedURLHoldsNoSecret(t *testing.T) {
+	const path = "/?key=s3cr%2Fet%2Bv%20al%3D%3D"
+	address := serve(t, map[string]answer{path: {status: 401, body: "no " + path}})
+	if got := read(t, variables{"API_URL": address + "/?key=${K}", "K": "s3cr/et+v al=="}); !fits(got, `error: …"no /?key=${K}"`) {
+		t.Error(got)
+	}
+}
+
+func TestRetryAfterOf503(t *testing.T) {
+	t.Parallel()
+	address, began := serve(t, map[string]answer{"/": {status: 503, header: "Retry-After", value: "1"}}), time.Now()
+	if got := read(t, variables{"API_URL": address}); !fits(got, "error: …gave up…503…") || time.Since(began) < time.Second {
+		t.Errorf("got %s after %s", got, time.Since(began))
 	}
 }
 
@@ -255,6 +330,7 @@ func TestWrongSettings(t *testing.T) {
 		"API_RECORDS: \"items\" is ne": {"API_RECORDS": "items"},
 		"API_HEADERS: \"A\" is no":     {"API_HEADERS": `{A: "${B}"}`, "B": "a\r\nC: d"},
 		"API_BEARER_TOKEN: cannot":     {"API_USER": "ann", "API_BEARER_TOKEN": "hunter2"},
+		"API_SUCCESS: must be in the":  {"API_SUCCESS": "//a"},
 		"API_SHARDS: ":                 {"API_SHARDS": "2"},
 	} {
 		wrong["API_URL"] = cmp.Or(wrong["API_URL"], base)

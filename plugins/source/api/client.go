@@ -1,7 +1,6 @@
 package api
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -88,18 +87,18 @@ func withoutURL(err error) error {
 }
 
 // refusal returns nil for a status of success.
-func (r *reply) refusal() error {
+func (r *reply) refusal(quote func([]byte) string) error {
 	if r.status/100 == 2 {
 		return nil
 	}
-	const quoted = 300
-	start := bytes.Join(bytes.Fields(r.body[:min(len(r.body), 4*quoted)]), []byte(" "))
-	err := fmt.Errorf("%s answers %d %s: %.*q", r.url.Host, r.status, http.StatusText(r.status), quoted, start)
+	err := fmt.Errorf("%s answers %d %s: %s", r.url.Host, r.status, http.StatusText(r.status), quote(r.body))
 	switch retryAfter := r.header.Get("Retry-After"); {
 	case r.status == http.StatusTooManyRequests || retryAfter != "" && r.status == http.StatusForbidden:
 		return poll.Limited(err, retryAfter)
 	case r.status == http.StatusRequestEntityTooLarge:
 		return poll.TooLarge(err)
+	case r.status == http.StatusServiceUnavailable:
+		return poll.Unavailable(err, retryAfter)
 	case r.status/100 == 5 || r.status == http.StatusRequestTimeout:
 		return err
 	default:

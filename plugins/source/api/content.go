@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/poll"
 	"github.com/numastash/numastash/pkg/retry"
@@ -25,10 +26,14 @@ import (
 type path struct {
 	json *jsonpath.Path
 	xml  *xpath.Expr
+	// xmlParent is xml without its last step, if that names a child.
+	xmlParent *xpath.Expr
 }
 
 // Matches a text in quotes, or a name's prefix and the character after it.
 var quotedOrPrefix = regexp.MustCompile(`('[^']*'|"[^"]*")|[\pL_][\pL\pN_.-]*:([\pL_*])`)
+
+var childStep = regexp.MustCompile(`^([^|]*[^/|])/[\pL\pN_.*-]+$`)
 
 func (p *path) UnmarshalText(text []byte) (err error) {
 	written := strings.TrimSpace(string(text))
@@ -36,7 +41,10 @@ func (p *path) UnmarshalText(text []byte) (err error) {
 	case strings.HasPrefix(written, "$"):
 		p.json, err = jsonpath.Parse(written)
 	case strings.Contains(written, "/"):
-		p.xml, err = xpath.Compile(quotedOrPrefix.ReplaceAllString(written, "$1$2"))
+		written = quotedOrPrefix.ReplaceAllString(written, "$1$2")
+		if p.xml, err = xpath.Compile(written); err == nil && childStep.MatchString(written) {
+			p.xmlParent, err = xpath.Compile(childStep.ReplaceAllString(written, "$1"))
+		}
 	default:
 		err = fmt.Errorf("%q is neither a JSONPath such as $.items nor an XPath such as //item", written)
 	}
@@ -47,6 +55,13 @@ func (path) Syntax() string { return "JSONPath or XPath" }
 
 func (p path) isSet() bool {
 	return p.json != nil || p.xml != nil
+}
+
+func (s *service) checkLanguage(option string, p path) error {
+	if p.isSet() && s.Records.isSet() && (p.xml == nil) != (s.Records.xml == nil) {
+		return config.Wrongf(option, "must be in the language of RECORDS: both JSONPath, or both XPath")
+	}
+	return nil
 }
 
 // content is what a page holds.
@@ -68,9 +83,17 @@ func (c *content) add(arena *event.Arena, record *event.Value) {
 // malformed is a page that asking again would not mend.
 type malformed struct{ error }
 
+// quote gives the start of a body, on one line. Secrets go first, since a changed one is not found.
+func (s *service) quote(body []byte) string {
+	const searched = 16 << 10
+	clean := s.setup.Variables().Redact(string(body[:min(len(body), searched)]))
+	return fmt.Sprintf("%.300q", strings.Join(strings.Fields(clean), " "))
+}
+
 func (s *service) read(got *reply) (found content, err error) {
-	refusal := got.refusal()
-	if _, isLimit := errors.AsType[*poll.RateLimit](refusal); isLimit || refusal != nil && (s.Records.xml == nil || got.tooLong) {
+	refusal := got.refusal(s.quote)
+	_, isLimit := errors.AsType[*poll.RateLimit](refusal)
+	if isLimit || refusal != nil && (s.Records.xml == nil || got.tooLong || got.status == http.StatusServiceUnavailable) {
 		return found, refusal
 	}
 	if got.tooLong {
@@ -87,15 +110,14 @@ func (s *service) read(got *reply) (found content, err error) {
 		found, err = s.readJSON(text)
 	}
 	_, isMalformed := errors.AsType[malformed](err)
+	_, isUnsuccessful := errors.AsType[unsuccessful](err)
 	switch {
-	case refusal != nil && (err == nil || isMalformed): // a SOAP Fault says more than its status does
+	case refusal != nil && (err == nil || isMalformed || isUnsuccessful): // a SOAP Fault says more than its status does
 		return found, refusal
 	case isMalformed && mediaType == "text/html":
 		return found, errWebPage
-	case err == nil && !s.hasRecords:
-		if s.hasRecords = true; len(found.records) == 0 {
-			s.setup.Log.Info("RECORDS selects nothing in the first reply", "bytes", len(got.body))
-		}
+	case isUnsuccessful:
+		return found, fmt.Errorf("%w: %s", err, s.quote(text))
 	}
 	return found, err
 }

@@ -26,8 +26,8 @@ func (s *service) readJSON(text []byte) (found content, err error) {
 			found.add(arena, selected)
 		}
 	}
-	if complaint := complaintIn(root); len(found.records) == 0 && complaint != nil {
-		return found, fmt.Errorf("the reply has no records, and an error: %.300q", complaint.Text())
+	if err := s.judgeJSON(root, plain, len(found.records) > 0); err != nil {
+		return found, err
 	}
 	if s.Next.json != nil {
 		if next := selectIn(root, plain, s.Next.json); len(next) > 0 && next[0].Kind() != event.Null && next[0].Kind() != event.Bool {
@@ -35,17 +35,6 @@ func (s *service) readJSON(text []byte) (found content, err error) {
 		}
 	}
 	return found, nil
-}
-
-// complaintIn finds the failure that a service reports with a status of success.
-func complaintIn(root *event.Value) *event.Value {
-	for _, name := range []string{"error", "errors"} {
-		v := root.Field(name)
-		if v.IsTrue() && v.Kind() == event.Bool || v.Kind() == event.String && v.Text() != "" || !v.IsScalar() && v.Len() > 0 {
-			return v
-		}
-	}
-	return nil
 }
 
 // selectIn asks the library where the values are, and takes them from the tree that keeps order and digits.

@@ -27,11 +27,8 @@ func (s *service) checkPaging() error {
 	unused := map[string][]string{
 		"none": {"NEXT", "FIRST_PAGE", "MAX_PAGES"}, "page": {"NEXT"}, "offset": {"NEXT", "FIRST_PAGE"}, "cursor": {"FIRST_PAGE"}, "link": {"FIRST_PAGE"},
 	}
-	switch {
-	case s.Paging == "cursor" && !s.setup.Given("NEXT"):
+	if s.Paging == "cursor" && !s.setup.Given("NEXT") {
 		errs = append(errs, config.Wrongf("NEXT", "is required with PAGING=cursor"))
-	case s.Next.isSet() && s.Records.isSet() && (s.Next.xml == nil) != (s.Records.xml == nil):
-		errs = append(errs, config.Wrongf("NEXT", "must be in the language of RECORDS: both JSONPath, or both XPath"))
 	}
 	return errors.Join(append(errs, poll.Unused(s.setup, "with PAGING="+s.Paging, unused[s.Paging]...))...)
 }

@@ -39,6 +39,9 @@ func (s *service) readXML(text []byte) (found content, err error) {
 	if len(found.records) == 0 && xmlquery.FindOne(document, "/html") != nil {
 		return found, errWebPage
 	}
+	if err := s.judgeXML(document, len(found.records) > 0); err != nil {
+		return found, err
+	}
 	if s.Next.xml != nil {
 		found.next, err = textAt(document, s.Next.xml)
 	}
