@@ -9,6 +9,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 	"time"
 
@@ -23,6 +24,7 @@ type Settings struct {
 	User             string        `desc:"The user, in place of one in the connection string."`
 	Password         config.Secret `desc:"The password, in place of one in the connection string."`
 	Timezone         timefmt.Zone  `default:"UTC" desc:"The zone of times that the database stores without one."`
+	QueryTimeout     time.Duration `default:"30m" unit:"s" desc:"How long a query may wait for its first or next row, before it is tried again. 0 is without end."`
 }
 
 // Database is a checked connection string. It connects when it is first used, and is for one goroutine.
@@ -31,8 +33,9 @@ type Database struct {
 	ReadOnly bool
 
 	*target
-	zone *time.Location
-	pool *sql.DB
+	zone         *time.Location
+	queryTimeout time.Duration
+	pool         *sql.DB
 }
 
 // New checks the settings. It has the passwords in the connection string hidden.
@@ -51,7 +54,7 @@ func (s Settings) New(hide func(password string)) (*Database, error) {
 		return nil, config.Wrongf("USER", "SQLite has no users or passwords")
 	}
 	t.user, t.password = cmp.Or(s.User, t.user), cmp.Or(string(s.Password), t.password)
-	return &Database{target: t, zone: cmp.Or(s.Timezone.Location, time.UTC)}, nil
+	return &Database{target: t, zone: cmp.Or(s.Timezone.Location, time.UTC), queryTimeout: cmp.Or(s.QueryTimeout, math.MaxInt64)}, nil
 }
 
 // String names the database, without credentials. Stored checkpoints depend on it.

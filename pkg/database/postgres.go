@@ -88,12 +88,10 @@ func connectPostgres(d *Database) (driver.Connector, error) {
 
 func diagnosePostgres(err error) (fault, string) {
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		// Before a double quote, the name postgres would be hidden as the start of the connection string.
-		detail := strings.ReplaceAll(refusal.Message, `"`, "'")
 		if _, connecting := errors.AsType[*pgconn.ConnectError](err); connecting && faultOfState(refusal.Code) == badStatement {
-			return badConnection, detail
+			return badConnection, refusal.Message
 		}
-		return faultOfState(refusal.Code), detail
+		return faultOfState(refusal.Code), refusal.Message
 	}
 	if strings.Contains(err.Error(), "server refused TLS") && !strings.Contains(err.Error(), "\n") {
 		return badConnection, ""

@@ -3,6 +3,7 @@ package database
 import (
 	"context"
 	"database/sql/driver"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -79,7 +80,21 @@ func (d *Database) eachInSQLite(ctx context.Context, q Query, each func(Row) err
 	return err
 }
 
-func (d *Database) run(ctx context.Context, text string, q Query, each func(Row) error) ([]Column, error) {
+// Least gives the least value above 0 of the column OrderBy, as SQLite sorts: numbers before text.
+// Other databases give nothing, since their columns hold only what they declare.
+func (d *Database) Least(ctx context.Context, q Query, each func(value any) error) error {
+	if d.dialect != &sqlite {
+		return nil
+	}
+	column := d.quote(q.OrderBy.Name)
+	text := d.selectFrom(q.Statement, "+"+column) + " WHERE " + column + " > 0" + d.orderBy(column, 1)
+	_, err := d.run(ctx, text, q, func(row Row) error { return each(row.Values[0]) })
+	return err
+}
+
+var errSilent = errors.New("the query gave nothing")
+
+func (d *Database) run(ctx context.Context, text string, q Query, each func(Row) error) (_ []Column, err error) {
 	pool, err := d.Pool(ctx)
 	if err != nil {
 		return nil, err
@@ -88,13 +103,20 @@ func (d *Database) run(ctx context.Context, text string, q Query, each func(Row)
 	for i, name := range q.Parameters {
 		arguments[i] = q.Arguments[name]
 	}
-	ctx, cancel := context.WithCancel(ctx)
+	// TCP's keepalive notices a dead host, but not a stuck server or proxy.
+	ctx, cancel := context.WithCancelCause(ctx)
+	silence := time.AfterFunc(d.queryTimeout, func() { cancel(errSilent) })
+	defer func() {
+		if silence.Stop(); err != nil && errors.Is(context.Cause(ctx), errSilent) {
+			err = fmt.Errorf("%s: %w for %s, the limit of QUERY_TIMEOUT", d, errSilent, d.queryTimeout)
+		}
+	}()
 	rows, err := pool.QueryContext(ctx, text, arguments...)
 	if err != nil {
-		cancel()
+		cancel(nil)
 		return nil, d.explain(err)
 	}
-	defer func() { cancel(); _ = rows.Close() }() // in this order, or a driver reads all that is left
+	defer func() { cancel(nil); _ = rows.Close() }() // in this order, or a driver reads all that is left
 	types, err := rows.ColumnTypes()
 	if err != nil {
 		return nil, d.explain(err)
@@ -110,9 +132,11 @@ func (d *Database) run(ctx context.Context, text string, q Query, each func(Row)
 		if err := rows.Scan(targets...); err != nil {
 			return nil, d.explain(err)
 		}
+		silence.Stop() // a reader that is held back is not the server's fault
 		if err := each(row); err != nil {
 			return nil, err
 		}
+		silence.Reset(d.queryTimeout)
 	}
 	return row.Columns, d.explain(rows.Err())
 }

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,19 +12,20 @@ import (
 type Statement struct {
 	// Parameters holds the name of each placeholder, in order.
 	Parameters []string
-	// Limit is the word, such as LIMIT, with which the statement cuts its own result short.
+	// Limit is the word, such as LIMIT, with which the statement or a subquery cuts the result short.
 	Limit string
 
 	text    string
 	selects int // where the outermost SELECT starts
-	ordered bool
+	// ordered and limited are of the outermost query.
+	ordered, limited bool
 }
 
 // Parse finds :name for each of the names, in any letter case. Quoted text, comments and :: casts are left alone.
 func (d *Database) Parse(text string, names ...string) (*Statement, error) {
 	s := &Statement{selects: -1}
 	var written strings.Builder
-	depth, end, previous := 0, 0, ""
+	inner, end, previous := &scope{givesRows: true}, 0, ""
 	for text != "" {
 		token, isComment := d.token(text)
 		if token == "" {
@@ -35,22 +37,28 @@ func (d *Database) Parse(text string, names ...string) (*Statement, error) {
 		case name >= 0:
 			s.Parameters = append(s.Parameters, names[name])
 			token = d.placeholder(len(s.Parameters))
+			inner.hasParameter = true
 		case word == "(":
-			depth++
-		case word == ")":
-			depth--
-		case depth > 0 || previous == "." || previous == "AS":
-		case word == "SELECT" && s.selects < 0:
-			s.selects = written.Len()
-		case word == "ORDER":
-			s.ordered = true
+			inner = inner.open(previous)
+		case word == ")" && inner.outer != nil:
+			s.Limit, inner = cmp.Or(s.Limit, inner.cut()), inner.close()
+		case previous == "." || previous == "AS":
 		case slices.Contains(d.limitWords, word):
-			s.Limit = word
+			inner.limit = word
+		case word == "FROM":
+			inner.inFrom = true
+		case word == "SELECT":
+			if inner.inFrom = false; inner.outer == nil && s.selects < 0 {
+				s.selects = written.Len()
+			}
+		case word == "ORDER" || word == "GROUP":
+			inner.inFrom, s.ordered = false, s.ordered || word == "ORDER" && inner.outer == nil
 		}
 		if written.WriteString(token); !isComment && strings.Trim(token, "; \t\r\n") != "" {
 			end, previous = written.Len(), strings.ToUpper(token)
 		}
 	}
+	s.Limit, s.limited = cmp.Or(inner.limit, s.Limit), inner.limit != ""
 	if s.text = written.String()[:end]; end == 0 {
 		return nil, errors.New("it is empty")
 	}
@@ -122,7 +130,7 @@ func (d *dialect) selectFrom(s *Statement, list string) string {
 		if strings.HasSuffix(strings.TrimSpace(inner[:max(s.selects, 0)]), ")") {
 			before, inner = inner[:s.selects], inner[s.selects:]
 		}
-		if s.ordered && s.Limit == "" {
+		if s.ordered && !s.limited {
 			inner += " OFFSET 0 ROWS"
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"strconv"
 	"strings"
 	"time"
 
@@ -35,7 +34,7 @@ type settings struct {
 	TrackingColumn       string              `desc:"The column of the result that grows with new rows."`
 	TrackingColumnType   string              `default:"numeric" oneof:"numeric,timestamp" desc:"What that column holds."`
 	InitialValue         string              `desc:"The first :sql_last_value: a whole number, or a time. The default is 0, or 1970-01-01 00:00:00."`
-	Overlap              string              `desc:"How far back each query reads again, for rows that commit late: a duration, or a number for a numeric column. The default is 0, which reads only the last value again."`
+	Overlap              string              `desc:"How far back each query reads again, for rows that commit late: a duration, or a number for a numeric column. The default is 5m, and for a number what came in the last 5 minutes, up to 10,000 rows."`
 	KeyColumns           config.List[string] `desc:"The columns that, with the tracking column, make a row a repeat. The default is all."`
 	PageSize             int                 `min:"1" desc:"About how many new rows one query asks for. Without it, one query streams them all."`
 	LowercaseColumnNames bool                `desc:"Whether to write column names in lower case."`
@@ -59,10 +58,7 @@ type source struct {
 func build(s settings, setup *node.Setup) (node.Source, error) {
 	src := &source{settings: s, now: setup.Now, log: setup.Log}
 	scale, scaleErr := newScale(s)
-	errs := []error{scaleErr}
-	if shards, _ := strconv.Atoi(strings.Trim(setup.Variables().Get(setup.Name("SHARDS")), `"' `)); shards > 1 {
-		errs = append(errs, config.Wrongf("SHARDS", "one query cannot be split; give each part of a table a vertex of its own"))
-	}
+	errs := []error{scaleErr, poll.RefuseShards(setup)}
 	for _, option := range []string{"TRACKING_COLUMN_TYPE", "INITIAL_VALUE", "OVERLAP", "PAGE_SIZE"} {
 		if s.TrackingColumn == "" && setup.Given(option) {
 			errs = append(errs, config.Wrongf(option, "it needs %s", setup.Name("TRACKING_COLUMN")))
@@ -109,7 +105,10 @@ func (s *source) Connect(ctx context.Context) error {
 		_, err := s.db.Pool(ctx)
 		return err
 	}
-	return s.describe(ctx)
+	if err := s.describe(ctx); err != nil {
+		return err
+	}
+	return s.checkTimes(ctx)
 }
 
 func (s *source) Read(ctx context.Context, out *node.Output) error {
@@ -144,6 +143,19 @@ func (s *source) describe(ctx context.Context) error {
 		return err
 	}
 	return s.scale.adopt(columns[shape.tracking])
+}
+
+// checkTimes finds numbers in a column of times. SQLite takes them for less than any time, so no query would give them.
+func (s *source) checkTimes(ctx context.Context) error {
+	if !s.scale.isTime {
+		return nil
+	}
+	q := s.query()
+	q.Arguments[lastValue] = int64(0)
+	return s.db.Least(ctx, q, func(value any) error {
+		_, _, err := s.scale.mark(value, nil)
+		return err
+	})
 }
 
 func (s *source) query() database.Query {

@@ -174,7 +174,6 @@ func TestInitialValueAndKeyColumns(t *testing.T) {
 
 func TestLateCommit(t *testing.T) {
 	eachDatabase(t, func(f *fixture) {
-		f.set("OVERLAP=5m")
 		commit := func() { f.insert(1, "09:00:00") } // SQLite has one writer at a time
 		if f.Product != testserver.SQLite {
 			slow, err := f.DB.Begin()
@@ -191,6 +190,78 @@ func TestLateCommit(t *testing.T) {
 		f.expect(f.batch(), 3)
 		f.set("OVERLAP=1h")
 		f.expect(f.batch())
+	})
+}
+
+func TestLateCommitOfANumber(t *testing.T) {
+	for name, step := range map[string]int{"ids": 1, "Unix microseconds": 1_000_000} {
+		t.Run(name, func(t *testing.T) {
+			eachDatabase(t, func(f *fixture) {
+				f.set("STATEMENT=SELECT * FROM u WHERE v > :sql_last_value", "TRACKING_COLUMN=v", "TRACKING_COLUMN_TYPE=")
+				f.Exec("CREATE TABLE u (id INTEGER, v BIGINT)")
+				const many = 3 * mostTrailingRows
+				for _, c := range []struct {
+					clock         string
+					from, through int
+					arrives       bool
+				}{
+					{"09:00", 4, 4, true},
+					{"09:04", 3, 3, true},
+					{"11:00", 2, 2, true}, // no query ran in between
+					{"11:01", 1, 1, false},
+					{"11:02", 10, many, true},
+					{"11:02", many + 2, many + 2, true},
+					{"11:03", many + 1, many + 1, true},
+					{"11:03", 9, 9, false},
+				} {
+					f.variables["NUMASTASH_NOW"] = "2026-05-01T" + c.clock + ":00Z"
+					f.Exec(fmt.Sprintf("INSERT INTO u SELECT n, 1.0 * n * %d FROM %s", step, f.Series(c.from, c.through)))
+					if c.arrives {
+						f.expect(f.batch(), series(c.from, c.through)...)
+					} else {
+						f.expect(f.batch())
+					}
+				}
+			})
+		})
+	}
+}
+
+func TestRowFromTheFuture(t *testing.T) {
+	eachDatabase(t, func(f *fixture) {
+		f.variables["NUMASTASH_NOW"] = "2026-05-01T00:00:00Z"
+		f.Exec("INSERT INTO t VALUES (1, '2062-01-01 00:00:00')")
+		f.expect(f.batch(), 1)
+		f.insert(2, "09:00:00")
+		f.expect(f.batch(), 2)
+		f.insert(3, "10:00:00")
+		f.expect(f.batch(), 3)
+		f.insert(4, "09:30:00") // the position still follows the other rows
+		f.variables["NUMASTASH_NOW"] = "2063-01-01T00:00:00Z"
+		f.expect(f.batch())
+	})
+}
+
+func TestUnixTimesAreNoTimestamps(t *testing.T) {
+	for _, columnType := range []string{"DATETIME", "TEXT", ""} {
+		f := newFixture(t, testserver.NewSQL(t, testserver.SQLite))
+		f.set("STATEMENT=SELECT * FROM u WHERE at > :sql_last_value")
+		f.Exec("CREATE TABLE u (at "+columnType+")", "INSERT INTO u VALUES (NULL), (1761469200), ('2025-10-26 09:00:00')")
+		if _, err := f.runBatch(); err == nil || !strings.Contains(err.Error(), "the number 1761469200; track it as numeric") {
+			t.Errorf("%q gives %v", columnType, err)
+		}
+	}
+}
+
+func TestSilentServer(t *testing.T) {
+	eachDatabase(t, func(f *fixture) {
+		f.untrack(map[string]string{
+			testserver.PostgreSQL: "SELECT pg_sleep(60)", testserver.MariaDB: "SELECT sleep(60)", testserver.SQLite: "SELECT sum(n) FROM " + f.Series(1, 1e10),
+		}[f.Product])
+		f.set("QUERY_TIMEOUT=100ms", "GIVE_UP_AFTER=50ms")
+		if _, err := f.runBatch(); err == nil || !strings.Contains(err.Error(), "nothing for 100ms, the limit of QUERY_TIMEOUT") {
+			f.t.Error(err)
+		}
 	})
 }
 
@@ -257,7 +328,7 @@ func TestCutInMidResult(t *testing.T) {
 
 func TestPagesOfAChangingTable(t *testing.T) {
 	eachDatabase(t, func(f *fixture) {
-		f.set("PAGE_SIZE=100", "MODE=batch")
+		f.set("PAGE_SIZE=100", "MODE=batch", "OVERLAP=0")
 		all := f.insertBackwards()
 		source := f.start()
 		got := f.take(source, 1400)
@@ -400,15 +471,16 @@ func TestEachCauseIsNamedAtOnce(t *testing.T) {
 
 func TestWrongSettings(t *testing.T) {
 	for option, want := range map[string]string{
-		"SHARDS=2":                       "JDBC_SHARDS: one query cannot be split",
-		"OVERLAP=5m":                     "JDBC_OVERLAP: \"5m\" is no whole number",
-		"INITIAL_VALUE=0; DROP TABLE t":  "JDBC_INITIAL_VALUE: ",
-		"STATEMENT=SELECT 1 LIMIT 9":     "use JDBC_PAGE_SIZE instead",
-		"STATEMENT=SELECT 'a":            "does not end",
-		"TRACKING_COLUMN=":               ":sql_last_value needs JDBC_TRACKING_COLUMN",
-		"CONNECTION_STRING=":             "JDBC_CONNECTION_STRING: ",
-		"CONNECTION_STRING=sqlite:a?x=y": "the parameter x is not supported",
-		"USER=ann":                       "SQLite has no users",
+		"SHARDS=2":                      "JDBC_SHARDS: one query cannot be split",
+		"OVERLAP=5m":                    "JDBC_OVERLAP: \"5m\" is no whole number",
+		"INITIAL_VALUE=0; DROP TABLE t": "JDBC_INITIAL_VALUE: ",
+		"STATEMENT=SELECT 1 LIMIT 9":    "use JDBC_PAGE_SIZE instead",
+		"STATEMENT=SELECT * FROM (SELECT 1 LIMIT 1) x": "use JDBC_PAGE_SIZE instead",
+		"STATEMENT=SELECT 'a":                          "does not end",
+		"TRACKING_COLUMN=":                             ":sql_last_value needs JDBC_TRACKING_COLUMN",
+		"CONNECTION_STRING=":                           "JDBC_CONNECTION_STRING: ",
+		"CONNECTION_STRING=sqlite:a?x=y":               "the parameter x is not supported",
+		"USER=ann":                                     "SQLite has no users",
 	} {
 		f := &fixture{variables: map[string]string{}}
 		f.set("CONNECTION_STRING=sqlite:a", "STATEMENT="+byTime, "TRACKING_COLUMN=at", option)

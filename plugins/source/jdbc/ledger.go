@@ -2,6 +2,7 @@ package jdbc
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"sort"
 
@@ -75,6 +76,21 @@ func (l *ledger) forget(below int64) {
 	}
 	gone := from(l.known)
 	l.known, l.met, l.fresh = l.known[gone:], l.met[gone:], l.fresh[from(l.fresh):]
+}
+
+// markOfLast returns the least mark among the count highest rows, or the least possible if there are fewer.
+func (l *ledger) markOfLast(count int) (mark int64) {
+	a, b := l.known, l.fresh
+	if len(a)+len(b) < count {
+		return math.MinInt64
+	}
+	for range count {
+		if len(a) == 0 || len(b) > 0 && b[len(b)-1].Mark > a[len(a)-1].Mark {
+			a, b = b, a
+		}
+		mark, a = a[len(a)-1].Mark, a[:len(a)-1]
+	}
+	return mark
 }
 
 // forgetUnmet ends a query that has given all rows.

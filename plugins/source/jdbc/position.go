@@ -3,6 +3,7 @@ package jdbc
 import (
 	"encoding/json"
 	"errors"
+	"time"
 )
 
 // progress is how far the rows are read. A copy of it is a snapshot.
@@ -16,6 +17,20 @@ type progress struct {
 type span struct {
 	Floor int64 `json:"floor,string"`
 	Last  int64 `json:"last,string"`
+	// Next was the last mark at NextAt. Where the overlap trails, it is the next floor.
+	Next   int64     `json:"next,string,omitzero"`
+	NextAt time.Time `json:"next_at,omitzero"`
+}
+
+// trail follows a query that gave all rows. If that began an overlap after Next was read, all below Next had committed.
+func (s *span) trail(began, now time.Time) {
+	if !s.NextAt.IsZero() {
+		if began.Sub(s.NextAt) < defaultOverlap {
+			return
+		}
+		s.Floor = max(s.Floor, s.Next)
+	}
+	s.Next, s.NextAt = s.Last, now.UTC()
 }
 
 type position struct {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/numastash/numastash/pkg/database"
 	"github.com/numastash/numastash/pkg/event"
@@ -23,8 +24,9 @@ type reader struct {
 
 	pending      []event.Message
 	pendingBytes int
-	last         int64 // the highest mark, if marked is set
-	marked       bool
+	// Of this query's marks, last is the highest, and present the highest that is not after clock.
+	last, present, clock int64
+	warnedOfFuture       bool
 	// repeats is how many rows of the last query were not new.
 	repeats int
 	// cuts is how often this poll has failed after rows that it does not remember.
@@ -35,6 +37,7 @@ const (
 	chunkRows  = 500
 	chunkBytes = 1 << 20
 	mostCuts   = 3
+	noMark     = math.MinInt64
 )
 
 // entry is a row. Its payload is valid until the next.
@@ -71,6 +74,9 @@ func (r *reader) attempt(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := r.checkTimes(ctx); err != nil {
+		return err
+	}
 	if err := r.recount(ctx); err != nil {
 		return err
 	}
@@ -89,8 +95,8 @@ func (r *reader) attempt(ctx context.Context) error {
 func (r *reader) page(ctx context.Context, q database.Query) (complete bool, err error) {
 	r.reading.marked.rewind()
 	r.reading.unmarked.rewind()
-	rows := 0
-	r.repeats = 0
+	rows, began := 0, r.now()
+	r.repeats, r.last, r.present, r.clock = 0, noMark, noMark, r.scale.at(began)
 	err = r.each(ctx, q, func(row entry) error {
 		if rows++; r.admit(row) {
 			r.pending, r.pendingBytes = append(r.pending, event.Message{Payload: bytes.Clone(row.payload)}), r.pendingBytes+len(row.payload)
@@ -106,6 +112,11 @@ func (r *reader) page(ctx context.Context, q database.Query) (complete bool, err
 		r.reading.marked.caughtUp()
 		r.reading.unmarked.caughtUp()
 		r.reading.unmarked.forgetUnmet()
+		if r.advance(); r.scale.trails && r.reading.span != nil {
+			next := *r.reading.span
+			next.trail(began, r.now())
+			r.moveTo(next)
+		}
 	}
 	if err != nil && rows > 0 && !r.remembers() {
 		r.cuts++
@@ -123,20 +134,39 @@ func (r *reader) admit(row entry) bool {
 		return false
 	case read == nil || row.key.Mark > read.Last:
 		r.reading.marked.caughtUp()
-		r.last, r.marked = row.key.Mark, true
+	}
+	if r.last = row.key.Mark; r.last <= r.clock {
+		r.present = r.last
+	} else if !r.warnedOfFuture && r.last-r.clock > defaultOverlap.Microseconds() {
+		r.warnedOfFuture = true
+		r.log.Warn("a row is dated in the future; every query reads such rows again until then. Is TIMEZONE right?",
+			"column", r.TrackingColumn, "value", time.UnixMicro(r.last).UTC().Format(time.DateTime))
 	}
 	return r.reading.marked.admit(row.key)
 }
 
-func (r *reader) flush() error {
-	if read := r.reading.span; r.marked {
-		next := &span{Floor: r.scale.floor(r.last), Last: r.last}
-		if read != nil { // OVERLAP may have been less
-			next.Floor = max(next.Floor, read.Floor)
-		}
-		r.reading.span, r.marked = next, false
-		r.reading.marked.forget(next.Floor)
+// advance moves the span up to the rows that were read. The floor never falls, though OVERLAP may have been less.
+func (r *reader) advance() {
+	if r.last == noMark {
+		return
 	}
+	next := *cmp.Or(r.reading.span, &span{Floor: noMark, Last: noMark})
+	switch next.Last = max(next.Last, r.last); {
+	case r.scale.trails: // but not past this query, which may have late rows yet to give
+		next.Floor = max(next.Floor, min(r.last, r.reading.marked.markOfLast(mostTrailingRows)))
+	case r.present != noMark:
+		next.Floor = max(next.Floor, r.scale.floor(r.present))
+	}
+	r.moveTo(next)
+}
+
+func (r *reader) moveTo(next span) {
+	r.reading.span = &next
+	r.reading.marked.forget(next.Floor)
+}
+
+func (r *reader) flush() error {
+	r.advance()
 	err, sent := r.out.Send(r.pending...), r.reading
 	r.pending, r.pendingBytes = r.pending[:0], 0
 	if err == nil {

@@ -25,18 +25,26 @@ type scale struct {
 	isTime  bool
 	zone    *time.Location
 	overlap int64
+	// trails says that the overlap is not a distance, since a number may count rows or any unit of time.
+	trails bool
 
 	firstNumber int64
 	firstMoment timefmt.Moment
 	firstTime   time.Time
 }
 
+const (
+	defaultOverlap = 5 * time.Minute
+	// mostTrailingRows bounds the default overlap of a number, so that a checkpoint can list it.
+	mostTrailingRows = mostStoredRows / 2
+)
+
 func newScale(s settings) (scale, error) {
 	c := scale{isTime: s.TrackingColumnType == "timestamp", zone: s.Timezone.Location}
-	overlap, initial := cmp.Or(strings.TrimSpace(s.Overlap), "0"), strings.TrimSpace(s.InitialValue)
+	overlap, initial := strings.TrimSpace(s.Overlap), strings.TrimSpace(s.InitialValue)
 	var overlapErr, initialErr error
 	if c.isTime {
-		if strings.Trim(overlap, "0123456789.") == "" {
+		if overlap = cmp.Or(overlap, defaultOverlap.String()); strings.Trim(overlap, "0123456789.") == "" {
 			overlap += "s"
 		}
 		duration, err := time.ParseDuration(overlap)
@@ -46,7 +54,8 @@ func newScale(s settings) (scale, error) {
 		initialErr = c.firstMoment.UnmarshalText([]byte(cmp.Or(initial, "1970-01-01 00:00:00")))
 	} else {
 		const hint = "; for a time, set TRACKING_COLUMN_TYPE to timestamp"
-		if c.overlap, overlapErr = strconv.ParseInt(overlap, 10, 64); overlapErr != nil || c.overlap < 0 {
+		c.trails = overlap == ""
+		if c.overlap, overlapErr = strconv.ParseInt(cmp.Or(overlap, "0"), 10, 64); overlapErr != nil || c.overlap < 0 {
 			overlapErr = fmt.Errorf("%q is no whole number of 0 or more"+hint, overlap)
 		}
 		if c.firstNumber, initialErr = strconv.ParseInt(cmp.Or(initial, "0"), 10, 64); initialErr != nil {
@@ -87,6 +96,9 @@ func (c *scale) kind() database.Kind {
 func (c *scale) mark(value any, written []byte) (mark int64, ok bool, err error) {
 	if c.isTime {
 		clock, ok := database.Clock(c.kind(), value)
+		if !ok && isNumber(value) {
+			return 0, false, retry.Misconfigured(fmt.Errorf("TRACKING_COLUMN_TYPE is timestamp, but the column %s holds the number %v; track it as numeric", c.column.Name, value))
+		}
 		return clock.UnixMicro(), ok, nil
 	}
 	if whole, ok := value.(int64); ok {
@@ -101,6 +113,20 @@ func (c *scale) mark(value any, written []byte) (mark int64, ok bool, err error)
 		return 0, false, retry.Permanent(fmt.Errorf("the tracking column %s holds %.40s, which does not fit 64 bits", c.column.Name, written))
 	}
 	return whole.Int64(), true, nil
+}
+
+func isNumber(value any) bool {
+	number, err := strconv.ParseFloat(fmt.Sprint(value), 64)
+	return err == nil && number > 0 && !math.IsInf(number, 0)
+}
+
+// at is the mark of a time. No number is ahead of any time.
+func (c *scale) at(now time.Time) int64 {
+	if !c.isTime {
+		return math.MaxInt64
+	}
+	clock, _ := database.Clock(c.kind(), now.In(c.zone))
+	return clock.UnixMicro()
 }
 
 // floor is the least mark that a row can still come with, after one was seen.
@@ -121,8 +147,7 @@ func below(mark, distance int64) int64 {
 func (c *scale) lastValue(read *span) driver.Value {
 	first, step := c.firstNumber, int64(1)
 	if c.isTime {
-		clock, _ := database.Clock(c.kind(), c.firstTime.In(c.zone))
-		first, step = clock.UnixMicro(), time.Second.Microseconds()
+		first, step = c.at(c.firstTime), time.Second.Microseconds()
 	}
 	if read != nil {
 		first = max(first, below(read.Floor, step))
