@@ -58,6 +58,30 @@ func TestJDBCIgnoresTheHostsZone(t *testing.T) {
 	})
 }
 
+func TestJDBCWarnsOfTheFuture(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		columnType, first, second string
+		warnings                  int
+	}{
+		{"timestamp", "'2026-04-30 09:00:00'", "'2062-04-30 09:00:00'", 1},
+		{"timestamp", "'2026-04-30 09:00:00'", "'2026-05-01 00:01:00'", 0},
+		{"numeric", "1777500000", "2913500000", 1},
+		{"numeric", "1777500000000", "2913500000000", 1},
+		{"numeric", "1777500000", "1777500001", 0},
+		{"numeric", "7", "2913500000", 0},
+	} {
+		source := exec.Command("numastash", "source", "jdbc", "--local")
+		source.Env = []string{
+			"NUMASTASH_NOW=2026-05-01T00:00:00Z", "JDBC_CONNECTION_STRING=sqlite::memory:", "JDBC_MODE=batch", "JDBC_TRACKING_COLUMN=at",
+			"JDBC_TRACKING_COLUMN_TYPE=" + c.columnType, "JDBC_STATEMENT=SELECT " + c.first + " AS at UNION SELECT " + c.second,
+		}
+		if got, err := source.CombinedOutput(); err != nil || strings.Count(string(got), "in the future") != c.warnings {
+			t.Errorf("%v gives %s, %v", c, got, err)
+		}
+	}
+}
+
 func TestPostgresToKafkaExample(t *testing.T) {
 	product := testserver.PostgreSQL
 	if !testserver.HasSQL(product) {

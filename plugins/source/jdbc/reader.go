@@ -26,6 +26,7 @@ type reader struct {
 	pendingBytes int
 	// Of this query's marks, last is the highest, and present the highest that is not after clock.
 	last, present, clock int64
+	began                time.Time
 	warnedOfFuture       bool
 	// repeats is how many rows of the last query were not new.
 	repeats int
@@ -95,8 +96,9 @@ func (r *reader) attempt(ctx context.Context) error {
 func (r *reader) page(ctx context.Context, q database.Query) (complete bool, err error) {
 	r.reading.marked.rewind()
 	r.reading.unmarked.rewind()
-	rows, began := 0, r.now()
-	r.repeats, r.last, r.present, r.clock = 0, noMark, noMark, r.scale.at(began)
+	rows := 0
+	r.began = r.now()
+	r.repeats, r.last, r.present, r.clock = 0, noMark, noMark, r.scale.at(r.began)
 	err = r.each(ctx, q, func(row entry) error {
 		if rows++; r.admit(row) {
 			r.pending, r.pendingBytes = append(r.pending, event.Message{Payload: bytes.Clone(row.payload)}), r.pendingBytes+len(row.payload)
@@ -114,7 +116,7 @@ func (r *reader) page(ctx context.Context, q database.Query) (complete bool, err
 		r.reading.unmarked.forgetUnmet()
 		if r.advance(); r.scale.trails && r.reading.span != nil {
 			next := *r.reading.span
-			next.trail(began, r.now())
+			next.trail(r.began, r.now())
 			r.moveTo(next)
 		}
 	}
@@ -135,14 +137,27 @@ func (r *reader) admit(row entry) bool {
 	case read == nil || row.key.Mark > read.Last:
 		r.reading.marked.caughtUp()
 	}
+	r.warnOfFuture(row.key.Mark)
 	if r.last = row.key.Mark; r.last <= r.clock {
 		r.present = r.last
-	} else if !r.warnedOfFuture && r.last-r.clock > defaultOverlap.Microseconds() {
-		r.warnedOfFuture = true
-		r.log.Warn("a row is dated in the future; every query reads such rows again until then. Is TIMEZONE right?",
-			"column", r.TrackingColumn, "value", time.UnixMicro(r.last).UTC().Format(time.DateTime))
 	}
 	return r.reading.marked.admit(row.key)
+}
+
+func (r *reader) warnOfFuture(mark int64) {
+	switch {
+	case r.warnedOfFuture:
+		return
+	case r.scale.isTime && mark > r.clock+defaultOverlap.Microseconds():
+		r.log.Warn("a row is dated in the future; every query reads such rows again until then. Is TIMEZONE right?",
+			"column", r.TrackingColumn, "value", time.UnixMicro(mark).UTC().Format(time.DateTime))
+	case !r.scale.isTime && leapsPastClock(r.last, mark, r.began):
+		r.log.Warn("a row seems to have a Unix time in the future, and will hide new rows; leave it out with WHERE, and set STATE_RESET",
+			"column", r.TrackingColumn, "value", mark)
+	default:
+		return
+	}
+	r.warnedOfFuture = true
 }
 
 // advance moves the span up to the rows that were read. The floor never falls, though OVERLAP may have been less.
