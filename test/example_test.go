@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -79,5 +80,14 @@ func TestAccessLogExample(t *testing.T) {
 		if got != want {
 			t.Errorf("%s has %+v, want %+v", name, got, want)
 		}
+	}
+}
+
+func TestExamplesAreValidWithoutTheirSecrets(t *testing.T) {
+	paths, _ := filepath.Glob(repository(t, "examples/*/*.yaml"))
+	validate := exec.Command("numastash", append([]string{"validate"}, paths...)...)
+	validate.Env = []string{}
+	if output, err := validate.CombinedOutput(); err != nil || strings.Count(string(output), " is valid") != len(paths) {
+		t.Errorf("%v:\n%s", err, output)
 	}
 }

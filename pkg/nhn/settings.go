@@ -41,7 +41,7 @@ func (s *Settings) check(auth Auth) error {
 		case auth == AppkeyOnly && value != "":
 			return config.Wrongf(option, "is not used by this version of the API")
 		case auth != AppkeyOnly && value == "":
-			return config.Wrongf(option, "is required by this version of the API")
+			return config.Wrongf(option, "is required by this version of the API, and %w", config.ErrUnset)
 		default:
 			return nil
 		}

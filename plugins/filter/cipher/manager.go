@@ -46,7 +46,7 @@ func newManager(s managerSettings, algorithm string, setup *node.Setup) (*manage
 	client, err := s.NewClient(map[string]nhn.Auth{"1.1": nhn.AppkeyOnly, "1.2": nhn.KeyHeaders, "1.3": nhn.Token}[version], setup.Variables())
 	require := func(option string, isSet bool) {
 		if !isSet {
-			err = errors.Join(err, config.Wrongf(option, "is required for Secure Key Manager"))
+			err = errors.Join(err, config.Wrongf(option, "is required for Secure Key Manager, and %w", config.ErrUnset))
 		}
 	}
 	require("APPKEY", s.Appkey != "")

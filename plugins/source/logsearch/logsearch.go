@@ -52,7 +52,7 @@ func build(s settings, setup *node.Setup) (node.Source, error) {
 		auth = nhn.AppkeyOnly
 		api.useV2(s.Endpoint, string(s.Appkey), string(s.SecretKey))
 		if errs = append(errs, poll.Unused(setup, "by this version of the API", "TOKEN_ENDPOINT")); s.SecretKey == "" {
-			errs = append(errs, config.Wrongf("SECRET_KEY", "is required by this version of the API"))
+			errs = append(errs, config.Wrongf("SECRET_KEY", "is required by this version of the API, and %w", config.ErrUnset))
 		}
 	} else if api.useV3(s.Endpoint, string(s.Appkey)); s.SecretKey != "" {
 		errs = append(errs, config.Wrongf("SECRET_KEY", "is not used by this version of the API"))
