@@ -7,10 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"time"
 
 	gomysql "github.com/go-sql-driver/mysql"
+
+	"github.com/numastash/numastash/pkg/network"
 )
 
 var mysql = dialect{
@@ -92,16 +93,12 @@ func connectMySQL(d *Database) (driver.Connector, error) {
 	if level == tlsOff {
 		return gomysql.NewConnector(settings)
 	}
-	settings.TLS, settings.AllowFallbackToPlaintext = &tls.Config{InsecureSkipVerify: level < tlsVerifyName}, level == tlsPreferred
-	if path := d.parameters.Get("serverSslCert"); path != "" {
-		authorities, err := os.ReadFile(path)
-		if err != nil {
-			return nil, fmt.Errorf("serverSslCert: %w", err)
-		}
-		if settings.TLS.RootCAs = x509.NewCertPool(); !settings.TLS.RootCAs.AppendCertsFromPEM(authorities) {
-			return nil, fmt.Errorf("serverSslCert: %s holds no PEM certificate", path)
-		}
+	trust, err := network.TrustFile(d.parameters.Get("serverSslCert"))
+	if err != nil {
+		return nil, fmt.Errorf("serverSslCert: %w", err)
 	}
+	trust.InsecureSkipVerify = level < tlsVerifyName
+	settings.TLS, settings.AllowFallbackToPlaintext = trust, level == tlsPreferred
 	if level == tlsVerifyCA {
 		settings.TLS.VerifyConnection = verifyChain(settings.TLS.RootCAs)
 	}
