@@ -1,4 +1,4 @@
-// Package network holds what all connectors need of TLS.
+// Package network holds what all connectors need of TLS and HTTP.
 package network
 
 import (

@@ -7,10 +7,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
-	"net/url"
 	"sync"
 	"time"
 
@@ -89,51 +87,28 @@ func (c *Client) call(ctx context.Context, r Request, reply any) (used token, er
 		err = c.checkEnvelope(got)
 	}
 	if err == nil {
-		if err = json.Unmarshal(got.data, reply); err != nil {
+		if err = json.Unmarshal(got.Body, reply); err != nil {
 			err = fmt.Errorf("the reply is not as documented: %w", err)
 		}
 	}
 	return used, err
 }
 
-type answer struct {
-	status     int
-	retryAfter string
-	data       []byte
-}
-
-func (c *Client) send(ctx context.Context, method, target string, header http.Header, body []byte) (answer, error) {
+func (c *Client) send(ctx context.Context, method, target string, header http.Header, body []byte) (*network.Reply, error) {
 	client, err := c.http()
 	if err != nil {
-		return answer{}, retry.Misconfigured(err)
+		return nil, retry.Misconfigured(err)
 	}
 	request, err := http.NewRequestWithContext(ctx, method, target, bytes.NewReader(body))
 	if err != nil {
-		return answer{}, retry.Permanent(withoutURL(err))
+		return nil, retry.Permanent(network.WithoutURL(err))
 	}
 	request.Header = header
-	response, err := client.Do(request)
-	if explained := network.ExplainTLS(err); explained != nil {
-		return answer{}, retry.Misconfigured(explained)
-	} else if err != nil {
-		return answer{}, fmt.Errorf("%s: %w", request.URL.Host, withoutURL(err))
+	got, err := network.Exchange(client, request, maxReplyBytes)
+	if err == nil && got.TooLong {
+		return nil, retry.Permanent(fmt.Errorf("the reply is over the limit of %d MiB", maxReplyBytes>>20))
 	}
-	defer func() { _ = response.Body.Close() }() // all that counts has been read
-	data, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
-	if err != nil {
-		return answer{}, fmt.Errorf("the reply was cut short: %w", err)
-	}
-	if len(data) > maxReplyBytes {
-		return answer{}, retry.Permanent(fmt.Errorf("the reply is over the limit of %d MiB", maxReplyBytes>>20))
-	}
-	return answer{response.StatusCode, response.Header.Get("Retry-After"), data}, nil
-}
-
-func withoutURL(err error) error {
-	if named, ok := errors.AsType[*url.Error](err); ok {
-		return named.Err
-	}
-	return err
+	return got, err
 }
 
 // Error is a refusal.
@@ -155,7 +130,7 @@ func (e *Error) Says(status int) bool {
 }
 
 // checkEnvelope returns nil only for a reply that says it is a success.
-func (c *Client) checkEnvelope(got answer) error {
+func (c *Client) checkEnvelope(got *network.Reply) error {
 	var reply struct {
 		Header *struct {
 			IsSuccessful  bool
@@ -164,8 +139,8 @@ func (c *Client) checkEnvelope(got answer) error {
 		}
 		Error string // of OAuth, and of a gateway
 	}
-	status, err := got.status, json.Unmarshal(got.data, &reply)
-	refusal := &Error{Status: status, Message: cmp.Or(reply.Error, http.StatusText(status)), RetryAfter: got.retryAfter}
+	status, err := got.Status, json.Unmarshal(got.Body, &reply)
+	refusal := &Error{Status: status, Message: cmp.Or(reply.Error, http.StatusText(status)), RetryAfter: got.Header.Get("Retry-After")}
 	switch isOK := status/100 == 2; {
 	case isOK && (err != nil || reply.Header == nil):
 		return errors.New("the reply is not one of NHN Cloud's: it is no JSON with a header")

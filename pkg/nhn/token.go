@@ -63,7 +63,7 @@ func (c *Client) newToken(ctx context.Context) (token, error) {
 		AccessToken string  `json:"access_token"`
 		ExpiresIn   float64 `json:"expires_in"`
 	}
-	if json.Unmarshal(got.data, &reply) != nil || reply.AccessToken == "" {
+	if json.Unmarshal(got.Body, &reply) != nil || reply.AccessToken == "" {
 		return token{}, cmp.Or(c.checkEnvelope(got), errors.New("the reply holds none"))
 	}
 	c.variables.Hide("token", reply.AccessToken)

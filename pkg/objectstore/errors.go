@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"net"
 	"net/http"
-	"net/url"
 	"strings"
 
 	"github.com/minio/minio-go/v7"
@@ -40,9 +39,7 @@ func (b *Bucket) explain(err error) error {
 	}
 	reply, answered := errors.AsType[minio.ErrorResponse](err)
 	if !answered {
-		if failure, ok := errors.AsType[*url.Error](err); ok {
-			err = failure.Err
-		}
+		err = network.WithoutURL(err)
 		for failure := new(net.OpError); errors.As(err, &failure); {
 			err = failure.Err // without our own port
 		}

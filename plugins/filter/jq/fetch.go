@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/itchyny/gojq"
+
+	"github.com/numastash/numastash/pkg/network"
 )
 
 // fetcher makes the requests of fetch. Any part of a URL but its host may be a credential,
@@ -145,8 +147,5 @@ func checkRedirect(next *http.Request, earlier []*http.Request) error {
 var quoted = regexp.MustCompile(` ?"(?:[^"\\]|\\.)*"`)
 
 func withoutURLs(err error) string {
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		err = failure.Err
-	}
-	return strings.TrimSuffix(quoted.ReplaceAllString(err.Error(), ""), " for")
+	return strings.TrimSuffix(quoted.ReplaceAllString(network.WithoutURL(err).Error(), ""), " for")
 }

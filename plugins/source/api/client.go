@@ -2,9 +2,7 @@ package api
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -19,14 +17,6 @@ import (
 type client struct {
 	http     func() (*http.Client, error)
 	maxBytes int
-}
-
-type reply struct {
-	status  int
-	header  http.Header
-	url     *url.URL // after redirects
-	body    []byte
-	tooLong bool
 }
 
 func newClient(s *settings, setup *node.Setup) *client {
@@ -59,47 +49,28 @@ func checkSameServer(from, to *url.URL) error {
 	return nil
 }
 
-func (c *client) do(request *http.Request) (*reply, error) {
+func (c *client) do(request *http.Request) (*network.Reply, error) {
 	client, err := c.http()
 	if err != nil {
 		return nil, retry.Misconfigured(err)
 	}
-	response, err := client.Do(request)
-	if explained := network.ExplainTLS(err); explained != nil {
-		return nil, retry.Misconfigured(explained)
-	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", request.URL.Host, withoutURL(err))
-	}
-	defer func() { _ = response.Body.Close() }() // all that counts has been read
-	body, err := io.ReadAll(io.LimitReader(response.Body, int64(c.maxBytes)+1))
-	if err != nil {
-		return nil, fmt.Errorf("the reply was cut short: %w", err)
-	}
-	return &reply{response.StatusCode, response.Header, response.Request.URL, body, len(body) > c.maxBytes}, nil
+	return network.Exchange(client, request, c.maxBytes)
 }
 
-// withoutURL leaves out what may hold a secret.
-func withoutURL(err error) error {
-	if named, ok := errors.AsType[*url.Error](err); ok {
-		return named.Err
-	}
-	return err
-}
-
-// refusal returns nil for a status of success.
-func (r *reply) refusal(quote func([]byte) string) error {
-	if r.status/100 == 2 {
+// refusalIn returns nil for a status of success.
+func refusalIn(r *network.Reply, quote func([]byte) string) error {
+	if r.Status/100 == 2 {
 		return nil
 	}
-	err := fmt.Errorf("%s answers %d %s: %s", r.url.Host, r.status, http.StatusText(r.status), quote(r.body))
-	switch retryAfter := r.header.Get("Retry-After"); {
-	case r.status == http.StatusTooManyRequests || retryAfter != "" && r.status == http.StatusForbidden:
+	err := fmt.Errorf("%s answers %d %s: %s", r.URL.Host, r.Status, http.StatusText(r.Status), quote(r.Body))
+	switch retryAfter := r.Header.Get("Retry-After"); {
+	case r.Status == http.StatusTooManyRequests || retryAfter != "" && r.Status == http.StatusForbidden:
 		return poll.Limited(err, retryAfter)
-	case r.status == http.StatusRequestEntityTooLarge:
+	case r.Status == http.StatusRequestEntityTooLarge:
 		return poll.TooLarge(err)
-	case r.status == http.StatusServiceUnavailable:
+	case r.Status == http.StatusServiceUnavailable:
 		return poll.Unavailable(err, retryAfter)
-	case r.status/100 == 5 || r.status == http.StatusRequestTimeout:
+	case r.Status/100 == 5 || r.Status == http.StatusRequestTimeout:
 		return err
 	default:
 		return retry.Misconfigured(err)

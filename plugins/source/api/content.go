@@ -18,6 +18,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/network"
 	"github.com/numastash/numastash/pkg/poll"
 	"github.com/numastash/numastash/pkg/retry"
 )
@@ -90,20 +91,20 @@ func (s *service) quote(body []byte) string {
 	return fmt.Sprintf("%.300q", strings.Join(strings.Fields(clean), " "))
 }
 
-func (s *service) read(got *reply) (found content, err error) {
-	refusal := got.refusal(s.quote)
+func (s *service) read(got *network.Reply) (found content, err error) {
+	refusal := refusalIn(got, s.quote)
 	_, isLimit := errors.AsType[*poll.RateLimit](refusal)
-	if isLimit || refusal != nil && (s.Records.xml == nil || got.tooLong || got.status == http.StatusServiceUnavailable) {
+	if isLimit || refusal != nil && (s.Records.xml == nil || got.TooLong || got.Status == http.StatusServiceUnavailable) {
 		return found, refusal
 	}
-	if got.tooLong {
+	if got.TooLong {
 		return found, malformed{s.tooLarge(fmt.Errorf("the reply is over %d bytes, the limit of NUMASTASH_MAX_RECORD_BYTES", s.client.maxBytes))}
 	}
-	mediaType, parameters, _ := mime.ParseMediaType(got.header.Get("Content-Type")) // without one, the body decides
-	text, err := decode(got.body, parameters["charset"])
+	mediaType, parameters, _ := mime.ParseMediaType(got.Header.Get("Content-Type")) // without one, the body decides
+	text, err := decode(got.Body, parameters["charset"])
 	switch {
 	case err != nil:
-	case got.status == http.StatusNoContent:
+	case got.Status == http.StatusNoContent:
 	case s.Records.xml != nil:
 		found, err = s.readXML(text)
 	default:

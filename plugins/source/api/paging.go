@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/network"
 	"github.com/numastash/numastash/pkg/poll"
 	"github.com/numastash/numastash/pkg/retry"
 )
@@ -49,7 +50,7 @@ func (s *service) open(w poll.Window) poll.Pager {
 	return p.next
 }
 
-func (p *pager) ask(ctx context.Context) (*reply, error) {
+func (p *pager) ask(ctx context.Context) (*network.Reply, error) {
 	link := ""
 	if p.Paging == "link" {
 		link = p.token
@@ -68,7 +69,7 @@ func (p *pager) next(ctx context.Context) (poll.Page, error) {
 	if err != nil {
 		return poll.Page{}, err
 	}
-	if got.status == http.StatusNotFound && p.Paging == "page" && p.pages > 0 { // how many services end
+	if got.Status == http.StatusNotFound && p.Paging == "page" && p.pages > 0 { // how many services end
 		return poll.Page{Last: true}, nil
 	}
 	found, err := p.read(got)
@@ -85,7 +86,7 @@ func (p *pager) next(ctx context.Context) (poll.Page, error) {
 }
 
 // turn moves on from a page that was read.
-func (p *pager) turn(got *reply, found content) poll.Page {
+func (p *pager) turn(got *network.Reply, found content) poll.Page {
 	page, isEmpty := poll.Page{Records: found.records}, len(found.records) == 0
 	if p.Paging == "link" {
 		if found.next, page.Failure = p.link(got, found.next); page.Failure != nil {
@@ -130,9 +131,9 @@ var (
 )
 
 // link returns the whole URL of the next page, or "".
-func (p *pager) link(got *reply, written string) (string, error) {
+func (p *pager) link(got *network.Reply, written string) (string, error) {
 	if !p.Next.isSet() {
-		for _, link := range headerLink.FindAllStringSubmatch(strings.Join(got.header.Values("Link"), ","), -1) {
+		for _, link := range headerLink.FindAllStringSubmatch(strings.Join(got.Header.Values("Link"), ","), -1) {
 			if nextRelation.MatchString(link[2]) {
 				written = link[1]
 			}
@@ -141,11 +142,11 @@ func (p *pager) link(got *reply, written string) (string, error) {
 	if written == "" {
 		return "", nil
 	}
-	target, err := got.url.Parse(written)
+	target, err := got.URL.Parse(written)
 	if err != nil {
-		return "", fmt.Errorf("the next link is no URL: %w", withoutURL(err))
+		return "", fmt.Errorf("the next link is no URL: %w", network.WithoutURL(err))
 	}
-	if err := checkSameServer(got.url, target); err != nil {
+	if err := checkSameServer(got.URL, target); err != nil {
 		return "", fmt.Errorf("the next link %w", err)
 	}
 	return target.String(), nil

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/network"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/poll"
 )
@@ -125,7 +126,7 @@ func (r *request) build(ctx context.Context, v values, link string) (*http.Reque
 	}
 	built, err := http.NewRequestWithContext(ctx, r.method, cmp.Or(link, target.fill(v)), strings.NewReader(r.body.fill(v)))
 	if err != nil {
-		return nil, withoutURL(err)
+		return nil, network.WithoutURL(err)
 	}
 	built.URL.RawQuery = strings.ReplaceAll(built.URL.RawQuery, " ", "%20") // as a browser does
 	built.Header = r.fixed.Clone()

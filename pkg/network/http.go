@@ -1,0 +1,45 @@
+package network
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+
+	"github.com/numastash/numastash/pkg/retry"
+)
+
+// Reply is a response that has been read.
+type Reply struct {
+	Status int
+	Header http.Header
+	URL    *url.URL // after redirects
+	Body   []byte
+	// TooLong says that Body is only the start.
+	TooLong bool
+}
+
+// Exchange sends a request and reads the reply. A failure of TLS is [retry.Misconfigured].
+func Exchange(client *http.Client, request *http.Request, maxBytes int) (*Reply, error) {
+	response, err := client.Do(request)
+	if explained := ExplainTLS(err); explained != nil {
+		return nil, retry.Misconfigured(explained)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", request.URL.Host, WithoutURL(err))
+	}
+	defer func() { _ = response.Body.Close() }() // all that counts has been read
+	body, err := io.ReadAll(io.LimitReader(response.Body, int64(maxBytes)+1))
+	if err != nil {
+		return nil, fmt.Errorf("the reply was cut short: %w", err)
+	}
+	return &Reply{response.StatusCode, response.Header, response.Request.URL, body, len(body) > maxBytes}, nil
+}
+
+// WithoutURL leaves out of an error the URL, which may hold a secret.
+func WithoutURL(err error) error {
+	if named, ok := errors.AsType[*url.Error](err); ok {
+		return named.Err
+	}
+	return err
+}
