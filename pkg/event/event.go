@@ -2,7 +2,6 @@ package event
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -38,18 +37,7 @@ func New(limits Limits) *Event {
 // error, and the event then holds it as text.
 func (e *Event) Reset(m *Message) error {
 	e.clear(m)
-	if text := bytes.TrimLeft(m.Payload, " \t\r\n"); len(text) == 0 || text[0] != '{' {
-		e.wrap()
-		return nil
-	}
-	var err error
-	if e.root, err = e.ParseBytes(m.Payload); err == nil {
-		return nil
-	}
-	if e.wrap(); errors.Is(err, ErrTooDeep) {
-		return err
-	}
-	return nil
+	return e.SetBytes(m.Payload)
 }
 
 // ResetText makes e the event {"message": the payload's text}, even if that text is JSON.
