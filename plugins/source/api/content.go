@@ -1,7 +1,6 @@
 package api
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"mime"
@@ -11,16 +10,13 @@ import (
 
 	"github.com/antchfx/xpath"
 	"github.com/theory/jsonpath"
-	"golang.org/x/net/html/charset"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/network"
 	"github.com/numastash/numastash/pkg/poll"
 	"github.com/numastash/numastash/pkg/retry"
+	"github.com/numastash/numastash/pkg/xmldoc"
 )
 
 // path is a setting that selects in a reply.
@@ -31,9 +27,6 @@ type path struct {
 	xmlParent *xpath.Expr
 }
 
-// Matches a text in quotes, or a name's prefix and the character after it.
-var quotedOrPrefix = regexp.MustCompile(`('[^']*'|"[^"]*")|[\pL_][\pL\pN_.-]*:([\pL_*])`)
-
 var childStep = regexp.MustCompile(`^([^|]*[^/|])/[\pL\pN_.*-]+$`)
 
 func (p *path) UnmarshalText(text []byte) (err error) {
@@ -42,7 +35,7 @@ func (p *path) UnmarshalText(text []byte) (err error) {
 	case strings.HasPrefix(written, "$"):
 		p.json, err = jsonpath.Parse(written)
 	case strings.Contains(written, "/"):
-		written = quotedOrPrefix.ReplaceAllString(written, "$1$2")
+		written = xmldoc.WithoutPrefixes(written)
 		if p.xml, err = xpath.Compile(written); err == nil && childStep.MatchString(written) {
 			p.xmlParent, err = xpath.Compile(childStep.ReplaceAllString(written, "$1"))
 		}
@@ -101,9 +94,10 @@ func (s *service) read(got *network.Reply) (found content, err error) {
 		return found, malformed{s.tooLarge(fmt.Errorf("the reply is over %d bytes, the limit of NUMASTASH_MAX_RECORD_BYTES", s.client.maxBytes))}
 	}
 	mediaType, parameters, _ := mime.ParseMediaType(got.Header.Get("Content-Type")) // without one, the body decides
-	text, err := decode(got.Body, parameters["charset"])
+	text, err := xmldoc.Decode(got.Body, parameters["charset"])
 	switch {
 	case err != nil:
+		err = malformed{fmt.Errorf("the reply: %w", err)}
 	case got.Status == http.StatusNoContent:
 	case s.Records.xml != nil:
 		found, err = s.readXML(text)
@@ -125,23 +119,3 @@ func (s *service) read(got *network.Reply) (found content, err error) {
 
 // errWebPage is an outage: a proxy's or a login's page stands where the service should.
 var errWebPage = retry.Misconfigured(errors.New("the reply is a web page"))
-
-var declaredCharset = regexp.MustCompile(`^<\?xml[^>]*\sencoding\s*=\s*["']([^"']+)`)
-
-// decode gives UTF-8. A byte order mark goes before the header's charset, and that before XML's own.
-func decode(body []byte, name string) ([]byte, error) {
-	if declared := declaredCharset.FindSubmatch(body); name == "" && declared != nil {
-		name = string(declared[1])
-	}
-	from := encoding.Nop
-	if named, canonical := charset.Lookup(name); named == nil && name != "" {
-		return nil, malformed{fmt.Errorf("the reply's charset %q is unknown", name)}
-	} else if named != nil && canonical != "utf-8" {
-		from = named
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(from.NewDecoder()), body)
-	if err != nil {
-		return nil, malformed{err}
-	}
-	return bytes.TrimSpace(text), nil
-}

@@ -7,9 +7,11 @@ import (
 
 	"github.com/antchfx/xmlquery"
 	"github.com/antchfx/xpath"
+	"github.com/theory/jsonpath"
 	"github.com/theory/jsonpath/spec"
 
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/jsonselect"
 )
 
 // unsuccessful is a reply that is well formed, but may stand for a failure. It is asked for again.
@@ -24,21 +26,21 @@ func (s *service) lacksRecords() error {
 }
 
 // judgeJSON tells a page from a failure that came with a status of success.
-func (s *service) judgeJSON(root *event.Value, plain any, hasRecords bool) error {
+func (s *service) judgeJSON(document *jsonselect.Document, hasRecords bool) error {
 	if s.Success.json != nil {
-		if !slices.ContainsFunc(s.Success.json.Select(plain), func(v any) bool { return v != nil && v != false }) {
+		if !slices.ContainsFunc(document.Select(s.Success.json), isTruthy) {
 			return s.lacksSuccess()
 		}
 		return nil
 	}
-	list := listOf(s.Records.json.Query())
+	root, list := document.Root, listOf(s.Records.json.Query())
 	isWhole := len(list.Segments()) == 0 // so a failure's own fields would be taken for records
 	switch {
 	case (isWhole || !hasRecords) && complains(root):
 		return unsuccessful{fmt.Errorf("the reply reports a failure (if it is none, set %s)", s.setup.Name("SUCCESS"))}
 	case hasRecords:
 		return nil
-	case isWhole && root.Kind() != event.Array, !slices.ContainsFunc(list.Select(plain, plain), isCollection):
+	case isWhole && root.Kind() != event.Array, !slices.ContainsFunc(document.Select(jsonpath.New(list)), isCollection):
 		return s.lacksRecords()
 	}
 	return nil
@@ -57,12 +59,12 @@ func listOf(query *spec.PathQuery) *spec.PathQuery {
 	return query
 }
 
-func isCollection(plain any) bool {
-	switch plain.(type) {
-	case []any, map[string]any:
-		return true
-	}
-	return false
+func isTruthy(v *event.Value) bool {
+	return v.IsTrue() || v.Kind() > event.Bool
+}
+
+func isCollection(v *event.Value) bool {
+	return v.Kind() >= event.Array
 }
 
 // complains knows the usual ways to report a failure.

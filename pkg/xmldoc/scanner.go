@@ -1,0 +1,130 @@
+package xmldoc
+
+import (
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/numastash/numastash/pkg/event"
+)
+
+// scanner yields a well-formed document's tokens, with their prefixes as they were written.
+type scanner struct {
+	text    []byte // with entities expanded
+	limits  event.Limits
+	decoder *xml.Decoder
+	start   int                // of the last token, in text
+	open    []xml.StartElement // the last token's ancestors, and itself if it is a start tag
+	hasRoot bool
+	hasDTD  bool
+}
+
+func newScanner(text []byte, limits event.Limits) *scanner {
+	s := &scanner{limits: limits}
+	s.read(text)
+	return s
+}
+
+func (s *scanner) read(text []byte) {
+	s.text, s.decoder = text, xml.NewDecoder(bytes.NewReader(text))
+	s.decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
+}
+
+// end is where the last token ends in text.
+func (s *scanner) end() int {
+	return int(s.decoder.InputOffset())
+}
+
+// next returns nil after the last token.
+func (s *scanner) next() (xml.Token, error) {
+	s.start = s.end()
+	token, err := s.decoder.RawToken()
+	switch {
+	case errors.Is(err, io.EOF) && len(s.open) > 0:
+		return nil, s.wrong("<%.60s> is not closed", qualified(s.open[len(s.open)-1].Name))
+	case errors.Is(err, io.EOF) && !s.hasRoot:
+		return nil, s.wrong("there is no element")
+	case errors.Is(err, io.EOF):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	}
+	switch token := token.(type) {
+	case xml.StartElement:
+		err = s.enter(token)
+	case xml.EndElement:
+		err = s.leave(token)
+	case xml.CharData:
+		if len(s.open) == 0 && len(bytes.TrimSpace(token)) > 0 {
+			err = s.wrong("there is text outside the root element")
+		}
+	case xml.Directive:
+		err = s.declare(token)
+	}
+	return token, err
+}
+
+func (s *scanner) enter(tag xml.StartElement) error {
+	if len(s.open) == 0 && s.hasRoot {
+		return s.wrong("<%.60s> is a second root element", qualified(tag.Name))
+	}
+	if len(s.open) == s.limits.Depth {
+		return s.limits.TooDeep()
+	}
+	s.open, s.hasRoot = append(s.open, tag), true
+	return nil
+}
+
+func (s *scanner) leave(tag xml.EndElement) error {
+	last := len(s.open) - 1
+	if last < 0 {
+		return s.wrong("</%.60s> closes nothing", qualified(tag.Name))
+	}
+	if name := s.open[last].Name; name != tag.Name {
+		return s.wrong("<%.60s> is closed by </%.60s>", qualified(name), qualified(tag.Name))
+	}
+	s.open = s.open[:last]
+	return nil
+}
+
+// declare takes a DOCTYPE, and goes on in a copy of the text that has its entities expanded.
+func (s *scanner) declare(doctype xml.Directive) error {
+	if s.hasRoot || s.hasDTD {
+		return s.wrong("a declaration is out of place")
+	}
+	s.hasDTD = true
+	x := expansion{entities: entitiesIn(string(doctype))}
+	if len(x.entities) == 0 {
+		return nil
+	}
+	line, _ := s.decoder.InputPos()
+	x.text = slices.Repeat([]byte{'\n'}, line-1) // so that errors name the right line
+	if err := x.append(event.View(s.text[s.end():]), 0); err != nil {
+		return err
+	}
+	s.read(x.text)
+	return nil
+}
+
+func (s *scanner) wrong(format string, args ...any) error {
+	line, _ := s.decoder.InputPos()
+	return &xml.SyntaxError{Msg: fmt.Sprintf(format, args...), Line: line}
+}
+
+func qualified(name xml.Name) string {
+	if name.Space == "" {
+		return name.Local
+	}
+	return name.Space + ":" + name.Local
+}
+
+// declaredPrefix reports whether an attribute declares a namespace, and for which prefix.
+func declaredPrefix(attribute xml.Name) (prefix string, declares bool) {
+	if attribute.Space == "xmlns" {
+		return attribute.Local, true
+	}
+	return "", attribute == xml.Name{Local: "xmlns"}
+}

@@ -1,0 +1,81 @@
+package xmldoc
+
+import (
+	"bytes"
+	"encoding/xml"
+	"slices"
+
+	"github.com/numastash/numastash/pkg/event"
+)
+
+// Split emits each element that lies depth levels below the root, as it was written, and with the
+// namespaces that it inherits. An error may come after some were emitted.
+func Split(text []byte, depth int, limits event.Limits, emit func(element []byte) error) error {
+	s := newScanner(text, limits)
+	var (
+		first     xml.StartElement
+		start     int
+		inherited []xml.Attr
+		isStale   bool
+	)
+	for {
+		token, err := s.next()
+		if token == nil || err != nil {
+			return err
+		}
+		switch token := token.(type) {
+		case xml.StartElement:
+			if isStale = isStale || len(s.open) <= depth; len(s.open) == depth+1 {
+				first, start = token, s.start
+			}
+		case xml.EndElement:
+			if len(s.open) != depth {
+				continue
+			}
+			if isStale {
+				inherited, isStale = namespacesOf(s.open), false
+			}
+			if err := emit(withNamespaces(s.text[start:s.end()], first, inherited)); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// namespacesOf lists the declarations that hold inside the last of the ancestors.
+func namespacesOf(ancestors []xml.StartElement) (declarations []xml.Attr) {
+	places := map[xml.Name]int{}
+	for _, ancestor := range ancestors {
+		for _, attribute := range ancestor.Attr {
+			if at, isKnown := places[attribute.Name]; isKnown {
+				declarations[at] = attribute
+			} else if _, declares := declaredPrefix(attribute.Name); declares {
+				places[attribute.Name], declarations = len(declarations), append(declarations, attribute)
+			}
+		}
+	}
+	return slices.DeleteFunc(declarations, func(a xml.Attr) bool { return a.Value == "" })
+}
+
+// withNamespaces adds unused declarations too, since a value may hold a prefix, as xsi:type's does.
+func withNamespaces(element []byte, tag xml.StartElement, inherited []xml.Attr) []byte {
+	if len(inherited) == 0 {
+		return slices.Clip(element)
+	}
+	own := map[xml.Name]bool{}
+	for _, attribute := range tag.Attr {
+		own[attribute.Name] = true
+	}
+	nameEnd := bytes.IndexAny(element, " \t\r\n/>")
+	var whole bytes.Buffer
+	whole.Write(element[:nameEnd])
+	for _, declaration := range inherited {
+		if !own[declaration.Name] {
+			whole.WriteString(" " + qualified(declaration.Name) + `="`)
+			_ = xml.EscapeText(&whole, []byte(declaration.Value)) // a Buffer does not fail
+			whole.WriteByte('"')
+		}
+	}
+	whole.Write(element[nameEnd:])
+	return whole.Bytes()
+}

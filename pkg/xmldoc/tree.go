@@ -1,0 +1,118 @@
+package xmldoc
+
+import (
+	"encoding/xml"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/antchfx/xmlquery"
+
+	"github.com/numastash/numastash/pkg/event"
+)
+
+// Parse reads a document in UTF-8 into a tree for XPath. A prefix that nothing declares is allowed, and has no namespace.
+func Parse(text []byte, limits event.Limits) (*xmlquery.Node, error) {
+	s := newScanner(text, limits)
+	b := builder{parent: &xmlquery.Node{Type: xmlquery.DocumentNode}, namespaces: map[string][]string{}}
+	for {
+		token, err := s.next()
+		if err != nil {
+			return nil, err
+		}
+		switch token := token.(type) {
+		case nil:
+			return b.parent, nil
+		case xml.StartElement:
+			b.enter(token)
+		case xml.EndElement:
+			b.leave()
+		case xml.CharData:
+			if len(s.open) > 0 {
+				b.text = append(b.text, token...)
+			}
+		case xml.Comment:
+			b.add(&xmlquery.Node{Type: xmlquery.CommentNode, Data: string(token)})
+		}
+	}
+}
+
+type builder struct {
+	parent     *xmlquery.Node
+	text       []byte              // to XPath, text and the CDATA beside it are one node
+	namespaces map[string][]string // by prefix, the innermost last
+}
+
+func (b *builder) add(n *xmlquery.Node) {
+	b.endText()
+	xmlquery.AddChild(b.parent, n)
+}
+
+func (b *builder) endText() {
+	if len(b.text) > 0 {
+		xmlquery.AddChild(b.parent, &xmlquery.Node{Type: xmlquery.TextNode, Data: string(b.text)})
+		b.text = b.text[:0]
+	}
+}
+
+func (b *builder) enter(tag xml.StartElement) {
+	for _, a := range tag.Attr {
+		if prefix, declares := declaredPrefix(a.Name); declares {
+			b.namespaces[prefix] = append(b.namespaces[prefix], a.Value)
+		}
+	}
+	n := &xmlquery.Node{Type: xmlquery.ElementNode, Data: tag.Name.Local, Prefix: tag.Name.Space, NamespaceURI: b.namespace(tag.Name.Space)}
+	n.Attr = make([]xmlquery.Attr, len(tag.Attr))
+	for i, a := range tag.Attr {
+		if n.Attr[i] = (xmlquery.Attr{Name: a.Name, Value: a.Value}); a.Name.Space != "" {
+			n.Attr[i].NamespaceURI = b.namespace(a.Name.Space)
+		}
+	}
+	b.add(n)
+	b.parent = n
+}
+
+func (b *builder) leave() {
+	b.endText()
+	for _, a := range b.parent.Attr {
+		if prefix, declares := declaredPrefix(a.Name); declares {
+			b.namespaces[prefix] = b.namespaces[prefix][:len(b.namespaces[prefix])-1]
+		}
+	}
+	b.parent = b.parent.Parent
+}
+
+func (b *builder) namespace(prefix string) string {
+	if declared := b.namespaces[prefix]; len(declared) > 0 {
+		return declared[len(declared)-1]
+	}
+	if prefix == "xml" {
+		return "http://www.w3.org/XML/1998/namespace"
+	}
+	return ""
+}
+
+// DropPrefixes leaves local names in a tree, since a writer may choose other prefixes each time.
+func DropPrefixes(n *xmlquery.Node) {
+	n.Prefix = ""
+	n.Attr = slices.DeleteFunc(n.Attr, func(a xmlquery.Attr) bool {
+		_, declares := declaredPrefix(a.Name)
+		return declares
+	})
+	for i := range n.Attr {
+		n.Attr[i].Name.Space = ""
+	}
+	for child := n.FirstChild; child != nil; child = child.NextSibling {
+		DropPrefixes(child)
+	}
+}
+
+// Matches a text in quotes, or a name's prefix and the character after it.
+var quotedOrPrefix = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`('[^']*'|"[^"]*")|[\pL_][\pL\pN_.-]*:([\pL_*])`)
+})
+
+// WithoutPrefixes is [DropPrefixes] for an XPath.
+func WithoutPrefixes(path string) string {
+	return quotedOrPrefix().ReplaceAllString(path, "$1$2")
+}
