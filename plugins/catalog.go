@@ -24,10 +24,12 @@ import (
 	"github.com/numastash/numastash/plugins/filter/rename"
 	"github.com/numastash/numastash/plugins/filter/route"
 	"github.com/numastash/numastash/plugins/filter/split"
+	"github.com/numastash/numastash/plugins/filter/splitter"
 	"github.com/numastash/numastash/plugins/filter/strip"
 	"github.com/numastash/numastash/plugins/filter/translate"
 	"github.com/numastash/numastash/plugins/filter/truncate"
 	"github.com/numastash/numastash/plugins/filter/uuid"
+	xmlfilter "github.com/numastash/numastash/plugins/filter/xml"
 	filesink "github.com/numastash/numastash/plugins/sink/file"
 	kafkasink "github.com/numastash/numastash/plugins/sink/kafka"
 	s3sink "github.com/numastash/numastash/plugins/sink/s3"
@@ -76,10 +78,12 @@ func Catalog() node.Catalog {
 		rename.Node,
 		route.Node,
 		split.Node,
+		splitter.Node,
 		strip.Node,
 		translate.Node,
 		truncate.Node,
 		uuid.Node,
+		xmlfilter.Node,
 
 		filesink.Node,
 		kafkasink.Node,

@@ -1,0 +1,84 @@
+package splitter
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+
+	"github.com/numastash/numastash/pkg/event"
+)
+
+// sequence is a setting that may hold any byte.
+type sequence struct{ bytes []byte }
+
+func (s *sequence) UnmarshalText(text []byte) error {
+	s.bytes = nil
+	for rest := string(text); rest != ""; {
+		if rest[0] != '\\' || len(rest) == 1 {
+			s.bytes, rest = append(s.bytes, rest[0]), rest[1:]
+			continue
+		}
+		char, isRune, after, err := strconv.UnquoteChar(rest, 0)
+		if err != nil || isRune {
+			return fmt.Errorf(`%.4s is no escape: write \n, \r, \t, \\ or \xNN`, rest)
+		}
+		s.bytes, rest = append(s.bytes, byte(char)), after
+	}
+	if len(s.bytes) == 0 {
+		return errors.New("is empty")
+	}
+	return nil
+}
+
+var errIsObject = errors.New("the payload is a JSON object: give its source the codec raw, or cut one of its fields with the filter split")
+
+func (f *filter) splitBinary(e *event.Event) error {
+	count := 0
+	for piece := range f.pieces(e.Bytes()) {
+		if len(piece) == 0 {
+			continue
+		}
+		if count++; count > 1 && e.IsObject() {
+			return errIsObject
+		}
+		if err := emitBytes(e, slices.Clip(piece)); err != nil {
+			return err
+		}
+	}
+	if count == 0 {
+		e.Drop()
+	}
+	return nil
+}
+
+func (f *filter) pieces(payload []byte) iter.Seq[[]byte] {
+	switch f.By {
+	case "sequence":
+		return bytes.SplitSeq(payload, f.Sequence.bytes)
+	case "bytes":
+		return slices.Chunk(payload, f.Bytes)
+	default:
+		return groupLines(bytes.TrimPrefix(payload, []byte("\uFEFF")), f.Lines)
+	}
+}
+
+// groupLines yields runs of lines, without the last one's end. Empty lines do not count.
+func groupLines(text []byte, most int) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		var start, end, count int
+		for line := range bytes.Lines(text) {
+			if end += len(line); len(bytes.Trim(line, "\r\n")) > 0 {
+				count++
+			}
+			if count == most || end == len(text) {
+				if !yield(bytes.Trim(text[start:end], "\r\n")) {
+					return
+				}
+				start, count = end, 0
+			}
+		}
+	}
+}

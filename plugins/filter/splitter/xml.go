@@ -1,0 +1,31 @@
+package splitter
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/xmldoc"
+)
+
+func (f *filter) splitXML(e *event.Event) error {
+	if e.IsObject() {
+		return errors.New("the payload is a JSON object, not XML: give its source the codec raw")
+	}
+	text, err := xmldoc.Decode(e.Bytes(), "")
+	if err != nil {
+		return err
+	}
+	total := 0
+	err = xmldoc.Split(text, f.Depth, e.Limits(), func(element []byte) error {
+		total += len(element)
+		if err := f.checkSize(total); err != nil {
+			return err
+		}
+		return emitBytes(e, element)
+	})
+	if err == nil && total == 0 {
+		return fmt.Errorf("the document has no element at depth %d", f.Depth)
+	}
+	return err
+}
