@@ -1,27 +1,24 @@
 package regex
 
 import (
-	"slices"
-	"sync"
+	"fmt"
 	"time"
 
-	"github.com/dlclark/regexp2/v2"
+	"github.com/numastash/numastash/pkg/regex/bytecode"
 )
 
 // Match is where a pattern matched. It is valid only during the call that it is given to.
 type Match struct {
-	text    string
-	view    regexp2.MatchView
-	offsets []int // of each character and of the end; nil where every character is one byte
+	text  string
+	spans []int32
 }
 
 // Span returns the bytes of the text that a capture took, if it took part. Number 0 is the whole match.
 func (m Match) Span(number int) (start, end int, ok bool) {
-	start, length, ok := m.view.GroupRange(number)
-	if m.offsets == nil {
-		return start, start + length, ok
+	if 2*number >= len(m.spans) || m.spans[2*number] < 0 {
+		return 0, 0, false
 	}
-	return m.offsets[start], m.offsets[start+length], ok
+	return int(m.spans[2*number]), int(m.spans[2*number+1]), true
 }
 
 // Text returns the part of the text that a capture took, if it took part.
@@ -55,51 +52,21 @@ func (re *Regexp) FindAll(text string, use func(Match)) error {
 	return err
 }
 
+// MatchString reports whether the pattern matches anywhere in the text.
+func (re *Regexp) MatchString(text string) (bool, error) {
+	return re.Find(text, 0, func(Match) {})
+}
+
 func (re *Regexp) search(text string, timeout time.Duration, yield func(Match) bool) error {
-	s := scratches.Get().(*scratch)
-	defer s.release()
-	engine := re.engine
-	if timeout > 0 {
-		s.engine, engine = *re.engine, &s.engine
-		engine.MatchTimeout = timeout
+	if len(text) > bytecode.MaxTextBytes {
+		return fmt.Errorf("the text is longer than the limit of %d bytes", bytecode.MaxTextBytes)
 	}
-	offsets := s.decode(text)
-	return ownError(engine.FindRunesMatches(s.runes, 0, func(view regexp2.MatchView) bool {
-		return yield(Match{text: text, view: view, offsets: offsets})
-	}))
-}
-
-// scratch is what one search needs.
-type scratch struct {
-	engine  regexp2.Regexp // a copy that shares all but its timeout
-	runes   []rune
-	offsets []int
-}
-
-var scratches = sync.Pool{New: func() any { return new(scratch) }}
-
-// What a huge text needed is not kept for the ordinary ones after it.
-const maxKeptRunes = 1 << 18
-
-func (s *scratch) decode(text string) (offsets []int) {
-	runes, count := slices.Grow(s.runes[:0], len(text))[:len(text)], 0
-	for _, r := range text {
-		runes[count] = r
-		count++
+	if timeout <= 0 {
+		timeout = re.timeout
 	}
-	if s.runes = runes[:count]; count == len(text) {
-		return nil
+	withSpans := func(spans []int32) bool { return yield(Match{text, spans}) }
+	if re.program != nil {
+		return re.program.Search(text, timeout, withSpans)
 	}
-	s.offsets = slices.Grow(s.offsets[:0], count+1)
-	for offset := range text {
-		s.offsets = append(s.offsets, offset)
-	}
-	s.offsets = append(s.offsets, len(text))
-	return s.offsets
-}
-
-func (s *scratch) release() {
-	if cap(s.runes) <= maxKeptRunes {
-		scratches.Put(s)
-	}
+	return re.general.search(text, timeout, withSpans)
 }

@@ -5,14 +5,11 @@
 package regex
 
 import (
-	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 	"time"
 
-	"github.com/dlclark/regexp2/v2"
-
+	"github.com/numastash/numastash/pkg/regex/bytecode"
 	"github.com/numastash/numastash/pkg/regex/syntax"
 )
 
@@ -21,21 +18,16 @@ const DefaultTimeout = 5 * time.Second
 
 // The ways in which a search can end without an answer.
 var (
-	ErrTimeout      = errors.New("the pattern ran out of time")
-	ErrBacktracking = fmt.Errorf("the pattern needs more than the limit of %d MiB for backtracking", stackSlots*8>>20)
+	ErrTimeout      = bytecode.ErrTimeout
+	ErrBacktracking = bytecode.ErrBacktracking
 )
-
-// Enough for a group that repeats once for each character of a megabyte.
-const stackSlots = 1 << 23
-
-func init() {
-	regexp2.SetTimeoutCheckPeriod(10 * time.Millisecond)
-}
 
 // Options say how a pattern is read and run.
 type Options struct {
 	DotAll  bool          // a dot matches a newline too, as under (?m)
 	Timeout time.Duration // for one call; zero means none
+	// General passes over the faster engine, so that tests and benchmarks can compare the two.
+	General bool
 }
 
 // Regexp is a compiled pattern. It is safe for concurrent use.
@@ -43,7 +35,8 @@ type Regexp struct {
 	pattern string
 	names   []string
 	timeout time.Duration
-	engine  *regexp2.Regexp
+	program *bytecode.Program
+	general *general // for a pattern that has no program
 }
 
 // Compile reads a pattern. A construct that is not supported is an error that names it.
@@ -52,14 +45,21 @@ func Compile(pattern string, options Options) (*Regexp, error) {
 	if err != nil {
 		return nil, err
 	}
-	engine, err := regexp2.Compile(tree.Regexp2(), regexp2.OptionMaxBacktrackingStackSize(stackSlots))
-	if err != nil {
-		return nil, fmt.Errorf("the pattern does not compile: %.200w", err)
+	re := &Regexp{pattern: pattern, names: tree.Names, timeout: options.Timeout}
+	if !options.General {
+		if re.program, err = bytecode.Compile(tree); err == nil {
+			return re, nil
+		}
 	}
-	if options.Timeout > 0 {
-		engine.MatchTimeout = options.Timeout
+	if re.general, err = newGeneral(tree); err != nil {
+		return nil, err
 	}
-	return &Regexp{pattern: pattern, names: tree.Names, timeout: options.Timeout, engine: engine}, nil
+	return re, nil
+}
+
+// IsGeneral reports whether the pattern has something that only the slower, general engine can match.
+func (re *Regexp) IsGeneral() bool {
+	return re.program == nil
 }
 
 var spaceQuoter = strings.NewReplacer(" ", `\ `, "\t", `\t`, "\n", `\n`, "\r", `\r`, "\f", `\f`, "#", `\#`, "-", `\-`, "&", `\&`)
@@ -77,23 +77,4 @@ func (re *Regexp) String() string {
 // Names returns each capture's name by its number, as [syntax.Tree] has them. They must not be changed.
 func (re *Regexp) Names() []string {
 	return re.names
-}
-
-// MatchString reports whether the pattern matches anywhere in the text.
-func (re *Regexp) MatchString(text string) (bool, error) {
-	matched, err := re.engine.MatchString(text)
-	return matched, ownError(err)
-}
-
-func ownError(err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, regexp2.ErrMatchTimeout):
-		return ErrTimeout
-	case errors.Is(err, regexp2.ErrBacktrackingStackLimit):
-		return ErrBacktracking
-	default:
-		return err
-	}
 }

@@ -188,26 +188,42 @@ func TestQuote(t *testing.T) {
 }
 
 func TestEndlessBacktrackingIsStopped(t *testing.T) {
-	const pattern = `^(\w+\s?)*\1$`
 	text := strings.Repeat("a", 60) + "!"
-	re := compile(t, pattern, regex.Options{Timeout: 10 * time.Millisecond})
-	_, matchErr := re.MatchString(text)
-	_, replaceErr := re.ReplaceAll(text, "")
-	_, findErr := compile(t, pattern, regex.Options{}).Find(text, 10*time.Millisecond, func(regex.Match) {})
-	for _, err := range []error{matchErr, replaceErr, findErr} {
-		if !errors.Is(err, regex.ErrTimeout) {
-			t.Errorf("got %v, want a timeout", err)
+	for _, pattern := range []string{`^(\w+\s?)*\1$`, `^(\w+\s?)*(?<=b)!`} {
+		re := compile(t, pattern, regex.Options{Timeout: 10 * time.Millisecond})
+		_, matchErr := re.MatchString(text)
+		_, replaceErr := re.ReplaceAll(text, "")
+		_, findErr := compile(t, pattern, regex.Options{}).Find(text, 10*time.Millisecond, func(regex.Match) {})
+		for _, err := range []error{matchErr, replaceErr, findErr} {
+			if !errors.Is(err, regex.ErrTimeout) {
+				t.Errorf("%s gives %v, want a timeout", pattern, err)
+			}
+		}
+	}
+}
+
+// Without the sieve, each of these would search until the timeout.
+func TestHopelessSearchesEnd(t *testing.T) {
+	for pattern, text := range map[string]string{
+		`^(\w+\s?)*$`:              strings.Repeat("a", 60) + "!",
+		`.*? .*? .*? .*? .*? done`: strings.Repeat("word ", 100_000),
+		`\S+@\S+`:                  strings.Repeat("é", 1<<20),
+	} {
+		if matched, err := compile(t, pattern, regex.Options{Timeout: 20 * time.Second}).MatchString(text); matched || err != nil {
+			t.Errorf("%s gives %v, %v", pattern, matched, err)
 		}
 	}
 }
 
 func TestBacktrackingStack(t *testing.T) {
-	re := compile(t, `"(?:[^"\\]|\\.)*"`, regex.Options{})
-	if matched, err := re.MatchString(`"` + strings.Repeat("x", 200_000) + `"`); !matched || err != nil {
-		t.Errorf("a long string gives %v, %v", matched, err)
-	}
-	if _, err := re.MatchString(`"` + strings.Repeat("x", 3<<20) + `"`); !errors.Is(err, regex.ErrBacktracking) {
-		t.Errorf("got %v, want the stack's limit", err)
+	for _, general := range []bool{false, true} {
+		re := compile(t, `"(?:[^"]|\\.)*.."`, regex.Options{General: general})
+		if matched, err := re.MatchString(`"` + strings.Repeat("x", 200_000) + `"`); !matched || err != nil {
+			t.Errorf("a long string gives %v, %v", matched, err)
+		}
+		if _, err := re.MatchString(`"` + strings.Repeat("x", 5<<20) + `"`); !errors.Is(err, regex.ErrBacktracking) {
+			t.Errorf("got %v, want the stack's limit", err)
+		}
 	}
 }
 

@@ -81,7 +81,12 @@ func (p *printer) repeat(n *Repeat) {
 	case Set, Choice, *Capture:
 		p.node(n.Body)
 	default:
-		p.group("(?:", n.Body)
+		p.WriteString("(?:")
+		if p.node(n.Body); !p.re2 {
+			// This always holds. It keeps regexp2 from folding a repeat of a repeat into one, which can change the match.
+			p.WriteString(`(?!\b\B)`)
+		}
+		p.WriteByte(')')
 	}
 	if n.Max == Unbounded {
 		fmt.Fprintf(p, "{%d,}", n.Min)

@@ -27,13 +27,13 @@
   tags: &failed [_grokparsefailure, _failure]
   reason: no pattern matches message
 - name: endless backtracking is stopped and tagged
-  settings: {match: {message: ['^(\w+\s?)*$', "%{WORD:w}"]}, timeout_millis: 20}
+  settings: {match: {message: ['^(\w+\s?)*(?<=b)!', "%{WORD:w}"]}, timeout_millis: 20}
   in: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!
   out: '{"message":"aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!","tags":["_groktimeout","_grokparsefailure"]}'
   tags: [_groktimeout, _grokparsefailure, _failure]
   reason: ran out of time after 20ms
 - name: the timeout's tag and scope
-  settings: {match: {message: '^(\w+\s?)*$'}, timeout_millis: 20, timeout_scope: event, tag_on_timeout: slow}
+  settings: {match: {message: '^(\w+\s?)*(?<=b)!'}, timeout_millis: 20, timeout_scope: event, tag_on_timeout: slow}
   in: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!
   out: '{"message":"aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!","tags":["slow","_grokparsefailure"]}'
   tags: [slow, _grokparsefailure, _failure]

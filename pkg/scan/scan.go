@@ -1,0 +1,50 @@
+// Package scan finds bytes of interest in a text, eight at a time.
+package scan
+
+import "math/bits"
+
+const ones, highs = 0x0101010101010101, 0x8080808080808080
+
+// Stops is every byte below a bound, and two more. All of them are ASCII.
+type Stops struct {
+	below, first, second uint64
+}
+
+// Including returns stops among which are all these ASCII bytes, given in order, or nil if that would be too many.
+func Including(bytes []byte) *Stops {
+	var below byte
+	for ; len(bytes) > 2; bytes = bytes[1:] {
+		if below = bytes[0] + 1; below > '"'+1 {
+			return nil
+		}
+	}
+	if len(bytes) == 0 {
+		return &Stops{}
+	}
+	return &Stops{ones * uint64(below), ones * uint64(bytes[0]), ones * uint64(bytes[len(bytes)-1])}
+}
+
+// Next returns the index of the first stop from i on, or the text's length.
+func (s *Stops) Next(text string, i int) int {
+	for ; i+8 <= len(text); i += 8 {
+		w := Word(text[i : i+8])
+		// A subtraction sets a byte's high bit where that byte is too small. Its borrow can
+		// only mark later bytes, so the first mark is always right.
+		if marks := ((w - s.below) | ((w ^ s.first) - ones) | ((w ^ s.second) - ones)) &^ w & highs; marks != 0 {
+			return i + bits.TrailingZeros64(marks)/8
+		}
+	}
+	for ; i < len(text); i++ {
+		if b := text[i]; b < byte(s.below) || b == byte(s.first) || b == byte(s.second) {
+			break
+		}
+	}
+	return i
+}
+
+// Word returns a text's first eight bytes, the first one lowest. It compiles to one load.
+func Word(b string) uint64 {
+	_ = b[7]
+	return uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+		uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+}
