@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -37,6 +38,7 @@ type app struct {
 
 // Main runs the command in os.Args, and returns the exit status.
 func Main(catalog node.Catalog) int {
+	time.Local = time.UTC // the host's zone must change no result, and JavaScript's Date knows no other
 	a := &app{catalog: catalog, console: console.New(os.Stdout, os.Stderr), environ: config.Environ()}
 	a.general, a.generalErr = node.LoadGeneral(config.NewVariables(nil, a.environ))
 	a.startLog()

@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"strings"
 	"sync"
@@ -50,6 +51,14 @@ func (v *Variables) lookup(name string) (value string, ok bool) {
 		value, ok = v.ambient[name]
 	}
 	return value, ok
+}
+
+// All returns a copy of the variables, and counts none as read.
+func (v *Variables) All() map[string]string {
+	all := map[string]string{}
+	maps.Copy(all, v.ambient)
+	maps.Copy(all, v.declared)
+	return all
 }
 
 // WasRead reports whether anything has asked for a variable.

@@ -94,6 +94,10 @@ var ErrSkip = errors.New("skipped")
 // ErrUnparsed is the failure of a filter that has no answer for an event that is [event.Event.Unparsed].
 var ErrUnparsed = errors.New("the source could not read this event as JSON")
 
+// ErrNotHere is wrapped by a constructor's error for something that this machine lacks and a pod may
+// have, such as an interpreter. It stops the node, but to validate it is only a note.
+var ErrNotHere = errors.New("not available here")
+
 // Reducer folds each window's events into results. No command serves reducers yet.
 type Reducer interface {
 	// NewAccumulator returns the empty state of one window for one set of keys.

@@ -41,6 +41,8 @@ type Host struct {
 	Secondary bool
 	// InCluster marks a pod, which may be restarted at any time.
 	InCluster bool
+	// Checking marks a node that is made only to check its settings, and gets no event.
+	Checking bool
 }
 
 // Setup is what a node may ask of its host.
@@ -84,6 +86,11 @@ func (h *Host) place(node string) Place {
 	place.alone = get("VERTEX_NAME") == "" && get("MONO_VERTEX_NAME") == ""
 	place.Replica, _ = strconv.Atoi(get("REPLICA")) // a lone process is the first
 	return place
+}
+
+// Checking reports whether the node is made only to check its settings, and gets no event.
+func (s *Setup) Checking() bool {
+	return s.host.Checking
 }
 
 // Name returns the variable of one of the node's options.

@@ -64,7 +64,7 @@ func (l *loader) checkNodes(p *Pipeline) {
 }
 
 func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error {
-	host := c.Host(node.Host{Catalog: l.Catalog})
+	host := c.Host(node.Host{Catalog: l.Catalog, Checking: true})
 	defer l.checkOverridesAreUsed(c, host.Variables)
 	inPod := c.Host(node.Host{Catalog: l.Catalog, InCluster: true})
 	switch c.Node.Kind {
@@ -104,6 +104,8 @@ func (c *Container) reportSettings(r report, err error) {
 		case slices.ContainsFunc(c.unresolved, func(name string) bool { return slices.Contains(words, name) }):
 		case c.absentStore != "" && errors.Is(part, config.ErrUnset):
 			r.onlyHere(at, "%s; it may come from the %s, which is not in the files: add that to them, or export the variable", text, c.absentStore)
+		case errors.Is(part, node.ErrNotHere):
+			r.onlyHere(at, "%s", text)
 		default:
 			r.errorf(at, "%s", text)
 		}

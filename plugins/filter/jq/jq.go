@@ -113,19 +113,10 @@ func (m *machine) replace(e *event.Event, results []any) error {
 			return err
 		}
 		if m.reader.metInvalidUTF8 {
-			markCharset(out)
+			out.FailCharset("jq")
 		}
 	}
 	return nil
-}
-
-func markCharset(e *event.Event) {
-	e.SetError(`jq: bytes that are not UTF-8 were read as the text \xNN`)
-	if e.IsObject() {
-		e.Fail(event.CharsetFailure)
-	} else {
-		e.LabelFailure(event.CharsetFailure)
-	}
 }
 
 // label sends the payload on once for each result.

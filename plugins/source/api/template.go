@@ -43,7 +43,7 @@ func newTemplate(text string, escape escaper, setup *node.Setup, uses map[string
 		case match[0] == '$':
 			t.constants[match], err = setup.Secret(name)
 		case match[0] == '#':
-			if t.constants[match] = setup.Variables().Get("VAR_" + name); t.constants[match] == "" {
+			if t.constants[match] = setup.Variables().Get(event.VariablePrefix + name); t.constants[match] == "" {
 				err = fmt.Errorf("%s needs VAR_%s, and %w", match, name, config.ErrUnset)
 			}
 		case slices.Contains(valueNames, name):
