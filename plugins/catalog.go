@@ -16,6 +16,7 @@ import (
 	"github.com/numastash/numastash/plugins/filter/fingerprint"
 	"github.com/numastash/numastash/plugins/filter/grok"
 	iffilter "github.com/numastash/numastash/plugins/filter/if"
+	"github.com/numastash/numastash/plugins/filter/jolt"
 	"github.com/numastash/numastash/plugins/filter/jq"
 	"github.com/numastash/numastash/plugins/filter/json"
 	"github.com/numastash/numastash/plugins/filter/key"
@@ -70,6 +71,7 @@ func Catalog() node.Catalog {
 		fingerprint.Node,
 		grok.Node,
 		iffilter.Node,
+		jolt.Node,
 		jq.Node,
 		json.Node,
 		key.Node,

@@ -1,0 +1,97 @@
+package jolt
+
+import (
+	"strconv"
+
+	"github.com/numastash/numastash/pkg/event"
+)
+
+// run is the work on one payload. After the first error every walk ends early, and its results count for nothing.
+type run struct {
+	*event.Arena
+	budget
+	chain   *Chain
+	payload *event.Value
+	err     error
+	frames  []frame
+
+	// Room that is used again for each payload.
+	addresses []address
+	arguments []*event.Value
+	members   []member
+}
+
+// frame is a key that has matched, and its value.
+type frame struct {
+	key     string
+	pattern pattern
+	value   *event.Value
+	matches int // of the keys below it, so far
+	counter int // the frame whose matches count for it: an @ shares those of its parent
+}
+
+// In Jolt a reference reaches the root from one level too high as well.
+const rootFrames = 2
+
+func (r *run) start(arena *event.Arena, payload *event.Value) {
+	r.Arena, r.payload, r.err = arena, payload, nil
+	r.budget = budget{left: r.chain.maxBytes}
+}
+
+func (r *run) fail(err error) {
+	if r.err == nil {
+		r.err = err
+	}
+}
+
+func (r *run) enterRoot(v *event.Value) {
+	r.frames = r.frames[:0]
+	for range rootFrames {
+		r.push("root", nil, v)
+	}
+}
+
+func (r *run) push(key string, matched pattern, v *event.Value) {
+	r.frames = append(r.frames, frame{key: key, pattern: matched, value: v, counter: len(r.frames)})
+}
+
+// pushAgain repeats the last match, with another value.
+func (r *run) pushAgain(v *event.Value) {
+	r.frames = append(r.frames, *r.up(0))
+	r.up(0).value = v
+}
+
+func (r *run) pop() {
+	r.frames = r.frames[:len(r.frames)-1]
+}
+
+func (r *run) up(level int) *frame {
+	return &r.frames[len(r.frames)-1-level]
+}
+
+func (r *run) matchesAt(level int) *int {
+	return &r.frames[r.up(level).counter].matches
+}
+
+// each visits an object's fields, or an array's elements with their indexes as keys. It may replace the one at hand.
+func (r *run) each(container *event.Value, visit func(key string, v *event.Value)) {
+	for key, v := range container.Fields() {
+		if !r.spend(visitBytes + len(key)) {
+			return
+		}
+		visit(key, v)
+	}
+	for i, v := range container.Elements() {
+		if !r.spend(visitBytes) {
+			return
+		}
+		visit(r.indexText(i), v)
+	}
+}
+
+func (r *run) indexText(i int) string {
+	if i < 100 { // strconv has these at hand
+		return strconv.Itoa(i)
+	}
+	return r.Build(func(dst []byte) []byte { return strconv.AppendInt(dst, int64(i), 10) })
+}
