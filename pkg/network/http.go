@@ -6,9 +6,23 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"sync"
+	"time"
 
 	"github.com/numastash/numastash/pkg/retry"
 )
+
+// LazyClient returns a client that is made at its first use. It follows no redirect, which would take credentials along.
+func LazyClient(caFile string, timeout time.Duration) func() (*http.Client, error) {
+	return sync.OnceValues(func() (*http.Client, error) {
+		trust, err := TrustFile(caFile)
+		return &http.Client{
+			Timeout:       timeout,
+			Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: trust, IdleConnTimeout: time.Minute},
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		}, err
+	})
+}
 
 // Reply is a response that has been read.
 type Reply struct {

@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"sync"
-	"time"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/network"
@@ -31,17 +29,7 @@ type Client struct {
 
 // NewClient checks the settings, and opens nothing. Its errors hide the secrets that the variables know.
 func (s *Settings) NewClient(auth Auth, variables *config.Variables) (*Client, error) {
-	return &Client{settings: *s, auth: auth, variables: variables, http: sync.OnceValues(s.newHTTP), tokenTurn: make(chan struct{}, 1)}, s.check(auth)
-}
-
-func (s *Settings) newHTTP() (*http.Client, error) {
-	trust, err := network.TrustFile(s.TLSCaFile)
-	return &http.Client{
-		Timeout:   s.RequestTimeout,
-		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: trust, IdleConnTimeout: time.Minute},
-		// A redirect would take the key headers along.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}, err
+	return &Client{settings: *s, auth: auth, variables: variables, http: network.LazyClient(s.TLSCaFile, s.RequestTimeout), tokenTurn: make(chan struct{}, 1)}, s.check(auth)
 }
 
 // Request is one call.

@@ -3,21 +3,20 @@ package nhn
 
 import (
 	"errors"
-	"net/url"
-	"strings"
 	"time"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/network"
 )
 
 // Settings are the options of every node that calls NHN Cloud. The node adds its own ENDPOINT and APPKEY,
 // the latter as a [config.Secret].
 type Settings struct {
-	AccessKeyID     config.Secret `desc:"The ID of an NHN Cloud User Access Key."`
-	SecretAccessKey config.Secret `desc:"That key's secret."`
-	TokenEndpoint   Endpoint      `default:"https://oauth.api.nhncloudservice.com" desc:"Where the key is exchanged for a token."`
-	TLSCaFile       string        `desc:"A PEM file of the authorities to trust, in place of the system's."`
-	RequestTimeout  time.Duration `default:"60s" unit:"s" desc:"How long one request to NHN Cloud may take."`
+	AccessKeyID     config.Secret    `desc:"The ID of an NHN Cloud User Access Key."`
+	SecretAccessKey config.Secret    `desc:"That key's secret."`
+	TokenEndpoint   network.Endpoint `default:"https://oauth.api.nhncloudservice.com" desc:"Where the key is exchanged for a token."`
+	TLSCaFile       string           `desc:"A PEM file of the authorities to trust, in place of the system's."`
+	RequestTimeout  time.Duration    `default:"60s" unit:"s" desc:"How long one request to NHN Cloud may take."`
 }
 
 // Auth is how an API takes the User Access Key.
@@ -47,35 +46,4 @@ func (s *Settings) check(auth Auth) error {
 		}
 	}
 	return errors.Join(blame("ACCESS_KEY_ID", s.AccessKeyID), blame("SECRET_ACCESS_KEY", s.SecretAccessKey))
-}
-
-// Endpoint is a setting that is an API's base URL.
-type Endpoint struct {
-	base string
-}
-
-// UnmarshalText checks the URL.
-func (e *Endpoint) UnmarshalText(text []byte) error {
-	base := strings.TrimRight(strings.TrimSpace(string(text)), "/")
-	u, err := url.Parse(base)
-	if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Host == "" || u.User != nil || strings.ContainsAny(base, "?#") {
-		return errors.New("must be a URL such as https://host, with no user and no query")
-	}
-	e.base = base
-	return nil
-}
-
-// Syntax names the type in the reference pages.
-func (Endpoint) Syntax() string { return "URL" }
-
-// String returns the base URL.
-func (e Endpoint) String() string { return e.base }
-
-// URL returns the URL of a path. Each segment stays one, whatever it holds.
-func (e Endpoint) URL(segments ...string) string {
-	full := e.base
-	for _, segment := range segments {
-		full += "/" + url.PathEscape(segment)
-	}
-	return full
 }

@@ -14,19 +14,20 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/network"
 	"github.com/numastash/numastash/pkg/nhn"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/retry"
 )
 
 type managerSettings struct {
-	Appkey     config.Secret `desc:"Secure Key Manager's appkey."`
-	KeyID      string        `desc:"The ID of a symmetric key there."`
-	KeyVersion int           `min:"1" desc:"That key's version. A ciphertext does not say which made it."`
-	KeyTimeout time.Duration `unit:"s" desc:"How long an event waits for that key before it fails. Without it there is no limit, and nothing is lost."`
-	Endpoint   nhn.Endpoint  `default:"https://api-keymanager.nhncloudservice.com" desc:"Secure Key Manager's URL."`
-	APIVersion string        `oneof:"1.1,1.2,1.3" desc:"Its API's version. The default is 1.3 with a User Access Key, and otherwise 1.1."`
-	MacAddress string        `desc:"This client's MAC address, for a key store that checks it."`
+	Appkey     config.Secret    `desc:"Secure Key Manager's appkey."`
+	KeyID      string           `desc:"The ID of a symmetric key there."`
+	KeyVersion int              `min:"1" desc:"That key's version. A ciphertext does not say which made it."`
+	KeyTimeout time.Duration    `unit:"s" desc:"How long an event waits for that key before it fails. Without it there is no limit, and nothing is lost."`
+	Endpoint   network.Endpoint `default:"https://api-keymanager.nhncloudservice.com" desc:"Secure Key Manager's URL."`
+	APIVersion string           `oneof:"1.1,1.2,1.3" desc:"Its API's version. The default is 1.3 with a User Access Key, and otherwise 1.1."`
+	MacAddress string           `desc:"This client's MAC address, for a key store that checks it."`
 	nhn.Settings
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/network"
 	"github.com/numastash/numastash/pkg/nhn"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/poll"
@@ -31,7 +32,7 @@ type search struct {
 }
 
 func newNHN(s settings, setup *node.Setup) (node.Source, error) {
-	var endpoint nhn.Endpoint
+	var endpoint network.Endpoint
 	errs := []error{config.Wrong("ENDPOINT", endpoint.UnmarshalText([]byte(cmp.Or(s.Endpoint, nhnEndpoint))))}
 	if s.Appkey == "" {
 		errs = append(errs, config.Wrong("APPKEY", fmt.Errorf("is required, and %w", config.ErrUnset)))

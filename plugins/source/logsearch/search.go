@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/numastash/numastash/pkg/network"
 	"github.com/numastash/numastash/pkg/nhn"
 	"github.com/numastash/numastash/pkg/poll"
 	"github.com/numastash/numastash/pkg/retry"
@@ -20,11 +21,11 @@ type search struct {
 	header               http.Header
 }
 
-func (s *search) useV3(endpoint nhn.Endpoint, appkey string) {
+func (s *search) useV3(endpoint network.Endpoint, appkey string) {
 	s.cursorURL, s.budgetURL = endpoint.URL("v3", appkey, "logs", "cursor"), endpoint.URL("v3", appkey, "logs", "available-token")
 }
 
-func (s *search) useV2(endpoint nhn.Endpoint, appkey, secretKey string) {
+func (s *search) useV2(endpoint network.Endpoint, appkey, secretKey string) {
 	s.cursorURL, s.budgetURL = endpoint.URL("api", "v2", "search", appkey)+"?cursor", endpoint.URL("api", "v2", "search", "available-tokens", appkey)
 	s.header = http.Header{"X-Lncs-Secret": {secretKey}}
 }
