@@ -28,6 +28,16 @@ var (
 	surplusCell = regexp.MustCompile(`^column\d+$`)
 )
 
+const unparsedKey = "unparsed"
+
+// PassUnparsed is what a parser returns for text that it could not read, and was told to pass on untagged.
+// A [Concealer] further on then still knows that its fields may be in that text.
+func PassUnparsed(e *event.Event, reason string) error {
+	e.SetError(reason)
+	e.Metadata().Put(unparsedKey, e.NewBool(true))
+	return ErrSkip
+}
+
 // reachedKey is the context's key to the fields whose concealers have seen the event.
 type reachedKey struct{}
 
@@ -105,7 +115,7 @@ func isUnparsed(e *event.Event) bool {
 			return true
 		}
 	}
-	return unexplained || e.Unparsed()
+	return unexplained || e.Unparsed() || e.Metadata().Field(unparsedKey).IsTrue()
 }
 
 // isShifted reports whether the event is a row with surplus cells, any of which may be under another's name.
