@@ -4,6 +4,7 @@ package plugins
 import (
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/plugins/filter/alter"
+	"github.com/numastash/numastash/plugins/filter/cef"
 	"github.com/numastash/numastash/plugins/filter/chain"
 	"github.com/numastash/numastash/plugins/filter/cipher"
 	"github.com/numastash/numastash/plugins/filter/coerce"
@@ -59,6 +60,7 @@ func Catalog() node.Catalog {
 		stdin.Node,
 
 		alter.Node,
+		cef.Node,
 		chain.Node,
 		cipher.Node,
 		coerce.Node,

@@ -1,0 +1,145 @@
+package cef
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/numastash/numastash/pkg/event"
+)
+
+var headerNames = [...]string{"version", "deviceVendor", "deviceProduct", "deviceVersion", "deviceEventClassId", "name", "severity"}
+
+// line is a CEF event cut into its parts, whose escapes are still in them.
+type line struct {
+	syslog    string
+	header    [len(headerNames)]string
+	extension string // empty, or it starts with a key
+}
+
+const marker = "CEF:"
+
+func (l *line) read(text string) error {
+	text = strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF"))
+	if len(text) > 1 && text[0] == '"' && text[len(text)-1] == '"' { // as ArcSight's file connectors write it
+		text = text[1 : len(text)-1]
+	}
+	at := indexOfHeader(text)
+	if at < 0 {
+		return errors.New("it has no CEF header, which starts like CEF:0|")
+	}
+	if lineEnd := strings.IndexByte(text, '\n'); lineEnd >= 0 && indexOfHeader(text[lineEnd:]) >= 0 {
+		return errors.New("a CEF header follows a line break: split the lines first")
+	}
+	l.syslog = strings.TrimSpace(strings.TrimSuffix(text[:at], "\uFEFF")) // RFC 5424 has that mark before the message
+	rest := strings.TrimPrefix(text[at+len(marker):], " ")
+	for i := range l.header {
+		end := indexOfPipe(rest)
+		if end < 0 {
+			return fmt.Errorf("the header ends early: no | follows its %s", headerNames[i])
+		}
+		l.header[i], rest = rest[:end], rest[end+1:]
+	}
+	l.extension = strings.TrimSpace(rest)
+	if key, _, isPair := strings.Cut(l.extension, "="); l.extension != "" && (!isPair || !isKey(key)) {
+		return errors.New("what follows the header is not key=value")
+	}
+	return nil
+}
+
+func indexOfHeader(text string) int {
+	for from := 0; ; {
+		at := strings.Index(text[from:], marker)
+		if at < 0 {
+			return -1
+		}
+		from += at + len(marker)
+		version := strings.TrimPrefix(text[from:], " ")
+		if rest := strings.TrimLeft(version, "0123456789."); strings.HasPrefix(rest, "|") && isDigit(version[0]) {
+			return from - len(marker)
+		}
+	}
+}
+
+func indexOfPipe(text string) int {
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '|':
+			return i
+		case '\\':
+			i++
+		}
+	}
+	return -1
+}
+
+// cutPair takes the first pair of an extension. Its value runs up to the next space that a key and
+// an = follow, so an = that a device forgot to escape stays in the value.
+func cutPair(extension string) (key, value, rest string) {
+	equals := strings.IndexByte(extension, '=')
+	key, value = extension[:equals], extension[equals+1:]
+	for from := 0; ; from += equals + 1 {
+		if equals = strings.IndexByte(value[from:], '='); equals < 0 {
+			return key, value, ""
+		}
+		start := from + equals
+		for start > from && value[start-1] > ' ' {
+			start--
+		}
+		if start > from && isKey(value[start:from+equals]) {
+			end := start - 1
+			for end > 0 && value[end-1] <= ' ' {
+				end--
+			}
+			return key, value[:end], value[start:]
+		}
+	}
+}
+
+// isKey allows what vendors add to CEF's letters and digits: x-id, ad.list[0], ad.Error_,Code.
+func isKey(text string) bool {
+	isDotted := false
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c|0x20-'a' < 26 || isDigit(c) || c == '_':
+		case i > 0 && (c == '.' || c == '-' || c == '[' || c == ']'):
+			isDotted = isDotted || c == '.'
+		case !isDotted || c < 0x80 && strings.IndexByte(",:()", c) < 0:
+			return false
+		}
+	}
+	return text != ""
+}
+
+func isDigit(c byte) bool {
+	return c-'0' <= 9
+}
+
+// The characters that a backslash escapes. Before any other it is itself.
+const (
+	headerEscapes    = `\|`
+	extensionEscapes = `\=nr`
+)
+
+func unescape(arena *event.Arena, text, escapes string) string {
+	if strings.IndexByte(text, '\\') < 0 {
+		return text
+	}
+	return arena.Build(func(dst []byte) []byte {
+		for i := 0; i < len(text); i++ {
+			c := text[i]
+			if c == '\\' && i+1 < len(text) && strings.IndexByte(escapes, text[i+1]) >= 0 {
+				switch i++; text[i] {
+				case 'n':
+					c = '\n'
+				case 'r':
+					c = '\r'
+				default:
+					c = text[i]
+				}
+			}
+			dst = append(dst, c)
+		}
+		return dst
+	})
+}

@@ -1,0 +1,122 @@
+package cef
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/numastash/numastash/pkg/event"
+)
+
+// strategy says which fields a record has. Each has those of the ones before it.
+type strategy uint8
+
+const (
+	headersOnly strategy = iota
+	headersAndExtensions
+	customAsStrings
+	customInferred
+	allAsText // for a schema to choose from
+)
+
+var strategyNames = [...]string{"headers-only", "headers-and-extensions", "custom-extensions-as-strings", "custom-extensions-inferred"}
+
+const syslogName = "syslog"
+
+// reading is the work on one line.
+type reading struct {
+	*filter
+	arena *event.Arena
+	line  line
+	zones zones
+	// misfit tells of the first value that is not of its type, and so stays text.
+	misfit error
+}
+
+func (r *reading) record(s strategy) *event.Value {
+	record := r.arena.NewObject()
+	if r.line.syslog != "" && s >= customAsStrings {
+		record.Put(syslogName, r.arena.NewString(r.line.syslog))
+	}
+	for i, name := range headerNames {
+		text := unescape(r.arena, r.line.header[i], headerEscapes)
+		var v *event.Value
+		if (i == 0 || i == len(headerNames)-1) && s != allAsText && text != "" && isDigit(text[0]) {
+			v, _ = readInteger(r.arena, text) // a severity may be a word
+		}
+		if v == nil {
+			v = r.arena.NewString(text)
+		}
+		record.Put(name, v)
+	}
+	if s > headersOnly {
+		r.zones = zonesIn(r.line.extension)
+		r.addExtensions(record, s)
+	}
+	return record
+}
+
+func (r *reading) addExtensions(record *event.Value, s strategy) {
+	for rest := r.line.extension; rest != ""; {
+		var key, text string
+		key, text, rest = cutPair(rest)
+		k := kindOf(key)
+		if k == kindCustom && s == headersAndExtensions {
+			continue
+		}
+		v := r.value(key, unescape(r.arena, text, extensionEscapes), k, s)
+		if key == r.rawKey || k == kindCustom && (key == syslogName || key == "tags" || slices.Contains(headerNames[:], key)) {
+			key = r.arena.Build(func(dst []byte) []byte { return append(append(dst, "extension_"...), key...) })
+		}
+		switch earlier := record.Field(key); {
+		case earlier == nil:
+			record.Put(key, v)
+		case earlier.Kind() == event.Array:
+			earlier.Append(v)
+		case earlier.Text() != v.Text():
+			record.Put(key, r.arena.NewArray(earlier, v))
+		}
+	}
+}
+
+func (r *reading) value(key, text string, k kind, s strategy) *event.Value {
+	switch {
+	case text == "" && r.AcceptEmptyExtensions:
+		return r.arena.NewNull()
+	case s == allAsText:
+		return r.arena.NewString(text)
+	case k == kindCustom && s == customInferred && text != "":
+		return infer(r.arena, text)
+	}
+	v, err := r.typed(key, text, k)
+	if err == nil {
+		return v
+	}
+	if r.misfit == nil {
+		r.misfit = fmt.Errorf("%.60s: %w", key, err)
+	}
+	return r.arena.NewString(text)
+}
+
+var errEmpty = errors.New("is empty, which needs ACCEPT_EMPTY_EXTENSIONS")
+
+func (r *reading) typed(key, text string, k kind) (*event.Value, error) {
+	if text == "" {
+		return nil, errEmpty
+	}
+	switch k {
+	case kindInteger:
+		return readInteger(r.arena, text)
+	case kindDecimal:
+		return readDecimal(r.arena, text)
+	case kindAddress:
+		return readAddress(r.arena, text)
+	case kindMAC:
+		return readMAC(r.arena, text)
+	case kindTime:
+		t, err := r.clock.read(text, r.zones.of(key))
+		return r.arena.NewTime(t), err
+	default:
+		return r.arena.NewString(text), nil
+	}
+}

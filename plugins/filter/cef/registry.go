@@ -1,0 +1,141 @@
+package cef
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/network"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/retry"
+)
+
+type registrySettings struct {
+	SchemaRegistryURL      network.Endpoint `desc:"A registry with Confluent's API, in place of SCHEMA_TEXT."`
+	SchemaRegistryUsername string           `desc:"The user, or API key, for its basic authentication."`
+	SchemaRegistryPassword config.Secret    `desc:"That user's password."`
+	TLSCaFile              string           `desc:"A PEM file of the authorities to trust, in place of the system's."`
+	SchemaName             event.Template   `desc:"The schema's subject. Without it each text starts with its schema's id, as Confluent's serializers write it."`
+	SchemaVersion          event.Template   `default:"latest" desc:"The subject's version."`
+	SchemaRefresh          time.Duration    `default:"5m" unit:"s" desc:"How often the registry is asked which version is the latest."`
+	SchemaTimeout          time.Duration    `unit:"s" desc:"How long an event waits for the registry before it fails. Without it there is no limit."`
+}
+
+const (
+	requestTimeout = 10 * time.Second
+	maxReplyBytes  = 4 << 20
+	maxAnswers     = 1000
+	// A schema that is missing may be registered at any moment.
+	missingFor = 5 * time.Second
+)
+
+// registry fetches schemas, and keeps them.
+type registry struct {
+	registrySettings
+	http   func() (*http.Client, error)
+	policy retry.Policy
+	turn   chan struct{} // one event asks, and the others wait for it
+
+	mu      sync.RWMutex
+	answers map[reference]answer
+}
+
+// answer is a schema, or the registry's word that it has none that we can use.
+type answer struct {
+	schema  *schema
+	err     error
+	expires time.Time // zero for never
+}
+
+func newRegistry(s registrySettings, setup *node.Setup) (*registry, error) {
+	r := &registry{registrySettings: s, http: network.LazyClient(s.TLSCaFile, requestTimeout), turn: make(chan struct{}, 1), answers: map[reference]answer{}}
+	logging := rate.Sometimes{Interval: 10 * time.Second}
+	r.policy.Warn = func(err error) {
+		logging.Do(func() { setup.Log.Warn("the schema registry gives no answer", "reason", err) })
+	}
+	if setup.Given("SCHEMA_VERSION") && s.SchemaName.String() == "" {
+		return r, config.Wrongf("SCHEMA_VERSION", "needs %s", setup.Name("SCHEMA_NAME"))
+	}
+	if s.SchemaVersion.IsConstant() {
+		return r, config.Wrong("SCHEMA_VERSION", checkVersion(s.SchemaVersion.String()))
+	}
+	return r, nil
+}
+
+// schema waits out an outage, unless it has an earlier answer to go on with.
+func (r *registry) schema(ctx context.Context, ref reference) (*schema, error) {
+	known, isFresh := r.recall(ref)
+	if isFresh {
+		return known.schema, known.err
+	}
+	if known.schema != nil {
+		return r.refresh(ctx, ref, known), nil
+	}
+	if r.SchemaTimeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, r.SchemaTimeout)
+		defer cancel()
+	}
+	err := r.policy.Do(ctx, func() (err error) {
+		select {
+		case r.turn <- struct{}{}:
+			defer func() { <-r.turn }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if known, isFresh = r.recall(ref); !isFresh {
+			if known, err = r.ask(ctx, ref); err == nil {
+				r.remember(ref, known)
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("the schema registry gave no answer within SCHEMA_TIMEOUT: %w", err)
+	}
+	return known.schema, known.err
+}
+
+// refresh asks once, unless another event is asking.
+func (r *registry) refresh(ctx context.Context, ref reference, known answer) *schema {
+	select {
+	case r.turn <- struct{}{}:
+		defer func() { <-r.turn }()
+	default:
+		return known.schema
+	}
+	newer, err := r.ask(ctx, ref)
+	if err = errors.Join(err, newer.err); err != nil {
+		r.policy.Warn(err)
+		newer = answer{schema: known.schema, expires: time.Now().Add(r.SchemaRefresh)}
+	}
+	r.remember(ref, newer)
+	return newer.schema
+}
+
+func (r *registry) recall(ref reference) (known answer, isFresh bool) {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	known, isKnown := r.answers[ref]
+	return known, isKnown && (known.expires.IsZero() || time.Now().Before(known.expires))
+}
+
+func (r *registry) remember(ref reference, known answer) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.answers) >= maxAnswers { // events can name any number of schemas
+		maps.DeleteFunc(r.answers, func(_ reference, a answer) bool { return a.schema == nil })
+		maps.DeleteFunc(r.answers, func(reference, answer) bool { return len(r.answers) > maxAnswers/2 })
+	}
+	// The texts may be parts of a large payload.
+	r.answers[reference{strings.Clone(ref.subject), strings.Clone(ref.version), ref.id}] = known
+}

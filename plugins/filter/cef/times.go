@@ -1,0 +1,107 @@
+package cef
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/numastash/numastash/pkg/timefmt"
+)
+
+var errNotTime = errors.New("is not a time in one of CEF's formats")
+
+// clock reads the ways in which CEF writes a time.
+type clock struct {
+	context         timefmt.Context
+	seconds, millis timefmt.Parser
+	named           map[ending][2]timefmt.Parser // with a year, and without
+}
+
+// ending is what follows a time's seconds. It chooses the layout, so that few are tried.
+type ending struct{ hasFraction, hasZone bool }
+
+func newClock(context timefmt.Context) *clock {
+	parser := func(format string) timefmt.Parser {
+		compiled, _ := timefmt.NewParser(format) // these are all right
+		return compiled
+	}
+	c := &clock{context: context, seconds: parser("UNIX"), millis: parser("UNIX_MS"), named: map[ending][2]timefmt.Parser{}}
+	for end, layout := range map[ending]string{{false, false}: "", {true, false}: ".SSS", {false, true}: " zzz", {true, true}: ".SSS zzz"} {
+		c.named[end] = [...]timefmt.Parser{parser("MMM dd yyyy HH:mm:ss" + layout), parser("MMM dd HH:mm:ss" + layout)}
+	}
+	return c
+}
+
+// read takes a time that names no zone to be in the given one, or if that is nil in the clock's.
+func (c *clock) read(text string, zone *time.Location) (t time.Time, err error) {
+	context := c.context
+	if zone != nil {
+		context.Zone = zone
+	}
+	switch lastColon := strings.IndexByte(text, ':') + len(":mm"); {
+	case len(text) > len("yyyy-") && isDigit(text[0]) && text[len("yyyy")] == '-':
+		t, err = timefmt.ISO8601(text, context)
+	case lastColon >= len(":mm"):
+		t, err = c.readNamed(text, text[min(lastColon+len(":ss"), len(text)):], context)
+	case isSeconds(text):
+		t, err = c.seconds(text, context)
+	default:
+		t, err = c.millis(text, context)
+	}
+	if errors.Is(err, timefmt.ErrMismatch) {
+		err = errNotTime
+	}
+	return t, err
+}
+
+// isSeconds knows the devices that write seconds for milliseconds, which would put them in January 1970.
+func isSeconds(text string) bool {
+	whole, _, _ := strings.Cut(text, ".")
+	return len(whole) == 9 || len(whole) == 10
+}
+
+func (c *clock) readNamed(text, afterSeconds string, context timefmt.Context) (time.Time, error) {
+	parsers := c.named[ending{strings.HasPrefix(afterSeconds, "."), strings.Contains(afterSeconds, " ")}]
+	if t, err := parsers[0](text, context); !errors.Is(err, timefmt.ErrMismatch) {
+		return t, err
+	}
+	return parsers[1](text, context)
+}
+
+// zones are those that a line names for its device and its agent, or nil.
+type zones struct{ device, agent *time.Location }
+
+func zonesIn(extension string) (z zones) {
+	if !strings.Contains(extension, "tz=") {
+		return z
+	}
+	var device, agent string
+	for rest := extension; rest != ""; {
+		var key, value string
+		switch key, value, rest = cutPair(rest); key {
+		case "dtz":
+			device = value
+		case "atz":
+			agent = value
+		}
+	}
+	return zones{knownZone(device), knownZone(agent)}
+}
+
+func knownZone(name string) (zone *time.Location) {
+	if name != "" {
+		zone, _ = timefmt.LoadZone(name) // it is free text, and for any other TIMEZONE holds
+	}
+	return zone
+}
+
+func (z zones) of(key string) *time.Location {
+	switch key {
+	case "art":
+		return z.agent
+	case "mrt":
+		return nil
+	default:
+		return z.device
+	}
+}
