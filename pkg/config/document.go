@@ -1,7 +1,6 @@
 package config
 
 import (
-	"encoding/json"
 	"regexp"
 	"strings"
 
@@ -24,8 +23,9 @@ func (d Document) Value() *event.Value {
 // Decode reads the document from a variable.
 func (d *Document) Decode(text string) error {
 	text = strings.TrimPrefix(text, bom)
-	stringOrComment := regexp.MustCompile(`("(?:\\.|[^"\\])*")|//.*|/\*(?s:.*?)\*/`)
-	if bare := stringOrComment.ReplaceAllString(text, "$1 "); json.Valid([]byte(bare)) {
+	// Also where a stray comma makes it YAML, which would read a comment as part of the next key.
+	keptOrComment := regexp.MustCompile(`("(?:\\.|[^"\\])*"|'[^']*'|\w:/+)|//.*|/\*(?s:.*?)\*/`)
+	if bare := strings.TrimSpace(keptOrComment.ReplaceAllString(text, "$1")); strings.IndexAny(bare, "[{") == 0 {
 		text = bare
 	}
 	node, err := Parse(text)

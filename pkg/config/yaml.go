@@ -184,6 +184,8 @@ func (w *jsonWriter) write(node *yaml.Node) error {
 
 func (w *jsonWriter) writeScalar(node *yaml.Node) error {
 	switch {
+	case isNull(node) && node.Value == "" && node.Anchor != "":
+		return fmt.Errorf("&%s needs quotes, or YAML reads it as an anchor", node.Anchor)
 	case isNull(node):
 		w.text = append(w.text, "null"...)
 	case node.ShortTag() != "!!str" && json.Valid([]byte(node.Value)):

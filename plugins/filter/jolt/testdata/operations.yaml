@@ -82,3 +82,10 @@
     spec: "\uFEFF// rename\r\n[{\"operation\": \"shift\", /* \"a\" */ \"spec\": {\"a\": \"http://b/\\\\*/\"}}]"
   in: '{"a":1}'
   out: '{"http://b/*/":1}'
+- name: a comment beside a stray comma, and slashes that are no comment
+  settings:
+    spec: |
+      [{"operation": "default", "spec": { // it's new
+        "a": 1, b: http://shop.example/x, c: ' // ',}}]
+  in: '{}'
+  out: '{"a":1,"b":"http://shop.example/x","c":" // "}'

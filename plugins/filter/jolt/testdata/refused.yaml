@@ -47,3 +47,10 @@
   settings:
     spec: {"operation": "modify-overwrite", "spec": {"a": ["=notnull", 0], "b": "=trim(@0", "c": "=concat('x)", "d": "=trim(=toUpper(@0))", "e": "^x", "f": "=split('(', @0)"}}
   refused: ['spec.a[0]: there is no function "notnull"; did you mean notNull?', 'spec.b: the brackets', 'spec.c: the brackets', 'spec.d: =toUpper(@0) cannot be an argument', 'spec.e: ^x reads the context, but there is none', 'spec.f: the separator']
+- name: a reference that YAML would read as null
+  settings:
+    spec:
+      operation: shift
+      spec:
+        a: &1
+  refused: ['spec: &1 needs quotes']
