@@ -1,13 +1,13 @@
 package event
 
 import (
-	"bytes"
 	"errors"
+	"unicode/utf8"
 )
 
 // Bytes returns the payload as it would leave now. The result must not be changed.
 func (e *Event) Bytes() []byte {
-	if e.replaced || e.root.changed() {
+	if e.changed() {
 		return e.BuildBytes(e.root.AppendJSON)
 	}
 	return e.in.Payload
@@ -17,7 +17,7 @@ func (e *Event) Bytes() []byte {
 // later step reads them as the next vertex would. The error is that of [Event.Reset].
 func (e *Event) SetBytes(payload []byte) error {
 	e.in.Payload, e.expected, e.replaced = payload, len(payload), false
-	if text := bytes.TrimLeft(payload, " \t\r\n"); len(text) == 0 || text[0] != '{' {
+	if p := (parser{text: View(payload)}); !p.take('{') {
 		e.wrap()
 		return nil
 	}
@@ -30,4 +30,21 @@ func (e *Event) SetBytes(payload []byte) error {
 		return err
 	}
 	return nil
+}
+
+// IsUTF8 reports whether all of the payload's keys and strings are UTF-8.
+func (e *Event) IsUTF8() bool {
+	if e.changed() {
+		return e.root.isUTF8()
+	}
+	return utf8.Valid(e.in.Payload)
+}
+
+func (v *Value) isUTF8() bool {
+	for _, m := range v.members {
+		if !utf8.ValidString(m.key) || !m.value.isUTF8() {
+			return false
+		}
+	}
+	return v.literal != "" || utf8.ValidString(v.text)
 }

@@ -1,9 +1,13 @@
 package event
 
 import (
+	"encoding/binary"
 	"math/bits"
+	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/numastash/numastash/pkg/scan"
 )
 
 const (
@@ -48,6 +52,7 @@ func appendHexByte(dst []byte, c byte) []byte {
 
 type encoder struct {
 	metInvalidUTF8 bool
+	depth, deepest int
 }
 
 func (enc *encoder) value(dst []byte, v *Value) []byte {
@@ -60,76 +65,99 @@ func (enc *encoder) value(dst []byte, v *Value) []byte {
 		}
 		return enc.string(dst, v.text)
 	case Array:
-		dst = append(dst, '[')
-		for i := range v.members {
-			if i > 0 {
-				dst = append(dst, ',')
-			}
-			dst = enc.value(dst, v.members[i].value)
-		}
-		return append(dst, ']')
+		return append(enc.members(append(dst, '['), v), ']')
 	case Object:
-		dst = append(dst, '{')
-		for i := range v.members {
-			if i > 0 {
-				dst = append(dst, ',')
-			}
-			dst = append(enc.string(dst, v.members[i].key), ':')
-			dst = enc.value(dst, v.members[i].value)
-		}
-		return append(dst, '}')
+		return append(enc.members(append(dst, '{'), v), '}')
 	default:
 		return append(dst, v.text...)
 	}
 }
 
-func (enc *encoder) string(dst []byte, s string) []byte {
-	dst = append(dst, '"')
-	copied := 0
-	for i := skipPlain(s, 0); i < len(s); i = skipPlain(s, i) {
-		c := s[i]
-		if c >= utf8.RuneSelf {
-			if _, size := utf8.DecodeRuneInString(s[i:]); size > 1 {
-				i += size
-				continue
-			}
+func (enc *encoder) members(dst []byte, v *Value) []byte {
+	enc.depth++
+	enc.deepest = max(enc.deepest, enc.depth)
+	for i := range v.members {
+		m := &v.members[i]
+		if i > 0 {
+			dst = append(dst, ',')
 		}
-		dst = append(append(dst, s[copied:i]...), '\\')
-		i++
-		copied = i
-		if c == '"' || c == '\\' {
-			dst = append(dst, c)
-		} else if c >= utf8.RuneSelf {
-			enc.metInvalidUTF8 = true
-			dst = appendHexByte(dst, c)
-		} else if short := strings.IndexByte(escapedBytes, c); short >= 0 {
-			dst = append(dst, escapeLetters[short])
+		if v.kind == Object {
+			dst = append(enc.string(dst, m.key), ':')
+		}
+		if m.value.Kind() == String && m.value.literal == "" {
+			dst = enc.string(dst, m.value.text)
 		} else {
-			dst = append(dst, 'u', '0', '0', lowerHex[c>>4], lowerHex[c&15])
+			dst = enc.value(dst, m.value)
 		}
 	}
-	return append(append(dst, s[copied:]...), '"')
+	enc.depth--
+	return dst
 }
 
-// skipPlain returns the index of the first byte from i on that is a quote, a backslash,
-// a control character or not ASCII. It tests eight bytes at a time.
+// string tests and copies eight bytes at a time.
+func (enc *encoder) string(dst []byte, s string) []byte {
+	const word = 8
+	dst = append(dst, '"')
+	for s != "" {
+		at := len(dst)
+		dst = slices.Grow(dst, len(s)+word)
+		room, plain, marks := dst[at:cap(dst)], 0, uint64(0)
+		for ; marks == 0 && plain+word <= len(s); plain += word {
+			w := scan.Word(s[plain : plain+word])
+			binary.LittleEndian.PutUint64(room[plain:plain+word], w)
+			marks = special(w)
+		}
+		if marks == 0 {
+			w := scan.LastWord(s, len(s)-plain) // its padding is marked
+			binary.LittleEndian.PutUint64(room[plain:plain+word], w)
+			marks, plain = special(w), plain+word
+		}
+		plain += bits.TrailingZeros64(marks)/8 - word
+		if dst, s = dst[:at+plain], s[plain:]; s != "" {
+			dst, s = enc.unusual(dst, s)
+		}
+	}
+	return append(dst, '"')
+}
+
+// unusual writes an escape, or a run of characters beyond ASCII, and returns the rest of the text.
+func (enc *encoder) unusual(dst []byte, s string) (_ []byte, rest string) {
+	c, wide := s[0], 0
+	if c == '"' || c == '\\' {
+		return append(dst, '\\', c), s[1:]
+	}
+	for wide < len(s) {
+		_, size := utf8.DecodeRuneInString(s[wide:])
+		if size == 1 {
+			break
+		}
+		wide += size
+	}
+	if wide > 0 {
+		return append(dst, s[:wide]...), s[wide:]
+	}
+	if c >= utf8.RuneSelf {
+		enc.metInvalidUTF8 = true
+		return appendHexByte(append(dst, '\\'), c), s[1:]
+	}
+	if short := strings.IndexByte(escapedBytes, c); short >= 0 {
+		return append(dst, '\\', escapeLetters[short]), s[1:]
+	}
+	return append(dst, '\\', 'u', '0', '0', lowerHex[c>>4], lowerHex[c&15]), s[1:]
+}
+
+// special marks, with its high bit, the first byte that is a quote, a backslash, a control character or not ASCII.
+// A subtraction sets that bit where a byte is too small. Its borrow can only mark later bytes.
+func special(w uint64) uint64 {
+	return (w | (w - scan.Ones*' ') | ((w ^ scan.Ones*'"') - scan.Ones) | ((w ^ scan.Ones*'\\') - scan.Ones)) & scan.Highs
+}
+
+// skipPlain returns the index of the first such byte from i on, or the text's length.
 func skipPlain(s string, i int) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for ; i+8 <= len(s); i += 8 {
-		b := s[i : i+8]
-		word := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-		// A subtraction sets a byte's high bit where that byte is too small. Its borrow can
-		// only mark later bytes, so the first mark is always right.
-		marks := (word | (word - ones*' ') | ((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones)) & highs
-		if marks != 0 {
+		if marks := special(scan.Word(s[i : i+8])); marks != 0 {
 			return i + bits.TrailingZeros64(marks)/8
 		}
 	}
-	for ; i < len(s); i++ {
-		if c := s[i]; c < ' ' || c >= utf8.RuneSelf || c == '"' || c == '\\' {
-			break
-		}
-	}
-	return i
+	return i + bits.TrailingZeros64(special(scan.LastWord(s, len(s)-i)))/8
 }

@@ -17,10 +17,10 @@ import (
 type Event struct {
 	*Arena
 	in       Message
-	root     *Value
-	wrapped  bool // root is {"message": payload}
-	replaced bool // root is not what in.Payload parses to
-	expected int  // the bytes to set aside for writing it; none for a derived event, which may be a small piece
+	root     *Value // nil until it is needed, for a payload that is known to parse
+	wrapped  bool   // root is {"message": payload}
+	replaced bool   // root is not what in.Payload parses to
+	expected int    // the bytes to set aside for writing it; none for a derived event, which may be a small piece
 	metadata *Value
 	marks    []mark
 	failures int
@@ -36,7 +36,10 @@ func New(limits Limits) *Event {
 // Reset makes e the event of a message. An object that is nested past the limit is an
 // error, and the event then holds it as text.
 func (e *Event) Reset(m *Message) error {
-	e.clear(m)
+	if e.clear(m); m.isOwnJSON(e.limits.Depth) {
+		e.root = nil
+		return nil
+	}
 	return e.SetBytes(m.Payload)
 }
 
@@ -52,18 +55,32 @@ func (e *Event) clear(m *Message) {
 	e.in, e.expected = *m, len(m.Payload)
 	e.wrapped, e.replaced, e.dropped = false, false, false
 	e.metadata, e.children, e.marks, e.failures = nil, nil, e.marks[:0], 0
-	e.adoptSourceTags()
+	if len(m.SourceTags) > 0 {
+		e.adoptSourceTags()
+	}
 }
 
 func (e *Event) wrap() {
+	const key = "message"
 	e.root, e.wrapped = e.NewObject(), true
-	e.root.Put("message", e.NewString(View(e.in.Payload)))
-	e.root.touched = false
+	e.root.members, e.root.keyBits = append(e.root.members, member{key, e.NewString(View(e.in.Payload))}), keyBit(key)
+}
+
+func (e *Event) changed() bool {
+	return e.replaced || e.root != nil && e.root.changed()
 }
 
 // Root returns the event's fields, without @metadata.
 func (e *Event) Root() *Value {
+	if e.root == nil {
+		e.parseOwn()
+	}
 	return e.root
+}
+
+//go:noinline
+func (e *Event) parseOwn() {
+	e.root, _ = e.ParseBytes(e.in.Payload)
 }
 
 // IsObject reports whether the payload, as it would leave now, is a JSON object.
@@ -75,7 +92,7 @@ func (e *Event) IsObject() bool {
 // To change one that is not an object, use [Event.SetPayload].
 func (e *Event) Payload() (*Value, error) {
 	if e.IsObject() {
-		return e.root, nil
+		return e.Root(), nil
 	}
 	return e.ParseBytes(e.in.Payload)
 }
@@ -97,6 +114,9 @@ func (e *Event) SetPayload(v *Value) {
 // Normalize makes the payload leave as one line of valid JSON: text is wrapped in an object,
 // and JSON is written anew only if it has line breaks or bytes that are not UTF-8.
 func (e *Event) Normalize() {
+	if e.root == nil {
+		return
+	}
 	v, err := e.Payload()
 	if err != nil {
 		e.SetPayload(e.root)
@@ -127,7 +147,7 @@ func (e *Event) Headers() map[string]string {
 
 // Timestamp returns @timestamp, or the message's event time where the payload has none.
 func (e *Event) Timestamp() (time.Time, error) {
-	stamp := e.root.Field(timestampKey)
+	stamp := e.Root().Field(timestampKey)
 	if stamp.Kind() <= Null {
 		return e.in.EventTime, nil
 	}
@@ -159,7 +179,7 @@ func (e *Event) Derive(payload *Value) (*Event, error) {
 	}
 	child := &Event{Arena: e.Arena, in: e.in, metadata: e.Clone(e.metadata), marks: slices.Clone(e.marks), failures: e.failures}
 	if payload == nil {
-		child.root, child.wrapped, child.replaced = e.Clone(e.root), e.wrapped, e.replaced
+		child.root, child.wrapped, child.replaced = e.Clone(e.Root()), e.wrapped, e.replaced
 	} else {
 		child.SetPayload(payload)
 	}
@@ -204,13 +224,14 @@ func (e *Event) walk(yield func(*Event) bool) bool {
 // Message returns the event as it leaves. A payload that nothing changed keeps its bytes.
 func (e *Event) Message() Message {
 	m := e.in
-	if e.replaced || e.root.changed() {
+	if e.changed() {
 		var enc encoder
 		write := func(dst []byte) []byte { return enc.value(slices.Grow(dst, e.expected), e.root) }
 		if m.Payload = e.BuildBytes(write); enc.metInvalidUTF8 {
 			e.Fail(CharsetFailure)
 			m.Payload = e.BuildBytes(write)
 		}
+		m.written = written{&m.Payload[0], uint32(len(m.Payload)), uint32(enc.deepest)}
 	}
 	if e.metadata != nil && e.metadata.changed() {
 		if m.Metadata = nil; e.metadata.Len() > 0 {

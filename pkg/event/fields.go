@@ -13,7 +13,7 @@ const (
 // Get returns a field, or nil. @timestamp, where the payload has none, is the message's event time.
 func (e *Event) Get(ref Ref) *Value {
 	v := e.Stored(ref)
-	if v == nil && len(ref.steps) == 1 && ref.steps[0].key == timestampKey {
+	if v == nil && len(ref.steps()) == 1 && ref.path.key == timestampKey {
 		return e.NewTime(e.in.EventTime)
 	}
 	return v
@@ -21,6 +21,10 @@ func (e *Event) Get(ref Ref) *Value {
 
 // Stored is [Event.Get] without the stand-in for @timestamp.
 func (e *Event) Stored(ref Ref) *Value {
+	if ref.isTop() {
+		root := e.Root()
+		return root.member(root.search(ref.path.key, ref.path.bit))
+	}
 	if ref.IsZero() {
 		return nil
 	}
@@ -30,13 +34,13 @@ func (e *Event) Stored(ref Ref) *Value {
 // holder returns the tree that has the field, and the way there. A payload's own
 // @metadata is data, and is read only where ours has no such name.
 func (e *Event) holder(ref Ref) (*Value, []step) {
-	if ref.steps[0].key == metadataKey {
-		ours, inner := e.Metadata(), ref.steps[1:]
+	if ref.steps()[0].key == metadataKey {
+		ours, inner := e.Metadata(), ref.steps()[1:]
 		if len(inner) == 0 && ours.Len() > 0 || len(inner) > 0 && inner[0].in(ours) != nil {
 			return ours, inner
 		}
 	}
-	return e.root, ref.steps
+	return e.Root(), ref.steps()
 }
 
 // Metadata returns @metadata, which travels beside the payload.
@@ -62,7 +66,11 @@ func (e *Event) Set(ref Ref, v *Value) error {
 	if ref.IsZero() || v == nil {
 		return errors.New("a field needs a name and a value")
 	}
-	parent, steps := e.root, ref.steps
+	parent, steps := e.Root(), ref.steps()
+	if ref.isTop() {
+		parent.put(ref.path.key, ref.path.bit, v)
+		return nil
+	}
 	if steps[0].key == metadataKey {
 		if len(steps) == 1 {
 			return e.setMetadata(v)
@@ -81,10 +89,10 @@ func (e *Event) Set(ref Ref, v *Value) error {
 		outer.Put(steps[i].key, v)
 		v = outer
 	}
-	return put(parent, steps[0], v, ref)
+	return put(parent, &steps[0], v, ref)
 }
 
-func put(parent *Value, at step, v *Value, ref Ref) error {
+func put(parent *Value, at *step, v *Value, ref Ref) error {
 	if parent.kind == Object {
 		parent.Put(at.key, v)
 		return nil
@@ -114,7 +122,7 @@ func (e *Event) setMetadata(v *Value) error {
 // Add writes a field as Logstash's add_field does: one that has a value becomes an array of both.
 func (e *Event) Add(ref Ref, v *Value) error {
 	if old := e.Stored(ref); old.Kind() > Null {
-		if tree, _ := e.holder(ref); tree == e.root && ref.steps[0].key == metadataKey {
+		if tree, _ := e.holder(ref); tree == e.Root() && ref.steps()[0].key == metadataKey {
 			old = e.Clone(old) // the payload's own @metadata stays as it is
 		}
 		all := e.asArray(old)

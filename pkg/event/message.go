@@ -20,6 +20,20 @@ type Message struct {
 	SourceTags []string
 	// Foreign is the user metadata of other people's vertices, by group and key.
 	Foreign map[string]map[string][]byte
+
+	written written
+}
+
+// written remembers a payload that this process wrote, so that the next node need not check it.
+type written struct {
+	start       *byte
+	size, depth uint32
+}
+
+// isOwnJSON reports whether the payload is known to be an object on one line, in UTF-8 and no deeper than the limit.
+func (m *Message) isOwnJSON(maxDepth int) bool {
+	w := &m.written
+	return w.size > 0 && int(w.size) == len(m.Payload) && w.start == &m.Payload[0] && int(w.depth) <= maxDepth
 }
 
 // Failed reports whether the last vertex marked the message as a failure.

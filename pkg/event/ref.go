@@ -11,8 +11,16 @@ import (
 // Ref is a compiled field reference: name, [a][b], [list][0] or [list][-1].
 // The zero Ref names nothing.
 type Ref struct {
+	path *path // one word, since references are passed around for every field of every event
+}
+
+type path struct {
 	text  string
 	steps []step
+	// isTop says that this is a field of the payload itself, and neither @timestamp nor @metadata.
+	isTop bool
+	key   string // the first
+	bit   uint64 // that key's
 }
 
 type step struct {
@@ -27,35 +35,41 @@ func ParseRef(text string) (Ref, error) {
 		return Ref{}, errors.New("a field's name is empty")
 	}
 	if !strings.ContainsAny(text, "[]") {
-		return Ref{text: text, steps: []step{newStep(text)}}, nil
+		return newRef(text, text), nil
 	}
-	ref := Ref{text: text}
+	var keys []string
 	for rest := text; rest != ""; {
 		inner, opened := strings.CutPrefix(rest, "[")
 		key, after, closed := strings.Cut(inner, "]")
 		if !opened || !closed || key == "" || strings.Contains(key, "[") {
 			return Ref{}, fmt.Errorf("%.100q is not a field reference: write name or [outer][inner]", text)
 		}
-		if len(ref.steps) == DefaultLimits.Depth {
+		if len(keys) == DefaultLimits.Depth {
 			return Ref{}, fmt.Errorf("a field reference has more than %d parts", DefaultLimits.Depth)
 		}
-		ref.steps, rest = append(ref.steps, newStep(key)), after
+		keys, rest = append(keys, key), after
 	}
-	return ref, nil
+	return newRef(text, keys...), nil
 }
 
 // Path returns the reference to the field under these keys, which may hold any character.
 func Path(keys ...string) Ref {
-	ref := Ref{text: "[" + strings.Join(keys, "][") + "]"}
-	for _, key := range keys {
-		ref.steps = append(ref.steps, newStep(key))
+	if len(keys) == 0 {
+		return Ref{}
 	}
-	return ref
+	return newRef("["+strings.Join(keys, "][")+"]", keys...)
 }
 
-func newStep(key string) step {
-	index, err := strconv.Atoi(key)
-	return step{key: key, index: index, isIndex: err == nil}
+func newRef(text string, keys ...string) Ref {
+	p := &path{text: text, steps: make([]step, len(keys)), key: keys[0], bit: keyBit(keys[0])}
+	p.isTop = len(keys) == 1 && p.key != timestampKey && p.key != metadataKey
+	for i, key := range keys {
+		if p.steps[i].key = key; key != "" && key[0] <= '9' { // Atoi's error would cost an allocation
+			index, err := strconv.Atoi(key)
+			p.steps[i].index, p.steps[i].isIndex = index, err == nil
+		}
+	}
+	return Ref{p}
 }
 
 // UnmarshalText makes Ref a type of setting.
@@ -69,18 +83,32 @@ func (Ref) Syntax() string { return "field" }
 
 // String returns the reference as it was written.
 func (r Ref) String() string {
-	return r.text
+	if r.IsZero() {
+		return ""
+	}
+	return r.path.text
 }
 
 // IsZero reports whether the reference names nothing, as an unset option does.
 func (r Ref) IsZero() bool {
-	return len(r.steps) == 0
+	return r.path == nil
+}
+
+func (r Ref) isTop() bool {
+	return r.path != nil && r.path.isTop
+}
+
+func (r Ref) steps() []step {
+	if r.IsZero() {
+		return nil
+	}
+	return r.path.steps
 }
 
 // Keys returns the reference's parts.
 func (r Ref) Keys() []string {
-	keys := make([]string, len(r.steps))
-	for i, s := range r.steps {
+	keys := make([]string, len(r.steps()))
+	for i, s := range r.steps() {
 		keys[i] = s.key
 	}
 	return keys
@@ -93,11 +121,11 @@ func (r Ref) Join(inner Ref) Ref {
 
 // Equal reports whether both name one field, however they were written.
 func (r Ref) Equal(other Ref) bool {
-	return slices.Equal(r.steps, other.steps)
+	return slices.Equal(r.steps(), other.steps())
 }
 
 // position returns the array index that the step names, counting a negative one from the end.
-func (s step) position(array *Value) int {
+func (s *step) position(array *Value) int {
 	switch {
 	case !s.isIndex:
 		return -1
@@ -108,7 +136,7 @@ func (s step) position(array *Value) int {
 	}
 }
 
-func (s step) in(v *Value) *Value {
+func (s *step) in(v *Value) *Value {
 	if v.Kind() == Array {
 		return v.At(s.position(v))
 	}

@@ -17,6 +17,7 @@ const (
 	tagsKey = "tags"
 	// Numaflow drops or nacks a message by tags that start like this.
 	reservedPrefix = "U+005C__"
+	fewMarks       = 16
 )
 
 // mark is a Numaflow tag that this vertex gave.
@@ -51,9 +52,9 @@ func (e *Event) LabelFailure(name string) {
 // RemoveTag takes a tag out of the tags array and the Numaflow tags.
 func (e *Event) RemoveTag(tag string) {
 	e.marks = slices.DeleteFunc(e.marks, func(m mark) bool { return m.name == tag })
-	tags := e.root.Field(tagsKey)
+	tags := e.Root().Field(tagsKey)
 	if isText(tags, tag) {
-		e.root.Put(tagsKey, e.NewArray())
+		e.Root().Put(tagsKey, e.NewArray())
 	}
 	if tags.Kind() == Array {
 		kept := slices.DeleteFunc(tags.members, func(m member) bool { return isText(m.value, tag) })
@@ -80,10 +81,10 @@ func (e *Event) Unparsed() bool {
 }
 
 func (e *Event) writeTag(tag string) {
-	tags := e.root.Field(tagsKey)
+	tags := e.Root().Field(tagsKey)
 	if tags.Kind() != Array {
 		tags = e.asArray(tags)
-		e.root.Put(tagsKey, tags)
+		e.Root().Put(tagsKey, tags)
 	}
 	if !slices.ContainsFunc(tags.members, func(m member) bool { return isText(m.value, tag) }) {
 		tags.Append(e.NewString(tag))
@@ -114,10 +115,16 @@ func (e *Event) numaflowTags() []string {
 		return nil
 	}
 	tags := make([]string, 0, len(e.marks)+1)
-	seen := make(map[string]bool) // jq can give as many labels as the data has elements
+	var seen map[string]bool
+	if len(e.marks) > fewMarks { // jq can give as many labels as the data has elements
+		seen = map[string]bool{}
+	}
 	add := func(name string) {
-		if !seen[name] && !strings.HasPrefix(name, reservedPrefix) {
-			tags = append(tags, ValidText(name))
+		name = ValidText(name)
+		if strings.HasPrefix(name, reservedPrefix) || seen[name] || seen == nil && slices.Contains(tags, name) {
+			return
+		}
+		if tags = append(tags, name); seen != nil {
 			seen[name] = true
 		}
 	}

@@ -136,23 +136,31 @@ func (v *Value) Field(key string) *Value {
 	if v.Kind() != Object {
 		return nil
 	}
-	if i := v.find(key); i >= 0 {
-		return v.members[i].value
+	return v.member(v.find(key))
+}
+
+func (v *Value) member(i int) *Value {
+	if i < 0 {
+		return nil
 	}
-	return nil
+	return v.members[i].value
 }
 
 // Put sets an object's field. A new key goes last; one that is there keeps its place.
 func (v *Value) Put(key string, value *Value) {
+	v.put(key, keyBit(key), value)
+}
+
+func (v *Value) put(key string, bit uint64, value *Value) {
 	v.touched = true
-	if i := v.find(key); i >= 0 {
+	if i := v.search(key, bit); i >= 0 {
 		v.members[i].value = value
 		return
 	}
 	if v.index != nil {
 		v.index[key] = len(v.members)
 	}
-	v.keyBits |= keyBit(key)
+	v.keyBits |= bit
 	v.members = append(v.members, member{key, value})
 }
 
@@ -175,9 +183,17 @@ func (v *Value) deleteAt(i int) *Value {
 }
 
 func (v *Value) find(key string) int {
-	if v.keyBits&keyBit(key) == 0 {
+	return v.search(key, keyBit(key))
+}
+
+func (v *Value) search(key string, bit uint64) int {
+	if v.keyBits&bit == 0 {
 		return -1
 	}
+	return v.position(key)
+}
+
+func (v *Value) position(key string) int {
 	if len(v.members) > wideObject && v.indexed() {
 		if i, found := v.index[key]; found {
 			return i

@@ -3,7 +3,11 @@ package scan
 
 import "math/bits"
 
-const ones, highs = 0x0101010101010101, 0x8080808080808080
+// The lowest and the highest bit of each byte of a word.
+const (
+	Ones  = 0x0101010101010101
+	Highs = 0x8080808080808080
+)
 
 // Stops is every byte below a bound, and two more. All of them are ASCII.
 type Stops struct {
@@ -21,7 +25,7 @@ func Including(bytes []byte) *Stops {
 	if len(bytes) == 0 {
 		return &Stops{}
 	}
-	return &Stops{ones * uint64(below), ones * uint64(bytes[0]), ones * uint64(bytes[len(bytes)-1])}
+	return &Stops{Ones * uint64(below), Ones * uint64(bytes[0]), Ones * uint64(bytes[len(bytes)-1])}
 }
 
 // Next returns the index of the first stop from i on, or the text's length.
@@ -30,7 +34,7 @@ func (s *Stops) Next(text string, i int) int {
 		w := Word(text[i : i+8])
 		// A subtraction sets a byte's high bit where that byte is too small. Its borrow can
 		// only mark later bytes, so the first mark is always right.
-		if marks := ((w - s.below) | ((w ^ s.first) - ones) | ((w ^ s.second) - ones)) &^ w & highs; marks != 0 {
+		if marks := ((w - s.below) | ((w ^ s.first) - Ones) | ((w ^ s.second) - Ones)) &^ w & Highs; marks != 0 {
 			return i + bits.TrailingZeros64(marks)/8
 		}
 	}
@@ -47,4 +51,25 @@ func Word(b string) uint64 {
 	_ = b[7]
 	return uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
 		uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+}
+
+// LastWord is [Word] for a text's last n bytes, fewer than eight. Zeros follow them.
+func LastWord(text string, n int) uint64 {
+	if len(text) >= 8 {
+		return Word(text[len(text)-8:]) >> (64 - 8*uint(n))
+	}
+	b := text[len(text)-n:]
+	switch {
+	case len(b) >= 4: // two halves that overlap
+		return half(b) | half(b[len(b)-4:])<<(8*uint(len(b)-4))
+	case len(b) > 0:
+		return uint64(b[0]) | uint64(b[len(b)/2])<<(8*uint(len(b)/2)) | uint64(b[len(b)-1])<<(8*uint(len(b)-1))
+	default:
+		return 0
+	}
+}
+
+func half(b string) uint64 {
+	_ = b[3]
+	return uint64(uint32(b[0]) | uint32(b[1])<<8 | uint32(b[2])<<16 | uint32(b[3])<<24)
 }
