@@ -16,6 +16,7 @@ var prelude string
 // expression is a parsed jq program, with the prelude before it and its costly operators guarded.
 type expression struct {
 	query     *gojq.Query
+	direct    direct   // nil if it has no such form
 	variables []string // those of ours that it may use
 	fetches   bool
 }
@@ -31,6 +32,7 @@ func (x *expression) UnmarshalText(text []byte) error {
 	if err := errors.Join(err, preludeErr); err != nil {
 		return err
 	}
+	x.direct = translate(query)
 	eachQuery(reflect.ValueOf(query), guard)
 	query.FuncDefs = append(definitions.FuncDefs, query.FuncDefs...)
 	x.query, x.fetches = query, strings.Contains(source, "fetch")

@@ -73,6 +73,9 @@ func (f *filter) Apply(ctx context.Context, e *event.Event) error {
 	if err != nil {
 		return fmt.Errorf("the payload is %w", err)
 	}
+	if f.applyDirectly(e, payload) {
+		return nil
+	}
 	m, ok := f.machines.Get().(*machine)
 	if !ok {
 		if m, err = f.newMachine(); err != nil {

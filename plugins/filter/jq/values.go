@@ -156,6 +156,12 @@ func same(input, result any) bool {
 	case map[string]any:
 		object, ok := result.(map[string]any)
 		return ok && maps.EqualFunc(input, object, same)
+	case json.Number:
+		if result == input || gojq.TypeOf(result) != "number" {
+			return result == input
+		}
+		digits, _ := gojq.Marshal(result) // a number always encodes
+		return string(digits) == string(input)
 	default:
 		return input == result
 	}
