@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/footprint"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -25,6 +26,7 @@ func (a *app) work(host *node.Host, do func(ctx, drain context.Context) error) e
 		}
 		defer stop()
 	}
+	footprint.Settle()
 	ctx, abandon := context.WithCancelCause(context.Background())
 	defer abandon(nil)
 	drain, startDrain := context.WithCancel(ctx)
