@@ -1,5 +1,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
-IMAGE ?= numastash:latest
+# The Dockerfile's targets are static, python and java.
+TARGET ?= static
+IMAGE ?= numastash:$(subst static,latest,$(TARGET))
 GOLANGCI_LINT ?= golangci-lint
 
 .PHONY: build test test-services test-faults lint bench docs image
@@ -10,6 +12,7 @@ build:
 # With CRD_DIR=<folder of Numaflow's full CRDs>, the examples are checked against those too.
 test:
 	CRD_DIR='$(abspath $(CRD_DIR))' go test ./...
+	@for lacking in $$(.ci/interpreters); do echo "SKIPPED: the tests that need $$lacking, which is not installed"; done
 
 # The same suites against real servers, which .ci/services starts. TEST_KAFKA_BROKERS names a real Kafka.
 test-services:
@@ -29,4 +32,4 @@ docs:
 	go test ./test -run TestReferencePages -update
 
 image:
-	docker build --build-arg VERSION='$(VERSION)' -t $(IMAGE) .
+	docker build --target $(TARGET) --build-arg VERSION='$(VERSION)' -t $(IMAGE) .

@@ -17,12 +17,15 @@ import (
 	"github.com/numastash/numastash/plugins/filter/fingerprint"
 	"github.com/numastash/numastash/plugins/filter/grok"
 	iffilter "github.com/numastash/numastash/plugins/filter/if"
+	"github.com/numastash/numastash/plugins/filter/java"
+	"github.com/numastash/numastash/plugins/filter/javascript"
 	"github.com/numastash/numastash/plugins/filter/jolt"
 	"github.com/numastash/numastash/plugins/filter/jq"
 	"github.com/numastash/numastash/plugins/filter/json"
 	"github.com/numastash/numastash/plugins/filter/key"
 	"github.com/numastash/numastash/plugins/filter/kv"
 	"github.com/numastash/numastash/plugins/filter/mutate"
+	"github.com/numastash/numastash/plugins/filter/python"
 	"github.com/numastash/numastash/plugins/filter/rename"
 	"github.com/numastash/numastash/plugins/filter/route"
 	"github.com/numastash/numastash/plugins/filter/split"
@@ -73,12 +76,15 @@ func Catalog() node.Catalog {
 		fingerprint.Node,
 		grok.Node,
 		iffilter.Node,
+		java.Node,
+		javascript.Node,
 		jolt.Node,
 		jq.Node,
 		json.Node,
 		key.Node,
 		kv.Node,
 		mutate.Node,
+		python.Node,
 		rename.Node,
 		route.Node,
 		split.Node,

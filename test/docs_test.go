@@ -10,8 +10,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/nodetest"
 	"github.com/numastash/numastash/pkg/reference"
 	"github.com/numastash/numastash/plugins"
 )
@@ -72,6 +74,11 @@ func TestExamplesInTheDocs(t *testing.T) {
 		for _, block := range consoleBlock.FindAllStringSubmatch(text, -1) {
 			t.Run(filepath.Base(page), func(t *testing.T) {
 				t.Parallel()
+				for name, program := range map[string]string{"python": "python3", "java": "javac"} {
+					if slices.Contains(strings.FieldsFunc(block[1], func(r rune) bool { return !unicode.IsLetter(r) }), name) {
+						nodetest.Needs(t, program)
+					}
+				}
 				dir := withExamples(t)
 				for _, file := range fileBlock.FindAllStringSubmatch(text, -1) {
 					writeFile(t, dir, file[2], file[1])

@@ -3,6 +3,7 @@ package regex
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -29,6 +30,7 @@ func newGeneral(tree *syntax.Tree) (*general, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the pattern does not compile: %.200w", err)
 	}
+	engine.MatchTimeout = math.MaxInt64 // none; the library's default is JavaScript's to set
 	return &general{engine, len(tree.Names)}, nil
 }
 

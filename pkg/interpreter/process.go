@@ -1,0 +1,131 @@
+package interpreter
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+)
+
+// launch is all that starting an interpreter takes.
+type launch struct {
+	path          string
+	args, env     []string
+	host          string
+	source        []byte
+	log           *slog.Logger
+	maxReplyBytes int
+}
+
+// watchdog leads an interpreter's process group, and kills all of it when its input closes. Only we hold
+// the other end, so that happens however we end, and whatever the snippet is doing or has started.
+const watchdog = "trap '' HUP INT TERM; read -r line; kill -s KILL 0"
+
+// process is a running interpreter.
+type process struct {
+	command           *exec.Cmd
+	requests, replies *os.File
+	output            *output
+	ended             chan struct{}
+}
+
+func (l *launch) start() (*worker, error) {
+	guard := exec.Command("/bin/sh", "-c", watchdog)
+	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	lifeline, err := guard.StdinPipe()
+	if err == nil {
+		err = guard.Start()
+	}
+	if err != nil {
+		return nil, err
+	}
+	p := &process{command: exec.Command(l.path, l.args...), ended: make(chan struct{})}
+	p.command.Env, p.command.SysProcAttr = l.env, &syscall.SysProcAttr{Setpgid: true, Pgid: guard.Process.Pid}
+	if err := p.start(l); err != nil {
+		_, _ = lifeline.Close(), guard.Wait() // it is killed, as it should be
+		return nil, err
+	}
+	go p.reap(guard)
+	return &worker{process: p, writer: bufio.NewWriter(p.requests), reader: bufio.NewReader(p.replies), maxReplyBytes: l.maxReplyBytes}, nil
+}
+
+func (p *process) start(l *launch) error {
+	host, err := namelessFile()
+	if err == nil {
+		_, err = host.WriteAt([]byte(l.host), 0)
+	}
+	errs := []error{err}
+	pipe := func() (r, w *os.File) {
+		r, w, err := os.Pipe()
+		errs = append(errs, err)
+		return r, w
+	}
+	theirRequests, requests := pipe()
+	replies, theirReplies := pipe()
+	printed, theirOutput := pipe()
+	defer closeAll(theirRequests, theirReplies, theirOutput, host)
+	p.command.Stdout, p.command.Stderr, p.command.ExtraFiles = theirOutput, theirOutput, []*os.File{theirRequests, theirReplies, host}
+	if err = errors.Join(errs...); err == nil {
+		err = p.command.Start()
+	}
+	if err != nil {
+		closeAll(requests, replies, printed)
+		return err
+	}
+	p.requests, p.replies, p.output = requests, replies, follow(printed, l.log)
+	return nil
+}
+
+func closeAll(files ...*os.File) {
+	for _, file := range files {
+		_ = file.Close() // none holds anything back, and some may be closed already
+	}
+}
+
+func (p *process) reap(guard *exec.Cmd) {
+	_ = p.command.Wait()                                  // ProcessState says how it ended
+	_ = syscall.Kill(-guard.Process.Pid, syscall.SIGKILL) // the watchdog itself may be stopped or gone
+	close(p.ended)
+	_ = guard.Wait() // which closes the lifeline
+	// As a container's first process, we inherit what the snippet had started.
+	for err := error(nil); err == nil || errors.Is(err, syscall.EINTR); {
+		_, err = syscall.Wait4(-guard.Process.Pid, nil, 0, nil)
+	}
+}
+
+func (p *process) hasEnded() bool {
+	select {
+	case <-p.ended:
+		return true
+	default:
+		return false
+	}
+}
+
+func (p *process) kill() {
+	_ = p.command.Process.Kill() // it may have ended already
+}
+
+// stop may be called again.
+func (p *process) stop() (lastWords string) {
+	p.kill()
+	<-p.ended
+	defer closeAll(p.requests, p.replies, p.output.pipe)
+	return p.output.catchUp()
+}
+
+// explainEnd stops an interpreter that has closed its pipes, and says how it ended.
+func (p *process) explainEnd() error {
+	select {
+	case <-p.ended:
+	case <-time.After(time.Second):
+	}
+	if last := p.stop(); last != "" {
+		return fmt.Errorf("the interpreter ended with %s, after printing: %s", p.command.ProcessState, last)
+	}
+	return fmt.Errorf("the interpreter ended with %s", p.command.ProcessState)
+}

@@ -1,0 +1,107 @@
+package javascript
+
+import (
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+
+	"github.com/dop251/goja"
+
+	"github.com/numastash/numastash/pkg/event"
+)
+
+const (
+	maxSafeInteger = 1<<53 - 1
+	// Reading an integer takes more than linear time.
+	maxBigIntDigits = 1000
+)
+
+// reader makes JavaScript's values from ours, and remembers what those cannot hold.
+type reader struct {
+	vm *goja.Runtime
+	// origins keep the order of keys such as "404", which JavaScript sorts, and the digits of numbers that stay in place.
+	origins map[*goja.Object]*event.Value
+	// spellings keep the digits of numbers that are copied elsewhere. One that has two spellings has nil.
+	spellings      map[spelling]*event.Value
+	metInvalidUTF8 bool
+}
+
+type spelling struct {
+	name  string
+	value float64
+}
+
+// spellingOf tells whole numbers apart by their field's name, or a price of 2.0 would make every count of 2 a fraction.
+func spellingOf(name string, value float64) spelling {
+	if value != math.Trunc(value) || math.Abs(value) > maxSafeInteger {
+		name = ""
+	}
+	return spelling{name, value}
+}
+
+// read converts the value of a field with a name.
+func (r *reader) read(name string, v *event.Value) goja.Value {
+	var object *goja.Object
+	switch v.Kind() {
+	case event.Bool:
+		return r.vm.ToValue(v.IsTrue())
+	case event.Number:
+		return r.number(name, v)
+	case event.String:
+		return r.vm.ToValue(r.text(v.Text()))
+	case event.Array:
+		elements := make([]any, v.Len())
+		for i, element := range v.Elements() {
+			elements[i] = r.read(name, element)
+		}
+		object = r.vm.NewArray(elements...)
+	case event.Object:
+		object = r.vm.NewObject()
+		for key, field := range v.Fields() {
+			// A new object takes any definition, while an assignment to __proto__ would make no field.
+			_ = object.DefineDataProperty(r.text(key), r.read(key, field), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE)
+		}
+	default:
+		return goja.Null()
+	}
+	if r.origins == nil {
+		r.origins = map[*goja.Object]*event.Value{}
+	}
+	r.origins[object] = v
+	return object
+}
+
+// text spells out the bytes that goja would replace with U+FFFD.
+func (r *reader) text(text string) string {
+	valid := event.ValidText(text)
+	r.metInvalidUTF8 = r.metInvalidUTF8 || len(valid) != len(text)
+	return valid
+}
+
+// number gives a BigInt for an integer that a Number would round.
+func (r *reader) number(name string, v *event.Value) goja.Value {
+	digits := v.Text()
+	if !strings.ContainsAny(digits, ".eE") && len(digits) <= maxBigIntDigits {
+		if n, err := strconv.ParseInt(digits, 10, 64); err == nil && -maxSafeInteger <= n && n <= maxSafeInteger {
+			return r.vm.ToValue(n)
+		}
+		n, _ := new(big.Int).SetString(digits, 10) // the parser has checked them
+		return r.vm.ToValue(n)
+	}
+	value := floatOf(v)
+	if r.spellings == nil {
+		r.spellings = map[spelling]*event.Value{}
+	}
+	key := spellingOf(name, value)
+	if other, known := r.spellings[key]; known && other.Text() != digits {
+		v = nil
+	}
+	r.spellings[key] = v
+	return r.vm.ToValue(value)
+}
+
+func floatOf(number *event.Value) float64 {
+	value, _ := strconv.ParseFloat(number.Text(), 64) // one that is out of range is infinite, as in JavaScript
+	return value
+}

@@ -1,0 +1,70 @@
+// Package script holds the settings of the nodes that run a user's program text.
+package script
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+// Settings are embedded in a node's own.
+type Settings struct {
+	Script     string        `verbatim:"true" desc:"The script."`
+	ScriptFile string        `desc:"A file that holds the script, in UTF-8. It is read at start-up."`
+	Timeout    time.Duration `default:"10s" desc:"How long one run of the script may take."`
+}
+
+// Read checks the settings, and returns the script.
+func (s Settings) Read(setup *node.Setup) (string, error) {
+	text, err := s.text(setup)
+	if err = s.Wrong(err); s.Timeout == 0 {
+		err = errors.Join(err, config.Wrongf("TIMEOUT", "must be more than zero"))
+	}
+	return strings.TrimPrefix(text, "\uFEFF"), err
+}
+
+func (s Settings) text(setup *node.Setup) (string, error) {
+	switch {
+	case s.Script != "" && s.ScriptFile != "":
+		return "", fmt.Errorf("%s is set too", setup.Name("SCRIPT"))
+	case s.Script != "":
+		return s.Script, nil
+	case s.ScriptFile == "":
+		return "", fmt.Errorf("is %w, and neither is %s", config.ErrUnset, setup.Name("SCRIPT_FILE"))
+	}
+	content, err := os.ReadFile(s.ScriptFile)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", fmt.Errorf("the file %s is %w", s.ScriptFile, node.ErrNotHere)
+	case err == nil && len(content) == 0:
+		return "", fmt.Errorf("%s is empty", s.ScriptFile)
+	case !utf8.Valid(content):
+		return "", fmt.Errorf("%s is not UTF-8", s.ScriptFile)
+	}
+	return string(content), err
+}
+
+// Wrong blames the option that the script comes from.
+func (s Settings) Wrong(err error) error {
+	if s.ScriptFile != "" {
+		return config.Wrong("SCRIPT_FILE", err)
+	}
+	return config.Wrong("SCRIPT", err)
+}
+
+// TimedOut returns the error of a run that took too long.
+func (s Settings) TimedOut() error {
+	return fmt.Errorf("timed out after %s", s.Timeout)
+}
+
+// TooLarge returns the error of a result that is past the limit.
+func TooLarge(limit int) error {
+	return fmt.Errorf("the result exceeds the limit of %d bytes (NUMASTASH_MAX_RECORD_BYTES)", limit)
+}

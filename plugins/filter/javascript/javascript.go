@@ -1,0 +1,70 @@
+// Package javascript is the filter that runs a script on the payload.
+package javascript
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/javascript"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/script"
+)
+
+//go:embed doc.md
+var doc string
+
+// Node is the filter's definition.
+var Node = node.DefineFilter(node.Info{
+	Name:         "javascript",
+	Summary:      "Runs a JavaScript script, to change, split or drop messages.",
+	Doc:          doc,
+	WholePayload: true,
+}, build)
+
+type filter struct {
+	program *javascript.Program
+}
+
+func build(s script.Settings, setup *node.Setup) (node.Filter, error) {
+	program, err := javascript.Compile(s, setup)
+	return filter{program}, err
+}
+
+func (f filter) Apply(ctx context.Context, e *event.Event) error {
+	if e.Unparsed() {
+		return node.ErrUnparsed
+	}
+	payload, err := e.Payload()
+	if errors.Is(err, event.ErrTooDeep) {
+		return err
+	} else if err != nil { // text
+		payload = e.Root()
+	}
+	rows := payload
+	if payload.Kind() != event.Array {
+		rows = e.NewArray(payload)
+	}
+	result, err := f.program.Run(ctx, e, rows)
+	switch {
+	case err != nil:
+		return err
+	case len(result.Rows) == 0:
+		e.Drop()
+	case len(result.Rows) == 1 && result.Rows[0] == payload:
+		return nil
+	}
+	for _, row := range result.Rows {
+		out := e
+		if len(result.Rows) == 1 {
+			e.SetPayload(row)
+		} else if out, err = e.Derive(row); err != nil {
+			return err
+		}
+		if result.MetInvalidUTF8 {
+			out.FailCharset("javascript")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,89 @@
+"""Runs a snippet for numastash. pkg/interpreter describes the frames."""
+
+import sys
+
+sys.path = [folder for folder in sys.path if folder]  # a json.py in the working folder is no library
+
+import ast
+import os
+import struct
+import traceback
+from types import CodeType
+from typing import Callable, Dict, Sequence
+
+SNIPPET = "<script>"
+HEADER = struct.Struct(">cI")
+
+
+def compile_snippet(source: str, run_imports: bool) -> CodeType:
+    tree = ast.parse(source, SNIPPET)
+    code = compile(tree, SNIPPET, "exec")
+    # A missing module then stops start-up, and a slow one does not count against the timeout.
+    for statement in tree.body if run_imports else []:
+        if isinstance(statement, (ast.Import, ast.ImportFrom)):
+            exec(compile(ast.Module([statement], []), SNIPPET, "exec"), {})
+        elif not (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)):
+            break
+    return code
+
+
+def binary_type() -> Callable[[bytes], Sequence[int]]:
+    try:
+        import numpy
+    except ModuleNotFoundError:
+        return bytearray
+    return lambda data: numpy.frombuffer(bytearray(data), numpy.uint8)
+
+
+def output_of(variables: Dict[str, object]) -> bytes:
+    output = variables.get("outputData")
+    if output is None:
+        raise ValueError("the script did not set outputData")
+    if isinstance(output, str):
+        return output.encode()
+    try:
+        view = memoryview(output)
+    except TypeError:
+        raise TypeError(f"outputData must be a str or bytes, not {type(output).__name__}") from None
+    if view.itemsize != 1:
+        raise TypeError(f"outputData has elements of {view.itemsize} bytes, not of one")
+    return view.tobytes()
+
+
+def explain(error: BaseException) -> bytes:
+    if isinstance(error, SyntaxError) and error.filename == SNIPPET:
+        lines, text = [error.lineno], f"{type(error).__name__}: {error.msg}"
+    else:
+        lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == SNIPPET]
+        text = traceback.format_exception_only(type(error), error)[-1].strip()
+    return (f"line {lines[-1]}: {text}" if lines else text)[:2000].encode(errors="backslashreplace")
+
+
+def serve() -> None:
+    requests, replies = open(3, "rb"), open(4, "wb")
+    for pipe in requests, replies:
+        os.set_inheritable(pipe.fileno(), False)
+    pid, getpid = os.getpid(), os.getpid
+    while header := requests.read(HEADER.size):
+        kind, size = HEADER.unpack(header)
+        content = requests.read(size)
+        try:
+            if kind in b"CL":
+                code = compile_snippet(content.decode(), run_imports=kind == b"L")
+                as_binary = binary_type() if kind == b"L" and sys.argv[1] == "binary" else bytearray
+                reply = b""
+            else:
+                variables = {"__name__": "__main__", "inputData": content.decode() if kind == b"T" else as_binary(content)}
+                exec(code, variables)
+                reply = output_of(variables)
+            kind = b"O"
+        except BaseException as error:  # sys.exit too
+            kind, reply = b"E", explain(error)
+        if getpid() != pid:  # the snippet has forked, and only one may answer
+            os._exit(0)
+        replies.write(HEADER.pack(kind, len(reply)))
+        replies.write(reply)
+        replies.flush()
+
+
+serve()

@@ -1,0 +1,39 @@
+// Package python is the filter that runs a Python snippet on the payload.
+package python
+
+import (
+	_ "embed"
+
+	"github.com/numastash/numastash/pkg/interpreter"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+var (
+	//go:embed doc.md
+	doc string
+	//go:embed host.py
+	host string
+)
+
+// Node is the filter's definition.
+var Node = node.DefineFilter(node.Info{
+	Name:         "python",
+	Summary:      "Runs a Python script on the payload.",
+	Doc:          doc,
+	WholePayload: true,
+}, build)
+
+type settings struct {
+	interpreter.Settings
+	Interpreter string `default:"python3" desc:"The program, such as that of a virtual environment."`
+}
+
+func build(s settings, setup *node.Setup) (node.Filter, error) {
+	setup.Variables().Get("PYTHONPATH") // the interpreter reads it, so --set may give it
+	return interpreter.NewFilter(s.Settings, interpreter.Language{
+		Target: "python", Program: s.Interpreter, Host: host,
+		// It writes no .pyc files, and holds back nothing that is printed.
+		Args:   []string{"-B", "-u", "-X", "utf8", "-c", "exec(open('" + interpreter.HostPath + "').read())", s.Format},
+		Source: func(snippet string) string { return snippet },
+	}, setup)
+}

@@ -1,0 +1,116 @@
+package python_test
+
+import (
+	"bytes"
+	"fmt"
+	"log/slog"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/nodetest"
+	"github.com/numastash/numastash/plugins/filter/python"
+)
+
+type variables = map[string]string
+
+func TestCases(t *testing.T) {
+	nodetest.Needs(t, "python3")
+	nodetest.Run(t, "testdata/cases.yaml", python.Node)
+}
+
+func TestBinaryIsANumPyArray(t *testing.T) {
+	for _, program := range []string{"python3", "/usr/bin/python3"} {
+		if exec.Command(program, "-c", "import numpy").Run() != nil {
+			continue
+		}
+		mapper := nodetest.Mapper(t, python.Node, variables{"PYTHON_INTERPRETER": program, "PYTHON_FORMAT": "binary",
+			"PYTHON_SCRIPT": "inputData += 1\noutputData = bytearray(type(inputData).__name__ + ' ' + ''.join(chr(c) for c in inputData), 'utf-8')"})
+		if got := nodetest.Payloads(nodetest.Map(t, mapper, "HAL\xe8")); got[0] != "ndarray IBMé" {
+			t.Errorf("got %q", got)
+		}
+		return
+	}
+	nodetest.Lacks(t, "NumPy")
+}
+
+// Each payload is code for the script to run.
+func TestAFailureCostsOneEvent(t *testing.T) {
+	t.Parallel()
+	nodetest.Needs(t, "python3")
+	mapper := nodetest.Mapper(t, python.Node, variables{
+		"PYTHON_SCRIPT": "import os, re, signal, subprocess, sys\nexec(inputData)", "PYTHON_TIMEOUT": "1s", "NUMASTASH_MAX_RECORD_BYTES": "1000000",
+	})
+	for code, reason := range map[string]string{
+		"secret = 1; 1/0":                      "line 2: ZeroDivisionError",
+		"outputData = secret":                  "NameError",
+		"outputData = '\xff'":                  "the payload is not UTF-8",
+		"pass":                                 "did not set outputData",
+		"outputData = {}":                      "must be a str or bytes, not dict",
+		"outputData = b'\\xff'":                "not UTF-8",
+		"outputData = 'x' * 1000001":           "NUMASTASH_MAX_RECORD_BYTES",
+		"outputData = '{\"a\":' * 300":         "NUMASTASH_MAX_DEPTH",
+		"f = lambda: f(); f()":                 "RecursionError",
+		"input()":                              "EOFError",
+		"sys.exit(3)":                          "SystemExit: 3",
+		"print('bye'); os._exit(3)":            "ended with exit status 3, after printing: bye",
+		"os.kill(os.getpid(), signal.SIGKILL)": "ended with signal: killed",
+		"os.killpg(0, signal.SIGSTOP)":         "timed out",
+		"os.write(4, b'nonsense')":             "wrote to the file descriptor",
+		"re.match('(a+)+$', 'a' * 99 + '!')":   "timed out after 1s",
+
+		"os._exit(0) if os.fork() else signal.pause()": "ended with exit status 0",
+	} {
+		const next = "print('O\\0\\0\\0\\1' * 50000); os.fork(); outputData = 'served'"
+		out := nodetest.Map(t, mapper, code, next)
+		if got := nodetest.Payloads(out); !slices.Equal(got, []string{code, "served"}) || !out[0].Failed() || !strings.Contains(nodetest.Reason(&out[0]), reason) {
+			t.Errorf("got %q, because %q and %q; want the reason %q", got, nodetest.Reason(&out[0]), nodetest.Reason(&out[1]), reason)
+		}
+	}
+}
+
+func TestWhatIsPrintedIsLoggedBeforeTheEventLeaves(t *testing.T) {
+	nodetest.Needs(t, "python3")
+	var log bytes.Buffer
+	script := "import sys\nprint('one')\nprint('two', end='', file=sys.stderr)\noutputData = inputData"
+	host := node.Host{Variables: config.NewVariables(variables{"PYTHON_SCRIPT": script}, nil), Log: slog.New(slog.NewTextHandler(&log, nil))}
+	mapper, err := host.NewMapper(python.Node)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if nodetest.Map(t, mapper, "a"); !strings.Contains(log.String(), "text=one\n") || !strings.Contains(log.String(), "text=two\n") {
+		t.Errorf("the log is %s", &log)
+	}
+}
+
+func TestWorkersAreBoundedAndKeepOrder(t *testing.T) {
+	t.Parallel()
+	nodetest.Needs(t, "python3")
+	mapper := nodetest.Mapper(t, python.Node, variables{"PYTHON_WORKERS": "3", "PYTHON_SCRIPT": "import os\noutputData = f'{inputData} {os.getpid()}'"})
+	var in []string
+	for i := range 200 {
+		in = append(in, fmt.Sprint(i))
+	}
+	processes := map[string]bool{}
+	for i, payload := range nodetest.Payloads(nodetest.Map(t, mapper, in...)) {
+		number, pid, _ := strings.Cut(payload, " ")
+		if processes[pid] = true; number != in[i] || len(processes) > 3 {
+			t.Fatalf("output %d is %q, of the processes %v", i, payload, processes)
+		}
+	}
+}
+
+func BenchmarkPython(b *testing.B) {
+	nodetest.Needs(b, "python3")
+	for _, c := range []struct{ name, script string }{
+		{"pass on", "outputData = inputData"},
+		{"change", "import json\nrow = json.loads(inputData)\nrow['kind'] = 'web'\noutputData = json.dumps(row)"},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			nodetest.Bench(b, nodetest.Mapper(b, python.Node, variables{"PYTHON_SCRIPT": c.script}), nodetest.Request)
+		})
+	}
+}
