@@ -16,10 +16,15 @@ type scanner struct {
 	text    []byte // with entities expanded
 	limits  event.Limits
 	decoder *xml.Decoder
-	start   int                // of the last token, in text
-	open    []xml.StartElement // the last token's ancestors, and itself if it is a start tag
+	start   int       // of the last token, in text
+	open    []openTag // the last token's ancestors, and itself if it is a start tag
 	hasRoot bool
 	hasDTD  bool
+}
+
+type openTag struct {
+	name         xml.Name
+	declarations []xml.Attr // of namespaces
 }
 
 func newScanner(text []byte, limits event.Limits) *scanner {
@@ -44,7 +49,7 @@ func (s *scanner) next() (xml.Token, error) {
 	token, err := s.decoder.RawToken()
 	switch {
 	case errors.Is(err, io.EOF) && len(s.open) > 0:
-		return nil, s.wrong("<%.60s> is not closed", qualified(s.open[len(s.open)-1].Name))
+		return nil, s.wrong("<%.60s> is not closed", qualified(s.open[len(s.open)-1].name))
 	case errors.Is(err, io.EOF) && !s.hasRoot:
 		return nil, s.wrong("there is no element")
 	case errors.Is(err, io.EOF):
@@ -74,7 +79,18 @@ func (s *scanner) enter(tag xml.StartElement) error {
 	if len(s.open) == s.limits.Depth {
 		return s.limits.TooDeep()
 	}
-	s.open, s.hasRoot = append(s.open, tag), true
+	var declarations []xml.Attr
+	seen := map[xml.Name]bool{}
+	for _, attribute := range tag.Attr {
+		if seen[attribute.Name] {
+			return s.wrong("<%.60s> has the attribute %.60s twice", qualified(tag.Name), qualified(attribute.Name))
+		}
+		if _, declares := declaredPrefix(attribute.Name); declares {
+			declarations = append(declarations, attribute)
+		}
+		seen[attribute.Name] = true
+	}
+	s.open, s.hasRoot = append(s.open, openTag{tag.Name, declarations}), true
 	return nil
 }
 
@@ -83,7 +99,7 @@ func (s *scanner) leave(tag xml.EndElement) error {
 	if last < 0 {
 		return s.wrong("</%.60s> closes nothing", qualified(tag.Name))
 	}
-	if name := s.open[last].Name; name != tag.Name {
+	if name := s.open[last].name; name != tag.Name {
 		return s.wrong("<%.60s> is closed by </%.60s>", qualified(name), qualified(tag.Name))
 	}
 	s.open = s.open[:last]

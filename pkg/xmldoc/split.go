@@ -13,7 +13,7 @@ import (
 func Split(text []byte, depth int, limits event.Limits, emit func(element []byte) error) error {
 	s := newScanner(text, limits)
 	var (
-		first     xml.StartElement
+		first     openTag
 		start     int
 		inherited []xml.Attr
 		isStale   bool
@@ -23,10 +23,10 @@ func Split(text []byte, depth int, limits event.Limits, emit func(element []byte
 		if token == nil || err != nil {
 			return err
 		}
-		switch token := token.(type) {
+		switch token.(type) {
 		case xml.StartElement:
 			if isStale = isStale || len(s.open) <= depth; len(s.open) == depth+1 {
-				first, start = token, s.start
+				first, start = s.open[depth], s.start
 			}
 		case xml.EndElement:
 			if len(s.open) != depth {
@@ -43,27 +43,27 @@ func Split(text []byte, depth int, limits event.Limits, emit func(element []byte
 }
 
 // namespacesOf lists the declarations that hold inside the last of the ancestors.
-func namespacesOf(ancestors []xml.StartElement) (declarations []xml.Attr) {
+func namespacesOf(ancestors []openTag) (declarations []xml.Attr) {
 	places := map[xml.Name]int{}
 	for _, ancestor := range ancestors {
-		for _, attribute := range ancestor.Attr {
+		for _, attribute := range ancestor.declarations {
 			if at, isKnown := places[attribute.Name]; isKnown {
 				declarations[at] = attribute
-			} else if _, declares := declaredPrefix(attribute.Name); declares {
+			} else {
 				places[attribute.Name], declarations = len(declarations), append(declarations, attribute)
 			}
 		}
 	}
-	return slices.DeleteFunc(declarations, func(a xml.Attr) bool { return a.Value == "" })
+	return slices.DeleteFunc(declarations, func(a xml.Attr) bool { return a == xml.Attr{Name: xml.Name{Local: "xmlns"}} })
 }
 
 // withNamespaces adds unused declarations too, since a value may hold a prefix, as xsi:type's does.
-func withNamespaces(element []byte, tag xml.StartElement, inherited []xml.Attr) []byte {
+func withNamespaces(element []byte, tag openTag, inherited []xml.Attr) []byte {
 	if len(inherited) == 0 {
 		return slices.Clip(element)
 	}
 	own := map[xml.Name]bool{}
-	for _, attribute := range tag.Attr {
+	for _, attribute := range tag.declarations {
 		own[attribute.Name] = true
 	}
 	nameEnd := bytes.IndexAny(element, " \t\r\n/>")

@@ -51,6 +51,7 @@ func TestRefusals(t *testing.T) {
 		"":                           "no element",
 		"hello":                      "text outside",
 		"<a/><b/>":                   "<b> is a second root",
+		`<a k="1" k="2"/>`:           "k twice",
 		"<a/></a>":                   "closes nothing",
 		"<a>\n<p:b></b></a>":         "line 2: <p:b> is closed by </b>",
 		"<a>&nbsp;</a>":              "&nbsp;",

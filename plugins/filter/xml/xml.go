@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"time"
 	"unicode/utf8"
 
 	"github.com/antchfx/xmlquery"
@@ -37,6 +38,7 @@ type settings struct {
 	SuppressEmpty    bool                           `default:"true" desc:"Leaves out empty elements, which are otherwise {}."`
 	Namespaces       config.Hash[string, string]    `desc:"The URI of each prefix in XPATH. Without it, prefixes match as the document writes them."`
 	RemoveNamespaces bool                           `desc:"Drops all prefixes and namespace declarations, from XPATH too."`
+	Timeout          time.Duration                  `default:"2s" unit:"s" desc:"How long one XPath may take on one event."`
 	ParseOptions     string                         `oneof:"strict" desc:"Logstash's switch for refusing malformed XML, which is always refused."`
 }
 
@@ -59,6 +61,9 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	var err error
 	if s.RemoveNamespaces && len(s.Namespaces) > 0 {
 		err = config.Wrongf("NAMESPACES", "is not used with %s", setup.Name("REMOVE_NAMESPACES"))
+	}
+	if s.Timeout <= 0 {
+		err = errors.Join(err, config.Wrongf("TIMEOUT", "must be more than 0"))
 	}
 	for _, entry := range s.Xpath {
 		q, wrong := s.compile(entry.Key, entry.Value)

@@ -2,6 +2,7 @@ package xml_test
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"testing"
 
@@ -17,6 +18,14 @@ func TestADeclaredEncoding(t *testing.T) {
 	out := nodetest.Map(t, nodetest.Mapper(t, xml.Node, nil), "<?xml version='1.0' encoding='ISO-8859-1'?><r a='\xe9'/>")
 	if want := `{"message":"<?xml version='1.0' encoding='ISO-8859-1'?><r a='é'/>","a":"é"}`; string(out[0].Payload) != want {
 		t.Errorf("got %s", out[0].Payload)
+	}
+}
+
+func TestASlowXPathGivesNoPartOfItsResult(t *testing.T) {
+	mapper := nodetest.Mapper(t, xml.Node, map[string]string{"XML_XPATH": `{"//a": found}`, "XML_TIMEOUT": "1ns"})
+	out := nodetest.Map(t, mapper, "<r>"+strings.Repeat("<a/>", 5000)+"</r>")[0]
+	if strings.Contains(string(out.Payload), "found") || !strings.Contains(nodetest.Reason(&out), "TIMEOUT") {
+		t.Errorf("got %.40s %s", out.Payload, out.Metadata)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"sync"
+	"time"
 
 	"github.com/antchfx/xmlquery"
 	"github.com/antchfx/xpath"
@@ -52,7 +53,8 @@ func (f *filter) evaluate(e *event.Event, q *query, document *xmlquery.Node) (*e
 	expression := q.compiled.Get().(*xpath.Expr)
 	defer q.compiled.Put(expression)
 	results := e.NewArray()
-	switch result := expression.Evaluate(xmlquery.CreateXPathNavigator(document)).(type) {
+	limit := &deadline{at: time.Now().Add(f.Timeout)}
+	switch result := expression.Evaluate(&navigator{*xmlquery.CreateXPathNavigator(document), limit}).(type) {
 	case string:
 		results.Append(e.NewString(result))
 	case bool:
@@ -61,12 +63,15 @@ func (f *filter) evaluate(e *event.Event, q *query, document *xmlquery.Node) (*e
 		results.Append(number(e, result))
 	case *xpath.NodeIterator:
 		for total := 0; result.MoveNext(); {
-			text := textOf(result.Current().(*xmlquery.NodeNavigator))
+			text := textOf(result.Current().(*navigator))
 			if total += len(text); total > f.maxBytes { // results may lie inside one another
 				return nil, fmt.Errorf("the results for %s are over the limit of %d bytes (NUMASTASH_MAX_RECORD_BYTES)", q.field, f.maxBytes)
 			}
 			results.Append(e.NewString(text))
 		}
+	}
+	if limit.hasPassed {
+		return nil, fmt.Errorf("the XPath for %s took longer than the limit of %s (TIMEOUT)", q.field, f.Timeout)
 	}
 	return results, nil
 }
@@ -78,7 +83,7 @@ func number(e *event.Event, n float64) *event.Value {
 	return e.NewFloat(n)
 }
 
-func textOf(found *xmlquery.NodeNavigator) string {
+func textOf(found *navigator) string {
 	if kind := found.NodeType(); kind == xpath.ElementNode || kind == xpath.RootNode {
 		return found.Current().OutputXMLWithOptions(xmlquery.WithOutputSelf(), xmlquery.WithPreserveSpace(), xmlquery.WithEmptyTagSupport())
 	}
