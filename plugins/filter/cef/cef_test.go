@@ -105,7 +105,7 @@ func TestWhatIsNotOneEventStaysAsItIs(t *testing.T) {
 		header + "words":            "not key=value",
 		"CEF:0|V|P|1|7|a|b|3|spt=1": "not key=value",
 		header + "a=1\n" + header:   "split the lines",
-		"title\n" + header:          "split the lines",
+		"title\r" + header:          "split the lines",
 	} {
 		out := nodetest.Map(t, mapper, in)[0]
 		if want := `{"message":` + string(event.AppendQuoted(nil, in)) + `,"tags":["_cefparsefailure"]}`; string(out.Payload) != want || !strings.Contains(nodetest.Reason(&out), reason) {
@@ -135,7 +135,8 @@ func FuzzLine(f *testing.F) {
 		f.Add("fw1 " + header + c.in)
 	}
 	mappers := []*node.Mapper{nodetest.Mapper(f, cef.Node, nil), nodetest.Mapper(f, cef.Node, variables{"CEF_SCHEMA_TEXT": typicalSchema})}
-	inHeader, inValue := strings.NewReplacer(`\`, `\\`, `|`, `\|`, "\n", " "), strings.NewReplacer(`\`, `\\`, `=`, `\=`, "\n", `\n`)
+	oneLine, inHeader := strings.NewReplacer("\n", " ", "\r", " "), strings.NewReplacer(`\`, `\\`, `|`, `\|`)
+	inValue := strings.NewReplacer(`\`, `\\`, `=`, `\=`, "\n", `\n`, "\r", `\r`)
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, mapper := range mappers {
 			out := nodetest.Map(t, mapper, "x"+text)
@@ -144,9 +145,9 @@ func FuzzLine(f *testing.F) {
 			}
 		}
 		var got struct{ Name, Msg, Act string }
-		out := nodetest.Map(t, mappers[0], "CEF:0|V|P|1|7|"+inHeader.Replace(text)+"|3|msg="+inValue.Replace(text)+". act=x")[0]
+		out := nodetest.Map(t, mappers[0], "CEF:0|V|P|1|7|"+inHeader.Replace(oneLine.Replace(text))+"|3|msg="+inValue.Replace(text)+". act=x")[0]
 		want := event.ValidText(text)
-		if err := json.Unmarshal(out.Payload, &got); err != nil || got.Name != strings.ReplaceAll(want, "\n", " ") || got.Msg != want+"." || got.Act != "x" {
+		if err := json.Unmarshal(out.Payload, &got); err != nil || got.Name != oneLine.Replace(want) || got.Msg != want+"." || got.Act != "x" {
 			t.Errorf("got %s", out.Payload)
 		}
 	})

@@ -51,7 +51,10 @@ func kindOf(key string) kind {
 // numberedKind knows the keys that count from 1 to 15, such as cs4 and cs4Label.
 func numberedKind(key string) kind {
 	key, isLabel := strings.CutSuffix(key, "Label")
-	stem := strings.TrimRight(key, "0123456789")
+	stem := key
+	for stem != "" && isDigit(stem[len(stem)-1]) {
+		stem = stem[:len(stem)-1]
+	}
 	if n := key[len(stem):]; n == "" || n[0] == '0' || len(n) > 2 || len(n) == 2 && n > "15" {
 		return kindCustom
 	}

@@ -28,8 +28,10 @@ func (l *line) read(text string) error {
 	if at < 0 {
 		return errors.New("it has no CEF header, which starts like CEF:0|")
 	}
-	if lineEnd := strings.IndexByte(text, '\n'); lineEnd >= 0 && indexOfHeader(text[lineEnd:]) >= 0 {
-		return errors.New("a CEF header follows a line break: split the lines first")
+	for _, lineBreak := range [...]byte{'\n', '\r'} {
+		if end := strings.IndexByte(text, lineBreak); end >= 0 && indexOfHeader(text[end:]) >= 0 {
+			return errors.New("a CEF header follows a line break: split the lines first")
+		}
 	}
 	l.syslog = strings.TrimSpace(strings.TrimSuffix(text[:at], "\uFEFF")) // RFC 5424 has that mark before the message
 	rest := strings.TrimPrefix(text[at+len(marker):], " ")
@@ -55,7 +57,11 @@ func indexOfHeader(text string) int {
 		}
 		from += at + len(marker)
 		version := strings.TrimPrefix(text[from:], " ")
-		if rest := strings.TrimLeft(version, "0123456789."); strings.HasPrefix(rest, "|") && isDigit(version[0]) {
+		end := 0
+		for end < len(version) && (isDigit(version[end]) || end > 0 && version[end] == '.') {
+			end++
+		}
+		if end > 0 && strings.HasPrefix(version[end:], "|") {
 			return from - len(marker)
 		}
 	}

@@ -14,19 +14,21 @@ var errNotTime = errors.New("is not a time in one of CEF's formats")
 type clock struct {
 	context         timefmt.Context
 	seconds, millis timefmt.Parser
-	named           map[ending][2]timefmt.Parser // with a year, and without
+	named           [len(endings)][2]timefmt.Parser // with a year, and without
 }
 
-// ending is what follows a time's seconds. It chooses the layout, so that few are tried.
-type ending struct{ hasFraction, hasZone bool }
+// What follows a time's seconds chooses the layout, so that few are tried.
+var endings = [...]string{0: "", hasFraction: ".SSS", hasZone: " zzz", hasFraction | hasZone: ".SSS zzz"}
+
+const hasFraction, hasZone = 1, 2
 
 func newClock(context timefmt.Context) *clock {
 	parser := func(format string) timefmt.Parser {
 		compiled, _ := timefmt.NewParser(format) // these are all right
 		return compiled
 	}
-	c := &clock{context: context, seconds: parser("UNIX"), millis: parser("UNIX_MS"), named: map[ending][2]timefmt.Parser{}}
-	for end, layout := range map[ending]string{{false, false}: "", {true, false}: ".SSS", {false, true}: " zzz", {true, true}: ".SSS zzz"} {
+	c := &clock{context: context, seconds: parser("UNIX"), millis: parser("UNIX_MS")}
+	for end, layout := range endings {
 		c.named[end] = [...]timefmt.Parser{parser("MMM dd yyyy HH:mm:ss" + layout), parser("MMM dd HH:mm:ss" + layout)}
 	}
 	return c
@@ -38,11 +40,11 @@ func (c *clock) read(text string, zone *time.Location) (t time.Time, err error) 
 	if zone != nil {
 		context.Zone = zone
 	}
-	switch lastColon := strings.IndexByte(text, ':') + len(":mm"); {
+	switch colon := strings.IndexByte(text, ':'); {
 	case len(text) > len("yyyy-") && isDigit(text[0]) && text[len("yyyy")] == '-':
 		t, err = timefmt.ISO8601(text, context)
-	case lastColon >= len(":mm"):
-		t, err = c.readNamed(text, text[min(lastColon+len(":ss"), len(text)):], context)
+	case colon >= 0:
+		t, err = c.readNamed(text, text[min(colon+len(":mm:ss"), len(text)):], context)
 	case isSeconds(text):
 		t, err = c.seconds(text, context)
 	default:
@@ -61,7 +63,14 @@ func isSeconds(text string) bool {
 }
 
 func (c *clock) readNamed(text, afterSeconds string, context timefmt.Context) (time.Time, error) {
-	parsers := c.named[ending{strings.HasPrefix(afterSeconds, "."), strings.Contains(afterSeconds, " ")}]
+	ending := 0
+	if strings.HasPrefix(afterSeconds, ".") {
+		ending |= hasFraction
+	}
+	if strings.Contains(afterSeconds, " ") {
+		ending |= hasZone
+	}
+	parsers := &c.named[ending]
 	if t, err := parsers[0](text, context); !errors.Is(err, timefmt.ErrMismatch) {
 		return t, err
 	}
@@ -72,7 +81,7 @@ func (c *clock) readNamed(text, afterSeconds string, context timefmt.Context) (t
 type zones struct{ device, agent *time.Location }
 
 func zonesIn(extension string) (z zones) {
-	if !strings.Contains(extension, "tz=") {
+	if !strings.Contains(extension, "z=") { // a rare first letter is found fastest
 		return z
 	}
 	var device, agent string

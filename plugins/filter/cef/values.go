@@ -98,7 +98,7 @@ func infer(arena *event.Arena, text string) *event.Value {
 
 func plainNumber(arena *event.Arena, text string) *event.Value {
 	v := arena.NewNumber(text)
-	if v == nil || strings.ContainsAny(text, "eE") {
+	if v == nil || strings.Contains(text, "e") || strings.Contains(text, "E") {
 		return nil
 	}
 	if !strings.Contains(text, ".") {

@@ -68,9 +68,9 @@ func (f *filter) pieces(payload []byte) iter.Seq[[]byte] {
 // groupLines yields runs of lines, without the last one's end. Empty lines do not count.
 func groupLines(text []byte, most int) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		var start, end, count int
-		for line := range bytes.Lines(text) {
-			if end += len(line); len(bytes.Trim(line, "\r\n")) > 0 {
+		start, count := 0, 0
+		for end := range len(text) + 1 {
+			if end == len(text) || isBreak(text[end]) && end > start && !isBreak(text[end-1]) {
 				count++
 			}
 			if count == most || end == len(text) {
@@ -81,4 +81,8 @@ func groupLines(text []byte, most int) iter.Seq[[]byte] {
 			}
 		}
 	}
+}
+
+func isBreak(c byte) bool {
+	return c == '\n' || c == '\r'
 }

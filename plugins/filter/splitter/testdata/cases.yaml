@@ -1,5 +1,5 @@
 - {name: "Informatica: a code and a message", settings: {by: sequence}, in: "E42,disk full", out: [E42, disk full]}
-- {name: a line each by default, settings: {}, in: "\uFEFFa\r\n\r\nb\nc", out: [a, b, c]}
+- {name: a line each by default, settings: {}, in: "\uFEFFa\r\n\r\nb\nc\rd", out: [a, b, c, d]}
 - {name: runs of lines, settings: {lines: 2}, in: "\na\r\nb\r\n\nc\n\nd\ne\n\n", out: ["a\r\nb", "c\n\nd", e]}
 - {name: only empty lines, settings: {}, in: "\r\n\n", out: []}
 - {name: lines of JSON keep their bytes, settings: {}, in: "{\"a\": 1}\n{\"a\": 2.50}\n", out: ['{"a": 1}', '{"a": 2.50}']}
