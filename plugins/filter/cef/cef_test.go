@@ -141,7 +141,7 @@ func FuzzLine(f *testing.F) {
 		for _, mapper := range mappers {
 			out := nodetest.Map(t, mapper, "x"+text)
 			if len(out) != 1 || !json.Valid(out[0].Payload) || strings.HasPrefix(nodetest.Reason(&out[0]), "cef: panic") {
-				t.Fatalf("got %q", out)
+				t.Fatalf("got %q", nodetest.Payloads(out))
 			}
 		}
 		var got struct{ Name, Msg, Act string }
