@@ -1,8 +1,10 @@
 package javascript
 
 import (
+	"cmp"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,6 +15,7 @@ import (
 
 const (
 	maxSafeInteger = 1<<53 - 1
+	notAnIndex     = math.MaxUint32 // above every index
 	// Reading an integer takes more than linear time.
 	maxBigIntDigits = 1000
 )
@@ -58,9 +61,9 @@ func (r *reader) read(name string, v *event.Value) goja.Value {
 		object = r.vm.NewArray(elements...)
 	case event.Object:
 		object = r.vm.NewObject()
-		for key, field := range v.Fields() {
+		for _, key := range inEngineOrder(v, make([]string, 0, 16)) {
 			// A new object takes any definition, while an assignment to __proto__ would make no field.
-			_ = object.DefineDataProperty(r.text(key), r.read(key, field), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE)
+			_ = object.DefineDataProperty(r.text(key), r.read(key, v.Field(key)), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE)
 		}
 	default:
 		return goja.Null()
@@ -70,6 +73,25 @@ func (r *reader) read(name string, v *event.Value) goja.Value {
 	}
 	r.origins[object] = v
 	return object
+}
+
+// inEngineOrder appends an object's keys with the whole numbers first, and rising. goja would sort them so in quadratic time.
+func inEngineOrder(object *event.Value, keys []string) []string {
+	for key := range object.Fields() {
+		keys = append(keys, key)
+	}
+	slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(indexOf(a), indexOf(b)) })
+	return keys
+}
+
+// indexOf returns the array index that a key spells, or notAnIndex.
+func indexOf(key string) uint64 {
+	if key == "0" || key != "" && '1' <= key[0] && key[0] <= '9' {
+		if index, err := strconv.ParseUint(key, 10, 32); err == nil {
+			return index
+		}
+	}
+	return notAnIndex
 }
 
 // text spells out the bytes that goja would replace with U+FFFD.

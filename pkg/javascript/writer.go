@@ -98,7 +98,7 @@ func (w *writer) container(name string, object *goja.Object, depth int) (*event.
 		return w.array(name, object, origin, depth)
 	}
 	// Their content is in no property, so they would be {}.
-	if origin == nil && w.isStrict {
+	if w.isStrict {
 		if tag := object.GetSymbol(goja.SymToStringTag); tag != nil && slices.Contains([]string{"Map", "Set", "Promise"}, tag.String()) {
 			return nil, errors.New("the result has a " + tag.String() + ", which JSON cannot hold")
 		}
@@ -138,7 +138,7 @@ func (w *writer) object(object *goja.Object, origin *event.Value, depth int) (*e
 
 // inOriginalOrder undoes JavaScript's moving keys that are whole numbers to the front.
 func inOriginalOrder(keys []string, origin *event.Value) []string {
-	if origin == nil || len(keys) == 0 || keys[0] == "" || keys[0][0] < '0' || keys[0][0] > '9' {
+	if origin == nil || len(keys) == 0 || indexOf(keys[0]) == notAnIndex {
 		return keys
 	}
 	places := make(map[string]int, origin.Len())

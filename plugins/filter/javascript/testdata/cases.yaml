@@ -82,9 +82,9 @@
   in: '{}'
   out: '{"at":"2026-01-01T00:00:00.000Z","a":[null,null],"s":"x","n":1e+21,"b":true,"t":"[\n null\n]"}'
 - name: JSON.parse throws a SyntaxError, and takes a reviver
-  settings: {script: "try { JSON.parse('{'); [] } catch (e) { ({is: e instanceof SyntaxError, n: JSON.parse('1', (k, v) => v + 1)}) }"}
+  settings: {script: "try { JSON.parse('{'); [] } catch (e) { ({is: e instanceof SyntaxError, n: JSON.parse('1', (k, v) => v + 1), s: JSON.stringify({a: 1, b: 2}, ['b'])}) }"}
   in: '{}'
-  out: '{"is":true,"n":2}'
+  out: '{"is":true,"n":2,"s":"{\"b\":2}"}'
 - name: the container's variables, and no expansion of ${…}
   settings: {script: "({where: `${site}`, other: typeof SECRET})"}
   variables: {VAR_site: Oslo, SECRET: x}
