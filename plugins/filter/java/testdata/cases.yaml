@@ -10,6 +10,7 @@
 - name: Informatica's sample for XML, without the spaces that its page puts inside tags
   settings:
     format: xml
+    opts: &quick -XX:TieredStopAtLevel=1 # it starts sooner
     imports: |
       import java.io.*;
       import javax.xml.parsers.*;
@@ -44,11 +45,12 @@
   out: <entreprise><employee id="1"><name>Alex</name><age>25</age><address>San Francisco</address><job>Commercial</job></employee></entreprise>
 - name: a mistake names the script's own line
   settings:
+    opts: *quick
     imports: "import java.io.*;\nimport java.net.*;"
     script: "// About it.\nimport java.util.*;\nvar list = new ArrayList<String>();\noutputData = lost;"
   refused: "script: line 4: cannot find symbol symbol: variable lost"
 - name: or that of the imports
-  settings: {imports: "import java.io.*;\nimport no.such.Thing;", script: "outputData = inputData;"}
+  settings: {opts: *quick, imports: "import java.io.*;\nimport no.such.Thing;", script: "outputData = inputData;"}
   refused: "line 2 of the imports: package no.such does not exist"
 - name: an absent JAR file
   settings: {script: ";", classpath: "testdata/*:absent.jar"}

@@ -1,6 +1,7 @@
 - name: Informatica's sample for JSON
   settings:
     format: json
+    opts: -XX:TieredStopAtLevel=1 # it starts sooner
     classpath: /usr/share/java/json-simple.jar
     imports: |
       import org.json.simple.JSONObject;
