@@ -45,7 +45,7 @@ linters:
             - {pkg: github.com/kelseyhightower/envconfig, desc: settings come through pkg/config}
             - {pkg: go.yaml.in/yaml, desc: settings come through pkg/config}
         sdk-in-two-places:
-          files: ["$all", "!**/pkg/numaflow/*.go", "!**/pkg/harness/*.go"]
+          files: ["$all", "!**/pkg/numaflow/*.go", "!**/pkg/harness/*.go", "!**/test/bench/*.go"]
           deny:
             - {pkg: github.com/numaproj/numaflow-go, desc: "only pkg/numaflow serves the SDK, and only pkg/harness calls it"}
             - {pkg: google.golang.org/grpc, desc: "only pkg/numaflow serves the SDK, and only pkg/harness calls it"}

@@ -24,6 +24,7 @@ type Arena struct {
 	limits   Limits
 	values   []*Value
 	used     int
+	reused   int // the room for members that this event has taken over
 	derived  int
 	free     []byte // the unwritten rest of the current chunk of text
 	building bool
@@ -33,8 +34,8 @@ const (
 	chunkBytes   = 32 << 10
 	minFreeBytes = 2 << 10
 	// What a huge event needed is not kept for the ordinary ones after it.
-	maxKeptValues  = 1 << 14
-	maxKeptMembers = 1 << 8
+	maxKeptValues  = 1 << 15
+	maxKeptMembers = 1 << 16
 )
 
 var (
@@ -58,7 +59,7 @@ func (a *Arena) Recycle() {
 	if len(a.values) > maxKeptValues {
 		a.values = nil
 	}
-	a.used, a.derived, a.building = 0, 0, false
+	a.used, a.reused, a.derived, a.building = 0, 0, 0, false
 }
 
 func (a *Arena) newValue(kind Kind, text string) *Value {
@@ -67,11 +68,12 @@ func (a *Arena) newValue(kind Kind, text string) *Value {
 	}
 	v := a.values[a.used]
 	a.used++
-	if cap(v.members) > maxKeptMembers {
-		v.members = nil
+	if a.reused += cap(v.members); a.reused > maxKeptMembers {
+		a.reused -= cap(v.members)
+		v.members, v.index = nil, nil
 	}
 	v.kind, v.touched, v.scans, v.keyBits = kind, false, 0, 0
-	v.text, v.literal, v.members, v.index = text, "", v.members[:0], nil
+	v.text, v.literal, v.members = text, "", v.members[:0]
 	return v
 }
 

@@ -30,7 +30,7 @@ func (e *Event) Move(from, to Ref) error {
 	parent.deleteAt(at)
 	err := e.Set(to, v)
 	if err != nil {
-		parent.members, parent.index = slices.Insert(parent.members, at, taken), nil
+		parent.members, parent.scans = slices.Insert(parent.members, at, taken), 0
 	}
 	return err
 }

@@ -40,7 +40,7 @@ type Value struct {
 	literal string // a parsed string's JSON, where that can be written again as it is
 	members []member
 	keyBits uint64 // a Bloom filter, which answers most look-ups of absent keys
-	index   map[string]int
+	index   *index // valid while scans is scansBeforeIndex
 }
 
 type member struct {
@@ -157,11 +157,10 @@ func (v *Value) put(key string, bit uint64, value *Value) {
 		v.members[i].value = value
 		return
 	}
-	if v.index != nil {
-		v.index[key] = len(v.members)
-	}
 	v.keyBits |= bit
-	v.members = append(v.members, member{key, value})
+	if v.members = append(v.members, member{key, value}); v.scans == scansBeforeIndex {
+		v.index.addLast(v.members)
+	}
 }
 
 // Delete removes an object's field and returns it, or nil.
@@ -178,7 +177,7 @@ func (v *Value) deleteAt(i int) *Value {
 	}
 	removed := v.members[i].value
 	v.members = slices.Delete(v.members, i, i+1)
-	v.touched, v.index, v.scans = true, nil, 0
+	v.touched, v.scans = true, 0
 	return removed
 }
 
@@ -195,10 +194,7 @@ func (v *Value) search(key string, bit uint64) int {
 
 func (v *Value) position(key string) int {
 	if len(v.members) > wideObject && v.indexed() {
-		if i, found := v.index[key]; found {
-			return i
-		}
-		return -1
+		return int(*v.index.slot(key, v.members)) - 1
 	}
 	for i := range v.members {
 		if v.members[i].key == key {
@@ -209,17 +205,15 @@ func (v *Value) position(key string) int {
 }
 
 func (v *Value) indexed() bool {
-	if v.index != nil {
-		return true
+	if v.scans < scansBeforeIndex {
+		if v.scans++; v.scans == scansBeforeIndex {
+			if v.index == nil {
+				v.index = new(index)
+			}
+			v.index.build(v.members)
+		}
 	}
-	if v.scans++; v.scans < scansBeforeIndex {
-		return false
-	}
-	v.index = make(map[string]int, 2*len(v.members))
-	for i, m := range v.members {
-		v.index[m.key] = i
-	}
-	return true
+	return v.scans == scansBeforeIndex
 }
 
 func keyBit(key string) uint64 {

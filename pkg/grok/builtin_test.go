@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	vjeantet "github.com/vjeantet/grok"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/numastash/numastash/pkg/grok"
@@ -180,36 +179,4 @@ func BenchmarkWorstLine(b *testing.B) {
 			}
 		})
 	}
-}
-
-func BenchmarkCombinedApacheLog(b *testing.B) {
-	const pattern = "%{COMBINEDAPACHELOG}"
-	const line = `203.0.113.58 - - [04/Mar/2026:05:06:07 +0000] "GET /catalog/garden/tools/images/watering-can-large.png HTTP/1.1" 200 48213 ` +
-		`"https://shop.example.org/catalog/garden/tools/" "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36"`
-	for _, c := range []struct {
-		name, text string
-		engine     grok.Engine
-	}{{"backtracking", line, grok.Backtracking}, {"backtracking-cut-off", line[:len(line)-9], grok.Backtracking}, {"re2", line, grok.RE2}} {
-		b.Run(c.name, func(b *testing.B) {
-			p := compile(b, pattern, c.engine)
-			b.ReportAllocs()
-			for b.Loop() {
-				if matched, err := p.Match(c.text, time.Minute, func(int, string, bool) {}); matched != (c.text == line) || err != nil {
-					b.Fatal(matched, err)
-				}
-			}
-		})
-	}
-	b.Run("vjeantet", func(b *testing.B) {
-		peer, err := vjeantet.NewWithConfig(&vjeantet.Config{NamedCapturesOnly: true})
-		if err != nil {
-			b.Fatal(err)
-		}
-		b.ReportAllocs()
-		for b.Loop() {
-			if got, err := peer.Parse(pattern, line); got["response"] != "200" {
-				b.Fatal(got, err)
-			}
-		}
-	})
 }

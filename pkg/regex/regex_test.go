@@ -227,6 +227,14 @@ func TestBacktrackingStack(t *testing.T) {
 	}
 }
 
+// An atomic group that cannot fail keeps no choices, however often it repeats.
+func TestLongQuotedString(t *testing.T) {
+	re := compile(t, `"(?>[^"\\]*(?:\\.[^"\\]*)*)"`, regex.Options{})
+	if matched, err := re.MatchString(`"` + strings.Repeat(`\"`, 5<<20) + `"`); !matched || err != nil {
+		t.Errorf("got %v, %v", matched, err)
+	}
+}
+
 func TestFindGivesByteSpansToManyGoroutines(t *testing.T) {
 	re := compile(t, `(?<k>[^ =]+)=(?<none>!)?(?<v>.*)`, regex.Options{DotAll: true, Timeout: time.Minute})
 	var group sync.WaitGroup

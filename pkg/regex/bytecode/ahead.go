@@ -33,21 +33,26 @@ func (s byteSet) and(other byteSet) byteSet {
 type foresight struct {
 	code     []instruction
 	openings []*byteSet
+	cuts     []*int32
 	members  map[*class]byteSet
 	tables   map[[2]byteSet]*ways
 }
 
 // lookAhead gives each instruction that has a choice the table that settles it.
 func (p *Program) lookAhead() {
-	f := foresight{code: p.code, openings: make([]*byteSet, len(p.code)), members: map[*class]byteSet{}, tables: map[[2]byteSet]*ways{}}
+	f := foresight{
+		code: p.code, openings: make([]*byteSet, len(p.code)), cuts: make([]*int32, len(p.code)),
+		members: map[*class]byteSet{}, tables: map[[2]byteSet]*ways{},
+	}
 	for i := range p.code {
 		switch in := &p.code[i]; in.op {
 		case opChoose:
 			in.ahead = f.table(f.opening(in.next), f.opening(in.other))
+			in.register = f.sureCut(int32(i))
 		case opGreedy, opLazy:
 			after := f.opening(in.next)
 			in.ahead = f.table(after, byteSet{})
-			in.settled = in.min == in.max || after.and(f.bytes(in.class)) == byteSet{} || p.code[in.next].op == opCut
+			in.settled = in.min == in.max || after.and(f.bytes(in.class)) == byteSet{} || f.sureCut(in.next) != noRegister
 		}
 	}
 	p.opening = f.opening(p.entry)
@@ -118,4 +123,21 @@ func (f *foresight) workOut(in *instruction) (set byteSet) {
 	default:
 		return f.opening(in.next)
 	}
+}
+
+// sureCut returns the register of the cut that is reached from pc whatever the text, or noRegister.
+func (f *foresight) sureCut(pc int32) int32 {
+	if f.cuts[pc] == nil {
+		register := int32(noRegister)
+		switch in := &f.code[pc]; {
+		case in.op == opMatch, in.op == opCut, in.op == opRewind:
+			register = in.register
+		case in.op == opSave, (in.op == opGreedy || in.op == opLazy) && in.min == 0:
+			register = f.sureCut(in.next)
+		case in.op == opChoose && !in.refutes:
+			register = max(f.sureCut(in.next), f.sureCut(in.other))
+		}
+		f.cuts[pc] = &register
+	}
+	return *f.cuts[pc]
 }

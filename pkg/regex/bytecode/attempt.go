@@ -83,6 +83,9 @@ func (m *machine) attempt(text string, start int) int {
 				pc = in.other
 				continue
 			case byNext | byOther:
+				if in.register != noRegister {
+					m.stack = m.stack[:m.marks[in.register].stack]
+				}
 				ok = m.push(pc, pos, 0)
 			default:
 				ok = false

@@ -25,7 +25,7 @@ type compiler struct {
 
 // Compile returns a tree's program, or says what in it only the general engine can match.
 func Compile(tree *syntax.Tree) (*Program, error) {
-	c := compiler{classes: map[*syntax.Range]*class{}}
+	c := compiler{classes: map[*syntax.Range]*class{}, registers: 1}
 	entry := c.node(tree.Root, c.emit(instruction{op: opMatch}))
 	if c.err != nil {
 		return nil, c.err
@@ -190,7 +190,7 @@ func (c *compiler) look(n *syntax.Look, next int32) int32 {
 		return c.marked(instruction{op: opRewind, next: next}, body)
 	}
 	return c.marked(instruction{op: opRefute}, func(end int32) int32 {
-		return c.emit(instruction{op: opChoose, next: body(end), other: next})
+		return c.emit(instruction{op: opChoose, next: body(end), other: next, refutes: true})
 	})
 }
 

@@ -59,13 +59,17 @@ type instruction struct {
 	op opcode
 	// settled says that a greedy repeat gains nothing by giving characters back.
 	settled bool
+	// refutes marks the choice of a negative look-around, whose other way is open only if next fails.
+	refutes bool
 	// save, if not zero, is the slot that gets the position first: 2n where capture n opens, 2n+1 where it closes.
 	save        int32
 	next, other int32
 	min, max    int32
-	register    int32
-	text        string
-	class       *class
+	// register is that of a mark. In a choice, unless it is noRegister, it says that the way on cannot fail before
+	// that mark's cut, so the earlier choices since the mark can be forgotten at once. The first stands for the whole match.
+	register int32
+	text     string
+	class    *class
 	// ahead says, by the coming byte, which of next and other can go on.
 	ahead *ways
 }
@@ -73,7 +77,10 @@ type instruction struct {
 // ways has the flags below for each byte, and for the end of the text.
 type ways [endOfText + 1]uint8
 
-const endOfText = 256
+const (
+	endOfText  = 256
+	noRegister = -1
+)
 
 const (
 	byNext uint8 = 1 << iota
