@@ -18,6 +18,8 @@ const (
 	haproxyLine = `Mar  4 05:06:07 lb-1 haproxy[14389]: 192.0.2.9:33317 [04/Mar/2026:05:06:07.655] https-in~ shop/web-3 10/0/30/69/109 200 2750 - - ---- 1/1/1/1/0 0/0 {shop.example.org} {} "GET /catalog/garden?page=2 HTTP/1.1"`
 	elbLine     = `2026-03-04T05:06:07.945958Z shop-lb 192.0.2.9:2817 10.0.0.1:80 0.000073 0.001048 0.000057 200 200 0 29 "GET https://shop.example.org:443/catalog/garden?page=2 HTTP/1.1" "curl/8.5.0" - -`
 	tomcatLine  = "2026-03-04 05:06:07,890 +0100 | ERROR | org.shop.checkout.PaymentService - The card was declined for order 48213 after 3 attempts"
+	log4jLine   = "2026-03-04 05:06:07,890 ERROR [http-nio-8080-exec-7] org.shop.checkout.PaymentService - The card was declined for order 48213 of customer 77120 after 3 attempts: insufficient funds"
+	log4j       = `%{TIMESTAMP_ISO8601:time} +%{LOGLEVEL:level} +\[%{DATA:thread}\] %{JAVACLASS:class} - %{GREEDYDATA:text}`
 	traceLine   = "\tat org.shop.checkout.PaymentService.charge(PaymentService.java:214)"
 )
 
@@ -30,6 +32,7 @@ func withOwnPatterns(b *testing.B) *vjeantet.Grok {
 	for _, file := range []string{"linux-syslog", "haproxy", "aws", "java"} {
 		check(b, peer.AddPatternsFromPath(filepath.Join(strings.TrimSpace(string(dir)), "patterns", file)))
 	}
+	check(b, peer.AddPattern("HAPROXYTIME", "%{HOUR:haproxy_hour}:%{MINUTE:haproxy_minute}:%{SECOND:haproxy_second}")) // its own has a lookahead, which it cannot compile
 	return peer
 }
 
@@ -60,8 +63,10 @@ func BenchmarkGrok(b *testing.B) {
 		{"syslog", syslogLine, []string{"%{SYSLOGLINE}"}},
 		{"HAProxy", haproxyLine, []string{"%{HAPROXYHTTP}"}},
 		{"ELB", elbLine, []string{"%{ELB_ACCESS_LOG}"}},
-		{"Java log", tomcatLine, []string{"%{TOMCATLOG}"}},
-		{"Java stack trace", traceLine, []string{"%{JAVASTACKTRACEPART}"}},
+		{"Log4j", log4jLine, []string{log4j}},
+		{"Log4j with a stack trace", log4jLine + strings.Repeat("\n"+traceLine, 12), []string{log4j + `(?<trace>[\s\S]*)`}},
+		{"Tomcat", tomcatLine, []string{"%{TOMCATLOG}"}},
+		{"a line of a stack trace", traceLine, []string{"%{JAVASTACKTRACEPART}"}},
 		{"the last of five", syslogLine, []string{"%{COMBINEDAPACHELOG}", "%{HAPROXYHTTP}", "%{ELB_ACCESS_LOG}", "%{TOMCATLOG}", "%{SYSLOGLINE}"}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
