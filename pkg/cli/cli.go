@@ -60,7 +60,7 @@ func Main(catalog node.Catalog) int {
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "numastash",
-		Short: "Sources, filters and sinks for Numaflow that are configured, not programmed",
+		Short: "Sources, filters, reducers and sinks for Numaflow that are configured, not programmed",
 		Example: `  numastash run pipeline.yaml
   echo 'took 42 ms' | GROK_MATCH='{message: "%{INT:ms:int} ms"}' numastash map grok --local`,
 		SilenceErrors: true,
@@ -76,7 +76,7 @@ func (a *app) rootCommand() *cobra.Command {
 		}
 	}
 	addGroup("Pipelines:", a.runCommand(), a.validateCommand())
-	addGroup("One node:", a.sourceCommand(), a.transformCommand(), a.mapCommand(), a.sinkCommand())
+	addGroup("One node:", a.sourceCommand(), a.transformCommand(), a.mapCommand(), a.reduceCommand(), a.sinkCommand())
 	root.AddCommand(a.nodesCommand(), a.reassembleCommand(), a.versionCommand())
 	return root
 }

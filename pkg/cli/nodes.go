@@ -49,10 +49,14 @@ func (a *app) nodesCommand() *cobra.Command {
 	}
 }
 
-// kindNamed also takes the commands that serve a filter.
+// kindNamed also takes the commands that serve a filter or a reducer.
 func kindNamed(word string) node.Kind {
-	if word == "map" || word == "transform" {
+	switch word {
+	case "map", "transform":
 		return node.KindFilter
+	case "reduce":
+		return node.KindReducer
+	default:
+		return node.Kind(word)
 	}
-	return node.Kind(word)
 }

@@ -45,6 +45,14 @@ func (a *app) mapCommand() *cobra.Command {
 	})
 }
 
+func (a *app) reduceCommand() *cobra.Command {
+	return role[*node.Reduction]{node.KindReducer, (*node.Host).NewReduction, numaflow.Pod.ServeReduce, local.Filter.Reduce}.command(a, &cobra.Command{
+		Use:     "reduce NODE",
+		Short:   "Serve a reducer; with --local, all of standard input is one window",
+		Example: `  AGGREGATE_GROUP_BY=status AGGREGATE_FIELDS='{requests: count()}' numastash reduce aggregate --local < events.jsonl`,
+	})
+}
+
 func (a *app) sinkCommand() *cobra.Command {
 	return role[*node.Writer]{node.KindSink, (*node.Host).NewWriter, numaflow.Pod.ServeSink, local.Filter.Sink}.command(a, &cobra.Command{
 		Use:     "sink NODE",

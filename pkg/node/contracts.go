@@ -1,16 +1,15 @@
 // Package node holds the four contracts that a node can fulfil, and what is done once around
 // every node: the common options, failure tags, panics, limits and metrics.
 //
-// A node is a settings struct and a constructor, joined by [DefineSource], [DefineFilter] or
-// [DefineSink]. A constructor only checks and compiles, because validate calls it too: files
-// and connections are opened when the node runs.
+// A node is a settings struct and a constructor, joined by [DefineSource], [DefineFilter],
+// [DefineReducer] or [DefineSink]. A constructor only checks and compiles, because validate calls
+// it too: files and connections are opened when the node runs.
 package node
 
 import (
 	"context"
 	"encoding/json"
 	"errors"
-	"time"
 
 	"github.com/numastash/numastash/pkg/event"
 )
@@ -98,19 +97,29 @@ var ErrUnparsed = errors.New("the source could not read this event as JSON")
 // have, such as an interpreter. It stops the node, but to validate it is only a note.
 var ErrNotHere = errors.New("not available here")
 
-// Reducer folds each window's events into results. No command serves reducers yet.
+// Reducer folds each window's events into results, whatever the kind of window. Several windows
+// may be at work at once, but one goroutine at a time calls an accumulator.
+// A node that needs all of a window's events at once is a [TableReducer]: see [Holding].
 type Reducer interface {
 	// NewAccumulator returns the empty state of one window for one set of keys.
-	NewAccumulator() Accumulator
+	NewAccumulator(room *Room) Accumulator
 }
 
-// Accumulator is one window's state. It keeps nothing of an event but its strings and its message.
+// Accumulator is one window's state. It keeps nothing of an event but copies of its strings.
+// Events come in any order: where the order matters, it is that of [Arrival.Compare].
 type Accumulator interface {
-	Add(ctx context.Context, e *event.Event) error
+	// Add changes nothing if it fails. The event then goes on, with the node's failure tag.
+	Add(ctx context.Context, e *event.Event, at Arrival) error
 	// Merge takes in another of the same reducer's accumulators, when two sessions meet.
-	Merge(other Accumulator) error
-	// Close emits the results of the window from start up to end.
-	Close(ctx context.Context, start, end time.Time, emit func(*event.Event) error) error
+	Merge(other Accumulator)
+	// Close emits the window's results.
+	Close(ctx context.Context, out *Results) error
+}
+
+// TableReducer makes results of a whole window. It is called from many goroutines at once.
+type TableReducer interface {
+	// Reduce gets a window's events in order. After an error they all go on, with the node's failure tag.
+	Reduce(ctx context.Context, table *Table, out *Results) error
 }
 
 // Sink stores events. It gets one batch at a time. If it is an [io.Closer], it is closed at the end.

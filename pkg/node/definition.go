@@ -14,9 +14,10 @@ type Kind string
 
 // The kinds of node.
 const (
-	KindSource Kind = "source"
-	KindFilter Kind = "filter"
-	KindSink   Kind = "sink"
+	KindSource  Kind = "source"
+	KindFilter  Kind = "filter"
+	KindReducer Kind = "reducer"
+	KindSink    Kind = "sink"
 )
 
 // Info is what a node says of itself.
@@ -25,9 +26,10 @@ type Info struct {
 	Summary string // one sentence
 	Doc     string // Markdown for the reference page, below the options
 
-	// FailureTag is a filter's tag for an event that it fails on. The default is _<name>failure.
+	// FailureTag is the tag for an event that the node fails on. A filter's default is _<name>failure,
+	// a reducer's [ReduceFailure].
 	FailureTag string
-	// WholePayload marks a filter that works on the payload itself, whatever it is.
+	// WholePayload marks a filter or reducer that works on the payload itself, whatever it is.
 	// Tags never turn a payload that is not an object into one.
 	WholePayload bool
 	// Codec is a source's default codec. The default is raw.
@@ -44,9 +46,10 @@ type Definition struct {
 	Kind    Kind
 	Options []config.Option
 
-	newSource func(*config.Scope, *Setup) Source
-	newFilter func(*config.Scope, *Setup) Filter
-	newSink   func(*config.Scope, *Setup) Sink
+	newSource  func(*config.Scope, *Setup) Source
+	newFilter  func(*config.Scope, *Setup) Filter
+	newReducer func(*config.Scope, *Setup) Reducer
+	newSink    func(*config.Scope, *Setup) Sink
 }
 
 // Constructor makes a node from its settings. It blames options with [config.Wrong], and
@@ -65,6 +68,12 @@ func DefineFilter[Settings any](info Info, build Constructor[Settings, Filter]) 
 		info.FailureTag = "_" + info.Name + "failure"
 	}
 	return &Definition{Info: info, Kind: KindFilter, Options: config.OptionsOf[Settings](), newFilter: build.inScope}
+}
+
+// DefineReducer defines a reducer.
+func DefineReducer[Settings any](info Info, build Constructor[Settings, Reducer]) *Definition {
+	info.FailureTag = cmp.Or(info.FailureTag, ReduceFailure)
+	return &Definition{Info: info, Kind: KindReducer, Options: config.OptionsOf[Settings](), newReducer: build.inScope}
 }
 
 // DefineSink defines a sink.
@@ -90,6 +99,8 @@ func CommonOptions(kind Kind) []config.Option {
 	switch kind {
 	case KindSource:
 		return config.OptionsOf[sourceSettings]()
+	case KindReducer:
+		return append(config.OptionsOf[reducerSettings](), config.OptionsOf[filterSettings]()...)
 	case KindSink:
 		return config.OptionsOf[sinkSettings]()
 	default:

@@ -22,8 +22,8 @@ type filterSettings struct {
 	RemoveField  config.List[event.RefTemplate] `desc:"Fields to remove after a success."`
 	AddTag       config.List[event.Template]    `desc:"Tags to add after a success. They are Numaflow tags too, so edges can test them."`
 	RemoveTag    config.List[event.Template]    `desc:"Tags to remove after a success."`
-	TagOnFailure config.List[string]            `desc:"Tags for an event that the filter fails on, in place of its own failure tag. With [] a failure is not marked."`
-	OnFailure    string                         `default:"tag" oneof:"tag,drop" desc:"Whether an event that the filter fails on goes on, tagged, or is dropped."`
+	TagOnFailure config.List[string]            `desc:"Tags for an event that the node fails on, in place of its own failure tag. With [] a failure is not marked."`
+	OnFailure    string                         `default:"tag" oneof:"tag,drop" desc:"Whether an event that the node fails on goes on, tagged, or is dropped."`
 	ID           string                         `desc:"The name in metrics, logs and failure reasons."`
 }
 

@@ -1,4 +1,4 @@
-// Package nodetest runs a filter's test cases, which are data:
+// Package nodetest runs a node's test cases, which are data. A reducer's are [WindowCase]s, and a filter's these:
 //
 //   - name: what the case shows
 //     settings: {match: {message: "%{INT:n}"}}  # as in a chain's step
@@ -49,37 +49,46 @@ var EventTime = time.Date(2026, time.March, 4, 5, 6, 7, 0, time.UTC)
 // Run runs the cases in a file. The other nodes are for filters that run steps.
 func Run(t *testing.T, path string, filter *node.Definition, others ...*node.Definition) {
 	t.Helper()
+	for _, c := range readCases[Case](t, path) {
+		t.Run(c.Name, func(t *testing.T) { c.run(t, filter, append(others, filter)) })
+	}
+}
+
+func readCases[C any](t *testing.T, path string) (cases []C) {
+	t.Helper()
 	text, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	var cases []Case
 	decoder := yaml.NewDecoder(strings.NewReader(string(text)))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&cases); err != nil || len(cases) == 0 {
 		t.Fatalf("%s has no cases: %v", path, err)
 	}
-	for _, c := range cases {
-		t.Run(c.Name, func(t *testing.T) { c.run(t, filter, append(others, filter)) })
+	return cases
+}
+
+// checkSettings reports whether the case goes on to its events.
+func checkSettings(t *testing.T, err error, refused, out []string) bool {
+	for _, part := range refused {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Errorf("the settings gave the error %v, want one with %q", err, part)
+		}
 	}
+	if refused == nil && err != nil {
+		t.Fatalf("the settings were refused: %v", err)
+	}
+	if refused == nil && out == nil {
+		t.Fatal("the case has neither out nor refused")
+	}
+	return refused == nil
 }
 
 func (c *Case) run(t *testing.T, filter *node.Definition, catalog node.Catalog) {
 	host := node.Host{Variables: config.NewVariables(c.Variables, nil), Catalog: catalog}
 	mapper, err := host.NewStepMapper(filter, c.Settings)
-	if c.Refused != nil {
-		for _, part := range c.Refused {
-			if err == nil || !strings.Contains(err.Error(), part) {
-				t.Errorf("the settings gave the error %v, want one with %q", err, part)
-			}
-		}
+	if !checkSettings(t, err, c.Refused, c.Out) {
 		return
-	}
-	if err != nil {
-		t.Fatalf("the settings were refused: %v", err)
-	}
-	if c.Out == nil {
-		t.Fatal("the case has neither out nor refused")
 	}
 	outputs := Map(t, mapper, c.In)
 	if got := Payloads(outputs); !slices.Equal(got, c.Out) {

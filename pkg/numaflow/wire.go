@@ -25,7 +25,10 @@ const (
 	OnSuccessSink Role = "ons-udsink"
 )
 
-var roleFiles = map[Role]struct{ socket, server string }{
+// Endpoint is a place at which a server listens.
+type Endpoint struct{ socket, server string }
+
+var roleEndpoints = map[Role]Endpoint{
 	Source:        {"source", "sourcer"},
 	Transformer:   {"sourcetransform", "sourcetransformer"},
 	Map:           {"map", "mapper"},
@@ -34,13 +37,34 @@ var roleFiles = map[Role]struct{ socket, server string }{
 	OnSuccessSink: {"ons-sink", "ons-sinker"},
 }
 
+// A reduce container has the role [Map]. Numaflow chooses among these by the vertex's window.
+var (
+	Reduce        = Endpoint{"reduce", "reducer"}
+	ReduceStream  = Endpoint{"reducestream", "reducestreamer"}
+	SessionReduce = Endpoint{"sessionreduce", "sessionreducer"}
+)
+
+// Endpoint returns where the role is served.
+func (r Role) Endpoint() Endpoint {
+	return roleEndpoints[r]
+}
+
 // Socket returns the path at which the role is served.
 func (r Role) Socket(dir string) string {
-	return filepath.Join(dir, roleFiles[r].socket+".sock")
+	return r.Endpoint().Socket(dir)
 }
 
 func (r Role) infoFile(dir string) string {
-	return filepath.Join(dir, roleFiles[r].server+"-server-info")
+	return r.Endpoint().infoFile(dir)
+}
+
+// Socket returns the path of the endpoint's socket.
+func (e Endpoint) Socket(dir string) string {
+	return filepath.Join(dir, e.socket+".sock")
+}
+
+func (e Endpoint) infoFile(dir string) string {
+	return filepath.Join(dir, e.server+"-server-info")
 }
 
 // Metadata is Numaflow's user metadata, by group and key.

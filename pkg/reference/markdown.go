@@ -34,7 +34,7 @@ func Pages(catalog node.Catalog) map[string]string {
 func page(d *node.Definition) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s# `%s` %s\n\n%s", notice, d.Name, d.Kind, d.Summary)
-	if d.Kind == node.KindFilter {
+	if d.FailureTag != "" {
 		fmt.Fprintf(&text, " Its failure tag is `%s`.", d.FailureTag)
 	}
 	if d.Kind == node.KindSource {

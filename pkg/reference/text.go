@@ -12,7 +12,7 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-var kinds = []node.Kind{node.KindSource, node.KindFilter, node.KindSink}
+var kinds = []node.Kind{node.KindSource, node.KindFilter, node.KindReducer, node.KindSink}
 
 func plural(kind node.Kind) string {
 	return strings.ToUpper(string(kind[:1])) + string(kind[1:]) + "s"
@@ -44,7 +44,7 @@ func WriteList(w io.Writer, catalog node.Catalog) {
 // WriteOptions lists a node's options.
 func WriteOptions(w io.Writer, d *node.Definition) {
 	fmt.Fprintf(w, "%s %s: %s\n", d.Kind, d.Name, d.Summary)
-	if d.Kind == node.KindFilter {
+	if d.FailureTag != "" {
 		fmt.Fprintf(w, "Its failure tag is %s.\n", d.FailureTag)
 	}
 	if d.Kind == node.KindSource {

@@ -1,0 +1,162 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/parts"
+	"github.com/numastash/numastash/pkg/state"
+)
+
+// ReduceFailure tags an event that a reducer could not use.
+const ReduceFailure = "_reducefailure"
+
+type reducerSettings struct {
+	MaxHeldBytes int `default:"268435456" min:"1" desc:"How much all open windows together may hold. What does not fit goes on as a failure."`
+}
+
+// Window is a span of event time, from Start up to but not including End, for one set of keys.
+type Window struct {
+	Start, End time.Time
+	Keys       []string
+}
+
+// JoinKeys returns the text by which Numaflow tells sets of keys apart.
+func JoinKeys(keys []string) string {
+	return strings.Join(keys, ":")
+}
+
+// OutputTime is the event time that Numaflow gives to all that leaves the window.
+func (w Window) OutputTime() time.Time {
+	return w.End.Add(-time.Millisecond)
+}
+
+// Emit takes an output of a window.
+type Emit func(event.Message) error
+
+// OpenWindow is a window at work. One goroutine at a time may call it. Its methods fail only when
+// emit does or ctx ends, and any of them may emit events that failed.
+type OpenWindow interface {
+	// Add adds an event. A session grows with its events, so span is the window with this event in it.
+	Add(ctx context.Context, span Window, m *event.Message, emit Emit) error
+	// Merge takes in another session of the same reducer and keys, which ends with that.
+	Merge(ctx context.Context, other OpenWindow, emit Emit) error
+	// Close emits the results.
+	Close(ctx context.Context, emit Emit) error
+	// Discard ends the window without results. After Close it does nothing.
+	Discard()
+}
+
+// Arrival is an event's place in a reducer's order: by event time, and then as the events came.
+type Arrival struct {
+	Time     time.Time
+	Sequence uint64 // counts across all windows, so that no merge of sessions can change the order
+}
+
+// Compare returns -1, 0 or 1 as a comes before, with or after b.
+func (a Arrival) Compare(b Arrival) int {
+	return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.Sequence, b.Sequence))
+}
+
+// Reduction is a reducer as a vertex. It is safe for concurrent use.
+type Reduction struct {
+	step         *Step // for the common options and the failure rules; it has no filter
+	reducer      Reducer
+	link         Link
+	messageLimit int
+	events       sync.Pool
+	arrivals     atomic.Uint64
+
+	maxHeld int64
+	held    atomic.Int64
+	errFull error
+}
+
+// NewReduction makes a reducer.
+func (h *Host) NewReduction(d *Definition) (*Reduction, error) {
+	return h.newReduction(d, h.Variables.Scope(d.Name))
+}
+
+// NewStepReduction is [Host.NewReduction] with the options written as in a chain's step.
+func (h *Host) NewStepReduction(d *Definition, options config.Block) (*Reduction, error) {
+	return h.newReduction(d, h.Variables.StepScope(options))
+}
+
+func (h *Host) newReduction(d *Definition, scope *config.Scope) (*Reduction, error) {
+	return build(h, d, scope, func(setup *Setup) *Reduction {
+		r := &Reduction{reducer: d.newReducer(scope, setup), link: h.Link, messageLimit: setup.messageLimit()}
+		r.step = &Step{definition: d, common: config.Load[filterSettings](scope)}
+		r.step.reporter = setup.newReporter(d, cmp.Or(r.step.common.ID, d.Name))
+		r.maxHeld = int64(config.Load[reducerSettings](scope).MaxHeldBytes)
+		r.errFull = fmt.Errorf("the open windows would hold more than the limit of %d bytes (%s)", r.maxHeld, scope.Name("MAX_HELD_BYTES"))
+		r.events.New = func() any { return event.New(setup.Limits) }
+		return r
+	})
+}
+
+// WindowStore returns the vertex's part of the store that STATE_URL names, or nil. The reducer has
+// no use for it: the log of open windows is kept by Numaflow, or by whoever plays its part.
+func (h *Host) WindowStore(d *Definition) (state.Store, error) {
+	setup, _ := h.newSetup(d) // the node reports the wrong settings
+	store := setup.State()
+	return store, setup.store.err
+}
+
+// Failures lists the sets of Numaflow tags with which a failed event can leave the vertex.
+func (r *Reduction) Failures() [][]string {
+	sets := r.step.Failures()
+	if r.link == Buffer && r.step.common.OnFailure != "drop" {
+		sets = append(sets, parts.Tags())
+	}
+	return sets
+}
+
+// Unkeyed is the one key that Numaflow gives to all events of a reduce that is not keyed.
+const Unkeyed = "NON_KEYED_STREAM"
+
+// Open opens a window.
+func (r *Reduction) Open(span Window) OpenWindow {
+	w := &openWindow{Reduction: r, span: span, room: Room{of: r}}
+	if !slices.Equal(span.Keys, []string{Unkeyed}) {
+		w.keys = span.Keys
+	}
+	w.broken = guard(func() error {
+		w.accumulator = r.reducer.NewAccumulator(&w.room)
+		return nil
+	})
+	return w
+}
+
+// Room is a window's share of the memory that MAX_HELD_BYTES allows to all. It is given back when the window ends.
+type Room struct {
+	of    *Reduction
+	taken int64
+}
+
+// Take counts bytes that an accumulator is about to keep, or fails with an error that names the limit.
+func (r *Room) Take(bytes int) error {
+	if r.of.held.Add(int64(bytes)) > r.of.maxHeld {
+		r.of.held.Add(-int64(bytes))
+		return r.of.errFull
+	}
+	r.taken += int64(bytes)
+	return nil
+}
+
+func (r *Room) giveBack() {
+	r.of.held.Add(-r.taken)
+	r.taken = 0
+}
+
+func guard(call func() error) (err error) {
+	defer catchPanic(&err)
+	return call()
+}

@@ -1,0 +1,67 @@
+package node
+
+import (
+	"github.com/numastash/numastash/pkg/event"
+)
+
+// Results is where a window's results go. It applies the common options. The first 4 MiB are held
+// back until the window has closed, so a reducer that fails early leaves no partial results.
+type Results struct {
+	Window Window
+
+	from    *openWindow
+	emit    Emit
+	blank   *event.Event
+	waiting []event.Message
+	bytes   int
+	err     error // emit's
+}
+
+const heldBackBytes = 4 << 20
+
+// New returns an event without fields. It lives until the next call of New or [Results.Raw].
+func (r *Results) New() *event.Event {
+	return r.Raw([]byte("{}"))
+}
+
+// Raw is [Results.New] with any payload, which it keeps.
+func (r *Results) Raw(payload []byte) *event.Event {
+	_ = r.blank.Reset(&event.Message{Payload: payload, EventTime: r.Window.OutputTime()}) // too deep an object still leaves as it is
+	return r.blank
+}
+
+// Emit sends a result: a new event, or one of a [Table]. After an error the reducer should return it.
+func (r *Results) Emit(e *event.Event) error {
+	if err := r.from.step.succeed(e); err != nil {
+		r.from.step.fail(e, err)
+	}
+	for out := range e.Outputs {
+		r.hold(out.Message())
+	}
+	return r.err
+}
+
+// MaxPayloadBytes is the size above which a result leaves as parts; 0 for no limit.
+// It leaves room for the window's keys and for some tags.
+func (r *Results) MaxPayloadBytes() int {
+	const forTags = 512
+	if r.from.messageLimit == 0 {
+		return 0
+	}
+	return max(1, r.from.messageLimit-(&event.Message{Keys: r.from.keys}).Size()-forTags)
+}
+
+func (r *Results) hold(m event.Message) {
+	r.waiting = append(r.waiting, m)
+	if r.bytes += m.Size(); r.bytes > heldBackBytes {
+		_ = r.flush() // the error stays in r.err
+	}
+}
+
+func (r *Results) flush() error {
+	for i := 0; i < len(r.waiting) && r.err == nil; i++ {
+		r.err = r.from.send(r.waiting[i], r.emit)
+	}
+	r.waiting = r.waiting[:0]
+	return r.err
+}

@@ -1,0 +1,184 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/metrics"
+	"github.com/numastash/numastash/pkg/parts"
+)
+
+// openWindow does the common work around one accumulator.
+type openWindow struct {
+	*Reduction
+	span        Window
+	keys        []string // of the outputs
+	room        Room
+	accumulator Accumulator
+	// broken is why the window has no accumulator any more. Every further event fails with it.
+	broken error
+}
+
+func (w *openWindow) Add(ctx context.Context, span Window, m *event.Message, emit Emit) error {
+	w.span = span
+	if w.step.counters != nil {
+		defer w.countSince(time.Now(), 1)
+	}
+	if w.link != Pipe && parts.Is(m.Payload) {
+		return w.send(event.Message{Payload: m.Payload, Tags: parts.Tags()}, emit)
+	}
+	// Numaflow's SDK gives a reducer no user metadata, so no host does.
+	in := *m
+	in.Metadata, in.SourceTags, in.Foreign = nil, nil, nil
+	e := w.events.Get().(*event.Event)
+	defer w.events.Put(e)
+	err := cmp.Or(e.Reset(&in), w.broken)
+	if err == nil {
+		err = w.add(ctx, e, &in)
+	}
+	if err == nil || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if _, holds := w.accumulator.(*held); holds && errors.Is(err, w.errFull) {
+		if err := w.giveUp(err, emit); err != nil {
+			return err
+		}
+	}
+	return w.refuse(&in, err, emit)
+}
+
+func (w *openWindow) add(ctx context.Context, e *event.Event, in *event.Message) (err error) {
+	defer catchPanic(&err)
+	for _, tag := range e.Root().Field("tags").Elements() {
+		if text := tag.Text(); text == codec.SourceFailure || text == event.JSONParseFailure {
+			return fmt.Errorf("it stands for input that could not be read (%s)", text)
+		}
+	}
+	at := Arrival{in.EventTime, w.arrivals.Add(1)}
+	if table, holds := w.accumulator.(*held); holds {
+		return table.keep(in.Payload, at)
+	}
+	return w.accumulator.Add(ctx, e, at)
+}
+
+func (w *openWindow) Merge(_ context.Context, session OpenWindow, emit Emit) error {
+	other := session.(*openWindow)
+	w.span = w.span.Hull(other.span)
+	w.room.taken, other.room.taken = w.room.taken+other.room.taken, 0
+	err := cmp.Or(w.broken, other.broken)
+	if err == nil {
+		err = guard(func() error {
+			w.accumulator.Merge(other.accumulator)
+			return nil
+		})
+	}
+	if err == nil {
+		return nil
+	}
+	other.span = w.span
+	return cmp.Or(w.giveUp(err, emit), other.giveUp(err, emit))
+}
+
+// Hull returns the least window that covers both.
+func (w Window) Hull(other Window) Window {
+	if other.Start.Before(w.Start) {
+		w.Start = other.Start
+	}
+	if other.End.After(w.End) {
+		w.End = other.End
+	}
+	return w
+}
+
+func (w *openWindow) Close(ctx context.Context, emit Emit) error {
+	defer w.Discard()
+	if w.accumulator == nil {
+		return nil
+	}
+	defer w.countSince(time.Now(), 0)
+	out := &Results{Window: w.span, from: w, emit: emit, blank: w.events.Get().(*event.Event)}
+	defer w.events.Put(out.blank)
+	err := guard(func() error { return w.accumulator.Close(ctx, out) })
+	switch stopped := cmp.Or(out.err, ctx.Err()); {
+	case stopped != nil:
+		return stopped
+	case err != nil:
+		return w.giveUp(err, emit)
+	default:
+		return out.flush()
+	}
+}
+
+func (w *openWindow) Discard() {
+	w.accumulator = nil
+	w.room.giveBack()
+}
+
+// giveUp sends on what the window holds, as failures. Of running values only a report can go on.
+func (w *openWindow) giveUp(reason error, emit Emit) error {
+	defer w.Discard()
+	w.broken = reason
+	switch accumulator := w.accumulator.(type) {
+	case nil:
+		return nil
+	case *held:
+		for _, row := range accumulator.inOrder() {
+			if err := w.refuse(row.message(), reason, emit); err != nil {
+				return err
+			}
+		}
+		return nil
+	default:
+		report := event.AppendQuoted([]byte(`{"failure":{"error":`), w.step.reason(reason))
+		report = fmt.Appendf(report, `,"window_start":%q}}`, w.span.Start.UTC().Format(time.RFC3339Nano))
+		return w.refuse(&event.Message{Payload: report}, reason, emit)
+	}
+}
+
+// refuse sends an input on as it came, with the failure tag.
+func (w *openWindow) refuse(m *event.Message, reason error, emit Emit) error {
+	if failed, goesOn := w.asFailure(m, reason); goesOn {
+		return w.send(failed, emit)
+	}
+	return nil
+}
+
+func (w *openWindow) asFailure(m *event.Message, reason error) (failed event.Message, goesOn bool) {
+	e := w.events.Get().(*event.Event)
+	defer w.events.Put(e)
+	_ = e.Reset(m) // what is nested too deeply goes on as text
+	if w.step.fail(e, reason); w.step.common.OnFailure == "drop" {
+		w.step.counters.Add(metrics.Tally{Failed: 1, Dropped: 1})
+		return failed, false
+	}
+	return e.Message(), true
+}
+
+// send gives an output what Numaflow would: the window's time, and no headers.
+func (w *openWindow) send(m event.Message, emit Emit) error {
+	m.Keys, m.Headers, m.EventTime = w.keys, nil, w.span.OutputTime()
+	tally := metrics.Tally{Out: 1}
+	if m.Failed() {
+		tally.Failed = 1
+	}
+	w.step.counters.Add(tally)
+	if w.link != Pipe {
+		m.Metadata = nil // the SDK would not send it
+	}
+	var one [1]event.Message
+	for _, sized := range w.step.appendSized(one[:0], m, w.messageLimit) {
+		if err := emit(sized); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *openWindow) countSince(start time.Time, in int) {
+	w.step.counters.Add(metrics.Tally{In: in, Time: time.Since(start)})
+}
