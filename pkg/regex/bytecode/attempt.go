@@ -173,7 +173,7 @@ func (m *machine) backtrack(text string, start, failedAt int) (pc int32, pos int
 			return in.next, int(f.pos)
 		}
 	}
-	if m.allowance -= max(failedAt-start, 0); m.allowance < 0 {
+	if m.allowance -= max(failedAt-start, 0) + effortOfStart; m.allowance < 0 {
 		m.check(text, start)
 	}
 	return -1, 0

@@ -24,6 +24,7 @@ var (
 // Effort is counted in bytes looked at.
 const (
 	effortOfFailure = 16
+	effortOfStart   = 32
 	// A failing line is sifted once it has cost about as much as that will.
 	effortBeforeSieve = 256
 	effortPerCheck    = 1 << 16
