@@ -139,13 +139,22 @@ func (w *window) lines(form Form, yield func(Record) error) error {
 		w.data = bytes.ReplaceAll(w.data, []byte("\r"), []byte("\n"))
 	}
 	for w.has(0) {
-		if line := w.nextLine(form); len(bytes.TrimLeft(line.Data, " \t")) > 0 || line.Failure != "" {
+		if line := w.nextLine(form); !isBlankLine(line.Data) || line.Failure != "" {
 			if err := yield(line); err != nil {
 				return err
 			}
 		}
 	}
 	return w.failure()
+}
+
+func isBlankLine(line []byte) bool {
+	for _, c := range line {
+		if c != ' ' && c != '\t' {
+			return false
+		}
+	}
+	return true
 }
 
 func (w *window) whole(form Form, yield func(Record) error) error {

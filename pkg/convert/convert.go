@@ -71,7 +71,12 @@ const maxAddedZeros = 308
 
 var errRange = errors.New("it is out of range")
 
-func integer(arena *event.Arena, v *event.Value, style notation) (*event.Value, error) {
+func integer(arena *event.Arena, v *event.Value, style *notation) (*event.Value, error) {
+	if v.Kind() == event.String {
+		if digits, rest := cutDigits(v.Text()); rest == "" && digits != "" && digits[0] != '0' {
+			return arena.NewNumber(digits), nil
+		}
+	}
 	d, err := decimalOf(v, style)
 	switch {
 	case err != nil:
@@ -86,7 +91,7 @@ func integer(arena *event.Arena, v *event.Value, style notation) (*event.Value, 
 	return arena.NewNumber(digits), nil
 }
 
-func float(arena *event.Arena, v *event.Value, style notation) (*event.Value, error) {
+func float(arena *event.Arena, v *event.Value, style *notation) (*event.Value, error) {
 	d, err := decimalOf(v, style)
 	if err != nil {
 		return nil, refuse(v, "a float", err)
@@ -102,7 +107,7 @@ func float(arena *event.Arena, v *event.Value, style notation) (*event.Value, er
 	}
 }
 
-func decimalOf(v *event.Value, style notation) (Decimal, error) {
+func decimalOf(v *event.Value, style *notation) (Decimal, error) {
 	switch kind := v.Kind(); {
 	case kind == event.String:
 		return style.read(strings.TrimSpace(v.Text()))

@@ -14,14 +14,14 @@ type notation struct {
 }
 
 var (
-	plain    = notation{point: "."}
-	english  = notation{".", ",", errors.New("its commas do not separate thousands (integer_eu and float_eu read a decimal comma)")}
-	european = notation{",", ".", errors.New("its dots do not separate thousands (integer and float read a decimal point)")}
+	plain    = &notation{point: "."}
+	english  = &notation{".", ",", errors.New("its commas do not separate thousands (integer_eu and float_eu read a decimal comma)")}
+	european = &notation{",", ".", errors.New("its dots do not separate thousands (integer and float read a decimal point)")}
 
 	errNoNumber = errors.New("no number")
 )
 
-func (n notation) read(text string) (Decimal, error) {
+func (n *notation) read(text string) (Decimal, error) {
 	negative, unsigned := cutSign(text)
 	if len(unsigned) <= 2 || unsigned[0] != '0' || unsigned[1]|0x20 != 'x' {
 		return n.readDecimal(text)
@@ -31,7 +31,7 @@ func (n notation) read(text string) (Decimal, error) {
 	return d, err
 }
 
-func (n notation) readDecimal(text string) (d Decimal, err error) {
+func (n *notation) readDecimal(text string) (d Decimal, err error) {
 	d.negative, text = cutSign(text)
 	if d.whole, text = cutDigits(text); n.separator != "" && strings.HasPrefix(text, n.separator) {
 		if d.whole, text, err = n.readThousands(d.whole, text); err != nil {
@@ -58,7 +58,7 @@ func (n notation) readDecimal(text string) (d Decimal, err error) {
 }
 
 // readThousands joins the groups of three that follow the first digits.
-func (n notation) readThousands(first, text string) (whole, rest string, err error) {
+func (n *notation) readThousands(first, text string) (whole, rest string, err error) {
 	if first == "" || len(first) > 3 || first[0] == '0' {
 		return "", "", n.misplaced
 	}

@@ -32,7 +32,8 @@ func (r *receipt) release() {
 	}
 }
 
-// parcel is messages on their way to a stage, which must release the receipt.
+// parcel is messages on their way to a stage, which must release the receipt. It may keep copies of them after
+// that, but not the slice.
 type parcel struct {
 	messages []event.Message
 	receipt  *receipt

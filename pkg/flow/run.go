@@ -13,6 +13,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
 )
 
 // Run runs the stages until every source has ended and all that it read is acknowledged.
@@ -120,6 +121,7 @@ func (s *Stage) readAll(ctx context.Context, everything *receipt) error {
 		everything.hold()
 		r := newReceipt(func() {
 			batch.Ack()
+			batch.Recycle()
 			everything.release()
 		})
 		s.forward(ctx, batch.Messages, r)
@@ -159,8 +161,14 @@ func (s *Stage) mapAll(ctx context.Context) error {
 		}
 		s.in.Add(int64(len(j.from.messages)))
 		s.dropped.Add(int64(j.dropped))
-		s.forward(ctx, j.out, j.from.receipt)
-		j.from.receipt.release()
+		r := newReceipt(func() {
+			if mapper, ok := s.Mapper.(*node.Mapper); ok {
+				mapper.Recycle(j.out)
+			}
+			j.from.receipt.release()
+		})
+		s.forward(ctx, j.out, r)
+		r.release()
 	}
 	return nil
 }

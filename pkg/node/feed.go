@@ -21,6 +21,13 @@ type Batch struct {
 	Partition int32
 	// Ack says that every message has been stored, or dropped on purpose.
 	Ack func()
+
+	owned []event.Message // Messages with its room, if no other batch shares its memory
+}
+
+// Recycle takes back Messages, once nobody will read that slice again. A host need not call it.
+func (b Batch) Recycle() {
+	event.RecycleBatch(b.owned)
 }
 
 // Feed is a source as a vertex. The source pushes from a goroutine of its own, which the
@@ -48,6 +55,7 @@ type Feed struct {
 // chunk is messages that the source sent together.
 type chunk struct {
 	messages  []event.Message
+	length    int
 	waiting   int
 	partition int32
 	afterAck  func()
@@ -136,9 +144,12 @@ func (f *Feed) Read(ctx context.Context, count int, timeout time.Duration) (Batc
 		}
 	}
 	c, n := f.current, min(count, len(f.unread))
-	messages := f.unread[:n:n]
+	batch := Batch{Messages: f.unread[:n:n], Partition: c.partition, Ack: func() { f.ack(c, n) }}
+	if n == c.length {
+		batch.owned = f.unread
+	}
 	f.unread = f.unread[n:]
-	return Batch{Messages: messages, Partition: c.partition, Ack: func() { f.ack(c, n) }}, nil
+	return batch, nil
 }
 
 func (f *Feed) await(ctx context.Context, timeout time.Duration) error {

@@ -90,13 +90,18 @@ func (m *Mapper) Map(ctx context.Context, batch []event.Message) (out []event.Me
 	return out, dropped, ctx.Err()
 }
 
+// Recycle takes back what Map returned, once nobody will read that slice again. A host need not call it.
+func (m *Mapper) Recycle(out []event.Message) {
+	event.RecycleBatch(out)
+}
+
 func (m *Mapper) mapInSlot(ctx context.Context, batch []event.Message) (out []event.Message, dropped int, err error) {
 	e := m.events.Get().(*event.Event)
 	defer func() {
 		m.events.Put(e)
 		<-m.slots
 	}()
-	out = make([]event.Message, 0, len(batch))
+	out = event.NewBatch(len(batch))
 	for i := range batch {
 		before := len(out)
 		if out = m.process(ctx, e, &batch[i], out); len(out) == before {
@@ -149,7 +154,7 @@ func (m *Mapper) collect(e *event.Event, out []event.Message) []event.Message {
 		if m.setsEventTime {
 			m.setEventTime(result)
 		}
-		out = m.step.appendSized(out, result.Message(), m.messageLimit)
+		out = m.step.fitLast(append(out, result.Message()), m.messageLimit)
 	}
 	return out
 }
@@ -164,13 +169,14 @@ func (m *Mapper) setEventTime(e *event.Event) {
 	}
 }
 
-// appendSized appends a message, as parts if it is over the limit.
-func (r *reporter) appendSized(out []event.Message, m event.Message, limit int) []event.Message {
+// fitLast replaces the last message by parts, if it is over the limit.
+func (r *reporter) fitLast(out []event.Message, limit int) []event.Message {
+	m := &out[len(out)-1]
 	if limit == 0 || m.Size() <= limit {
-		return append(out, m)
+		return out
 	}
 	r.warn("an event leaves as parts", fmt.Errorf("it has %d bytes, and the limit is %d (NUMASTASH_MAX_MESSAGE_BYTES)", m.Size(), limit))
-	return parts.Split(out, m, limit)
+	return parts.Split(out[:len(out)-1], *m, limit)
 }
 
 func totalSize(messages []event.Message) int {

@@ -216,16 +216,18 @@ func (o *Output) baseMessage(in Input) event.Message {
 }
 
 func (o *Output) add(base *event.Message, input string, record codec.Record) error {
-	m := *base
-	m.Payload = record.Data
-	if o.decorates || record.Failure != "" || record.Form == codec.Text || record.Form == codec.Untidy {
-		m = o.shape(&m, input, record)
-	}
 	if o.pending == nil {
-		o.pending = make([]event.Message, 0, o.lastChunk+o.lastChunk/8)
+		o.pending = event.NewBatch(min(o.lastChunk+o.lastChunk/8, chunkMessages))
 	}
 	first := len(o.pending)
-	o.pending = o.appendSized(o.pending, m, o.messageLimit)
+	o.pending = append(o.pending, *base)
+	m := &o.pending[first]
+	m.Payload = record.Data
+	if o.decorates || record.Failure != "" || record.Form == codec.Text || record.Form == codec.Untidy {
+		*m = o.shape(m, input, record)
+	}
+	o.pendingBytes += len(m.Payload)
+	o.pending = o.fitLast(o.pending, o.messageLimit)
 	for i := first; i < len(o.pending); i++ {
 		added := &o.pending[i]
 		added.SourceTags, added.Tags = added.Tags, nil
@@ -237,7 +239,7 @@ func (o *Output) add(base *event.Message, input string, record codec.Record) err
 	if o.tally.In++; o.pending[first].Failed() {
 		o.tally.Failed++
 	}
-	if o.pendingBytes += len(m.Payload); len(o.pending) >= chunkMessages || o.pendingBytes >= chunkBytes {
+	if len(o.pending) >= chunkMessages || o.pendingBytes >= chunkBytes {
 		return o.flush(nil)
 	}
 	return nil
@@ -300,7 +302,7 @@ func (o *Output) flush(afterAck func()) error {
 	if acked, position := o.acked, o.position; acked != nil && afterAck == nil {
 		afterAck = func() { acked(position) }
 	}
-	c := &chunk{messages: o.pending, waiting: len(o.pending), partition: o.partition, afterAck: afterAck}
+	c := &chunk{messages: o.pending, length: len(o.pending), waiting: len(o.pending), partition: o.partition, afterAck: afterAck}
 	o.lastChunk = min(max(len(o.pending), o.lastChunk/2), chunkMessages)
 	o.pending, o.pendingBytes, o.tally = nil, 0, metrics.Tally{}
 	err := o.feed.push(c)

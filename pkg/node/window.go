@@ -171,7 +171,7 @@ func (w *openWindow) send(m event.Message, emit Emit) error {
 		m.Metadata = nil // the SDK would not send it
 	}
 	var one [1]event.Message
-	for _, sized := range w.step.appendSized(one[:0], m, w.messageLimit) {
+	for _, sized := range w.step.fitLast(append(one[:0], m), w.messageLimit) {
 		if err := emit(sized); err != nil {
 			return err
 		}

@@ -14,7 +14,7 @@ type Match struct {
 }
 
 // Span returns the bytes of the text that a capture took, if it took part. Number 0 is the whole match.
-func (m Match) Span(number int) (start, end int, ok bool) {
+func (m *Match) Span(number int) (start, end int, ok bool) {
 	if 2*number >= len(m.spans) || m.spans[2*number] < 0 {
 		return 0, 0, false
 	}
@@ -22,7 +22,7 @@ func (m Match) Span(number int) (start, end int, ok bool) {
 }
 
 // Text returns the part of the text that a capture took, if it took part.
-func (m Match) Text(number int) (text string, ok bool) {
+func (m *Match) Text(number int) (text string, ok bool) {
 	start, end, ok := m.Span(number)
 	return m.text[start:end], ok
 }

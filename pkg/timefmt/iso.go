@@ -15,12 +15,9 @@ func AppendISO(dst []byte, t time.Time) []byte {
 	t = t.UTC()
 	year, month, day := t.Date()
 	hour, minute, second := t.Clock()
-	dst = append(appendPadded(dst, year, 4), '-')
-	dst = append(appendPadded(dst, int(month), 2), '-')
-	dst = append(appendPadded(dst, day, 2), 'T')
-	dst = append(appendPadded(dst, hour, 2), ':')
-	dst = append(appendPadded(dst, minute, 2), ':')
-	dst = append(appendPadded(dst, second, 2), '.')
+	dst = append(appendPadded(dst, year, 4),
+		'-', tens(int(month)), units(int(month)), '-', tens(day), units(day),
+		'T', tens(hour), units(hour), ':', tens(minute), units(minute), ':', tens(second), units(second), '.')
 	fraction, digits := t.Nanosecond(), 9
 	for digits > 3 && fraction%1000 == 0 {
 		fraction, digits = fraction/1000, digits-3
@@ -28,9 +25,13 @@ func AppendISO(dst []byte, t time.Time) []byte {
 	return append(appendPadded(dst, fraction, digits), 'Z')
 }
 
+func tens(n int) byte  { return byte('0' + uint(n)/10%10) }
+func units(n int) byte { return byte('0' + uint(n)%10) }
+
 func appendPadded(dst []byte, n, width int) []byte {
-	if width == 2 && 0 <= n && n < 100 {
-		return append(dst, byte('0'+n/10), byte('0'+n%10))
+	if 2 <= width && width <= 4 && 0 <= n && n < [...]int{2: 100, 1000, 10_000}[width] {
+		digits := [...]byte{tens(n / 100), units(n / 100), tens(n), units(n)}
+		return append(dst, digits[4-width:]...)
 	}
 	if n < 0 {
 		dst, n = append(dst, '-'), -n

@@ -17,8 +17,17 @@ type Locale struct {
 }
 
 type name struct {
-	text   string
-	number int
+	text    string
+	number  int
+	initial byte // in lower case, if it is ASCII
+}
+
+func newName(text string, number int) name {
+	n := name{text: text, number: number}
+	if text != "" {
+		n.initial = text[0] | 0x20
+	}
+	return n
 }
 
 // The main country of each language whose code is not the country's own.
@@ -49,7 +58,7 @@ func newLocale(own monday.Locale) *Locale {
 		add := func(names *[]name, number int, t time.Time, layouts ...string) {
 			for _, layout := range layouts {
 				text := strings.TrimPrefix(monday.Format(t, layout, locale), "1 ")
-				*names = append(*names, name{strings.TrimSuffix(text, "."), number})
+				*names = append(*names, newName(strings.TrimSuffix(text, "."), number))
 			}
 		}
 		for month := 1; month <= 12; month++ {
@@ -62,7 +71,7 @@ func newLocale(own monday.Locale) *Locale {
 			add(&l.halves, half, time.Date(2001, 1, 1, 12*half, 0, 0, 0, time.UTC), "PM")
 		}
 	}
-	l.months = append(l.months, name{"Sept", 9}, name{"Mrz", 3}) // common, but not in the library
+	l.months = append(l.months, newName("Sept", 9), newName("Mrz", 3)) // common, but not in the library
 	for _, names := range []*[]name{&l.months, &l.days, &l.halves} {
 		seen := map[string]bool{"": true}
 		*names = slices.DeleteFunc(*names, func(n name) bool {

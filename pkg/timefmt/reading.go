@@ -40,8 +40,9 @@ func (r *reading) instant() (time.Time, error) {
 
 // inRange refuses what an offset has moved out of the years that ISO 8601 can write.
 func inRange(t time.Time) (time.Time, error) {
-	if year := t.Year(); year < 0 || year > 9999 {
-		return time.Time{}, fmt.Errorf("the year %d is out of range", year)
+	const startOfYear0, startOfYear10000 = -62167219200, 253402300800
+	if seconds := t.Unix(); seconds < startOfYear0 || seconds >= startOfYear10000 {
+		return time.Time{}, fmt.Errorf("the year %d is out of range", t.Year())
 	}
 	return t, nil
 }

@@ -1,6 +1,9 @@
 package timefmt
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // scanner reads the parts that layouts and ISO 8601 share. Each method reports whether it read one.
 type scanner struct {
@@ -9,13 +12,19 @@ type scanner struct {
 
 // take reads a text in either letter case.
 func (s *scanner) take(text string) bool {
-	if len(s.rest) < len(text) {
+	rest := s.rest
+	if len(rest) < len(text) {
 		return false
 	}
-	if head := s.rest[:len(text)]; head != text && !strings.EqualFold(head, text) {
-		return false
+	for i := range len(text) {
+		if a, b := rest[i], text[i]; a != b {
+			if a|b < utf8.RuneSelf && a^b != 'a'-'A' || !strings.EqualFold(rest[:len(text)], text) {
+				return false
+			}
+			break
+		}
 	}
-	s.rest = s.rest[len(text):]
+	s.rest = rest[len(text):]
 	return true
 }
 
@@ -28,15 +37,14 @@ func (s *scanner) digits(most int) string {
 }
 
 func (s *scanner) number(into *int, least, most int) bool {
-	digits := s.digits(most)
-	if len(digits) < least {
+	rest, count, n := s.rest, 0, 0
+	for ; count < most && count < len(rest) && rest[count]-'0' <= 9; count++ {
+		n = n*10 + int(rest[count]-'0')
+	}
+	if count < least {
 		return false
 	}
-	n := 0
-	for i := range len(digits) {
-		n = n*10 + int(digits[i]-'0')
-	}
-	*into, s.rest = n, s.rest[len(digits):]
+	*into, s.rest = n, rest[count:]
 	return true
 }
 
@@ -76,8 +84,12 @@ func (s *scanner) offset(r *reading) bool {
 
 // name reads the longest of the names, and gives its number.
 func (s *scanner) name(into *int, names []name) bool {
+	if s.rest == "" {
+		return false
+	}
+	first := s.rest[0]
 	for i := range names {
-		if n := &names[i]; s.rest != "" && (s.rest[0] >= 0x80 || s.rest[0]|0x20 == n.text[0]|0x20) && s.take(n.text) {
+		if n := &names[i]; (n.initial == first|0x20 || first >= utf8.RuneSelf) && s.take(n.text) {
 			*into = n.number
 			return true
 		}

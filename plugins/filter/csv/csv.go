@@ -78,7 +78,7 @@ func (f *filter) Apply(_ context.Context, e *event.Event) error {
 		return fmt.Errorf("%s is %s, not a text", f.Source, source.Kind())
 	}
 	var room [32]csv.Field
-	fields, rest, err := f.dialect.Split(room[:0], strings.Trim(strings.TrimPrefix(source.Text(), "\uFEFF"), "\r\n"))
+	fields, rest, err := f.dialect.Split(room[:0], bare(source.Text()))
 	switch isEmpty := len(fields) == 1 && fields[0].IsNull(); {
 	case err != nil:
 		return fmt.Errorf("%s: %w", f.Source, err)
@@ -97,6 +97,14 @@ func (f *filter) Apply(_ context.Context, e *event.Event) error {
 		e.Remove(f.Source)
 	}
 	return err
+}
+
+// bare takes off a BOM, and the line ends around a record.
+func bare(record string) string {
+	if record = strings.TrimPrefix(record, "\uFEFF"); record != "" && min(record[0], record[len(record)-1]) <= '\r' {
+		return strings.Trim(record, "\r\n")
+	}
+	return record
 }
 
 func (f *filter) isHeader(e *event.Event, fields []csv.Field) bool {

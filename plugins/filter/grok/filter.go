@@ -1,7 +1,6 @@
 package grok
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -85,18 +84,23 @@ func (a *attempt) search(rules []rule, value *event.Value) error {
 		return nil
 	}
 	text := value.Text()
-	for _, r := range rules {
+	for i := range rules {
 		timeout := a.TimeoutMillis
 		if !a.deadline.IsZero() {
 			if timeout = time.Until(a.deadline); timeout <= 0 {
 				return regex.ErrTimeout
 			}
 		}
-		matched, err := r.pattern.Match(text, timeout, func(capture int, part string, tookPart bool) {
+		destinations := rules[i].destinations
+		matched, err := rules[i].pattern.Match(text, timeout, func(capture int, part string, tookPart bool) {
+			var err error
 			if part != "" {
-				a.unstored = cmp.Or(a.unstored, r.destinations[capture].store(a.event, part))
+				err = destinations[capture].store(a.event, part)
 			} else if a.KeepEmptyCaptures {
-				a.unstored = cmp.Or(a.unstored, r.destinations[capture].storeEmpty(a.event, tookPart))
+				err = destinations[capture].storeEmpty(a.event, tookPart)
+			}
+			if err != nil && a.unstored == nil {
+				a.unstored = err
 			}
 		})
 		a.matched = a.matched || matched
