@@ -14,6 +14,7 @@ import (
 	"github.com/numastash/numastash/plugins/filter/date"
 	"github.com/numastash/numastash/plugins/filter/dissect"
 	"github.com/numastash/numastash/plugins/filter/drop"
+	fillfilter "github.com/numastash/numastash/plugins/filter/fill"
 	"github.com/numastash/numastash/plugins/filter/fingerprint"
 	"github.com/numastash/numastash/plugins/filter/grok"
 	iffilter "github.com/numastash/numastash/plugins/filter/if"
@@ -34,6 +35,7 @@ import (
 	"github.com/numastash/numastash/plugins/filter/translate"
 	"github.com/numastash/numastash/plugins/filter/truncate"
 	"github.com/numastash/numastash/plugins/filter/uuid"
+	"github.com/numastash/numastash/plugins/filter/variables"
 	xmlfilter "github.com/numastash/numastash/plugins/filter/xml"
 	filesink "github.com/numastash/numastash/plugins/sink/file"
 	kafkasink "github.com/numastash/numastash/plugins/sink/kafka"
@@ -73,6 +75,7 @@ func Catalog() node.Catalog {
 		date.Node,
 		dissect.Node,
 		drop.Node,
+		fillfilter.Node,
 		fingerprint.Node,
 		grok.Node,
 		iffilter.Node,
@@ -93,6 +96,7 @@ func Catalog() node.Catalog {
 		translate.Node,
 		truncate.Node,
 		uuid.Node,
+		variables.Node,
 		xmlfilter.Node,
 
 		filesink.Node,

@@ -61,6 +61,17 @@ func (v *Variables) All() map[string]string {
 	return all
 }
 
+// Under returns the variables that start with a prefix and are not empty, by the rest of their names.
+func (v *Variables) Under(prefix string) map[string]string {
+	under := map[string]string{}
+	for variable := range v.All() {
+		if name, ok := strings.CutPrefix(variable, prefix); ok && v.Get(variable) != "" {
+			under[name] = v.Get(variable)
+		}
+	}
+	return under
+}
+
 // WasRead reports whether anything has asked for a variable.
 func (v *Variables) WasRead(name string) bool {
 	v.mu.Lock()

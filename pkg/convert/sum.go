@@ -109,17 +109,20 @@ func (s *Sum) String() string {
 	return s.Rat().FloatString(s.places)
 }
 
-// Mean returns the sum divided by a count above 0, as a JSON number: exact if it ends within
-// 20 places more than the sum has, and else as the nearest float64.
+// Mean returns the sum divided by a count above 0, as [FormatRat] writes it.
 func (s *Sum) Mean(count int64) string {
-	const morePlaces = 20
 	mean := s.Rat()
-	mean.Quo(mean, new(big.Rat).SetInt64(count))
-	if places, ends := mean.FloatPrec(); ends && places <= s.places+morePlaces {
-		return mean.FloatString(places)
+	return FormatRat(mean.Quo(mean, new(big.Rat).SetInt64(count)), s.places)
+}
+
+// FormatRat returns a JSON number: exact if it ends within 20 places more than its operands had, and else the nearest float64.
+func FormatRat(r *big.Rat, operandPlaces int) string {
+	const morePlaces = 20
+	if places, ends := r.FloatPrec(); ends && places <= operandPlaces+morePlaces {
+		return r.FloatString(places)
 	}
-	if nearest, _ := mean.Float64(); nearest != 0 && math.Abs(nearest) < 1<<53 {
+	if nearest, _ := r.Float64(); nearest != 0 && math.Abs(nearest) < 1<<53 {
 		return strconv.FormatFloat(nearest, 'f', -1, 64)
 	}
-	return strings.TrimSuffix(strings.TrimRight(mean.FloatString(s.places+1), "0"), ".") // a float64 would lose whole digits
+	return strings.TrimSuffix(strings.TrimRight(r.FloatString(operandPlaces+1), "0"), ".") // a float64 would lose whole digits
 }

@@ -28,6 +28,8 @@ type Arena struct {
 	derived  int
 	free     []byte // the unwritten rest of the current chunk of text
 	building bool
+	// variables are the container's. They are here because derived events share the arena.
+	variables map[string]string
 }
 
 const (

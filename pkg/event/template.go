@@ -10,7 +10,7 @@ import (
 	"github.com/numastash/numastash/pkg/timefmt"
 )
 
-// Template is a compiled text with %{field} and %{+yyyy.MM.dd} placeholders.
+// Template is a compiled text with %{field}, %{+yyyy.MM.dd} and #{variable} placeholders.
 // Times are @timestamp in UTC; %{+%s} gives it in Unix seconds.
 type Template struct {
 	text  string
@@ -22,6 +22,7 @@ type part struct {
 	before      string
 	placeholder string
 	field       Ref
+	variable    string
 	layout      *timefmt.Layout
 }
 
@@ -32,6 +33,11 @@ func ParseTemplate(text string) (Template, error) {
 	t := Template{text: text}
 	for rest := text; ; {
 		before, after, opened := strings.Cut(rest, "%{")
+		if earlier, name := cutVariable(before); name != "" {
+			p := part{before: earlier, placeholder: "#{" + name + "}", variable: name}
+			t.parts, rest = append(t.parts, p), rest[len(earlier)+len(p.placeholder):]
+			continue
+		}
 		inner, after, closed := strings.Cut(after, "}")
 		if !opened || !closed {
 			if t.parts != nil && rest != "" {
@@ -95,7 +101,7 @@ func (t Template) RenderEscaped(e *Event, escape func(string) string) string {
 		for i := range t.parts {
 			p := &t.parts[i]
 			var filled bool
-			if dst, filled = p.fill(append(dst, p.before...), e, escape, nil); !filled && e.Get(p.field).Kind() <= Null {
+			if dst, filled = p.fill(append(dst, p.before...), e, escape, nil); !filled && p.value(e).Kind() <= Null {
 				dst = append(dst, p.placeholder...)
 			}
 		}
@@ -114,9 +120,23 @@ func (t Template) ResolveAt(e *Event, escape func(string) string, at time.Time) 
 	return t.resolve(e, escape, &at)
 }
 
+// Value is [Template.Resolve], except that a field or variable with no text around it keeps its type, null included.
+func (t Template) Value(e *Event) (*Value, error) {
+	if len(t.parts) == 1 && t.parts[0].before == "" {
+		if v := t.parts[0].value(e); v != nil {
+			return e.Clone(v), nil
+		}
+	}
+	text, err := t.Resolve(e, nil)
+	if err != nil {
+		return nil, err
+	}
+	return e.NewString(text), nil
+}
+
 // HasTime reports whether a placeholder is a time.
 func (t Template) HasTime() bool {
-	return slices.ContainsFunc(t.parts, func(p part) bool { return p.placeholder != "" && p.field.IsZero() })
+	return slices.ContainsFunc(t.parts, func(p part) bool { return p.isTime() })
 }
 
 func (t Template) resolve(e *Event, escape func(string) string, at *time.Time) (text string, err error) {
@@ -137,14 +157,25 @@ func (t Template) resolve(e *Event, escape func(string) string, at *time.Time) (
 	return text, err
 }
 
+func (p *part) isTime() bool {
+	return p.placeholder != "" && p.field.IsZero() && p.variable == ""
+}
+
+func (p *part) value(e *Event) *Value {
+	if p.variable != "" {
+		return e.Variable(p.variable)
+	}
+	return e.Get(p.field)
+}
+
 func (p *part) fill(dst []byte, e *Event, escape func(string) string, at *time.Time) (_ []byte, filled bool) {
 	if p.placeholder == "" {
 		return dst, true
 	}
-	if p.field.IsZero() {
+	if p.isTime() {
 		return p.fillTime(dst, e, at)
 	}
-	v := e.Get(p.field)
+	v := p.value(e)
 	if v.Kind() <= Null {
 		return dst, false
 	}

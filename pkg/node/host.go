@@ -64,6 +64,8 @@ type Setup struct {
 	scope   *config.Scope
 	store   *storeAccess
 	general General
+	// variables are the container's VAR_name, by name.
+	variables map[string]string
 }
 
 // Place is where a node runs. Outside a pipeline, its pipeline is "local" and its vertex its own name.
@@ -136,8 +138,14 @@ func (h *Host) newSetup(d *Definition) (*Setup, error) {
 		Log:    slog.New(redactingHandler{log.Handler(), h.Variables}),
 		Limits: general.Limits(), Now: general.Now.Now, MaxRecordBytes: general.MaxRecordBytes,
 		Stdin: h.Stdin, Stdout: h.Stdout, Catalog: h.Catalog, Place: h.place(d.Name), InCluster: h.InCluster,
-		host: h, general: general, store: &storeAccess{},
+		host: h, general: general, store: &storeAccess{}, variables: h.Variables.Under(event.VariablePrefix),
 	}, err
+}
+
+func (s *Setup) newEvent() *event.Event {
+	e := event.New(s.Limits)
+	e.UseVariables(s.variables)
+	return e
 }
 
 // messageLimit is the size above which an output leaves as parts; 0 for none.

@@ -47,7 +47,7 @@ func (h *Host) newMapper(d *Definition, scope *config.Scope) (*Mapper, error) {
 		if m.waits, m.slots = m.step.waits(), make(chan struct{}, runtime.GOMAXPROCS(0)); m.waits {
 			m.slots = make(chan struct{}, maxWaiting)
 		}
-		m.events.New = func() any { return event.New(setup.Limits) }
+		m.events.New = func() any { return setup.newEvent() }
 		return m
 	})
 }

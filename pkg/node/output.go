@@ -94,7 +94,7 @@ func (s *Setup) newOutput(d *Definition, common sourceSettings) *Output {
 		reporter: s.newReporter(d, cmp.Or(common.ID, d.Name)),
 		common:   common,
 		decoder:  codec.Decoder{Decoding: common.Decoding, MaxRecordBytes: s.MaxRecordBytes, Limits: s.Limits},
-		now:      s.Now, messageLimit: s.messageLimit(), event: event.New(s.Limits),
+		now:      s.Now, messageLimit: s.messageLimit(), event: s.newEvent(),
 		decorates: common.Type != "" || len(common.Tags) > 0 || len(common.AddField) > 0,
 		shard:     Shard{s.Place.Replica, max(common.Shards, 1)},
 		execution: ExecutionAt(s.Now().In(s.general.Timezone.Location)),

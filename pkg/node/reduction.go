@@ -97,7 +97,7 @@ func (h *Host) newReduction(d *Definition, scope *config.Scope) (*Reduction, err
 		r.step.reporter = setup.newReporter(d, cmp.Or(r.step.common.ID, d.Name))
 		r.maxHeld = int64(config.Load[reducerSettings](scope).MaxHeldBytes)
 		r.errFull = fmt.Errorf("the open windows would hold more than the limit of %d bytes (%s)", r.maxHeld, scope.Name("MAX_HELD_BYTES"))
-		r.events.New = func() any { return event.New(setup.Limits) }
+		r.events.New = func() any { return setup.newEvent() }
 		return r
 	})
 }

@@ -91,7 +91,7 @@ type Writer struct {
 func (h *Host) NewWriter(d *Definition) (*Writer, error) {
 	scope := h.Variables.Scope(d.Name)
 	return build(h, d, scope, func(setup *Setup) *Writer {
-		w := &Writer{sink: d.newSink(scope, setup), common: config.Load[sinkSettings](scope), event: event.New(setup.Limits), store: setup.store}
+		w := &Writer{sink: d.newSink(scope, setup), common: config.Load[sinkSettings](scope), event: setup.newEvent(), store: setup.store}
 		w.reporter = setup.newReporter(d, cmp.Or(w.common.ID, d.Name))
 		w.onRejectName = scope.Name("ON_REJECT")
 		w.pause = retry.NewBackoff()

@@ -1,0 +1,12 @@
+package variables_test
+
+import (
+	"testing"
+
+	"github.com/numastash/numastash/pkg/nodetest"
+	"github.com/numastash/numastash/plugins/filter/variables"
+)
+
+func TestCases(t *testing.T) {
+	nodetest.Run(t, "testdata/cases.yaml", variables.Node)
+}
