@@ -147,9 +147,10 @@ func (enc *encoder) unusual(dst []byte, s string) (_ []byte, rest string) {
 }
 
 // special marks, with its high bit, the first byte that is a quote, a backslash, a control character or not ASCII.
-// A subtraction sets that bit where a byte is too small. Its borrow can only mark later bytes.
+// A subtraction sets that bit where a byte is too small, and its borrow can only mark later bytes.
+// Flipping one bit makes the quote the neighbour of the control characters.
 func special(w uint64) uint64 {
-	return (w | (w - scan.Ones*' ') | ((w ^ scan.Ones*'"') - scan.Ones) | ((w ^ scan.Ones*'\\') - scan.Ones)) & scan.Highs
+	return (w | ((w ^ scan.Ones*2) - scan.Ones*'!') | ((w ^ scan.Ones*'\\') - scan.Ones)) & scan.Highs
 }
 
 // skipPlain returns the index of the first such byte from i on, or the text's length.

@@ -13,7 +13,7 @@ import (
 // ServeMap serves a filter as a unary map. The batch and stream maps would erase the user metadata.
 func (p Pod) ServeMap(ctx context.Context, filter *node.Mapper) error {
 	handle := func(ctx context.Context, keys []string, d mapper.Datum) mapper.Messages {
-		outputs, _, err := filter.Map(ctx, []event.Message{fromDatum(keys, d)})
+		outputs, err := mapOne(ctx, filter, keys, d)
 		if err != nil {
 			return mapper.Messages{mapper.MessageToNack(nil)}
 		}
@@ -31,7 +31,7 @@ func (p Pod) ServeMap(ctx context.Context, filter *node.Mapper) error {
 // ServeTransformer serves a filter as a source's transformer.
 func (p Pod) ServeTransformer(ctx context.Context, filter *node.Mapper) error {
 	handle := func(ctx context.Context, keys []string, d sourcetransformer.Datum) sourcetransformer.Messages {
-		outputs, _, err := filter.Map(ctx, []event.Message{fromDatum(keys, d)})
+		outputs, err := mapOne(ctx, filter, keys, d)
 		if err != nil {
 			return sourcetransformer.Messages{sourcetransformer.MessageToNack(d.EventTime(), nil)}
 		}
@@ -47,4 +47,19 @@ func (p Pod) ServeTransformer(ctx context.Context, filter *node.Mapper) error {
 	}
 	return serve(ctx, sourcetransformer.NewServer(sourcetransformer.SourceTransformFunc(handle),
 		sourcetransformer.WithSockAddr(Transformer.Socket(p.socketDir)), sourcetransformer.WithServerInfoFilePath(Transformer.infoFile(p.socketDir))))
+}
+
+func mapOne(ctx context.Context, filter *node.Mapper, keys []string, d datum) ([]event.Message, error) {
+	growStack(0)
+	outputs, _, err := filter.Map(ctx, []event.Message{fromDatum(keys, d)})
+	return outputs, err
+}
+
+// growStack takes at once the stack that a chain needs. The SDK starts a goroutine for each message, and
+// to move its stack twice from deep inside a filter costs as much as the filter's work.
+//
+//go:noinline
+func growStack(i int) byte {
+	var frame [4 << 10]byte
+	return frame[i]
 }
