@@ -25,7 +25,8 @@ lint:
 	go vet ./...
 	$(GOLANGCI_LINT) run
 
-bench:
+# Peers are measured where they are installed: syslog-ng, mlr and jq. It needs GNU time.
+bench: build
 	go test -p 1 -run '^$$' -bench . -benchtime 300ms -benchmem ./...
 
 docs:
