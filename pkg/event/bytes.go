@@ -17,7 +17,7 @@ func (e *Event) Bytes() []byte {
 // later step reads them as the next vertex would. The error is that of [Event.Reset].
 func (e *Event) SetBytes(payload []byte) error {
 	e.in.Payload, e.expected, e.replaced = payload, len(payload), false
-	if p := (parser{text: View(payload)}); !p.take('{') {
+	if first, _ := nextByte(View(payload), 0); first != '{' {
 		e.wrap()
 		return nil
 	}

@@ -35,9 +35,9 @@ func (l Limits) TooDeep() error {
 // Of two fields with one key, the last value stands.
 func (a *Arena) Parse(text string) (*Value, error) {
 	p := parser{arena: a, text: text}
-	v := p.value(0)
-	if v != nil && p.skipSpace() {
-		v = p.expected("the end")
+	v, at := p.value(0, 0)
+	if _, at = nextByte(text, at); v != nil && at < len(text) {
+		v, _ = p.expected(at, "the end")
 	}
 	return v, p.err
 }
@@ -50,138 +50,130 @@ func (a *Arena) ParseBytes(data []byte) (*Value, error) {
 // ParsePrefix reads the JSON value that data starts with, and returns the bytes after it.
 func (a *Arena) ParsePrefix(data []byte) (v *Value, rest []byte, err error) {
 	p := parser{arena: a, text: View(data)}
-	v = p.value(0)
-	return v, data[p.at:], p.err
+	v, at := p.value(0, 0)
+	return v, data[at:], p.err
 }
 
-// parser's methods return nil or false after setting err.
+// parser's methods read at an offset, and return the one after what they have read. They return nil after setting err.
 type parser struct {
 	arena *Arena
 	text  string
-	at    int
 	err   error
 }
 
-func (p *parser) expected(want string) *Value {
-	p.err = &SyntaxError{Offset: p.at, Truncated: p.at >= len(p.text), want: want}
-	return nil
+func (p *parser) expected(at int, want string) (*Value, int) {
+	p.err = &SyntaxError{Offset: at, Truncated: at >= len(p.text), want: want}
+	return nil, at
 }
 
-// skipSpace reports whether any text is left.
-func (p *parser) skipSpace() bool {
-	for ; p.at < len(p.text); p.at++ {
-		if c := p.text[p.at]; c > ' ' || c != ' ' && c != '\n' && c != '\r' && c != '\t' {
-			return true
+// nextByte returns the first byte from at on that is no space, and its offset. At the end it is 0.
+func nextByte(text string, at int) (byte, int) {
+	for ; uint(at) < uint(len(text)); at++ {
+		if c := text[at]; c > ' ' || c != ' ' && c != '\n' && c != '\r' && c != '\t' {
+			return c, at
 		}
 	}
-	return false
+	return 0, at
 }
 
-func (p *parser) take(c byte) bool {
-	if p.skipSpace() && p.text[p.at] == c {
-		p.at++
-		return true
-	}
-	return false
-}
-
-func (p *parser) value(depth int) *Value {
-	if !p.skipSpace() {
-		return p.expected("a value")
-	}
-	switch c := p.text[p.at]; c {
+func (p *parser) value(at, depth int) (*Value, int) {
+	switch c, at := nextByte(p.text, at); c {
 	case '"':
-		p.at++
-		text, literal, ok := p.string()
-		if !ok {
-			return nil
+		if end := skipPlain(p.text, at+1); end < len(p.text) && p.text[end] == '"' {
+			v := p.arena.newValue(String, p.text[at+1:end])
+			v.literal = p.text[at : end+1]
+			return v, end + 1
 		}
-		v := p.arena.newValue(String, text)
-		v.literal = literal
-		return v
+		return p.string(at + 1)
 	case '{', '[':
 		if depth >= p.arena.limits.Depth {
 			p.err = p.arena.limits.TooDeep()
-			return nil
+			return nil, at
 		}
-		if p.at++; c == '{' {
-			return p.object(depth + 1)
+		if c == '{' {
+			return p.object(at+1, depth+1)
 		}
-		return p.array(depth + 1)
+		return p.array(at+1, depth+1)
 	case 't':
-		return p.word(trueValue)
+		return p.word(at, trueValue)
 	case 'f':
-		return p.word(falseValue)
+		return p.word(at, falseValue)
 	case 'n':
-		return p.word(nullValue)
+		return p.word(at, nullValue)
 	default:
-		return p.number()
+		end, ok := scanNumber(p.text, at)
+		if ok {
+			return p.arena.newValue(Number, p.text[at:end]), end
+		}
+		if end == at {
+			return p.expected(at, "a value")
+		}
+		return p.expected(end, "a digit")
 	}
 }
 
-func (p *parser) object(depth int) *Value {
-	object := p.arena.newValue(Object, "")
-	for !p.take('}') {
-		if len(object.members) > 0 && !p.take(',') {
-			return p.expected("',' or '}'")
+func (p *parser) object(at, depth int) (*Value, int) {
+	object, text := p.arena.newValue(Object, ""), p.text
+	var c byte
+	for c, at = nextByte(text, at); c != '}'; c, at = nextByte(text, at) {
+		if len(object.members) > 0 {
+			if c != ',' {
+				return p.expected(at, "',' or '}'")
+			}
+			c, at = nextByte(text, at+1)
 		}
-		if !p.take('"') {
-			return p.expected("a key in double quotes")
+		if c != '"' {
+			return p.expected(at, "a key in double quotes")
 		}
-		key, _, ok := p.string()
-		if !ok {
-			return nil
+		var key string
+		var v *Value
+		if end := skipPlain(text, at+1); end < len(text) && text[end] == '"' {
+			key, at = text[at+1:end], end+1
+		} else if v, at = p.string(at + 1); v != nil {
+			key = v.text
+		} else {
+			return nil, at
 		}
-		if !p.take(':') {
-			return p.expected("':'")
+		if c, at = nextByte(text, at); c != ':' {
+			return p.expected(at, "':'")
 		}
-		v := p.value(depth)
-		if v == nil {
-			return nil
+		if v, at = p.value(at+1, depth); v == nil {
+			return nil, at
 		}
-		object.Put(key, v)
+		object.put(key, keyBit(key), v)
 	}
 	object.touched = false
-	return object
+	return object, at + 1
 }
 
-func (p *parser) array(depth int) *Value {
+func (p *parser) array(at, depth int) (*Value, int) {
 	array := p.arena.newValue(Array, "")
-	for !p.take(']') {
-		if len(array.members) > 0 && !p.take(',') {
-			return p.expected("',' or ']'")
+	var c byte
+	for c, at = nextByte(p.text, at); c != ']'; c, at = nextByte(p.text, at) {
+		if len(array.members) > 0 {
+			if c != ',' {
+				return p.expected(at, "',' or ']'")
+			}
+			at++
 		}
-		v := p.value(depth)
-		if v == nil {
-			return nil
+		var v *Value
+		if v, at = p.value(at, depth); v == nil {
+			return nil, at
 		}
 		array.members = append(array.members, member{value: v})
 	}
-	return array
+	return array, at + 1
 }
 
-func (p *parser) word(v *Value) *Value {
-	if rest := p.text[p.at:]; !strings.HasPrefix(rest, v.text) {
-		if strings.HasPrefix(v.text, rest) {
-			p.at = len(p.text)
-			return p.expected("the rest of " + v.text)
-		}
-		return p.expected("a value")
+func (p *parser) word(at int, v *Value) (*Value, int) {
+	switch rest := p.text[at:]; {
+	case strings.HasPrefix(rest, v.text):
+		return v, at + len(v.text)
+	case strings.HasPrefix(v.text, rest):
+		return p.expected(len(p.text), "the rest of "+v.text)
+	default:
+		return p.expected(at, "a value")
 	}
-	p.at += len(v.text)
-	return v
-}
-
-func (p *parser) number() *Value {
-	start := p.at
-	end, ok := scanNumber(p.text, start)
-	if p.at = end; ok {
-		return p.arena.newValue(Number, p.text[start:end])
-	}
-	if end == start {
-		return p.expected("a value")
-	}
-	return p.expected("a digit")
 }
 
 func scanNumber(s string, i int) (end int, ok bool) {
@@ -213,36 +205,35 @@ func scanDigits(s string, start int) (end int, ok bool) {
 	return end, end > start
 }
 
-// string reads from after an opening quote. The literal is empty if it is not UTF-8.
-func (p *parser) string() (text, literal string, ok bool) {
-	start := p.at
+// string reads from after an opening quote. It is for one with escapes, or with bytes beyond ASCII.
+func (p *parser) string(start int) (*Value, int) {
 	escaped, ascii := false, true
-	for p.at = skipPlain(p.text, p.at); p.at < len(p.text); p.at = skipPlain(p.text, p.at) {
-		switch c := p.text[p.at]; {
+	for at := skipPlain(p.text, start); at < len(p.text); at = skipPlain(p.text, at) {
+		switch c := p.text[at]; {
 		case c == '"':
-			p.at++
-			text, literal = p.text[start:p.at-1], p.text[start-1:p.at]
-			if !ascii && !utf8.ValidString(text) {
-				literal = ""
+			text := p.text[start:at]
+			v := p.arena.newValue(String, text)
+			if ascii || utf8.ValidString(text) {
+				v.literal = p.text[start-1 : at+1]
 			}
 			if escaped {
-				text = p.arena.Build(func(dst []byte) []byte { return appendUnescaped(dst, text) })
+				v.text = p.arena.Build(func(dst []byte) []byte { return appendUnescaped(dst, text) })
 			}
-			return text, literal, true
+			return v, at + 1
 		case c == '\\':
-			if escaped = true; !p.escape() {
-				return "", "", false
+			var ok bool
+			if at, ok = scanEscape(p.text, at+1); !ok {
+				return p.expected(at, "a valid escape")
 			}
+			escaped = true
 		case c < ' ':
-			p.expected("an escape in place of a control character")
-			return "", "", false
+			return p.expected(at, "an escape in place of a control character")
 		default:
 			ascii = false
-			p.at++
+			at++
 		}
 	}
-	p.expected("a closing quote")
-	return "", "", false
+	return p.expected(len(p.text), "a closing quote")
 }
 
 const (
@@ -250,21 +241,18 @@ const (
 	escapedBytes  = "\"\\/\b\f\n\r\t"
 )
 
-func (p *parser) escape() bool {
-	p.at++
-	if p.at < len(p.text) && strings.IndexByte(escapeLetters, p.text[p.at]) >= 0 {
-		p.at++
-		return true
+// scanEscape reads from after a backslash.
+func scanEscape(text string, at int) (end int, ok bool) {
+	if at < len(text) && (text[at] == '"' || strings.IndexByte(escapeLetters, text[at]) >= 0) {
+		return at + 1, true
 	}
-	if _, ok := unicodeEscape(p.text[p.at-1:]); ok {
-		p.at += len("u0000")
-		return true
+	if _, ok := unicodeEscape(text[at-1:]); ok {
+		return at + len("u0000"), true
 	}
-	if digits, ok := strings.CutPrefix(p.text[p.at:], "u"); ok && len(digits) < 4 && strings.Trim(digits, lowerHex+"ABCDEF") == "" {
-		p.at = len(p.text)
+	if digits, ok := strings.CutPrefix(text[at:], "u"); ok && len(digits) < 4 && strings.Trim(digits, lowerHex+"ABCDEF") == "" {
+		return len(text), false
 	}
-	p.expected("a valid escape")
-	return false
+	return at, false
 }
 
 func unicodeEscape(s string) (rune, bool) {
@@ -283,6 +271,10 @@ func appendUnescaped(dst []byte, s string) []byte {
 			return append(dst, s...)
 		}
 		dst, s = append(dst, s[:i]...), s[i:]
+		if s[1] == '"' {
+			dst, s = append(dst, '"'), s[2:]
+			continue
+		}
 		r, ok := unicodeEscape(s)
 		if !ok {
 			dst, s = append(dst, escapedBytes[strings.IndexByte(escapeLetters, s[1])]), s[2:]
