@@ -61,9 +61,14 @@ func (e *Event) clear(m *Message) {
 }
 
 func (e *Event) wrap() {
-	const key = "message"
-	e.root, e.wrapped = e.NewObject(), true
-	e.root.members, e.root.keyBits = append(e.root.members, member{key, e.NewString(View(e.in.Payload))}), keyBit(key)
+	e.root, e.wrapped = e.holding(View(e.in.Payload)), true
+}
+
+// holding returns {"message": text}, as if it had been parsed.
+func (e *Event) holding(text string) *Value {
+	object := e.NewObject()
+	object.members, object.keyBits = append(object.members, member{messageKey, e.NewString(text)}), keyBit(messageKey)
+	return object
 }
 
 func (e *Event) changed() bool {
@@ -80,7 +85,12 @@ func (e *Event) Root() *Value {
 
 //go:noinline
 func (e *Event) parseOwn() {
-	e.root, _ = e.ParseBytes(e.in.Payload)
+	if e.in.written.message == "" {
+		e.root, _ = e.ParseBytes(e.in.Payload)
+		return
+	}
+	e.root = e.holding(e.in.written.message)
+	e.root.members[0].value.literal = View(e.in.Payload[len(`{"message":`) : len(e.in.Payload)-1])
 }
 
 // IsObject reports whether the payload, as it would leave now, is a JSON object.
@@ -231,7 +241,10 @@ func (e *Event) Message() Message {
 			e.Fail(CharsetFailure)
 			m.Payload = e.BuildBytes(write)
 		}
-		m.written = written{&m.Payload[0], uint32(len(m.Payload)), uint32(enc.deepest)}
+		m.written = written{start: &m.Payload[0], size: uint32(len(m.Payload)), depth: uint32(enc.deepest)}
+		if only := e.root.members; len(only) == 1 && only[0].key == messageKey && only[0].value.kind == String {
+			m.written.message = only[0].value.text
+		}
 	}
 	if e.metadata != nil && e.metadata.changed() {
 		if m.Metadata = nil; e.metadata.Len() > 0 {

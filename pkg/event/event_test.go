@@ -2,6 +2,7 @@ package event_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -255,4 +256,30 @@ func FuzzEvent(f *testing.F) {
 	f.Fuzz(func(t *testing.T, payload string, seed uint64) {
 		writesJSON(t, event.New(event.DefaultLimits), payload, rand.New(rand.NewPCG(seed, 0)))
 	})
+}
+
+// What this process wrote is not checked again, and must read as if it had been.
+func TestOwnPayloadsReadAsOthers(t *testing.T) {
+	shallow := event.Limits{Depth: 2, Outputs: 1}
+	for _, fields := range []string{`{"message":"say \"é\"\n"}`, `{"message":""}`, `{"message":7}`, `{"message":"a","b":[1]}`, `{"a":[[1]]}`, "{\"message\":\"\xff\"}"} {
+		writer := event.New(event.DefaultLimits)
+		_ = writer.Reset(&event.Message{Payload: []byte("x")})
+		payload, _ := writer.Parse(fields)
+		writer.SetPayload(payload)
+		own := writer.Message()
+		replaced := own
+		replaced.Payload = []byte(strings.Repeat("x", len(own.Payload)))
+		for _, m := range []event.Message{own, replaced} {
+			read := func(m event.Message) string {
+				e := event.New(shallow)
+				err := e.Reset(&m)
+				text := e.Get(event.Path("message")).Text()
+				e.AddTag("seen")
+				return fmt.Sprint(err, text, string(e.Message().Payload))
+			}
+			if got, want := read(m), read(event.Message{Payload: m.Payload}); got != want {
+				t.Errorf("%s reads as %s, want %s", m.Payload, got, want)
+			}
+		}
+	}
 }

@@ -6,6 +6,7 @@ import (
 )
 
 const (
+	messageKey   = "message"
 	timestampKey = "@timestamp"
 	metadataKey  = "@metadata"
 )

@@ -28,6 +28,7 @@ type Message struct {
 type written struct {
 	start       *byte
 	size, depth uint32
+	message     string // the text of its only field, as a source writes each line
 }
 
 // isOwnJSON reports whether the payload is known to be an object on one line, in UTF-8 and no deeper than the limit.

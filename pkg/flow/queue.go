@@ -49,8 +49,12 @@ func newParcel(messages []event.Message, r *receipt) parcel {
 	return p
 }
 
-// A writer also waits at this size, because a buffer here is memory.
-const maxQueueBytes = 256 << 10
+// A writer also waits at these sizes, because a buffer here is memory. Work is fastest while its
+// data is still in the processor's cache, but a sink gains more from fewer trips to its disk or server.
+const (
+	maxQueueBytes     = 256 << 10
+	maxSinkQueueBytes = 768 << 10
+)
 
 // queue is a stage's buffer. It has one reader.
 type queue struct {
@@ -60,10 +64,11 @@ type queue struct {
 	messages int
 	bytes    int
 	length   int
+	maxBytes int
 }
 
-func (q *queue) open(ctx context.Context, length int) {
-	q.changed.L, q.length = &q.mu, length
+func (q *queue) open(ctx context.Context, length, maxBytes int) {
+	q.changed.L, q.length, q.maxBytes = &q.mu, length, maxBytes
 	context.AfterFunc(ctx, func() {
 		q.mu.Lock()
 		defer q.mu.Unlock()
@@ -80,7 +85,7 @@ func (q *queue) room() int {
 func (q *queue) push(ctx context.Context, p parcel, waitForRoom bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for waitForRoom && (q.messages >= q.length || q.bytes >= maxQueueBytes) && ctx.Err() == nil {
+	for waitForRoom && (q.messages >= q.length || q.bytes >= q.maxBytes) && ctx.Err() == nil {
 		q.changed.Wait()
 	}
 	q.parcels, q.messages, q.bytes = append(q.parcels, p), q.messages+len(p.messages), q.bytes+p.bytes

@@ -52,7 +52,11 @@ func Run(ctx, drain context.Context, stages []*Stage) error {
 func prepare(ctx context.Context, stages []*Stage) {
 	for _, s := range stages {
 		s.BatchSize, s.ReadTimeout = cmp.Or(s.BatchSize, DefaultBatchSize), cmp.Or(s.ReadTimeout, time.Second)
-		s.queue.open(ctx, cmp.Or(s.BufferLength, DefaultBufferLength))
+		maxBytes := maxQueueBytes
+		if s.Sink != nil && s.BatchSize > DefaultBatchSize {
+			maxBytes = maxSinkQueueBytes
+		}
+		s.queue.open(ctx, cmp.Or(s.BufferLength, DefaultBufferLength), maxBytes)
 	}
 	// An edge that closes a cycle never waits for room, so no stage can wait for itself. What it
 	// adds still fills the buffer, which holds back the edges that lead into the cycle.

@@ -90,6 +90,11 @@ func (p *Pipeline) LimitsOf(v *Vertex) Limits {
 	}
 }
 
+// SetsBatchSize reports whether the YAML gives a vertex a readBatchSize.
+func (p *Pipeline) SetsBatchSize(v *Vertex) bool {
+	return cmp.Or(v.Limits.ReadBatchSize, p.spec.Limits.ReadBatchSize) > 0
+}
+
 // Route is a way on from a vertex.
 type Route struct {
 	To string

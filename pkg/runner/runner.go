@@ -121,6 +121,9 @@ func (r *Run) addStage(v *pipeline.Vertex, role numaflow.Role) *flow.Stage {
 	return stage
 }
 
+// A sink has no other replicas here to work while it waits for its disk or server.
+const sinkBatchSize = 4 * flow.DefaultBatchSize
+
 func (r *Run) addVertex(ctx context.Context, v *pipeline.Vertex) (err error) {
 	switch {
 	case v.Source != nil:
@@ -130,6 +133,9 @@ func (r *Run) addVertex(ctx context.Context, v *pipeline.Vertex) (err error) {
 	default:
 		for role, destination := range v.Sink.Destinations {
 			stage := r.addStage(v, role)
+			if !r.pipeline.SetsBatchSize(v) {
+				stage.BatchSize = sinkBatchSize
+			}
 			if stage.Retry = retryOf(v.Sink.RetryStrategy); stage.Retry.Then == flow.ThenFail && r.isBounded() {
 				stage.Retry.GiveUpAfter = r.options.GiveUpAfter
 			}

@@ -67,10 +67,11 @@ func (s *sink) Write(_ context.Context, batch *node.Delivery) error {
 			batch.Reject(i, fmt.Errorf("PATH: %w", err))
 			continue
 		}
-		if shares[path] == nil {
-			shares[path], s.spare = &share{data: s.spare[:0]}, nil
-		}
 		to := shares[path]
+		if to == nil {
+			to, s.spare = &share{data: s.spare[:0]}, nil
+			shares[path] = to
+		}
 		if to.data, err = s.encoder.Append(to.data, e); err != nil {
 			batch.Reject(i, err)
 			continue
