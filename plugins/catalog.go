@@ -25,10 +25,13 @@ import (
 	"github.com/numastash/numastash/plugins/filter/json"
 	"github.com/numastash/numastash/plugins/filter/key"
 	"github.com/numastash/numastash/plugins/filter/kv"
+	"github.com/numastash/numastash/plugins/filter/mask"
 	"github.com/numastash/numastash/plugins/filter/mutate"
 	"github.com/numastash/numastash/plugins/filter/python"
+	"github.com/numastash/numastash/plugins/filter/quality"
 	"github.com/numastash/numastash/plugins/filter/rename"
 	"github.com/numastash/numastash/plugins/filter/route"
+	selectfilter "github.com/numastash/numastash/plugins/filter/select"
 	"github.com/numastash/numastash/plugins/filter/split"
 	"github.com/numastash/numastash/plugins/filter/splitter"
 	"github.com/numastash/numastash/plugins/filter/strip"
@@ -86,10 +89,13 @@ func Catalog() node.Catalog {
 		json.Node,
 		key.Node,
 		kv.Node,
+		mask.Node,
 		mutate.Node,
 		python.Node,
+		quality.Node,
 		rename.Node,
 		route.Node,
+		selectfilter.Node,
 		split.Node,
 		splitter.Node,
 		strip.Node,

@@ -4,8 +4,10 @@ import (
 	"encoding"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -126,6 +128,29 @@ func (b *Block) UnmarshalYAML(node *yaml.Node) error {
 // IsHash reports whether the block is a mapping.
 func (b Block) IsHash() bool {
 	return b.node != nil && b.node.Kind == yaml.MappingNode
+}
+
+// Into returns the function that reads a block into a variable, for [Block.Read].
+func Into[T any](target *T) func(Block) error {
+	return func(b Block) error { return decodeNode(b.node, target) }
+}
+
+// Read gives each entry of a hash to the function of its name, and refuses any other name.
+func (b Block) Read(readers map[string]func(Block) error) error {
+	names := slices.Sorted(maps.Keys(readers))
+	if !b.IsHash() {
+		return fmt.Errorf("it must be a hash, with the names %s", strings.Join(names, ", "))
+	}
+	var errs []error
+	for key, value := range Entries(b.node) {
+		read := readers[strings.ToLower(key.Value)]
+		if read == nil {
+			errs = append(errs, fmt.Errorf("%q is not one of %s", key.Value, strings.Join(names, ", ")))
+		} else if err := read(Block{value}); err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", key.Value, err))
+		}
+	}
+	return errors.Join(errs...)
 }
 
 // As reads a block as any type that a [List] could hold.

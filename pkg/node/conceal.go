@@ -8,19 +8,25 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/event"
 )
 
-var errOutOfReach = errors.New("the field may be out of reach")
+// ErrOutOfReach is wrapped by a [Concealer]'s error if a plain value may be elsewhere than in its field.
+var ErrOutOfReach = errors.New("the field may be out of reach")
 
-// harmlessFailures are the tags of failures that leave every value in its field. Any other
-// may be a parser's, so that a new parser is safe without being known here.
-var harmlessFailures = []string{
-	event.CharsetFailure, TimestampFailure, "_addfieldfailure", "_alterfailure", "_cipherfiltererror", "_coercefailure",
-	"_convertfailure", "_copyfailure", "_dateparsefailure", "_dropfailure", "_fingerprintfailure", "_iffailure", "_keyfailure",
-	"_mutate_error", "_routefailure", "_stripfailure", "_translatefailure", "_truncatefailure", "_uuidfailure",
+// harmlessFailures lists the tags of failures that leave every value in its field. Any other
+// may be a parser's, so that a new parser is safe without saying so.
+func (c Catalog) harmlessFailures() []string {
+	tags := []string{event.CharsetFailure, TimestampFailure, addFieldFailure}
+	for _, d := range c {
+		if d.KeepsFields {
+			tags = append(tags, d.FailureTag)
+		}
+	}
+	return tags
 }
 
 var (
@@ -55,15 +61,60 @@ func concealedBy(filter Filter) (fields []event.Ref) {
 	return fields
 }
 
+// hush keeps a step that conceals, and all steps inside it, from quoting values in their reasons.
+// A step before the concealer may fail on a plain value, under any field's name.
+func (s *Step) hush(fields []event.Ref) {
+	if s == nil {
+		return
+	}
+	s.hushed = append(s.hushed, fields...)
+	if composite, ok := s.filter.(Composite); ok {
+		for _, inner := range composite.Steps() {
+			inner.hush(fields)
+		}
+	}
+}
+
+// A reason that was cut short may lack its last quote.
+var quoted = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)"(?:[^"\\]|\\.?)*(?:"|$)`) })
+
+func unquote(reason string) string {
+	return quoted().ReplaceAllLiteralString(reason, `"…"`)
+}
+
+// hushedError keeps its cause only for a panic's stack.
+type hushedError struct {
+	text  string
+	cause error
+}
+
+func (h hushedError) Error() string { return h.text }
+func (h hushedError) Unwrap() error { return h.cause }
+
+// hushReason also takes out the fields' values where they stand unquoted, as in a script's own error.
+func (s *Step) hushReason(e *event.Event, err error) error {
+	const shortest = 3 // anything shorter is in every sentence
+	text := unquote(s.variables.Redact(err.Error()))
+	for _, field := range s.hushed {
+		if plain := e.Stored(field); plain.Kind() > event.Bool && len(plain.Text()) >= shortest {
+			text = strings.ReplaceAll(text, plain.Text(), "…")
+		}
+	}
+	return hushedError{text, err}
+}
+
 func (s *Step) applyConcealing(ctx context.Context, e *event.Event) error {
 	reached, _ := ctx.Value(reachedKey{}).(*[]event.Ref)
-	unreachable := outOfReach(e, s.concealed)
+	unreachable := s.outOfReach(e, s.concealed)
 	if _, isConcealer := s.filter.(Concealer); isConcealer {
+		if earlier := e.Metadata().Field("error"); earlier.Kind() == event.String {
+			e.SetError(unquote(earlier.Text()))
+		}
 		if reached != nil {
 			*reached = append(*reached, s.concealed...)
 		}
 		if unreachable == nil && s.isInMessage(e) {
-			return fmt.Errorf("%w, in JSON that was not read", errOutOfReach)
+			return fmt.Errorf("%w, in JSON that was not read", ErrOutOfReach)
 		} else if unreachable != nil {
 			return unreachable
 		}
@@ -81,7 +132,7 @@ func (s *Step) applyConcealing(ctx context.Context, e *event.Event) error {
 		return slices.ContainsFunc((*reached)[earlier:], field.Equal)
 	})
 	for out := range e.Outputs {
-		if unreachable := outOfReach(out, missed); unreachable != nil {
+		if unreachable := s.outOfReach(out, missed); unreachable != nil {
 			return unreachable
 		}
 	}
@@ -89,27 +140,27 @@ func (s *Step) applyConcealing(ctx context.Context, e *event.Event) error {
 }
 
 // outOfReach says why the value of one of the fields may be elsewhere in the event, if it may.
-func outOfReach(e *event.Event, fields []event.Ref) error {
+func (s *Step) outOfReach(e *event.Event, fields []event.Ref) error {
 	if len(fields) > 0 && isShifted(e) {
-		return fmt.Errorf("%w: the row has more cells than its header", errOutOfReach)
+		return fmt.Errorf("%w: the row has more cells than its header", ErrOutOfReach)
 	}
 	for _, field := range fields {
 		v := e.Stored(field)
-		if isEmpty := v.Kind() <= event.Null || v.Kind() == event.String && v.Text() == ""; isEmpty && isUnparsed(e) {
-			return fmt.Errorf("%w, in text that was not read: the event has no %s after an earlier failure", errOutOfReach, field)
+		if isEmpty := v.Kind() <= event.Null || v.Kind() == event.String && v.Text() == ""; isEmpty && s.isUnparsed(e) {
+			return fmt.Errorf("%w, in text that was not read: the event has no %s after an earlier failure", ErrOutOfReach, field)
 		}
 		if v == nil && isEnclosed(e, field) {
-			return fmt.Errorf("%w: %s leads into an array or a text; split or parse that first", errOutOfReach, field)
+			return fmt.Errorf("%w: %s leads into an array or a text; split or parse that first", ErrOutOfReach, field)
 		}
 	}
 	return nil
 }
 
 // isUnparsed reports whether a parser may have failed on the event, here or earlier.
-func isUnparsed(e *event.Event) bool {
+func (s *Step) isUnparsed(e *event.Event) bool {
 	unexplained := e.Metadata().Field("error") != nil // all that is left if the tag was renamed or removed
 	for _, tag := range e.Root().Field("tags").Elements() {
-		if slices.Contains(harmlessFailures, tag.Text()) {
+		if slices.Contains(s.harmless, tag.Text()) {
 			unexplained = false
 		} else if failureTag.MatchString(tag.Text()) {
 			return true
@@ -185,7 +236,7 @@ func (s *Step) isInMessage(e *event.Event) bool {
 // conceal takes the plain values out of an event that the filter has failed on, and returns the reason to give.
 func (s *Step) conceal(e *event.Event, reason error) error {
 	// Steps that did not run may be the ones that would have made the fields.
-	if _, isComposite := s.filter.(Composite); isComposite || errors.Is(reason, errOutOfReach) {
+	if _, isComposite := s.filter.(Composite); isComposite || errors.Is(reason, ErrOutOfReach) {
 		return s.withhold(e, reason)
 	}
 	if len(s.concealed) == 0 {

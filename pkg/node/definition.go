@@ -32,6 +32,9 @@ type Info struct {
 	// WholePayload marks a filter or reducer that works on the payload itself, whatever it is.
 	// Tags never turn a payload that is not an object into one.
 	WholePayload bool
+	// KeepsFields marks a filter whose failure leaves every value in its field, as a parser's does not.
+	// After any other failure, a [Concealer] that misses a field withholds the whole payload.
+	KeepsFields bool
 	// Codec is a source's default codec. The default is raw.
 	Codec string
 	// Batch marks a source that ends by default. See also [Bounded].

@@ -18,6 +18,8 @@ import (
 	"github.com/numastash/numastash/pkg/timefmt"
 )
 
+const addFieldFailure = "_addfieldfailure"
+
 type sourceSettings struct {
 	codec.Decoding
 	Mode        string                      `oneof:"batch,streaming" desc:"Whether to read what there is and end, or to go on with what comes. Each source has its own default."`
@@ -258,7 +260,7 @@ func (o *Output) shape(m *event.Message, input string, record codec.Record) even
 		o.markFailure(record.Failure, input, record.Err)
 	}
 	if err := o.decorate(e); err != nil {
-		o.markFailure("_addfieldfailure", input, err)
+		o.markFailure(addFieldFailure, input, err)
 	}
 	return e.Message()
 }

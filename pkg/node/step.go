@@ -35,6 +35,8 @@ type Step struct {
 	definition *Definition
 	common     filterSettings
 	concealed  []event.Ref // by the filter, or by a step inside it
+	harmless   []string    // failure tags after which a concealed field is still in its place
+	hushed     []event.Ref // concealed by this step or one around it
 }
 
 // Composite is a filter that runs steps, whose failures are then its own.
@@ -53,7 +55,10 @@ func (s *Setup) newStep(d *Definition, scope *config.Scope, id string) *Step {
 	step := &Step{definition: d, filter: d.newFilter(scope, s), common: config.Load[filterSettings](scope)}
 	step.reporter = s.newReporter(d, cmp.Or(step.common.ID, id))
 	if !scope.HasProblems() { // or the filter may be half made
-		step.concealed = concealedBy(step.filter)
+		if step.concealed = concealedBy(step.filter); len(step.concealed) > 0 {
+			step.harmless = s.Catalog.harmlessFailures()
+			step.hush(step.concealed)
+		}
 		step.announceDiscards()
 	}
 	return step
@@ -175,7 +180,9 @@ func (s *Step) keepsPayload(e *event.Event) bool {
 }
 
 func (s *Step) fail(e *event.Event, err error) {
-	e.Recall()
+	if e.Recall(); s.hushed != nil {
+		err = s.hushReason(e, err)
+	}
 	e.SetError(s.id + ": " + s.reason(err))
 	tags := s.failureTags()
 	switch {

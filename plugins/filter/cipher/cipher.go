@@ -20,10 +20,11 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:       "cipher",
-	Summary:    "Encrypts or decrypts a field, with a local key or one from Secure Key Manager.",
-	Doc:        doc,
-	FailureTag: "_cipherfiltererror",
+	Name:        "cipher",
+	Summary:     "Encrypts or decrypts a field, with a local key or one from Secure Key Manager.",
+	Doc:         doc,
+	FailureTag:  "_cipherfiltererror",
+	KeepsFields: true,
 }, build)
 
 type settings struct {
@@ -94,8 +95,8 @@ func (f *filter) Apply(ctx context.Context, e *event.Event) error {
 	} else if text, err = decrypt(s, text); err != nil {
 		return fmt.Errorf("%s: %w", f.Source, err)
 	}
-	if f.Mode == "encrypt" && f.Target.Equal(f.Source) && f.Source.Keys()[0] == "@metadata" {
-		e.Remove(f.Source) // Set would leave it, if it is in the payload's own @metadata
+	if f.Mode == "encrypt" && f.Target.Equal(f.Source) {
+		return e.Overwrite(f.Target, e.NewString(text))
 	}
 	return e.Set(f.Target, e.NewString(text))
 }

@@ -28,7 +28,7 @@ import (
 )
 
 func TestCases(t *testing.T) {
-	nodetest.Run(t, "testdata/cases.yaml", cipher.Node)
+	nodetest.Run(t, "testdata/cases.yaml", cipher.Node, date.Node)
 }
 
 const localKey = "AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8="

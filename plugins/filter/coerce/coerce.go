@@ -15,9 +15,10 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:    "coerce",
-	Summary: "Replaces a null with a default.",
-	Doc:     doc,
+	Name:        "coerce",
+	Summary:     "Replaces a null with a default.",
+	Doc:         doc,
+	KeepsFields: true,
 }, build)
 
 type settings struct {

@@ -18,9 +18,10 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:    "convert",
-	Summary: "Changes a field's type.",
-	Doc:     doc,
+	Name:        "convert",
+	Summary:     "Changes a field's type.",
+	Doc:         doc,
+	KeepsFields: true,
 }, build)
 
 type settings struct {

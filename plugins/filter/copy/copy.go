@@ -15,9 +15,10 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:    "copy",
-	Summary: "Copies a field.",
-	Doc:     doc,
+	Name:        "copy",
+	Summary:     "Copies a field.",
+	Doc:         doc,
+	KeepsFields: true,
 }, build)
 
 type settings struct {

@@ -19,10 +19,11 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:       "date",
-	Summary:    "Reads a time from a field, and writes it in UTC ISO 8601.",
-	Doc:        doc,
-	FailureTag: "_dateparsefailure",
+	Name:        "date",
+	Summary:     "Reads a time from a field, and writes it in UTC ISO 8601.",
+	Doc:         doc,
+	FailureTag:  "_dateparsefailure",
+	KeepsFields: true,
 }, build)
 
 type settings struct {

@@ -16,9 +16,10 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:    "if",
-	Summary: "Lets through the events that meet a condition, and drops or labels the rest.",
-	Doc:     doc,
+	Name:        "if",
+	Summary:     "Lets through the events that meet a condition, and drops or labels the rest.",
+	Doc:         doc,
+	KeepsFields: true,
 }, build)
 
 type settings struct {

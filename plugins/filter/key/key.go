@@ -16,9 +16,10 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:    "key",
-	Summary: "Sets Numaflow's keys from fields.",
-	Doc:     doc,
+	Name:        "key",
+	Summary:     "Sets Numaflow's keys from fields.",
+	Doc:         doc,
+	KeepsFields: true,
 }, build)
 
 type settings struct {

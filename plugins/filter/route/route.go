@@ -18,9 +18,10 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:    "route",
-	Summary: "Gives each event the Numaflow tags of the rules that it meets.",
-	Doc:     doc,
+	Name:        "route",
+	Summary:     "Gives each event the Numaflow tags of the rules that it meets.",
+	Doc:         doc,
+	KeepsFields: true,
 }, build)
 
 type settings struct {

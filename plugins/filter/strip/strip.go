@@ -16,9 +16,10 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:    "strip",
-	Summary: "Removes the white space at both ends of fields.",
-	Doc:     doc,
+	Name:        "strip",
+	Summary:     "Removes the white space at both ends of fields.",
+	Doc:         doc,
+	KeepsFields: true,
 }, build)
 
 type settings struct {

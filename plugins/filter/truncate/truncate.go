@@ -17,9 +17,10 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:    "truncate",
-	Summary: "Cuts strings to a number of bytes.",
-	Doc:     doc,
+	Name:        "truncate",
+	Summary:     "Cuts strings to a number of bytes.",
+	Doc:         doc,
+	KeepsFields: true,
 }, build)
 
 type settings struct {

@@ -16,9 +16,10 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:    "uuid",
-	Summary: "Sets a field to a random UUID.",
-	Doc:     doc,
+	Name:        "uuid",
+	Summary:     "Sets a field to a random UUID.",
+	Doc:         doc,
+	KeepsFields: true,
 }, build)
 
 type settings struct {

@@ -18,9 +18,10 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:    "variables",
-	Summary: "Sets variables that travel with the event, for #{name} in later templates.",
-	Doc:     doc,
+	Name:        "variables",
+	Summary:     "Sets variables that travel with the event, for #{name} in later templates.",
+	Doc:         doc,
+	KeepsFields: true,
 }, build)
 
 type settings struct {

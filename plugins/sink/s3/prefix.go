@@ -52,13 +52,14 @@ func (s *prefixSettings) newPrefixer(template event.Template, setup *node.Setup)
 	}
 	if s.PrefixFallback != "" && template.IsConstant() {
 		errs = append(errs, config.Wrongf("PREFIX_FALLBACK", "needs a field or a time in PREFIX"))
-	} else if strings.Contains(s.PrefixFallback, "%{") || s.PrefixFallback == "/" {
+	} else if strings.Contains(s.PrefixFallback, "%{") || strings.Contains(s.PrefixFallback, "#{") || s.PrefixFallback == "/" {
 		errs = append(errs, config.Wrongf("PREFIX_FALLBACK", "must be a folder's name, with no placeholder"))
 	}
 	_, templateErr := asFolder(template.String())
 	var fallbackErr error
 	p.fallback, fallbackErr = asFolder(s.PrefixFallback)
 	start, _, _ := strings.Cut(template.String()+"/", "%{")
+	start, _, _ = strings.Cut(start, "#{")
 	p.fixed, _ = asFolder(start[:strings.LastIndex(start, "/")+1])
 	return p, errors.Join(config.Wrong("PREFIX", templateErr), config.Wrong("PREFIX_FALLBACK", fallbackErr), errors.Join(errs...))
 }
