@@ -34,6 +34,7 @@ import (
 	selectfilter "github.com/numastash/numastash/plugins/filter/select"
 	"github.com/numastash/numastash/plugins/filter/split"
 	"github.com/numastash/numastash/plugins/filter/splitter"
+	sqlfilter "github.com/numastash/numastash/plugins/filter/sql"
 	"github.com/numastash/numastash/plugins/filter/strip"
 	"github.com/numastash/numastash/plugins/filter/translate"
 	"github.com/numastash/numastash/plugins/filter/truncate"
@@ -41,6 +42,7 @@ import (
 	"github.com/numastash/numastash/plugins/filter/variables"
 	xmlfilter "github.com/numastash/numastash/plugins/filter/xml"
 	filesink "github.com/numastash/numastash/plugins/sink/file"
+	jdbcsink "github.com/numastash/numastash/plugins/sink/jdbc"
 	kafkasink "github.com/numastash/numastash/plugins/sink/kafka"
 	s3sink "github.com/numastash/numastash/plugins/sink/s3"
 	"github.com/numastash/numastash/plugins/sink/stdout"
@@ -98,6 +100,7 @@ func Catalog() node.Catalog {
 		selectfilter.Node,
 		split.Node,
 		splitter.Node,
+		sqlfilter.Node,
 		strip.Node,
 		translate.Node,
 		truncate.Node,
@@ -106,6 +109,7 @@ func Catalog() node.Catalog {
 		xmlfilter.Node,
 
 		filesink.Node,
+		jdbcsink.Node,
 		kafkasink.Node,
 		s3sink.ObjectStorage,
 		s3sink.Node,

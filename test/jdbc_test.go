@@ -35,6 +35,28 @@ func TestJDBCSourceConforms(t *testing.T) {
 	}
 }
 
+func TestJDBCSinkConforms(t *testing.T) {
+	t.Parallel()
+	for _, product := range []string{testserver.SQLite, testserver.PostgreSQL, testserver.MariaDB} {
+		t.Run(product, func(t *testing.T) {
+			t.Parallel()
+			conformance.Sink(t, func(t *testing.T) conformance.Destination {
+				db := testserver.NewSQL(t, product)
+				db.Exec("CREATE TABLE records (message TEXT NOT NULL)")
+				destination := conformance.Destination{
+					Command:      command("sink jdbc", map[string]string{"JDBC_CONNECTION_STRING": db.URL, "JDBC_TABLE": "records"}),
+					Stored:       func() []string { return db.Texts("SELECT message FROM records") },
+					Unacceptable: []byte(`{"message":null}`),
+				}
+				if product != testserver.SQLite {
+					destination.Outage = &db.Gate
+				}
+				return destination
+			})
+		})
+	}
+}
+
 func TestJDBCIgnoresTheHostsZone(t *testing.T) {
 	t.Parallel()
 	testserver.EachSQL(t, func(t *testing.T, db *testserver.SQL) {

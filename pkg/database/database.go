@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/numastash/numastash/pkg/config"
@@ -27,15 +28,21 @@ type Settings struct {
 	QueryTimeout     time.Duration `default:"30m" unit:"s" desc:"How long a query may wait for its first or next row, before it is tried again. 0 is without end."`
 }
 
-// Database is a checked connection string. It connects when it is first used, and is for one goroutine.
+// Database is a checked connection string. It connects when it is first used.
 type Database struct {
 	// ReadOnly keeps SQLite from making or changing its file.
 	ReadOnly bool
+	// MustExist keeps SQLite from making its file.
+	MustExist bool
+	// Connections is how many stay open between statements; 0 for a few.
+	Connections int
 
 	*target
 	zone         *time.Location
 	queryTimeout time.Duration
-	pool         *sql.DB
+
+	mu   sync.Mutex
+	pool *sql.DB
 }
 
 // New checks the settings. It has the passwords in the connection string hidden.
@@ -73,6 +80,8 @@ func (d *Database) String() string {
 
 // Close ends the connection. The next use makes another.
 func (d *Database) Close() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	if d.pool != nil {
 		_ = d.pool.Close() // nothing waits to be written
 		d.pool = nil
@@ -81,19 +90,35 @@ func (d *Database) Close() {
 
 // Pool connects if need be, and returns the driver's handle.
 func (d *Database) Pool(ctx context.Context) (*sql.DB, error) {
-	if d.pool == nil {
-		connector, err := d.connector(d)
-		if err != nil {
-			return nil, retry.Misconfigured(fmt.Errorf("%s: %w", d, err))
-		}
-		d.pool = sql.OpenDB(connector)
+	pool, err := d.open()
+	if err != nil {
+		return nil, retry.Misconfigured(fmt.Errorf("%s: %w", d, err))
 	}
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(d.connectTimeout, 15*time.Second))
 	defer cancel()
-	if err := d.pool.PingContext(ctx); err != nil {
-		return nil, d.explain(err)
+	if err := pool.PingContext(ctx); err != nil {
+		return nil, d.describeError(err) // whatever its code, it is no row's fault
+	}
+	return pool, nil
+}
+
+func (d *Database) open() (*sql.DB, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.pool == nil {
+		connector, err := d.connector(d)
+		if err != nil {
+			return nil, err
+		}
+		d.pool = sql.OpenDB(connector)
+		d.pool.SetMaxIdleConns(max(d.Connections, 2))
 	}
 	return d.pool, nil
+}
+
+// TakesOneWriter reports whether statements that change data should take turns.
+func (d *Database) TakesOneWriter() bool {
+	return d.dialect == &sqlite
 }
 
 // fault is what a server's error says of our settings. An outage has none.
@@ -106,8 +131,8 @@ const (
 	badConnection  fault = "the connection's settings do not suit the server"
 )
 
-// explain puts a driver's error into one line, and marks it if wrong settings would cause it.
-func (d *Database) explain(err error) error {
+// describeError puts a driver's error into one line, and marks it if wrong settings would cause it.
+func (d *Database) describeError(err error) error {
 	if err == nil || errors.Is(err, context.Canceled) {
 		return err
 	}

@@ -179,7 +179,7 @@ func TestValues(t *testing.T) {
 	} {
 		d := in(c.dialect)
 		d.zone = berlin
-		if got := d.AppendJSON(nil, d.kindOf(c.typeName), c.value); string(got) != c.want {
+		if got := d.AppendJSON(nil, d.newColumn("", c.typeName).Kind, c.value); string(got) != c.want {
 			t.Errorf("%s %s gives %s, want %s", c.product, c.typeName, got, c.want)
 		}
 	}

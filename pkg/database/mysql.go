@@ -15,7 +15,7 @@ import (
 )
 
 var mysql = dialect{
-	product: "MySQL", connector: connectMySQL, diagnose: diagnoseMySQL,
+	product: "MySQL", connector: connectMySQL, diagnose: diagnoseMySQL, judge: judgeMySQL,
 	opaque:      lazyOpaque(`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|(?:#|--[ \t\r])[^\n]*|--(?:\n|$)`),
 	placeholder: questionMark, quotes: "``", limit: "LIMIT %d", limitWords: []string{"LIMIT", "FETCH"},
 	bindTime: bindAsText,
@@ -89,6 +89,10 @@ func connectMySQL(d *Database) (driver.Connector, error) {
 	settings.Logger = &gomysql.NopLogger{}
 	// By default the server hangs up on a reader that is held back for a minute.
 	settings.Params = map[string]string{"time_zone": "'+00:00'", "net_write_timeout": "86400"}
+	if !d.ReadOnly { // or a value that does not fit is cut to size
+		settings.Params["sql_mode"] = "CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES')"
+		settings.MaxAllowedPacket = 0 // the server's, which hangs up on a larger one
+	}
 	level := mysqlTLS(d.parameters)
 	if level == tlsOff {
 		return gomysql.NewConnector(settings)

@@ -14,7 +14,7 @@ import (
 )
 
 var oracle = dialect{
-	product: "Oracle", diagnose: diagnoseOracle,
+	product: "Oracle", diagnose: diagnoseOracle, judge: judgeOracle,
 	connector:   func(d *Database) (driver.Connector, error) { return goora.NewConnector(d.url("oracle", d.name)), nil },
 	opaque:      lazyOpaque(standardOpaque),
 	placeholder: func(number int) string { return ":" + strconv.Itoa(number) },

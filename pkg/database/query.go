@@ -92,16 +92,33 @@ func (d *Database) Least(ctx context.Context, q Query, each func(value any) erro
 	return err
 }
 
+// Run runs any statement, and streams its rows as [Database.Each] does. It reports whether it is one that gives rows.
+func (d *Database) Run(ctx context.Context, q Query, each func(Row) error) (givesRows bool, err error) {
+	switch {
+	case q.OnlyReads():
+		return true, d.Each(ctx, q, each)
+	case d.dialect == &oracle: // whose driver takes only a SELECT as a query
+		return false, d.Transact(ctx, []Command{q.Command()})
+	}
+	columns, err := d.run(ctx, q.text, q, each)
+	return len(columns) > 0, err
+}
+
+// Command returns the query with its arguments in the order of its placeholders.
+func (q Query) Command() Command {
+	arguments := make([]any, len(q.Parameters))
+	for i, name := range q.Parameters {
+		arguments[i] = q.Arguments[name]
+	}
+	return Command{q.text, arguments}
+}
+
 var errSilent = errors.New("the query gave nothing")
 
 func (d *Database) run(ctx context.Context, text string, q Query, each func(Row) error) (_ []Column, err error) {
 	pool, err := d.Pool(ctx)
 	if err != nil {
 		return nil, err
-	}
-	arguments := make([]any, len(q.Parameters))
-	for i, name := range q.Parameters {
-		arguments[i] = q.Arguments[name]
 	}
 	// TCP's keepalive notices a dead host, but not a stuck server or proxy.
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -111,7 +128,7 @@ func (d *Database) run(ctx context.Context, text string, q Query, each func(Row)
 			err = fmt.Errorf("%s: %w for %s, the limit of QUERY_TIMEOUT", d, errSilent, d.queryTimeout)
 		}
 	}()
-	rows, err := pool.QueryContext(ctx, text, arguments...)
+	rows, err := pool.QueryContext(ctx, text, q.Command().arguments...)
 	if err != nil {
 		cancel(nil)
 		return nil, d.explain(err)
@@ -126,7 +143,7 @@ func (d *Database) run(ctx context.Context, text string, q Query, each func(Row)
 		if slices.ContainsFunc(row.Columns, func(c Column) bool { return c.Name == t.Name() }) {
 			return nil, retry.Misconfigured(fmt.Errorf("%s: two columns are named %q; rename one with AS", d, t.Name()))
 		}
-		row.Columns, targets[i] = append(row.Columns, Column{t.Name(), d.kindOf(t.DatabaseTypeName())}), &row.Values[i]
+		row.Columns, targets[i] = append(row.Columns, d.newColumn(t.Name(), t.DatabaseTypeName())), &row.Values[i]
 	}
 	for rows.Next() {
 		if err := rows.Scan(targets...); err != nil {

@@ -14,12 +14,12 @@ import (
 )
 
 var sqlite = dialect{
-	product: "SQLite", connector: connectSQLite, diagnose: diagnoseSQLite,
+	product: "SQLite", connector: connectSQLite, diagnose: diagnoseSQLite, judge: judgeSQLite,
 	opaque:      lazyOpaque("`[^`]*`|" + `\[[^\]]*\]|` + standardOpaque),
 	placeholder: questionMark, quotes: "``", limit: "LIMIT %d", limitWords: []string{"LIMIT"},
 	bindTime: bindAsText,
 	kinds: kindsOf(map[Kind]string{
-		Number: "INT INTEGER TINYINT SMALLINT MEDIUMINT BIGINT NUMERIC DECIMAL REAL FLOAT DOUBLE", flag: "BOOL BOOLEAN", JSON: "JSON",
+		Number: "INT INTEGER TINYINT SMALLINT MEDIUMINT BIGINT NUMERIC DECIMAL REAL FLOAT DOUBLE", flag: "BOOL BOOLEAN", JSON: "JSON", Binary: "BLOB",
 		Date: "DATE", LocalTime: "DATETIME TIMESTAMP TIMESTAMPTZ",
 	}),
 }
@@ -40,6 +40,8 @@ func connectSQLite(d *Database) (driver.Connector, error) {
 	address := "file:" + url.PathEscape(d.name) + "?_pragma=busy_timeout(" + strconv.FormatInt(wait, 10) + ")"
 	if d.ReadOnly || d.parameters.Has("mode") {
 		address += "&mode=ro"
+	} else if d.MustExist {
+		address += "&mode=rw"
 	}
 	return modernc.NewConnector(address)
 }

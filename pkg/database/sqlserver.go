@@ -15,7 +15,7 @@ import (
 )
 
 var sqlServer = dialect{
-	product: "SQL Server", connector: connectSQLServer, diagnose: diagnoseSQLServer,
+	product: "SQL Server", connector: connectSQLServer, diagnose: diagnoseSQLServer, judge: judgeSQLServer,
 	opaque: lazyOpaque(`\[(?:[^\]]|\]\])*\]|` + standardOpaque), nestsComments: true,
 	placeholder: func(number int) string { return "@p" + strconv.Itoa(number) },
 	quotes:      "[]", limit: "OFFSET 0 ROWS FETCH NEXT %d ROWS ONLY", limitWords: []string{"TOP", "FETCH"},

@@ -19,10 +19,21 @@ type Statement struct {
 	selects int // where the outermost SELECT starts
 	// ordered and limited are of the outermost query.
 	ordered, limited bool
+	writes           bool
 }
 
 // Parse finds :name for each of the names, in any letter case. Quoted text, comments and :: casts are left alone.
 func (d *Database) Parse(text string, names ...string) (*Statement, error) {
+	return d.parse(text, func(token string) (string, error) {
+		if i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(token, ":"+name) }); i >= 0 {
+			return names[i], nil
+		}
+		return "", nil
+	})
+}
+
+// parse asks of each token which parameter it is, if any.
+func (d *Database) parse(text string, parameter func(token string) (name string, err error)) (*Statement, error) {
 	s := &Statement{selects: -1}
 	var written strings.Builder
 	inner, end, previous := &scope{givesRows: true}, 0, ""
@@ -32,10 +43,13 @@ func (d *Database) Parse(text string, names ...string) (*Statement, error) {
 			return nil, fmt.Errorf("the quote or comment at %.20q does not end", text)
 		}
 		text = text[len(token):]
-		name := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(token, ":"+name) })
+		name, err := parameter(token)
 		switch word := strings.ToUpper(token); {
-		case name >= 0:
-			s.Parameters = append(s.Parameters, names[name])
+		case isComment:
+		case err != nil:
+			return nil, err
+		case name != "":
+			s.Parameters = append(s.Parameters, name)
 			token = d.placeholder(len(s.Parameters))
 			inner.hasParameter = true
 		case word == "(":
@@ -45,6 +59,8 @@ func (d *Database) Parse(text string, names ...string) (*Statement, error) {
 		case previous == "." || previous == "AS":
 		case slices.Contains(d.limitWords, word):
 			inner.limit = word
+		case slices.Contains([]string{"INSERT", "UPDATE", "DELETE", "MERGE", "INTO", "CREATE"}, word):
+			s.writes = true
 		case word == "FROM":
 			inner.inFrom = true
 		case word == "SELECT":
@@ -67,6 +83,9 @@ func (d *Database) Parse(text string, names ...string) (*Statement, error) {
 
 // token returns the start of a text: a comment, quoted text, a word or one byte. It is empty if that has no end.
 func (d *dialect) token(text string) (token string, isComment bool) {
+	if placeholder := leadingPlaceholder(text); placeholder != "" { // before MySQL's # comment
+		return placeholder, false
+	}
 	switch quoted := d.opaque().FindString(text); {
 	case quoted != "":
 		return quoted, quoted[0] == '-' || quoted[0] == '#'
@@ -135,6 +154,11 @@ func (d *dialect) selectFrom(s *Statement, list string) string {
 		}
 	}
 	return before + "SELECT " + list + " FROM (" + inner + ") q"
+}
+
+// OnlyReads reports whether the statement is a SELECT that, as far as its text shows, changes nothing.
+func (s *Statement) OnlyReads() bool {
+	return s.IsQuery() && !s.writes
 }
 
 // IsQuery reports whether the statement has a SELECT of its own, as a call of a procedure has not.

@@ -22,6 +22,8 @@ import (
 type Column struct {
 	Name string
 	Kind Kind
+
+	isWhole bool
 }
 
 // Kind is what a column's type means for its values.
@@ -42,6 +44,7 @@ const (
 	flag // a boolean that is stored as a number
 	bits
 	guid
+	whole // a [Number] without a fraction, to [Database.bind]
 )
 
 // IsTime reports whether the values are dates, with or without a time.
@@ -49,13 +52,14 @@ func (k Kind) IsTime() bool {
 	return k == Date || k == LocalTime || k == Instant
 }
 
-func (d *dialect) kindOf(typeName string) Kind {
+func (d *dialect) newColumn(name, typeName string) Column {
 	if typeName == "" && d == &sqlite {
-		return Untyped
+		return Column{Name: name, Kind: Untyped}
 	}
 	typeName, _, _ = strings.Cut(strings.TrimPrefix(strings.ToUpper(typeName), "UNSIGNED "), "(")
 	typeName, _, _ = strings.Cut(typeName, " ")
-	return d.kinds[typeName]
+	kind := d.kinds[typeName]
+	return Column{Name: name, Kind: kind, isWhole: kind == Number && strings.Contains(typeName, "INT")}
 }
 
 // AppendJSON appends a value of a row. One that is not what its kind promises, such as NaN or

@@ -124,6 +124,20 @@ func (s *SQL) Exec(statements ...string) {
 	}
 }
 
+// Texts returns the values of a query with one column.
+func (s *SQL) Texts(query string) (texts []string) {
+	s.tb.Helper()
+	rows, err := s.DB.Query(query)
+	s.check(err)
+	for rows.Next() {
+		var text string
+		s.check(rows.Scan(&text))
+		texts = append(texts, text)
+	}
+	s.check(rows.Err())
+	return texts
+}
+
 // Series returns a table, for a FROM, whose column n counts from one number up to another.
 func (s *SQL) Series(from, through int) string {
 	return fmt.Sprintf(map[string]string{

@@ -1,0 +1,133 @@
+package database
+
+import (
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+)
+
+// ParameterSettings are the options of a statement whose parameters come from events.
+type ParameterSettings struct {
+	Parameters config.Hash[string, event.Ref]     `desc:"The field for each :name in STATEMENT. Any other :name reads the field of that name."`
+	Types      config.Hash[string, parameterType] `desc:"The parameters that are a timestamp, timestamptz, date, json, binary (from base64) or text."`
+	Optional   config.List[string]                `desc:"The parameters that are NULL if their field is absent."`
+}
+
+type parameterType struct {
+	kind Kind
+}
+
+func (p *parameterType) UnmarshalText(text []byte) error {
+	kinds := map[string]Kind{"timestamp": LocalTime, "timestamptz": Instant, "date": Date, "json": JSON, "binary": Binary, "text": Text}
+	var ok bool
+	if p.kind, ok = kinds[strings.ToLower(string(text))]; !ok {
+		return fmt.Errorf("%q is not one of %s", text, strings.Join(slices.Sorted(maps.Keys(kinds)), ", "))
+	}
+	return nil
+}
+
+func (parameterType) Syntax() string { return "type" }
+
+// Binding is a statement, and where in an event its parameters are.
+type Binding struct {
+	*Statement
+	db      *Database
+	sources map[string]*source
+}
+
+// source is a field, or else the variable of the parameter's name.
+type source struct {
+	field      event.Ref
+	kind       Kind
+	isOptional bool
+}
+
+// NewBinding reads a STATEMENT with :name for fields and #{name} for variables. Its errors blame the settings.
+func (s ParameterSettings) NewBinding(d *Database, text string) (*Binding, error) {
+	b := &Binding{db: d, sources: map[string]*source{}}
+	var err error
+	if b.Statement, err = d.parse(text, parameterIn); err != nil {
+		return nil, config.Wrong("STATEMENT", err)
+	}
+	// Parsing takes off the last semicolon, which a MERGE and a block of PL/SQL need.
+	if d.dialect == &sqlServer && b.writes || d.dialect == &oracle && strings.HasSuffix(strings.ToUpper(b.text), "END") && !b.OnlyReads() && strings.Contains(b.text, ";") {
+		b.text += ";"
+	}
+	for _, name := range b.Parameters {
+		if b.sources[name] = (&source{kind: Untyped}); name[0] != '#' {
+			b.sources[name].field, _ = event.ParseRef(name) // a word is always one
+		}
+	}
+	var errs []error
+	named := func(option, name string) *source {
+		if found := b.sources[strings.TrimPrefix(name, ":")]; found != nil {
+			return found
+		}
+		errs = append(errs, config.Wrongf(option, "the statement has no :%s%s", name, config.Suggest(name, b.Parameters)))
+		return &source{}
+	}
+	for _, p := range s.Parameters {
+		named("PARAMETERS", p.Key).field = p.Value
+	}
+	for _, p := range s.Types {
+		named("TYPES", p.Key).kind = p.Value.kind
+	}
+	for _, name := range s.Optional {
+		named("OPTIONAL", name).isOptional = true
+	}
+	return b, errors.Join(errs...)
+}
+
+// parameterIn names :id "id", and #{site} as it is written.
+func parameterIn(token string) (string, error) {
+	for at := range len(token) {
+		switch placeholder := leadingPlaceholder(token[at:]); {
+		case placeholder == token && token[0] == '#':
+			return token, nil
+		case placeholder != "":
+			return "", fmt.Errorf("%s would not be filled: write a field as :name and a variable as #{name}, outside quotes", placeholder)
+		}
+	}
+	if name, ok := strings.CutPrefix(token, ":"); ok && event.IsVariableName(name) {
+		return name, nil
+	}
+	return "", nil
+}
+
+// leadingPlaceholder returns the %{field} or #{variable} that a text starts with, or "".
+func leadingPlaceholder(text string) string {
+	if !strings.HasPrefix(text, "%{") && !strings.HasPrefix(text, "#{") {
+		return ""
+	}
+	end := 2 + wordLength(text[2:], "[]@.-")
+	if !strings.HasPrefix(text[end:], "}") || !event.IsVariableName(text[2:end]) && (text[0] == '#' || !strings.ContainsAny(text[2:end], "[@")) {
+		return ""
+	}
+	return text[:end+1]
+}
+
+// Query takes the parameters from an event. The result outlives that event.
+func (b *Binding) Query(e *event.Event) (Query, error) {
+	q := Query{Statement: b.Statement, Arguments: make(map[string]driver.Value, len(b.sources))}
+	for _, name := range b.Parameters {
+		from := b.sources[name]
+		v, origin := e.Get(from.field), from.field.String()
+		if from.field.IsZero() {
+			v, origin = e.Variable(name[2:len(name)-1]), name
+		}
+		if v == nil && !from.isOptional {
+			return q, fmt.Errorf("the event has no %s; if that may be NULL, list its parameter in OPTIONAL", origin)
+		}
+		var err error
+		if q.Arguments[name], err = b.db.bind(e, v, from.kind); err != nil {
+			return q, fmt.Errorf("%s: %w", origin, err)
+		}
+	}
+	return q, nil
+}

@@ -1,0 +1,123 @@
+package database
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	gomysql "github.com/go-sql-driver/mysql"
+	"github.com/jackc/pgx/v5/pgconn"
+	mssql "github.com/microsoft/go-mssqldb"
+	"github.com/sijms/go-ora/v2/network"
+	modernc "modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// What an error may be, for [errors.Is]. All else, such as an outage, a deadlock or a missing permission, may pass.
+var (
+	// ErrRefused says that the database will never take one of a statement's values.
+	ErrRefused = errors.New("a value is refused")
+	// ErrDuplicate is the [ErrRefused] of a unique key.
+	ErrDuplicate = errors.New("the key is taken")
+	// ErrNoTable says that a table is not there, and never that it is forbidden.
+	ErrNoTable = errors.New("there is no such table")
+	// ErrInDoubt says that a transaction may have been committed.
+	ErrInDoubt = errors.New("the commit got no answer")
+)
+
+// verdict is one of those errors, or nil.
+type verdict = error
+
+type judged struct {
+	error
+	verdict verdict
+}
+
+func (j judged) Unwrap() error { return j.error }
+
+func (j judged) Is(target error) bool {
+	return j.verdict == target || j.verdict == ErrDuplicate && target == ErrRefused //nolint:errorlint // they are never wrapped here
+}
+
+// explain describes a statement's error, and gives it its verdict.
+func (d *Database) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	return judged{d.describeError(err), d.judge(err)}
+}
+
+func verdictOf(isDuplicate, isRefused, lacksTable bool) verdict {
+	switch {
+	case isDuplicate:
+		return ErrDuplicate
+	case isRefused:
+		return ErrRefused
+	case lacksTable:
+		return ErrNoTable
+	}
+	return nil
+}
+
+// blamesValues reads the standard SQLSTATE: too many rows, bad data, a constraint, a view's check, or a trigger's own error.
+func blamesValues(state string) bool {
+	return slices.Contains([]string{"21", "22", "23", "44", "45"}, state[:min(2, len(state))])
+}
+
+func judgePostgres(err error) verdict {
+	e, ok := errors.AsType[*pgconn.PgError](err)
+	if _, connecting := errors.AsType[*pgconn.ConnectError](err); !ok || connecting {
+		return nil
+	}
+	const raised, tooLarge, tooDeep = "P0001", "54000", "54001"
+	isTooLarge := e.Code == tooDeep || e.Code == tooLarge && !strings.Contains(e.Message, "wraparound")
+	return verdictOf(e.Code == "23505", blamesValues(e.Code) || e.Code == raised || isTooLarge, false)
+}
+
+func judgeMySQL(err error) verdict {
+	e, ok := errors.AsType[*gomysql.MySQLError](err)
+	if !ok {
+		return verdictOf(false, errors.Is(err, gomysql.ErrPktTooLarge), false)
+	}
+	const ambiguousColumn, wrongValueCount = 1052, 1136 // the statement's faults, under a value's state
+	isRefused := blamesValues(string(e.SQLState[:])) && e.Number != ambiguousColumn && e.Number != wrongValueCount ||
+		// Too long a row, a value cut short, no default, a wrong value, a view's check, no partition, a check.
+		slices.Contains([]uint16{1118, 1265, 1364, 1366, 1369, 1526, 3819}, e.Number) || strings.Contains(e.Message, "max_allowed_packet")
+	// An unknown database or table, or a name that none can have.
+	return verdictOf(e.Number == 1062, isRefused, slices.Contains([]uint16{1049, 1146, 1059, 1102, 1103, 1300}, e.Number))
+}
+
+func judgeSQLite(err error) verdict {
+	e, ok := errors.AsType[*modernc.Error](err)
+	if !ok {
+		return nil
+	}
+	says := func(text string) bool { return e.Code() == sqlite3.SQLITE_ERROR && strings.Contains(e.Error(), text) }
+	return verdictOf(e.Code() == sqlite3.SQLITE_CONSTRAINT_UNIQUE || e.Code() == sqlite3.SQLITE_CONSTRAINT_PRIMARYKEY,
+		slices.Contains([]int{sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_MISMATCH, sqlite3.SQLITE_TOOBIG}, e.Code()&0xff) ||
+			says("malformed JSON") || says("integer overflow"), says("no such table"))
+}
+
+func judgeSQLServer(err error) verdict {
+	e, ok := errors.AsType[mssql.Error](err)
+	if !ok {
+		return nil
+	}
+	all := append([]mssql.Error{e}, e.All...) // the last may only say that the statement has ended
+	has := func(numbers ...int32) bool {
+		return slices.ContainsFunc(all, func(e mssql.Error) bool { return slices.Contains(numbers, e.Number) })
+	}
+	// NULL, a constraint, truncation, overflow, conversion, a division by zero, or a trigger's own error.
+	return verdictOf(has(2601, 2627), has(515, 547, 2628, 8152, 220, 232, 244, 248, 8115, 235, 241, 242, 245, 295, 8114, 8169, 8134, 50000), has(208))
+}
+
+// Oracle says of a forbidden table too that it does not exist.
+func judgeOracle(err error) verdict {
+	e, ok := errors.AsType[*network.OracleError](err)
+	if !ok {
+		return nil
+	}
+	isDate, isRaised := 1830 <= e.ErrCode && e.ErrCode <= 1865, 20000 <= e.ErrCode && e.ErrCode <= 20999
+	// NULL, overflow, a division by zero, conversion, a constraint, too long a value, no partition.
+	return verdictOf(e.ErrCode == 1, isDate || isRaised || slices.Contains([]int{1400, 1407, 1426, 1438, 1476, 1722, 2290, 2291, 2292, 12899, 14400}, e.ErrCode), false)
+}

@@ -1,0 +1,125 @@
+// Package sql is the filter that runs a statement for each event.
+package sql
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/numastash/numastash/pkg/database"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/retry"
+)
+
+//go:embed doc.md
+var doc string
+
+// Node is the filter's definition.
+var Node = node.DefineFilter(node.Info{
+	Name:        "sql",
+	Summary:     "Runs a statement for each event, and puts the rows that it gives into a field.",
+	Doc:         doc,
+	KeepsFields: true,
+}, build)
+
+type settings struct {
+	database.Settings
+	Statement string `required:"true" desc:"One statement, with :name for a field and #{name} for a variable."`
+	database.ParameterSettings
+	Target        event.Ref     `default:"rows" desc:"Where the rows go, as an array of objects."`
+	MaxRows       int           `default:"1000" min:"1" desc:"The most rows for one event. More are a failure."`
+	Connections   int           `default:"8" min:"1" desc:"How many statements run at once. SQLite runs those that write one at a time."`
+	OutageTimeout time.Duration `unit:"s" desc:"How long a statement is tried again before its event fails. Without it there is no limit."`
+}
+
+type filter struct {
+	settings
+	db       *database.Database
+	binding  *database.Binding
+	policy   retry.Policy
+	maxBytes int
+	turns    chan struct{} // held through an outage too, so that only a few events knock
+}
+
+func build(s settings, setup *node.Setup) (node.Filter, error) {
+	f := &filter{settings: s, maxBytes: setup.MaxRecordBytes}
+	if s.ConnectionString == "" || s.Statement == "" {
+		return f, nil
+	}
+	var err error
+	if f.db, err = s.New(func(password string) { setup.Variables().Hide(setup.Name("PASSWORD"), password) }); err != nil {
+		return f, err
+	}
+	if f.binding, err = s.NewBinding(f.db, s.Statement); err != nil {
+		return f, err
+	}
+	if f.db.MustExist = f.binding.OnlyReads(); !f.binding.OnlyReads() && f.db.TakesOneWriter() {
+		s.Connections = 1
+	}
+	f.db.Connections, f.turns = s.Connections, make(chan struct{}, s.Connections)
+	logging := rate.Sometimes{Interval: 10 * time.Second}
+	f.policy = retry.Policy{GiveUpAfter: s.OutageTimeout, TrustsSettings: true, Warn: func(err error) {
+		logging.Do(func() { setup.Log.Warn("events wait for the database", "reason", err) })
+	}}
+	return f, nil
+}
+
+// Waits is false for a statement that writes, so that a batch's changes keep their order.
+func (f *filter) Waits() bool {
+	return f.binding != nil && f.binding.OnlyReads()
+}
+
+func (f *filter) Apply(ctx context.Context, e *event.Event) error {
+	q, err := f.binding.Query(e)
+	if err != nil {
+		return err
+	}
+	select {
+	case f.turns <- struct{}{}:
+		defer func() { <-f.turns }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	return f.policy.Do(ctx, func() error {
+		err := f.run(ctx, e, q)
+		if errors.Is(err, database.ErrRefused) {
+			return retry.Permanent(err)
+		}
+		return err
+	})
+}
+
+func (f *filter) run(ctx context.Context, e *event.Event, q database.Query) error {
+	rows, size := e.NewArray(), 0
+	givesRows, err := f.db.Run(ctx, q, func(row database.Row) error {
+		if rows.Len() == f.MaxRows {
+			return retry.Permanent(fmt.Errorf("the statement gives more than %d rows (MAX_ROWS)", f.MaxRows))
+		}
+		object := e.NewObject()
+		for i, column := range row.Columns {
+			text := e.BuildBytes(func(dst []byte) []byte { return f.db.AppendJSON(dst, column.Kind, row.Values[i]) })
+			if size += len(text); size > f.maxBytes {
+				return retry.Permanent(fmt.Errorf("the rows have more than %d bytes (NUMASTASH_MAX_RECORD_BYTES)", f.maxBytes))
+			}
+			v, err := e.ParseBytes(text)
+			if err != nil {
+				return retry.Permanent(fmt.Errorf("the column %s: %w", column.Name, err))
+			}
+			object.Put(column.Name, v)
+		}
+		rows.Append(object)
+		return nil
+	})
+	if err != nil || !givesRows {
+		return err
+	}
+	if err := e.Set(f.Target, rows); err != nil {
+		return retry.Permanent(err)
+	}
+	return nil
+}

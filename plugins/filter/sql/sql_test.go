@@ -1,0 +1,60 @@
+package sql_test
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/nodetest"
+	"github.com/numastash/numastash/pkg/testserver"
+	"github.com/numastash/numastash/plugins/filter/sql"
+)
+
+func TestCases(t *testing.T) {
+	nodetest.Run(t, "testdata/cases.yaml", sql.Node)
+}
+
+func mapper(t *testing.T, db *testserver.SQL, statement string) *node.Mapper {
+	return nodetest.Mapper(t, sql.Node, map[string]string{"SQL_CONNECTION_STRING": db.URL, "SQL_STATEMENT": statement, "SQL_MAX_ROWS": "2", "SQL_CONNECTIONS": "3"})
+}
+
+func TestStatements(t *testing.T) {
+	testserver.EachSQL(t, func(t *testing.T, db *testserver.SQL) {
+		db.Exec("CREATE TABLE t (id BIGINT PRIMARY KEY, total DECIMAL(6, 2), at DATETIME, note TEXT)",
+			"INSERT INTO t VALUES (9007199254740992, 1.25, '2026-03-02 09:00:00', 'a'), (9007199254740993, 2.75, NULL, 'b')")
+		for _, c := range []struct{ statement, in, added string }{
+			{"SELECT note FROM t WHERE id = :id", `{"id":9007199254740993`, `,"rows":[{"note":"b"}]`},
+			{"SELECT * FROM t WHERE total < :x", `{"x":1.26`, `,"rows":[{"id":9007199254740992,"total":1.25,"at":"2026-03-02T09:00:00.000Z","note":"a"}]`},
+			{"SELECT id FROM t WHERE note = :x", `{"x":"' OR ''='"`, `,"rows":[]`},
+			{"SELECT note FROM t ORDER BY id", `{"x":1`, `,"rows":[{"note":"a"},{"note":"b"}]`},
+			{"INSERT INTO t (id) VALUES (:id) RETURNING id", `{"id":1`, `,"rows":[{"id":1}]`},
+			{"INSERT INTO t (id) VALUES (:id)", `{"id":1`, `,"tags":["_sqlfailure"]`},
+			{"SELECT note FROM t", `{"x":1`, `,"tags":["_sqlfailure"]`},
+			{"UPDATE t SET note = :x WHERE id = 1", `{"x":"c"`, ``},
+			{"DELETE FROM t WHERE id > :id", `{"id":1`, ``},
+			{"SELECT note FROM t", `{"x":1`, `,"rows":[{"note":"c"}]`},
+		} {
+			out := nodetest.Map(t, mapper(t, db, c.statement), c.in+"}")
+			if got := string(out[0].Payload); got != c.in+c.added+"}" {
+				t.Errorf("%s gives %s %s", c.statement, got, nodetest.Reason(&out[0]))
+			}
+		}
+	})
+}
+
+func TestEventsWaitOutAnOutage(t *testing.T) {
+	testserver.EachSQL(t, func(t *testing.T, db *testserver.SQL) {
+		db.SetDown(true)
+		done := make(chan []string)
+		lookUp := mapper(t, db, "SELECT n FROM t WHERE n = :n")
+		go func() { done <- nodetest.Payloads(nodetest.Map(t, lookUp, slices.Repeat([]string{`{"n":1}`}, 200)...)) }()
+		time.Sleep(100 * time.Millisecond)
+		db.SetDown(false)
+		time.Sleep(100 * time.Millisecond)
+		db.Exec("CREATE TABLE t AS SELECT 1 AS n")
+		if got := <-done; !slices.Equal(got, slices.Repeat([]string{`{"n":1,"rows":[{"n":1}]}`}, 200)) {
+			t.Errorf("got %s", slices.Compact(got))
+		}
+	})
+}

@@ -1,0 +1,167 @@
+// Package jdbc is the sink that writes events to a database.
+package jdbc
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"hash/maphash"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/database"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+//go:embed doc.md
+var doc string
+
+// Node is the sink's definition.
+var Node = node.DefineSink(node.Info{
+	Name:    "jdbc",
+	Summary: "Inserts or upserts events into PostgreSQL, MySQL, MariaDB, SQL Server, Oracle or SQLite, a batch in a transaction.",
+	Doc:     doc,
+}, build)
+
+type settings struct {
+	database.Settings
+	tableSettings
+	Statement string `desc:"A statement to run for each event, in place of TABLE, with :name for a field and #{name} for a variable."`
+	database.ParameterSettings
+}
+
+type sink struct {
+	tableSettings
+	db      *database.Database
+	binding *database.Binding // nil for a TABLE
+
+	seed maphash.Seed
+	// inDoubt holds the events whose commit got no answer, until they have come again.
+	inDoubt map[uint64]bool
+}
+
+// row is an event as a table's record, or else as a statement.
+type row struct {
+	index   int
+	digest  uint64
+	record  *database.Record
+	command database.Command
+}
+
+func build(s settings, setup *node.Setup) (node.Sink, error) {
+	out := &sink{tableSettings: s.tableSettings, seed: maphash.MakeSeed(), inDoubt: map[uint64]bool{}}
+	var errs []error
+	if setup.Given("TABLE") == setup.Given("STATEMENT") {
+		errs = append(errs, config.Wrongf("TABLE", "set either this or %s", setup.Name("STATEMENT")))
+	}
+	for _, option := range [][2]string{{"COLUMNS", "TABLE"}, {"KEYS", "TABLE"}, {"PARAMETERS", "STATEMENT"}, {"TYPES", "STATEMENT"}, {"OPTIONAL", "STATEMENT"}} {
+		if setup.Given(option[0]) && !setup.Given(option[1]) {
+			errs = append(errs, config.Wrongf(option[0], "it needs %s", setup.Name(option[1])))
+		}
+	}
+	if errs = append(errs, s.check()); s.ConnectionString == "" {
+		return out, errors.Join(errs...)
+	}
+	var err error
+	if out.db, err = s.New(func(password string) { setup.Variables().Hide(setup.Name("PASSWORD"), password) }); err == nil {
+		if out.db.MustExist = true; s.Statement != "" {
+			out.binding, err = s.NewBinding(out.db, s.Statement)
+		}
+	}
+	return out, errors.Join(append(errs, err)...)
+}
+
+func (s *sink) Connect(ctx context.Context) error {
+	defer s.db.Close()
+	if name, isConstant := s.Table.constant(); isConstant {
+		_, err := s.lookUp(ctx, name)
+		return err
+	}
+	_, err := s.db.Pool(ctx)
+	return err
+}
+
+func (s *sink) Close() error {
+	s.db.Close()
+	return nil
+}
+
+func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
+	rows, err := s.read(ctx, batch)
+	if err != nil {
+		return err
+	}
+	settled, err := s.store(ctx, batch, rows)
+	for _, r := range rows[settled:] {
+		batch.Retry(r.index, err)
+	}
+	if err == nil {
+		clear(s.inDoubt)
+	}
+	return nil
+}
+
+// read rejects the events that make no row. Tables are looked up anew for each batch, since they may be altered.
+func (s *sink) read(ctx context.Context, batch *node.Delivery) (rows []row, _ error) {
+	layouts := map[string]*layout{}
+	for i, e := range batch.Events {
+		r := row{index: i, digest: maphash.Bytes(s.seed, e.Bytes())}
+		var rejection error
+		if s.binding != nil {
+			var q database.Query
+			q, rejection = s.binding.Query(e)
+			r.command = q.Command()
+		} else if l, err := s.layoutFor(ctx, e, layouts); err != nil {
+			return nil, err
+		} else {
+			r.record, rejection = l.record(e)
+		}
+		if rejection != nil {
+			batch.Reject(i, rejection)
+		} else {
+			rows = append(rows, r)
+		}
+	}
+	return rows, nil
+}
+
+// store tries one transaction, and after a refusal each half, until the row at fault is alone. Unlike
+// savepoints, that finds what only a commit refuses too. It counts the first rows that are stored or rejected.
+func (s *sink) store(ctx context.Context, batch *node.Delivery, rows []row) (settled int, err error) {
+	if len(rows) == 0 {
+		return 0, nil
+	}
+	switch err := s.db.Transact(ctx, s.commands(rows)); {
+	case err == nil:
+		return len(rows), nil
+	case errors.Is(err, database.ErrInDoubt):
+		for _, r := range rows {
+			s.inDoubt[r.digest] = true
+		}
+		return 0, err
+	case !errors.Is(err, database.ErrRefused):
+		return 0, err
+	case len(rows) == 1:
+		if metItself := errors.Is(err, database.ErrDuplicate) && s.inDoubt[rows[0].digest]; !metItself {
+			batch.Reject(rows[0].index, err)
+		}
+		return 1, nil
+	}
+	half := len(rows) / 2
+	if settled, err = s.store(ctx, batch, rows[:half]); err != nil {
+		return settled, err
+	}
+	settled, err = s.store(ctx, batch, rows[half:])
+	return half + settled, err
+}
+
+func (s *sink) commands(rows []row) (commands []database.Command) {
+	var records []*database.Record
+	for _, r := range rows {
+		if r.record != nil {
+			records = append(records, r.record)
+		} else {
+			commands = append(commands, r.command)
+		}
+	}
+	return append(commands, database.Insert(records)...)
+}
