@@ -41,6 +41,7 @@ import (
 	"github.com/numastash/numastash/plugins/filter/uuid"
 	"github.com/numastash/numastash/plugins/filter/variables"
 	xmlfilter "github.com/numastash/numastash/plugins/filter/xml"
+	"github.com/numastash/numastash/plugins/reduce/aggregate"
 	filesink "github.com/numastash/numastash/plugins/sink/file"
 	jdbcsink "github.com/numastash/numastash/plugins/sink/jdbc"
 	kafkasink "github.com/numastash/numastash/plugins/sink/kafka"
@@ -107,6 +108,8 @@ func Catalog() node.Catalog {
 		uuid.Node,
 		variables.Node,
 		xmlfilter.Node,
+
+		aggregate.Node,
 
 		filesink.Node,
 		jdbcsink.Node,

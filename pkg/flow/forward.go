@@ -17,14 +17,26 @@ func (s *Stage) forward(ctx context.Context, messages []event.Message, r *receip
 	}
 	s.out.Add(int64(len(messages)))
 	s.failed.Add(int64(failed))
-	for _, edge := range s.Edges {
+	if r.round != nil {
+		r.round.observe(s, messages)
+	}
+	for i, edge := range s.Edges {
 		taken := s.choose(edge, messages, routed)
 		if edge.DiscardWhenFull {
 			room := min(edge.To.queue.room(), len(taken))
 			s.dropped.Add(int64(len(taken) - room))
 			taken = taken[:room]
 		}
-		edge.To.accept(ctx, taken, r, !edge.closesCycle && !edge.DiscardWhenFull)
+		if waits := !edge.closesCycle && !edge.DiscardWhenFull; r.round == nil || !edge.leadsToReducer {
+			edge.To.accept(ctx, taken, r, waits)
+		} else if edge.To.Reducer != nil {
+			r.round.arrive(edge.To, r.path+string(rune(i)), taken)
+		} else {
+			branch := r.inner(func() {})
+			branch.path += string(rune(i))
+			edge.To.accept(ctx, taken, branch, waits)
+			branch.release()
+		}
 	}
 	for _, isRouted := range routed {
 		if !isRouted {

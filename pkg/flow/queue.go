@@ -13,6 +13,9 @@ import (
 type receipt struct {
 	holders atomic.Int64
 	settled func()
+	// On the way to a reducer, the messages have a round, and a path of the edges that they took.
+	round *round
+	path  string
 }
 
 // newReceipt returns a receipt that the caller holds.
@@ -20,6 +23,17 @@ func newReceipt(settled func()) *receipt {
 	r := &receipt{settled: settled}
 	r.hold()
 	return r
+}
+
+// inner returns a receipt, which the caller holds, for some of what r follows.
+func (r *receipt) inner(settled func()) *receipt {
+	r.hold()
+	part := newReceipt(func() {
+		settled()
+		r.release()
+	})
+	part.round, part.path = r.round, r.path
+	return part
 }
 
 func (r *receipt) hold() {

@@ -27,15 +27,21 @@ func Run(ctx, drain context.Context, stages []*Stage) error {
 	prepare(ctx, stages)
 
 	var sources, others sync.WaitGroup
-	errs := make([]error, len(stages))
+	errs := make([]error, len(stages)+1)
+	windowed := newReduction(stages)
+	if len(windowed.reducers) > 0 {
+		sources.Go(func() { errs[len(stages)] = windowed.run(ctx, drain, startDrain, abandon) })
+	}
 	for i, s := range stages {
 		switch {
 		case s.Source != nil:
 			context.AfterFunc(drain, s.Source.Stop)
-			sources.Go(func() { errs[i] = s.name(s.read(ctx, startDrain)) })
+			if !windowed.reads(s) {
+				sources.Go(func() { errs[i] = s.name(s.read(ctx, startDrain)) })
+			}
 		case s.Mapper != nil:
 			others.Go(func() { abandon(s.name(s.mapAll(ctx))) })
-		default:
+		case s.Sink != nil:
 			others.Go(func() { abandon(s.name(s.writeAll(ctx))) })
 		}
 	}
@@ -69,6 +75,7 @@ func prepare(ctx context.Context, stages []*Stage) {
 			if edge.closesCycle = onPath[edge.To]; !visited[edge.To] {
 				visit(edge.To)
 			}
+			edge.leadsToReducer = edge.To.Reducer != nil || slices.ContainsFunc(edge.To.Edges, func(e Edge) bool { return e.leadsToReducer })
 		}
 		onPath[s] = false
 	}
@@ -98,10 +105,23 @@ func (s *Stage) read(ctx context.Context, startDrain func()) error {
 	case <-settled:
 	case <-ctx.Done():
 	}
-	if count := s.unreadable.Load(); count > 0 && err == nil {
+	return cmp.Or(err, s.unreadableError())
+}
+
+func (s *Stage) countRead(messages []event.Message) {
+	for i := range messages {
+		if slices.Contains(messages[i].SourceTags, codec.SourceFailure) {
+			s.unreadable.Add(1)
+		}
+	}
+	s.in.Add(int64(len(messages)))
+}
+
+func (s *Stage) unreadableError() error {
+	if count := s.unreadable.Load(); count > 0 {
 		return fmt.Errorf("some input could not be read: see the events tagged %s (%d)", codec.SourceFailure, count)
 	}
-	return err
+	return nil
 }
 
 func (s *Stage) readAll(ctx context.Context, everything *receipt) error {
@@ -116,12 +136,7 @@ func (s *Stage) readAll(ctx context.Context, everything *receipt) error {
 		if len(batch.Messages) == 0 {
 			continue
 		}
-		for i := range batch.Messages {
-			if slices.Contains(batch.Messages[i].SourceTags, codec.SourceFailure) {
-				s.unreadable.Add(1)
-			}
-		}
-		s.in.Add(int64(len(batch.Messages)))
+		s.countRead(batch.Messages)
 		everything.hold()
 		r := newReceipt(func() {
 			batch.Ack()
@@ -165,12 +180,12 @@ func (s *Stage) mapAll(ctx context.Context) error {
 		}
 		s.in.Add(int64(len(j.from.messages)))
 		s.dropped.Add(int64(j.dropped))
-		r := newReceipt(func() {
+		r := j.from.receipt.inner(func() {
 			if mapper, ok := s.Mapper.(*node.Mapper); ok {
 				mapper.Recycle(j.out)
 			}
-			j.from.receipt.release()
 		})
+		j.from.receipt.release()
 		s.forward(ctx, j.out, r)
 		r.release()
 	}

@@ -30,12 +30,15 @@ type Sink interface {
 	Write(ctx context.Context, batch []event.Message) ([]node.Result, error)
 }
 
-// Stage is one container's work. It has exactly one of Source, Mapper and Sink.
+// Stage is one container's work. It has exactly one of Source, Mapper, Reducer and Sink.
 type Stage struct {
-	Name   string
-	Source Source
-	Mapper Mapper
-	Sink   Sink
+	Name    string
+	Source  Source
+	Mapper  Mapper
+	Reducer *Reducer
+	Sink    Sink
+	// Timing matters for a source that feeds a reducer.
+	Timing Timing
 
 	Edges []Edge
 	// FirstEdgeOnly gives a message to the first edge that takes it, not to each.
@@ -49,8 +52,8 @@ type Stage struct {
 	// BufferLength is how many waiting messages make the stage full.
 	BufferLength int
 
-	queue                                          queue
-	in, out, failed, dropped, unrouted, unreadable atomic.Int64
+	queue                                                queue
+	in, out, failed, dropped, unrouted, unreadable, late atomic.Int64
 }
 
 // Numaflow's defaults.
@@ -67,7 +70,7 @@ type Edge struct {
 	// DiscardWhenFull drops what finds the next stage full, in place of waiting.
 	DiscardWhenFull bool
 
-	closesCycle bool
+	closesCycle, leadsToReducer bool
 }
 
 // Counts is what a stage has done so far.
@@ -81,14 +84,16 @@ type Counts struct {
 	Unrouted int64
 	// Unreadable counts a source's reports of input that it could not read.
 	Unreadable int64
+	// Late counts the events that a reducer dropped because they were older than its watermark.
+	Late int64
 }
 
 // Plus returns the sums.
 func (c Counts) Plus(d Counts) Counts {
-	return Counts{c.In + d.In, c.Out + d.Out, c.Failed + d.Failed, c.Dropped + d.Dropped, c.Unrouted + d.Unrouted, c.Unreadable + d.Unreadable}
+	return Counts{c.In + d.In, c.Out + d.Out, c.Failed + d.Failed, c.Dropped + d.Dropped, c.Unrouted + d.Unrouted, c.Unreadable + d.Unreadable, c.Late + d.Late}
 }
 
 // Counts may be called while the stage runs.
 func (s *Stage) Counts() Counts {
-	return Counts{s.in.Load(), s.out.Load(), s.failed.Load(), s.dropped.Load(), s.unrouted.Load(), s.unreadable.Load()}
+	return Counts{s.in.Load(), s.out.Load(), s.failed.Load(), s.dropped.Load(), s.unrouted.Load(), s.unreadable.Load(), s.late.Load()}
 }

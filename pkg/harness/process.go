@@ -47,7 +47,6 @@ type Command struct {
 }
 
 const (
-	maxMessageBytes = 64 << 20 // as Numaflow's
 	maxDeathsInARow = 5
 	startTimeout    = time.Minute
 	stopTimeout     = 30 * time.Second
@@ -56,9 +55,10 @@ const (
 
 // Process is a running node. Its calls are serialized, as Numaflow's are.
 type Process struct {
-	command Command
-	role    numaflow.Role
-	dir     string
+	command  Command
+	role     numaflow.Role
+	endpoint numaflow.Endpoint // by default the role's
+	dir      string
 	// open shakes hands on the role's streams, which live until ctx ends.
 	open func(ctx context.Context, connection *grpc.ClientConn) error
 
@@ -76,7 +76,7 @@ type child struct {
 }
 
 func (p *Process) start(ctx context.Context, command Command, role numaflow.Role, open func(context.Context, *grpc.ClientConn) error) (err error) {
-	p.command, p.role, p.open = command, role, open
+	p.command, p.role, p.endpoint, p.open = command, role, cmp.Or(p.endpoint, role.Endpoint()), open
 	if p.dir, err = os.MkdirTemp("", "numastash"); err != nil {
 		return err
 	}
@@ -141,7 +141,7 @@ func (p *Process) call(ctx context.Context, exchange func(ctx context.Context) e
 func (p *Process) attempt(ctx context.Context, c *child, exchange func(ctx context.Context) error) error {
 	if p.disconnect == nil {
 		if err := p.connect(ctx, c); err != nil {
-			return fmt.Errorf("the node does not serve %s: %w", p.role.Socket(p.dir), err)
+			return fmt.Errorf("the node does not serve %s: %w", p.endpoint.Socket(p.dir), err)
 		}
 		c.served = true
 	}
@@ -151,13 +151,13 @@ func (p *Process) attempt(ctx context.Context, c *child, exchange func(ctx conte
 
 // connect makes a new connection each time, since an old one may not yet know that its process has died.
 func (p *Process) connect(ctx context.Context, c *child) error {
-	connection, err := grpc.NewClient("unix:"+p.role.Socket(p.dir),
+	connection, err := grpc.NewClient("unix:"+p.endpoint.Socket(p.dir),
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithConnectParams(grpc.ConnectParams{
 			Backoff:           backoff.Config{BaseDelay: 2 * time.Millisecond, Multiplier: 1.5, MaxDelay: 100 * time.Millisecond},
 			MinConnectTimeout: startTimeout,
 		}),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxMessageBytes), grpc.MaxCallSendMsgSize(maxMessageBytes), grpc.WaitForReady(true)))
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(numaflow.MaxMessageBytes), grpc.MaxCallSendMsgSize(numaflow.MaxMessageBytes), grpc.WaitForReady(true)))
 	if err != nil {
 		return err
 	}

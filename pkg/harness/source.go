@@ -3,6 +3,7 @@ package harness
 import (
 	"cmp"
 	"context"
+	"sync/atomic"
 	"time"
 
 	sourcepb "github.com/numaproj/numaflow-go/pkg/apis/proto/source/v1"
@@ -16,9 +17,10 @@ import (
 // Source is a source in a process of its own.
 type Source struct {
 	Process
-	client sourcepb.SourceClient
-	reads  sourcepb.Source_ReadFnClient
-	acks   sourcepb.Source_AckFnClient
+	client      sourcepb.SourceClient
+	reads       sourcepb.Source_ReadFnClient
+	acks        sourcepb.Source_AckFnClient
+	connections atomic.Int64
 }
 
 // Offset is how a source knows a message.
@@ -31,6 +33,7 @@ type Offset struct {
 func StartSource(ctx context.Context, command Command) (*Source, error) {
 	s := &Source{}
 	return s, s.start(ctx, command, numaflow.Source, func(ctx context.Context, connection *grpc.ClientConn) (err error) {
+		s.connections.Add(1)
 		s.client = sourcepb.NewSourceClient(connection)
 		if s.reads, err = s.client.ReadFn(ctx); err != nil {
 			return err
@@ -43,6 +46,11 @@ func StartSource(ctx context.Context, command Command) (*Source, error) {
 			handshake(s.reads, &sourcepb.ReadRequest{Handshake: hello}, func(r *sourcepb.ReadResponse) bool { return r.GetHandshake().GetSot() }),
 			handshake(s.acks, &sourcepb.AckRequest{Handshake: hello}, func(r *sourcepb.AckResponse) bool { return r.GetHandshake().GetSot() }))
 	})
+}
+
+// Connections counts the times that the source was connected to. After each it sends again what is not acknowledged.
+func (s *Source) Connections() int64 {
+	return s.connections.Load()
 }
 
 // Read returns up to count messages with their offsets, or none after the timeout.

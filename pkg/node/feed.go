@@ -21,6 +21,8 @@ type Batch struct {
 	Partition int32
 	// Ack says that every message has been stored, or dropped on purpose.
 	Ack func()
+	// End is set in a batch without messages. A reader that withholds acknowledgements gets no [io.EOF], but this.
+	End End
 
 	owned []event.Message // Messages with its room, if no other batch shares its memory
 }
@@ -50,6 +52,8 @@ type Feed struct {
 	unread   []event.Message
 	ackMutex sync.Mutex
 	unacked  []*chunk // in the order of reading
+	holding  bool
+	held     []heldCallback
 }
 
 // chunk is messages that the source sent together.
@@ -59,6 +63,8 @@ type chunk struct {
 	waiting   int
 	partition int32
 	afterAck  func()
+	input     int // counts from 1, where afterAck tells a position in it
+	end       End
 }
 
 // NewFeed makes a source.
@@ -139,8 +145,11 @@ func (f *Feed) push(c *chunk) error {
 func (f *Feed) Read(ctx context.Context, count int, timeout time.Duration) (Batch, error) {
 	f.start.Do(func() { go f.run() })
 	if len(f.unread) == 0 {
-		if err := f.await(ctx, timeout); err != nil || len(f.unread) == 0 {
+		f.current = nil
+		if err := f.await(ctx, timeout); err != nil || f.current == nil {
 			return Batch{}, err
+		} else if len(f.unread) == 0 {
+			return Batch{End: f.current.end}, nil
 		}
 	}
 	c, n := f.current, min(count, len(f.unread))
@@ -177,9 +186,7 @@ func (f *Feed) ack(c *chunk, count int) {
 	f.ackMutex.Lock()
 	defer f.ackMutex.Unlock()
 	for c.waiting -= count; len(f.unacked) > 0 && f.unacked[0].waiting == 0; f.unacked = f.unacked[1:] {
-		if afterAck := f.unacked[0].afterAck; afterAck != nil {
-			afterAck()
-		}
+		f.tell(f.unacked[0])
 	}
 }
 

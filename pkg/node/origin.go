@@ -72,16 +72,29 @@ func (o *Output) Retry(ctx context.Context, call func() error) error {
 
 // Settle waits until all that was sent is acknowledged, which may still happen after the source
 // was stopped, and reports whether it was. A source that commits its position does so once more after it.
+// Nothing may be sent afterwards.
 func (o *Output) Settle() bool {
+	return o.SettleAfter(nil)
+}
+
+// SettleAfter is [Output.Settle] for a source that is about to return an error, or nil.
+func (o *Output) SettleAfter(failure error) bool {
 	settled := make(chan struct{})
 	if o.AfterAck(func() { close(settled) }) != nil {
 		return false
 	}
-	select {
-	case <-settled:
-		return true
-	case <-o.feed.closed:
-		return false
+	notice := &chunk{end: Complete}
+	if failure != nil && o.feed.stopped.Err() == nil {
+		notice.end = CutShort
+	}
+	for reader := o.feed.chunks; ; reader = nil {
+		select {
+		case reader <- notice:
+		case <-settled:
+			return true
+		case <-o.feed.closed:
+			return false
+		}
 	}
 }
 

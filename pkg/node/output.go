@@ -70,6 +70,7 @@ type Output struct {
 	// acked is the callback of the input that is being read, and position how far that is.
 	acked    func(codec.Position)
 	position codec.Position
+	inputs   int
 }
 
 // Input is a stream of records: a file, an object.
@@ -116,6 +117,7 @@ func (s *Setup) newOutput(d *Definition, common sourceSettings) *Output {
 func (o *Output) Decode(ctx context.Context, in Input) (codec.Position, error) {
 	base, input := o.baseMessage(in), in.Reader
 	o.acked, o.position = in.Acked, in.From
+	o.inputs++
 	defer func() { o.acked = nil }()
 	var stopped error
 	in.Reader = readerFunc(func(p []byte) (n int, err error) {
@@ -301,10 +303,10 @@ func (o *Output) flush(afterAck func()) error {
 	if o.tally.Out > 0 {
 		o.counters.Add(o.tally)
 	}
-	if acked, position := o.acked, o.position; acked != nil && afterAck == nil {
-		afterAck = func() { acked(position) }
-	}
 	c := &chunk{messages: o.pending, length: len(o.pending), waiting: len(o.pending), partition: o.partition, afterAck: afterAck}
+	if acked, position := o.acked, o.position; acked != nil && afterAck == nil {
+		c.afterAck, c.input = func() { acked(position) }, o.inputs
+	}
 	o.lastChunk = min(max(len(o.pending), o.lastChunk/2), chunkMessages)
 	o.pending, o.pendingBytes, o.tally = nil, 0, metrics.Tally{}
 	err := o.feed.push(c)

@@ -32,9 +32,9 @@ func (w *openWindow) Add(ctx context.Context, span Window, m *event.Message, emi
 	if w.link != Pipe && parts.Is(m.Payload) {
 		return w.send(event.Message{Payload: m.Payload, Tags: parts.Tags()}, emit)
 	}
-	// Numaflow's SDK gives a reducer no user metadata, so no host does.
+	// Numaflow's SDK gives a reducer no user metadata, so no host does; and no log or table keeps headers.
 	in := *m
-	in.Metadata, in.SourceTags, in.Foreign = nil, nil, nil
+	in.Metadata, in.SourceTags, in.Foreign, in.Headers = nil, nil, nil, nil
 	e := w.events.Get().(*event.Event)
 	defer w.events.Put(e)
 	err := cmp.Or(e.Reset(&in), w.broken)

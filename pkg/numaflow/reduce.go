@@ -50,7 +50,7 @@ func (h alignedHandler) reduce(ctx context.Context, keys []string, in <-chan red
 				_ = window.Close(ctx, emit)
 				return
 			}
-			_ = window.Add(ctx, span, &event.Message{Payload: d.Value(), Keys: keys, Headers: d.Headers(), EventTime: d.EventTime()}, emit)
+			_ = window.Add(ctx, span, &event.Message{Payload: d.Value(), Keys: keys, EventTime: d.EventTime()}, emit)
 		case <-ctx.Done():
 			return
 		}

@@ -128,7 +128,7 @@ func (s *sessions) apply(request *sessionpb.SessionReduceRequest) error {
 	}
 	s.windows[IDOf(span)] = window
 	if in := request.GetPayload(); in != nil && err == nil {
-		m := event.Message{Payload: in.GetValue(), Keys: span.Keys, Headers: in.GetHeaders(), EventTime: in.GetEventTime().AsTime()}
+		m := event.Message{Payload: in.GetValue(), Keys: span.Keys, EventTime: in.GetEventTime().AsTime()}
 		return window.Add(s.stream.Context(), span, &m, s.emitter(whole))
 	}
 	return err

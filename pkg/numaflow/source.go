@@ -33,7 +33,9 @@ func (p Pod) ServeSource(ctx context.Context, feed *node.Feed) error {
 	}()
 	select {
 	case err := <-served:
-		return errors.Join(err, feed.Close())
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		return errors.Join(err, h.failure, feed.Close())
 	case err := <-h.failed: // a graceful stop would wait for streams that Numaflow keeps open
 		return errors.Join(err, feed.Close())
 	}
@@ -68,6 +70,8 @@ type sourceHandler struct {
 	records   map[string]*record
 	unsent    []*record
 	exhausted bool
+	end       node.End // of a source that waits for acknowledgements
+	failure   error
 }
 
 // How often a Read with nothing to give looks for nacked records.
@@ -124,7 +128,7 @@ func (h *sourceHandler) fill(ctx context.Context, count int, timeout time.Durati
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.exhausted = errors.Is(err, io.EOF)
+	h.exhausted, h.end = errors.Is(err, io.EOF), max(h.end, batch.End)
 	open := &openBatch{partition: batch.Partition, unacknowledged: len(batch.Messages), ack: batch.Ack}
 	for _, m := range batch.Messages {
 		h.sequence++
@@ -138,7 +142,7 @@ func (h *sourceHandler) fill(ctx context.Context, count int, timeout time.Durati
 func (h *sourceHandler) fail(err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if len(h.records) == 0 && len(h.failed) == 0 {
+	if h.failure, h.end = err, node.CutShort; len(h.records) == 0 && len(h.failed) == 0 {
 		h.failed <- err
 	}
 }
@@ -196,7 +200,8 @@ func (h *sourceHandler) Nack(_ context.Context, request sourcer.NackRequest) {
 }
 
 // Pending is 0 for a batch only when it is exhausted and all is acknowledged: the protocol has no
-// other end of input. For a stream that cannot tell its backlog it is -1, which suspends autoscaling.
+// other end of input. Before that it is more than what is unacknowledged for as long as there is more to read.
+// For a source that has failed, or a stream that cannot tell its backlog, it is -1, which suspends autoscaling.
 func (h *sourceHandler) Pending(ctx context.Context) int64 {
 	if h.reading.TryLock() {
 		if h.countUnsent() == 0 {
@@ -208,8 +213,10 @@ func (h *sourceHandler) Pending(ctx context.Context) int64 {
 	defer h.mu.Unlock()
 	held, backlog := int64(len(h.records)), h.feed.Backlog()
 	switch {
-	case h.exhausted:
+	case h.exhausted || h.end == node.Complete && held > 0:
 		return held
+	case h.end == node.CutShort:
+		return -1
 	case !h.feed.Streams():
 		return max(held, backlog) + 1
 	case backlog < 0:

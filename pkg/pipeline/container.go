@@ -39,11 +39,15 @@ type Container struct {
 	absentStore         string   // a Secret or ConfigMap of envFrom that is not at hand
 }
 
-// A container in each role is ours if its args are this command and a node of this kind.
-var roleCommands = map[numaflow.Role]struct {
+type nodeCommand struct {
 	command string
 	kind    node.Kind
-}{
+}
+
+var reduceCommand = nodeCommand{"reduce", node.KindReducer}
+
+// A container in each role is ours if its args are this command and a node of this kind.
+var roleCommands = map[numaflow.Role]nodeCommand{
 	numaflow.Source:        {"source", node.KindSource},
 	numaflow.Transformer:   {"transform", node.KindFilter},
 	numaflow.Map:           {"map", node.KindFilter},
@@ -88,7 +92,10 @@ func (c *Container) Replica(index int) *Container {
 // identify finds the container's node. The image is not looked at, since it may be a user's own build.
 func (c *Container) identify(r report, catalog node.Catalog, isReduce bool) {
 	want, args := roleCommands[c.Role], c.Arguments()
-	for _, other := range roleCommands {
+	if isReduce {
+		want = reduceCommand
+	}
+	for _, other := range append(slices.Collect(maps.Values(roleCommands)), reduceCommand) {
 		if len(args) < 2 || args[0] != other.command {
 			continue
 		}
@@ -99,7 +106,9 @@ func (c *Container) identify(r report, catalog node.Catalog, isReduce bool) {
 			continue
 		case err != nil:
 			r.errorf(c.At, "%v", err)
-		case isReduce:
+		case other == reduceCommand && c.Role == numaflow.Map && !isReduce:
+			r.errorf(c.At, "the reducer %s needs a groupBy beside its container, with a window and a storage", args[1])
+		case isReduce && other != want:
 			r.errorf(c.At, "groupBy needs a reducer, but args name the %s %s", other.kind, args[1])
 		case other.command != want.command || len(args) > 2:
 			r.errorf(c.At, "in this place args must be [%s, <%s>], not %q", want.command, want.kind, args)

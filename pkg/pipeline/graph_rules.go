@@ -92,7 +92,7 @@ func (p *Pipeline) checkConnections(r report) {
 		r.require(v.Sink != nil || out, v.At, "no edge leads on from here")
 		first := p.Vertices[0].Name
 		r.require(!in && !out || len(neighbours[first]) == 0 || reachable(neighbours, first)[v.Name], v.At, "no path joins this vertex to %s: a Pipeline is one connected graph", first)
-		if v.UDF == nil || v.UDF.GroupBy == nil {
+		if !v.IsReduce() {
 			continue
 		}
 		for upstream := range reachable(previous, v.Name) {

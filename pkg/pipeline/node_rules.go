@@ -47,7 +47,7 @@ func (l *loader) checkNodes(p *Pipeline) {
 		}
 		for _, c := range v.containers() {
 			r := l.of(c.Label)
-			if c.identify(r, l.Catalog, c.Role == numaflow.Map && v.UDF.GroupBy != nil); c.Node == nil {
+			if c.identify(r, l.Catalog, c.Role == numaflow.Map && v.IsReduce()); c.Node == nil {
 				continue
 			}
 			if c.link = node.Buffer; p.IsMonoVertex() {
@@ -79,6 +79,12 @@ func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error
 		mapper, err := host.NewMapper(c.Node)
 		p.checkFailures(r, v, c, mapper.Failures())
 		return err
+	case node.KindReducer:
+		reduction, err := host.NewReduction(c.Node)
+		p.checkFailures(r, v, c, reduction.Failures())
+		p.checkWindows(r, v)
+		_, storeErr := host.WindowStore(c.Node)
+		return errors.Join(err, storeErr)
 	default:
 		writer, err := host.NewWriter(c.Node)
 		if c.connect = writer.Connect; c.Role == numaflow.Sink {

@@ -23,6 +23,7 @@ var catalog = node.Catalog{
 	node.DefineFilter(node.Info{Name: "parse"}, func(parseSettings, *node.Setup) (node.Filter, error) {
 		return node.FilterFunc(func(context.Context, *event.Event) error { return nil }), nil
 	}),
+	node.DefineReducer(node.Info{Name: "fold"}, func(struct{}, *node.Setup) (node.Reducer, error) { return node.Holding(nil), nil }),
 	node.DefineSink(node.Info{Name: "store"}, func(_ struct{}, s *node.Setup) (node.Sink, error) {
 		s.State()
 		return nil, nil

@@ -26,11 +26,14 @@ type pipelineSpec struct {
 	Limits     Limits      `yaml:"limits"`
 	Ordered    *ordered    `yaml:"ordered"`
 	SideInputs []sideInput `yaml:"sideInputs"`
-	Watermark  struct {
-		Disabled   bool          `yaml:"disabled"`
-		MaxDelay   time.Duration `yaml:"maxDelay"`
-		IdleSource *idleSource   `yaml:"idleSource"`
-	} `yaml:"watermark"`
+	Watermark  Watermark   `yaml:"watermark"`
+}
+
+// Watermark says how a pipeline's sources tell how far event time has come.
+type Watermark struct {
+	Disabled   bool          `yaml:"disabled"`
+	MaxDelay   time.Duration `yaml:"maxDelay"`
+	IdleSource *idleSource   `yaml:"idleSource"`
 }
 
 type monoVertexSpec struct {

@@ -7,12 +7,14 @@ import (
 	"github.com/numastash/numastash/pkg/flow"
 	"github.com/numastash/numastash/pkg/numaflow"
 	"github.com/numastash/numastash/pkg/pipeline"
+	"github.com/numastash/numastash/pkg/window"
 )
 
 // launcher brings a container's node to life, and leaves with the run what must be closed.
 type launcher interface {
 	source(context.Context, *pipeline.Container) (flow.Source, error)
 	mapper(context.Context, *pipeline.Container) (flow.Mapper, error)
+	reducer(context.Context, *pipeline.Container, numaflow.Endpoint) (window.Reducer, error)
 	sink(context.Context, *pipeline.Container) (flow.Sink, error)
 }
 
@@ -37,6 +39,10 @@ func (l inProcess) mapper(_ context.Context, c *pipeline.Container) (flow.Mapper
 		return host.NewTransformer(c.Node)
 	}
 	return host.NewMapper(c.Node)
+}
+
+func (l inProcess) reducer(_ context.Context, c *pipeline.Container, _ numaflow.Endpoint) (window.Reducer, error) {
+	return c.Host(l.run.options.Host).NewReduction(c.Node)
 }
 
 func (l inProcess) sink(_ context.Context, c *pipeline.Container) (flow.Sink, error) {

@@ -36,7 +36,7 @@ type Options struct {
 
 // Run is a pipeline whose nodes have started.
 type Run struct {
-	// Stages has one for each shard of a source, transformer, map and sink, named as --set names them.
+	// Stages has one for each shard of a source, transformer, map, reducer and sink, named as --set names them.
 	Stages []*flow.Stage
 
 	options  Options
@@ -46,9 +46,10 @@ type Run struct {
 	closers  []io.Closer
 }
 
-// Unsupported lists the built-ins of Numaflow that a pipeline uses and we cannot imitate.
+// Unsupported lists the built-ins of Numaflow that a pipeline uses and we cannot imitate, and the reducers
+// that could lose events here.
 func Unsupported(p *pipeline.Pipeline, once bool) []pipeline.Finding {
-	var findings []pipeline.Finding
+	findings := unlogged(p, once)
 	refuse := func(at pipeline.Position, vertex, message string) {
 		findings = append(findings, pipeline.Finding{At: at, Vertex: vertex, Message: message, OnlyHere: true})
 	}
@@ -128,6 +129,11 @@ func (r *Run) addVertex(ctx context.Context, v *pipeline.Vertex) (err error) {
 	switch {
 	case v.Source != nil:
 		err = r.addSource(ctx, v)
+		for _, shard := range r.stages(v.Name) {
+			shard.Timing = r.timing(v)
+		}
+	case v.IsReduce():
+		err = r.addReducer(ctx, v)
 	case v.UDF != nil:
 		r.addStage(v, numaflow.Map).Mapper, err = r.nodes.mapper(ctx, v.UDF.Container)
 	default:
@@ -150,9 +156,7 @@ func (r *Run) addVertex(ctx context.Context, v *pipeline.Vertex) (err error) {
 }
 
 func (r *Run) isBounded() bool {
-	return r.options.Once || !slices.ContainsFunc(r.pipeline.Vertices, func(v *pipeline.Vertex) bool {
-		return v.Source != nil && (v.Source.UDSource == nil || v.Source.UDSource.Container.Streams)
-	})
+	return !slices.ContainsFunc(r.pipeline.Vertices, func(v *pipeline.Vertex) bool { return streams(v, r.options.Once) })
 }
 
 // addSource adds a stage for each shard. They share one transformer.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/numaflow"
 	"github.com/numastash/numastash/pkg/pipeline"
+	"github.com/numastash/numastash/pkg/window"
 )
 
 type overSockets struct{ run *Run }
@@ -41,7 +43,7 @@ func (l overSockets) source(ctx context.Context, c *pipeline.Container) (flow.So
 		command.Stdin = reader
 	}
 	source, err := harness.StartSource(ctx, command)
-	return closeLater(l.run, &remoteSource{process: source, streams: c.Streams && !c.Node.ReadsStdin}, err)
+	return closeLater(l.run, &remoteSource{process: source, streams: c.Streams && !c.Node.ReadsStdin, unacknowledged: map[int64]int64{}}, err)
 }
 
 func (l overSockets) mapper(ctx context.Context, c *pipeline.Container) (flow.Mapper, error) {
@@ -53,6 +55,11 @@ func (l overSockets) mapper(ctx context.Context, c *pipeline.Container) (flow.Ma
 	return closeLater(l.run, mapper, err)
 }
 
+func (l overSockets) reducer(ctx context.Context, c *pipeline.Container, at numaflow.Endpoint) (window.Reducer, error) {
+	reducer, err := harness.StartReducer(ctx, l.command(c), at)
+	return closeLater(l.run, reducer, err)
+}
+
 func (l overSockets) sink(ctx context.Context, c *pipeline.Container) (flow.Sink, error) {
 	sink, err := harness.StartSink(ctx, l.command(c), c.Role)
 	return closeLater(l.run, sink, err)
@@ -60,12 +67,18 @@ func (l overSockets) sink(ctx context.Context, c *pipeline.Container) (flow.Sink
 
 // remoteSource sends acknowledgements between reads, as Numaflow does, and takes a batch's Pending 0 for its end.
 type remoteSource struct {
-	process *harness.Source
-	streams bool
-	stopped atomic.Bool
+	process        *harness.Source
+	streams        bool
+	stopped        atomic.Bool
+	unacknowledged map[int64]int64 // by the connection on which they were read
 
 	mu     sync.Mutex
-	stored []harness.Offset
+	stored []storedBatch
+}
+
+type storedBatch struct {
+	offsets    []harness.Offset
+	connection int64
 }
 
 // An idle read holds up acknowledgements, the end of the run and Ctrl-C.
@@ -79,28 +92,59 @@ func (s *remoteSource) Read(ctx context.Context, count int, timeout time.Duratio
 		return node.Batch{}, err
 	}
 	messages, offsets, err := s.process.Read(ctx, count, min(timeout, maxReadTimeout))
-	if err == nil && len(messages) == 0 && !s.streams {
-		var pending int64
-		if pending, err = s.process.Pending(ctx); err == nil && pending == 0 {
-			err = io.EOF
-		}
+	if err != nil {
+		return node.Batch{}, err
 	}
+	if len(messages) == 0 {
+		return s.lookForEnd(ctx)
+	}
+	connection := s.process.Connections()
+	s.unacknowledged[connection] += int64(len(offsets))
 	return node.Batch{Messages: messages, Ack: func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.stored = append(s.stored, offsets...)
-	}}, err
+		s.stored = append(s.stored, storedBatch{offsets, connection})
+	}}, nil
 }
+
+// lookForEnd knows that a batch has read all when nothing is pending but what we have not acknowledged.
+func (s *remoteSource) lookForEnd(ctx context.Context) (node.Batch, error) {
+	if s.streams {
+		return node.Batch{}, nil
+	}
+	switch pending, err := s.process.Pending(ctx); {
+	case err != nil:
+		return node.Batch{}, err
+	case pending == 0:
+		return node.Batch{}, io.EOF
+	case pending < 0:
+		return node.Batch{End: node.CutShort}, nil
+	case pending == s.unacknowledged[s.process.Connections()]:
+		return node.Batch{End: node.Complete}, nil
+	default:
+		return node.Batch{}, nil
+	}
+}
+
+// One request holds no more offsets than fit into a gRPC message.
+const maxOffsetsAtOnce = 100_000
 
 func (s *remoteSource) acknowledge(ctx context.Context) error {
 	s.mu.Lock()
-	offsets := s.stored
+	batches := s.stored
 	s.stored = nil
 	s.mu.Unlock()
-	if len(offsets) == 0 {
-		return nil
+	var offsets []harness.Offset
+	for _, batch := range batches {
+		offsets = append(offsets, batch.offsets...)
+		s.unacknowledged[batch.connection] -= int64(len(batch.offsets))
 	}
-	return s.process.Ack(ctx, offsets...)
+	for some := range slices.Chunk(offsets, maxOffsetsAtOnce) {
+		if err := s.process.Ack(ctx, some...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *remoteSource) Stop() {

@@ -3,6 +3,7 @@ package runner
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -35,7 +36,15 @@ func (r *Run) WriteSummary(w io.Writer) {
 	}
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 0, ' ', tabwriter.AlignRight)
-	fmt.Fprintf(table, "%-*s\t  IN\t  OUT\t  FAILED\t  DROPPED\t  UNROUTED\t\n", width, "VERTEX")
+	hasWindows := slices.ContainsFunc(r.Stages, func(s *flow.Stage) bool { return s.Reducer != nil })
+	endRow := func(late string) {
+		if hasWindows {
+			fmt.Fprintf(table, "  %s\t", late)
+		}
+		fmt.Fprintln(table)
+	}
+	fmt.Fprintf(table, "%-*s\t  IN\t  OUT\t  FAILED\t  DROPPED\t  UNROUTED\t", width, "VERTEX")
+	endRow("LATE")
 	for i, stage := range r.Stages {
 		if i > 0 && r.Stages[i-1].Name == stage.Name {
 			continue
@@ -44,7 +53,8 @@ func (r *Run) WriteSummary(w io.Writer) {
 		for _, shard := range r.stages(stage.Name) {
 			c = c.Plus(shard.Counts())
 		}
-		fmt.Fprintf(table, "%-*s\t  %d\t  %d\t  %d\t  %d\t  %d\t\n", width, stage.Name, c.In, c.Out, c.Failed, c.Dropped, c.Unrouted)
+		fmt.Fprintf(table, "%-*s\t  %d\t  %d\t  %d\t  %d\t  %d\t", width, stage.Name, c.In, c.Out, c.Failed, c.Dropped, c.Unrouted)
+		endRow(fmt.Sprint(c.Late))
 	}
 	_ = table.Flush() // a Builder never fails
 	fmt.Fprint(w, text.String())

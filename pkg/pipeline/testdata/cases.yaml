@@ -18,6 +18,16 @@ pipeline.yaml:
   - {edit: ["to: out}", "to: out, onFull: drop}"], want: ["onFull must be one of retryUntilSuccess, discardLatest"]}
   - {edit: ["- name: in\n", "- name: in\n      volumes: []\n      nodeSelector: {a: b}\n"]}
 
+  # Our reducers.
+  - {edit: ["[map, parse]", "[reduce, fold]", "{name: PARSE_FIELD, value: message}", "{name: FOLD_ID, value: f}", "udf:", "udf:\n        groupBy: {window: {fixed: {length: 1m}}, storage: {emptyDir: {}}}"]}
+  - {edit: ["[map, parse]", "[reduce, fold]", "{name: PARSE_FIELD, value: message}", "{name: FOLD_ID, value: f}", "udf:", "udf:\n        groupBy: {window: {fixed: {length: 1m}}, storage: {emptyDir: {}}}", "to: out}", "to: out, conditions: {tags: {values: [a]}}}"], want: ["events that fail (_reducefailure, _oversize) would match no edge"]}
+  - {edit: ["[map, parse]", "[reduce, fold]", "{name: PARSE_FIELD, value: message}", "{name: FOLD_ID, value: f}", "udf:", "udf:\n        groupBy: {window: {fixed: {length: 1m}}, storage: {emptyDir: {}}}", "  edges:", "  watermark: {disabled: true}\n  edges:"], want: ["no window would ever close"]}
+  - {edit: ["[map, parse]", "[reduce, fold]", "{name: PARSE_FIELD, value: message}", "{name: FOLD_ID, value: f}", "udf:", "udf:\n        groupBy: {window: {accumulator: {timeout: 1m}}, storage: {emptyDir: {}}}"], want: ["not an accumulator"]}
+  - {edit: ["[map, parse]", "[reduce, fold]", "{name: PARSE_FIELD, value: message}", "{name: FOLD_ID, value: f}", "udf:", "udf:\n        groupBy: {window: {sliding: {length: 1m, slide: 2m}}, storage: {emptyDir: {}}}"], want: ["would leave events in no window"]}
+  - {edit: ["[map, parse]", "[reduce, fold]", "{name: PARSE_FIELD, value: message}", "{name: FOLD_ID, value: f}", "udf:", "udf:\n        groupBy: {window: {session: {timeout: 500us}}, storage: {emptyDir: {}}}"], want: ["whole milliseconds"]}
+  - {edit: ["[map, parse]", "[reduce, fold]"], want: ["the reducer fold needs a groupBy"]}
+  - {edit: ["udf:", "udf:\n        groupBy: {window: {fixed: {length: 1m}}, storage: {emptyDir: {}}}"], want: ["groupBy needs a reducer, but args name the filter parse"]}
+
   # Numaflow's rules.
   - {edit: ["name: demo", "name: Demo_1"], want: ['"Demo_1" is not a valid name']}
   - {edit: ["name: demo", "name: d23456789012345678901234567890123456789012345678901"], want: ["vertex work: the name is too long", "vertex out: the name is too long"]}

@@ -74,7 +74,7 @@ func (s *source) Read(ctx context.Context, out *node.Output) error {
 	leave := m.join()
 	err = out.Retry(ctx, func() error { return m.forward(ctx, out) })
 	stopReading()
-	out.Settle() // what stays unacknowledged is read again
+	out.SettleAfter(err) // what stays unacknowledged is read again
 	leave()
 	return err
 }

@@ -1,0 +1,205 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/window"
+)
+
+// round is one batch of a source on its way to the reducers. Maps work on several rounds at once, but
+// reducers take them whole and in order, so neither timing nor the number of cores changes a result.
+type round struct {
+	from *timedSource
+	// oldest is the least event time, as the source's last stage gave it.
+	oldest window.Mark
+	// isIdle marks an empty round of a source that has been quiet, and isLast the end of its input.
+	isIdle, isLast bool
+	acks           []func()
+	settled        chan struct{}
+
+	mu      sync.Mutex
+	arrived map[*Stage][]arrival
+}
+
+// arrival is messages that wait at a reducer, with the edges that they took there.
+type arrival struct {
+	path     string
+	messages []event.Message
+}
+
+// begin returns a receipt that the caller holds. When it is settled, all that came of it is at a reducer or stored.
+func (r *round) begin() *receipt {
+	r.settled = make(chan struct{})
+	held := newReceipt(func() { close(r.settled) })
+	held.round = r
+	return held
+}
+
+func (r *round) await(ctx context.Context) error {
+	select {
+	case <-r.settled:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// observe notes the event times of a stage's outputs, if they are the source's final ones.
+func (r *round) observe(s *Stage, messages []event.Message) {
+	if r.from == nil || r.from.timedBy != s {
+		return
+	}
+	for i := range messages {
+		r.oldest = min(r.oldest, window.MarkOf(messages[i].EventTime))
+	}
+}
+
+func (r *round) arrive(at *Stage, path string, messages []event.Message) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.arrived == nil {
+		r.arrived = map[*Stage][]arrival{}
+	}
+	r.arrived[at] = append(r.arrived[at], arrival{path, append(event.NewBatch(len(messages)), messages...)})
+}
+
+// take returns what waits at a reducer. Each path keeps its order, but which came first is a matter of luck.
+func (r *round) take(at *Stage) []arrival {
+	slices.SortStableFunc(r.arrived[at], func(a, b arrival) int { return cmp.Compare(a.path, b.path) })
+	return r.arrived[at]
+}
+
+// Timing is how a source that feeds a reducer makes its watermark.
+type Timing struct {
+	// Streams marks a source without an end, and ReadsOnce one that cannot give its input again.
+	Streams, ReadsOnce bool
+	// Transformer, if there is one, has the last word on event times.
+	Transformer *Stage
+	MaxDelay    time.Duration
+	// After a stream was quiet for IdleAfter, its watermark moves by IdleIncrement every IdleStep.
+	// If it has none after IdleStart, it starts at the present. Zero turns either off.
+	IdleAfter, IdleStep, IdleIncrement, IdleStart time.Duration
+}
+
+// timedSource is a source that feeds a reducer.
+type timedSource struct {
+	*Stage
+	timedBy   *Stage
+	began     time.Time
+	watermark window.Mark
+	err       error
+}
+
+// advance moves the watermark as a round says.
+func (s *timedSource) advance(r *round) {
+	switch now := window.MarkOf(time.Now()); {
+	case r.isLast:
+		s.watermark = window.End
+	case r.isIdle && s.watermark == window.Unknown:
+		if s.Timing.IdleStart > 0 && time.Since(s.began) >= s.Timing.IdleStart {
+			s.watermark = now
+		}
+	case r.isIdle:
+		s.watermark = max(s.watermark, min(s.watermark.Add(s.Timing.IdleIncrement), now))
+	case r.oldest != window.End:
+		s.watermark = max(s.watermark, r.oldest.Add(-s.Timing.MaxDelay))
+	}
+}
+
+// roundReader cuts a source's input into rounds.
+type roundReader struct {
+	*timedSource
+	rounds chan<- *round
+	// acksAtOnce is set for a source that holds acknowledgements back itself.
+	acksAtOnce bool
+
+	open    *round
+	receipt *receipt
+	size    int
+}
+
+var errCutShort = errors.New("the source failed before the end of its input")
+
+// read returns when the source has no more to give, and reports whether it then still waits for acknowledgements.
+func (r *roundReader) read(ctx context.Context) (settling bool, err error) {
+	defer r.finishRound()
+	nextIdle := time.Now().Add(r.Timing.IdleAfter)
+	for ctx.Err() == nil {
+		batch, err := r.Source.Read(ctx, r.BatchSize-r.size, r.ReadTimeout)
+		switch {
+		case errors.Is(err, io.EOF):
+			return false, nil
+		case err != nil:
+			return false, err
+		case batch.End == node.CutShort:
+			return true, errCutShort
+		case batch.End == node.Complete:
+			return true, nil
+		case len(batch.Messages) > 0:
+			r.send(ctx, batch)
+			nextIdle = time.Now().Add(r.Timing.IdleAfter)
+		case r.Timing.Streams && r.Timing.IdleAfter > 0 && time.Now().After(nextIdle):
+			r.startRound(ctx, &round{isIdle: true})
+			r.finishRound()
+			nextIdle = time.Now().Add(max(r.Timing.IdleStep, r.ReadTimeout))
+		}
+	}
+	return false, ctx.Err()
+}
+
+// send fills a bounded source's rounds to the batch size, so that they do not depend on how its reads were cut.
+func (r *roundReader) send(ctx context.Context, batch node.Batch) {
+	if r.open == nil {
+		r.startRound(ctx, &round{})
+	}
+	if r.acksAtOnce {
+		batch.Ack()
+	} else {
+		r.open.acks = append(r.open.acks, batch.Ack)
+	}
+	r.countRead(batch.Messages)
+	piece := r.receipt.inner(batch.Recycle)
+	r.forward(ctx, batch.Messages, piece)
+	piece.release()
+	if r.size += len(batch.Messages); r.size >= r.BatchSize || r.Timing.Streams {
+		r.finishRound()
+	}
+}
+
+func (r *roundReader) startRound(ctx context.Context, next *round) {
+	next.from, next.oldest = r.timedSource, window.End
+	r.open, r.receipt = next, next.begin()
+	select {
+	case r.rounds <- next:
+	case <-ctx.Done():
+	}
+}
+
+func (r *roundReader) finishRound() {
+	if r.open != nil {
+		r.receipt.release()
+		r.open, r.size = nil, 0
+	}
+}
+
+// awaitEnd lets a source that has read all act on its acknowledgements, and returns its last word.
+func (s *timedSource) awaitEnd(ctx context.Context) error {
+	for {
+		switch batch, err := s.Source.Read(ctx, s.BatchSize, s.ReadTimeout); {
+		case errors.Is(err, io.EOF) || ctx.Err() != nil:
+			return nil
+		case err != nil:
+			return err
+		case len(batch.Messages) > 0:
+			return errors.New("the source gave more after the end of its input; that is not acknowledged")
+		}
+	}
+}

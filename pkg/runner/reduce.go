@@ -1,0 +1,60 @@
+package runner
+
+import (
+	"context"
+	"slices"
+
+	"github.com/numastash/numastash/pkg/flow"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/pipeline"
+	"github.com/numastash/numastash/pkg/window"
+)
+
+func (r *Run) addReducer(ctx context.Context, v *pipeline.Vertex) error {
+	c := v.UDF.Container
+	store, err := c.Host(r.options.Host).WindowStore(c.Node)
+	if err != nil {
+		return err
+	}
+	shape, endpoint := v.Windows()
+	reducer, err := r.nodes.reducer(ctx, c, endpoint)
+	r.addStage(v, numaflow.Map).Reducer = &flow.Reducer{Windows: window.NewSet(shape, reducer), Store: store, Log: r.options.Host.Log.With("vertex", v.Name)}
+	return err
+}
+
+// timing says how a source vertex makes its watermark.
+func (r *Run) timing(v *pipeline.Vertex) flow.Timing {
+	watermark := r.pipeline.Watermark()
+	timing := flow.Timing{Streams: streams(v, r.options.Once), Transformer: r.stage(v.Name, numaflow.Transformer), MaxDelay: watermark.MaxDelay}
+	timing.ReadsOnce = v.Source.UDSource != nil && v.Source.UDSource.Container.Node.ReadsStdin
+	if idle := watermark.IdleSource; idle != nil {
+		timing.IdleAfter, timing.IdleStep, timing.IdleIncrement, timing.IdleStart = idle.Threshold, idle.StepInterval, idle.IncrementBy, idle.InitSourceDelay
+	}
+	return timing
+}
+
+// streams reports whether a vertex is a source without an end.
+func streams(v *pipeline.Vertex, once bool) bool {
+	if once || v.Source == nil {
+		return false
+	}
+	return v.Source.UDSource == nil || v.Source.UDSource.Container != nil && v.Source.UDSource.Container.Streams
+}
+
+// unlogged lists the reducers whose open windows a kill would lose. A cluster keeps that log itself.
+func unlogged(p *pipeline.Pipeline, once bool) (findings []pipeline.Finding) {
+	reducers := slices.DeleteFunc(slices.Clone(p.Vertices), func(v *pipeline.Vertex) bool { return !v.IsReduce() })
+	stream := slices.IndexFunc(p.Vertices, func(source *pipeline.Vertex) bool {
+		return streams(source, once) && slices.ContainsFunc(reducers, func(v *pipeline.Vertex) bool { return p.Feeds(source, v) })
+	})
+	for _, v := range reducers {
+		if c := v.UDF.Container; stream >= 0 && c != nil && c.Node != nil {
+			if store, err := c.Host(node.Host{}).WindowStore(c.Node); store == nil && err == nil {
+				findings = append(findings, pipeline.Finding{At: v.At, Vertex: v.Name, OnlyHere: true, Message: "the source " + p.Vertices[stream].Name +
+					" has no end, so open windows need a log that outlives a kill: add --state DIR, or --once to read only what there is"})
+			}
+		}
+	}
+	return findings
+}

@@ -1,0 +1,77 @@
+// Package aggregate is the reducer that counts, sums and compares by group.
+package aggregate
+
+import (
+	_ "embed"
+	"errors"
+	"slices"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/order"
+)
+
+//go:embed doc.md
+var doc string
+
+// Node is the reducer's definition.
+var Node = node.DefineReducer(node.Info{
+	Name:    "aggregate",
+	Summary: "Gives one event for each group of a window, with counts, sums, averages and the like.",
+	Doc:     doc,
+}, build)
+
+type settings struct {
+	GroupBy   config.List[event.Ref]       `desc:"The fields whose values make a group. Without any, the window is one group."`
+	Fields    config.Hash[event.Ref, call] `desc:"Each result's fields, and the function that gives each."`
+	SortBy    config.List[order.Field]     `desc:"The order of a group's events for first, last and EVERY, with a leading - for descending. Equal ones stay in the order of event time."`
+	Every     int                          `min:"0" desc:"Gives a result for every so many events of a group, and one for the rest. This holds the window in memory."`
+	Time      string                       `oneof:"start,end" desc:"Writes the start or end of the window into each result. With EVERY, that of the cycle."`
+	TimeField event.Ref                    `default:"@timestamp" desc:"The field for TIME."`
+}
+
+type reducer struct {
+	settings
+	by order.By
+}
+
+func build(s settings, setup *node.Setup) (node.Reducer, error) {
+	r := &reducer{settings: s, by: order.By(s.SortBy)}
+	if s.Every > 0 {
+		return node.Holding(node.TableFunc(r.reduceInCycles)), s.check(setup)
+	}
+	return r, s.check(setup)
+}
+
+func (s *settings) check(setup *node.Setup) error {
+	var errs []error
+	if !setup.Given("FIELDS") && !setup.Given("GROUP_BY") {
+		errs = append(errs, config.Wrongf("FIELDS", "must be set, as in {requests: count(), total: sum(bytes)}"))
+	}
+	if setup.Given("TIME_FIELD") && s.Time == "" {
+		errs = append(errs, config.Wrongf("TIME_FIELD", "needs %s", setup.Name("TIME")))
+	}
+	written, usesOrder := slices.Clone(s.GroupBy), s.Every > 0
+	for _, field := range s.Fields {
+		written, usesOrder = append(written, field.Key), usesOrder || field.Value.isOrdered
+	}
+	if s.Time != "" {
+		written = append(written, s.TimeField)
+	}
+	for i, field := range written {
+		if j := slices.IndexFunc(written[:i], func(other event.Ref) bool { return overlap(field, other) }); j >= 0 {
+			errs = append(errs, config.Wrongf("FIELDS", "a result cannot have both %s and %s", written[j], field))
+		}
+	}
+	if len(s.SortBy) > 0 && !usesOrder {
+		errs = append(errs, config.Wrongf("SORT_BY", "only first, last and %s use it; results come in the order of their groups", setup.Name("EVERY")))
+	}
+	return errors.Join(errs...)
+}
+
+func overlap(a, b event.Ref) bool {
+	x, y := a.Keys(), b.Keys()
+	shared := min(len(x), len(y))
+	return shared > 0 && slices.Equal(x[:shared], y[:shared])
+}

@@ -1,0 +1,200 @@
+package test
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/minio/minio-go/v7"
+
+	"github.com/numastash/numastash/pkg/testserver"
+)
+
+// reducePipeline is in → fold → out, where the field t has each event's second and k its key.
+func reducePipeline(source, watermark, groupBy, fields string) string {
+	return fmt.Sprintf(`apiVersion: numaflow.numaproj.io/v1alpha1
+kind: Pipeline
+metadata: {name: p}
+spec:
+  watermark: %s
+  limits: {readTimeout: 10ms}
+  vertices:
+    - name: in
+      source:
+        udsource: {container: {image: i, %s}}
+        transformer: {container: {image: i, args: [transform, chain], env: [{name: CHAIN_STEPS, value: '[{date: {match: [t, UNIX]}}, {key: {fields: k}}]'}]}}
+    - name: fold
+      udf:
+        container: {image: i, args: [reduce, aggregate], env: [{name: AGGREGATE_GROUP_BY, value: k}, {name: AGGREGATE_FIELDS, value: '%s'}]}
+        groupBy: {storage: {emptyDir: {}}, %s}
+    - {name: out, sink: {udsink: {container: {image: i, args: [sink, stdout]}}}}
+  edges: [{from: in, to: fold}, {from: fold, to: out}]
+`, watermark, source, fields, groupBy)
+}
+
+func fileSource(path, mode string) string {
+	return fmt.Sprintf(`args: [source, file], env: [{name: FILE_PATH, value: %q}, {name: FILE_CODEC, value: json}, {name: FILE_MODE, value: %s},
+          {name: FILE_INTERVAL, value: 5ms}, {name: STATE_INTERVAL, value: 1ms}]`, path, mode)
+}
+
+// The source's checkpoint passes events whose window is open, so after each kill only the log has them.
+func TestKillsWithAWindowOpenLoseNothing(t *testing.T) {
+	for name, c := range map[string]struct{ grpc, groupBy string }{
+		"fixed":          {"--grpc=false", "window: {fixed: {length: 1000s}}"},
+		"sessions":       {"--grpc=false", "keyed: true, window: {session: {timeout: 100s}}"},
+		"fixed over SDK": {"--grpc=true", "keyed: true, window: {fixed: {length: 1000s}}"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			const kills, eventsEach = 5, 700
+			dir, random := t.TempDir(), rand.New(rand.NewPCG(1, 2))
+			log, err := os.Create(filepath.Join(dir, "in"))
+			check(t, err)
+			p := writeFile(t, dir, "p.yaml", reducePipeline(fileSource(log.Name(), "streaming"), "{}", c.groupBy, "{n: count_distinct(t)}"))
+			var output bytes.Buffer
+			run := func(flags ...string) *exec.Cmd {
+				command := exec.Command("numastash", append([]string{"run", c.grpc, "--state", dir + "/state", p}, flags...)...)
+				command.Stdout, command.Env = &output, append(os.Environ(), "TMPDIR="+os.TempDir())
+				check(t, command.Start())
+				return command
+			}
+			next := 0
+			write := func(count int) {
+				for end := next + count; next < end; next++ {
+					fmt.Fprintf(log, `{"t":%d,"k":%d}`+"\n", next, next/1000)
+				}
+			}
+			for range kills {
+				write(eventsEach / 2)
+				command := run()
+				awaitCheckpoint(t, dir+"/state/default/p/in/checkpoint-0", log)
+				write(eventsEach / 2)
+				time.Sleep(time.Duration(random.IntN(30)) * time.Millisecond)
+				check(t, command.Process.Kill())
+				_ = command.Wait()
+			}
+			check(t, run("--once").Wait())
+			got := map[int]int{}
+			for line := range strings.Lines(output.String()) {
+				var result struct{ K, N int }
+				check(t, json.Unmarshal([]byte(line), &result))
+				got[result.K] = max(got[result.K], result.N)
+			}
+			if want := "map[0:1000 1:1000 2:1000 3:500]"; fmt.Sprint(got) != want {
+				t.Errorf("the windows had %v different events, want %s:\n%s", got, want, &output)
+			}
+		})
+	}
+}
+
+func awaitCheckpoint(t *testing.T, path string, log *os.File) {
+	t.Helper()
+	size, _ := log.Seek(0, io.SeekCurrent)
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(2 * time.Millisecond) {
+		saved, _ := os.ReadFile(path)
+		if bytes.Contains(saved, fmt.Appendf(nil, `"offset":%d`, size)) {
+			return
+		} else if time.Now().After(deadline) {
+			t.Fatalf("the checkpoint never reached byte %d: %s", size, saved)
+		}
+	}
+}
+
+func TestAnIdleSourceClosesItsWindowsAndCtrlCKeepsThem(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	source := fileSource(writeFile(t, dir, "in", `{"t":0,"k":"a"}`+"\n"+`{"t":3600,"k":"b"}`+"\n"), "streaming")
+	p := writeFile(t, dir, "p.yaml", reducePipeline(source, "{idleSource: {threshold: 20ms, incrementBy: 20ms}}", "window: {fixed: {length: 100ms}}", "{n: count()}"))
+	r := start(t, nil, "run", "--state", dir+"/state", p)
+	r.await(r.stdout, `^\{"k":"a","n":1\}$`)
+	r.pressCtrlC()
+	r.await(r.stderr, "windows stay open for the next run.* windows=1")
+	r.await(r.stderr, `^fold +2 +1 `)
+	check(t, r.Wait())
+	r = start(t, nil, "run", "--once", "--state", dir+"/state", p)
+	r.await(r.stderr, `^fold +0 +1 `)
+	r.await(r.stdout, `^\{"k":"b","n":1\}$`)
+}
+
+func TestNothingIsDeletedBeforeItsWindowIsStored(t *testing.T) {
+	for _, grpc := range []string{"--grpc=false", "--grpc=true"} {
+		t.Run(grpc, func(t *testing.T) {
+			t.Parallel()
+			bucket, dir := testserver.NewS3(t), t.TempDir()
+			const content = `{"t":1,"k":"a"}`
+			_, err := bucket.Client.PutObject(t.Context(), bucket.Bucket, "log", strings.NewReader(content), int64(len(content)), minio.PutObjectOptions{DisableContentSha256: true})
+			check(t, err)
+			source := "args: [source, s3], env: [{name: S3_CODEC, value: json}, {name: S3_DELETE, value: 'true'}, {name: S3_BUCKET, value: " + bucket.Bucket + "}"
+			for name, value := range bucket.Variables("S3_") {
+				source += fmt.Sprintf(", {name: %s, value: %q}", name, value)
+			}
+			text := reducePipeline(source+"]", "{}", "window: {session: {timeout: 1h}}", "{n: count()}")
+			p := writeFile(t, dir, "p.yaml", strings.Replace(text, "[sink, stdout]", "[sink, picky]", 1))
+			isThere := func() bool {
+				_, err := bucket.Client.StatObject(t.Context(), bucket.Bucket, "log", minio.StatObjectOptions{})
+				return err == nil
+			}
+			down := exec.Command("numastash", "run", grpc, "--once", "--give-up-after=200ms", "--set", "fold.AGGREGATE_ADD_FIELD={message: down}", p)
+			if output, _ := down.CombinedOutput(); !bytes.Contains(output, []byte("it is down")) || !isThere() {
+				t.Fatalf("with the sink down, the object is there: %t\n%s", isThere(), output)
+			}
+			if numastash(t, dir, "run", grpc, "--once", p); isThere() {
+				t.Error("the object is not deleted after its result was stored")
+			}
+		})
+	}
+}
+
+func TestHourlyStatusExample(t *testing.T) {
+	t.Parallel()
+	const want = `{"@timestamp":"2026-03-02T09:00:00.000Z","response":200,"requests":3,"bytes":497109}
+{"@timestamp":"2026-03-02T09:00:00.000Z","response":404,"requests":1,"bytes":153}
+{"@timestamp":"2026-03-02T09:00:00.000Z","response":502,"requests":1,"bytes":559}
+{"@timestamp":"2026-03-02T10:00:00.000Z","response":200,"requests":1,"bytes":2210}
+{"@timestamp":"2026-03-02T10:00:00.000Z","response":304,"requests":1,"bytes":null}
+{"@timestamp":"2026-03-02T10:00:00.000Z","response":404,"requests":1,"bytes":153}
+{"@timestamp":"2026-03-02T11:00:00.000Z","response":200,"requests":1,"bytes":7300}
+`
+	for _, grpc := range []string{"--grpc=false", "--grpc=true"} {
+		dir := withExamples(t)
+		numastash(t, dir, "run", grpc, "examples/hourly-status/pipeline.yaml")
+		if got := readFile(t, dir, "out/hourly-status.jsonl"); got != want || !strings.Contains(readFile(t, dir, "out/uncounted.jsonl"), "AH00171") {
+			t.Errorf("%s gives:\n%swant:\n%s", grpc, got, want)
+		}
+	}
+}
+
+// Ten million events in 1,000 groups, all in one window, and for comparison a tenth of them.
+func BenchmarkAggregateMemory(b *testing.B) {
+	const groups, fields = 1000, "{n: count(), sum: sum(v), avg: avg(v), max: max(v), last: last(v)}"
+	for _, events := range []int{1_000_000, 10_000_000} {
+		dir := b.TempDir()
+		file, err := os.Create(filepath.Join(dir, "in"))
+		check(b, err)
+		buffered := bufio.NewWriter(file)
+		for n := range events {
+			fmt.Fprintf(buffered, `{"t":%d,"k":"sensor-%d","v":%d.%02d}`+"\n", n/10_000, n%groups, n%977, n%100)
+		}
+		check(b, buffered.Flush())
+		b.Run(fmt.Sprint(events, "/local"), func(b *testing.B) {
+			command := exec.Command("numastash", "reduce", "aggregate", "--local")
+			_, err := file.Seek(0, io.SeekStart)
+			check(b, err)
+			command.Stdin, command.Env = file, []string{"AGGREGATE_GROUP_BY=k", "AGGREGATE_FIELDS=" + fields}
+			peakMemoryOf(b, command, groups)
+		})
+		b.Run(fmt.Sprint(events, "/run"), func(b *testing.B) {
+			text := reducePipeline(fileSource(file.Name(), "batch"), "{}", "window: {fixed: {length: 1h}}", fields)
+			peakMemoryOf(b, exec.Command("numastash", "run", writeFile(b, dir, "p.yaml", text)), groups)
+		})
+	}
+}
