@@ -3,7 +3,6 @@ package test
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -11,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/minio/minio-go/v7"
 	"golang.org/x/sync/errgroup"
@@ -24,21 +24,31 @@ func peakMemory(b *testing.B, node string, variables map[string]string, wantLine
 	for name, value := range variables {
 		source.Env = append(source.Env, name+"="+value)
 	}
-	source.Stderr = os.Stderr
-	stdout, _ := source.StdoutPipe()
-	check(b, source.Start())
+	peakMemoryOf(b, source, wantLines)
+}
+
+type lineCounter int
+
+func (c *lineCounter) Write(p []byte) (int, error) {
+	*c += lineCounter(bytes.Count(p, []byte("\n")))
+	return len(p), nil
+}
+
+func peakMemoryOf(b *testing.B, command *exec.Cmd, wantLines int) {
+	var lines lineCounter
+	command.Stdout, command.Stderr = &lines, os.Stderr
+	check(b, command.Start())
 	// The rusage of a child starts at its parent's peak, so the kernel is asked while it lives.
-	highWaterMark, peak, lines := regexp.MustCompile(`VmHWM:\s+(\d+)`), 0, 0
-	for chunk, err := make([]byte, 1<<20), error(nil); err == nil; {
-		var n int
-		n, err = io.ReadFull(stdout, chunk)
-		lines += bytes.Count(chunk[:n], []byte("\n"))
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", source.Process.Pid))
-		if groups := highWaterMark.FindSubmatch(status); groups != nil {
-			peak, _ = strconv.Atoi(string(groups[1]))
+	highWaterMark, peak := regexp.MustCompile(`VmHWM:\s+(\d+)`), 0
+	for ; ; time.Sleep(2 * time.Millisecond) {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", command.Process.Pid))
+		groups := highWaterMark.FindSubmatch(status)
+		if groups == nil {
+			break
 		}
+		peak, _ = strconv.Atoi(string(groups[1]))
 	}
-	if check(b, source.Wait()); lines != wantLines {
+	if check(b, command.Wait()); int(lines) != wantLines {
 		b.Fatalf("it printed %d lines, want %d", lines, wantLines)
 	}
 	b.ReportMetric(float64(peak)/1024, "peak-MiB")

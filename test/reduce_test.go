@@ -60,11 +60,15 @@ func TestKillsWithAWindowOpenLoseNothing(t *testing.T) {
 			log, err := os.Create(filepath.Join(dir, "in"))
 			check(t, err)
 			p := writeFile(t, dir, "p.yaml", reducePipeline(fileSource(log.Name(), "streaming"), "{}", c.groupBy, "{n: count_distinct(t)}"))
+			sockets, err := os.MkdirTemp("", "k") //nolint:usetesting // a socket's path must be short
+			check(t, err)
+			t.Cleanup(func() { _ = os.RemoveAll(sockets) })
 			var output bytes.Buffer
 			run := func(flags ...string) *exec.Cmd {
 				command := exec.Command("numastash", append([]string{"run", c.grpc, "--state", dir + "/state", p}, flags...)...)
-				command.Stdout, command.Env = &output, append(os.Environ(), "TMPDIR="+os.TempDir())
+				command.Stdout, command.Env = &output, append(os.Environ(), "TMPDIR="+sockets)
 				check(t, command.Start())
+				t.Cleanup(func() { _ = command.Process.Kill() })
 				return command
 			}
 			next := 0
@@ -101,7 +105,7 @@ func awaitCheckpoint(t *testing.T, path string, log *os.File) {
 	size, _ := log.Seek(0, io.SeekCurrent)
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(2 * time.Millisecond) {
 		saved, _ := os.ReadFile(path)
-		if bytes.Contains(saved, fmt.Appendf(nil, `"offset":%d`, size)) {
+		if bytes.Contains(saved, fmt.Appendf(nil, `"offset":%d`, size-1)) { // a JSON value ends before its newline
 			return
 		} else if time.Now().After(deadline) {
 			t.Fatalf("the checkpoint never reached byte %d: %s", size, saved)

@@ -43,7 +43,7 @@ func ReadAll(ctx context.Context, store Store, name string) ([]byte, error) {
 
 // Settings are the variables under the prefix STATE_.
 type Settings struct {
-	URL      string        `desc:"Where checkpoints and journals are kept: file:///dir, s3://bucket/prefix, or none."`
+	URL      string        `desc:"Where checkpoints, journals and the open windows of run are kept: file:///dir, s3://bucket/prefix, or none."`
 	Interval time.Duration `default:"5s" desc:"How often a source saves its checkpoint. It does so at its end too."`
 	Reset    string        `desc:"Each new value makes a source drop its checkpoint, once, and start from the beginning."`
 	objectstore.Connection
