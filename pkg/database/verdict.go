@@ -36,7 +36,7 @@ type judged struct {
 func (j judged) Unwrap() error { return j.error }
 
 func (j judged) Is(target error) bool {
-	return j.verdict == target || j.verdict == ErrDuplicate && target == ErrRefused //nolint:errorlint // they are never wrapped here
+	return j.verdict == target || j.verdict == ErrDuplicate && target == ErrRefused
 }
 
 // explain describes a statement's error, and gives it its verdict.

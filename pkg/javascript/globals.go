@@ -56,9 +56,6 @@ func (r *run) find(name string) goja.Value {
 	if variable := r.event.Variable(name); variable != nil {
 		return r.reader.read(name, variable)
 	}
-	if text, ok := r.variables[name]; ok {
-		return r.vm.ToValue(text)
-	}
 	return nil
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/parser"
 
-	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/script"
 )
@@ -21,12 +20,11 @@ const scriptName = "script"
 
 // Program is a compiled script. It is safe for concurrent use.
 type Program struct {
-	code      *goja.Program
-	usesFlat  bool
-	timeout   time.Duration
-	timedOut  error
-	setup     *node.Setup
-	variables map[string]string // the container's
+	code     *goja.Program
+	usesFlat bool
+	timeout  time.Duration
+	timedOut error
+	setup    *node.Setup
 }
 
 // Compile reads and compiles a node's script. Its errors blame the settings.
@@ -39,12 +37,7 @@ func Compile(settings script.Settings, setup *node.Setup) (*Program, error) {
 	code, wrong := compile(text)
 	longestTimeout = max(longestTimeout, settings.Timeout)
 	boundRegexps(longestTimeout) // for any script's new RegExp
-	p := &Program{code: code, usesFlat: strings.Contains(text, "flat"), timeout: settings.Timeout, timedOut: settings.TimedOut(), setup: setup, variables: map[string]string{}}
-	for variable := range setup.Variables().All() {
-		if name, ok := strings.CutPrefix(variable, event.VariablePrefix); ok {
-			p.variables[name] = setup.Variables().Get(variable)
-		}
-	}
+	p := &Program{code: code, usesFlat: strings.Contains(text, "flat"), timeout: settings.Timeout, timedOut: settings.TimedOut(), setup: setup}
 	return p, errors.Join(err, settings.Wrong(wrong))
 }
 

@@ -26,6 +26,9 @@ type check struct {
 }
 
 func (r *rule) read(block config.Block) error {
+	if !block.IsHash() {
+		return errors.New("write a list of hashes, such as [{field: id, not_null: true}]")
+	}
 	r.action = "fail"
 	var least, most bound
 	err := block.Read(map[string]func(config.Block) error{
