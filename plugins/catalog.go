@@ -45,6 +45,7 @@ import (
 	filesink "github.com/numastash/numastash/plugins/sink/file"
 	jdbcsink "github.com/numastash/numastash/plugins/sink/jdbc"
 	kafkasink "github.com/numastash/numastash/plugins/sink/kafka"
+	mqttsink "github.com/numastash/numastash/plugins/sink/mqtt"
 	s3sink "github.com/numastash/numastash/plugins/sink/s3"
 	"github.com/numastash/numastash/plugins/sink/stdout"
 	"github.com/numastash/numastash/plugins/source/api"
@@ -53,6 +54,7 @@ import (
 	"github.com/numastash/numastash/plugins/source/jdbc"
 	kafkasource "github.com/numastash/numastash/plugins/source/kafka"
 	"github.com/numastash/numastash/plugins/source/logsearch"
+	mqttsource "github.com/numastash/numastash/plugins/source/mqtt"
 	s3source "github.com/numastash/numastash/plugins/source/s3"
 	"github.com/numastash/numastash/plugins/source/stdin"
 )
@@ -66,6 +68,7 @@ func Catalog() node.Catalog {
 		jdbc.Node,
 		kafkasource.Node,
 		logsearch.Node,
+		mqttsource.Node,
 		s3source.ObjectStorage,
 		s3source.Node,
 		stdin.Node,
@@ -114,6 +117,7 @@ func Catalog() node.Catalog {
 		filesink.Node,
 		jdbcsink.Node,
 		kafkasink.Node,
+		mqttsink.Node,
 		s3sink.ObjectStorage,
 		s3sink.Node,
 		stdout.Node,

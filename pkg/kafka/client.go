@@ -83,7 +83,7 @@ func (c *Connection) prepare(ctx context.Context, socket *net.TCPConn, address s
 	if err != nil || !c.usesTLS() {
 		return socket, err
 	}
-	configuration, err := c.tlsConfig(address)
+	configuration, err := c.TLSConfig(address)
 	if err != nil {
 		return nil, explained{retry.Misconfigured(err)}
 	}

@@ -2,9 +2,7 @@
 package kafka
 
 import (
-	"crypto/tls"
 	"errors"
-	"fmt"
 	"net"
 	"strconv"
 	"strings"
@@ -25,9 +23,7 @@ type Connection struct {
 	SASLMechanism    string        `oneof:"plain,scram-sha-256,scram-sha-512" desc:"How to log in."`
 	SASLUsername     string        `desc:"The name to log in with."`
 	SASLPassword     config.Secret `desc:"The password to log in with."`
-	TLSCaFile        string        `desc:"A PEM file of the authorities to trust instead of the system's."`
-	TLSCertFile      string        `desc:"A PEM file with this client's certificate, for mutual TLS."`
-	TLSKeyFile       string        `desc:"A PEM file with that certificate's key."`
+	network.TLSFiles
 
 	RequestTimeoutMs     Millis `default:"40000" desc:"How long a request may take. It also bounds all that a sink does for one batch."`
 	RetryBackoffMs       Millis `default:"100" desc:"The first pause after a broker has answered with an error. It doubles up to a second."`
@@ -59,32 +55,7 @@ func (c *Connection) Check() error {
 			errs = append(errs, config.Wrongf(option[0], "needs SECURITY_PROTOCOL=sasl_ssl or sasl_plaintext"))
 		}
 	}
-	for _, option := range [][2]string{{"TLS_CA_FILE", c.TLSCaFile}, {"TLS_CERT_FILE", c.TLSCertFile}, {"TLS_KEY_FILE", c.TLSKeyFile}} {
-		if !c.usesTLS() && option[1] != "" {
-			errs = append(errs, config.Wrongf(option[0], "needs SECURITY_PROTOCOL=ssl or sasl_ssl"))
-		}
-	}
-	if (c.TLSCertFile == "") != (c.TLSKeyFile == "") {
-		errs = append(errs, config.Wrongf("TLS_KEY_FILE", "and TLS_CERT_FILE go together"))
-	}
-	return errors.Join(errs...)
-}
-
-// tlsConfig reads the files for each connection, so that renewed certificates need no restart.
-func (c *Connection) tlsConfig(address string) (*tls.Config, error) {
-	configuration, err := network.TrustFile(c.TLSCaFile)
-	if err != nil {
-		return nil, fmt.Errorf("TLS_CA_FILE: %w", err)
-	}
-	if c.TLSCertFile != "" {
-		certificate, err := tls.LoadX509KeyPair(c.TLSCertFile, c.TLSKeyFile)
-		if err != nil {
-			return nil, fmt.Errorf("TLS_CERT_FILE and TLS_KEY_FILE: %w", err)
-		}
-		configuration.Certificates = []tls.Certificate{certificate}
-	}
-	configuration.ServerName, _, err = net.SplitHostPort(address)
-	return configuration, err
+	return errors.Join(append(errs, c.CheckTLS(c.usesTLS(), "SECURITY_PROTOCOL=ssl or sasl_ssl"))...)
 }
 
 func (c *Connection) mechanism() (sasl.Mechanism, error) {

@@ -40,6 +40,12 @@ type Grouped interface {
 	Partitions() (active []int32, total int32)
 }
 
+// Sharded is a source that keeps no checkpoint, and that some settings let split its work by [Output.Shard].
+type Sharded interface {
+	// CheckShards says why there cannot be more than one shard, or returns nil.
+	CheckShards() error
+}
+
 // Bounded is a source that some settings, such as an END, make a batch by default.
 type Bounded interface {
 	IsBounded() bool

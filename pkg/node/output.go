@@ -38,7 +38,9 @@ func (s *sourceSettings) complete(d *Definition, source Source, scope *config.Sc
 		s.Mode = "batch"
 	}
 	errs := []error{s.Check(scope.Given)}
-	if _, splits := source.(Resumable); s.Shards > 1 && !splits && source != nil {
+	if sharded, ok := source.(Sharded); ok && s.Shards > 1 {
+		errs = append(errs, config.Wrong("SHARDS", sharded.CheckShards()))
+	} else if _, splits := source.(Resumable); s.Shards > 1 && !splits && source != nil {
 		errs = append(errs, config.Wrongf("SHARDS", "this source does not split its work into shards"))
 	}
 	return errors.Join(errs...)

@@ -1,0 +1,72 @@
+package network
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/retry"
+)
+
+// TLSFiles is the settings that a broker's client embeds.
+type TLSFiles struct {
+	TLSCaFile   string `desc:"A PEM file of the authorities to trust instead of the system's."`
+	TLSCertFile string `desc:"A PEM file with this client's certificate, for mutual TLS."`
+	TLSKeyFile  string `desc:"A PEM file with that certificate's key."`
+}
+
+// CheckTLS refuses files that would be ignored. The setting in needs is the one that turns TLS on.
+func (f *TLSFiles) CheckTLS(isUsed bool, needs string) error {
+	var errs []error
+	for _, option := range [][2]string{{"TLS_CA_FILE", f.TLSCaFile}, {"TLS_CERT_FILE", f.TLSCertFile}, {"TLS_KEY_FILE", f.TLSKeyFile}} {
+		if !isUsed && option[1] != "" {
+			errs = append(errs, config.Wrongf(option[0], "needs %s", needs))
+		}
+	}
+	if (f.TLSCertFile == "") != (f.TLSKeyFile == "") {
+		errs = append(errs, config.Wrongf("TLS_KEY_FILE", "and TLS_CERT_FILE go together"))
+	}
+	return errors.Join(errs...)
+}
+
+// TLSConfig reads the files for each connection, so that renewed certificates need no restart.
+func (f *TLSFiles) TLSConfig(address string) (*tls.Config, error) {
+	configuration, err := TrustFile(f.TLSCaFile)
+	if err != nil {
+		return nil, fmt.Errorf("TLS_CA_FILE: %w", err)
+	}
+	if f.TLSCertFile != "" {
+		certificate, err := tls.LoadX509KeyPair(f.TLSCertFile, f.TLSKeyFile)
+		if err != nil {
+			return nil, fmt.Errorf("TLS_CERT_FILE and TLS_KEY_FILE: %w", err)
+		}
+		configuration.Certificates = []tls.Certificate{certificate}
+	}
+	configuration.ServerName, _, err = net.SplitHostPort(address)
+	return configuration, err
+}
+
+// Dial opens a TCP connection, with or without TLS. A failure of TLS is [retry.Misconfigured].
+func (f *TLSFiles) Dial(ctx context.Context, address string, usesTLS bool) (net.Conn, error) {
+	if !usesTLS {
+		return new(net.Dialer).DialContext(ctx, "tcp", address)
+	}
+	configuration, err := f.TLSConfig(address)
+	if err != nil {
+		return nil, retry.Misconfigured(err)
+	}
+	connection, err := (&tls.Dialer{Config: configuration}).DialContext(ctx, "tcp", address)
+	return connection, cmp.Or(MarkTLS(err), err)
+}
+
+// MarkTLS is [ExplainTLS], marked as [retry.Misconfigured].
+func MarkTLS(err error) error {
+	if explained := ExplainTLS(err); explained != nil {
+		return retry.Misconfigured(explained)
+	}
+	return nil
+}

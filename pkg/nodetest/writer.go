@@ -1,0 +1,42 @@
+package nodetest
+
+import (
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+// NewWriter makes a sink that has a fallback, from options without their prefix. Later ones win.
+func NewWriter(tb testing.TB, d *node.Definition, options ...map[string]string) (*node.Writer, error) {
+	all := map[string]string{"ON_REJECT": "fallback"}
+	for _, some := range options {
+		maps.Copy(all, some)
+	}
+	variables := map[string]string{}
+	for name, value := range all {
+		variables[config.Prefix(d.Name)+name], variables[name] = value, value // some are named by placeholders
+	}
+	writer, err := (&node.Host{Variables: config.NewVariables(variables, nil)}).NewWriter(d)
+	if err == nil {
+		tb.Cleanup(func() { _ = writer.Close() }) // a test that cares calls Close
+	}
+	return writer, err
+}
+
+// Answers writes one batch. It returns a word for each answer, stored, retry or rejected, and all the reasons.
+func Answers(tb testing.TB, writer *node.Writer, payloads ...string) (answers, reasons string) {
+	tb.Helper()
+	results, err := writer.Write(tb.Context(), Messages(payloads...))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	var words []string
+	for _, result := range results {
+		words = append(words, map[node.Status]string{node.Stored: "stored", node.Failed: "retry", node.Fallback: "rejected"}[result.Status])
+		reasons += result.Reason
+	}
+	return strings.Join(words, " "), reasons
+}

@@ -1,0 +1,106 @@
+package mqtt
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/eclipse/paho.golang/packets"
+
+	"github.com/numastash/numastash/pkg/mqtt"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+// message is an event on its way.
+type message struct {
+	event  int
+	packet *packets.Publish
+}
+
+// flight publishes one batch, with as many messages under way as the broker allows.
+type flight struct {
+	*sink
+	batch   *node.Delivery
+	unsent  []message
+	waiting map[uint16]int // events, by the number of their packet
+	lastID  uint16
+}
+
+func (f *flight) run(ctx context.Context) error {
+	timeout := time.NewTimer(f.RequestTimeout)
+	for f.send(); len(f.waiting) > 0; f.send() {
+		timeout.Reset(f.RequestTimeout)
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-timeout.C:
+			return fmt.Errorf("the broker has acknowledged nothing for %s (REQUEST_TIMEOUT)", f.RequestTimeout)
+		case packet, isOpen := <-f.conn.Incoming:
+			if !isOpen {
+				return f.conn.Err()
+			}
+			f.receive(packet)
+		}
+	}
+	return nil
+}
+
+func (f *flight) send() {
+	window := math.MaxUint16
+	if own := f.conn.Welcome.Properties.ReceiveMaximum; own != nil && *own > 0 && f.qos() > 0 {
+		window = int(*own)
+	}
+	for len(f.unsent) > 0 && len(f.waiting) < window {
+		f.lastID = f.lastID%math.MaxUint16 + 1
+		if _, isTaken := f.waiting[f.lastID]; isTaken {
+			continue
+		}
+		next := f.unsent[0]
+		next.packet.PacketID, f.waiting[f.lastID], f.unsent = f.lastID, next.event, f.unsent[1:]
+		f.conn.Send(next.packet)
+	}
+	if f.qos() == 0 && len(f.waiting) > 0 {
+		f.conn.Sync()
+	}
+}
+
+func (f *flight) receive(packet packets.Packet) {
+	switch answer := packet.(type) {
+	case *packets.Pingresp:
+		clear(f.waiting)
+	case *packets.Puback:
+		f.settle(answer.PacketID, mqtt.Reason(answer.ReasonCode))
+	case *packets.Pubcomp:
+		f.settle(answer.PacketID, mqtt.Reason(answer.ReasonCode))
+	case *packets.Pubrec:
+		if reason := mqtt.Reason(answer.ReasonCode); reason >= mqtt.FirstRefusal {
+			f.settle(answer.PacketID, reason)
+		} else {
+			f.conn.Send(&packets.Pubrel{PacketID: answer.PacketID})
+		}
+	}
+}
+
+func (f *flight) settle(id uint16, reason mqtt.Reason) {
+	event, isWaiting := f.waiting[id]
+	if delete(f.waiting, id); !isWaiting || reason < mqtt.FirstRefusal {
+		return
+	}
+	err := fmt.Errorf("the broker refuses the message: %w", reason)
+	if reason == mqtt.PacketTooLarge || reason == mqtt.PayloadInvalid || reason == mqtt.TopicInvalid && !f.Topic.IsConstant() {
+		f.batch.Reject(event, err)
+	} else {
+		f.batch.Retry(event, err)
+	}
+}
+
+// abandon has all that is not acknowledged tried again.
+func (f *flight) abandon(err error) {
+	for _, event := range f.waiting {
+		f.batch.Retry(event, err)
+	}
+	for _, m := range f.unsent {
+		f.batch.Retry(m.event, err)
+	}
+}

@@ -1,0 +1,140 @@
+package mqtt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/eclipse/paho.golang/packets"
+
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/mqtt"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+// reader reads one session, over one connection after another.
+type reader struct {
+	*source
+	out        *node.Output
+	arena      *event.Arena
+	session    mqtt.Session
+	hasSession bool
+	warnOfOld  sync.Once
+
+	conn     *mqtt.Conn
+	messages []event.Message
+	receipts []packets.Packet
+}
+
+const mostGathered = 500
+
+func (r *reader) read(ctx context.Context) (err error) {
+	if r.conn, err = r.Dial(ctx, r.session); err != nil {
+		return err
+	}
+	defer r.conn.Close()
+	r.messages, r.receipts = nil, nil
+	if r.hasSession && !r.conn.Welcome.SessionPresent {
+		lost := errors.New("the broker has lost it, with all that was published while the source was away")
+		if err := r.out.Fail(node.Input{Name: "the session " + r.session.ClientID}, lost); err != nil {
+			return err
+		}
+	}
+	r.hasSession = r.session.Expiry > 0
+	r.conn.Send(r.subscription(r.SharedGroup, packets.RetainSendOnSubscribeIfNew))
+	if err = r.forward(ctx); ctx.Err() != nil {
+		r.out.Settle() // what stays unacknowledged comes again
+	}
+	return err
+}
+
+// forward returns nil at the end of a batch: when the broker has had all receipts, stays silent, and still answers.
+func (r *reader) forward(ctx context.Context) error {
+	var silence <-chan time.Time
+	for isSettled := true; ; {
+		if !r.out.Streams() {
+			silence = time.After(r.BatchIdle)
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-silence:
+			if isSettled {
+				r.conn.Sync()
+			} else if isSettled = r.out.Settle(); !isSettled {
+				return context.Canceled
+			}
+		case packet, isOpen := <-r.conn.Incoming:
+			switch packet := packet.(type) {
+			case *packets.Publish:
+				r.gather(packet)
+				isSettled = false
+			case *packets.Pubrel:
+				r.conn.Send(&packets.Pubcomp{PacketID: packet.PacketID})
+			case *packets.Suback:
+				if err := r.checkGrants(packet); err != nil {
+					return err
+				}
+			case *packets.Pingresp:
+				if isSettled {
+					return nil
+				}
+			}
+			if len(r.conn.Incoming) == 0 || max(len(r.messages), len(r.receipts)) >= mostGathered {
+				if err := r.flush(); err != nil || !isOpen {
+					return cmp.Or(err, r.conn.Err())
+				}
+			}
+		}
+	}
+}
+
+func (r *reader) gather(p *packets.Publish) {
+	switch p.QoS {
+	case 1:
+		r.receipts = append(r.receipts, &packets.Puback{PacketID: p.PacketID})
+	case 2:
+		r.receipts = append(r.receipts, &packets.Pubrec{PacketID: p.PacketID})
+	}
+	if slices.ContainsFunc(r.Topics, func(filter string) bool { return mqtt.Matches(filter, p.Topic) }) {
+		r.messages = append(r.messages, r.message(p))
+		return
+	}
+	r.warnOfOld.Do(func() {
+		r.setup.Log.Warn("the session still has a subscription that is not among the topics; its messages are skipped", "topic", p.Topic)
+	})
+}
+
+// flush ties the receipts to this connection, because on another their numbers may stand for other messages.
+func (r *reader) flush() error {
+	conn, messages, receipts := r.conn, r.messages, r.receipts
+	r.messages, r.receipts = nil, nil
+	if err := r.out.Send(messages...); err != nil || len(receipts) == 0 {
+		return err
+	}
+	return r.out.AfterAck(func() { conn.Send(receipts...) })
+}
+
+func (r *reader) message(p *packets.Publish) event.Message {
+	r.arena.Recycle()
+	metadata, fields := r.arena.NewObject(), r.arena.NewObject()
+	fields.Put("topic", r.arena.NewString(p.Topic))
+	fields.Put("qos", r.arena.NewInt(int64(p.QoS)))
+	fields.Put("retained", r.arena.NewBool(p.Retain))
+	metadata.Put("mqtt", fields)
+	m := event.Message{Payload: p.Payload, Metadata: metadata.AppendJSON(nil)}
+	if len(p.Properties.User) > 0 {
+		m.Headers = map[string]string{}
+	}
+	for _, property := range p.Properties.User {
+		name, value := event.ValidText(property.Key), event.ValidText(property.Value)
+		if earlier, repeated := m.Headers[name]; repeated {
+			value = earlier + "," + value
+		}
+		m.Headers[name] = value
+	}
+	return m
+}
