@@ -44,18 +44,17 @@ func TestMQTTSinkConforms(t *testing.T) {
 
 func TestMQTTSinkAnswers(t *testing.T) {
 	t.Parallel()
-	for _, qos := range []string{"0", "1", "2"} {
-		m := testserver.NewMosquitto(t, "message_size_limit 100", "acl_file "+writeFile(t, t.TempDir(), "acl", "topic deny out/secret\ntopic out/+\n"))
+	for qos, most := range map[string]string{"0": "100", "1": "1000", "2": "1000"} { // with QoS 0 the broker has no way to refuse
+		m := testserver.NewMosquitto(t, "message_size_limit 100", "queue_qos0_messages true", "acl_file "+writeFile(t, t.TempDir(), "acl", "topic deny out/secret\ntopic out/+\n"))
 		recorded := m.Record("%t %q")
-		sink, err := nodetest.NewWriter(t, mqttsink.Node, map[string]string{"BROKER": m.Address, "TOPIC": "out/%{id}", "QOS": qos, "MAX_MESSAGE_BYTES": "100"})
+		sink, err := nodetest.NewWriter(t, mqttsink.Node, map[string]string{"BROKER": m.Address, "TOPIC": "out/%{id}", "QOS": qos, "MAX_MESSAGE_BYTES": most})
 		check(t, err)
-		got, reasons := nodetest.Answers(t, sink, `{"id":"a/#"}`, `{}`, `{"id":"secret"}`, `{"id":"`+strings.Repeat("x", 100)+`"}`, `{"id":"\u0000+"}`)
-		want := "stored rejected retry rejected stored"
-		if qos == "0" { // the broker has no way to refuse
-			want = "stored rejected stored rejected stored"
-		}
-		if topics := recorded(); got != want || !slices.Equal(topics, []string{"out/a%2F%23 " + qos, "out/%00%2B " + qos}) {
+		got, reasons := nodetest.Answers(t, sink, `{"id":"`+strings.Repeat("x", 100)+`"}`, `{"id":"a/#"}`, `{}`, `{"id":"\u0000+"}`)
+		if topics := recorded(); got != "rejected stored rejected stored" || !slices.Equal(topics, []string{"out/a%2F%23 " + qos, "out/%00%2B " + qos}) {
 			t.Errorf("QoS %s: %s (%s), and the broker has %q", qos, got, reasons, topics)
+		}
+		if got, reason := nodetest.Answers(t, sink, `{"id":"secret"}`); qos != "0" && (got != "retry" || !strings.Contains(reason, "not authorized")) {
+			t.Errorf("QoS %s: a forbidden topic gives %s: %s", qos, got, reason)
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 )
 
 // NewWriter makes a sink that has a fallback, from options without their prefix. Later ones win.
+// $NAME is any other variable of the container.
 func NewWriter(tb testing.TB, d *node.Definition, options ...map[string]string) (*node.Writer, error) {
 	all := map[string]string{"ON_REJECT": "fallback"}
 	for _, some := range options {
@@ -17,7 +18,11 @@ func NewWriter(tb testing.TB, d *node.Definition, options ...map[string]string) 
 	}
 	variables := map[string]string{}
 	for name, value := range all {
-		variables[config.Prefix(d.Name)+name], variables[name] = value, value // some are named by placeholders
+		if plain, isPlain := strings.CutPrefix(name, "$"); isPlain {
+			variables[plain] = value
+		} else {
+			variables[config.Prefix(d.Name)+name] = value
+		}
 	}
 	writer, err := (&node.Host{Variables: config.NewVariables(variables, nil)}).NewWriter(d)
 	if err == nil {

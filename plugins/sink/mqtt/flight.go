@@ -3,7 +3,9 @@ package mqtt
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/eclipse/paho.golang/packets"
@@ -23,8 +25,10 @@ type flight struct {
 	*sink
 	batch   *node.Delivery
 	unsent  []message
-	waiting map[uint16]int // events, by the number of their packet
+	waiting map[uint16]message // by the number of the packet
 	lastID  uint16
+	// hasRejected explains a broker that hangs up, as Mosquitto does after a refusal.
+	hasRejected bool
 }
 
 func (f *flight) run(ctx context.Context) error {
@@ -37,13 +41,31 @@ func (f *flight) run(ctx context.Context) error {
 		case <-timeout.C:
 			return fmt.Errorf("the broker has acknowledged nothing for %s (REQUEST_TIMEOUT)", f.RequestTimeout)
 		case packet, isOpen := <-f.conn.Incoming:
-			if !isOpen {
-				return f.conn.Err()
+			if isOpen {
+				f.receive(packet)
+			} else if err := f.resume(ctx); err != nil {
+				return err
 			}
-			f.receive(packet)
 		}
 	}
 	return nil
+}
+
+// resume goes on over a new connection, if it was a rejected message that ended the last.
+func (f *flight) resume(ctx context.Context) (err error) {
+	if !f.hasRejected {
+		return f.conn.Err()
+	}
+	f.recall()
+	f.hasRejected = false
+	f.conn, err = f.dial(ctx, f.ClientID)
+	return err
+}
+
+// recall makes all that is not acknowledged unsent again.
+func (f *flight) recall() {
+	f.unsent = append(slices.SortedFunc(maps.Values(f.waiting), func(a, b message) int { return a.event - b.event }), f.unsent...)
+	clear(f.waiting)
 }
 
 func (f *flight) send() {
@@ -57,7 +79,7 @@ func (f *flight) send() {
 			continue
 		}
 		next := f.unsent[0]
-		next.packet.PacketID, f.waiting[f.lastID], f.unsent = f.lastID, next.event, f.unsent[1:]
+		next.packet.PacketID, f.waiting[f.lastID], f.unsent = f.lastID, next, f.unsent[1:]
 		f.conn.Send(next.packet)
 	}
 	if f.qos() == 0 && len(f.waiting) > 0 {
@@ -83,23 +105,22 @@ func (f *flight) receive(packet packets.Packet) {
 }
 
 func (f *flight) settle(id uint16, reason mqtt.Reason) {
-	event, isWaiting := f.waiting[id]
+	m, isWaiting := f.waiting[id]
 	if delete(f.waiting, id); !isWaiting || reason < mqtt.FirstRefusal {
 		return
 	}
 	err := fmt.Errorf("the broker refuses the message: %w", reason)
 	if reason == mqtt.PacketTooLarge || reason == mqtt.PayloadInvalid || reason == mqtt.TopicInvalid && !f.Topic.IsConstant() {
-		f.batch.Reject(event, err)
+		f.batch.Reject(m.event, err)
+		f.hasRejected = true
 	} else {
-		f.batch.Retry(event, err)
+		f.batch.Retry(m.event, err)
 	}
 }
 
 // abandon has all that is not acknowledged tried again.
 func (f *flight) abandon(err error) {
-	for _, event := range f.waiting {
-		f.batch.Retry(event, err)
-	}
+	f.recall()
 	for _, m := range f.unsent {
 		f.batch.Retry(m.event, err)
 	}

@@ -118,7 +118,7 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) (err error) {
 			return err
 		}
 	}
-	f := flight{sink: s, batch: batch, waiting: map[uint16]int{}}
+	f := flight{sink: s, batch: batch, waiting: map[uint16]message{}}
 	for i, e := range batch.Events {
 		if packet, err := s.packet(e); err != nil {
 			batch.Reject(i, err)
