@@ -6,10 +6,9 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strconv"
 	"sync"
 	"time"
-
-	"github.com/numastash/numastash/pkg/retry"
 )
 
 // LazyClient returns a client that is made at its first use. It follows no redirect, which would take credentials along.
@@ -18,7 +17,7 @@ func LazyClient(caFile string, timeout time.Duration) func() (*http.Client, erro
 		trust, err := TrustFile(caFile)
 		return &http.Client{
 			Timeout:       timeout,
-			Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: trust, IdleConnTimeout: time.Minute},
+			Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: trust, IdleConnTimeout: time.Minute, MaxIdleConnsPerHost: 128},
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		}, err
 	})
@@ -37,8 +36,8 @@ type Reply struct {
 // Exchange sends a request and reads the reply. A failure of TLS is [retry.Misconfigured].
 func Exchange(client *http.Client, request *http.Request, maxBytes int) (*Reply, error) {
 	response, err := client.Do(request)
-	if explained := ExplainTLS(err); explained != nil {
-		return nil, retry.Misconfigured(explained)
+	if explained := MarkTLS(err); explained != nil {
+		return nil, explained
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", request.URL.Host, WithoutURL(err))
 	}
@@ -48,6 +47,16 @@ func Exchange(client *http.Client, request *http.Request, maxBytes int) (*Reply,
 		return nil, fmt.Errorf("the reply was cut short: %w", err)
 	}
 	return &Reply{response.StatusCode, response.Header, response.Request.URL, body, len(body) > maxBytes}, nil
+}
+
+// RetryAfter returns the wait that such a header asks for, or 0.
+func RetryAfter(header string) time.Duration {
+	if seconds, err := strconv.ParseInt(header, 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second
+	} else if at, err := http.ParseTime(header); err == nil {
+		return time.Until(at)
+	}
+	return 0
 }
 
 // WithoutURL leaves out of an error the URL, which may hold a secret.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"strconv"
 	"time"
 
+	"github.com/numastash/numastash/pkg/network"
 	"github.com/numastash/numastash/pkg/nhn"
 	"github.com/numastash/numastash/pkg/timefmt"
 )
@@ -58,7 +58,7 @@ func (e *RateLimit) Unwrap() error { return e.Err }
 
 // Limited returns the rate limit of a reply, which may have a Retry-After header.
 func Limited(err error, retryAfter string) *RateLimit {
-	return &RateLimit{Err: err, Wait: waitOf(retryAfter)}
+	return &RateLimit{Err: err, Wait: network.RetryAfter(retryAfter)}
 }
 
 type unavailable struct {
@@ -70,16 +70,7 @@ func (e unavailable) Unwrap() error { return e.error }
 
 // Unavailable marks an outage whose reply may have a Retry-After header. Unlike a rate limit, it counts as a failure.
 func Unavailable(err error, retryAfter string) error {
-	return unavailable{err, waitOf(retryAfter)}
-}
-
-func waitOf(retryAfter string) time.Duration {
-	if seconds, err := strconv.ParseInt(retryAfter, 10, 32); err == nil {
-		return time.Duration(seconds) * time.Second
-	} else if at, err := http.ParseTime(retryAfter); err == nil {
-		return time.Until(at)
-	}
-	return 0
+	return unavailable{err, network.RetryAfter(retryAfter)}
 }
 
 // FromNHN marks NHN Cloud's refusal, if it is a [RateLimit] or [Unavailable].

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"sync"
-	"time"
 
 	"github.com/antchfx/xmlquery"
 	"github.com/antchfx/xpath"
@@ -53,8 +52,8 @@ func (f *filter) evaluate(e *event.Event, q *query, document *xmlquery.Node) (*e
 	expression := q.compiled.Get().(*xpath.Expr)
 	defer q.compiled.Put(expression)
 	results := e.NewArray()
-	limit := &deadline{at: time.Now().Add(f.Timeout)}
-	switch result := expression.Evaluate(&navigator{*xmlquery.CreateXPathNavigator(document), limit}).(type) {
+	navigator := xmldoc.NewNavigator(document, f.Timeout)
+	switch result := expression.Evaluate(navigator).(type) {
 	case string:
 		results.Append(e.NewString(result))
 	case bool:
@@ -63,14 +62,14 @@ func (f *filter) evaluate(e *event.Event, q *query, document *xmlquery.Node) (*e
 		results.Append(number(e, result))
 	case *xpath.NodeIterator:
 		for total := 0; result.MoveNext(); {
-			text := textOf(result.Current().(*navigator))
+			text := textOf(result.Current().(*xmldoc.Navigator))
 			if total += len(text); total > f.maxBytes { // results may lie inside one another
 				return nil, fmt.Errorf("the results for %s are over the limit of %d bytes (NUMASTASH_MAX_RECORD_BYTES)", q.field, f.maxBytes)
 			}
 			results.Append(e.NewString(text))
 		}
 	}
-	if limit.hasPassed {
+	if navigator.TimedOut() {
 		return nil, fmt.Errorf("the XPath for %s took longer than the limit of %s (TIMEOUT)", q.field, f.Timeout)
 	}
 	return results, nil
@@ -83,7 +82,7 @@ func number(e *event.Event, n float64) *event.Value {
 	return e.NewFloat(n)
 }
 
-func textOf(found *navigator) string {
+func textOf(found *xmldoc.Navigator) string {
 	if kind := found.NodeType(); kind == xpath.ElementNode || kind == xpath.RootNode {
 		return found.Current().OutputXMLWithOptions(xmlquery.WithOutputSelf(), xmlquery.WithPreserveSpace(), xmlquery.WithEmptyTagSupport())
 	}

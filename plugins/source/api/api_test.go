@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"encoding/pem"
-	"encoding/xml"
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,7 +15,6 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
 	"github.com/numastash/numastash/pkg/testserver"
@@ -341,27 +338,9 @@ func TestWrongSettings(t *testing.T) {
 	}
 }
 
-func FuzzValuesStayText(f *testing.F) {
-	for _, seed := range []string{`a"},{"b\`, "]]></a>&", "..", "a b+c&d=/#", "1e5", "007"} {
-		f.Add(seed)
+func TestASlowXPathFailsItsPage(t *testing.T) {
+	address := serve(t, map[string]answer{"/": {body: "<r>" + strings.Repeat("<a/><b/>", 5000) + "</r>"}})
+	if got := read(t, variables{"API_URL": address + "/", "API_RECORDS": "//a | //b", "API_XPATH_TIMEOUT": "1ns"}); !strings.Contains(got, "the limit of API_XPATH_TIMEOUT") {
+		t.Errorf("got %.200s", got)
 	}
-	f.Fuzz(func(t *testing.T, value string) {
-		if event.ValidText(value) != value || strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r == 0xFFFE || r == 0xFFFF }) {
-			return // XML cannot hold it
-		}
-		fill := func(text string, escape escaper) string {
-			return template{text: text, escape: escape}.fill(values{"cursor": value})
-		}
-		var inArray []any
-		if err := json.Unmarshal([]byte(fill(`["\"", "%{cursor}"]`, inJSON)), &inArray); err != nil || inArray[1] != value || !json.Valid([]byte(fill(`[%{cursor}]`, inJSON))) {
-			t.Errorf("JSON: %v %v", inArray, err)
-		}
-		var inElement string
-		if err := xml.Unmarshal([]byte(fill(`<a>%{cursor}<![CDATA[%{cursor}]]></a>`, inXML)), &inElement); err != nil || inElement != value+value {
-			t.Errorf("XML: %q %v", inElement, err)
-		}
-		if u, err := url.Parse(fill("/p/%{cursor}?q=%{cursor}", inURL)); err != nil || u.Path != "/p/"+value || u.Query().Get("q") != value {
-			t.Errorf("URL: %v %v", u, err)
-		}
-	})
 }

@@ -6,26 +6,11 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
 
 	"github.com/numastash/numastash/pkg/network"
-	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/poll"
 	"github.com/numastash/numastash/pkg/retry"
 )
-
-type client struct {
-	http     func() (*http.Client, error)
-	maxBytes int
-}
-
-func newClient(s *settings, setup *node.Setup) *client {
-	return &client{maxBytes: setup.MaxRecordBytes, http: sync.OnceValues(func() (*http.Client, error) {
-		trust, err := network.TrustFile(s.TLSCaFile)
-		transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: trust, IdleConnTimeout: s.RequestTimeout}
-		return &http.Client{Timeout: s.RequestTimeout, Transport: transport, CheckRedirect: checkRedirect}, err
-	})}
-}
 
 func checkRedirect(next *http.Request, earlier []*http.Request) error {
 	const mostRedirects = 10
@@ -49,20 +34,12 @@ func checkSameServer(from, to *url.URL) error {
 	return nil
 }
 
-func (c *client) do(request *http.Request) (*network.Reply, error) {
-	client, err := c.http()
-	if err != nil {
-		return nil, retry.Misconfigured(err)
-	}
-	return network.Exchange(client, request, c.maxBytes)
-}
-
 // refusalIn returns nil for a status of success.
-func refusalIn(r *network.Reply, quote func([]byte) string) error {
+func (s *service) refusalIn(r *network.Reply) error {
 	if r.Status/100 == 2 {
 		return nil
 	}
-	err := fmt.Errorf("%s answers %d %s: %s", r.URL.Host, r.Status, http.StatusText(r.Status), quote(r.Body))
+	err := s.client.Refusal(r)
 	switch retryAfter := r.Header.Get("Retry-After"); {
 	case r.Status == http.StatusTooManyRequests || retryAfter != "" && r.Status == http.StatusForbidden:
 		return poll.Limited(err, retryAfter)

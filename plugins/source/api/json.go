@@ -14,8 +14,8 @@ func (s *service) readJSON(text []byte) (found content, err error) {
 		return found, malformed{fmt.Errorf("the reply is not JSON: %w", err)}
 	}
 	document := &jsonselect.Document{Root: root}
-	for _, selected := range document.Select(s.Records.json) {
-		if selected.Kind() == event.Array && s.Records.json.Query().Singular() != nil {
+	for _, selected := range document.Select(s.Records.JSON) {
+		if selected.Kind() == event.Array && s.Records.JSON.Query().Singular() != nil {
 			for _, element := range selected.Elements() {
 				found.add(arena, element)
 			}
@@ -26,8 +26,8 @@ func (s *service) readJSON(text []byte) (found content, err error) {
 	if err := s.judgeJSON(document, len(found.records) > 0); err != nil {
 		return found, err
 	}
-	if s.Next.json != nil {
-		if next := document.Select(s.Next.json); len(next) > 0 && next[0].Kind() != event.Null && next[0].Kind() != event.Bool {
+	if s.Next.JSON != nil {
+		if next := document.Select(s.Next.JSON); len(next) > 0 && next[0].Kind() != event.Null && next[0].Kind() != event.Bool {
 			found.next = next[0].Text()
 		}
 	}

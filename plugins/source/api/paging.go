@@ -55,13 +55,13 @@ func (p *pager) ask(ctx context.Context) (*network.Reply, error) {
 	if p.Paging == "link" {
 		link = p.token
 	}
-	request, err := p.request.build(ctx, values{
+	request, err := p.request.fill(values{
 		"from": p.from, "to": p.to, "page": strconv.Itoa(p.FirstPage + p.pages), "offset": strconv.Itoa(p.offset), "cursor": p.token,
 	}, link)
 	if err != nil {
 		return nil, retry.Misconfigured(err)
 	}
-	return p.client.do(request)
+	return p.client.Send(ctx, p.request.method, request)
 }
 
 func (p *pager) next(ctx context.Context) (poll.Page, error) {
@@ -132,7 +132,7 @@ var (
 
 // link returns the whole URL of the next page, or "".
 func (p *pager) link(got *network.Reply, written string) (string, error) {
-	if !p.Next.isSet() {
+	if !p.Next.IsSet() {
 		for _, link := range headerLink.FindAllStringSubmatch(strings.Join(got.Header.Values("Link"), ","), -1) {
 			if nextRelation.MatchString(link[2]) {
 				written = link[1]

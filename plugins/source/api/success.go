@@ -2,6 +2,7 @@ package api
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,8 @@ import (
 
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/jsonselect"
+	"github.com/numastash/numastash/pkg/webapi"
+	"github.com/numastash/numastash/pkg/xmldoc"
 )
 
 // unsuccessful is a reply that is well formed, but may stand for a failure. It is asked for again.
@@ -27,16 +30,16 @@ func (s *service) lacksRecords() error {
 
 // judgeJSON tells a page from a failure that came with a status of success.
 func (s *service) judgeJSON(document *jsonselect.Document, hasRecords bool) error {
-	if s.Success.json != nil {
-		if !slices.ContainsFunc(document.Select(s.Success.json), isTruthy) {
+	if s.Success.JSON != nil {
+		if !s.Success.HoldsInJSON(document) {
 			return s.lacksSuccess()
 		}
 		return nil
 	}
-	root, list := document.Root, listOf(s.Records.json.Query())
+	root, list := document.Root, listOf(s.Records.JSON.Query())
 	isWhole := len(list.Segments()) == 0 // so a failure's own fields would be taken for records
 	switch {
-	case (isWhole || !hasRecords) && complains(root):
+	case (isWhole || !hasRecords) && webapi.Complains(root):
 		return unsuccessful{fmt.Errorf("the reply reports a failure (if it is none, set %s)", s.setup.Name("SUCCESS"))}
 	case hasRecords:
 		return nil
@@ -59,51 +62,42 @@ func listOf(query *spec.PathQuery) *spec.PathQuery {
 	return query
 }
 
-func isTruthy(v *event.Value) bool {
-	return v.IsTrue() || v.Kind() > event.Bool
-}
-
 func isCollection(v *event.Value) bool {
 	return v.Kind() >= event.Array
 }
 
-// complains knows the usual ways to report a failure.
-func complains(root *event.Value) bool {
-	for _, v := range []*event.Value{root.Field("error"), root.Field("errors")} {
-		if v.IsTrue() && v.Kind() == event.Bool || v.Kind() == event.String && v.Text() != "" || !v.IsScalar() && v.Len() > 0 {
-			return true
-		}
-	}
-	for _, v := range []*event.Value{root.Field("success"), root.Field("ok"), root.Field("header").Field("isSuccessful")} {
-		if v.Kind() == event.Bool && !v.IsTrue() {
-			return true
-		}
-	}
-	return slices.Contains([]string{"error", "fail"}, strings.ToLower(root.Field("status").Text()))
-}
-
 // judgeXML takes a reply without records for a page only if their parent is there, and bare.
-func (s *service) judgeXML(document *xmlquery.Node, hasRecords bool) error {
-	if s.Success.xml != nil {
-		if !holdsIn(document, s.Success.xml) {
+func (s *service) judgeXML(document *xmldoc.Navigator, hasRecords bool) error {
+	if s.Success.XML != nil {
+		if !s.Success.HoldsInXML(document) {
 			return s.lacksSuccess()
 		}
 		return nil
 	}
-	if hasRecords || s.Records.xmlParent != nil && isBare(xmlquery.QuerySelector(document, s.Records.xmlParent)) {
+	if hasRecords {
 		return nil
+	}
+	if s.recordsParent != nil {
+		if parents := document.Select(s.recordsParent); len(parents) > 0 && isBare(parents[0]) {
+			return nil
+		}
 	}
 	return s.lacksRecords()
 }
 
 func isBare(n *xmlquery.Node) bool {
-	return n != nil && len(n.Attr) == 0 && n.SelectElement("*") == nil && strings.TrimSpace(n.InnerText()) == ""
+	return len(n.Attr) == 0 && n.SelectElement("*") == nil && strings.TrimSpace(n.InnerText()) == ""
 }
 
-func holdsIn(document *xmlquery.Node, expression *xpath.Expr) bool {
-	result := expression.Evaluate(xmlquery.CreateXPathNavigator(document))
-	if nodes, ok := result.(*xpath.NodeIterator); ok {
-		return nodes.MoveNext() && strings.TrimSpace(nodes.Current().Value()) != "false"
+// parentOf returns an XPath without its last step, if that names a child.
+func parentOf(path *xpath.Expr) *xpath.Expr {
+	if path == nil {
+		return nil
 	}
-	return result == true
+	match := regexp.MustCompile(`^([^|]*[^/|])/[\pL\pN_.*-]+$`).FindStringSubmatch(path.String())
+	if match == nil {
+		return nil
+	}
+	parent, _ := xpath.Compile(match[1]) // without one, an empty list needs SUCCESS
+	return parent
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/retry"
+	"github.com/numastash/numastash/pkg/webapi"
 	"github.com/numastash/numastash/pkg/xmldoc"
 )
 
@@ -21,27 +22,37 @@ func (s *service) readXML(text []byte) (found content, err error) {
 		return found, malformed{fmt.Errorf("the reply is not XML: %w", err)}
 	}
 	xmldoc.DropPrefixes(document)
-	if fault := xmlquery.FindOne(document, "/Envelope/Body/Fault"); fault != nil {
-		return found, soapFault(fault)
+	if fault := webapi.FaultIn(document); fault != nil && fault.BlamesServer() {
+		return found, fault
+	} else if fault != nil {
+		return found, retry.Misconfigured(fault)
 	}
+	navigator := xmldoc.NewNavigator(document, s.XpathTimeout)
+	if found, err = s.selectXML(navigator); navigator.TimedOut() {
+		return content{}, malformed{s.tooLarge(fmt.Errorf("the XPaths took longer than %s, the limit of %s", s.XpathTimeout, s.setup.Name("XPATH_TIMEOUT")))}
+	}
+	return found, err
+}
+
+func (s *service) selectXML(document *xmldoc.Navigator) (found content, err error) {
 	arena := event.NewArena(s.setup.Limits)
-	for _, selected := range xmlquery.QuerySelectorAll(document, s.Records.xml) {
+	for _, selected := range document.Select(s.Records.XML) {
 		found.add(arena, recordShape.Value(arena, selected))
 	}
-	if len(found.records) == 0 && xmlquery.FindOne(document, "/html") != nil {
+	if len(found.records) == 0 && xmlquery.FindOne(document.Current(), "/html") != nil {
 		return found, errWebPage
 	}
 	if err := s.judgeXML(document, len(found.records) > 0); err != nil {
 		return found, err
 	}
-	if s.Next.xml != nil {
-		found.next, err = textAt(document, s.Next.xml)
+	if s.Next.XML != nil {
+		found.next, err = textAt(document, s.Next.XML)
 	}
 	return found, err
 }
 
-func textAt(document *xmlquery.Node, expression *xpath.Expr) (string, error) {
-	switch result := expression.Evaluate(xmlquery.CreateXPathNavigator(document)).(type) {
+func textAt(document *xmldoc.Navigator, expression *xpath.Expr) (string, error) {
+	switch result := expression.Evaluate(document.Copy()).(type) {
 	case string:
 		return strings.TrimSpace(result), nil
 	case *xpath.NodeIterator:
@@ -52,20 +63,4 @@ func textAt(document *xmlquery.Node, expression *xpath.Expr) (string, error) {
 	default:
 		return "", retry.Permanent(errors.New("NEXT gives neither a node nor a text"))
 	}
-}
-
-// soapFault reads those of SOAP 1.1 and 1.2.
-func soapFault(fault *xmlquery.Node) error {
-	text := func(path string) string {
-		if n := xmlquery.FindOne(fault, path); n != nil {
-			return strings.TrimSpace(n.InnerText())
-		}
-		return ""
-	}
-	code := text("faultcode|Code/Value")
-	err := fmt.Errorf("SOAP Fault %.100s: %.300q", code, text("faultstring|Reason/Text"))
-	if strings.Contains(code, "Server") || strings.Contains(code, "Receiver") {
-		return err
-	}
-	return retry.Misconfigured(err)
 }

@@ -1,0 +1,76 @@
+package api
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"mime"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/antchfx/xmlquery"
+
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/jsonselect"
+	"github.com/numastash/numastash/pkg/network"
+	"github.com/numastash/numastash/pkg/webapi"
+	"github.com/numastash/numastash/pkg/xmldoc"
+)
+
+var errRejected = errors.New("the event is refused")
+
+// judge returns nil for a reply that says that the event is stored.
+func (s *sink) judge(reply *network.Reply) error {
+	jsonRoot, xmlRoot := s.parse(reply)
+	var fault *webapi.Fault
+	if xmlRoot != nil && reply.Status != http.StatusUnauthorized && reply.Status != http.StatusForbidden {
+		fault = webapi.FaultIn(xmlRoot)
+	}
+	if wait := network.RetryAfter(reply.Header.Get("Retry-After")); wait > 0 && reply.Status >= http.StatusBadRequest {
+		s.notBefore = time.Now().Add(wait)
+		return s.client.Refusal(reply)
+	}
+	switch {
+	case fault != nil && fault.BlamesMessage():
+		return fmt.Errorf("%w: %w", errRejected, fault)
+	case fault != nil:
+		return fault
+	case slices.Contains(s.RejectStatuses, reply.Status):
+		return fmt.Errorf("%w: %w", errRejected, s.client.Refusal(reply))
+	case reply.Status/100 != 2:
+		return s.client.Refusal(reply)
+	case s.Success.IsSet() && !s.succeeds(jsonRoot, xmlRoot):
+		return fmt.Errorf("%s does not hold for the reply: %s", s.setup.Name("SUCCESS"), s.client.Quote(reply.Body))
+	case !s.Success.IsSet() && webapi.Complains(jsonRoot):
+		return fmt.Errorf("the reply reports a failure (if it is none, set %s): %s", s.setup.Name("SUCCESS"), s.client.Quote(reply.Body))
+	}
+	return nil
+}
+
+// parse returns nothing for a body that is neither JSON nor XML, whose status alone then counts.
+func (s *sink) parse(reply *network.Reply) (*event.Value, *xmlquery.Node) {
+	_, parameters, _ := mime.ParseMediaType(reply.Header.Get("Content-Type"))
+	text, _ := xmldoc.Decode(reply.Body, parameters["charset"])
+	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")) {
+		root, _ := event.NewArena(s.setup.Limits).ParseBytes(text)
+		return root, nil
+	}
+	document, err := xmldoc.Parse(text, s.setup.Limits)
+	if err != nil {
+		return nil, nil
+	}
+	xmldoc.DropPrefixes(document)
+	return nil, document
+}
+
+func (s *sink) succeeds(jsonRoot *event.Value, xmlRoot *xmlquery.Node) bool {
+	if s.Success.JSON != nil {
+		return jsonRoot != nil && s.Success.HoldsInJSON(&jsonselect.Document{Root: jsonRoot})
+	}
+	if xmlRoot == nil {
+		return false
+	}
+	document := xmldoc.NewNavigator(xmlRoot, s.RequestTimeout)
+	return s.Success.HoldsInXML(document) && !document.TimedOut()
+}
