@@ -4,6 +4,8 @@ package testserver
 
 import (
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"sync"
 	"testing"
 )
@@ -25,6 +27,14 @@ func (g *Gate) Listen(tb testing.TB) net.Listener {
 	}
 	tb.Cleanup(func() { _ = listener.Close() })
 	return gatedListener{listener, g}
+}
+
+// Serve starts an HTTP server behind the gate, and returns its URL.
+func (g *Gate) Serve(tb testing.TB, handler http.Handler) string {
+	server := &httptest.Server{Listener: g.Listen(tb), Config: &http.Server{Handler: handler}}
+	server.Start()
+	tb.Cleanup(server.Close)
+	return server.URL
 }
 
 // SetDown breaks every connection and refuses new ones, or ends that.

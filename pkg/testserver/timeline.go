@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"maps"
 	"net/http"
-	"net/http/httptest"
 	"slices"
 	"sort"
 	"sync"
@@ -30,16 +29,13 @@ type entry struct {
 }
 
 func (l *Timeline) serve(tb testing.TB, handler http.Handler) {
-	server := &httptest.Server{Listener: l.Listen(tb), Config: &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	l.Endpoint = l.Serve(tb, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		l.mu.Lock()
 		intercept := l.intercept
 		if l.mu.Unlock(); intercept == nil || !intercept(w, r) {
 			handler.ServeHTTP(w, r)
 		}
-	})}}
-	server.Start()
-	tb.Cleanup(server.Close)
-	l.Endpoint = server.URL
+	}))
 }
 
 // Intercept shows each request to a function, which may answer in the server's place.

@@ -1,0 +1,90 @@
+// Package model is the filter that asks a model server, over the Open Inference Protocol.
+package model
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"time"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/network"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/webapi"
+)
+
+//go:embed doc.md
+var doc string
+
+// Node is the filter's definition.
+var Node = node.DefineFilter(node.Info{
+	Name:    "model",
+	Summary: "Adds a model's outputs, from a server of the Open Inference Protocol such as KServe, Triton or MLServer.",
+	Doc:     doc,
+}, build)
+
+type settings struct {
+	Endpoint  network.Endpoint                            `required:"true" desc:"The server, without /v2."`
+	Name      string                                      `required:"true" desc:"The model."`
+	Version   string                                      `desc:"Its version. Without it the server chooses."`
+	Inputs    config.Hash[string, config.List[event.Ref]] `required:"true" desc:"Each input tensor, and the fields that fill it, in order."`
+	Datatypes config.Hash[string, datatype]               `desc:"An input's type, if it is not FP32: BOOL, BYTES, INT8 to INT64, UINT8 to UINT64, FP16 or FP64."`
+	Shapes    config.Hash[string, config.List[int]]       `desc:"An input's shape, if it is not [1, -1]. -1 stands for the size that the values give."`
+	Outputs   config.List[string]                         `desc:"The output tensors to ask for. Without it, that is all."`
+	Target    event.Ref                                   `default:"prediction" desc:"The field that gets the outputs, by name."`
+	Timeout   time.Duration                               `unit:"s" desc:"How long an event waits for the server before it fails. Without it there is no limit."`
+	webapi.Access
+}
+
+type filter struct {
+	settings
+	inputs []input
+	server *server
+}
+
+func build(s settings, setup *node.Setup) (node.Filter, error) {
+	inputs, inputsErr := s.compileInputs()
+	server, err := newServer(&s, setup)
+	return &filter{s, inputs, server}, errors.Join(inputsErr, err)
+}
+
+func (f *filter) Waits() bool {
+	return true
+}
+
+func (f *filter) Apply(ctx context.Context, e *event.Event) error {
+	request, err := f.request(e)
+	if err != nil {
+		return err
+	}
+	reply, err := f.server.infer(ctx, request.AppendJSON(nil))
+	if err != nil {
+		return err
+	}
+	outputs, err := outputsOf(e, reply)
+	if err != nil {
+		return err
+	}
+	return e.Set(f.Target, outputs)
+}
+
+func (f *filter) request(e *event.Event) (*event.Value, error) {
+	request, inputs, outputs := e.NewObject(), e.NewArray(), e.NewArray()
+	for i := range f.inputs {
+		tensor, err := f.inputs[i].tensor(e)
+		if err != nil {
+			return nil, err
+		}
+		inputs.Append(tensor)
+	}
+	for _, name := range f.Outputs {
+		output := e.NewObject()
+		output.Put("name", e.NewString(name))
+		outputs.Append(output)
+	}
+	if request.Put("inputs", inputs); outputs.Len() > 0 {
+		request.Put("outputs", outputs)
+	}
+	return request, nil
+}

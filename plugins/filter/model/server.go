@@ -1,0 +1,105 @@
+package model
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/numastash/numastash/pkg/network"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/retry"
+	"github.com/numastash/numastash/pkg/webapi"
+)
+
+// server tells an event that the model cannot take from an outage, which it waits out.
+type server struct {
+	client  *webapi.Client
+	url     string
+	timeout time.Duration
+	policy  retry.Policy
+	// proven is the last request that had an answer.
+	proven atomic.Pointer[[]byte]
+}
+
+func newServer(s *settings, setup *node.Setup) (*server, error) {
+	client, err := s.NewClient(setup)
+	path := []string{"v2", "models", s.Name}
+	if s.Version != "" {
+		path = append(path, "versions", s.Version)
+	}
+	logging := rate.Sometimes{Interval: 10 * time.Second}
+	warn := func(err error) {
+		logging.Do(func() { setup.Log.Warn("waiting for the model server", "reason", err) })
+	}
+	return &server{client: client, url: s.Endpoint.URL(path...), timeout: s.Timeout, policy: retry.Policy{Warn: warn}}, err
+}
+
+func (s *server) infer(ctx context.Context, request []byte) (answer []byte, err error) {
+	if s.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, s.timeout)
+		defer cancel()
+	}
+	var outage error
+	err = s.policy.Do(ctx, func() (err error) {
+		if answer, err = s.try(ctx, request); outage == nil || ctx.Err() == nil {
+			outage = err
+		}
+		return err
+	})
+	if err != nil && ctx.Err() != nil {
+		return nil, fmt.Errorf("the model server gave no answer within TIMEOUT: %w", outage)
+	}
+	return answer, err
+}
+
+// try fails for good only if the request is refused before and after the model is seen to work.
+func (s *server) try(ctx context.Context, request []byte) ([]byte, error) {
+	reply, err := s.ask(ctx, request)
+	if err != nil && mayBlameEvent(reply) && s.works(ctx) {
+		if reply, err = s.ask(ctx, request); err != nil && mayBlameEvent(reply) {
+			return nil, retry.Permanent(err)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.proven.Store(&request)
+	return reply.Body, nil
+}
+
+func (s *server) ask(ctx context.Context, request []byte) (*network.Reply, error) {
+	reply, err := s.client.DoJSON(ctx, http.MethodPost, s.url+"/infer", request)
+	switch {
+	case err != nil:
+		return nil, err
+	case reply.TooLong:
+		return nil, retry.Permanent(errors.New("the model's answer is over the limit of NUMASTASH_MAX_RECORD_BYTES"))
+	case reply.Status != http.StatusOK || !bytes.Contains(reply.Body, []byte(`"outputs"`)):
+		return reply, s.client.Refusal(reply)
+	}
+	return reply, nil
+}
+
+// mayBlameEvent is not sure: the protocol allows 400 for a model that is not loaded, and servers
+// answer 500 both when they are broken and when a model throws on one input.
+func mayBlameEvent(reply *network.Reply) bool {
+	statuses := []int{http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity, http.StatusInternalServerError}
+	return reply != nil && slices.Contains(statuses, reply.Status)
+}
+
+func (s *server) works(ctx context.Context) bool {
+	if proven := s.proven.Load(); proven != nil {
+		_, err := s.ask(ctx, *proven)
+		return err == nil
+	}
+	ready, err := s.client.DoJSON(ctx, http.MethodGet, s.url+"/ready", nil)
+	return err == nil && ready.Status == http.StatusOK
+}

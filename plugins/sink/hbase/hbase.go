@@ -1,0 +1,104 @@
+// Package hbase is the sink that writes rows through HBase's REST gateway.
+package hbase
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strings"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/network"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/webapi"
+)
+
+//go:embed doc.md
+var doc string
+
+// Node is the sink's definition.
+var Node = node.DefineSink(node.Info{
+	Name:    "hbase",
+	Summary: "Writes each event as a row of an HBase table, through the REST gateway.",
+	Doc:     doc,
+}, build)
+
+type settings struct {
+	Endpoint network.Endpoint               `required:"true" desc:"The REST gateway, such as http://hbase:8080."`
+	Table    string                         `required:"true" desc:"The table, which must exist. It may start with its namespace and a colon."`
+	RowKey   event.Template                 `required:"true" desc:"The row's key, such as %{device}-%{time}."`
+	Columns  config.Hash[string, event.Ref] `required:"true" desc:"Each column, as family:qualifier, and the field that fills it."`
+	webapi.Access
+}
+
+type sink struct {
+	settings
+	client *webapi.Client
+}
+
+func build(s settings, setup *node.Setup) (node.Sink, error) {
+	client, err := s.NewClient(setup)
+	errs := []error{err}
+	if s.Table != "" && !regexp.MustCompile(`^([\pL\pN_]+:)?[\pL\pN_][\pL\pN_.-]*$`).MatchString(s.Table) {
+		errs = append(errs, config.Wrongf("TABLE", "%q is no table's name", s.Table))
+	}
+	if s.RowKey.String() != "" && s.RowKey.IsConstant() {
+		errs = append(errs, config.Wrongf("ROW_KEY", "holds no field, so all events would overwrite one row; write %%{%s}", s.RowKey))
+	}
+	for _, column := range s.Columns {
+		if strings.Index(column.Key, ":") < 1 {
+			errs = append(errs, config.Wrongf("COLUMNS", "%q is not family:qualifier", column.Key))
+		}
+	}
+	return &sink{s, client}, errors.Join(errs...)
+}
+
+const requestBytes = 2 << 20
+
+func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
+	var requests [][]row
+	size := requestBytes
+	for i, e := range batch.Events {
+		r, err := s.rowOf(e)
+		if r.event = i; err != nil {
+			batch.Reject(i, err)
+			continue
+		}
+		if size += r.size; size > requestBytes {
+			requests, size = append(requests, nil), r.size
+		}
+		requests[len(requests)-1] = append(requests[len(requests)-1], r)
+	}
+	// After a failure all are written again, since a retry of some could overwrite a later row.
+	for _, rows := range requests {
+		if err := s.store(ctx, rows, batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *sink) rowOf(e *event.Event) (row, error) {
+	key, err := s.RowKey.Resolve(e, func(text string) string { return text }) // so an empty field has no value
+	if err != nil {
+		return row{}, fmt.Errorf("ROW_KEY: %w", err)
+	} else if len(key) > math.MaxInt16 {
+		return row{}, fmt.Errorf("ROW_KEY: it has %d bytes, and HBase takes %d", len(key), math.MaxInt16)
+	}
+	r, hasAny := row{Key: []byte(key), size: len(key)}, false
+	for _, column := range s.Columns {
+		value, text := e.Get(column.Value), ""
+		if hasAny = hasAny || value != nil; value.Kind() > event.Null {
+			text = value.Text()
+		}
+		r.Cells, r.size = append(r.Cells, cell{[]byte(column.Key), []byte(text)}), r.size+len(column.Key)+len(text)
+	}
+	if !hasAny {
+		return row{}, errors.New("COLUMNS: the event has none of these fields")
+	}
+	return r, nil
+}
