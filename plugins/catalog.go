@@ -26,6 +26,7 @@ import (
 	"github.com/numastash/numastash/plugins/filter/key"
 	"github.com/numastash/numastash/plugins/filter/kv"
 	"github.com/numastash/numastash/plugins/filter/mask"
+	"github.com/numastash/numastash/plugins/filter/model"
 	"github.com/numastash/numastash/plugins/filter/mutate"
 	"github.com/numastash/numastash/plugins/filter/python"
 	"github.com/numastash/numastash/plugins/filter/quality"
@@ -42,10 +43,13 @@ import (
 	"github.com/numastash/numastash/plugins/filter/variables"
 	xmlfilter "github.com/numastash/numastash/plugins/filter/xml"
 	"github.com/numastash/numastash/plugins/reduce/aggregate"
+	apisink "github.com/numastash/numastash/plugins/sink/api"
 	filesink "github.com/numastash/numastash/plugins/sink/file"
+	"github.com/numastash/numastash/plugins/sink/hbase"
 	jdbcsink "github.com/numastash/numastash/plugins/sink/jdbc"
 	kafkasink "github.com/numastash/numastash/plugins/sink/kafka"
 	mqttsink "github.com/numastash/numastash/plugins/sink/mqtt"
+	rocketmqsink "github.com/numastash/numastash/plugins/sink/rocketmq"
 	s3sink "github.com/numastash/numastash/plugins/sink/s3"
 	"github.com/numastash/numastash/plugins/sink/stdout"
 	"github.com/numastash/numastash/plugins/source/api"
@@ -55,6 +59,7 @@ import (
 	kafkasource "github.com/numastash/numastash/plugins/source/kafka"
 	"github.com/numastash/numastash/plugins/source/logsearch"
 	mqttsource "github.com/numastash/numastash/plugins/source/mqtt"
+	rocketmqsource "github.com/numastash/numastash/plugins/source/rocketmq"
 	s3source "github.com/numastash/numastash/plugins/source/s3"
 	"github.com/numastash/numastash/plugins/source/stdin"
 )
@@ -69,6 +74,7 @@ func Catalog() node.Catalog {
 		kafkasource.Node,
 		logsearch.Node,
 		mqttsource.Node,
+		rocketmqsource.Node,
 		s3source.ObjectStorage,
 		s3source.Node,
 		stdin.Node,
@@ -96,6 +102,7 @@ func Catalog() node.Catalog {
 		key.Node,
 		kv.Node,
 		mask.Node,
+		model.Node,
 		mutate.Node,
 		python.Node,
 		quality.Node,
@@ -116,8 +123,12 @@ func Catalog() node.Catalog {
 
 		filesink.Node,
 		jdbcsink.Node,
+		apisink.Node,
+		filesink.Node,
+		hbase.Node,
 		kafkasink.Node,
 		mqttsink.Node,
+		rocketmqsink.Node,
 		s3sink.ObjectStorage,
 		s3sink.Node,
 		stdout.Node,

@@ -1,0 +1,134 @@
+package rocketmq
+
+import (
+	"bytes"
+	"compress/zlib"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/klauspost/compress/zstd"
+	"github.com/pierrec/lz4/v4"
+)
+
+// What parts a message's properties, and each name from its value.
+const (
+	afterName     = "\x01"
+	afterProperty = "\x02"
+)
+
+// Message is one that was pulled.
+type Message struct {
+	Offset int64
+	Born   time.Time
+
+	flags      int64
+	body       []byte
+	properties string
+}
+
+// cursor reads numbers in network order. After the end it gives nothing, and remembers that.
+type cursor struct {
+	rest    []byte
+	isShort bool
+}
+
+func (c *cursor) take(count int64) []byte {
+	if c.isShort = c.isShort || count < 0 || count > int64(len(c.rest)); c.isShort {
+		return nil
+	}
+	taken := c.rest[:count:count]
+	c.rest = c.rest[count:]
+	return taken
+}
+
+func (c *cursor) number(size int64) (n int64) {
+	for _, b := range c.take(size) {
+		n = n<<8 | int64(b)
+	}
+	return n
+}
+
+func parseMessages(data []byte) (messages []Message, err error) {
+	const firstMagic, secondMagic, bornOnIPv6, storedOnIPv6 = 0xDAA320A7, 0xDAA320AB, 1 << 4, 1 << 5
+	for all := (cursor{rest: data}); len(all.rest) > 0; {
+		var m Message
+		c := cursor{rest: all.take(all.number(4) - 4)}
+		skipHost := func(onIPv6 int64) {
+			if c.take(8); m.flags&onIPv6 != 0 {
+				c.take(12)
+			}
+		}
+		magic := c.number(4)
+		c.take(12) // checksum, queue and the user's flag
+		m.Offset = c.number(8)
+		c.take(8) // the place in the broker's log
+		m.flags, m.Born = c.number(4), time.UnixMilli(c.number(8))
+		skipHost(bornOnIPv6)
+		c.take(8) // the time of storing
+		skipHost(storedOnIPv6)
+		c.take(12) // retries and transaction
+		m.body = c.take(c.number(4))
+		if magic == secondMagic { // the topic's length has two bytes
+			c.take(c.number(2))
+		} else {
+			c.take(c.number(1))
+		}
+		if m.properties = string(c.take(c.number(2))); c.isShort || magic != firstMagic && magic != secondMagic {
+			return nil, errors.New("the broker's messages are damaged, or in an unknown form")
+		}
+		messages = append(messages, m)
+	}
+	return messages, nil
+}
+
+// Properties yields each name and value.
+func (m *Message) Properties(yield func(name, value string) bool) {
+	for property := range strings.SplitSeq(m.properties, afterProperty) {
+		if name, value, isPair := strings.Cut(property, afterName); isPair && !yield(name, value) {
+			return
+		}
+	}
+}
+
+// Property returns one value, or "".
+func (m *Message) Property(wanted string) string {
+	for name, value := range m.Properties {
+		if name == wanted {
+			return value
+		}
+	}
+	return ""
+}
+
+// Body undoes the compression that producers apply to large messages.
+func (m *Message) Body(maxBytes int) (body []byte, err error) {
+	const isCompressed, withLZ4, withZstd = 1, 1, 2
+	if m.flags&isCompressed == 0 {
+		return m.body, nil
+	}
+	var plain io.Reader
+	switch packed := bytes.NewReader(m.body); m.flags >> 8 & 7 {
+	case withLZ4:
+		plain = lz4.NewReader(packed)
+	case withZstd:
+		var decoder *zstd.Decoder
+		if decoder, err = zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(1<<27)); err == nil {
+			defer decoder.Close()
+		}
+		plain = decoder
+	default:
+		plain, err = zlib.NewReader(packed)
+	}
+	if err == nil {
+		body, err = io.ReadAll(io.LimitReader(plain, int64(maxBytes)+1))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("its compression is damaged: %w", err)
+	} else if len(body) > maxBytes {
+		return nil, fmt.Errorf("it is over %d bytes, the limit of NUMASTASH_MAX_RECORD_BYTES", maxBytes)
+	}
+	return body, nil
+}

@@ -1,0 +1,170 @@
+// Package rocketmq is the sink that writes to a RocketMQ topic.
+package rocketmq
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"time"
+	"unicode/utf16"
+
+	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/rocketmq"
+)
+
+//go:embed doc.md
+var doc string
+
+// Node is the sink's definition.
+var Node = node.DefineSink(node.Info{
+	Name:    "rocketmq",
+	Summary: "Writes each event as a message of a RocketMQ topic.",
+	Doc:     doc,
+}, build)
+
+type settings struct {
+	rocketmq.Connection
+	Tag             event.Template `desc:"The message's tag, by which consumers filter."`
+	MessageKey      event.Template `desc:"The message's key, which chooses its queue. The default is its Numaflow keys, joined by colons."`
+	GroupID         string         `default:"numastash" desc:"The producer group."`
+	MaxMessageBytes int            `default:"4194304" min:"1" desc:"The brokers' maxMessageSize. A larger message is rejected."`
+	codec.Encoding
+}
+
+type sink struct {
+	settings
+	client   *rocketmq.Client
+	encoder  *codec.Encoder
+	route    *rocketmq.Route
+	routedAt time.Time
+	turn     int // chooses the queue for messages without a key
+}
+
+type message struct {
+	event   int
+	encoded []byte
+}
+
+func build(s settings, _ *node.Setup) (node.Sink, error) {
+	client, clientErr := s.NewClient()
+	encoder, encoderErr := s.ForMessages()
+	return &sink{settings: s, client: client, encoder: encoder, turn: rand.N(1 << 16)}, errors.Join(clientErr, encoderErr, config.Wrong("GROUP_ID", rocketmq.CheckName(s.GroupID)))
+}
+
+func (s *sink) findQueues(ctx context.Context) error {
+	route, err := s.client.Route(ctx)
+	if err == nil && len(route.Writable) == 0 {
+		err = fmt.Errorf("the topic %s has no queue that can be written", s.Topic)
+	}
+	if err == nil {
+		s.route = route
+	}
+	s.routedAt = time.Now()
+	return err
+}
+
+func (s *sink) Connect(ctx context.Context) error {
+	defer func() { _ = s.Close() }()
+	err := s.findQueues(ctx)
+	if err == nil {
+		_, err = s.client.End(ctx, s.route.Place(s.route.Writable[0]))
+	}
+	return err
+}
+
+func (s *sink) Close() error {
+	return s.client.Close()
+}
+
+func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
+	if s.route == nil || time.Since(s.routedAt) > rocketmq.RouteLifetime {
+		if err := s.findQueues(ctx); s.route == nil { // brokers outlast an outage of the name servers
+			return err
+		}
+	}
+	s.turn++
+	queues := make([][]message, len(s.route.Writable))
+	for i, e := range batch.Events {
+		key := strings.Join(e.Keys(), ":")
+		if s.MessageKey.String() != "" {
+			key, _ = s.MessageKey.Resolve(e, nil) // an event without the field has no key
+		}
+		if encoded, err := s.encode(e, key); err != nil {
+			batch.Reject(i, err)
+		} else {
+			queue := s.queueOf(key, len(queues))
+			queues[queue] = append(queues[queue], message{i, encoded})
+		}
+	}
+	failures := map[string]error{} // by broker, so that one timeout serves for all its queues
+	for i, messages := range queues {
+		at := s.route.Place(s.route.Writable[i])
+		if failures[at.Broker] == nil {
+			messages, failures[at.Broker] = s.send(ctx, at, messages, batch)
+		}
+		for _, m := range messages {
+			batch.Retry(m.event, failures[at.Broker])
+			s.routedAt = time.Time{}
+		}
+	}
+	return nil
+}
+
+func (s *sink) encode(e *event.Event, key string) ([]byte, error) {
+	tag, err := s.Tag.Resolve(e, nil)
+	if err != nil {
+		return nil, fmt.Errorf("TAG: %w", err)
+	}
+	body, err := s.encoder.Append(nil, e)
+	if err != nil {
+		return nil, err
+	} else if len(body) > s.MaxMessageBytes {
+		return nil, fmt.Errorf("the message has %d bytes, and MAX_MESSAGE_BYTES is %d", len(body), s.MaxMessageBytes)
+	}
+	return rocketmq.Encode(body, tag, key)
+}
+
+// queueOf chooses as Java's SelectMessageQueueByHash does for a string.
+func (s *sink) queueOf(key string, count int) int {
+	if key == "" {
+		return s.turn % count
+	}
+	var hash int32
+	for _, unit := range utf16.Encode([]rune(key)) {
+		hash = 31*hash + int32(unit)
+	}
+	queue := int(hash) % count
+	return max(queue, -queue)
+}
+
+// send returns what is not stored, in order. A batch that the broker finds illegal is halved, down to the message that is.
+func (s *sink) send(ctx context.Context, at rocketmq.Place, messages []message, batch *node.Delivery) ([]message, error) {
+	const batchBytes = 1 << 20
+	for most := len(messages); len(messages) > 0; {
+		var body []byte
+		count := 0
+		for ; count < min(most, len(messages)) && (count == 0 || len(body)+len(messages[count].encoded) <= batchBytes); count++ {
+			body = append(body, messages[count].encoded...)
+		}
+		err := s.client.Send(ctx, at, s.GroupID, body)
+		refusal, _ := errors.AsType[*rocketmq.Refusal](err)
+		switch {
+		case err == nil:
+			messages, most = messages[count:], 2*count
+		case refusal == nil || refusal.Code != rocketmq.MessageIllegal:
+			return messages, err
+		case count > 1:
+			most = count / 2
+		default:
+			batch.Reject(messages[0].event, err)
+			messages = messages[1:]
+		}
+	}
+	return nil, nil
+}

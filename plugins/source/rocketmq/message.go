@@ -1,0 +1,59 @@
+package rocketmq
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/rocketmq"
+)
+
+func (r *reader) send(from rocketmq.Queue, pulled []rocketmq.Message) error {
+	const sentTogether = 1 << 20 // so that few messages are held unpacked
+	var messages []event.Message
+	size := 0
+	for _, m := range pulled {
+		if r.FilterTags != nil && !slices.Contains(r.FilterTags, m.Property("TAGS")) {
+			continue
+		}
+		body, unreadable := m.Body(r.setup.MaxRecordBytes)
+		if size += len(body); unreadable == nil {
+			messages = append(messages, r.message(from, &m, body))
+		}
+		if unreadable == nil && size < sentTogether {
+			continue
+		}
+		err := r.out.Send(messages...)
+		if messages, size = nil, 0; unreadable != nil {
+			err = cmp.Or(err, r.out.Fail(node.Input{Name: fmt.Sprintf("%s/%s at %d", r.Topic, from, m.Offset)}, unreadable))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return r.out.Send(messages...)
+}
+
+func (r *reader) message(from rocketmq.Queue, m *rocketmq.Message, body []byte) event.Message {
+	r.arena.Recycle()
+	metadata, fields, properties := r.arena.NewObject(), r.arena.NewObject(), r.arena.NewObject()
+	for name, value := range m.Properties {
+		properties.Put(name, r.arena.NewString(value))
+	}
+	fields.Put("topic", r.arena.NewString(r.Topic))
+	fields.Put("broker", r.arena.NewString(from.Broker))
+	fields.Put("queue", r.arena.NewInt(int64(from.ID)))
+	fields.Put("offset", r.arena.NewInt(m.Offset))
+	fields.Put("properties", properties)
+	metadata.Put("rocketmq", fields)
+	message := event.Message{Payload: body, Metadata: metadata.AppendJSON(nil)}
+	if m.Born.UnixMilli() > 0 {
+		message.EventTime = m.Born
+	}
+	if key := m.Property("KEYS"); key != "" {
+		message.Keys = []string{event.ValidText(key)}
+	}
+	return message
+}
