@@ -23,7 +23,7 @@ import (
 // TestMain puts a numastash on PATH that also has the unreliable nodes below.
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
-		"numastash": func() { os.Exit(cli.Main(append(plugins.Catalog(), fragile, picky, hasty))) },
+		"numastash": func() { os.Exit(cli.Main(append(plugins.Catalog(), fragile, mortal, picky, hasty))) },
 	})
 }
 
@@ -41,6 +41,14 @@ var fragile = node.DefineFilter(node.Info{Name: "fragile"}, func(struct{}, *node
 		}
 		return nil
 	}), nil
+})
+
+// mortal kills its process when a window closes.
+var mortal = node.DefineReducer(node.Info{Name: "mortal"}, func(struct{}, *node.Setup) (node.Reducer, error) {
+	return node.Holding(node.TableFunc(func(context.Context, *node.Table, *node.Results) error {
+		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
+		select {}
+	})), nil
 })
 
 // picky prints messages. It rejects "bad", never stores "down", and stores "late" at the third attempt.

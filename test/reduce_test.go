@@ -80,7 +80,7 @@ func TestKillsWithAWindowOpenLoseNothing(t *testing.T) {
 			for range kills {
 				write(eventsEach / 2)
 				command := run()
-				awaitCheckpoint(t, dir+"/state/default/p/in/checkpoint-0", log)
+				awaitCheckpoint(t, dir+"/state/default/p/in/checkpoint-0", log.Name())
 				write(eventsEach / 2)
 				time.Sleep(time.Duration(random.IntN(30)) * time.Millisecond)
 				check(t, command.Process.Kill())
@@ -100,9 +100,9 @@ func TestKillsWithAWindowOpenLoseNothing(t *testing.T) {
 	}
 }
 
-func awaitCheckpoint(t *testing.T, path string, log *os.File) {
+func awaitCheckpoint(t *testing.T, path, input string) {
 	t.Helper()
-	size, _ := log.Seek(0, io.SeekCurrent)
+	size := len(readFile(t, input))
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(2 * time.Millisecond) {
 		saved, _ := os.ReadFile(path)
 		if bytes.Contains(saved, fmt.Appendf(nil, `"offset":%d`, size-1)) { // a JSON value ends before its newline
@@ -127,6 +127,21 @@ func TestAnIdleSourceClosesItsWindowsAndCtrlCKeepsThem(t *testing.T) {
 	r = start(t, nil, "run", "--once", "--state", dir+"/state", p)
 	r.await(r.stderr, `^fold +0 +1 `)
 	r.await(r.stdout, `^\{"k":"b","n":1\}$`)
+	check(t, r.Wait())
+}
+
+func TestALoggedWindowThatNoLongerFitsIsNotLost(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	source := fileSource(writeFile(t, dir, "in", `{"t":0,"k":"a"}`+"\n"), "streaming")
+	p := writeFile(t, dir, "p.yaml", reducePipeline(source, "{}", "window: {fixed: {length: 1h}}", "{n: count()}"))
+	r := start(t, nil, "run", "--state", dir+"/state", p)
+	awaitCheckpoint(t, dir+"/state/default/p/in/checkpoint-0", dir+"/in")
+	check(t, r.Process.Kill())
+	_ = r.Wait()
+	r = start(t, nil, "run", "--once", "--state", dir+"/state", "--set", "fold.AGGREGATE_MAX_HELD_BYTES=1", p)
+	r.await(r.stdout, `^\{"t":0,"k":"a",.*"_reducefailure"`)
+	check(t, r.Wait())
 }
 
 func TestNothingIsDeletedBeforeItsWindowIsStored(t *testing.T) {

@@ -16,7 +16,7 @@ func TestSumsAreExact(t *testing.T) {
 		var terms []string
 		want := new(big.Rat)
 		for range 1 + random.IntN(40) {
-			whole := random.Int64()>>random.IntN(64) - random.Int64()>>random.IntN(64)
+			whole := int64(random.Uint64()) >> random.IntN(64)
 			term := fmt.Sprint(whole, []string{"", "", "", ".5", ".001", "e3", ".25e-4", "e-21"}[random.IntN(1+random.IntN(8))])
 			exact, _ := new(big.Rat).SetString(term)
 			d, _ := convert.ParseDecimal(term)

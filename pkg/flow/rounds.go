@@ -195,7 +195,7 @@ func (s *timedSource) awaitEnd(ctx context.Context) error {
 	for {
 		switch batch, err := s.Source.Read(ctx, s.BatchSize, s.ReadTimeout); {
 		case errors.Is(err, io.EOF) || ctx.Err() != nil:
-			return nil
+			return nil //nolint:nilerr // a wait that was called off is no failure of the source
 		case err != nil:
 			return err
 		case len(batch.Messages) > 0:

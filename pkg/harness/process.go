@@ -8,8 +8,8 @@
 //	defer m.Close()
 //	out, _, err := m.Map(ctx, []event.Message{{Payload: []byte(`{"a":1}`)}})
 //
-// A node that dies is started again and the call is repeated, as in a pod. What is fatal to
-// Numaflow, such as an answer for an unknown id, is an error.
+// A node that dies is started again and the call is repeated, as in a pod; but see [Reducer]. What is
+// fatal to Numaflow, such as an answer for an unknown id, is an error.
 package harness
 
 import (

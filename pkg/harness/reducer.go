@@ -129,7 +129,7 @@ func (s *alignedStream) receive() error {
 	for sawEOF := false; ; {
 		switch reply, err := s.stream.Recv(); {
 		case sawEOF && err != nil:
-			return nil
+			return nil //nolint:nilerr // the window is whole, however its stream ends
 		case errors.Is(err, io.EOF):
 			return protocolError("it ended a window without EOF")
 		case err != nil:

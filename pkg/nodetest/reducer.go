@@ -1,6 +1,7 @@
 package nodetest
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"testing"
@@ -90,8 +91,8 @@ func ReduceInSessions(tb testing.TB, reduction *node.Reduction, sessions int, pa
 	return reduce(tb, reduction, sessions, slices.Backward(payloads), len(payloads))
 }
 
-func reduce(tb testing.TB, reduction *node.Reduction, sessions int, payloads func(func(int, string) bool), count int) (out []event.Message) {
-	emit := func(m event.Message) error {
+func reduce(tb testing.TB, reduction *node.Reduction, sessions int, payloads iter.Seq2[int, string], count int) (out []event.Message) {
+	emit := func(m event.Message) error { //nolint:unparam // the contract has an error
 		out = append(out, m)
 		return nil
 	}

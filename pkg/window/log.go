@@ -41,6 +41,8 @@ type eventLog struct {
 	store     state.Store
 	recording bool
 	isBehind  bool // the stored progress is missing, or windows have closed since
+	watermark Mark // as stored
+	savedAt   time.Time
 
 	full    []segment
 	current segment
@@ -159,6 +161,11 @@ func (l *eventLog) endSegment() {
 	l.full, l.current, l.body, l.saved = append(l.full, l.current), segment{l.current.number + 1, Unknown}, l.body[:0], 0
 }
 
+// needsProgress lets a watermark that closed nothing wait a while. It only tells an idle source where to go on from.
+func (l *eventLog) needsProgress(watermark Mark) bool {
+	return l.isBehind || watermark != l.watermark && (watermark == End || l.watermark == Unknown || time.Since(l.savedAt) >= time.Second)
+}
+
 // saveProgress also deletes the segments whose events are all older than any open window.
 // At the end of the input it deletes the progress too, so the next run starts without a watermark.
 func (l *eventLog) saveProgress(ctx context.Context, p progress, oldestOpen Mark) error {
@@ -166,7 +173,7 @@ func (l *eventLog) saveProgress(ctx context.Context, p progress, oldestOpen Mark
 	if err := l.put(ctx, progressName, progressFormat, body); err != nil {
 		return err
 	}
-	if l.isBehind = false; l.saved > 0 && l.current.newest < oldestOpen {
+	if l.isBehind, l.watermark, l.savedAt = false, p.Watermark, time.Now(); l.saved > 0 && l.current.newest < oldestOpen {
 		l.endSegment()
 	}
 	var err error

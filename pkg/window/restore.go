@@ -70,7 +70,7 @@ func (s *Set) Save(ctx context.Context) error {
 	if l == nil || !l.recording && s.watermark != End {
 		return nil
 	}
-	if err := l.saveEvents(ctx); err != nil || !l.isBehind && s.watermark != End {
+	if err := l.saveEvents(ctx); err != nil || !l.needsProgress(s.watermark) {
 		return err
 	}
 	oldestOpen := End
