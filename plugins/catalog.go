@@ -43,6 +43,15 @@ import (
 	"github.com/numastash/numastash/plugins/filter/variables"
 	xmlfilter "github.com/numastash/numastash/plugins/filter/xml"
 	"github.com/numastash/numastash/plugins/reduce/aggregate"
+	"github.com/numastash/numastash/plugins/reduce/combine"
+	"github.com/numastash/numastash/plugins/reduce/complete"
+	fillreducer "github.com/numastash/numastash/plugins/reduce/fill"
+	javascriptreducer "github.com/numastash/numastash/plugins/reduce/javascript"
+	"github.com/numastash/numastash/plugins/reduce/join"
+	"github.com/numastash/numastash/plugins/reduce/merge"
+	"github.com/numastash/numastash/plugins/reduce/parquet"
+	"github.com/numastash/numastash/plugins/reduce/sort"
+	"github.com/numastash/numastash/plugins/reduce/transpose"
 	apisink "github.com/numastash/numastash/plugins/sink/api"
 	filesink "github.com/numastash/numastash/plugins/sink/file"
 	"github.com/numastash/numastash/plugins/sink/hbase"
@@ -120,6 +129,15 @@ func Catalog() node.Catalog {
 		xmlfilter.Node,
 
 		aggregate.Node,
+		combine.Node,
+		complete.Node,
+		fillreducer.Node,
+		javascriptreducer.Node,
+		join.Node,
+		merge.Node,
+		parquet.Node,
+		sort.Node,
+		transpose.Node,
 
 		filesink.Node,
 		jdbcsink.Node,

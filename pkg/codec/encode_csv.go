@@ -34,7 +34,7 @@ func (c *Encoding) csvEncoder() (*Encoder, error) {
 		separatorErr = config.Wrongf("CSV_SEPARATOR", "must be one character other than a quote or a line break, not %q", c.CsvSeparator)
 	}
 	w := &csvWriter{columns: c.CsvColumns, separator: separator, needQuotes: separator + ",;\t\"\r\n"}
-	names, err := columnNames(w.columns)
+	names, err := event.ColumnNames(w.columns)
 	for i, name := range names {
 		if !atName.MatchString(name) {
 			name = defuse(name)

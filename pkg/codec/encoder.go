@@ -31,6 +31,8 @@ type Layout struct {
 	ContentType string        `json:"content_type"`
 	Header      string        `json:"header,omitempty"`
 	Parquet     *parquet.File `json:"parquet,omitempty"`
+	// Whole says that each event is a file already. No journal holds such events.
+	Whole bool `json:"-"`
 }
 
 // NewWriter starts a file. Each Write takes whole events, and Close ends the file but leaves to open.

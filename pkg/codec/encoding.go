@@ -13,13 +13,14 @@ import (
 
 // Encoding is the settings that sinks embed to write events as bytes.
 type Encoding struct {
-	Codec              string                 `default:"json" oneof:"json,line,plain,csv,parquet,raw,debug" desc:"How events are written; see [codecs](../codecs.md#sinks)."`
+	Codec              string                 `default:"json" oneof:"json,line,plain,csv,parquet,raw,whole,debug" desc:"How events are written; see [codecs](../codecs.md#sinks)."`
 	Format             event.Template         `desc:"The text of an event, for line and plain. Without it, that is the message field, else the event's JSON."`
 	Delimiter          string                 `desc:"What ends each event, for line; \\n, \\r, \\t and \\0 are read as escapes. Without it, that is a line feed."`
 	CsvColumns         config.List[event.Ref] `desc:"The fields that csv writes, in order."`
 	CsvSeparator       string                 `desc:"The character between cells, or the word tab. Without it, that is a comma."`
-	ParquetSchema      parquet.Schema         `desc:"The fields that parquet writes, in order, each with its type: string, integer, long, float, double, boolean, timestamp, timestamp(9), date, decimal(p,s) or json."`
+	ParquetSchema      parquet.Schema         `desc:"The fields that parquet writes, in order, each with its type: string, integer, long, float, double, boolean, timestamp, timestamp(9), date, time, decimal(p,s) or json."`
 	ParquetCompression string                 `oneof:"snappy,gzip,zstd,lz4_raw,brotli,uncompressed,none" desc:"How Parquet's pages are compressed. Without it, that is snappy."`
+	Extension          string                 `desc:"What ends the name of each file of the codec whole, such as .parquet."`
 }
 
 var escapes = strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\r`, "\r", `\t`, "\t", `\0`, "\x00")
@@ -40,8 +41,8 @@ func (c *Encoding) ForMessages() (*Encoder, error) {
 
 // ForStreams returns an encoder for output that has no end.
 func (c *Encoding) ForStreams() (*Encoder, error) {
-	if c.Codec == "parquet" {
-		return nil, config.Wrongf("CODEC", "parquet makes whole files, which this sink does not write; the file and s3 sinks do")
+	if c.Codec == "parquet" || c.Codec == "whole" {
+		return nil, config.Wrongf("CODEC", "%s makes whole files, which this sink does not write; the file and s3 sinks do", c.Codec)
 	}
 	return c.ForFiles()
 }
@@ -59,6 +60,8 @@ func (c *Encoding) ForFiles() (*Encoder, error) {
 		encoder.encode = infallible(appendDebug)
 	case "raw":
 		encoder = &Encoder{encode: infallible(appendRaw), Layout: Layout{Extension: ".bin", ContentType: "application/octet-stream"}}
+	case "whole":
+		encoder, err = c.wholeEncoder()
 	case "csv":
 		encoder, err = c.csvEncoder()
 	case "parquet":
@@ -85,34 +88,21 @@ func (c *Encoding) refuseIgnored() error {
 	needs("CSV_SEPARATOR", c.CsvSeparator != "", "csv")
 	needs("PARQUET_SCHEMA", c.ParquetSchema.Hash != nil, "parquet")
 	needs("PARQUET_COMPRESSION", c.ParquetCompression != "", "parquet")
+	needs("EXTENSION", c.Extension != "", "whole")
 	return errors.Join(errs...)
 }
 
 func (c *Encoding) parquetEncoder() (*Encoder, error) {
-	var fields []event.Ref
-	for _, column := range c.ParquetSchema.Hash {
-		fields = append(fields, column.Key)
-	}
-	names, err := columnNames(fields)
-	file := &parquet.File{Compression: cmp.Or(c.ParquetCompression, "snappy")}
-	for i, name := range names {
-		file.Columns = append(file.Columns, parquet.Column{Name: name, Type: c.ParquetSchema.Hash[i].Value})
-	}
+	file, err := c.ParquetSchema.File(cmp.Or(c.ParquetCompression, "snappy"))
 	layout := Layout{Extension: ".parquet", ContentType: "application/vnd.apache.parquet", Parquet: file}
 	return &Encoder{encode: c.ParquetSchema.AppendRow, Layout: layout}, config.Wrong("PARQUET_SCHEMA", err)
 }
 
-// columnNames names [a][b] a.b.
-func columnNames(fields []event.Ref) (names []string, err error) {
-	if len(fields) == 0 {
-		return nil, errors.New("must name the columns that this codec writes")
+func (c *Encoding) wholeEncoder() (*Encoder, error) {
+	extension := "." + strings.TrimPrefix(c.Extension, ".")
+	encoder := &Encoder{encode: infallible(appendRaw), Layout: Layout{Extension: extension, ContentType: "application/octet-stream", Whole: true}}
+	if extension == "." || event.EscapeName(extension) != extension {
+		return encoder, config.Wrongf("EXTENSION", "must end the files' names for the codec whole, as .parquet does")
 	}
-	for _, field := range fields {
-		name := event.ValidText(strings.Join(field.Keys(), "."))
-		if slices.Contains(names, name) {
-			return nil, errors.New("two columns are named " + name)
-		}
-		names = append(names, name)
-	}
-	return names, nil
+	return encoder, nil
 }

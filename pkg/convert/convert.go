@@ -118,7 +118,7 @@ func decimalOf(v *event.Value, style *notation) (Decimal, error) {
 	case kind == event.Bool:
 		return Decimal{}, nil
 	default:
-		return Decimal{}, errNoNumber
+		return Decimal{}, ErrNoNumber
 	}
 }
 
@@ -126,7 +126,7 @@ func refuse(v *event.Value, wanted string, cause error) error {
 	switch {
 	case !v.IsScalar():
 		return fmt.Errorf("it is %s, not %s", v.Kind(), wanted)
-	case cause == nil || errors.Is(cause, errNoNumber):
+	case cause == nil || errors.Is(cause, ErrNoNumber):
 		return fmt.Errorf("%.60q is not %s", v.Text(), wanted)
 	default:
 		return fmt.Errorf("%.60q is not %s: %w", v.Text(), wanted, cause)

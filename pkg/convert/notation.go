@@ -18,7 +18,8 @@ var (
 	english  = &notation{".", ",", errors.New("its commas do not separate thousands (integer_eu and float_eu read a decimal comma)")}
 	european = &notation{",", ".", errors.New("its dots do not separate thousands (integer and float read a decimal point)")}
 
-	errNoNumber = errors.New("no number")
+	// ErrNoNumber is the error for a text that is none.
+	ErrNoNumber = errors.New("it is not a number")
 )
 
 func (n *notation) read(text string) (Decimal, error) {
@@ -43,7 +44,7 @@ func (n *notation) readDecimal(text string) (d Decimal, err error) {
 	}
 	switch {
 	case d.length() == 0 || text != "" && text[0]|0x20 != 'e':
-		return d, errNoNumber
+		return d, ErrNoNumber
 	case text == "":
 		return d, nil
 	}
@@ -51,7 +52,7 @@ func (n *notation) readDecimal(text string) (d Decimal, err error) {
 	if errors.Is(err, strconv.ErrRange) {
 		return d, errRange
 	} else if err != nil {
-		return d, errNoNumber
+		return d, ErrNoNumber
 	}
 	d.exponent = int(exponent)
 	return d, nil
@@ -81,14 +82,14 @@ func readHexadecimal(text string) (Decimal, error) {
 		return Decimal{}, errRange
 	}
 	if strings.Contains(text, "_") {
-		return Decimal{}, errNoNumber
+		return Decimal{}, ErrNoNumber
 	}
 	if whole, ok := new(big.Int).SetString(text, 0); ok {
 		return Decimal{whole: whole.String()}, nil
 	}
 	f, err := strconv.ParseFloat(text, 64)
 	if err != nil {
-		return Decimal{}, errNoNumber
+		return Decimal{}, ErrNoNumber
 	}
 	const exactDigits = 767 // the most that a float has
 	return plain.readDecimal(strconv.FormatFloat(f, 'g', exactDigits, 64))

@@ -126,3 +126,17 @@ func FormatRat(r *big.Rat, operandPlaces int) string {
 	}
 	return strings.TrimSuffix(strings.TrimRight(r.FloatString(operandPlaces+1), "0"), ".") // a float64 would lose whole digits
 }
+
+// ParseRat reads a number exactly. Spaces around it do no harm.
+func ParseRat(text string) (*big.Rat, error) {
+	number, ok := ParseDecimal(strings.TrimSpace(text))
+	if !ok {
+		return nil, ErrNoNumber
+	}
+	if err := number.CheckSummable(); err != nil {
+		return nil, err
+	}
+	var sum Sum
+	sum.Add(number)
+	return sum.Rat(), nil
+}

@@ -1,7 +1,9 @@
 package event
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -29,4 +31,19 @@ func percentEncode(text string, unsafe func(rune) bool) string {
 		}
 	}
 	return escaped.String()
+}
+
+// ColumnNames names the columns for some fields: [a][b] is a.b.
+func ColumnNames(fields []Ref) (names []string, err error) {
+	if len(fields) == 0 {
+		return nil, errors.New("must name the columns to write")
+	}
+	for _, field := range fields {
+		name := ValidText(strings.Join(field.Keys(), "."))
+		if slices.Contains(names, name) {
+			return nil, errors.New("two columns are named " + name)
+		}
+		names = append(names, name)
+	}
+	return names, nil
 }

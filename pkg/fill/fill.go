@@ -45,7 +45,12 @@ func (m *Method) UnmarshalYAML(node *yaml.Node) error {
 	if err := document.UnmarshalYAML(node); err != nil {
 		return err
 	}
-	switch v := document.Value(); {
+	return m.Read(document.Value())
+}
+
+// Read takes the method from a setting's value.
+func (m *Method) Read(v *event.Value) error {
+	switch {
 	case v.Kind() == event.String:
 		return m.fromTemplate(v.Text())
 	case v.IsScalar():

@@ -115,16 +115,13 @@ func (p *parser) operand() formula {
 }
 
 func fractionOf(name, text string) (*big.Rat, error) {
-	number, ok := convert.ParseDecimal(strings.TrimSpace(text))
-	if !ok {
+	number, err := convert.ParseRat(text)
+	if errors.Is(err, convert.ErrNoNumber) {
 		return nil, fmt.Errorf("%s is not a number", name)
-	}
-	if err := number.CheckSummable(); err != nil {
+	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	var sum convert.Sum
-	sum.Add(number)
-	return sum.Rat(), nil
+	return number, nil
 }
 
 func constant(number *big.Rat) formula {

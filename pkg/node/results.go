@@ -41,14 +41,14 @@ func (r *Results) Emit(e *event.Event) error {
 	return r.err
 }
 
-// MaxPayloadBytes is the size above which a result leaves as parts; 0 for no limit.
+// Within returns a size for results, or less if one of that size would leave as parts.
 // It leaves room for the window's keys and for some tags.
-func (r *Results) MaxPayloadBytes() int {
+func (r *Results) Within(size int) int {
 	const forTags = 512
 	if r.from.messageLimit == 0 {
-		return 0
+		return size
 	}
-	return max(1, r.from.messageLimit-(&event.Message{Keys: r.from.keys}).Size()-forTags)
+	return max(1, min(size, r.from.messageLimit-(&event.Message{Keys: r.from.keys}).Size()-forTags))
 }
 
 func (r *Results) hold(m event.Message) {

@@ -106,7 +106,7 @@ func (t *Table) Events(yield func(int, *event.Event) bool) {
 }
 
 // Payload returns an event's bytes, which must not be changed. To have several events' fields
-// at once, parse these in the arena of a result, or clone into it from [Table.Event].
+// at once, parse these in the arena of a result, or let it adopt them from [Table.Event].
 func (t *Table) Payload(i int) []byte {
 	return t.rows[i].payload
 }

@@ -72,6 +72,11 @@ func (k Key) IsNull() bool {
 	return k.rank == null
 }
 
+// Text returns the value as [event.Value.Text] would.
+func (k Key) Text() string {
+	return k.text
+}
+
 // Size returns the bytes that the key points to.
 func (k Key) Size() int {
 	return len(k.text)

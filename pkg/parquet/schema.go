@@ -33,6 +33,20 @@ func (s *Schema) Decode(text string) error {
 	return s.Hash.Decode(decimalType.ReplaceAllString(text, "decimal($1;$2)"))
 }
 
+// File returns what it takes to make files of the schema's rows.
+func (s *Schema) File(compression string) (*File, error) {
+	var fields []event.Ref
+	for _, column := range s.Hash {
+		fields = append(fields, column.Key)
+	}
+	names, err := event.ColumnNames(fields)
+	file := &File{Compression: compression}
+	for i, name := range names {
+		file.Columns = append(file.Columns, Column{Name: name, Type: s.Hash[i].Value})
+	}
+	return file, err
+}
+
 // Type is a column's type.
 type Type struct {
 	name string
@@ -51,6 +65,7 @@ var types = []Type{
 	{"timestamp", parquetgo.Timestamp(parquetgo.Microsecond), appendMicroseconds},
 	{"timestamp(9)", parquetgo.Timestamp(parquetgo.Nanosecond), appendNanoseconds},
 	{"date", parquetgo.Date(), appendDate},
+	{"time", parquetgo.Time(parquetgo.Microsecond), appendTimeOfDay},
 	{"json", parquetgo.JSON(), appendJSON},
 }
 
@@ -84,6 +99,11 @@ func (t *Type) setDecimal(precision, scale int) error {
 	}
 	*t = Type{fmt.Sprintf("decimal(%d,%d)", precision, scale), parquetgo.Decimal(scale, precision, storage), number.append}
 	return nil
+}
+
+// String returns the type's name.
+func (t Type) String() string {
+	return t.name
 }
 
 // MarshalText gives the type's name.

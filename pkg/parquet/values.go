@@ -73,3 +73,11 @@ func appendDate(dst []byte, v *event.Value) ([]byte, error) {
 	}
 	return binary.LittleEndian.AppendUint32(dst, uint32(t.Unix()/day)), err
 }
+
+func appendTimeOfDay(dst []byte, v *event.Value) ([]byte, error) {
+	t, err := time.Parse(time.TimeOnly, strings.TrimSpace(v.Text()))
+	if err != nil || t.Nanosecond()%1000 != 0 {
+		return dst, misfit(v, "is not a time of day such as 17:05:00.25, down to microseconds")
+	}
+	return binary.LittleEndian.AppendUint64(dst, uint64(t.Sub(t.Truncate(24*time.Hour)).Microseconds())), nil
+}

@@ -42,6 +42,17 @@ func RandomTable(random *rand.Rand, name string, maxRows int, columns ...Column)
 	return table
 }
 
+// Interleave returns the rows of two tables as one stream, in which each table keeps its order.
+func Interleave(random *rand.Rand, a, b Table) (rows []string) {
+	for len(a.Rows) > 0 && len(b.Rows) > 0 {
+		if random.IntN(2) == 0 {
+			a, b = b, a
+		}
+		rows, a.Rows = append(rows, a.Rows[0]), a.Rows[1:]
+	}
+	return append(append(rows, a.Rows...), b.Rows...)
+}
+
 // Row is a result's values by name: nil, float64 or string.
 type Row = map[string]any
 

@@ -109,9 +109,9 @@ func (o *outline) repeat(n *syntax.Repeat, next int32) int32 {
 		copies = min(n.Min, maxCopies)
 	}
 	entry := next
-	switch {
-	case n.Max == copies:
-	case n.Max == 1:
+	switch n.Max {
+	case copies:
+	case 1:
 		entry = o.add(place{next: next, other: o.node(n.Body, next)})
 	default:
 		entry = o.add(place{})

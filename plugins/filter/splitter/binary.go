@@ -3,35 +3,11 @@ package splitter
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"iter"
 	"slices"
-	"strconv"
 
 	"github.com/numastash/numastash/pkg/event"
 )
-
-// sequence is a setting that may hold any byte.
-type sequence struct{ bytes []byte }
-
-func (s *sequence) UnmarshalText(text []byte) error {
-	s.bytes = nil
-	for rest := string(text); rest != ""; {
-		if rest[0] != '\\' || len(rest) == 1 {
-			s.bytes, rest = append(s.bytes, rest[0]), rest[1:]
-			continue
-		}
-		char, isRune, after, err := strconv.UnquoteChar(rest, 0)
-		if err != nil || isRune {
-			return fmt.Errorf(`%.4s is no escape: write \n, \r, \t, \\ or \xNN`, rest)
-		}
-		s.bytes, rest = append(s.bytes, byte(char)), after
-	}
-	if len(s.bytes) == 0 {
-		return errors.New("is empty")
-	}
-	return nil
-}
 
 var errIsObject = errors.New("the payload is a JSON object: give its source the codec raw, or cut one of its fields with the filter split")
 
@@ -57,7 +33,7 @@ func (f *filter) splitBinary(e *event.Event) error {
 func (f *filter) pieces(payload []byte) iter.Seq[[]byte] {
 	switch f.By {
 	case "sequence":
-		return bytes.SplitSeq(payload, f.Sequence.bytes)
+		return bytes.SplitSeq(payload, []byte(f.Sequence.Text))
 	case "bytes":
 		return slices.Chunk(payload, f.Bytes)
 	default:

@@ -40,6 +40,7 @@ type sink struct {
 
 // share is the part of a batch that goes to one file.
 type share struct {
+	path   string
 	data   []byte
 	events []int
 }
@@ -53,24 +54,25 @@ func build(s settings, _ *node.Setup) (node.Sink, error) {
 		return nil, err
 	}
 	store := (&appender{header: encoder.Layout.Header, lineEnd: encoder.LineEnd, headed: map[string]bool{}}).append
-	if encoder.Layout.Parquet != nil {
+	if encoder.Layout.Parquet != nil || encoder.Layout.Whole {
 		store = (&wholeFiles{layout: encoder.Layout}).write
 	}
 	return &sink{path: s.Path, encoder: encoder, store: store}, nil
 }
 
 func (s *sink) Write(_ context.Context, batch *node.Delivery) error {
-	shares := map[string]*share{}
+	var shares []*share
+	byPath := map[string]*share{}
 	for i, e := range batch.Events {
 		path, err := s.path.Resolve(e, event.EscapeName)
 		if err != nil {
 			batch.Reject(i, fmt.Errorf("PATH: %w", err))
 			continue
 		}
-		to := shares[path]
-		if to == nil {
-			to, s.spare = &share{data: s.spare[:0]}, nil
-			shares[path] = to
+		to := byPath[path]
+		if to == nil || s.encoder.Layout.Whole {
+			to, s.spare = &share{path: path, data: s.spare[:0]}, nil
+			shares, byPath[path] = append(shares, to), to
 		}
 		if to.data, err = s.encoder.Append(to.data, e); err != nil {
 			batch.Reject(i, err)
@@ -78,11 +80,11 @@ func (s *sink) Write(_ context.Context, batch *node.Delivery) error {
 		}
 		to.events = append(to.events, i)
 	}
-	for path, to := range shares {
+	for _, to := range shares {
 		if len(to.events) == 0 {
 			continue
 		}
-		err := s.store(path, to.data)
+		err := s.store(to.path, to.data)
 		// No wait makes such a path usable.
 		hopeless := errors.Is(err, syscall.ENAMETOOLONG) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.EISDIR) || errors.Is(err, errOtherHeader)
 		for _, i := range to.events {

@@ -115,6 +115,20 @@ func TestParquetIsAFileForEachBatch(t *testing.T) {
 	}
 }
 
+func TestWholeIsAFileForEachEvent(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeWith(t, map[string]string{"FILE_PATH": "f.png", "FILE_CODEC": "whole", "FILE_EXTENSION": "png"}, "one\xff", `{"two": 2}`)
+	files := allFiles(t)
+	if contents := slices.Sorted(maps.Values(files)); !slices.Equal(contents, []string{"one\xff", `{"two": 2}`}) {
+		t.Errorf("the files are %q", files)
+	}
+	for name := range files {
+		if !strings.HasPrefix(name, "f-") || !strings.HasSuffix(name, ".png") {
+			t.Errorf("a file is named %s", name)
+		}
+	}
+}
+
 func write(t *testing.T, path string, payloads ...string) []node.Result {
 	t.Helper()
 	return writeWith(t, map[string]string{"FILE_PATH": path, "FILE_CODEC": "line"}, payloads...)

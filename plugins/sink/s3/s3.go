@@ -2,6 +2,7 @@
 package s3
 
 import (
+	"bytes"
 	"context"
 	_ "embed"
 	"encoding/json"
@@ -58,7 +59,7 @@ type sink struct {
 func build(s amazonSettings, setup *node.Setup) (node.Sink, error) {
 	bucket, bucketErr := s.Open(s.Bucket, setup.Variables())
 	var store state.Store
-	if bucketErr == nil {
+	if bucketErr == nil && s.Codec != "whole" {
 		store = setup.StateFor(bucket.String())
 	}
 	encoder, codecErr := s.ForFiles()
@@ -66,7 +67,7 @@ func build(s amazonSettings, setup *node.Setup) (node.Sink, error) {
 	if s.Encoding == "gzip" && s.Codec == "parquet" {
 		codecErr = errors.Join(codecErr, config.Wrongf("ENCODING", "no reader opens a gzipped Parquet file: set PARQUET_COMPRESSION instead"))
 	}
-	if err := errors.Join(bucketErr, codecErr, prefixErr, s.check(setup)); err != nil {
+	if err := errors.Join(bucketErr, codecErr, prefixErr, s.check(setup, s.Codec == "whole")); err != nil {
 		return nil, err
 	}
 	built := &sink{
@@ -78,7 +79,7 @@ func build(s amazonSettings, setup *node.Setup) (node.Sink, error) {
 		Store: store, Replica: setup.Place.Replica, Format: stored, Rotation: s.rotation(len(encoder.Layout.Header)),
 		MaxBytes: s.JournalMaxBytes, StaleAfter: s.JournalStaleAfter, Upload: built.uploader.fromJournal, Log: setup.Log,
 	}
-	if !setup.InCluster && built.options.Store == nil {
+	if !setup.InCluster && built.options.Store == nil && !encoder.Layout.Whole {
 		built.advice = "there is no journal, so each object ends with its batch; for objects of the configured size and time, use run --state DIR or set STATE_URL"
 	}
 	return built, err
@@ -103,9 +104,12 @@ func (s *sink) Write(ctx context.Context, delivery *node.Delivery) error {
 		if err == nil {
 			s.encoded, err = s.encoder.Append(s.encoded[:0], e)
 		}
-		if err != nil {
+		switch {
+		case err != nil:
 			delivery.Reject(i, err)
-		} else {
+		case s.format.Whole:
+			batch.Groups = append(batch.Groups, &journal.Group{Prefix: prefix, Events: []int{i}, Data: bytes.Clone(s.encoded)})
+		default:
 			batch.Add(prefix, i, s.encoded)
 		}
 	}

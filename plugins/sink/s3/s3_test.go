@@ -149,6 +149,18 @@ func TestObjectsHaveTheirSize(t *testing.T) {
 	}
 }
 
+func TestWholeIsAnObjectForEachEventAtOnce(t *testing.T) {
+	server := testserver.NewS3(t)
+	store(t, start(t, server, withJournal(t, "CODEC=whole & EXTENSION=.parquet")), "one\xff", "two")
+	var contents []string
+	for key, content := range server.Objects("") {
+		contents = append(contents, ownName.ReplaceAllString(key, "")+" "+string(content))
+	}
+	if slices.Sort(contents); !slices.Equal(contents, []string{".parquet one\xff", ".parquet two"}) {
+		t.Errorf("the objects are %q", contents)
+	}
+}
+
 func TestObjectsEndInTime(t *testing.T) {
 	for _, options := range []string{"TIME_FILE=0.001 & INACTIVITY=0", "ROTATION_STRATEGY=size & INACTIVITY=50ms"} {
 		server := testserver.NewS3(t)

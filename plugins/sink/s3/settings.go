@@ -50,16 +50,17 @@ type rotationSettings struct {
 
 var rotationOptions = []string{"ROTATION_STRATEGY", "SIZE_FILE", "TIME_FILE", "INACTIVITY", "JOURNAL_MAX_BYTES", "JOURNAL_STALE_AFTER"}
 
-func (r *rotationSettings) check(setup *node.Setup) error {
+func (r *rotationSettings) check(setup *node.Setup, isWhole bool) error {
 	var errs []error
 	refuse := func(option string, isWrong bool, reason string) {
 		if isWrong {
 			errs = append(errs, config.Wrong(option, errors.New(reason)))
 		}
 	}
-	if setup.State() == nil && setup.InCluster {
+	if isWhole || setup.State() == nil && setup.InCluster {
 		for _, option := range rotationOptions {
-			refuse(option, setup.Given(option), "needs STATE_URL: without a journal, each object ends with its batch")
+			refuse(option, setup.Given(option) && isWhole, "has no use with the codec whole, which uploads each event at once")
+			refuse(option, setup.Given(option) && !isWhole, "needs STATE_URL: without a journal, each object ends with its batch")
 		}
 		return errors.Join(errs...)
 	}

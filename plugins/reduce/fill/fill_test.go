@@ -1,0 +1,12 @@
+package fill_test
+
+import (
+	"testing"
+
+	"github.com/numastash/numastash/pkg/nodetest"
+	"github.com/numastash/numastash/plugins/reduce/fill"
+)
+
+func TestCases(t *testing.T) {
+	nodetest.RunReducer(t, "testdata/cases.yaml", fill.Node)
+}

@@ -1,0 +1,12 @@
+package javascript_test
+
+import (
+	"testing"
+
+	"github.com/numastash/numastash/pkg/nodetest"
+	"github.com/numastash/numastash/plugins/reduce/javascript"
+)
+
+func TestCases(t *testing.T) {
+	nodetest.RunReducer(t, "testdata/cases.yaml", javascript.Node)
+}

@@ -1,0 +1,161 @@
+// Package join is the reducer that joins two inputs on their keys.
+package join
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+
+	"github.com/numastash/numastash/pkg/condition"
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+//go:embed doc.md
+var doc string
+
+// Node is the reducer's definition.
+var Node = node.DefineReducer(node.Info{
+	Name:    "join",
+	Summary: "Joins the events of two inputs whose keys are equal, as SQL does.",
+	Doc:     doc,
+}, build)
+
+type settings struct {
+	Left        condition.Condition `required:"true" desc:"What holds for the events of the left input. All others are of the right."`
+	On          config.List[pair]   `required:"true" desc:"The keys: each a field that both inputs have, or left_field = right_field."`
+	Type        string              `default:"inner" oneof:"inner,left,right,full" desc:"Whose events go on even without a partner: nobody's, one side's, or both sides'."`
+	Target      event.Ref           `desc:"The field below which the right event's fields go. Without it, they go beside the left one's."`
+	RightPrefix string              `default:"right_" desc:"What is put before the name of a right field that the left input has too."`
+}
+
+func build(s settings, setup *node.Setup) (node.Reducer, error) {
+	var err error
+	if s.RightPrefix == "" {
+		err = config.Wrongf("RIGHT_PREFIX", "must not be empty, or one side's field would replace the other's")
+	} else if setup.Given("RIGHT_PREFIX") && !s.Target.IsZero() {
+		err = config.Wrongf("RIGHT_PREFIX", "has no use with %s", setup.Name("TARGET"))
+	}
+	return node.Holding(node.TableFunc(func(_ context.Context, table *node.Table, out *node.Results) error {
+		j := joining{settings: &s, table: table, out: out, limits: setup.Limits, partners: map[string]*partners{}}
+		j.read()
+		return j.write()
+	})), err
+}
+
+// joining is the work on one window.
+type joining struct {
+	*settings
+	table       *node.Table
+	out         *node.Results
+	limits      event.Limits
+	left, right []row
+	partners    map[string]*partners
+	names       names
+}
+
+type row struct {
+	index    int
+	partners *partners // nil if a key is null, which equals nothing
+}
+
+// partners is the events that have one key.
+type partners struct {
+	hasLeft bool
+	right   []int
+}
+
+func (j *joining) read() {
+	var key []byte
+	for i, e := range j.table.Events {
+		isLeft, err := j.Left.Holds(e)
+		if err != nil {
+			j.table.Reject(i, fmt.Errorf("left: %w", err))
+			continue
+		}
+		r, hasKey := row{index: i}, false
+		if key, hasKey = appendKey(key[:0], e, j.On, isLeft); hasKey {
+			if r.partners = j.partners[string(key)]; r.partners == nil {
+				r.partners = &partners{}
+				j.partners[string(key)] = r.partners
+			}
+			if r.partners.hasLeft = r.partners.hasLeft || isLeft; !isLeft {
+				r.partners.right = append(r.partners.right, i)
+			}
+		}
+		if j.names.note(e, isLeft); isLeft {
+			j.left = append(j.left, r)
+		} else {
+			j.right = append(j.right, r)
+		}
+	}
+}
+
+const none = -1
+
+func (j *joining) write() error {
+	for _, left := range j.left {
+		var rights []int
+		if left.partners != nil {
+			rights = left.partners.right
+		}
+		if len(rights) > j.limits.Outputs {
+			j.table.Reject(left.index, j.limits.TooManyOutputs())
+			continue
+		}
+		if rights == nil && (j.Type == "left" || j.Type == "full") {
+			rights = []int{none}
+		}
+		for _, right := range rights {
+			if err := j.emit(left.index, right); err != nil {
+				return err
+			}
+		}
+	}
+	for _, right := range j.right {
+		if (j.Type == "right" || j.Type == "full") && (right.partners == nil || !right.partners.hasLeft) {
+			if err := j.emit(none, right.index); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (j *joining) emit(left, right int) error {
+	e := j.out.New()
+	if left != none {
+		e = j.out.Raw(j.table.Payload(left))
+	}
+	if right == none {
+		return j.out.Emit(e)
+	}
+	fields := e.Adopt(j.table.Event(right).Root())
+	if !j.Target.IsZero() {
+		if e.Stored(j.Target).Kind() > event.Null {
+			return fmt.Errorf("target: a left event already has %s", j.Target)
+		}
+		if err := e.Set(j.Target, fields); err != nil {
+			return fmt.Errorf("target: %w", err)
+		}
+		return j.out.Emit(e)
+	}
+	for name, value := range fields.Fields() {
+		if !j.isSharedKey(name) {
+			e.Root().Put(j.names.ofRight(name, j.RightPrefix), value)
+		} else if left == none {
+			e.Root().Put(name, value)
+		}
+	}
+	return j.out.Emit(e)
+}
+
+func (j *joining) isSharedKey(name string) bool {
+	for _, p := range j.On {
+		if p.shared == name && name != "" {
+			return true
+		}
+	}
+	return false
+}

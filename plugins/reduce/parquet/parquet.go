@@ -1,0 +1,98 @@
+// Package parquet is the reducer that turns JSON or XML into Parquet payloads.
+package parquet
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/parquet"
+	"github.com/numastash/numastash/pkg/timefmt"
+)
+
+//go:embed doc.md
+var doc string
+
+// Node is the reducer's definition.
+var Node = node.DefineReducer(node.Info{
+	Name:         "parquet",
+	Summary:      "Turns a window's JSON or XML into payloads that are Parquet files.",
+	Doc:          doc,
+	WholePayload: true,
+}, build)
+
+type settings struct {
+	Schema          parquet.Schema `required:"true" desc:"The fields to write, in order, each with its type: string, integer, long, float, double, boolean, timestamp, timestamp(9), date, time, decimal(p,s) or json."`
+	Format          string         `default:"json" oneof:"json,xml" desc:"What the payloads are."`
+	Compression     string         `default:"snappy" oneof:"snappy,gzip,zstd,lz4_raw,brotli,uncompressed,none" desc:"How the pages are compressed."`
+	DateFormat      string         `desc:"The format of the values for columns of the type date, as the date filter takes it."`
+	TimeFormat      string         `desc:"The same for the type time."`
+	TimestampFormat string         `desc:"The same for the types timestamp and timestamp(9)."`
+	Timezone        timefmt.Zone   `default:"UTC" desc:"The zone of a timestamp that gives none."`
+	Size            int            `default:"16777216" min:"1" desc:"The most bytes in one result. It ends sooner where it would not fit a Pipeline's buffer."`
+}
+
+type reducer struct {
+	settings
+	file   *parquet.File
+	clocks []clock
+}
+
+func build(s settings, setup *node.Setup) (node.Reducer, error) {
+	r := &reducer{settings: s}
+	var schemaErr, formatErr error
+	if s.Schema.Hash != nil {
+		r.file, schemaErr = s.Schema.File(s.Compression)
+		r.clocks, formatErr = s.newClocks(setup)
+	}
+	return node.Holding(r), errors.Join(config.Wrong("SCHEMA", schemaErr), formatErr)
+}
+
+func (r *reducer) Reduce(_ context.Context, table *node.Table, out *node.Results) error {
+	var rows [][]byte
+	size, pending := out.Within(r.Size), 0
+	for i, e := range table.Events {
+		more, err := r.rowsOf(e)
+		if err != nil {
+			table.Reject(i, err)
+			continue
+		}
+		for _, row := range more {
+			if pending += len(row); pending > size && len(rows) > 0 {
+				if err := r.emit(rows, size, out); err != nil {
+					return err
+				}
+				rows, pending = nil, len(row)
+			}
+			rows = append(rows, row)
+		}
+	}
+	if len(rows) == 0 {
+		return nil
+	}
+	return r.emit(rows, size, out)
+}
+
+// emit halves the rows where they make too large a file, which only writing it can tell.
+func (r *reducer) emit(rows [][]byte, size int, out *node.Results) error {
+	var file bytes.Buffer
+	writer, err := r.file.NewWriter(&file)
+	if err != nil {
+		return err
+	}
+	_, err = writer.Write(bytes.Join(rows, nil))
+	if err = cmp.Or(err, writer.Close()); err != nil {
+		return err
+	}
+	if file.Len() <= size || len(rows) == 1 {
+		return out.Emit(out.Raw(file.Bytes()))
+	}
+	if err := r.emit(rows[:len(rows)/2], size, out); err != nil {
+		return err
+	}
+	return r.emit(rows[len(rows)/2:], size, out)
+}

@@ -1,0 +1,38 @@
+// Package sort is the reducer that puts a window's events in order.
+package sort
+
+import (
+	"context"
+	_ "embed"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/order"
+)
+
+//go:embed doc.md
+var doc string
+
+// Node is the reducer's definition.
+var Node = node.DefineReducer(node.Info{
+	Name:    "sort",
+	Summary: "Gives a window's events in the order of some fields.",
+	Doc:     doc,
+}, build)
+
+type settings struct {
+	By config.List[order.Field] `required:"true" desc:"The fields to sort by, the first one first. A leading - means descending."`
+}
+
+func build(s settings, _ *node.Setup) (node.Reducer, error) {
+	return node.Holding(node.TableFunc(s.reduce)), nil
+}
+
+func (s settings) reduce(_ context.Context, table *node.Table, out *node.Results) error {
+	for _, row := range order.By(s.By).Sort(table.Len(), table.Event) {
+		if err := out.Emit(table.Event(row)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
