@@ -124,7 +124,7 @@ var (
 	optionName = regexp.MustCompile("`([A-Z_]+)`")
 )
 
-func TestTheDataFlowPageNamesRealOptions(t *testing.T) {
+func optionsByPage() map[string][]string {
 	options := map[string][]string{}
 	for _, d := range plugins.Catalog() {
 		for _, option := range d.Options {
@@ -132,6 +132,28 @@ func TestTheDataFlowPageNamesRealOptions(t *testing.T) {
 			options[page] = append(options[page], option.Name)
 		}
 	}
+	return options
+}
+
+func TestTheOperatorsPageNamesRealOptions(t *testing.T) {
+	options, checked := optionsByPage(), 0
+	for row := range strings.Lines(readFile(t, repository(t, "docs/operators.md"))) {
+		if cells := strings.Split(row, "|"); len(cells) > 3 && nodeLink.MatchString(cells[2]) {
+			page := nodeLink.FindStringSubmatch(cells[2])[1]
+			for _, name := range optionName.FindAllStringSubmatch(cells[3], -1) {
+				if checked++; !slices.Contains(options[page], name[1]) && name[1] != "CODEC" && name[1] != "MODE" {
+					t.Errorf("%s has no option %s", page, name[1])
+				}
+			}
+		}
+	}
+	if checked == 0 {
+		t.Error("the page names no option")
+	}
+}
+
+func TestTheDataFlowPageNamesRealOptions(t *testing.T) {
+	options := optionsByPage()
 	for _, section := range strings.Split(readFile(t, repository(t, "docs/dataflow.md")), "\n##") {
 		heading, tables, _ := strings.Cut(section, "\n")
 		for _, page := range nodeLink.FindAllStringSubmatch(heading, -1) {

@@ -1,7 +1,6 @@
 package test
 
 import (
-	"encoding/json"
 	"os/exec"
 	"slices"
 	"strings"
@@ -115,11 +114,7 @@ func TestPostgresToKafkaExample(t *testing.T) {
 			t.Parallel()
 			db, brokers, dir := testserver.NewSQL(t, product), testserver.NewKafka(t), t.TempDir()
 			topic := brokers.NewTopic(1)
-			secret, _ := json.Marshal(map[string]any{
-				"kind": "Secret", "metadata": map[string]string{"name": "connections"},
-				"stringData": map[string]string{"JDBC_CONNECTION_STRING": db.URL, "KAFKA_BROKERS": brokers.Brokers},
-			})
-			secretFile := writeFile(t, dir, "secret.yaml", string(secret))
+			secretFile := writeSecret(t, dir, "connections", map[string]string{"JDBC_CONNECTION_STRING": db.URL, "KAFKA_BROKERS": brokers.Brokers})
 			for _, change := range []string{
 				readFile(t, repository(t, "examples/postgres-to-kafka/orders.sql")),
 				"INSERT INTO orders VALUES (2, 'late', 1.25, '2026-03-02 09:06:00')",
