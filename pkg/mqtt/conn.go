@@ -126,6 +126,7 @@ type patient struct{ *Conn }
 
 func (p patient) Read(into []byte) (int, error) {
 	_ = p.socket.SetReadDeadline(time.Now().Add(p.keepAlive)) // Read reports a closed socket
+	ackAtOnce(p.socket)
 	return p.socket.Read(into)
 }
 
