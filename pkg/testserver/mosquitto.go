@@ -7,7 +7,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -31,18 +33,28 @@ func NewMosquitto(tb testing.TB, lines ...string) *Mosquitto {
 		tb.Skip("TEST_MOSQUITTO is not set, so there is no Mosquitto")
 	}
 	m := &Mosquitto{tb: tb, configuration: filepath.Join(tb.TempDir(), "mosquitto.conf")}
-	open, configured, gated := new(Gate).Listen(tb), new(Gate).Listen(tb), m.Listen(tb)
-	portOf := func(l net.Listener) string { return fmt.Sprint(l.Addr().(*net.TCPAddr).Port) }
-	m.port, m.Address = portOf(open), gated.Addr().String()
+	configured, gated := freePort(), m.Listen(tb)
+	m.port, m.Address = freePort(), gated.Addr().String()
 	// With "user root", root stays able to read the test's files. Others ignore it.
 	m.check(os.WriteFile(m.configuration, fmt.Appendf(nil,
 		"per_listener_settings true\nuser root\nmax_queued_messages 0\nset_tcp_nodelay true\nlistener %s 127.0.0.1\nallow_anonymous true\nlistener %s 127.0.0.1\nallow_anonymous true\n%s\n",
-		m.port, portOf(configured), strings.Join(lines, "\n")), 0o600))
-	go forward(gated, configured.Addr().String())
-	_, _ = open.Close(), configured.Close() // they only chose the ports
+		m.port, configured, strings.Join(lines, "\n")), 0o600))
+	go forward(gated, "127.0.0.1:"+configured)
 	m.Restart()
 	tb.Cleanup(m.kill)
 	return m
+}
+
+var portsTried atomic.Int32
+
+// freePort stays below the ports that the kernel hands out, since one of those could be taken before Mosquitto binds it.
+func freePort() string {
+	for {
+		port := strconv.Itoa(10_000 + (os.Getpid()*100+int(portsTried.Add(1)))%10_000)
+		if listener, err := net.Listen("tcp", "127.0.0.1:"+port); err == nil && listener.Close() == nil {
+			return port
+		}
+	}
 }
 
 func (m *Mosquitto) kill() {
