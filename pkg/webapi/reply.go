@@ -2,8 +2,10 @@ package webapi
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/antchfx/xmlquery"
 	"github.com/antchfx/xpath"
@@ -102,7 +104,11 @@ func (f *Fault) BlamesServer() bool {
 	return strings.Contains(f.code, "Server") || strings.Contains(f.code, "Receiver")
 }
 
-// BlamesMessage reports a fault of the sender that has no finer code, as one for refused credentials has.
+// BlamesMessage reports a fault of the sender, unless it may be about credentials, for which SOAP has the same code.
 func (f *Fault) BlamesMessage() bool {
-	return (strings.HasSuffix(f.code, "Client") || strings.HasSuffix(f.code, "Sender")) && f.subcode == ""
+	return (strings.HasSuffix(f.code, "Client") || strings.HasSuffix(f.code, "Sender")) && f.subcode == "" && !aboutCredentials().MatchString(f.reason)
 }
+
+var aboutCredentials = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)authenti|authori[sz]|credential|password|log.?in|token|session|security|denied|permission|api.?key`)
+})

@@ -75,6 +75,7 @@ func TestReplies(t *testing.T) {
 		{200, `{"ok":false}`, "", retried}, {200, `{"ok":false}`, "$", stored}, {200, `{"code":7}`, "$[?$.code == 0]", retried}, {200, "<html>", "$.code", retried},
 		{200, `<r>no</r>`, "/r = 'yes'", retried},
 		{500, fault("<faultcode>s:Client</faultcode>"), "", rejected}, {200, fault("<faultcode>s:Server</faultcode>"), "", retried},
+		{500, fault("<faultcode>s:Client</faultcode><faultstring>Authentication failed</faultstring>"), "", retried},
 		{400, fault("<Code><Value>s:Sender</Value><Subcode><Value>w:FailedAuthentication</Value></Subcode></Code>"), "", retried},
 	} {
 		calls, given := 0, options{"BEARER_TOKEN": "hush-token"}
