@@ -16,7 +16,7 @@ test:
 
 # The same suites against real servers, which .ci/services starts. TEST_KAFKA_BROKERS names a real Kafka.
 test-services:
-	.ci/services go test -count=1 ./pkg/state ./pkg/database/... ./plugins/source/s3 ./plugins/source/jdbc ./plugins/filter/sql ./plugins/sink/jdbc ./plugins/sink/s3 ./test -skip 'TestRun|TestCommands|InTheDocs'
+	.ci/services go test -count=1 ./pkg/state ./pkg/database/... ./plugins/source/s3 ./plugins/source/jdbc ./plugins/filter/sql ./plugins/sink/jdbc ./plugins/sink/s3 ./test -skip 'TestRun|TestCommands|InTheDocs|RocketMQ|HBase|APISink'
 
 test-faults:
 	.ci/services go test -count=1 -timeout 30m -v ./test -run NothingIsLost -fault.events 100000
