@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -41,9 +42,16 @@ spec:
 `, watermark, source, fields, groupBy)
 }
 
+func sourceWith(node string, variables map[string]string) string {
+	var env []string
+	for name, value := range variables {
+		env = append(env, fmt.Sprintf("{name: %s, value: %q}", name, value))
+	}
+	return fmt.Sprintf("args: [source, %s], env: [%s]", node, strings.Join(env, ", "))
+}
+
 func fileSource(path, mode string) string {
-	return fmt.Sprintf(`args: [source, file], env: [{name: FILE_PATH, value: %q}, {name: FILE_CODEC, value: json}, {name: FILE_MODE, value: %s},
-          {name: FILE_INTERVAL, value: 5ms}, {name: STATE_INTERVAL, value: 1ms}]`, path, mode)
+	return sourceWith("file", map[string]string{"FILE_PATH": path, "FILE_CODEC": "json", "FILE_MODE": mode, "FILE_INTERVAL": "5ms", "STATE_INTERVAL": "1ms"})
 }
 
 // The source's checkpoint passes events whose window is open, so after each kill only the log has them.
@@ -152,11 +160,9 @@ func TestNothingIsDeletedBeforeItsWindowIsStored(t *testing.T) {
 			const content = `{"t":1,"k":"a"}`
 			_, err := bucket.Client.PutObject(t.Context(), bucket.Bucket, "log", strings.NewReader(content), int64(len(content)), minio.PutObjectOptions{DisableContentSha256: true})
 			check(t, err)
-			source := "args: [source, s3], env: [{name: S3_CODEC, value: json}, {name: S3_DELETE, value: 'true'}, {name: S3_BUCKET, value: " + bucket.Bucket + "}"
-			for name, value := range bucket.Variables("S3_") {
-				source += fmt.Sprintf(", {name: %s, value: %q}", name, value)
-			}
-			text := reducePipeline(source+"]", "{}", "window: {session: {timeout: 1h}}", "{n: count()}")
+			variables := bucket.Variables("S3_")
+			variables["S3_CODEC"], variables["S3_DELETE"], variables["S3_BUCKET"] = "json", "true", bucket.Bucket
+			text := reducePipeline(sourceWith("s3", variables), "{}", "window: {session: {timeout: 1h}}", "{n: count()}")
 			p := writeFile(t, dir, "p.yaml", strings.Replace(text, "[sink, stdout]", "[sink, picky]", 1))
 			isThere := func() bool {
 				_, err := bucket.Client.StatObject(t.Context(), bucket.Bucket, "log", minio.StatObjectOptions{})
@@ -171,6 +177,24 @@ func TestNothingIsDeletedBeforeItsWindowIsStored(t *testing.T) {
 			}
 		})
 	}
+}
+
+// This source waits for acknowledgements before it can tell that it has read all.
+func TestMQTTBatchFillsOneWindow(t *testing.T) {
+	t.Parallel()
+	const events = 500
+	m, dir := testserver.NewMosquitto(t), t.TempDir()
+	m.OpenSession("reader", "in/#")
+	m.Publish("in/a", slices.Repeat([]string{`{"t":1,"k":"a"}`}, events)...)
+	source := sourceWith("mqtt", mqttSourceEnv(m))
+	p := writeFile(t, dir, "p.yaml", reducePipeline(source, "{}", "window: {session: {timeout: 1h}}", "{n: count()}"))
+	r := start(t, nil, "run", "--once", p)
+	r.await(r.stderr, "must be acknowledged while windows are open")
+	r = start(t, nil, "run", "--once", "--state", dir+"/state", p)
+	if got := r.await(r.stdout, `"n":(\d+)`)[1]; got != fmt.Sprint(events) {
+		t.Errorf("the window has %s events, want %d", got, events)
+	}
+	check(t, r.Wait())
 }
 
 func TestHourlyStatusExample(t *testing.T) {

@@ -79,7 +79,7 @@ func (r *round) take(at *Stage) []arrival {
 
 // Timing is how a source that feeds a reducer makes its watermark.
 type Timing struct {
-	// Streams marks a source without an end, and ReadsOnce one that cannot give its input again.
+	// Streams marks a source whose end cannot be waited for, and ReadsOnce one that cannot give its input again.
 	Streams, ReadsOnce bool
 	// Transformer, if there is one, has the last word on event times.
 	Transformer *Stage
@@ -124,6 +124,7 @@ type roundReader struct {
 	open    *round
 	receipt *receipt
 	size    int
+	opened  time.Time
 }
 
 var errCutShort = errors.New("the source failed before the end of its input")
@@ -133,7 +134,8 @@ func (r *roundReader) read(ctx context.Context) (settling bool, err error) {
 	defer r.finishRound()
 	nextIdle := time.Now().Add(r.Timing.IdleAfter)
 	for ctx.Err() == nil {
-		batch, err := r.Source.Read(ctx, r.BatchSize-r.size, r.ReadTimeout)
+		timeout := r.pace()
+		batch, err := r.Source.Read(ctx, r.BatchSize-r.size, timeout)
 		switch {
 		case errors.Is(err, io.EOF):
 			return false, nil
@@ -146,13 +148,27 @@ func (r *roundReader) read(ctx context.Context) (settling bool, err error) {
 		case len(batch.Messages) > 0:
 			r.send(ctx, batch)
 			nextIdle = time.Now().Add(r.Timing.IdleAfter)
-		case r.Timing.Streams && r.Timing.IdleAfter > 0 && time.Now().After(nextIdle):
+		case r.open == nil && r.Timing.Streams && r.Timing.IdleAfter > 0 && time.Now().After(nextIdle):
 			r.startRound(ctx, &round{isIdle: true})
 			r.finishRound()
 			nextIdle = time.Now().Add(max(r.Timing.IdleStep, r.ReadTimeout))
 		}
 	}
 	return false, ctx.Err()
+}
+
+// A stream's round waits so long for more, since each costs a write to the log.
+const linger = 10 * time.Millisecond
+
+// pace ends a stream's round when its time is up, and returns how long the next read may wait.
+func (r *roundReader) pace() time.Duration {
+	if r.open != nil && r.Timing.Streams {
+		if left := linger - time.Since(r.opened); left >= time.Millisecond {
+			return left
+		}
+		r.finishRound()
+	}
+	return r.ReadTimeout
 }
 
 // send fills a bounded source's rounds to the batch size, so that they do not depend on how its reads were cut.
@@ -169,7 +185,7 @@ func (r *roundReader) send(ctx context.Context, batch node.Batch) {
 	piece := r.receipt.inner(batch.Recycle)
 	r.forward(ctx, batch.Messages, piece)
 	piece.release()
-	if r.size += len(batch.Messages); r.size >= r.BatchSize || r.Timing.Streams {
+	if r.size += len(batch.Messages); r.size >= r.BatchSize {
 		r.finishRound()
 	}
 }
@@ -181,6 +197,7 @@ func (r *roundReader) startRound(ctx context.Context, next *round) {
 	case r.rounds <- next:
 	case <-ctx.Done():
 	}
+	r.opened = time.Now()
 }
 
 func (r *roundReader) finishRound() {

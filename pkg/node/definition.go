@@ -41,6 +41,8 @@ type Info struct {
 	Batch bool
 	// ReadsStdin marks a source that can read its input only once.
 	ReadsStdin bool
+	// PacedByAcks marks a source whose origin holds back further messages until earlier ones are acknowledged.
+	PacedByAcks bool
 }
 
 // Definition is a node in a catalog.

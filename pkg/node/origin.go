@@ -79,13 +79,21 @@ func (o *Output) Settle() bool {
 
 // SettleAfter is [Output.Settle] for a source that is about to return an error, or nil.
 func (o *Output) SettleAfter(failure error) bool {
-	settled := make(chan struct{})
+	if failure != nil && o.feed.stopped.Err() == nil {
+		return o.awaitAcks(CutShort)
+	}
+	return o.awaitAcks(Complete)
+}
+
+// AwaitAcks is [Output.Settle] for a source that may then send more. See [Info].PacedByAcks.
+func (o *Output) AwaitAcks() bool {
+	return o.awaitAcks(0)
+}
+
+func (o *Output) awaitAcks(end End) bool {
+	settled, notice := make(chan struct{}), &chunk{end: end}
 	if o.AfterAck(func() { close(settled) }) != nil {
 		return false
-	}
-	notice := &chunk{end: Complete}
-	if failure != nil && o.feed.stopped.Err() == nil {
-		notice.end = CutShort
 	}
 	for reader := o.feed.chunks; ; reader = nil {
 		select {

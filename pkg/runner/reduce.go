@@ -26,7 +26,7 @@ func (r *Run) addReducer(ctx context.Context, v *pipeline.Vertex) error {
 // timing says how a source vertex makes its watermark.
 func (r *Run) timing(v *pipeline.Vertex) flow.Timing {
 	watermark := r.pipeline.Watermark()
-	timing := flow.Timing{Streams: streams(v, r.options.Once), Transformer: r.stage(v.Name, numaflow.Transformer), MaxDelay: watermark.MaxDelay}
+	timing := flow.Timing{Streams: streams(v, r.options.Once) || isPaced(v), Transformer: r.stage(v.Name, numaflow.Transformer), MaxDelay: watermark.MaxDelay}
 	timing.ReadsOnce = v.Source.UDSource != nil && v.Source.UDSource.Container.Node.ReadsStdin
 	if idle := watermark.IdleSource; idle != nil {
 		timing.IdleAfter, timing.IdleStep, timing.IdleIncrement, timing.IdleStart = idle.Threshold, idle.StepInterval, idle.IncrementBy, idle.InitSourceDelay
@@ -42,17 +42,32 @@ func streams(v *pipeline.Vertex, once bool) bool {
 	return v.Source.UDSource == nil || v.Source.UDSource.Container != nil && v.Source.UDSource.Container.Streams
 }
 
+// isPaced reports whether a vertex is a source that cannot reach its end before it is acknowledged.
+func isPaced(v *pipeline.Vertex) bool {
+	if v.Source == nil || v.Source.UDSource == nil {
+		return false
+	}
+	c := v.Source.UDSource.Container
+	return c != nil && c.Node != nil && c.Node.PacedByAcks
+}
+
 // unlogged lists the reducers whose open windows a kill would lose. A cluster keeps that log itself.
 func unlogged(p *pipeline.Pipeline, once bool) (findings []pipeline.Finding) {
 	reducers := slices.DeleteFunc(slices.Clone(p.Vertices), func(v *pipeline.Vertex) bool { return !v.IsReduce() })
-	stream := slices.IndexFunc(p.Vertices, func(source *pipeline.Vertex) bool {
-		return streams(source, once) && slices.ContainsFunc(reducers, func(v *pipeline.Vertex) bool { return p.Feeds(source, v) })
+	i := slices.IndexFunc(p.Vertices, func(source *pipeline.Vertex) bool {
+		return (streams(source, once) || isPaced(source)) && slices.ContainsFunc(reducers, func(v *pipeline.Vertex) bool { return p.Feeds(source, v) })
 	})
+	if i < 0 {
+		return nil
+	}
+	problem := "the source " + p.Vertices[i].Name + " has no end, so open windows need a log that outlives a kill: add --state DIR, or --once to read only what there is"
+	if isPaced(p.Vertices[i]) {
+		problem = "the source " + p.Vertices[i].Name + " must be acknowledged while windows are open, so they need a log that outlives a kill: add --state DIR"
+	}
 	for _, v := range reducers {
-		if c := v.UDF.Container; stream >= 0 && c != nil && c.Node != nil {
+		if c := v.UDF.Container; c != nil && c.Node != nil {
 			if store, err := c.Host(node.Host{}).WindowStore(c.Node); store == nil && err == nil {
-				findings = append(findings, pipeline.Finding{At: v.At, Vertex: v.Name, OnlyHere: true, Message: "the source " + p.Vertices[stream].Name +
-					" has no end, so open windows need a log that outlives a kill: add --state DIR, or --once to read only what there is"})
+				findings = append(findings, pipeline.Finding{At: v.At, Vertex: v.Name, OnlyHere: true, Message: problem})
 			}
 		}
 	}

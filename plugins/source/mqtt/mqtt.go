@@ -29,6 +29,8 @@ var Node = node.DefineSource(node.Info{
 	Name:    "mqtt",
 	Summary: "Subscribes to MQTT topics, and acknowledges a message only after Numaflow has.",
 	Doc:     doc,
+
+	PacedByAcks: true,
 }, build)
 
 type settings struct {

@@ -64,7 +64,7 @@ func (r *reader) forward(ctx context.Context) error {
 		case <-silence:
 			if isSettled {
 				r.conn.Sync()
-			} else if isSettled = r.out.Settle(); !isSettled {
+			} else if isSettled = r.out.AwaitAcks(); !isSettled {
 				return context.Canceled
 			}
 		case packet, isOpen := <-r.conn.Incoming:
