@@ -13,64 +13,88 @@ import (
 // Document is a value to select in, which must not change meanwhile.
 type Document struct {
 	Root  *event.Value
-	plain any // Root as the library needs it, made once
+	plain map[*event.Value]any // arrays and objects as the library's filters need them, each made once
 }
 
-// Select returns the values that a path matches.
-func (d *Document) Select(path *jsonpath.Path) (selected []*event.Value) {
-	if path.Query().Singular() != nil { // one way down needs no copy of the document
-		v := d.Root
-		for _, segment := range path.Query().Segments() {
-			v = child(v, segment.Selectors()[0])
+// Select returns the values that a path matches, in RFC 9535's order, with fields in the document's.
+// The library's own walk takes fields in any order, or holds the whole path of each match.
+func (d *Document) Select(path *jsonpath.Path) []*event.Value {
+	selected := []*event.Value{d.Root}
+	for _, segment := range path.Query().Segments() {
+		var next []*event.Value
+		for _, v := range selected {
+			next = d.appendSegment(next, v, segment)
 		}
-		if v == nil {
-			return nil
-		}
-		return []*event.Value{v}
-	}
-	if d.plain == nil {
-		d.plain = plainOf(d.Root)
-	}
-	located := path.SelectLocated(d.plain)
-	located.Sort() // it walks a map in any order
-	for steps := range located.Paths() {
-		v := d.Root
-		for _, step := range steps {
-			v = child(v, step.(spec.Selector))
-		}
-		selected = append(selected, v)
+		selected = next
 	}
 	return selected
 }
 
-func child(v *event.Value, step spec.Selector) *event.Value {
-	switch step := step.(type) {
-	case spec.Name:
-		return v.Field(string(step))
-	case spec.Index:
-		if step < 0 {
-			return v.At(v.Len() + int(step))
-		}
-		return v.At(int(step))
-	default:
-		return nil
+func (d *Document) appendSegment(selected []*event.Value, v *event.Value, segment *spec.Segment) []*event.Value {
+	for _, selector := range segment.Selectors() {
+		selected = d.appendSelected(selected, v, selector)
 	}
+	if segment.IsDescendant() {
+		for _, child := range children(v) {
+			selected = d.appendSegment(selected, child, segment)
+		}
+	}
+	return selected
 }
 
-func plainOf(v *event.Value) any {
+func (d *Document) appendSelected(selected []*event.Value, v *event.Value, selector spec.Selector) []*event.Value {
+	var only *event.Value
+	switch selector := selector.(type) {
+	case spec.Name:
+		only = v.Field(string(selector))
+	case spec.Index:
+		if selector < 0 {
+			selector += spec.Index(v.Len())
+		}
+		if selector >= 0 {
+			only = v.At(int(selector))
+		}
+	case spec.WildcardSelector:
+		return append(selected, children(v)...)
+	case spec.SliceSelector:
+		if v.Kind() == event.Array {
+			for _, element := range selector.Select(children(v), nil) {
+				selected = append(selected, element.(*event.Value))
+			}
+		}
+	case *spec.FilterSelector:
+		for _, child := range children(v) {
+			if selector.Eval(d.plainOf(child), d.plainOf(d.Root)) {
+				selected = append(selected, child)
+			}
+		}
+	}
+	if only != nil {
+		selected = append(selected, only)
+	}
+	return selected
+}
+
+func children(v *event.Value) (all []*event.Value) {
+	for _, field := range v.Fields() {
+		all = append(all, field)
+	}
+	for _, element := range v.Elements() {
+		all = append(all, element)
+	}
+	return all
+}
+
+func (d *Document) plainOf(v *event.Value) any {
 	switch v.Kind() {
-	case event.Object:
-		fields := make(map[string]any, v.Len())
-		for name, field := range v.Fields() {
-			fields[name] = plainOf(field)
+	case event.Object, event.Array:
+		if d.plain == nil {
+			d.plain = map[*event.Value]any{}
 		}
-		return fields
-	case event.Array:
-		elements := make([]any, v.Len())
-		for i, element := range v.Elements() {
-			elements[i] = plainOf(element)
+		if d.plain[v] == nil {
+			d.plain[v] = d.plainContainer(v)
 		}
-		return elements
+		return d.plain[v]
 	case event.Number:
 		return json.Number(v.Text())
 	case event.String:
@@ -80,4 +104,19 @@ func plainOf(v *event.Value) any {
 	default:
 		return nil
 	}
+}
+
+func (d *Document) plainContainer(v *event.Value) any {
+	if v.Kind() == event.Object {
+		fields := make(map[string]any, v.Len())
+		for name, field := range v.Fields() {
+			fields[name] = d.plainOf(field)
+		}
+		return fields
+	}
+	elements := make([]any, v.Len())
+	for i, element := range v.Elements() {
+		elements[i] = d.plainOf(element)
+	}
+	return elements
 }
