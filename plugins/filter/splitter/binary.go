@@ -17,7 +17,7 @@ func (f *filter) splitBinary(e *event.Event) error {
 		if len(piece) == 0 {
 			continue
 		}
-		if count++; count > 1 && e.IsObject() {
+		if count++; e.IsObject() && len(trimmed(piece)) < len(trimmed(e.Bytes())) {
 			return errIsObject
 		}
 		if err := emitBytes(e, slices.Clip(piece)); err != nil {
@@ -28,6 +28,10 @@ func (f *filter) splitBinary(e *event.Event) error {
 		e.Drop()
 	}
 	return nil
+}
+
+func trimmed(text []byte) []byte {
+	return bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\uFEFF")))
 }
 
 func (f *filter) pieces(payload []byte) iter.Seq[[]byte] {

@@ -14,6 +14,7 @@
   out: '{"message":"a,b","tags":["_splitterfailure"]}'
   tags: &failed [_splitterfailure, _failure]
   reason: codec raw
+- {name: nor is its end cut off, settings: {sequence: "}"}, in: '{"a":1}', out: '{"a":1,"tags":["_splitterfailure"]}', tags: *failed, reason: codec raw}
 - {name: too many pieces, settings: {bytes: 1}, variables: {NUMASTASH_MAX_OUTPUTS: "2"}, in: abc, out: abc, tags: *failed, reason: NUMASTASH_MAX_OUTPUTS}
 
 - name: "Informatica: the path is $ by default"
