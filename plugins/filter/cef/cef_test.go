@@ -61,6 +61,7 @@ var extensions = []struct {
 		want: `"rt":"2026-03-04T03:00:00.000Z","art":"2026-03-04T11:00:00.000Z","mrt":"2026-03-04T12:00:00.000Z","dtz":"Asia/Seoul","atz":"+01:00"`,
 	},
 	{in: `rt=mai. 04 2026 05:06:07`, want: `"rt":"mai. 04 2026 05:06:07"`, reason: "rt: is not a time"},
+	{in: `rt=20260304 end=20260304050607 start=-1`, want: `"rt":"20260304","end":"20260304050607","start":"-1"`, reason: "rt: is not a time"},
 	{in: `rt=Feb 30 2026 05:06:07`, want: `"rt":"Feb 30 2026 05:06:07"`, reason: "no day 2026-02-30"},
 }
 

@@ -40,26 +40,23 @@ func (c *clock) read(text string, zone *time.Location) (t time.Time, err error) 
 	if zone != nil {
 		context.Zone = zone
 	}
+	count, _, _ := strings.Cut(text, ".")
 	switch colon := strings.IndexByte(text, ':'); {
 	case len(text) > len("yyyy-") && isDigit(text[0]) && text[len("yyyy")] == '-':
 		t, err = timefmt.ISO8601(text, context)
 	case colon >= 0:
 		t, err = c.readNamed(text, text[min(colon+len(":mm:ss"), len(text)):], context)
-	case isSeconds(text):
+	case len(count) == 9 || len(count) == 10: // as milliseconds, that would be January 1970
 		t, err = c.seconds(text, context)
-	default:
+	case len(count) == 12 || len(count) == 13 || text == "0":
 		t, err = c.millis(text, context)
+	default: // such as 20260304, which counts nothing
+		err = errNotTime
 	}
 	if errors.Is(err, timefmt.ErrMismatch) {
 		err = errNotTime
 	}
 	return t, err
-}
-
-// isSeconds knows the devices that write seconds for milliseconds, which would put them in January 1970.
-func isSeconds(text string) bool {
-	whole, _, _ := strings.Cut(text, ".")
-	return len(whole) == 9 || len(whole) == 10
 }
 
 func (c *clock) readNamed(text, afterSeconds string, context timefmt.Context) (time.Time, error) {
