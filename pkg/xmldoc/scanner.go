@@ -11,6 +11,15 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 )
 
+// Check returns what makes a text in UTF-8 no document.
+func Check(text []byte, limits event.Limits) error {
+	for s := newScanner(bytes.TrimPrefix(text, []byte("\uFEFF")), limits); ; {
+		if token, err := s.next(); token == nil || err != nil {
+			return err
+		}
+	}
+}
+
 // scanner yields a well-formed document's tokens, with their prefixes as they were written.
 type scanner struct {
 	text    []byte // with entities expanded

@@ -31,10 +31,53 @@ const (
 
 const schemaInstance = "http://www.w3.org/2001/XMLSchema-instance"
 
+// child is a converted element.
+type child struct {
+	parent *xmlquery.Node
+	name   string
+	value  *event.Value
+}
+
+// Read converts a document's root element. It lets go of each element once that is converted, since
+// a whole tree takes several times the memory of its JSON.
+func (s *Shape) Read(arena *event.Arena, text []byte, dropsPrefixes bool) (*event.Value, error) {
+	var waiting []child // for their parents to end
+	_, err := parse(text, arena.Limits(), func(n *xmlquery.Node) {
+		if dropsPrefixes {
+			DropPrefixes(n)
+		}
+		first := len(waiting)
+		for first > 0 && waiting[first-1].parent == n {
+			first--
+		}
+		waiting = append(waiting[:first], child{n.Parent, n.Data, s.element(arena, n, waiting[first:])})
+		xmlquery.RemoveFromTree(n)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return waiting[0].value, nil
+}
+
 // Value converts an element, or gives any other node's text.
 func (s *Shape) Value(arena *event.Arena, n *xmlquery.Node) *event.Value {
 	if n.Type != xmlquery.ElementNode {
 		return arena.NewString(n.InnerText())
+	}
+	var children []child
+	for c := n.FirstChild; c != nil; c = c.NextSibling {
+		if c.Type == xmlquery.ElementNode {
+			children = append(children, child{n, c.Data, s.Value(arena, c)})
+		}
+	}
+	return s.element(arena, n, children)
+}
+
+func (s *Shape) element(arena *event.Arena, n *xmlquery.Node, children []child) *event.Value {
+	text := ownText(n)
+	trimmed := strings.TrimSpace(text)
+	if len(n.Attr)+len(children) == 0 && s.staysText(trimmed) { // spares the commonest element an object
+		return arena.NewString(text)
 	}
 	object := arena.NewObject()
 	for _, a := range n.Attr {
@@ -44,9 +87,12 @@ func (s *Shape) Value(arena *event.Arena, n *xmlquery.Node) *event.Value {
 			return arena.NewNull()
 		}
 	}
-	text := s.addChildren(arena, object, n)
-	trimmed := strings.TrimSpace(text)
-	if object.Len() == 0 && !s.ForceObject && (trimmed != "" || s.Empty == EmptyText) {
+	for _, c := range children {
+		if s.Empty != EmptyOmitted || c.value.Kind() != event.Object || c.value.Len() > 0 {
+			add(arena, object, c.name, c.value, s.ForceArray)
+		}
+	}
+	if object.Len() == 0 && s.staysText(trimmed) {
 		return arena.NewString(text)
 	}
 	if trimmed != "" {
@@ -55,20 +101,19 @@ func (s *Shape) Value(arena *event.Arena, n *xmlquery.Node) *event.Value {
 	return object
 }
 
-// addChildren returns the text between them.
-func (s *Shape) addChildren(arena *event.Arena, object *event.Value, n *xmlquery.Node) string {
+func (s *Shape) staysText(trimmed string) bool {
+	return !s.ForceObject && (trimmed != "" || s.Empty == EmptyText)
+}
+
+// ownText is the text between an element's children.
+func ownText(n *xmlquery.Node) string {
 	if only := n.FirstChild; only != nil && only == n.LastChild && only.Type == xmlquery.TextNode {
 		return only.Data
 	}
 	var text strings.Builder
-	for child := n.FirstChild; child != nil; child = child.NextSibling {
-		switch child.Type {
-		case xmlquery.ElementNode:
-			if v := s.Value(arena, child); s.Empty != EmptyOmitted || v.Kind() != event.Object || v.Len() > 0 {
-				add(arena, object, child.Data, v, s.ForceArray)
-			}
-		case xmlquery.TextNode:
-			text.WriteString(child.Data)
+	for c := n.FirstChild; c != nil; c = c.NextSibling {
+		if c.Type == xmlquery.TextNode {
+			text.WriteString(c.Data)
 		}
 	}
 	return text.String()

@@ -13,6 +13,11 @@ import (
 
 // Parse reads a document in UTF-8 into a tree for XPath. A prefix that nothing declares is allowed, and has no namespace.
 func Parse(text []byte, limits event.Limits) (*xmlquery.Node, error) {
+	return parse(text, limits, func(*xmlquery.Node) {})
+}
+
+// parse shows each element as soon as it is whole.
+func parse(text []byte, limits event.Limits, show func(*xmlquery.Node)) (*xmlquery.Node, error) {
 	s := newScanner(text, limits)
 	b := builder{parent: &xmlquery.Node{Type: xmlquery.DocumentNode}, namespaces: map[string][]string{}}
 	for {
@@ -26,7 +31,9 @@ func Parse(text []byte, limits event.Limits) (*xmlquery.Node, error) {
 		case xml.StartElement:
 			b.enter(token)
 		case xml.EndElement:
+			element := b.parent
 			b.leave()
+			show(element)
 		case xml.CharData:
 			if len(s.open) > 0 {
 				b.text = append(b.text, token...)

@@ -72,14 +72,21 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-// FuzzSplit checks that Split and Parse agree on what is XML, and that each piece is a document.
+// FuzzSplit checks that Split, Read and Parse agree, and that each piece is a document.
 func FuzzSplit(f *testing.F) {
 	for document := range documents {
 		f.Add([]byte(document))
 	}
 	f.Add([]byte(`<r xmlns="urn:r" xmlns:p="urn:p"><p:a xmlns="" k="1">x</p:a><b/></r>`))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		_, whole := xmldoc.Parse(text, event.DefaultLimits)
+		tree, whole := xmldoc.Parse(text, event.DefaultLimits)
+		if whole == nil {
+			arena, shape := event.NewArena(event.DefaultLimits), xmldoc.Shape{TextName: "#text", Empty: xmldoc.EmptyOmitted}
+			read, err := shape.Read(arena, text, false)
+			if want := shape.Value(arena, tree.SelectElement("*")).Text(); err != nil || read.Text() != want {
+				t.Errorf("Read gives %s, %v; want %s", read.Text(), err, want)
+			}
+		}
 		split := xmldoc.Split(text, 1, event.DefaultLimits, func(element []byte) error {
 			if _, err := xmldoc.Parse(element, event.DefaultLimits); err != nil {
 				t.Errorf("the piece %q: %v", element, err)

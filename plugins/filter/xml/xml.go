@@ -32,6 +32,7 @@ type settings struct {
 	Source           event.Ref                      `default:"message" desc:"The field that holds the text."`
 	Target           event.Ref                      `desc:"Where the document goes. Without it, what the root element holds goes into the event."`
 	Xpath            config.Hash[string, event.Ref] `desc:"XPath expressions, each with the field that its results are added to."`
+	RemoveSource     bool                           `desc:"Removes the text once it is parsed. Unlike REMOVE_FIELD, it spares a parsed field of the same name."`
 	StoreXML         bool                           `desc:"Whether the whole document is stored. By default it is, unless there is an XPATH and no TARGET."`
 	ForceArray       bool                           `default:"true" desc:"Puts a single child element, or XPath result, in an array too, so that a field's type does not depend on the count."`
 	ForceContent     bool                           `desc:"Makes an object of an element that has only text too."`
@@ -62,6 +63,9 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	if s.RemoveNamespaces && len(s.Namespaces) > 0 {
 		err = config.Wrongf("NAMESPACES", "is not used with %s", setup.Name("REMOVE_NAMESPACES"))
 	}
+	if s.RemoveSource && !s.StoreXML && len(s.Xpath) == 0 {
+		err = errors.Join(err, config.Wrongf("REMOVE_SOURCE", "would leave nothing of the document without %s or %s", setup.Name("STORE_XML"), setup.Name("XPATH")))
+	}
 	if s.Timeout <= 0 {
 		err = errors.Join(err, config.Wrongf("TIMEOUT", "must be more than 0"))
 	}
@@ -83,79 +87,64 @@ func (f *filter) Apply(_ context.Context, e *event.Event) error {
 	if source.Kind() != event.String {
 		return fmt.Errorf("%s is %s, not a text", f.Source, source.Kind())
 	}
-	document, err := f.parse(e, source.Text())
+	text, err := decode(e, source.Text())
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.Source, err)
 	}
-	if f.StoreXML {
-		if err := f.store(e, document); err != nil {
+	document, results, err := f.read(e, text)
+	if err != nil {
+		return fmt.Errorf("%s: %w", f.Source, err)
+	}
+	if !utf8.ValidString(source.Text()) { // or the event would leave with a _charsetfailure
+		source = e.NewString(event.View(text))
+		if err := e.Set(f.Source, source); err != nil {
 			return err
 		}
 	}
-	for _, q := range f.queries {
-		if err := f.addResults(e, q, document); err != nil {
-			return err
-		}
+	if !f.RemoveSource {
+		return f.store(e, document, results)
+	}
+	e.Remove(f.Source) // first, since the text may supply a field of the same name
+	if err := f.store(e, document, results); err != nil {
+		return errors.Join(err, e.Set(f.Source, source))
 	}
 	return nil
 }
 
-func (f *filter) parse(e *event.Event, text string) (*xmlquery.Node, error) {
-	charset, isUTF8 := "", utf8.ValidString(text)
-	if isUTF8 && e.IsObject() { // a JSON string has been decoded, whatever its declaration still says
+func decode(e *event.Event, text string) ([]byte, error) {
+	charset := ""
+	if e.IsObject() && utf8.ValidString(text) { // a JSON string has been decoded, whatever its declaration still says
 		charset = "utf-8"
 	}
-	decoded, err := xmldoc.Decode([]byte(text), charset)
-	if err != nil {
-		return nil, err
+	return xmldoc.Decode([]byte(text), charset)
+}
+
+// read returns the document if it is to be stored, and each XPath's results.
+func (f *filter) read(e *event.Event, text []byte) (document *event.Value, results []*event.Value, err error) {
+	if f.StoreXML && len(f.queries) == 0 {
+		document, err = f.shape.Read(e.Arena, text, f.RemoveNamespaces)
+		return document, nil, err
 	}
-	document, err := xmldoc.Parse(decoded, e.Limits())
+	tree, err := xmldoc.Parse(text, e.Limits())
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if f.RemoveNamespaces {
-		xmldoc.DropPrefixes(document)
+		xmldoc.DropPrefixes(tree)
 	}
-	if !isUTF8 { // or the event would leave with a _charsetfailure
-		err = e.Set(f.Source, e.NewString(event.View(decoded)))
-	}
-	return document, err
-}
-
-func (f *filter) store(e *event.Event, document *xmlquery.Node) error {
-	root := document.FirstChild
-	for root.Type != xmlquery.ElementNode {
-		root = root.NextSibling
-	}
-	value := f.shape.Value(e.Arena, root)
-	if !f.Target.IsZero() {
-		return e.Set(f.Target, value)
-	}
-	if value.Kind() != event.Object {
-		e.Root().Put(f.shape.TextName, value)
-	}
-	for name, field := range value.Fields() {
-		if name == "tags" { // the event's own may tell of failures
-			field = joined(e, e.Root().Field(name), field)
+	for _, q := range f.queries {
+		found, err := f.evaluate(e, q, tree)
+		if err != nil {
+			return nil, nil, err
 		}
-		e.Root().Put(name, field)
+		results = append(results, found)
 	}
-	return nil
-}
-
-// joined adds a value, or its elements, to those that a field has.
-func joined(e *event.Event, earlier, more *event.Value) *event.Value {
-	if earlier.Kind() <= event.Null {
-		return more
-	}
-	all := e.NewArray()
-	for _, v := range [...]*event.Value{earlier, more} {
-		if v.Kind() != event.Array {
-			all.Append(v)
+	if f.StoreXML {
+		root := tree.FirstChild
+		for root.Type != xmlquery.ElementNode {
+			root = root.NextSibling
 		}
-		for _, element := range v.Elements() {
-			all.Append(element)
-		}
+		document = f.shape.Value(e.Arena, root)
 	}
-	return all
+	return document, results, nil
 }

@@ -37,17 +37,6 @@ func (s *settings) compile(path string, field event.Ref) (*query, error) {
 	}}}, nil
 }
 
-func (f *filter) addResults(e *event.Event, q *query, document *xmlquery.Node) error {
-	results, err := f.evaluate(e, q, document)
-	if err != nil || results.Len() == 0 {
-		return err
-	}
-	if results.Len() == 1 && !f.ForceArray {
-		results = results.At(0)
-	}
-	return e.Set(q.field, joined(e, e.Stored(q.field), results))
-}
-
 func (f *filter) evaluate(e *event.Event, q *query, document *xmlquery.Node) (*event.Value, error) {
 	expression := q.compiled.Get().(*xpath.Expr)
 	defer q.compiled.Put(expression)

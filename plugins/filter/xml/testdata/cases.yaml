@@ -49,3 +49,12 @@
   reason: NUMASTASH_MAX_RECORD_BYTES
 - {name: wrong paths, settings: {xpath: {"//a[": a, "//q:a": b}, namespaces: {p: "urn:p"}}, refused: ['"//a[" is not', '"//q:a" is not']}
 - {name: namespaces twice, settings: {namespaces: {p: "urn:p"}, remove_namespaces: true}, refused: is not used with}
+- {name: an element with the source's name outlives the text, settings: {remove_source: true}, in: <r><message>hi</message></r>, out: '{"message":["hi"]}'}
+- {name: so does an XPath's result, settings: {remove_source: true, xpath: {/r/@a: message}}, in: <r a="1"/>, out: '{"message":["1"]}'}
+- name: the text stays if the document finds no place
+  settings: {remove_source: true, target: "[n][d]"}
+  in: '{"n":1,"message":"<r/>"}'
+  out: '{"n":1,"message":"<r/>","tags":["_xmlparsefailure"]}'
+  tags: [_xmlparsefailure, _failure]
+  reason: cannot set
+- {name: nothing would be left, settings: {remove_source: true, store_xml: false}, refused: would leave nothing}
