@@ -15,10 +15,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/xml"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"runtime"
@@ -28,6 +26,7 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/script"
+	"github.com/numastash/numastash/pkg/xmldoc"
 )
 
 // Settings are embedded in a node's own.
@@ -140,25 +139,9 @@ func (f *filter) check(e *event.Event, output []byte) (err error) {
 	case f.Format == "json":
 		_, err = e.ParseBytes(output)
 	case f.Format == "xml":
-		err = checkXML(output)
-	}
-	return err
-}
-
-func checkXML(text []byte) error {
-	decoder := xml.NewDecoder(bytes.NewReader(text))
-	decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil }
-	for hasElement := false; ; {
-		token, err := decoder.Token()
-		switch _, isElement := token.(xml.StartElement); {
-		case err == nil:
-			hasElement = hasElement || isElement
-		case !errors.Is(err, io.EOF):
-			return fmt.Errorf("not XML: %w", err)
-		case !hasElement:
-			return errors.New("not XML: it has no element")
-		default:
-			return nil
+		if err = xmldoc.Check(output, e.Limits()); err != nil {
+			err = fmt.Errorf("not XML: %w", err)
 		}
 	}
+	return err
 }

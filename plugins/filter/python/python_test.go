@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"fmt"
 	"log/slog"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -16,6 +18,14 @@ import (
 )
 
 type variables = map[string]string
+
+// TestMain goes past a version manager's wrapper, which takes ten times as long to start as Python does.
+func TestMain(m *testing.M) {
+	if path, err := exec.Command("python3", "-c", "import sys; print(sys.executable, end='')").Output(); err == nil {
+		_ = os.Setenv("PATH", filepath.Dir(string(path))+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	}
+	m.Run()
+}
 
 func TestCases(t *testing.T) {
 	nodetest.Needs(t, "python3")

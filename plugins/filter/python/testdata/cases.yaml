@@ -59,6 +59,11 @@
   out: <a/>
   tags: *failed
   reason: outputData is not XML
+- {name: a second root is no XML, settings: {format: xml, script: "outputData = inputData * 2"}, in: <a/>, out: <a/>, tags: *failed, reason: second root}
+- name: a DOCTYPE's own entity is XML
+  settings: {format: xml, script: "outputData = inputData.replace('?', '&e;')"}
+  in: <!DOCTYPE a [<!ENTITY e "x">]><a>?</a>
+  out: <!DOCTYPE a [<!ENTITY e "x">]><a>&e;</a>
 - name: a syntax error names its line
   settings: {script: "a = 1\nif a\n  pass"}
   refused: "script: line 2: SyntaxError"
