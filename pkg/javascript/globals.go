@@ -11,11 +11,11 @@ import (
 var (
 	//go:embed collections.js
 	collectionsText string
-	//go:embed flat.js
-	flatText string
+	//go:embed recursion.js
+	recursionText string
 
-	collections = sync.OnceValue(func() *goja.Program { return goja.MustCompile("collections", collectionsText, true) })
-	safeFlat    = sync.OnceValue(func() *goja.Program { return goja.MustCompile("flat", flatText, true) })
+	collections     = sync.OnceValue(func() *goja.Program { return goja.MustCompile("collections", collectionsText, true) })
+	recursionGuards = sync.OnceValue(func() *goja.Program { return goja.MustCompile("recursion", recursionText, true) })
 )
 
 // globals is the prototype of the global object. It makes a global when a script first names it,

@@ -4,7 +4,8 @@ package javascript
 import (
 	"errors"
 	"fmt"
-	"strings"
+	"regexp"
+	"sync/atomic"
 	"time"
 
 	"github.com/dlclark/regexp2/v2"
@@ -20,11 +21,12 @@ const scriptName = "script"
 
 // Program is a compiled script. It is safe for concurrent use.
 type Program struct {
-	code     *goja.Program
-	usesFlat bool
-	timeout  time.Duration
-	timedOut error
-	setup    *node.Setup
+	code        *goja.Program
+	needsGuards bool // against recursion; they take time, so only a script that can reach flat or an error gets them
+	timeout     time.Duration
+	timedOut    error
+	setup       *node.Setup
+	ceiling     atomic.Pointer[ceiling]
 }
 
 // Compile reads and compiles a node's script. Its errors blame the settings.
@@ -37,7 +39,8 @@ func Compile(settings script.Settings, setup *node.Setup) (*Program, error) {
 	code, wrong := compile(text)
 	longestTimeout = max(longestTimeout, settings.Timeout)
 	boundRegexps(longestTimeout) // for any script's new RegExp
-	p := &Program{code: code, usesFlat: strings.Contains(text, "flat"), timeout: settings.Timeout, timedOut: settings.TimedOut(), setup: setup}
+	p := &Program{code: code, timeout: settings.Timeout, timedOut: settings.TimedOut(), setup: setup}
+	p.needsGuards = regexp.MustCompile(`flat|Error|catch`).MatchString(text)
 	return p, errors.Join(err, settings.Wrong(wrong))
 }
 

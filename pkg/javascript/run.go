@@ -77,11 +77,11 @@ func (r *run) evaluate(list *event.Value) ([]*event.Value, error) {
 	if err := r.vm.Set("dataList", r.reader.read("", list)); err != nil {
 		return nil, err
 	}
-	if r.usesFlat {
-		_, err := r.vm.RunProgram(safeFlat())
+	if r.needsGuards {
+		_, err := r.vm.RunProgram(recursionGuards())
 		r.throw(err)
 	}
-	last, err := r.vm.RunProgram(r.code)
+	last, err := r.runWatched()
 	if err != nil {
 		return nil, err
 	}
@@ -123,6 +123,9 @@ func (r *run) result(last goja.Value) (*event.Value, error) {
 }
 
 func (r *run) explain(err error) error {
+	if stopped, ok := errors.AsType[*goja.InterruptedError](err); ok && stopped.Unwrap() != nil {
+		return stopped.Unwrap()
+	}
 	if overflow, ok := errors.AsType[*goja.StackOverflowError](err); ok {
 		return fmt.Errorf("%scalls are nested more than %d deep", lineOf(overflow.Stack()), maxCallDepth)
 	}
