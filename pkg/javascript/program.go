@@ -22,7 +22,7 @@ const scriptName = "script"
 // Program is a compiled script. It is safe for concurrent use.
 type Program struct {
 	code        *goja.Program
-	needsGuards bool // against recursion; they take time, so only a script that can reach flat or an error gets them
+	needsGuards bool
 	timeout     time.Duration
 	timedOut    error
 	setup       *node.Setup
@@ -39,9 +39,14 @@ func Compile(settings script.Settings, setup *node.Setup) (*Program, error) {
 	code, wrong := compile(text)
 	longestTimeout = max(longestTimeout, settings.Timeout)
 	boundRegexps(longestTimeout) // for any script's new RegExp
-	p := &Program{code: code, timeout: settings.Timeout, timedOut: settings.TimedOut(), setup: setup}
-	p.needsGuards = regexp.MustCompile(`flat|Error|catch`).MatchString(text)
+	p := &Program{code: code, needsGuards: mayRecurseInGo(text), timeout: settings.Timeout, timedOut: settings.TimedOut(), setup: setup}
 	return p, errors.Join(err, settings.Wrong(wrong))
+}
+
+// mayRecurseInGo reports whether a script needs recursion.js, which takes longer to run than a short script does.
+func mayRecurseInGo(text string) bool {
+	has := func(pattern string) bool { return regexp.MustCompile(pattern).MatchString(text) }
+	return has(`\bflat\b`) || has(`Error|catch`) && has(`\.(name|message)\s*=[^=]`)
 }
 
 // longestTimeout is that of all programs, which are compiled one by one at start-up.
