@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/parquet-go/parquet-go"
+
+	"github.com/numastash/numastash/pkg/nodetest"
 )
 
 // withExamples returns an empty folder in which the examples' relative paths hold.
@@ -84,10 +86,23 @@ func TestAccessLogExample(t *testing.T) {
 }
 
 func TestExamplesAreValidWithoutTheirSecrets(t *testing.T) {
-	paths, _ := filepath.Glob(repository(t, "examples/*/*.yaml"))
+	paths, _ := filepath.Glob(repository(t, "examples/*/pipeline.yaml"))
 	validate := exec.Command("numastash", append([]string{"validate"}, paths...)...)
 	validate.Env = []string{}
 	if output, err := validate.CombinedOutput(); err != nil || strings.Count(string(output), " is valid") != len(paths) {
 		t.Errorf("%v:\n%s", err, output)
+	}
+}
+
+func TestEveryExampleHasTestsThatPass(t *testing.T) {
+	t.Parallel()
+	paths, _ := filepath.Glob(repository(t, "examples/*/pipeline.yaml"))
+	for _, path := range paths {
+		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) {
+			if strings.Contains(readFile(t, path), "[map, python]") {
+				nodetest.Needs(t, "python3")
+			}
+			numastash(t, t.TempDir(), "test", path)
+		})
 	}
 }

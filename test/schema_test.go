@@ -21,7 +21,7 @@ func TestExamplesFitNumaflowsSchemas(t *testing.T) {
 		"Pipeline":   compileSchema(t, readFile(t, dir, "pipelines.yaml")),
 		"MonoVertex": compileSchema(t, readFile(t, dir, "monovertices.yaml")),
 	}
-	paths, _ := filepath.Glob(repository(t, "examples/*/*.yaml"))
+	paths, _ := filepath.Glob(repository(t, "examples/*/pipeline.yaml"))
 	if len(paths) == 0 {
 		t.Fatal("there are no examples")
 	}

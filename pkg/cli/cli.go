@@ -75,7 +75,7 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	addGroup("Pipelines:", a.runCommand(), a.validateCommand())
+	addGroup("Pipelines:", a.runCommand(), a.validateCommand(), a.testCommand(), a.traceCommand(), a.graphCommand())
 	addGroup("One node:", a.sourceCommand(), a.transformCommand(), a.mapCommand(), a.reduceCommand(), a.sinkCommand())
 	root.AddCommand(a.nodesCommand(), a.reassembleCommand(), a.versionCommand())
 	return root

@@ -43,6 +43,16 @@ func (f *pipelineFlags) load(a *app, paths []string) ([]*pipeline.Pipeline, []pi
 	return pipelines, findings, nil
 }
 
+// loadValid returns the files' one pipeline. Its findings are those that hold only here, or only on a cluster.
+func (f *pipelineFlags) loadValid(a *app, paths []string) (*pipeline.Pipeline, []pipeline.Finding, error) {
+	pipelines, findings, err := f.load(a, paths)
+	if err != nil {
+		return nil, nil, err
+	}
+	p, err := pipeline.One(pipelines, findings)
+	return p, findings, withStatus(exitUsage, err)
+}
+
 func (a *app) validateCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "validate FILE...",

@@ -42,6 +42,12 @@ func (m *Message) Failed() bool {
 	return slices.Contains(m.Tags, FailureLabel) || slices.Contains(m.SourceTags, FailureLabel)
 }
 
+// Reason returns the message's [@metadata][error].
+func (m *Message) Reason() string {
+	metadata, _ := NewArena(DefaultLimits).ParseBytes(m.Metadata) // without any there is no reason
+	return metadata.Field("error").Text()
+}
+
 // Size is an upper bound of the bytes that the message takes in a buffer.
 func (m *Message) Size() int {
 	// What Numaflow adds: ids, times and system metadata, then a tag and length for each entry.

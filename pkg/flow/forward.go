@@ -22,6 +22,9 @@ func (s *Stage) forward(ctx context.Context, messages []event.Message, r *receip
 	}
 	for i, edge := range s.Edges {
 		taken := s.choose(edge, messages, routed)
+		for j := 0; s.Watch != nil && j < len(taken); j++ {
+			s.Watch(edge.To, taken[j])
+		}
 		if edge.DiscardWhenFull {
 			room := min(edge.To.queue.room(), len(taken))
 			s.dropped.Add(int64(len(taken) - room))

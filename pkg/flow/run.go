@@ -117,9 +117,12 @@ func (s *Stage) countRead(messages []event.Message) {
 	s.in.Add(int64(len(messages)))
 }
 
+// ErrUnreadable is wrapped by the error of a run that has ended, but in which a source reported bad input.
+var ErrUnreadable = errors.New("some input could not be read")
+
 func (s *Stage) unreadableError() error {
 	if count := s.unreadable.Load(); count > 0 {
-		return fmt.Errorf("some input could not be read: see the events tagged %s (%d)", codec.SourceFailure, count)
+		return fmt.Errorf("%w: see the events tagged %s (%d)", ErrUnreadable, codec.SourceFailure, count)
 	}
 	return nil
 }

@@ -41,6 +41,8 @@ type Stage struct {
 	Timing Timing
 
 	Edges []Edge
+	// Watch, if set, is told of each message that an edge takes.
+	Watch func(to *Stage, m event.Message)
 	// FirstEdgeOnly gives a message to the first edge that takes it, not to each.
 	FirstEdgeOnly bool
 	// Fallback and OnSuccess are a sink's further sinks.

@@ -132,3 +132,23 @@ func FuzzCompile(f *testing.F) {
 		}
 	})
 }
+
+func TestExplain(t *testing.T) {
+	const start = `10.0.0.1 - - [04/Mar/2026:05:06:07 +0000] "GET / HTTP/1.1" `
+	for _, c := range []struct{ pattern, text, matched, wanted, within string }{
+		{`%{WORD:w} took %{INT:ms}ms`, "GET took long", "GET took ", "%{INT:ms}", ""},
+		{`%{WORD:w} took %{INT:ms}ms`, "GET needs 5ms", "GET ", "took ", ""},
+		{`^\[%{INT}\]`, "[12)", "[12", `\]`, ""},
+		{`(?<a>[(|]\d{2}|x)y`, "z", "", `(?<a>[(|]\d{2}|x)`, ""},
+		{`a|b`, "z", "", "a|b", ""},
+		{`(?i)error (\d+)!`, "ERROR 5?", "ERROR 5", "!", ""},
+		{`%{COMBINEDAPACHELOG}`, start + `OK 5 "-" "x"`, start, "(?:%{INT:response}|-)", "COMBINEDAPACHELOG HTTPD_COMBINEDLOG HTTPD_COMMONLOG"},
+		{`%{COMBINEDAPACHELOG}`, start + `200 5 "-" "x`, start + `200 5 "-" `, "%{QS:agent}", "COMBINEDAPACHELOG HTTPD_COMBINEDLOG"},
+		{`%{HTTPDATE}`, "04/Mrc/2026", "04/", "%{MONTH}", "HTTPDATE"},
+	} {
+		got := grok.Builtin(grok.Backtracking).Explain(c.pattern, c.text)
+		if got.Matched != c.matched || got.Wanted != c.wanted || strings.Join(got.Within, " ") != c.within || got.Matched+got.Rest != c.text {
+			t.Errorf("%s on %s: %q", c.pattern, c.text, got)
+		}
+	}
+}

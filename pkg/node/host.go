@@ -32,6 +32,7 @@ type Host struct {
 	Catalog   Catalog
 	Log       *slog.Logger
 	Metrics   *metrics.Registry
+	Tracer    Tracer
 	Stdin     io.Reader
 	Stdout    io.Writer // takes each Write whole
 
@@ -45,10 +46,20 @@ type Host struct {
 	Checking bool
 }
 
+// Tracer is told what happens to an event. It is given one event at a time.
+type Tracer interface {
+	// Step is called before a filter, or a step inside it, and done after.
+	Step(id string, e *event.Event) (done func())
+	// Note says more of the step that is under way.
+	Note(text string)
+}
+
 // Setup is what a node may ask of its host.
 type Setup struct {
 	// Log hides the container's secrets.
-	Log     *slog.Logger
+	Log *slog.Logger
+	// Tracer is nil unless someone is watching.
+	Tracer  Tracer
 	Limits  event.Limits
 	Now     func() time.Time
 	Stdin   io.Reader
@@ -137,7 +148,7 @@ func (h *Host) newSetup(d *Definition) (*Setup, error) {
 	return &Setup{
 		Log:    slog.New(redactingHandler{log.Handler(), h.Variables}),
 		Limits: general.Limits(), Now: general.Now.Now, MaxRecordBytes: general.MaxRecordBytes,
-		Stdin: h.Stdin, Stdout: h.Stdout, Catalog: h.Catalog, Place: h.place(d.Name), InCluster: h.InCluster,
+		Tracer: h.Tracer, Stdin: h.Stdin, Stdout: h.Stdout, Catalog: h.Catalog, Place: h.place(d.Name), InCluster: h.InCluster,
 		host: h, general: general, store: &storeAccess{}, variables: h.Variables.Under(event.VariablePrefix),
 	}, err
 }

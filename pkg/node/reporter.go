@@ -19,6 +19,7 @@ import (
 type reporter struct {
 	id        string
 	counters  *metrics.Counters
+	tracer    Tracer
 	log       *slog.Logger
 	variables *config.Variables
 
@@ -34,6 +35,7 @@ func (s *Setup) newReporter(d *Definition, id string) *reporter {
 	return &reporter{
 		id:        id,
 		counters:  s.host.Metrics.Counters(s.host.Vertex, d.Name, id),
+		tracer:    s.Tracer,
 		log:       s.Log.With("node", id),
 		variables: s.host.Variables,
 	}

@@ -86,6 +86,12 @@ func mentions(templates string, field event.Ref) bool {
 
 // Apply runs the step on one event. Whatever goes wrong is in the event afterwards.
 func (s *Step) Apply(ctx context.Context, e *event.Event) {
+	if s.tracer != nil {
+		done := s.tracer.Step(s.id, e)
+		s.apply(ctx, e)
+		done()
+		return
+	}
 	if s.counters == nil {
 		s.apply(ctx, e)
 		return
@@ -186,6 +192,8 @@ func (s *Step) fail(e *event.Event, err error) {
 	e.SetError(s.id + ": " + s.reason(err))
 	tags := s.failureTags()
 	switch {
+	case s.tracer != nil:
+		s.tracer.Note("failed: " + s.reason(err))
 	case s.common.OnFailure == "drop":
 		s.warn("dropped an event that failed", err)
 	case len(tags) > 0:

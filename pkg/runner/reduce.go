@@ -17,6 +17,9 @@ func (r *Run) addReducer(ctx context.Context, v *pipeline.Vertex) error {
 	if err != nil {
 		return err
 	}
+	if r.isRehearsal {
+		store = nil
+	}
 	shape, endpoint := v.Windows()
 	reducer, err := r.nodes.reducer(ctx, c, endpoint)
 	r.addStage(v, numaflow.Map).Reducer = &flow.Reducer{Windows: window.NewSet(shape, reducer), Store: store, Log: r.options.Host.Log.With("vertex", v.Name)}
@@ -26,8 +29,11 @@ func (r *Run) addReducer(ctx context.Context, v *pipeline.Vertex) error {
 // timing says how a source vertex makes its watermark.
 func (r *Run) timing(v *pipeline.Vertex) flow.Timing {
 	watermark := r.pipeline.Watermark()
-	timing := flow.Timing{Streams: streams(v, r.options.Once) || isPaced(v), Transformer: r.stage(v.Name, numaflow.Transformer), MaxDelay: watermark.MaxDelay}
-	timing.ReadsOnce = v.Source.UDSource != nil && v.Source.UDSource.Container.Node.ReadsStdin
+	timing := flow.Timing{Transformer: r.stage(v.Name, numaflow.Transformer), MaxDelay: watermark.MaxDelay}
+	if !r.isRehearsal { // or a sample stands in for the source
+		timing.Streams = streams(v, r.options.Once) || isPaced(v)
+		timing.ReadsOnce = v.Source.UDSource != nil && v.Source.UDSource.Container.Node.ReadsStdin
+	}
 	if idle := watermark.IdleSource; idle != nil {
 		timing.IdleAfter, timing.IdleStep, timing.IdleIncrement, timing.IdleStart = idle.Threshold, idle.StepInterval, idle.IncrementBy, idle.InitSourceDelay
 	}

@@ -44,6 +44,8 @@ type Run struct {
 	nodes    launcher
 	http     *builtin.HTTPServer
 	closers  []io.Closer
+	// isRehearsal keeps reducers away from their stores.
+	isRehearsal bool
 }
 
 // Unsupported lists the built-ins of Numaflow that a pipeline uses and we cannot imitate, and the reducers
@@ -227,10 +229,14 @@ func (r *Run) connect(v *pipeline.Vertex) {
 		}
 		edges = append(edges, edge)
 	}
-	last := cmp.Or(r.stage(v.Name, numaflow.Transformer), r.stage(v.Name, ""))
-	for _, stage := range r.stages(last.Name) {
+	for _, stage := range r.stages(r.lastLabel(v)) {
 		stage.Edges, stage.FirstEdgeOnly = slices.Clone(edges), r.pipeline.IsMonoVertex()
 	}
+}
+
+// lastLabel names the stages from which a vertex's edges start.
+func (r *Run) lastLabel(v *pipeline.Vertex) string {
+	return cmp.Or(r.stage(v.Name, numaflow.Transformer), r.stage(v.Name, "")).Name
 }
 
 // retryOf fills in Numaflow's defaults. It keeps steps in 16 bits, and ignores them under retry.

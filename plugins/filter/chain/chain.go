@@ -4,6 +4,7 @@ package chain
 import (
 	"context"
 	_ "embed"
+	"fmt"
 	"slices"
 
 	"github.com/numastash/numastash/pkg/condition"
@@ -69,10 +70,14 @@ func (s sequence) Steps() []*node.Step {
 type branch struct {
 	condition       condition.Condition
 	then, otherwise sequence
+	tracer          node.Tracer
 }
 
 func (b *branch) Apply(ctx context.Context, e *event.Event) error {
 	holds, err := b.condition.Holds(e)
+	if b.tracer != nil && err == nil {
+		b.tracer.Note(fmt.Sprint(b.condition, " is ", holds))
+	}
 	switch {
 	case err != nil:
 		return err

@@ -76,7 +76,7 @@ func explainSurplus(catalog node.Catalog, keys entries, position string) error {
 }
 
 func readBranch(setup *node.Setup, keys entries, position string) (*node.Step, error) {
-	var b branch
+	b := branch{tracer: setup.Tracer}
 	var own, nested []error
 	seen := map[string]bool{}
 	for _, entry := range keys {

@@ -9,6 +9,7 @@ import (
 	"github.com/numastash/numastash/pkg/convert"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/grok"
+	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/regex"
 )
 
@@ -16,6 +17,8 @@ type filter struct {
 	settings
 	sources    []source
 	errNoMatch error
+	library    grok.Library
+	tracer     node.Tracer
 }
 
 // source is a field to read, and the patterns to try on it.
@@ -25,6 +28,7 @@ type source struct {
 }
 
 type rule struct {
+	text         string
 	pattern      *grok.Pattern
 	destinations []destination // one for each capture
 }
@@ -103,7 +107,9 @@ func (a *attempt) search(rules []rule, value *event.Value) error {
 				a.unstored = err
 			}
 		})
-		a.matched = a.matched || matched
+		if a.matched = a.matched || matched; a.tracer != nil && !matched && err == nil {
+			a.explain(i, rules[i].text, text)
+		}
 		if err != nil || matched && a.BreakOnMatch {
 			return err
 		}

@@ -45,12 +45,12 @@ type settings struct {
 	Engine             string                                      `default:"backtracking" oneof:"backtracking,re2" desc:"re2 takes linear time whatever the pattern, but is slower and has no look-around."`
 }
 
-func build(s settings, _ *node.Setup) (node.Filter, error) {
-	library, err := s.library()
+func build(s settings, setup *node.Setup) (node.Filter, error) {
+	library, err := s.loadLibrary()
 	if err != nil {
 		return nil, err // every name from a missing file would be blamed too
 	}
-	f := &filter{settings: s}
+	f := &filter{settings: s, library: library, tracer: setup.Tracer}
 	var names []string
 	for _, match := range s.Match {
 		src, problem := s.newSource(match.Key, match.Value, library)
@@ -61,7 +61,7 @@ func build(s settings, _ *node.Setup) (node.Filter, error) {
 	return f, err
 }
 
-func (s *settings) library() (grok.Library, error) {
+func (s *settings) loadLibrary() (grok.Library, error) {
 	if !doublestar.ValidatePattern(s.PatternsFilesGlob) {
 		return nil, config.Wrongf("PATTERNS_FILES_GLOB", "%q is not a glob such as *.grok", s.PatternsFilesGlob)
 	}
@@ -88,7 +88,7 @@ func (s *settings) newSource(field event.Ref, patterns []string, library grok.Li
 			errs = append(errs, fmt.Errorf("`%.80s`: %w", text, err))
 			continue
 		}
-		r := rule{pattern: pattern}
+		r := rule{text: text, pattern: pattern}
 		for _, capture := range pattern.Captures() {
 			r.destinations = append(r.destinations, s.newDestination(capture))
 		}

@@ -1,0 +1,85 @@
+package node
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+)
+
+// Sample is input that stands in for a source's origin: lines of a file, or a broker's messages.
+type Sample struct {
+	// Items are the lines or messages. If Reader is set, its lines are.
+	Items  []string
+	Reader io.Reader
+	// Metadata is every event's @metadata, or nil. Only messages have Keys and Headers.
+	Metadata *event.Value
+	Keys     []string
+	Headers  map[string]string
+}
+
+// NewSampleFeed reads a sample with a source's codec and common options. The source's own are not looked at.
+// Without a source, each item is a payload, and its @timestamp is its event time.
+func (h *Host) NewSampleFeed(d *Definition, sample Sample) (*Feed, error) {
+	source, scope := sampleSource{Sample: sample, takesTime: d == nil}, h.Variables.StepScope(config.Block{})
+	if d == nil {
+		d = &Definition{Info: Info{Name: "sample", Codec: "raw"}}
+	} else {
+		scope = h.Variables.Scope(d.Name)
+	}
+	setup, err := h.newSetup(d)
+	common := config.Load[sourceSettings](scope)
+	common.Mode, common.Shards = "batch", 1
+	err = errors.Join(err, common.complete(d, source, scope))
+	readsWholeFiles := slices.Contains([]string{"raw", "plain", "xlsx"}, common.Codec)
+	source.isOneFile, source.maxLineBytes = d.Codec != "raw" && (sample.Reader != nil || !readsWholeFiles), setup.MaxRecordBytes
+	return setup.newFeed(d, source, common), err
+}
+
+type sampleSource struct {
+	Sample
+	isOneFile, takesTime bool
+	maxLineBytes         int
+}
+
+func (s sampleSource) Read(ctx context.Context, out *Output) error {
+	if s.isOneFile {
+		if s.Reader == nil {
+			s.Reader = strings.NewReader(strings.Join(s.Items, "\n"))
+		}
+		_, err := out.Decode(ctx, Input{Name: "the sample", Stream: codec.Stream{Reader: s.Reader}, Metadata: s.Metadata})
+		return err
+	}
+	if s.Reader == nil {
+		return s.send(out, s.Items...)
+	}
+	lines := bufio.NewScanner(s.Reader)
+	for lines.Buffer(nil, s.maxLineBytes); lines.Scan(); {
+		if line := lines.Text(); strings.TrimSpace(line) != "" {
+			if err := s.send(out, line); err != nil {
+				return err
+			}
+		}
+	}
+	return lines.Err()
+}
+
+func (s sampleSource) send(out *Output, items ...string) error {
+	messages := make([]event.Message, len(items))
+	for i, item := range items {
+		m := &messages[i]
+		if m.Payload, m.Keys, m.Headers = []byte(item), s.Keys, s.Headers; s.Metadata != nil {
+			m.Metadata = s.Metadata.AppendJSON(nil)
+		}
+		if s.takesTime {
+			m.EventTime = out.timeOf(codec.Record{Data: m.Payload}, "@timestamp")
+		}
+	}
+	return out.Send(messages...)
+}

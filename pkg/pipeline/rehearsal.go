@@ -1,0 +1,85 @@
+package pipeline
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/numaflow"
+)
+
+// Entry returns the vertex at which sample events enter: the named one, or else the only source.
+func (p *Pipeline) Entry(name string) (*Vertex, error) {
+	var sources []string
+	for _, v := range p.Vertices {
+		if v.Source != nil {
+			sources = append(sources, v.Name)
+		}
+	}
+	if name == "" && len(sources) != 1 {
+		return nil, fmt.Errorf("name the vertex at which events enter, since the sources are %s", strings.Join(sources, " and "))
+	} else if name == "" {
+		name = sources[0]
+	}
+	switch v := p.Vertex(name); {
+	case v == nil:
+		return nil, fmt.Errorf("there is no vertex %q%s", name, config.Suggest(name, p.vertexNames()))
+	case v.Sink != nil:
+		return nil, fmt.Errorf("%s is a sink, so events that enter there would go nowhere", name)
+	default:
+		return v, nil
+	}
+}
+
+// Reached returns a vertex and all to which a path leads from it.
+func (p *Pipeline) Reached(from *Vertex) []*Vertex {
+	return slices.DeleteFunc(slices.Clone(p.Vertices), func(v *Vertex) bool { return v != from && !p.Feeds(from, v) })
+}
+
+// Hindrances returns the findings that keep sample events from running from a vertex on. What only a
+// source or sink lacks on this machine is none.
+func (p *Pipeline) Hindrances(findings []Finding, entry *Vertex) error {
+	var needed []string
+	for _, v := range p.Reached(entry) {
+		if v.UDF != nil {
+			needed = append(needed, v.Name)
+		}
+		needed = append(needed, Label(v.Name, numaflow.Transformer))
+	}
+	var errs []error
+	for _, finding := range findings {
+		if finding.OnlyHere && slices.Contains(needed, finding.Vertex) {
+			errs = append(errs, finding)
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// SampleFeed returns the feed of a sample that enters at the vertex. A source of ours reads it with its codec and common options.
+func (v *Vertex) SampleFeed(base node.Host, sample node.Sample) (*node.Feed, error) {
+	if v.Source != nil && v.Source.UDSource != nil && v.Source.UDSource.Container.Node != nil {
+		c := v.Source.UDSource.Container
+		return c.Host(base).NewSampleFeed(c.Node, sample)
+	}
+	return base.NewSampleFeed(nil, sample)
+}
+
+// One returns the only pipeline of some files, unless it is wrong wherever it runs.
+func One(pipelines []*Pipeline, findings []Finding) (*Pipeline, error) {
+	var errs []error
+	for _, finding := range findings {
+		if !finding.OnlyHere && !finding.OnlyOnCluster {
+			errs = append(errs, finding)
+		}
+	}
+	if len(pipelines) != 1 && errs == nil {
+		errs = append(errs, fmt.Errorf("this takes one Pipeline or MonoVertex, but the files hold %d", len(pipelines)))
+	}
+	if errs != nil {
+		return nil, errors.Join(errs...)
+	}
+	return pipelines[0], nil
+}

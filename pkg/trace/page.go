@@ -1,0 +1,64 @@
+package trace
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+)
+
+// page writes indented lines, without the containers' secrets.
+type page struct {
+	to      io.Writer
+	secrets []*config.Variables
+	depth   int
+	lead    string // goes before the next line
+	lines   int
+	err     error
+}
+
+const maxLineRunes = 400
+
+func (p *page) line(format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	for _, variables := range p.secrets {
+		text = variables.Redact(text)
+	}
+	_, err := fmt.Fprintf(p.to, "%s%s%s\n", strings.Repeat("  ", p.depth), p.lead, shown(text))
+	p.lead, p.lines, p.err = "", p.lines+1, cmp.Or(p.err, err)
+}
+
+// shown cuts a long line, and spells out what would steer a terminal.
+func shown(text string) string {
+	var line strings.Builder
+	count := 0
+	for _, r := range event.ValidText(text) {
+		if count++; count > maxLineRunes {
+			return line.String() + "…"
+		}
+		if unicode.IsControl(r) {
+			line.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			line.WriteRune(r)
+		}
+	}
+	return line.String()
+}
+
+func (p *page) heading(text string) {
+	if p.lines > 0 {
+		p.line("")
+	}
+	p.line("%s", text)
+}
+
+func (p *page) indented(write func() error) error {
+	p.depth++
+	defer func() { p.depth-- }()
+	return write()
+}
