@@ -73,6 +73,26 @@ func (uneven) Map(_ context.Context, batch []event.Message) ([]event.Message, in
 	return batch, 0, nil
 }
 
+// stepper adds 100 to each number, and tags those below 10,000. It wipes the slices that it takes back.
+type stepper struct{ lent, most atomic.Int64 }
+
+func (s *stepper) Map(_ context.Context, batch []event.Message) (out []event.Message, _ int, _ error) {
+	for _, m := range batch {
+		n, _ := strconv.Atoi(string(m.Payload))
+		if m = (event.Message{Payload: []byte(strconv.Itoa(n + 100))}); n+100 < 10_000 {
+			m.Tags = []string{"again"}
+		}
+		out = append(out, m)
+	}
+	s.most.Store(max(s.most.Load(), s.lent.Add(1)))
+	return out, 0, nil
+}
+
+func (s *stepper) Recycle(out []event.Message) {
+	clear(out)
+	s.lent.Add(-1)
+}
+
 func source(c *counter, to ...*flow.Stage) *flow.Stage {
 	s := &flow.Stage{Name: "in", Source: c, BatchSize: 10}
 	for _, next := range to {
@@ -102,6 +122,35 @@ func TestOrderIsKeptThroughParallelMaps(t *testing.T) {
 		}
 		if len(stored.got) != 500 || !slices.IsSorted(stored.got) {
 			t.Errorf("got %v", stored.got)
+		}
+	})
+}
+
+func TestCycleRecyclesEachTurnsSlice(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in, step, stored := &counter{total: 10}, &stepper{}, &store{}
+		out, mapper := sink(stored), &flow.Stage{Mapper: step}
+		mapper.Edges, mapper.FirstEdgeOnly = []flow.Edge{{To: mapper, Takes: func(tags []string) bool { return tags != nil }}, {To: out}}, true
+		err := <-start(t.Context(), t.Context(), source(in, mapper), mapper, out)
+		if err != nil || len(stored.got) != 10 || stored.got[9] != 10_009 || in.acked.Load() != 10 || step.most.Load() > 3 {
+			t.Errorf("it stored %v, and kept %d slices at once: %v", stored.got, step.most.Load(), err)
+		}
+	})
+}
+
+func TestSliceIsRecycledAfterItsLastReader(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in, step, slow := &counter{total: 10}, &stepper{}, &store{gate: make(chan struct{})}
+		quickStage, slowStage := sink(&store{}), sink(slow)
+		second := &flow.Stage{Mapper: &stepper{}, Edges: []flow.Edge{{To: quickStage}}}
+		first := &flow.Stage{Mapper: step, Edges: []flow.Edge{{To: second}, {To: slowStage}}}
+		result := start(t.Context(), t.Context(), source(in, first), first, second, quickStage, slowStage)
+		if acked := in.acked.Load(); acked != 0 {
+			t.Errorf("while a sink waits, %d are acknowledged", acked)
+		}
+		close(slow.gate)
+		if err := <-result; err != nil || len(slow.got) != 10 || slow.got[9] != 109 || step.lent.Load() != 0 {
+			t.Errorf("it stored %v, and kept %d slices: %v", slow.got, step.lent.Load(), err)
 		}
 	})
 }

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -16,6 +17,8 @@ type receipt struct {
 	// On the way to a reducer, the messages have a round, and a path of the edges that they took.
 	round *round
 	path  string
+	// base is set in the receipt of one slice. It is the receipt that outlives it.
+	base *receipt
 }
 
 // newReceipt returns a receipt that the caller holds.
@@ -33,6 +36,15 @@ func (r *receipt) inner(settled func()) *receipt {
 		r.release()
 	})
 	part.round, part.path = r.round, r.path
+	return part
+}
+
+// forSlice is [receipt.inner] for messages in a slice of their own. It does not hold
+// the slice that they were made from, or a cycle would keep one for each turn.
+func (r *receipt) forSlice(recycle func()) *receipt {
+	base := cmp.Or(r.base, r)
+	part := base.inner(recycle)
+	part.base, part.path = base, r.path
 	return part
 }
 

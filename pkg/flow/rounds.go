@@ -182,9 +182,7 @@ func (r *roundReader) send(ctx context.Context, batch node.Batch) {
 		r.open.acks = append(r.open.acks, batch.Ack)
 	}
 	r.countRead(batch.Messages)
-	piece := r.receipt.inner(batch.Recycle)
-	r.forward(ctx, batch.Messages, piece)
-	piece.release()
+	r.forwardBatch(ctx, batch, r.receipt)
 	if r.size += len(batch.Messages); r.size >= r.BatchSize {
 		r.finishRound()
 	}

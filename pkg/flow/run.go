@@ -141,15 +141,21 @@ func (s *Stage) readAll(ctx context.Context, everything *receipt) error {
 		}
 		s.countRead(batch.Messages)
 		everything.hold()
+		ack := batch.Ack // which may be long in coming, and must not keep the messages
 		r := newReceipt(func() {
-			batch.Ack()
-			batch.Recycle()
+			ack()
 			everything.release()
 		})
-		s.forward(ctx, batch.Messages, r)
+		s.forwardBatch(ctx, batch, r)
 		r.release()
 	}
 	return ctx.Err()
+}
+
+func (s *Stage) forwardBatch(ctx context.Context, batch node.Batch, r *receipt) {
+	r = r.forSlice(batch.Recycle)
+	s.forward(ctx, batch.Messages, r)
+	r.release()
 }
 
 // mapAll maps as many parcels at once as there are cores, and forwards them in order.
@@ -183,13 +189,12 @@ func (s *Stage) mapAll(ctx context.Context) error {
 		}
 		s.in.Add(int64(len(j.from.messages)))
 		s.dropped.Add(int64(j.dropped))
-		r := j.from.receipt.inner(func() {
-			if mapper, ok := s.Mapper.(*node.Mapper); ok {
-				mapper.Recycle(j.out)
-			}
-		})
-		j.from.receipt.release()
-		s.forward(ctx, j.out, r)
+		r, out := j.from.receipt, j.out
+		if mapper, ok := s.Mapper.(recycler); ok {
+			r = r.forSlice(func() { mapper.Recycle(out) })
+			j.from.receipt.release()
+		}
+		s.forward(ctx, out, r)
 		r.release()
 	}
 	return nil

@@ -25,6 +25,11 @@ type Mapper interface {
 	Map(ctx context.Context, batch []event.Message) (out []event.Message, dropped int, err error)
 }
 
+// recycler is a [Mapper] that returns a slice of its own for each batch, and takes it back.
+type recycler interface {
+	Recycle(out []event.Message)
+}
+
 // Sink is a [node.Writer], or something that acts as one.
 type Sink interface {
 	Write(ctx context.Context, batch []event.Message) ([]node.Result, error)
