@@ -1,6 +1,9 @@
 package event
 
-import "sync"
+import (
+	"slices"
+	"sync"
+)
 
 // A slice with just this much room is taken to be one of ours.
 const (
@@ -16,6 +19,15 @@ func NewBatch(count int) []Message {
 		return make([]Message, 0, count)
 	}
 	return batches.Get().(*[batchRoom]Message)[:0]
+}
+
+// TrimBatch trades a nearly empty slice for one that fits, since a buffer counts messages and not their room.
+func TrimBatch(messages []Message) []Message {
+	if len(messages) >= cap(messages)/8 {
+		return messages
+	}
+	defer RecycleBatch(messages)
+	return slices.Clone(messages)
 }
 
 // RecycleBatch takes back a slice that nobody will read again. Copies of its messages stay as they are.

@@ -283,3 +283,16 @@ func TestOwnPayloadsReadAsOthers(t *testing.T) {
 		}
 	}
 }
+
+func TestTrimBatchKeepsMessagesAndLittleRoom(t *testing.T) {
+	for _, count := range []int{0, 1, 62, 63, 500} {
+		batch := event.NewBatch(500)
+		for range count {
+			batch = append(batch, event.Message{Payload: []byte("x")})
+		}
+		batch = event.TrimBatch(batch)
+		if len(batch) != count || cap(batch) > 9*count || count > 0 && string(batch[count-1].Payload) != "x" {
+			t.Errorf("%d messages became %d, with room for %d", count, len(batch), cap(batch))
+		}
+	}
+}

@@ -111,7 +111,7 @@ func (m *Mapper) mapInSlot(ctx context.Context, batch []event.Message) (out []ev
 			return nil, 0, err
 		}
 	}
-	return out, dropped, nil
+	return event.TrimBatch(out), dropped, nil
 }
 
 func (m *Mapper) process(ctx context.Context, e *event.Event, in *event.Message, out []event.Message) []event.Message {
