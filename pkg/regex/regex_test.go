@@ -202,6 +202,15 @@ func TestEndlessBacktrackingIsStopped(t *testing.T) {
 	}
 }
 
+// Each of these passes over the text from every start, and must look at the clock on the way.
+func TestLongStepsCountTowardsTheTimeout(t *testing.T) {
+	for _, pattern := range []string{`(?<=.{5000})a`, `(?<!.{5000})a(?<=b)`, `(?=.*)a(?<=b)`, `(?!.*)a`, `(?>.*)a`} {
+		if _, err := compile(t, pattern, regex.Options{Timeout: 1}).MatchString(strings.Repeat("a", 1000)); !errors.Is(err, regex.ErrTimeout) {
+			t.Errorf("%s gives %v, want a timeout", pattern, err)
+		}
+	}
+}
+
 // Without the sieve, each of these would search until the timeout.
 func TestHopelessSearchesEnd(t *testing.T) {
 	for pattern, text := range map[string]string{

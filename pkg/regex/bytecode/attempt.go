@@ -103,6 +103,7 @@ func (m *machine) attempt(text string, start int) int {
 		case opRefute:
 			m.stack, ok = m.stack[:m.marks[in.register].stack], false
 		case opBack:
+			m.allowance -= min(pos, int(in.min))
 			pos, ok = back(text, pos, int(in.min))
 		case opNotNext:
 			ok = in.class.sizeAt(text, pos) == 0

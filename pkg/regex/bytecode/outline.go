@@ -96,8 +96,8 @@ func (o *outline) set(set syntax.Set, next int32) int32 {
 	bytes := newClass(set).bytes()
 	if bytes.has(utf8.RuneSelf) { // any run of high bytes may be one character
 		rest := o.add(place{})
-		o.places[rest] = place{next: next, other: o.add(place{takes: true, bytes: bytes.and(byteSet{2: ^uint64(0), 3: ^uint64(0)}), next: rest})}
-		wide := o.places[rest].other
+		wide := o.add(place{takes: true, bytes: bytes.and(byteSet{2: ^uint64(0), 3: ^uint64(0)}), next: rest})
+		o.places[rest] = place{next: next, other: wide}
 		return o.add(place{next: wide, other: o.add(place{takes: true, bytes: bytes.and(byteSet{^uint64(0), ^uint64(0)}), next: next})})
 	}
 	return o.add(place{takes: true, bytes: bytes, next: next})
