@@ -18,6 +18,12 @@ type direct func(a *event.Arena, in *event.Value) *event.Value
 
 var unsure = new(event.Value)
 
+// Nothing here looks at the clock, so larger work is gojq's, which has the timeout.
+const (
+	maxJoinedBytes  = 1 << 20
+	maxCopiedValues = 1 << 16
+)
+
 func isValue(v *event.Value) bool {
 	return v != nil && v != unsure
 }

@@ -140,13 +140,13 @@ func with(a *event.Arena, in *event.Value, path []string, v *event.Value) *event
 	if len(path) > 1 {
 		v = with(a, inner, path[1:], v)
 	}
-	if inner == unsure || v == unsure {
-		return unsure
-	}
 	out := merged(a, in)
-	if v == nil {
+	switch {
+	case inner == unsure || v == unsure || out == unsure:
+		return unsure
+	case v == nil:
 		out.Delete(path[0])
-	} else {
+	default:
 		out.Put(path[0], v)
 	}
 	return out
@@ -155,6 +155,9 @@ func with(a *event.Arena, in *event.Value, path []string, v *event.Value) *event
 func merged(a *event.Arena, objects ...*event.Value) *event.Value {
 	out := a.NewObject()
 	for _, object := range objects {
+		if object.Len() > maxCopiedValues {
+			return unsure
+		}
 		for key, v := range object.Fields() {
 			out.Put(key, v)
 		}

@@ -114,9 +114,6 @@ func comparison(holds func(order int) bool) operator {
 	}
 }
 
-// Longer texts are gojq's, whose timeout stops an expression that doubles one again and again.
-const maxJoinedBytes = 1 << 20
-
 var addIntegers = onIntegers(func(l, r int64) int64 { return l + r })
 
 func add(a *event.Arena, left, right *event.Value) *event.Value {

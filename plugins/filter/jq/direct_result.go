@@ -57,6 +57,8 @@ func sameValue(input, result *event.Value) bool {
 type sorter struct {
 	arena *event.Arena
 	room  int
+	// copied counts values. A result shares its parts, so a small one can stand for a huge payload.
+	copied int
 }
 
 type entry struct {
@@ -65,7 +67,8 @@ type entry struct {
 }
 
 func (s *sorter) sorted(v *event.Value, depth int) *event.Value {
-	if s.room -= len(`"":""`); v.Kind() >= event.Array && depth == s.arena.Limits().Depth {
+	s.copied += v.Len()
+	if s.room -= len(`"":""`); s.copied > maxCopiedValues || v.Kind() >= event.Array && depth == s.arena.Limits().Depth {
 		s.room = -1
 	}
 	switch {

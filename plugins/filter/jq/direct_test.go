@@ -1,6 +1,7 @@
 package jq
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
@@ -10,6 +11,7 @@ import (
 	"github.com/itchyny/gojq"
 
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
 )
 
@@ -94,6 +96,28 @@ func TestDirectFormsSettleOrdinaryEvents(t *testing.T) {
 		query, _ := gojq.Parse(expression)
 		if got := translate(query)(arena, payload).Text(); got != want {
 			t.Errorf("%s gives %s, want %s", expression, got, want)
+		}
+	}
+}
+
+func TestLargeWorkIsLeftToTheTimeout(t *testing.T) {
+	var wide strings.Builder
+	for i := range maxCopiedValues + 1 {
+		fmt.Fprintf(&wide, `,"%d":0`, i)
+	}
+	for expression, payload := range map[string]string{
+		strings.Repeat("[., .] | ", 17) + ".":       "1",
+		strings.Repeat("{a: ., b: .} | ", 17) + ".": "1",
+		strings.Repeat(". + . | ", 21) + "length":   `"a"`,
+		".a = 1 | del(.a) | . + {} | length":        "{" + wide.String()[1:] + "}",
+	} {
+		f, e := filter{setup: &node.Setup{}}, event.New(event.DefaultLimits)
+		f.setup.MaxRecordBytes = 64 << 20
+		if err := errors.Join(f.Expression.UnmarshalText([]byte(expression)), e.SetBytes([]byte(payload))); err != nil || f.Expression.direct == nil {
+			t.Fatalf("%s has no direct form: %v", expression, err)
+		}
+		if v, _ := e.Payload(); f.applyDirectly(e, v) {
+			t.Errorf("%s ran without a timeout", expression)
 		}
 	}
 }
