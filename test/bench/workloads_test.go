@@ -2,7 +2,9 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -78,6 +80,25 @@ func csvLine(r *rand.Rand, at time.Time) (string, int) {
 		r.IntN(1e4), 1+r.IntN(90), 20*r.Float64(), pick(r, "day", "month"), pick(r, "yes", "no"), pick(r, "none", "late", `"flat tyre, rear wheel"`), size), size
 }
 
+// result has what the workloads change. A field that was not converted does not decode.
+type result struct {
+	Bytes, Response, Minutes int
+	Fare                     float64
+	Level, Msg, App          string
+	Timestamp                time.Time `json:"@timestamp"`
+}
+
+func (r *result) check() error {
+	switch {
+	case r.Level != strings.ToLower(r.Level) || r.Msg != "" || r.App != "":
+		return errors.New("its level is not in lower case, or its fields are not renamed")
+	case r.Response != 0 && (r.Timestamp.Year() != 2026 || r.Timestamp.Month() != time.March):
+		return errors.New("its date is not read")
+	default:
+		return nil
+	}
+}
+
 // generate writes seeded lines to a file. It returns the path, and a check of what a tool has made of them.
 func generate(b *testing.B, makeLine lineMaker, count int) (path string, verify func([]byte) error) {
 	r, at := rand.New(rand.NewPCG(1, 2)), time.Date(2026, time.March, 1, 0, 0, 0, 0, time.UTC)
@@ -95,8 +116,8 @@ func generate(b *testing.B, makeLine lineMaker, count int) (path string, verify 
 	return path, func(output []byte) error {
 		var gotEvents, gotSum int
 		for line := range bytes.Lines(output) {
-			var event struct{ Bytes int }
-			if err := json.Unmarshal(line, &event); err != nil {
+			var event result
+			if err := cmp.Or(json.Unmarshal(line, &event), event.check()); err != nil {
 				return fmt.Errorf("%.200s: %w", line, err)
 			}
 			gotEvents, gotSum = gotEvents+1, gotSum+event.Bytes
