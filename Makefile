@@ -9,7 +9,7 @@ GOLANGCI_LINT ?= golangci-lint
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X github.com/numastash/numastash/pkg/cli.version=$(VERSION)' -o bin/numastash ./cmd/numastash
 
-# With CRD_DIR=<folder of Numaflow's full CRDs>, the examples are checked against those too.
+# With CRD_DIR=<folder of Numaflow's full CRDs>, the examples and manifests are checked against those too.
 test:
 	CRD_DIR='$(abspath $(CRD_DIR))' go test ./...
 	@for lacking in $$(.ci/interpreters); do echo "SKIPPED: the tests that need $$lacking, which is not installed"; done

@@ -89,7 +89,7 @@ func TestExamplesAreValidWithoutTheirSecrets(t *testing.T) {
 	paths, _ := filepath.Glob(repository(t, "examples/*/pipeline.yaml"))
 	validate := exec.Command("numastash", append([]string{"validate"}, paths...)...)
 	validate.Env = []string{}
-	if output, err := validate.CombinedOutput(); err != nil || strings.Count(string(output), " is valid") != len(paths) {
+	if output, err := validate.CombinedOutput(); err != nil || strings.Count(string(output), " is valid") != len(paths) || strings.Contains(string(output), "warning") {
 		t.Errorf("%v:\n%s", err, output)
 	}
 }

@@ -3,6 +3,7 @@ package test
 import (
 	"encoding/json"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -11,29 +12,69 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// CRD_DIR is a folder with pipelines.yaml and monovertices.yaml from Numaflow's config/base/crds/full.
-func TestExamplesFitNumaflowsSchemas(t *testing.T) {
+// fitsSchemas returns a check of a resource against its kind's CRD, if that is one of Numaflow's.
+// CRD_DIR is a folder with the files of Numaflow's config/base/crds/full.
+func fitsSchemas(t *testing.T) func(name, text string) {
 	dir := os.Getenv("CRD_DIR")
 	if dir == "" {
 		t.Skip("set CRD_DIR to a folder with Numaflow's full CRDs")
 	}
-	schemas := map[string]*jsonschema.Schema{
-		"Pipeline":   compileSchema(t, readFile(t, dir, "pipelines.yaml")),
-		"MonoVertex": compileSchema(t, readFile(t, dir, "monovertices.yaml")),
+	schemas := map[string]*jsonschema.Schema{}
+	for kind, file := range map[string]string{"Pipeline": "pipelines", "MonoVertex": "monovertices", "InterStepBufferService": "interstepbufferservices"} {
+		schemas[kind] = compileSchema(t, readFile(t, dir, file+".yaml"))
 	}
+	return func(name, text string) {
+		resource := asJSON(t, text)
+		if !strings.HasPrefix(resource["apiVersion"].(string), "numaflow.") {
+			return
+		}
+		schema := schemas[resource["kind"].(string)]
+		if err := schema.Validate(resource); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+		if resource["spec"].(map[string]any)["misspelt"] = true; schema.Validate(resource) == nil {
+			t.Errorf("the schema takes an unknown key in %s", name)
+		}
+	}
+}
+
+func TestExamplesFitNumaflowsSchemas(t *testing.T) {
+	fits := fitsSchemas(t)
 	paths, _ := filepath.Glob(repository(t, "examples/*/pipeline.yaml"))
 	if len(paths) == 0 {
 		t.Fatal("there are no examples")
 	}
 	for _, path := range paths {
-		resource := asJSON(t, readFile(t, path))
-		if err := schemas[resource["kind"].(string)].Validate(resource); err != nil {
-			t.Errorf("%s: %v", path, err)
-		}
-		resource["spec"].(map[string]any)["misspelt"] = true
-		if schemas[resource["kind"].(string)].Validate(resource) == nil {
-			t.Errorf("the schema takes an unknown key in %s", path)
-		}
+		fits(path, readFile(t, path))
+	}
+}
+
+func TestManifests(t *testing.T) {
+	t.Parallel()
+	if _, err := exec.LookPath("kustomize"); err != nil {
+		t.Skip("kustomize is not installed")
+	}
+	for overlay, wanted := range map[string][]string{
+		"development": {"image: numastash:latest", "name: connections", "replicas: 1"},
+		"production":  {"image: your-registry/numastash:your-version", "claimName: access-log-out", "runAsNonRoot: true", "memory: 512Mi", "kind: PodMonitor"},
+	} {
+		t.Run(overlay, func(t *testing.T) {
+			built, err := exec.Command("kustomize", "build", repository(t, "manifests/overlays/"+overlay)).Output()
+			check(t, err)
+			for _, text := range wanted {
+				if !strings.Contains(string(built), text) {
+					t.Errorf("it lacks %s", text)
+				}
+			}
+			validate := exec.Command("numastash", "validate", writeFile(t, t.TempDir(), "built.yaml", string(built)))
+			if output, err := validate.CombinedOutput(); err != nil || strings.Contains(string(output), "warning") {
+				t.Errorf("%v:\n%s", err, output)
+			}
+			fits := fitsSchemas(t)
+			for resource := range strings.SplitSeq(string(built), "\n---\n") {
+				fits(overlay, resource)
+			}
+		})
 	}
 }
 

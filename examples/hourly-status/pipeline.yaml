@@ -10,6 +10,8 @@ spec:
   watermark:
     # A line is written when its request ends, so it may be older than those before it.
     maxDelay: 2m
+    # A cluster knows no end of input, so this closes the last window once the log has been quiet.
+    idleSource: {threshold: 5m, incrementBy: 5m, stepInterval: 1m}
   vertices:
     - name: in
       scale: {min: 1, max: 1}

@@ -6,6 +6,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -78,6 +79,11 @@ func (a *app) rootCommand() *cobra.Command {
 	addGroup("Pipelines:", a.runCommand(), a.validateCommand(), a.testCommand(), a.traceCommand(), a.graphCommand())
 	addGroup("One node:", a.sourceCommand(), a.transformCommand(), a.mapCommand(), a.reduceCommand(), a.sinkCommand())
 	root.AddCommand(a.nodesCommand(), a.reassembleCommand(), a.versionCommand())
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, command := range root.Commands() { // cobra's own have no example
+		command.Example = cmp.Or(command.Example, map[string]string{"help": "  numastash help run", "completion": "  source <(numastash completion bash)"}[command.Name()])
+	}
 	return root
 }
 

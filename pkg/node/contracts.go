@@ -78,6 +78,11 @@ type Waiter interface {
 	Waits() bool
 }
 
+// Labeller is a filter that gives labels for edges to choose by. validate warns of one that no edge takes.
+type Labeller interface {
+	Labels() []string
+}
+
 // Concealer is a filter that fails closed: whatever goes wrong, the plain values of its fields do not go on.
 // If it fails, those fields are removed. If an event may hold them where it cannot reach, such as in
 // text that a parser failed on or in a part, the whole payload is withheld. This holds inside a chain too.

@@ -39,6 +39,8 @@ type Info struct {
 	Codec string
 	// Batch marks a source that ends by default. See also [Bounded].
 	Batch bool
+	// OwnTimes marks a source whose event times are its records' own, and so may be out of order.
+	OwnTimes bool
 	// ReadsStdin marks a source that can read its input only once.
 	ReadsStdin bool
 	// PacedByAcks marks a source whose origin holds back further messages until earlier ones are acknowledged.

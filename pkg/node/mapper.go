@@ -68,6 +68,11 @@ func (m *Mapper) Failures() [][]string {
 	return sets
 }
 
+// Labels lists those that the filter, or any step inside it, is known to give.
+func (m *Mapper) Labels() []string {
+	return m.step.labels()
+}
+
 // Map returns the outputs of a batch in order, and how many inputs gave none.
 // It fails only when ctx ends, since a filter that was cut off has not failed on its event.
 func (m *Mapper) Map(ctx context.Context, batch []event.Message) (out []event.Message, dropped int, err error) {

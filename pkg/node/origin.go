@@ -137,6 +137,11 @@ func (f *Feed) Partitions() (active []int32, total int32) {
 	return active, int32(f.Shards())
 }
 
+// StateURL is the store of the source's checkpoint, or "".
+func (f *Feed) StateURL() string {
+	return f.store.url()
+}
+
 // Connect tries the source's origin and its store.
 func (f *Feed) Connect(ctx context.Context) error {
 	connector, _ := f.source.(Connector)

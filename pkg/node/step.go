@@ -235,6 +235,21 @@ func (s *Step) waits() bool {
 	return ok && waiter.Waits()
 }
 
+func (s *Step) labels() (labels []string) {
+	if s == nil {
+		return nil
+	}
+	if labeller, ok := s.filter.(Labeller); ok {
+		labels = labeller.Labels()
+	}
+	if composite, ok := s.filter.(Composite); ok {
+		for _, inner := range composite.Steps() {
+			labels = append(labels, inner.labels()...)
+		}
+	}
+	return labels
+}
+
 // Failures lists the sets of Numaflow tags with which a failed event can leave the step.
 // A chain with wrong settings may hold a nil step, which has none.
 func (s *Step) Failures() [][]string {

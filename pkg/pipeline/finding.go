@@ -27,7 +27,7 @@ type Finding struct {
 	// OnlyHere marks what is right on a cluster, but can be neither checked nor run on this
 	// machine: someone else's image, a Secret that is not at hand.
 	OnlyHere bool
-	// OnlyOnCluster marks what runs here, but would not start in a pod.
+	// OnlyOnCluster marks what runs here, but would not start in a pod, or would go wrong there unseen.
 	OnlyOnCluster bool
 }
 
@@ -62,6 +62,11 @@ func (r report) require(holds bool, at Position, format string, args ...any) {
 func (r report) onlyHere(at Position, format string, args ...any) {
 	r.errorf(at, format, args...)
 	(*r.findings)[len(*r.findings)-1].OnlyHere = true
+}
+
+func (r report) onlyOnCluster(at Position, format string, args ...any) {
+	r.errorf(at, format, args...)
+	(*r.findings)[len(*r.findings)-1].OnlyOnCluster = true
 }
 
 func (r report) sorted() []Finding {

@@ -61,6 +61,11 @@ func (l *loader) checkNodes(p *Pipeline) {
 			}
 		}
 	}
+	for _, v := range p.Vertices {
+		if v.IsReduce() {
+			p.warnOfWindows(l.of(v.Name), v)
+		}
+	}
 }
 
 func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error {
@@ -72,12 +77,14 @@ func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error
 		feed, err := host.NewFeed(c.Node)
 		c.Shards, c.Streams, c.connect = feed.Shards(), feed.Streams(), feed.Connect
 		p.checkShards(r, v, c)
+		p.warnOfCheckpoint(r, v, c, feed.StateURL())
 		_, podErr := inPod.NewFeed(c.Node)
 		c.warnOfPod(r, err, podErr)
 		return err
 	case node.KindFilter:
 		mapper, err := host.NewMapper(c.Node)
 		p.checkFailures(r, v, c, mapper.Failures())
+		p.warnOfLabels(r, v, c, mapper.Labels())
 		return err
 	case node.KindReducer:
 		reduction, err := host.NewReduction(c.Node)

@@ -38,10 +38,7 @@ func (p *Pipeline) checkJournal(r report, v *Vertex, c *Container, stateURL stri
 		return
 	}
 	r.require(isFixed || w.Scale.Max != nil && *w.Scale.Max == 1, at, "a journal in files needs scale.max: 1; for more replicas use an s3:// store")
-	r.require(slices.ContainsFunc(c.VolumeMounts, func(mount volumeMount) bool {
-		return strings.HasPrefix(address.Path+"/", strings.TrimSuffix(mount.Path, "/")+"/") &&
-			slices.ContainsFunc(w.Volumes, func(v volume) bool { return v.Name == mount.Name && v.EmptyDir == nil && v.Ephemeral == nil })
-	}), at, "a journal in files needs a persistent volume mounted at %s, or it would be lost with its pod", address.Path)
+	r.require(p.lacksVolume(v, c, stateURL) == "", at, "a journal in files needs a persistent volume mounted at %s, or it would be lost with its pod", address.Path)
 }
 
 // warnOfPod reports the settings that are right here, and wrong in a pod.
@@ -50,7 +47,7 @@ func (c *Container) warnOfPod(r report, hereErr, podErr error) {
 		return
 	}
 	for _, err := range config.Split(podErr) {
-		*r.findings = append(*r.findings, Finding{At: c.At, Vertex: r.vertex, Message: "in a pod this would not start: " + err.Error(), OnlyOnCluster: true})
+		r.onlyOnCluster(c.At, "in a pod this would not start: %v", err)
 	}
 }
 

@@ -35,6 +35,13 @@ func build(s settings, _ *node.Setup) (node.Filter, error) {
 	return &s, nil
 }
 
+func (s *settings) Labels() []string {
+	if s.Else == "" {
+		return []string{s.Then}
+	}
+	return []string{s.Then, s.Else}
+}
+
 func (s *settings) Apply(_ context.Context, e *event.Event) error {
 	holds, err := s.Condition.Holds(e)
 	switch {

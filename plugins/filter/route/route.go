@@ -43,6 +43,13 @@ func build(s settings, _ *node.Setup) (node.Filter, error) {
 	return &s, errors.Join(errs...)
 }
 
+func (s *settings) Labels() (labels []string) {
+	for _, rule := range s.Rules {
+		labels = append(labels, rule.Key)
+	}
+	return append(labels, s.Default)
+}
+
 func (s *settings) Apply(_ context.Context, e *event.Event) (failure error) {
 	settled := false
 	for i := range s.Rules {

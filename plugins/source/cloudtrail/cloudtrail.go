@@ -22,10 +22,11 @@ var doc string
 
 // Node is the definition of the source cloudtrail.
 var Node = node.DefineSource(node.Info{
-	Name:    "cloudtrail",
-	Summary: "Reads the events of NHN Cloud's CloudTrail, or an AWS trail's files in S3.",
-	Doc:     doc,
-	Codec:   "json",
+	Name:     "cloudtrail",
+	Summary:  "Reads the events of NHN Cloud's CloudTrail, or an AWS trail's files in S3.",
+	Doc:      doc,
+	OwnTimes: true,
+	Codec:    "json",
 }, build)
 
 type settings struct {

@@ -19,9 +19,10 @@ var doc string
 
 // Node is the source's definition.
 var Node = node.DefineSource(node.Info{
-	Name:    "kafka",
-	Summary: "Reads Kafka topics in a consumer group, and commits only what was acknowledged.",
-	Doc:     doc,
+	Name:     "kafka",
+	Summary:  "Reads Kafka topics in a consumer group, and commits only what was acknowledged.",
+	Doc:      doc,
+	OwnTimes: true,
 }, build)
 
 type source struct {

@@ -22,10 +22,11 @@ var doc string
 
 // Node is the definition of the source logsearch.
 var Node = node.DefineSource(node.Info{
-	Name:    "logsearch",
-	Summary: "Reads the logs that a query finds in NHN Cloud's Log & Crash Search.",
-	Doc:     doc,
-	Codec:   "json",
+	Name:     "logsearch",
+	Summary:  "Reads the logs that a query finds in NHN Cloud's Log & Crash Search.",
+	Doc:      doc,
+	OwnTimes: true,
+	Codec:    "json",
 }, build)
 
 type settings struct {

@@ -23,9 +23,10 @@ var doc string
 
 // Node is the source's definition.
 var Node = node.DefineSource(node.Info{
-	Name:    "rocketmq",
-	Summary: "Reads a RocketMQ topic, and commits only what was acknowledged.",
-	Doc:     doc,
+	Name:     "rocketmq",
+	Summary:  "Reads a RocketMQ topic, and commits only what was acknowledged.",
+	Doc:      doc,
+	OwnTimes: true,
 }, build)
 
 type settings struct {

@@ -1,0 +1,8 @@
+# Where kustomize's `images` finds those of a Pipeline's containers.
+images:
+  - {kind: Pipeline, path: "spec/vertices[]/source/udsource/container/image"}
+  - {kind: Pipeline, path: "spec/vertices[]/source/transformer/container/image"}
+  - {kind: Pipeline, path: "spec/vertices[]/udf/container/image"}
+  - {kind: Pipeline, path: "spec/vertices[]/sink/udsink/container/image"}
+  - {kind: Pipeline, path: "spec/vertices[]/sink/fallback/udsink/container/image"}
+  - {kind: Pipeline, path: "spec/vertices[]/sink/onSuccess/udsink/container/image"}

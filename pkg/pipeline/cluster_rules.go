@@ -1,0 +1,66 @@
+package pipeline
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// The rules here warn of what a run on one machine would not show.
+
+// warnOfLabels finds the labels of if and route whose events Numaflow would discard without a word.
+func (p *Pipeline) warnOfLabels(r report, v *Vertex, c *Container, labels []string) {
+	for _, label := range labels {
+		isAskedFor := slices.ContainsFunc(p.Routes(v), func(route Route) bool {
+			return route.Conditions != nil && slices.Contains(route.Conditions.Tags.Values, label)
+		})
+		if !isAskedFor && !p.routesTake(v, []string{label}) {
+			r.onlyOnCluster(c.At, "no edge takes the label %s, so its events are discarded: add one, to a blackhole sink if that is meant", label)
+		}
+	}
+}
+
+// lacksVolume returns the folder of a store in files that no lasting volume holds, or "".
+func (p *Pipeline) lacksVolume(v *Vertex, c *Container, stateURL string) string {
+	address, err := url.Parse(stateURL)
+	if _, onlyThisRun := c.overridden["STATE_URL"]; onlyThisRun || err != nil || address.Scheme != "file" {
+		return ""
+	}
+	for _, mount := range c.VolumeMounts {
+		lasts := func(v volume) bool { return v.Name == mount.Name && v.EmptyDir == nil && v.Ephemeral == nil }
+		if strings.HasPrefix(address.Path+"/", strings.TrimSuffix(mount.Path, "/")+"/") && slices.ContainsFunc(p.workloadOf(v).Volumes, lasts) {
+			return ""
+		}
+	}
+	return address.Path
+}
+
+func (p *Pipeline) warnOfCheckpoint(r report, v *Vertex, c *Container, stateURL string) {
+	if folder := p.lacksVolume(v, c, stateURL); folder != "" {
+		r.onlyOnCluster(c.positionOf("STATE_URL"), "no persistent volume is mounted at %s, so each new pod reads all the input again", folder)
+	}
+}
+
+// warnOfWindows is called once all sources are known.
+func (p *Pipeline) warnOfWindows(r report, v *Vertex) {
+	g, watermark := v.UDF.GroupBy, p.spec.Watermark
+	sources := slices.DeleteFunc(slices.Clone(p.Vertices), func(source *Vertex) bool { return source.Source == nil || !p.Feeds(source, v) })
+	if i := slices.IndexFunc(sources, func(s *Vertex) bool { return s.Source.Generator == nil }); i >= 0 && watermark.IdleSource == nil && !watermark.Disabled {
+		r.onlyOnCluster(g.At, "when %s has no more events, the last window never closes: set watermark.idleSource", sources[i].Name)
+	}
+	switch i := slices.IndexFunc(sources, (*Vertex).hasOwnTimes); {
+	case watermark.Disabled || i < 0:
+	case g.AllowedLateness > watermark.MaxDelay:
+		r.onlyOnCluster(g.At, "an event that is more than %s late is dropped, even within allowedLateness: set watermark.maxDelay to %s", watermark.MaxDelay, g.AllowedLateness)
+	case watermark.MaxDelay == 0:
+		r.onlyOnCluster(g.At, "the events of %s carry their own times, and any that comes out of order is dropped: set watermark.maxDelay", sources[i].Name)
+	}
+}
+
+// hasOwnTimes reports whether a source's event times may be other than the times of reading.
+func (v *Vertex) hasOwnTimes() bool {
+	if own := v.Source.UDSource; own != nil && own.Container != nil && own.Container.Node != nil && own.Container.Node.OwnTimes {
+		return true
+	}
+	return v.Source.Transformer != nil || v.Source.Kafka != nil || v.Source.Generator != nil && v.Source.Generator.Jitter > 0
+}
