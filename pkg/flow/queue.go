@@ -68,11 +68,14 @@ type parcel struct {
 
 func newParcel(messages []event.Message, r *receipt) parcel {
 	r.hold()
-	p := parcel{messages: messages, receipt: r}
+	return parcel{messages: messages, receipt: r, bytes: payloadBytes(messages)}
+}
+
+func payloadBytes(messages []event.Message) (total int) {
 	for i := range messages {
-		p.bytes += len(messages[i].Payload)
+		total += len(messages[i].Payload)
 	}
-	return p
+	return total
 }
 
 // A writer also waits at these sizes, because a buffer here is memory. Work is fastest while its

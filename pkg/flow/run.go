@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
@@ -127,7 +129,11 @@ func (s *Stage) unreadableError() error {
 	return nil
 }
 
+// Queues take any one message, so without this a run of huge ones would fill every place along the way.
+const maxUnackedBytes = 24 << 20
+
 func (s *Stage) readAll(ctx context.Context, everything *receipt) error {
+	unacked := semaphore.NewWeighted(maxUnackedBytes)
 	for ctx.Err() == nil {
 		batch, err := s.Source.Read(ctx, s.BatchSize, s.ReadTimeout)
 		if errors.Is(err, io.EOF) {
@@ -139,11 +145,16 @@ func (s *Stage) readAll(ctx context.Context, everything *receipt) error {
 		if len(batch.Messages) == 0 {
 			continue
 		}
+		weight := int64(min(payloadBytes(batch.Messages), maxUnackedBytes))
+		if err := unacked.Acquire(ctx, weight); err != nil {
+			return err
+		}
 		s.countRead(batch.Messages)
 		everything.hold()
 		ack := batch.Ack // which may be long in coming, and must not keep the messages
 		r := newReceipt(func() {
 			ack()
+			unacked.Release(weight)
 			everything.release()
 		})
 		s.forwardBatch(ctx, batch, r)

@@ -86,15 +86,18 @@ func BenchmarkSocket(b *testing.B) {
 		check(b, m.Close())
 		return childrenTime(b) - before
 	}
-	idle, access := time.Hour, time.Hour
+	idle, ours, access := time.Hour, time.Hour, time.Hour
 	for range *runs {
 		idle = min(idle, serve(harness.Command{Path: absolute(b, os.Args[0])}, "HTTP/1.1"))
+		ours = min(ours, serve(harness.Command{Path: binary(b), Args: []string{"map", "chain"}, Env: map[string]string{"CHAIN_STEPS": "- mutate: {}"}}, "HTTP/1.1"))
 		access = min(access, serve(harness.Command{Path: binary(b), Args: []string{"map", "chain"}, Env: map[string]string{"CHAIN_STEPS": accessSteps}}, "@timestamp"))
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(microseconds(idle, *events), "idle-µs")
+	b.ReportMetric(microseconds(ours, *events), "our-idle-µs")
 	b.ReportMetric(microseconds(access, *events), "access-µs")
 	b.ReportMetric(float64(access)/float64(idle), "ratio")
+	b.ReportMetric(float64(access)/float64(ours), "ratio-to-ours")
 }
 
 func childrenTime(b *testing.B) time.Duration {

@@ -114,6 +114,9 @@ func generate(b *testing.B, makeLine lineMaker, count int) (path string, verify 
 	path = filepath.Join(b.TempDir(), "input")
 	check(b, os.WriteFile(path, []byte(lines.String()), 0o600))
 	return path, func(output []byte) error {
+		if bytes.Contains(output, []byte("_groktimeout")) {
+			return errors.New("a search ran out of time")
+		}
 		var gotEvents, gotSum int
 		for line := range bytes.Lines(output) {
 			var event result
