@@ -76,7 +76,7 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	addGroup("Pipelines:", a.runCommand(), a.validateCommand(), a.testCommand(), a.traceCommand(), a.graphCommand())
+	addGroup("Pipelines:", a.runCommand(), a.validateCommand(), a.testCommand(), a.traceCommand(), a.graphCommand(), a.importCommand())
 	addGroup("One node:", a.sourceCommand(), a.transformCommand(), a.mapCommand(), a.reduceCommand(), a.sinkCommand())
 	root.AddCommand(a.nodesCommand(), a.reassembleCommand(), a.versionCommand())
 	root.InitDefaultHelpCmd()

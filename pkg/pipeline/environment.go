@@ -93,7 +93,7 @@ func (l *loader) resolveEnvironment(r report, p *Pipeline, v *Vertex, c *Contain
 			continue
 		}
 		if variable.ValueFrom == nil {
-			c.declared[variable.Name] = expand(variable.Value, c.Environment())
+			c.declared[variable.Name] = Expand(variable.Value, c.Environment())
 		} else if value, ok := l.valueFrom(r, p, v, c, variable); ok {
 			if c.declared[variable.Name] = value; variable.ValueFrom.Secret != nil {
 				c.secrets[variable.Name] = value
@@ -179,8 +179,8 @@ func (l *loader) builtInSecret(ref *keyRef) string {
 
 var dependent = regexp.MustCompile(`\$\$|\$\([^)]*\)`)
 
-// expand does what Kubernetes does to a value: $(NAME) is an earlier variable, if there is one, and $$ is $.
-func expand(value string, earlier map[string]string) string {
+// Expand does what Kubernetes does to a value: $(NAME) is an earlier variable, if there is one, and $$ is $.
+func Expand(value string, earlier map[string]string) string {
 	return dependent.ReplaceAllStringFunc(value, func(match string) string {
 		if match == "$$" {
 			return "$"

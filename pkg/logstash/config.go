@@ -1,0 +1,80 @@
+// Package logstash reads Logstash's configuration language. It knows no plugin.
+//
+// Its errors never quote the text, which may hold passwords.
+package logstash
+
+import "fmt"
+
+// Config is a pipeline's sections, those of one kind joined in their written order.
+type Config struct {
+	Inputs, Filters, Outputs []Statement
+}
+
+// Position is a line of a file. Line 0 stands for the whole file.
+type Position struct {
+	File string
+	Line int
+}
+
+func (p Position) String() string {
+	if p.Line == 0 {
+		return p.File
+	}
+	return fmt.Sprintf("%s:%d", p.File, p.Line)
+}
+
+// Statement is a [*Plugin] or a [*Branch].
+type Statement interface {
+	statement()
+}
+
+// Plugin is an input, filter, output or codec with its options, which may repeat.
+type Plugin struct {
+	At      Position
+	Name    string
+	Options []Entry
+}
+
+// Branch is an if. An else if is a branch that stands alone in Else.
+type Branch struct {
+	At         Position
+	Condition  []Token
+	Then, Else []Statement
+}
+
+func (*Plugin) statement() {}
+func (*Branch) statement() {}
+
+// Entry is an option of a plugin, or an entry of a hash.
+type Entry struct {
+	At    Position
+	Name  string
+	Value Value
+}
+
+// Kind says what a value or a token is.
+type Kind int
+
+// The kinds of value and token.
+const (
+	String Kind = iota // in quotes, or a bare word
+	Number
+	List
+	Hash
+	Codec  // a plugin as a value
+	Syntax // in a condition: an operator, a bracket, a comma, a field or a regular expression
+)
+
+// Value is what follows =>.
+type Value struct {
+	Kind    Kind
+	Text    string  // of a String or Number; a Codec's name
+	Items   []Value // of a List
+	Entries []Entry // of a Hash; a Codec's options
+}
+
+// Token is a part of a condition: a String without its quotes, or a Number or Syntax as it is written.
+type Token struct {
+	Kind Kind
+	Text string
+}
