@@ -197,6 +197,28 @@ func TestMQTTBatchFillsOneWindow(t *testing.T) {
 	check(t, r.Wait())
 }
 
+// Each partition is in order, but one is read ahead of the others.
+func TestKafkaPartitionsHaveAWatermarkEach(t *testing.T) {
+	for _, grpc := range []string{"--grpc=false", "--grpc=true"} {
+		t.Run(grpc, func(t *testing.T) {
+			t.Parallel()
+			k, records := testserver.NewKafka(t), make([]string, 6000)
+			for n := range records {
+				records[n] = fmt.Sprintf(`{"t":%d,"k":%d}`, n, n/2000)
+			}
+			topic, dir := k.NewTopic(3), t.TempDir()
+			k.Produce(topic, records...)
+			source := sourceWith("kafka", kafkaSourceEnv(k, topic, nil))
+			r := start(t, nil, "run", grpc, "--state", dir+"/state", writeFile(t, dir, "p.yaml", reducePipeline(source, "{}", "window: {fixed: {length: 2000s}}", "{n: count()}")))
+			if got := r.await(r.stdout, `^\{"k":0,"n":(\d+)`)[1]; got != "2000" {
+				t.Errorf("the first window has %s events, want 2000", got)
+			}
+			r.pressCtrlC()
+			check(t, r.Wait())
+		})
+	}
+}
+
 func TestHourlyStatusExample(t *testing.T) {
 	t.Parallel()
 	const want = `{"@timestamp":"2026-03-02T09:00:00.000Z","response":200,"requests":3,"bytes":497109}

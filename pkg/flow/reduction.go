@@ -32,7 +32,8 @@ type reduction struct {
 
 const (
 	roundsUnderWay = 4
-	maxUnsaved     = 1 << 20
+	// A write to the log waits for no more bytes of events than this, and for no more batches.
+	maxUnsaved, maxUnacknowledged = 1 << 20, 256
 )
 
 func newReduction(stages []*Stage) *reduction {
@@ -49,7 +50,7 @@ func newReduction(stages []*Stage) *reduction {
 				continue
 			}
 			if timed[s] == nil {
-				timed[s] = &timedSource{Stage: s, timedBy: cmp.Or(s.Timing.Transformer, s), began: time.Now(), watermark: window.Unknown}
+				timed[s] = &timedSource{Stage: s, timedBy: cmp.Or(s.Timing.Transformer, s), began: time.Now(), watermark: window.Unknown, byPartition: map[int32]window.Mark{}}
 			}
 			reducer.Reducer.sources = append(reducer.Reducer.sources, timed[s])
 		}
@@ -193,7 +194,7 @@ func (r *reduction) reduceAll(ctx context.Context, rounds <-chan *round) error {
 			return err
 		}
 		// Rounds that are already waiting share one write.
-		if r.acks = append(r.acks, next.acks...); r.logs && (len(rounds) == 0 || slices.ContainsFunc(r.reducers, hasMuchUnsaved)) {
+		if r.acks = append(r.acks, next.acks...); r.logs && (len(rounds) == 0 || len(r.acks) >= maxUnacknowledged || slices.ContainsFunc(r.reducers, hasMuchUnsaved)) {
 			if err := r.commit(ctx); err != nil {
 				return err
 			}

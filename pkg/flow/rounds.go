@@ -14,16 +14,19 @@ import (
 	"github.com/numastash/numastash/pkg/window"
 )
 
-// round is one batch of a source on its way to the reducers. Maps work on several rounds at once, but
+// round is one batch of a source's partition on its way to the reducers. Maps work on several rounds at once, but
 // reducers take them whole and in order, so neither timing nor the number of cores changes a result.
 type round struct {
-	from *timedSource
+	from      *timedSource
+	partition int32
+	active    []int32 // all that the source then had
 	// oldest is the least event time, as the source's last stage gave it.
 	oldest window.Mark
-	// isIdle marks an empty round of a source that has been quiet, and isLast the end of its input.
-	isIdle, isLast bool
-	acks           []func()
-	settled        chan struct{}
+	// idleAt is set in an empty round: up to then, the partition had been quiet. isLast marks the end of the input.
+	idleAt  time.Time
+	isLast  bool
+	acks    []func()
+	settled chan struct{}
 
 	mu      sync.Mutex
 	arrived map[*Stage][]arrival
@@ -77,43 +80,6 @@ func (r *round) take(at *Stage) []arrival {
 	return r.arrived[at]
 }
 
-// Timing is how a source that feeds a reducer makes its watermark.
-type Timing struct {
-	// Streams marks a source whose end cannot be waited for, and ReadsOnce one that cannot give its input again.
-	Streams, ReadsOnce bool
-	// Transformer, if there is one, has the last word on event times.
-	Transformer *Stage
-	MaxDelay    time.Duration
-	// After a stream was quiet for IdleAfter, its watermark moves by IdleIncrement every IdleStep.
-	// If it has none after IdleStart, it starts at the present. Zero turns either off.
-	IdleAfter, IdleStep, IdleIncrement, IdleStart time.Duration
-}
-
-// timedSource is a source that feeds a reducer.
-type timedSource struct {
-	*Stage
-	timedBy   *Stage
-	began     time.Time
-	watermark window.Mark
-	err       error
-}
-
-// advance moves the watermark as a round says.
-func (s *timedSource) advance(r *round) {
-	switch now := window.MarkOf(time.Now()); {
-	case r.isLast:
-		s.watermark = window.End
-	case r.isIdle && s.watermark == window.Unknown:
-		if s.Timing.IdleStart > 0 && time.Since(s.began) >= s.Timing.IdleStart {
-			s.watermark = now
-		}
-	case r.isIdle:
-		s.watermark = max(s.watermark, min(s.watermark.Add(s.Timing.IdleIncrement), now))
-	case r.oldest != window.End:
-		s.watermark = max(s.watermark, r.oldest.Add(-s.Timing.MaxDelay))
-	}
-}
-
 // roundReader cuts a source's input into rounds.
 type roundReader struct {
 	*timedSource
@@ -121,6 +87,7 @@ type roundReader struct {
 	// acksAtOnce is set for a source that holds acknowledgements back itself.
 	acksAtOnce bool
 
+	active  []int32
 	open    *round
 	receipt *receipt
 	size    int
@@ -132,10 +99,11 @@ var errCutShort = errors.New("the source failed before the end of its input")
 // read returns when the source has no more to give, and reports whether it then still waits for acknowledgements.
 func (r *roundReader) read(ctx context.Context) (settling bool, err error) {
 	defer r.finishRound()
-	nextIdle := time.Now().Add(r.Timing.IdleAfter)
+	quiet := silences{Stage: r.Stage, idleFrom: map[int32]time.Duration{}}
 	for ctx.Err() == nil {
-		timeout := r.pace()
+		timeout, asked := r.pace(), time.Now()
 		batch, err := r.Source.Read(ctx, r.BatchSize-r.size, timeout)
+		quiet.clock += time.Since(asked)
 		switch {
 		case errors.Is(err, io.EOF):
 			return false, nil
@@ -145,13 +113,17 @@ func (r *roundReader) read(ctx context.Context) (settling bool, err error) {
 			return true, errCutShort
 		case batch.End == node.Complete:
 			return true, nil
-		case len(batch.Messages) > 0:
+		}
+		if r.active = r.activePartitions(); len(batch.Messages) > 0 {
 			r.send(ctx, batch)
-			nextIdle = time.Now().Add(r.Timing.IdleAfter)
-		case r.open == nil && r.Timing.Streams && r.Timing.IdleAfter > 0 && time.Now().After(nextIdle):
-			r.startRound(ctx, &round{isIdle: true})
-			r.finishRound()
-			nextIdle = time.Now().Add(max(r.Timing.IdleStep, r.ReadTimeout))
+			quiet.heardFrom(batch.Partition)
+			quiet.warnOfSilent(r.active)
+		}
+		for _, partition := range r.active {
+			if r.Timing.Streams && quiet.isDue(partition) {
+				r.startRound(ctx, &round{partition: partition, idleAt: asked})
+				r.finishRound()
+			}
 		}
 	}
 	return false, ctx.Err()
@@ -173,8 +145,8 @@ func (r *roundReader) pace() time.Duration {
 
 // send fills a bounded source's rounds to the batch size, so that they do not depend on how its reads were cut.
 func (r *roundReader) send(ctx context.Context, batch node.Batch) {
-	if r.open == nil {
-		r.startRound(ctx, &round{})
+	if r.open == nil || r.open.partition != batch.Partition {
+		r.startRound(ctx, &round{partition: batch.Partition})
 	}
 	if r.acksAtOnce {
 		batch.Ack()
@@ -189,7 +161,8 @@ func (r *roundReader) send(ctx context.Context, batch node.Batch) {
 }
 
 func (r *roundReader) startRound(ctx context.Context, next *round) {
-	next.from, next.oldest = r.timedSource, window.End
+	r.finishRound()
+	next.from, next.active, next.oldest = r.timedSource, r.active, window.End
 	r.open, r.receipt = next, next.begin()
 	select {
 	case r.rounds <- next:

@@ -103,6 +103,16 @@ func (s *Source) Pending(ctx context.Context) (count int64, err error) {
 	return count, err
 }
 
+// Partitions returns those that the source reads now, and how many there are.
+func (s *Source) Partitions(ctx context.Context) (active []int32, total int32, err error) {
+	err = s.call(ctx, func(ctx context.Context) error {
+		reply, err := s.client.PartitionsFn(ctx, &emptypb.Empty{})
+		active, total = reply.GetResult().GetPartitions(), reply.GetResult().GetTotalPartitions()
+		return err
+	})
+	return active, total, err
+}
+
 func offsetsToProto(offsets []Offset) []*sourcepb.Offset {
 	wire := make([]*sourcepb.Offset, len(offsets))
 	for i, offset := range offsets {

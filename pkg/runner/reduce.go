@@ -29,7 +29,7 @@ func (r *Run) addReducer(ctx context.Context, v *pipeline.Vertex) error {
 // timing says how a source vertex makes its watermark.
 func (r *Run) timing(v *pipeline.Vertex) flow.Timing {
 	watermark := r.pipeline.Watermark()
-	timing := flow.Timing{Transformer: r.stage(v.Name, numaflow.Transformer), MaxDelay: watermark.MaxDelay}
+	timing := flow.Timing{Transformer: r.stage(v.Name, numaflow.Transformer), MaxDelay: watermark.MaxDelay, Log: r.options.Host.Log.With("vertex", v.Name)}
 	if !r.isRehearsal { // or a sample stands in for the source
 		timing.Streams = streams(v, r.options.Once) || isPaced(v)
 		timing.ReadsOnce = v.Source.UDSource != nil && v.Source.UDSource.Container.Node.ReadsStdin

@@ -71,6 +71,7 @@ type remoteSource struct {
 	streams        bool
 	stopped        atomic.Bool
 	unacknowledged map[int64]int64 // by the connection on which they were read
+	unread         []node.Batch    // one reply makes a batch for each partition in it
 
 	mu     sync.Mutex
 	stored []storedBatch
@@ -84,27 +85,57 @@ type storedBatch struct {
 // An idle read holds up acknowledgements, the end of the run and Ctrl-C.
 const maxReadTimeout = 50 * time.Millisecond
 
+const callTimeout = 10 * time.Second
+
 func (s *remoteSource) Read(ctx context.Context, count int, timeout time.Duration) (node.Batch, error) {
-	if s.stopped.Load() {
-		return node.Batch{}, io.EOF
+	if len(s.unread) == 0 {
+		if s.stopped.Load() {
+			return node.Batch{}, io.EOF
+		}
+		if err := s.fetch(ctx, count, min(timeout, maxReadTimeout)); err != nil {
+			return node.Batch{}, err
+		}
 	}
-	if err := s.acknowledge(ctx); err != nil {
-		return node.Batch{}, err
-	}
-	messages, offsets, err := s.process.Read(ctx, count, min(timeout, maxReadTimeout))
-	if err != nil {
-		return node.Batch{}, err
-	}
-	if len(messages) == 0 {
+	if len(s.unread) == 0 {
 		return s.lookForEnd(ctx)
+	}
+	batch := s.unread[0]
+	s.unread = slices.Delete(s.unread, 0, 1)
+	return batch, nil
+}
+
+func (s *remoteSource) fetch(ctx context.Context, count int, timeout time.Duration) error {
+	if err := s.acknowledge(ctx); err != nil {
+		return err
+	}
+	messages, offsets, err := s.process.Read(ctx, count, timeout)
+	if err != nil {
+		return err
 	}
 	connection := s.process.Connections()
 	s.unacknowledged[connection] += int64(len(offsets))
-	return node.Batch{Messages: messages, Ack: func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.stored = append(s.stored, storedBatch{offsets, connection})
-	}}, nil
+	for len(offsets) > 0 {
+		n := 1
+		for n < len(offsets) && offsets[n].Partition == offsets[0].Partition {
+			n++
+		}
+		stored := storedBatch{offsets[:n], connection}
+		s.unread = append(s.unread, node.Batch{Messages: messages[:n:n], Partition: offsets[0].Partition, Ack: func() {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.stored = append(s.stored, stored)
+		}})
+		messages, offsets = messages[n:], offsets[n:]
+	}
+	return nil
+}
+
+// Partitions gives none if the process does not answer, which holds the watermark until Read tells why.
+func (s *remoteSource) Partitions() (active []int32, total int32) {
+	ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
+	defer cancel()
+	active, total, _ = s.process.Partitions(ctx)
+	return active, total
 }
 
 // lookForEnd knows that a batch has read all when nothing is pending but what we have not acknowledged.
@@ -152,7 +183,7 @@ func (s *remoteSource) Stop() {
 }
 
 func (s *remoteSource) Close() error {
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
 	defer cancel()
 	return errors.Join(s.acknowledge(ctx), s.process.Close())
 }
