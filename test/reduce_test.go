@@ -51,7 +51,7 @@ func sourceWith(node string, variables map[string]string) string {
 }
 
 func fileSource(path, mode string) string {
-	return sourceWith("file", map[string]string{"FILE_PATH": path, "FILE_CODEC": "json", "FILE_MODE": mode, "FILE_INTERVAL": "5ms", "STATE_INTERVAL": "1ms"})
+	return sourceWith("file", map[string]string{"FILE_PATH": path, "FILE_CODEC": "json", "FILE_MODE": mode, "FILE_INTERVAL": "5ms"})
 }
 
 // The source's checkpoint passes events whose window is open, so after each kill only the log has them.

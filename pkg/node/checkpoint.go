@@ -145,10 +145,14 @@ func (c *checkpointer) restore(stored []byte) error {
 
 func (c *checkpointer) saveAtIntervals(ctx context.Context) {
 	for retry.Sleep(ctx, max(c.feed.store.settings.Interval, time.Millisecond)) == nil {
+		if !c.feed.moved.Swap(false) { // a position can be too long to ask for in vain
+			continue
+		}
 		// A write that was cut off could still land after the last one, so it is let finish.
 		attempt, cancel := context.WithTimeout(context.Background(), saveTimeout)
 		if err := c.save(attempt); err != nil {
 			c.feed.output.warn("could not save the checkpoint", err)
+			c.feed.moved.Store(true)
 		}
 		cancel()
 	}

@@ -54,6 +54,8 @@ type Feed struct {
 	unacked  []*chunk // in the order of reading
 	holding  bool
 	held     []heldCallback
+	// moved says that a callback has run, and so the source's position may be a new one.
+	moved atomic.Bool
 }
 
 // chunk is messages that the source sent together.

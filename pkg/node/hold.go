@@ -28,6 +28,7 @@ func (f *Feed) HoldAcks() (release func()) {
 			callback.call()
 		}
 		f.holding, f.held = false, nil
+		f.moved.Store(true)
 	}
 }
 
@@ -37,6 +38,7 @@ func (f *Feed) tell(c *chunk) {
 	case c.afterAck == nil:
 	case !f.holding:
 		c.afterAck()
+		f.moved.Store(true)
 	case c.input != 0 && last >= 0 && f.held[last].input == c.input:
 		f.held[last].call = c.afterAck
 	default:

@@ -89,6 +89,13 @@ func (c *Container) Replica(index int) *Container {
 	return &replica
 }
 
+// SetDefault gives a variable the value that it has unless the user sets it.
+func (c *Container) SetDefault(name, value string) {
+	if _, given := c.ambient[name]; !given {
+		c.ambient[name] = value
+	}
+}
+
 // identify finds the container's node. The image is not looked at, since it may be a user's own build.
 func (c *Container) identify(r report, catalog node.Catalog, isReduce bool) {
 	want, args := roleCommands[c.Role], c.Arguments()

@@ -26,6 +26,13 @@ func (r *Run) addReducer(ctx context.Context, v *pipeline.Vertex) error {
 	return err
 }
 
+// What a killed source had not checkpointed counts twice in a logged window, so that must be little.
+const checkpointInterval = "50ms"
+
+func feedsReducer(p *pipeline.Pipeline, source *pipeline.Vertex) bool {
+	return slices.ContainsFunc(p.Vertices, func(v *pipeline.Vertex) bool { return v.IsReduce() && p.Feeds(source, v) })
+}
+
 // timing says how a source vertex makes its watermark.
 func (r *Run) timing(v *pipeline.Vertex) flow.Timing {
 	watermark := r.pipeline.Watermark()
@@ -59,9 +66,8 @@ func isPaced(v *pipeline.Vertex) bool {
 
 // unlogged lists the reducers whose open windows a kill would lose. A cluster keeps that log itself.
 func unlogged(p *pipeline.Pipeline, once bool) (findings []pipeline.Finding) {
-	reducers := slices.DeleteFunc(slices.Clone(p.Vertices), func(v *pipeline.Vertex) bool { return !v.IsReduce() })
 	i := slices.IndexFunc(p.Vertices, func(source *pipeline.Vertex) bool {
-		return (streams(source, once) || isPaced(source)) && slices.ContainsFunc(reducers, func(v *pipeline.Vertex) bool { return p.Feeds(source, v) })
+		return (streams(source, once) || isPaced(source)) && feedsReducer(p, source)
 	})
 	if i < 0 {
 		return nil
@@ -70,7 +76,10 @@ func unlogged(p *pipeline.Pipeline, once bool) (findings []pipeline.Finding) {
 	if isPaced(p.Vertices[i]) {
 		problem = "the source " + p.Vertices[i].Name + " must be acknowledged while windows are open, so they need a log that outlives a kill: add --state DIR"
 	}
-	for _, v := range reducers {
+	for _, v := range p.Vertices {
+		if !v.IsReduce() {
+			continue
+		}
 		if c := v.UDF.Container; c != nil && c.Node != nil {
 			if store, err := c.Host(node.Host{}).WindowStore(c.Node); store == nil && err == nil {
 				findings = append(findings, pipeline.Finding{At: v.At, Vertex: v.Name, OnlyHere: true, Message: problem})

@@ -202,7 +202,11 @@ func (r *Run) newSource(ctx context.Context, v *pipeline.Vertex, shard int) (flo
 		}
 		return r.http.NewSource(v.Name, source.HTTP.Token, limit, now), nil
 	default:
-		return r.nodes.source(ctx, source.UDSource.Container.Replica(shard))
+		replica := source.UDSource.Container.Replica(shard)
+		if feedsReducer(r.pipeline, v) {
+			replica.SetDefault("STATE_INTERVAL", checkpointInterval)
+		}
+		return r.nodes.source(ctx, replica)
 	}
 }
 
