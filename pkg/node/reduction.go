@@ -141,14 +141,29 @@ type Room struct {
 	taken int64
 }
 
+// About what an open window takes besides its accumulator's data. With many keys, that is most of the memory.
+const windowBytes = 768
+
 // Take counts bytes that an accumulator is about to keep, or fails with an error that names the limit.
 func (r *Room) Take(bytes int) error {
+	if r.taken == 0 {
+		bytes += windowBytes
+	}
 	if r.of.held.Add(int64(bytes)) > r.of.maxHeld {
 		r.of.held.Add(-int64(bytes))
 		return r.of.errFull
 	}
 	r.taken += int64(bytes)
 	return nil
+}
+
+// takeOver leaves one window's share in place of two.
+func (r *Room) takeOver(other *Room) {
+	if r.taken > 0 && other.taken > 0 {
+		r.of.held.Add(-windowBytes)
+		other.taken -= windowBytes
+	}
+	r.taken, other.taken = r.taken+other.taken, 0
 }
 
 func (r *Room) giveBack() {

@@ -45,7 +45,7 @@ func collect(out *[]event.Message) node.Emit {
 }
 
 func TestTheMemoryLimitCountsAllOpenWindows(t *testing.T) {
-	reduction := nodetest.Reduction(t, echo, map[string]string{"ECHO_MAX_HELD_BYTES": "2500"})
+	reduction := nodetest.Reduction(t, echo, map[string]string{"ECHO_MAX_HELD_BYTES": "4000"})
 	var out []event.Message
 	add := func(w node.OpenWindow, name string) {
 		m := event.Message{Payload: []byte(name + strings.Repeat(".", 1000))}
@@ -66,13 +66,30 @@ func TestTheMemoryLimitCountsAllOpenWindows(t *testing.T) {
 	var got []string
 	for _, m := range out {
 		name := strings.TrimPrefix(string(m.Payload), `{"message":"`)[:2]
-		if m.Failed() && strings.Contains(nodetest.Reason(&m), "2500 bytes (ECHO_MAX_HELD_BYTES)") {
+		if m.Failed() && strings.Contains(nodetest.Reason(&m), "4000 bytes (ECHO_MAX_HELD_BYTES)") {
 			name += " failed"
 		}
 		got = append(got, name)
 	}
 	if want := []string{"b1 failed", "b2 failed", "b3 failed", "a1", "a2", "c1 failed"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestTheMemoryLimitCountsEachWindowItselfUntilItIsMerged(t *testing.T) {
+	for merges, want := range map[bool]int{false: 88, true: 0} {
+		reduction := nodetest.Reduction(t, echo, map[string]string{"ECHO_MAX_HELD_BYTES": "10000"})
+		var failed []event.Message
+		whole := reduction.Open(node.Window{})
+		for range 100 {
+			w := reduction.Open(node.Window{})
+			if _ = w.Add(t.Context(), node.Window{}, &event.Message{Payload: []byte("1")}, collect(&failed)); merges {
+				_ = whole.Merge(t.Context(), w, collect(&failed))
+			}
+		}
+		if len(failed) != want {
+			t.Errorf("merges: %t: %d events failed, want %d", merges, len(failed), want)
+		}
 	}
 }
 

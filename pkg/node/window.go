@@ -69,7 +69,7 @@ func (w *openWindow) add(ctx context.Context, e *event.Event, in *event.Message)
 func (w *openWindow) Merge(_ context.Context, session OpenWindow, emit Emit) error {
 	other := session.(*openWindow)
 	w.span = w.span.Hull(other.span)
-	w.room.taken, other.room.taken = w.room.taken+other.room.taken, 0
+	w.room.takeOver(&other.room)
 	err := cmp.Or(w.broken, other.broken)
 	if err == nil {
 		err = guard(func() error {
