@@ -45,6 +45,8 @@ type checkpointer struct {
 const (
 	checkpointPrefix = "checkpoint-"
 	saveTimeout      = 10 * time.Second
+	// A position can be long, and without an acknowledgement it changes only by forgetting inputs that are gone.
+	idleSaveInterval = 5 * time.Second
 )
 
 // IsCheckpoint reports whether a path in a state store is that of a checkpoint.
@@ -144,10 +146,11 @@ func (c *checkpointer) restore(stored []byte) error {
 }
 
 func (c *checkpointer) saveAtIntervals(ctx context.Context) {
-	for retry.Sleep(ctx, max(c.feed.store.settings.Interval, time.Millisecond)) == nil {
-		if !c.feed.moved.Swap(false) { // a position can be too long to ask for in vain
+	for asked := time.Now(); retry.Sleep(ctx, max(c.feed.store.settings.Interval, time.Millisecond)) == nil; {
+		if !c.feed.moved.Swap(false) && time.Since(asked) < idleSaveInterval {
 			continue
 		}
+		asked = time.Now()
 		// A write that was cut off could still land after the last one, so it is let finish.
 		attempt, cancel := context.WithTimeout(context.Background(), saveTimeout)
 		if err := c.save(attempt); err != nil {

@@ -19,12 +19,12 @@
   in: ['{}', '{"do":"fail"}']
   out: []
 - name: past the limit all inputs go on, though each session alone would fit
-  settings: {max_held_bytes: 200}
+  settings: {max_held_bytes: 1000}
   in: ['{"n":1}', '{"n":2}', '{"n":3}', '{"n":4}', '{"n":5}']
   out: []
   failed: ['{"n":1,"tags":["_reducefailure"]}', '{"n":2,"tags":["_reducefailure"]}', '{"n":3,"tags":["_reducefailure"]}',
            '{"n":4,"tags":["_reducefailure"]}', '{"n":5,"tags":["_reducefailure"]}']
-  reason: the limit of 200 bytes
+  reason: the limit of 1000 bytes
 - name: what a source could not read is no row
   in: ['{"failure":{},"tags":["_sourcefailure"]}', '{"message":"{","tags":["_jsonparsefailure"]}', '{}']
   out: '{}'
