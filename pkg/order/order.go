@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/numastash/numastash/pkg/convert"
 	"github.com/numastash/numastash/pkg/event"
@@ -13,8 +14,8 @@ import (
 
 // Key is a value, made ready to compare. It outlives its event. The zero Key is null.
 //
-// Null and absent come first, then false, true, numbers by their exact value, other texts byte by byte,
-// and last arrays and objects by their JSON. A text that is a number, as a CSV file has them, sorts as that number.
+// Null and absent come first, then false, true, numbers by their exact value, RFC 3339 times by their instant, other texts
+// byte by byte, and last arrays and objects by their JSON. A text that is a number, as a CSV file has them, sorts as that number.
 type Key struct {
 	rank rank
 	kind event.Kind
@@ -27,6 +28,7 @@ const (
 	null rank = iota
 	boolean
 	number
+	instant
 	text
 	collection
 )
@@ -43,6 +45,8 @@ func KeyOf(v *event.Value) Key {
 		if k.rank = text; mayBeNumber(k.text) {
 			if _, ok := k.decimal(); ok {
 				k.rank = number
+			} else if _, ok := k.instant(); ok {
+				k.rank = instant
 			}
 		}
 	default:
@@ -59,6 +63,15 @@ func mayBeNumber(s string) bool {
 
 func (k Key) decimal() (convert.Decimal, bool) {
 	return convert.ParseDecimal(strings.TrimSpace(k.text))
+}
+
+// As texts, times with different offsets or lengths of fraction would be out of order.
+func (k Key) instant() (time.Time, bool) {
+	if len(k.text) < len("2006-01-02T15:04:05Z") || k.text[10] != 'T' {
+		return time.Time{}, false
+	}
+	t, err := time.Parse(time.RFC3339, k.text)
+	return t, err == nil
 }
 
 // Clone returns a key that does not keep its event's payload alive.
@@ -87,12 +100,18 @@ func (k Key) Compare(other Key) int {
 	if k.rank != other.rank || k.text == other.text {
 		return cmp.Compare(k.rank, other.rank)
 	}
-	if k.rank != number {
+	switch k.rank { // which says that both parse
+	case number:
+		a, _ := k.decimal()
+		b, _ := other.decimal()
+		return a.Compare(b)
+	case instant:
+		a, _ := k.instant()
+		b, _ := other.instant()
+		return a.Compare(b)
+	default:
 		return strings.Compare(k.text, other.text)
 	}
-	a, _ := k.decimal() // the rank says that both parse
-	b, _ := other.decimal()
-	return a.Compare(b)
 }
 
 // CompareSpelling breaks the ties of [Key.Compare], such as that between 1, 1.0 and "1".
