@@ -22,7 +22,7 @@ func TestAgreesWithSQLite(t *testing.T) {
 		right := sqltest.RandomTable(random, "r", 25,
 			sqltest.Column{Name: "x", Values: keys}, sqltest.Column{Name: "y", Values: keys[:5]}, sqltest.Column{Name: "v", Values: keys})
 		kind := []string{"inner", "left", "right", "full"}[seed%4]
-		on := [][2]string{{"a = x", "a = x"}, {"[a = x, b = y]", "a = x AND b = y"}}[seed/4%2]
+		on := [][2]string{{"a = x", "nullif(a, '') = x"}, {"[a = x, b = y]", "nullif(a, '') = x AND b = y"}}[seed/4%2]
 		reduction := nodetest.Reduction(t, join.Node, map[string]string{"JOIN_LEFT": "[side] == 1", "JOIN_ON": on[0], "JOIN_TYPE": kind})
 		got := nodetest.Reduce(t, reduction, sqltest.Interleave(random, left, right)...)
 		sqltest.Agree(t, nodetest.Payloads(got), sqltest.Query(t,

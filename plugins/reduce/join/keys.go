@@ -39,10 +39,10 @@ func appendKey(dst []byte, e *event.Event, on []pair, isLeft bool) (_ []byte, ha
 			field = p.left
 		}
 		v := e.Get(field)
-		if v.Kind() <= event.Null {
+		text := v.Text()
+		if v.Kind() <= event.Null || strings.TrimSpace(text) == "" { // a CSV file has no other null
 			return dst, false
 		}
-		text := v.Text()
 		if v.Kind() == event.Number && strings.ContainsAny(text, "-.eE") {
 			if number, err := convert.ParseRat(text); err == nil {
 				places, _ := number.FloatPrec()
