@@ -26,9 +26,9 @@ var Node = node.DefineReducer(node.Info{
 }, build)
 
 type settings struct {
-	Left     condition.Condition                     `required:"true" desc:"What holds for the events of the left input. All others are of the right."`
+	Left     condition.Condition                  `required:"true" desc:"What holds for the events of the left input. All others are of the right."`
 	Fields   config.Hash[event.Ref, config.Block] `required:"true" desc:"Each result's fields, and where each comes from: one field of both inputs, or {left: field, right: field, type: type}."`
-	Distinct bool                                    `desc:"Whether to leave out a result that equals an earlier one."`
+	Distinct bool                                 `desc:"Whether to leave out a result that equals an earlier one."`
 }
 
 // column is where a result's field comes from. A side without a field gives null.
