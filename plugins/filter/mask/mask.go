@@ -6,7 +6,6 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/edit"
@@ -37,7 +36,7 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	var errs []error
 	hashes := false
 	for i, field := range s.Fields {
-		f[i].field = field.Key
+		f[i].field, f[i].letters = field.Key, lettersOf(field.Key)
 		for _, err := range config.Split(f[i].read(field.Value, []byte(s.Key))) {
 			errs = append(errs, config.Wrongf("FIELDS", "%s: %w", field.Key, err))
 		}
@@ -67,7 +66,7 @@ func (f filter) Apply(_ context.Context, e *event.Event) error {
 	for i := range f {
 		r := &f[i]
 		switch v := e.Stored(r.field); {
-		case v == nil && f.hasTwin(e.Root(), r.name(), r.isOptional):
+		case v == nil && f.hasTwin(e, r):
 			return fmt.Errorf("%w: the event has no %s, but a field with much the same name", node.ErrOutOfReach, r.field)
 		case v == nil && !r.isOptional:
 			failures.Add("cannot mask", r.field.String(), errAbsent)
@@ -79,32 +78,3 @@ func (f filter) Apply(_ context.Context, e *event.Event) error {
 }
 
 var errAbsent = errors.New("it is absent; if it may be, make its rule optional")
-
-// hasTwin looks for a field that no rule names, and that was probably meant by the name of an absent one.
-// An optional field is often absent, so for it only a top-level name in another letter case counts.
-func (f filter) hasTwin(v *event.Value, name string, isOptional bool) bool {
-	for key, inner := range v.Fields() {
-		isTwin := key != name && strings.EqualFold(key, name)
-		if !isOptional {
-			_, isTwin = config.Nearest(name, []string{key})
-		}
-		if isTwin && (key == name || !f.names(key)) || !isOptional && f.hasTwin(inner, name, false) {
-			return true
-		}
-	}
-	for _, element := range v.Elements() {
-		if f.hasTwin(element, name, isOptional) {
-			return true
-		}
-	}
-	return false
-}
-
-func (f filter) names(key string) bool {
-	for i := range f {
-		if f[i].name() == key {
-			return true
-		}
-	}
-	return false
-}

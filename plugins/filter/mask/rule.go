@@ -18,6 +18,7 @@ import (
 
 type rule struct {
 	field      event.Ref
+	letters    string
 	isOptional bool
 	method     string
 	mask       func(plain string) (string, error)

@@ -36,6 +36,30 @@
   in: '{"SSN":"secret"}'
   out: *withheld
   tags: *failed
+- name: and inside an object
+  settings: {fields: {"[user][ssn]": {optional: true}}}
+  in: '{"User":{"SSN":"secret"}}'
+  out: *withheld
+  tags: *failed
+- name: and a dotted name for a path
+  settings: {fields: {"[user][ssn]": {optional: true}}}
+  in: '{"user.ssn":"secret"}'
+  out: *withheld
+  tags: *failed
+- name: and a path for a dotted name
+  settings: {fields: {user.ssn: {optional: true}}}
+  in: '{"user":{"ssn":"secret"}}'
+  out: *withheld
+  tags: *failed
+- name: and spaces and punctuation
+  settings: {fields: {card_no: {optional: true}}}
+  in: '{"Card No. ":"secret"}'
+  out: *withheld
+  tags: *failed
+- name: but not a spelling that has a rule of its own
+  settings: {fields: {card_no: {optional: true}, cardNo: {optional: true}}}
+  in: '{"cardNo":"secret","card":1,"card_no_type":2}'
+  out: '{"cardNo":"***","card":1,"card_no_type":2}'
 - name: and JSON that was not read
   settings: {fields: {ssn: {optional: true}}}
   in: '{"ssn":"secret"'
