@@ -74,6 +74,9 @@ func enumerationCheck(allowed config.List[string]) (check, error) {
 	if len(allowed) == 0 {
 		return check{}, errors.New("the list is empty")
 	}
+	if len(allowed) == 1 && strings.Contains(allowed[0], ",") { // as one value it would quietly turn all events away
+		return check{}, fmt.Errorf("%q may be one value or several: write a list, [%[1]s], or for one value a pattern", allowed[0])
+	}
 	texts, numbers := map[string]bool{}, map[string]bool{}
 	for _, text := range allowed {
 		texts[text] = true

@@ -33,3 +33,6 @@
 - name: wrong methods
   settings: {fields: {a: {formula: "1 % 2"}, b: {formula: "(1 +"}, c: {formular: "1"}, d: {variable: "a b"}, e: {formula: "(1"}}}
   refused: ['needs one of + - * / at "% 2"', ends where it needs a number, "c: write a constant", no name of a variable, needs a )]
+- name: a method of the reducer is not taken for a word
+  settings: {fields: {a: avg}}
+  refused: [avg needs a whole column]
