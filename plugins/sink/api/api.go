@@ -152,7 +152,7 @@ func (s *sink) deliver(ctx context.Context, request webapi.Filled) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err == nil {
-		err = s.judge(reply)
+		err = s.judge(request, reply)
 	}
 	if err != nil && !errors.Is(err, errRejected) {
 		s.outage = err

@@ -71,6 +71,8 @@ func TestReplies(t *testing.T) {
 		{204, "", "", stored}, {200, "OK", "", stored}, {201, `{"errors":[]}`, "", stored},
 		{400, "", "", rejected}, {413, "", "", rejected}, {422, "", "", rejected},
 		{401, "hush-token", "", retried}, {403, "", "", retried}, {404, "", "", retried}, {429, "", "", retried}, {500, "", "", retried},
+		{400, `{"error":"API key not valid"}`, "", retried}, {400, "ExpiredToken", "", retried}, {400, "invalid_client", "", retried},
+		{400, "no field is named credential", "", rejected}, {400, "the password is too short", "", rejected},
 		{302, "", "", retried}, {307, "", "", retried},
 		{200, `{"ok":false}`, "", retried}, {200, `{"ok":false}`, "$", stored}, {200, `{"code":7}`, "$[?$.code == 0]", retried}, {200, "<html>", "$.code", retried},
 		{200, `<r>no</r>`, "/r = 'yes'", retried},
@@ -90,7 +92,7 @@ func TestReplies(t *testing.T) {
 			w.Header().Set("Location", "/elsewhere")
 			w.WriteHeader(c.status)
 			fmt.Fprint(w, c.body)
-		}), "1", "2")
+		}), `{"credential":1}`, "2")
 		if got != c.want || got == retried && calls != 1 || strings.Contains(reasons, "hush") {
 			t.Errorf("%d %s: %s after %d calls: %s", c.status, c.body, got, calls, reasons)
 		}

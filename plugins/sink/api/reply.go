@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"mime"
 	"net/http"
+	"regexp"
 	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/antchfx/xmlquery"
@@ -21,7 +24,7 @@ import (
 var errRejected = errors.New("the event is refused")
 
 // judge returns nil for a reply that says that the event is stored.
-func (s *sink) judge(reply *network.Reply) error {
+func (s *sink) judge(request webapi.Filled, reply *network.Reply) error {
 	jsonRoot, xmlRoot := s.parse(reply)
 	var fault *webapi.Fault
 	if xmlRoot != nil && reply.Status != http.StatusUnauthorized && reply.Status != http.StatusForbidden {
@@ -36,7 +39,7 @@ func (s *sink) judge(reply *network.Reply) error {
 		return fmt.Errorf("%w: %w", errRejected, fault)
 	case fault != nil:
 		return fault
-	case slices.Contains(s.RejectStatuses, reply.Status):
+	case slices.Contains(s.RejectStatuses, reply.Status) && !blamesCredentials(request, reply):
 		return fmt.Errorf("%w: %w", errRejected, s.client.Refusal(reply))
 	case reply.Status/100 != 2:
 		return s.client.Refusal(reply)
@@ -46,6 +49,17 @@ func (s *sink) judge(reply *network.Reply) error {
 		return fmt.Errorf("the reply reports a failure (if it is none, set %s): %s", s.setup.Name("SUCCESS"), s.client.Quote(reply.Body))
 	}
 	return nil
+}
+
+var refusedCredentials = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)authenticat|authori[sz]|credential|api.?key|access.?(key|token|denied)|invalid.?(token|client|grant)|expired.?token|token.{0,5}(invalid|expired)`)
+})
+
+// blamesCredentials knows the services that answer 400 in place of 401. Words of the event's own, which a reply may echo, do not count.
+func blamesCredentials(request webapi.Filled, reply *network.Reply) bool {
+	return reply.Status == http.StatusBadRequest && slices.ContainsFunc(refusedCredentials().FindAll(reply.Body, 10), func(words []byte) bool {
+		return !strings.Contains(request.Body, string(words))
+	})
 }
 
 // parse returns nothing for a body that is neither JSON nor XML, whose status alone then counts.
