@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"database/sql/driver"
 	"encoding/base64"
 	"errors"
@@ -37,6 +38,8 @@ func (d *Database) bind(e *event.Event, v *event.Value, kind Kind) (driver.Value
 		return d.bindWhole(e, v)
 	case kind == Text || v.Kind() >= event.String:
 		return event.ValidText(v.Text()), nil
+	case kind == Untyped && d.dialect == &mysql: // which would compare a column of texts as numbers, so that 0 equals every word
+		return cmp.Or(map[string]string{"true": "1", "false": "0"}[v.Text()], v.Text()), nil
 	case v.Kind() == event.Number:
 		return d.bindNumber(v.Text()), nil
 	case kind == Untyped && d.dialect == &postgres:

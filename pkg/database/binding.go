@@ -1,6 +1,7 @@
 package database
 
 import (
+	"context"
 	"database/sql/driver"
 	"errors"
 	"fmt"
@@ -15,7 +16,7 @@ import (
 // ParameterSettings are the options of a statement whose parameters come from events.
 type ParameterSettings struct {
 	Parameters config.Hash[string, event.Ref]     `desc:"The field for each :name in STATEMENT. Any other :name reads the field of that name."`
-	Types      config.Hash[string, parameterType] `desc:"The parameters that are a timestamp, timestamptz, date, json, binary (from base64) or text."`
+	Types      config.Hash[string, parameterType] `desc:"The parameters that are a timestamp, timestamptz, date, json, binary (from base64), integer or text."`
 	Optional   config.List[string]                `desc:"The parameters that are NULL if their field is absent."`
 }
 
@@ -24,7 +25,7 @@ type parameterType struct {
 }
 
 func (p *parameterType) UnmarshalText(text []byte) error {
-	kinds := map[string]Kind{"timestamp": LocalTime, "timestamptz": Instant, "date": Date, "json": JSON, "binary": Binary, "text": Text}
+	kinds := map[string]Kind{"timestamp": LocalTime, "timestamptz": Instant, "date": Date, "json": JSON, "binary": Binary, "integer": whole, "text": Text}
 	var ok bool
 	if p.kind, ok = kinds[strings.ToLower(string(text))]; !ok {
 		return fmt.Errorf("%q is not one of %s", text, strings.Join(slices.Sorted(maps.Keys(kinds)), ", "))
@@ -110,6 +111,23 @@ func leadingPlaceholder(text string) string {
 		return ""
 	}
 	return text[:end+1]
+}
+
+// Check has the database read the statement without running it. The drivers of SQL Server and Oracle only connect.
+func (b *Binding) Check(ctx context.Context) error {
+	if b.db.dialect == &sqlite { // whose driver prepares nothing
+		_, err := b.db.run(ctx, "EXPLAIN "+b.text, Query{Statement: b.Statement}, func(Row) error { return nil })
+		return err
+	}
+	pool, err := b.db.Pool(ctx)
+	if err != nil {
+		return err
+	}
+	prepared, err := pool.PrepareContext(ctx, b.text)
+	if err == nil {
+		err = prepared.Close()
+	}
+	return b.db.describeError(err)
 }
 
 // Query takes the parameters from an event. The result outlives that event.

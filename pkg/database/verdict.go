@@ -71,7 +71,9 @@ func judgePostgres(err error) verdict {
 	}
 	const raised, tooLarge, tooDeep = "P0001", "54000", "54001"
 	isTooLarge := e.Code == tooDeep || e.Code == tooLarge && !strings.Contains(e.Message, "wraparound")
-	return verdictOf(e.Code == "23505", blamesValues(e.Code) || e.Code == raised || isTooLarge, false)
+	// Some types, such as tsvector and jsonpath, call a bad value a syntax error.
+	isMisspelt := e.Code == "42601" && (strings.Contains(e.Where, "portal parameter $") || strings.HasPrefix(e.File, "tsquery") || strings.HasPrefix(e.File, "tsvector"))
+	return verdictOf(e.Code == "23505", blamesValues(e.Code) || isMisspelt || e.Code == raised || isTooLarge, false)
 }
 
 func judgeMySQL(err error) verdict {
@@ -82,7 +84,10 @@ func judgeMySQL(err error) verdict {
 	const ambiguousColumn, wrongValueCount = 1052, 1136 // the statement's faults, under a value's state
 	isRefused := blamesValues(string(e.SQLState[:])) && e.Number != ambiguousColumn && e.Number != wrongValueCount ||
 		// Too long a row, a value cut short, no default, a wrong value, a view's check, no partition, a check.
-		slices.Contains([]uint16{1118, 1265, 1364, 1366, 1369, 1526, 3819}, e.Number) || strings.Contains(e.Message, "max_allowed_packet")
+		slices.Contains([]uint16{1118, 1265, 1364, 1366, 1369, 1526, 3819}, e.Number) || strings.Contains(e.Message, "max_allowed_packet") ||
+		// A bad regular expression or JSON path, or a text that its column's character set lacks.
+		slices.Contains([]uint16{1139, 3143, 3988}, e.Number) || 3685 <= e.Number && e.Number <= 3700 ||
+		slices.Contains([]uint16{1267, 1270}, e.Number) && strings.Contains(e.Message, "COERCIBLE")
 	// An unknown database or table, or a name that none can have.
 	return verdictOf(e.Number == 1062, isRefused, slices.Contains([]uint16{1049, 1146, 1059, 1102, 1103, 1300}, e.Number))
 }
@@ -95,7 +100,7 @@ func judgeSQLite(err error) verdict {
 	says := func(text string) bool { return e.Code() == sqlite3.SQLITE_ERROR && strings.Contains(e.Error(), text) }
 	return verdictOf(e.Code() == sqlite3.SQLITE_CONSTRAINT_UNIQUE || e.Code() == sqlite3.SQLITE_CONSTRAINT_PRIMARYKEY,
 		slices.Contains([]int{sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_MISMATCH, sqlite3.SQLITE_TOOBIG}, e.Code()&0xff) ||
-			says("malformed JSON") || says("integer overflow"), says("no such table"))
+			slices.ContainsFunc([]string{"malformed JSON", "JSON path", "integer overflow", "fts5: syntax error", "unterminated string", "pattern too complex"}, says), says("no such table"))
 }
 
 func judgeSQLServer(err error) verdict {

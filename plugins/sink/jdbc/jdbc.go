@@ -72,6 +72,9 @@ func build(s settings, setup *node.Setup) (node.Sink, error) {
 
 func (s *sink) Connect(ctx context.Context) error {
 	defer s.db.Close()
+	if s.binding != nil {
+		return s.binding.Check(ctx)
+	}
 	if name, isConstant := s.Table.constant(); isConstant {
 		_, err := s.lookUp(ctx, name)
 		return err
