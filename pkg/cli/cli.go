@@ -101,10 +101,12 @@ func (a *app) startLog() {
 }
 
 // newHost returns a host with this process's variables and streams.
+const defaultGiveUpAfter = 30 * time.Second
+
 func (a *app) newHost() *node.Host {
 	host := &node.Host{
 		Variables: config.NewVariables(nil, a.environ), Catalog: a.catalog,
-		Log: a.log, Stdin: os.Stdin, Stdout: a.console.Stdout,
+		Log: a.log, Stdin: os.Stdin, Stdout: a.console.Stdout, GiveUpAfter: defaultGiveUpAfter,
 	}
 	if a.general.MetricsAddr != "" {
 		host.Metrics = metrics.NewRegistry()

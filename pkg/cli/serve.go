@@ -91,6 +91,7 @@ func (r role[Vertex]) run(a *app, name string, isLocal, envelope bool) error {
 	var pod numaflow.Pod
 	var podErr error
 	if !isLocal {
+		host.GiveUpAfter = 0
 		pod, podErr = numaflow.Join(host, a.general.SocketDir)
 	}
 	vertex, err := r.build(host, definition)

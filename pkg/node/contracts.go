@@ -51,7 +51,7 @@ type Bounded interface {
 	IsBounded() bool
 }
 
-// Connector is a source or sink that validate --connect can try.
+// Connector is a source, filter or sink that validate --connect can try.
 type Connector interface {
 	// Connect checks once, and changing nothing, that the node could do its work.
 	Connect(ctx context.Context) error

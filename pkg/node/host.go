@@ -44,6 +44,8 @@ type Host struct {
 	InCluster bool
 	// Checking marks a node that is made only to check its settings, and gets no event.
 	Checking bool
+	// GiveUpAfter is how long a filter waits for its server before the run ends; 0 is without end.
+	GiveUpAfter time.Duration
 }
 
 // Tracer is told what happens to an event. It is given one event at a time.

@@ -24,6 +24,7 @@ type Mapper struct {
 	link          Link
 	messageLimit  int
 	waits         bool
+	mayGiveUp     bool
 	slots         chan struct{} // one for each piece of work under way
 	events        sync.Pool
 }
@@ -43,7 +44,7 @@ func (h *Host) NewStepMapper(d *Definition, options config.Block) (*Mapper, erro
 
 func (h *Host) newMapper(d *Definition, scope *config.Scope) (*Mapper, error) {
 	return build(h, d, scope, func(setup *Setup) *Mapper {
-		m := &Mapper{step: setup.newStep(d, scope, d.Name), link: h.Link, messageLimit: setup.messageLimit()}
+		m := &Mapper{step: setup.newStep(d, scope, d.Name), link: h.Link, messageLimit: setup.messageLimit(), mayGiveUp: setup.giveUpAfter() > 0}
 		if m.waits, m.slots = m.step.waits(), make(chan struct{}, runtime.GOMAXPROCS(0)); m.waits {
 			m.slots = make(chan struct{}, maxWaiting)
 		}
@@ -73,9 +74,28 @@ func (m *Mapper) Labels() []string {
 	return m.step.labels()
 }
 
+// Connector returns what tries the servers of the filter and of the steps inside it, or nil if they have none.
+func (m *Mapper) Connector() func(context.Context) error {
+	connectors := m.step.connectors()
+	if connectors == nil {
+		return nil
+	}
+	return func(ctx context.Context) (err error) {
+		for _, connect := range connectors {
+			err = errors.Join(err, connect(ctx))
+		}
+		return err
+	}
+}
+
 // Map returns the outputs of a batch in order, and how many inputs gave none.
-// It fails only when ctx ends, since a filter that was cut off has not failed on its event.
+// It fails only when ctx ends or a filter's [Patience] does, since that filter has not failed on its event.
 func (m *Mapper) Map(ctx context.Context, batch []event.Message) (out []event.Message, dropped int, err error) {
+	if m.mayGiveUp {
+		halted, halt := context.WithCancelCause(ctx)
+		defer halt(nil)
+		ctx = context.WithValue(halted, haltKey{}, halt)
+	}
 	if !m.waits || len(batch) == 1 {
 		m.slots <- struct{}{}
 		return m.mapInSlot(ctx, batch)
@@ -92,7 +112,7 @@ func (m *Mapper) Map(ctx context.Context, batch []event.Message) (out []event.Me
 			dropped++
 		}
 	}
-	return out, dropped, ctx.Err()
+	return out, dropped, context.Cause(ctx)
 }
 
 // Recycle takes back what Map returned, once nobody will read that slice again. A host need not call it.
@@ -112,8 +132,8 @@ func (m *Mapper) mapInSlot(ctx context.Context, batch []event.Message) (out []ev
 		if out = m.process(ctx, e, &batch[i], out); len(out) == before {
 			dropped++
 		}
-		if err := ctx.Err(); err != nil {
-			return nil, 0, err
+		if ctx.Err() != nil {
+			return nil, 0, context.Cause(ctx)
 		}
 	}
 	return event.TrimBatch(out), dropped, nil

@@ -117,6 +117,10 @@ func (s *Step) count(e *event.Event, failed bool, spent time.Duration) {
 func (s *Step) apply(ctx context.Context, e *event.Event) (failed bool) {
 	earlier := e.Failures()
 	if err := s.call(ctx, e); err != nil {
+		if _, endsRun := errors.AsType[*gaveUp](err); endsRun {
+			s.halt(ctx, e, err)
+			return true
+		}
 		if failed = !errors.Is(err, ErrSkip); failed {
 			s.fail(e, s.conceal(e, err))
 		}
@@ -194,6 +198,7 @@ func (s *Step) fail(e *event.Event, err error) {
 	switch {
 	case s.tracer != nil:
 		s.tracer.Note("failed: " + s.reason(err))
+	case errors.Is(err, context.Canceled): // the batch is abandoned
 	case s.common.OnFailure == "drop":
 		s.warn("dropped an event that failed", err)
 	case len(tags) > 0:
@@ -233,6 +238,21 @@ func (s *Step) waits() bool {
 	}
 	waiter, ok := s.filter.(Waiter)
 	return ok && waiter.Waits()
+}
+
+func (s *Step) connectors() (all []func(context.Context) error) {
+	if s == nil {
+		return nil
+	}
+	if connector, ok := s.filter.(Connector); ok {
+		all = append(all, func(ctx context.Context) error { return s.variables.RedactError(connector.Connect(ctx)) })
+	}
+	if composite, ok := s.filter.(Composite); ok {
+		for _, inner := range composite.Steps() {
+			all = append(all, inner.connectors()...)
+		}
+	}
+	return all
 }
 
 func (s *Step) labels() (labels []string) {

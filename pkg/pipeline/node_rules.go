@@ -83,6 +83,7 @@ func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error
 		return err
 	case node.KindFilter:
 		mapper, err := host.NewMapper(c.Node)
+		c.connect = mapper.Connector()
 		p.checkFailures(r, v, c, mapper.Failures())
 		p.warnOfLabels(r, v, c, mapper.Labels())
 		return err

@@ -32,7 +32,7 @@ func (p Policy) Do(ctx context.Context, call func() error) error {
 	pauses, since, done := NewBackoff(), time.Now(), p.progress()
 	for {
 		err := call()
-		if _, isPermanent := errors.AsType[permanent](err); err == nil || isPermanent {
+		if err == nil || IsPermanent(err) {
 			return err
 		}
 		if ctx.Err() != nil {
@@ -88,6 +88,12 @@ func (e misconfigured) Unwrap() error { return e.error }
 // Permanent marks an error that is never tried again.
 func Permanent(err error) error {
 	return permanent{err}
+}
+
+// IsPermanent reports whether err is so marked.
+func IsPermanent(err error) bool {
+	_, is := errors.AsType[permanent](err)
+	return is
 }
 
 // Misconfigured marks an error that wrong settings would cause: credentials, a name, a certificate.

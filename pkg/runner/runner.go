@@ -30,7 +30,7 @@ type Options struct {
 	// Once makes every source end.
 	Once     bool
 	HTTPAddr string
-	// GiveUpAfter is how long a sink may keep failing when every source has an end.
+	// GiveUpAfter is how long a sink may keep failing, or a filter wait, when every source has an end.
 	GiveUpAfter time.Duration
 }
 
@@ -76,6 +76,10 @@ func Unsupported(p *pipeline.Pipeline, once bool) []pipeline.Finding {
 // Start makes the nodes of a pipeline that has no findings.
 func Start(ctx context.Context, p *pipeline.Pipeline, options Options) (*Run, error) {
 	r := &Run{options: options, pipeline: p}
+	if !r.isBounded() {
+		r.options.GiveUpAfter = 0
+	}
+	r.options.Host.GiveUpAfter = r.options.GiveUpAfter
 	if r.nodes = (inProcess{r}); options.Binary != "" {
 		r.nodes = overSockets{r}
 	}
@@ -144,7 +148,7 @@ func (r *Run) addVertex(ctx context.Context, v *pipeline.Vertex) (err error) {
 			if !r.pipeline.SetsBatchSize(v) {
 				stage.BatchSize = sinkBatchSize
 			}
-			if stage.Retry = retryOf(v.Sink.RetryStrategy); stage.Retry.Then == flow.ThenFail && r.isBounded() {
+			if stage.Retry = retryOf(v.Sink.RetryStrategy); stage.Retry.Then == flow.ThenFail {
 				stage.Retry.GiveUpAfter = r.options.GiveUpAfter
 			}
 			if stage.Sink, err = r.newSink(ctx, stage.Name, destination); err != nil {

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -51,7 +52,12 @@ func (l overSockets) mapper(ctx context.Context, c *pipeline.Container) (flow.Ma
 	if c.Role == numaflow.Transformer {
 		start = harness.StartTransformer
 	}
-	mapper, err := start(ctx, l.command(c))
+	command := l.command(c)
+	if limit := l.run.options.GiveUpAfter; limit > 0 {
+		const name = "NUMASTASH_GIVE_UP_AFTER"
+		command.Env[name] = cmp.Or(command.Env[name], limit.String())
+	}
+	mapper, err := start(ctx, command)
 	return closeLater(l.run, mapper, err)
 }
 

@@ -11,20 +11,17 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/network"
 	"github.com/numastash/numastash/pkg/nhn"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/retry"
 )
 
 type managerSettings struct {
 	Appkey     config.Secret    `desc:"Secure Key Manager's appkey."`
 	KeyID      string           `desc:"The ID of a symmetric key there."`
 	KeyVersion int              `min:"1" desc:"That key's version. A ciphertext does not say which made it."`
-	KeyTimeout time.Duration    `unit:"s" desc:"How long an event waits for that key before it fails. Without it there is no limit, and nothing is lost."`
+	KeyTimeout time.Duration    `unit:"s" desc:"How long an event waits for that key before it fails. Without it none fails for that, and nothing is lost."`
 	Endpoint   network.Endpoint `default:"https://api-keymanager.nhncloudservice.com" desc:"Secure Key Manager's URL."`
 	APIVersion string           `oneof:"1.1,1.2,1.3" desc:"Its API's version. The default is 1.3 with a User Access Key, and otherwise 1.1."`
 	MacAddress string           `desc:"This client's MAC address, for a key store that checks it."`
@@ -37,7 +34,7 @@ type manager struct {
 	request   nhn.Request
 	algorithm string
 	version   int
-	policy    retry.Policy
+	patience  *node.Patience
 	turn      chan struct{} // one event asks, and the others wait for it
 	fetched   atomic.Pointer[scheme]
 }
@@ -58,14 +55,10 @@ func newManager(s managerSettings, algorithm string, setup *node.Setup) (*manage
 	if s.MacAddress != "" {
 		request.Header.Set("X-TOAST-CLIENT-MAC-ADDR", s.MacAddress)
 	}
-	logging := rate.Sometimes{Interval: 10 * time.Second}
-	warn := func(err error) {
-		logging.Do(func() { setup.Log.Warn("events wait for Secure Key Manager's key", "reason", err) })
-	}
 	return &manager{
 		client: client, request: request, algorithm: algorithm, version: s.KeyVersion, turn: make(chan struct{}, 1),
 		// A failure destroys the value, so even a refusal is waited out.
-		policy: retry.Policy{GiveUpAfter: s.KeyTimeout, TrustsSettings: true, Warn: warn},
+		patience: setup.NewPatience("Secure Key Manager's key", s.KeyTimeout),
 	}, err
 }
 
@@ -80,7 +73,7 @@ func (m *manager) scheme(ctx context.Context) (scheme, error) {
 		return nil, ctx.Err()
 	}
 	if m.fetched.Load() == nil {
-		if err := m.policy.Do(ctx, func() error { return m.fetch(ctx) }); err != nil {
+		if err := m.patience.Do(ctx, func() error { return m.fetch(ctx) }); err != nil {
 			return nil, fmt.Errorf("no key from Secure Key Manager: %w", err)
 		}
 	}

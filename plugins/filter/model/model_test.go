@@ -91,8 +91,16 @@ func TestAnOutageTagsNothing(t *testing.T) {
 }
 
 func TestTimeout(t *testing.T) {
-	out := nodetest.Map(t, new(standIn).mapper(t, map[string]string{"MODEL_NAME": "other", "MODEL_TIMEOUT": "100ms"}), `{"a":1}`)
-	if reason := nodetest.Reason(&out[0]); !strings.Contains(reason, "within TIMEOUT") {
+	out := nodetest.Map(t, new(standIn).mapper(t, map[string]string{"MODEL_NAME": "other", "MODEL_OUTAGE_TIMEOUT": "100ms"}), `{"a":1}`)
+	if reason := nodetest.Reason(&out[0]); !strings.Contains(reason, "gave up after 100ms") {
 		t.Error(reason)
+	}
+}
+
+func TestConnect(t *testing.T) {
+	for name, isThere := range map[string]bool{"m": true, "other": false} {
+		if err := new(standIn).mapper(t, map[string]string{"MODEL_NAME": name}).Connector()(t.Context()); (err == nil) != isThere {
+			t.Errorf("%s: %v", name, err)
+		}
 	}
 }

@@ -4,13 +4,9 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"sync/atomic"
-	"time"
-
-	"golang.org/x/time/rate"
 
 	"github.com/numastash/numastash/pkg/network"
 	"github.com/numastash/numastash/pkg/node"
@@ -20,10 +16,9 @@ import (
 
 // server tells an event that the model cannot take from an outage, which it waits out.
 type server struct {
-	client  *webapi.Client
-	url     string
-	timeout time.Duration
-	policy  retry.Policy
+	client   *webapi.Client
+	url      string
+	patience *node.Patience
 	// proven is the last request that had an answer.
 	proven atomic.Pointer[[]byte]
 }
@@ -34,29 +29,14 @@ func newServer(s *settings, setup *node.Setup) (*server, error) {
 	if s.Version != "" {
 		path = append(path, "versions", s.Version)
 	}
-	logging := rate.Sometimes{Interval: 10 * time.Second}
-	warn := func(err error) {
-		logging.Do(func() { setup.Log.Warn("waiting for the model server", "reason", err) })
-	}
-	return &server{client: client, url: s.Endpoint.URL(path...), timeout: s.Timeout, policy: retry.Policy{Warn: warn}}, err
+	return &server{client: client, url: s.Endpoint.URL(path...), patience: setup.NewPatience("the model server", s.OutageTimeout)}, err
 }
 
 func (s *server) infer(ctx context.Context, request []byte) (answer []byte, err error) {
-	if s.timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, s.timeout)
-		defer cancel()
-	}
-	var outage error
-	err = s.policy.Do(ctx, func() (err error) {
-		if answer, err = s.try(ctx, request); outage == nil || ctx.Err() == nil {
-			outage = err
-		}
+	err = s.patience.Do(ctx, func() (err error) {
+		answer, err = s.try(ctx, request)
 		return err
 	})
-	if err != nil && ctx.Err() != nil {
-		return nil, fmt.Errorf("the model server gave no answer within TIMEOUT: %w", outage)
-	}
 	return answer, err
 }
 
@@ -82,6 +62,8 @@ func (s *server) ask(ctx context.Context, request []byte) (*network.Reply, error
 		return nil, err
 	case reply.TooLong:
 		return nil, retry.Permanent(errors.New("the model's answer is over the limit of NUMASTASH_MAX_RECORD_BYTES"))
+	case slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}, reply.Status):
+		return reply, retry.Misconfigured(s.client.Refusal(reply))
 	case reply.Status != http.StatusOK || !bytes.Contains(reply.Body, []byte(`"outputs"`)):
 		return reply, s.client.Refusal(reply)
 	}
@@ -100,6 +82,13 @@ func (s *server) works(ctx context.Context) bool {
 		_, err := s.ask(ctx, *proven)
 		return err == nil
 	}
-	ready, err := s.client.DoJSON(ctx, http.MethodGet, s.url+"/ready", nil)
-	return err == nil && ready.Status == http.StatusOK
+	return s.ready(ctx) == nil
+}
+
+func (s *server) ready(ctx context.Context) error {
+	reply, err := s.client.DoJSON(ctx, http.MethodGet, s.url+"/ready", nil)
+	if err == nil && reply.Status != http.StatusOK {
+		err = s.client.Refusal(reply)
+	}
+	return err
 }

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"github.com/numastash/numastash/pkg/database"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
@@ -34,14 +32,14 @@ type settings struct {
 	Target        event.Ref     `default:"rows" desc:"Where the rows go, as an array of objects."`
 	MaxRows       int           `default:"1000" min:"1" desc:"The most rows for one event. More are a failure."`
 	Connections   int           `default:"8" min:"1" desc:"How many statements run at once. SQLite runs those that write one at a time."`
-	OutageTimeout time.Duration `unit:"s" desc:"How long a statement is tried again before its event fails. Without it there is no limit."`
+	OutageTimeout time.Duration `unit:"s" desc:"How long a statement is tried again before its event fails. Without it no event fails for an outage."`
 }
 
 type filter struct {
 	settings
 	db       *database.Database
 	binding  *database.Binding
-	policy   retry.Policy
+	patience *node.Patience
 	maxBytes int
 	turns    chan struct{} // held through an outage too, so that only a few events knock
 }
@@ -62,11 +60,14 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 		s.Connections = 1
 	}
 	f.db.Connections, f.turns = s.Connections, make(chan struct{}, s.Connections)
-	logging := rate.Sometimes{Interval: 10 * time.Second}
-	f.policy = retry.Policy{GiveUpAfter: s.OutageTimeout, TrustsSettings: true, Warn: func(err error) {
-		logging.Do(func() { setup.Log.Warn("events wait for the database", "reason", err) })
-	}}
+	f.patience = setup.NewPatience("the database", s.OutageTimeout)
 	return f, nil
+}
+
+func (f *filter) Connect(ctx context.Context) error {
+	defer f.db.Close()
+	f.db.MustExist = true
+	return f.binding.Check(ctx)
 }
 
 // Waits is false for a statement that writes, so that a batch's changes keep their order.
@@ -85,7 +86,7 @@ func (f *filter) Apply(ctx context.Context, e *event.Event) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	return f.policy.Do(ctx, func() error {
+	return f.patience.Do(ctx, func() error {
 		err := f.run(ctx, e, q)
 		if errors.Is(err, database.ErrRefused) {
 			return retry.Permanent(err)

@@ -2,9 +2,11 @@ package sql_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
 	"github.com/numastash/numastash/pkg/testserver"
@@ -27,6 +29,9 @@ func TestStatements(t *testing.T) {
 			{"SELECT note FROM t WHERE id = :id", `{"id":9007199254740993`, `,"rows":[{"note":"b"}]`},
 			{"SELECT * FROM t WHERE total < :x", `{"x":1.26`, `,"rows":[{"id":9007199254740992,"total":1.25,"at":"2026-03-02T09:00:00.000Z","note":"a"}]`},
 			{"SELECT id FROM t WHERE note = :x", `{"x":"' OR ''='"`, `,"rows":[]`},
+			{"SELECT id FROM t WHERE note = :x", `{"x":0`, `,"rows":[]`},
+			{"SELECT id FROM t WHERE note = :x", `{"x":false`, `,"rows":[]`},
+			{"SELECT note FROM t ORDER BY id LIMIT :x", `{"x":1`, `,"rows":[{"note":"a"}]`},
 			{"SELECT note FROM t ORDER BY id", `{"x":1`, `,"rows":[{"note":"a"},{"note":"b"}]`},
 			{"INSERT INTO t (id) VALUES (:id) RETURNING id", `{"id":1`, `,"rows":[{"id":1}]`},
 			{"INSERT INTO t (id) VALUES (:id)", `{"id":1`, `,"tags":["_sqlfailure"]`},
@@ -55,6 +60,59 @@ func TestEventsWaitOutAnOutage(t *testing.T) {
 		db.Exec("CREATE TABLE t AS SELECT 1 AS n")
 		if got := <-done; !slices.Equal(got, slices.Repeat([]string{`{"n":1,"rows":[{"n":1}]}`}, 200)) {
 			t.Errorf("got %s", slices.Compact(got))
+		}
+	})
+}
+
+func bounded(t *testing.T, db *testserver.SQL, statement string, limit time.Duration) *node.Mapper {
+	host := node.Host{Variables: config.NewVariables(map[string]string{"SQL_CONNECTION_STRING": db.URL, "SQL_STATEMENT": statement}, nil), GiveUpAfter: limit}
+	m, err := host.NewMapper(sql.Node)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func TestABoundedRunEndsAndTagsNothing(t *testing.T) {
+	testserver.EachSQL(t, func(t *testing.T, db *testserver.SQL) {
+		db.Exec("CREATE TABLE t (n INTEGER)")
+		batch := nodetest.Messages(slices.Repeat([]string{`{"n":1}`}, 200)...)
+		for statement, cause := range map[string]string{"SELECT * FROM absent": "absent", "INSERT INTO t VALUS (:n)": "syntax"} {
+			m := bounded(t, db, statement, time.Hour)
+			if out, _, err := m.Map(t.Context(), batch); len(out) > 0 || err == nil || !strings.Contains(err.Error(), cause) {
+				t.Errorf("%s gives %d events and %v", statement, len(out), err)
+			}
+			if err := m.Connector()(t.Context()); err == nil || !strings.Contains(err.Error(), cause) {
+				t.Errorf("connecting for %s gives %v", statement, err)
+			}
+		}
+		if err := bounded(t, db, "INSERT INTO t VALUES (:n)", 0).Connector()(t.Context()); err != nil {
+			t.Error(err)
+		}
+		m := bounded(t, db, "SELECT n FROM t", 50*time.Millisecond)
+		if got := nodetest.Payloads(nodetest.Map(t, m, `{}`)); got[0] != `{"rows":[]}` {
+			t.Errorf("after connecting there is %s", got)
+		}
+		db.Exec("DROP TABLE t")
+		if out, _, err := m.Map(t.Context(), batch); len(out) > 0 || err == nil || !strings.Contains(err.Error(), "gave up after 50ms") {
+			t.Errorf("a table that goes gives %d events and %v", len(out), err)
+		}
+	})
+}
+
+func TestABadValueHoldsNothingUp(t *testing.T) {
+	testserver.EachSQL(t, func(t *testing.T, db *testserver.SQL) {
+		statements := []string{"SELECT json_extract('{}', :x)"}
+		if strings.Contains(db.URL, "postgres") {
+			statements = []string{"SELECT to_tsquery(:x)", "SELECT :x::jsonpath", "SELECT :x::tsvector"}
+		} else if !strings.Contains(db.URL, "sqlite") {
+			db.Exec("CREATE TABLE t (note TEXT CHARACTER SET latin1)")
+			statements = []string{"SELECT 'a' REGEXP :x", "SELECT * FROM t WHERE note = :x"}
+		}
+		for _, statement := range statements {
+			if out := nodetest.Map(t, bounded(t, db, statement, time.Second), `{"x":"( '😀 &"}`); !out[0].Failed() {
+				t.Errorf("%s gives %s", statement, out[0].Payload)
+			}
 		}
 	})
 }

@@ -37,3 +37,9 @@
 - name: options for parameters that are not there
   settings: {connection_string: "sqlite::memory:", statement: "SELECT :name", parameters: {nme: a}, optional: x}
   refused: ["has no :nme; did you mean name?", "optional: the statement has no :x"]
+- name: an integer is only that
+  settings: {connection_string: "sqlite::memory:", statement: "SELECT :a", types: {a: integer}}
+  in: '{"a":"7x"}'
+  out: '{"a":"7x","tags":["_sqlfailure"]}'
+  tags: *tags
+  reason: is not an integer
