@@ -4,6 +4,8 @@ package fill
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -81,4 +83,15 @@ func (m *Method) fromTemplate(text string) error {
 	template, err := event.ParseTemplate(text)
 	m.compute = template.Value
 	return err
+}
+
+// RowMethod is a [Method] where a user may expect those of a whole column too.
+type RowMethod struct{ Method }
+
+// UnmarshalYAML refuses the reducer's methods, which would be written into the field as words.
+func (m *RowMethod) UnmarshalYAML(written *yaml.Node) error {
+	if slices.Contains([]string{"min", "max", "avg", "linear", "regression", "previous"}, strings.ToLower(written.Value)) {
+		return fmt.Errorf("%s needs a whole column, which the fill reducer has; the word itself is {value: %[1]s}", written.Value)
+	}
+	return m.Method.UnmarshalYAML(written)
 }

@@ -4,11 +4,6 @@ package fill
 import (
 	"context"
 	_ "embed"
-	"fmt"
-	"slices"
-	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/edit"
@@ -29,17 +24,7 @@ var Node = node.DefineFilter(node.Info{
 }, build)
 
 type settings struct {
-	Fields config.Hash[event.Ref, method] `required:"true" desc:"Each field, and what it gets if it is missing."`
-}
-
-type method struct{ fill.Method }
-
-// UnmarshalYAML refuses the reducer's methods, which would be written into the field as words.
-func (m *method) UnmarshalYAML(written *yaml.Node) error {
-	if slices.Contains([]string{"min", "max", "avg", "linear", "regression", "previous"}, strings.ToLower(written.Value)) {
-		return fmt.Errorf("%s needs a whole column, which the fill reducer has; the word itself is {value: %[1]s}", written.Value)
-	}
-	return m.Method.UnmarshalYAML(written)
+	Fields config.Hash[event.Ref, fill.RowMethod] `required:"true" desc:"Each field, and what it gets if it is missing."`
 }
 
 func build(s settings, _ *node.Setup) (node.Filter, error) {
