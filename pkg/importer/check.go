@@ -62,7 +62,8 @@ func (p *plugin) blame(errs []error) {
 func (p *plugin) configure(definition *node.Definition) {
 	for _, s := range p.settings(definition) {
 		name := config.Prefix(definition.Name) + strings.ToUpper(s.Name)
-		if s.syntax == "secret" || hasLogin(s.Value.Text) {
+		isEmpty := s.Value.Kind == logstash.String && s.Value.Text == ""
+		if s.syntax == "secret" && !isEmpty || hasLogin(s.Value.Text) {
 			p.hide(s.option, name)
 			continue
 		}

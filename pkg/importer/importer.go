@@ -44,6 +44,7 @@ func (r Remark) Error() string {
 
 type importer struct {
 	Options
+	readsStdin    bool
 	parsesJSON    bool // so that an event may bring a @metadata of its own
 	files         []logstash.File
 	notes, errors []Remark

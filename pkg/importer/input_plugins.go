@@ -13,6 +13,10 @@ import (
 func (p *plugin) adaptInput(v *vertex, chain *container) {
 	switch p.name {
 	case "stdin":
+		if p.readsStdin {
+			p.errorf(p.at, "another input reads standard input already")
+		}
+		p.readsStdin = true
 		p.decoding("line")
 		v.steps = p.originSteps(chain, "[host][hostname]")
 	case "file":
@@ -53,7 +57,7 @@ func (p *plugin) originSteps(chain *container, hostField string) (steps []*yaml.
 		hostField, pathField = "[host]", "[path]"
 		p.notef(p.at, "inputs add the fields of Logstash 7, such as [host]; for those of Logstash 8, import with --ecs")
 	}
-	chain.declare(variable{name: "POD_NAME", value: "pod", isPodName: true})
+	chain.declarePodName("POD_NAME")
 	p.note(hostField + " is the name of a pod")
 	if steps = append(steps, unlessThere(hostField, "${POD_NAME}")); p.name == "file" {
 		steps = append(steps, unlessThere(pathField, "%{[@metadata][file][path]}"))

@@ -68,7 +68,7 @@ func (p *plugin) choose(name string, choices ...string) string {
 		return choices[0]
 	}
 	if !slices.Contains(choices, o.Value.Text) {
-		p.refuse(o, "must be written out as "+strings.Join(choices, " or "))
+		p.refuse(o, "is supported only as "+strings.Join(choices, " or "))
 	}
 	return o.Value.Text
 }

@@ -46,6 +46,10 @@ func (c *container) require(name, key string) {
 	*c.declare(variable{name: name}) = variable{name: name, secretKey: key}
 }
 
+func (c *container) declarePodName(name string) {
+	*c.declare(variable{name: name}) = variable{name: name, value: "pod", isPodName: true} // the value serves the checks
+}
+
 // needs reports whether the container has a variable that only the cluster can give.
 func (c *container) needs(name string) bool {
 	return slices.ContainsFunc(c.env, func(v variable) bool { return v.name == name && (v.isPodName || v.secretKey != "" && !v.optional) })
@@ -72,6 +76,8 @@ func (im *importer) declareVariables(c *container, at logstash.Position, text st
 			im.errorf(at, "a container has more variables than the limit of %d", maxVariables)
 		case c.needs(key):
 			return "${" + key + "}"
+		case key == "HOSTNAME" && fallback == "":
+			c.declarePodName(key)
 		case fallback == "" || secretWords().MatchString(key) || hasLogin(fallback):
 			c.require(name, key)
 			im.askForSecret(at, key, name, "${"+key+"}")
