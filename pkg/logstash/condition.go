@@ -65,7 +65,7 @@ func (p parser) operand(tokens []Token) []Token {
 
 // field returns "" if the bracket opens a list.
 func (p parser) field() string {
-	start := p.at
+	at, start := p.position(), p.at
 	for p.text[p.at] == '[' {
 		inner := p.text[p.at+1:]
 		end := strings.IndexAny(inner, "[],")
@@ -74,7 +74,7 @@ func (p parser) field() string {
 		}
 		p.at += end + 2
 	}
-	return p.text[start:p.at]
+	return p.valid(at, p.text[start:p.at])
 }
 
 func (p parser) list(tokens []Token) []Token {

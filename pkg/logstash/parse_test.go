@@ -94,6 +94,7 @@ var wrong = map[string]string{
 	"input { a { b => [1 2] } }":                       "f:1: expected a comma or ]",
 	"input { a { b =>":                                 "f:1: expected a value, but the configuration ends",
 	"input { a { b => '\xff' } }":                      "f:1: this text is not UTF-8",
+	"filter { if [\xff] {} }":                          "f:1: this text is not UTF-8",
 	"filter { else {} }":                               "f:1: this else follows no if",
 	"filter { if a == 1 {} }":                          "f:1: expected a [field]",
 	"filter { if [a] =~ /x/i {} }":                     "f:1: Logstash takes no flags",

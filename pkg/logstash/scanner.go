@@ -161,14 +161,20 @@ func (s *scanner) delimited() string {
 	at, rest := s.position(), s.rest()
 	for i := 1; i < len(rest); i++ {
 		if rest[i] == rest[0] && rest[i-1] != '\\' {
-			if s.at += i + 1; !utf8.ValidString(rest[:i]) {
-				s.failAt(at, "this text is not UTF-8")
-			}
-			return rest[1:i]
+			s.at += i + 1
+			return s.valid(at, rest[1:i])
 		}
 	}
 	s.failAt(at, "a %c is not closed", rest[0])
 	return ""
+}
+
+// valid refuses what is not UTF-8. Only a comment may be.
+func (s *scanner) valid(at Position, text string) string {
+	if !utf8.ValidString(text) {
+		s.failAt(at, "this text is not UTF-8")
+	}
+	return text
 }
 
 func (s *scanner) quoted() string {
