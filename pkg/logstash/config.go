@@ -3,25 +3,15 @@
 // Its errors never quote the text, which may hold passwords.
 package logstash
 
-import "fmt"
+import "github.com/numastash/numastash/pkg/config"
 
 // Config is a pipeline's sections, those of one kind joined in their written order.
 type Config struct {
 	Inputs, Filters, Outputs []Statement
 }
 
-// Position is a line of a file. Line 0 stands for the whole file.
-type Position struct {
-	File string
-	Line int
-}
-
-func (p Position) String() string {
-	if p.Line == 0 {
-		return p.File
-	}
-	return fmt.Sprintf("%s:%d", p.File, p.Line)
-}
+// Position is a line of a file.
+type Position = config.Position
 
 // Statement is a [*Plugin] or a [*Branch].
 type Statement interface {

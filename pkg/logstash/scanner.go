@@ -35,7 +35,7 @@ func newScanner(files []File, escapes bool) *scanner {
 	var text strings.Builder
 	for _, file := range files {
 		for i, content := range strings.Split(strings.TrimSuffix(file.Text, "\n"), "\n") {
-			s.lines = append(s.lines, line{Position{file.Name, i + 1}, text.Len()})
+			s.lines = append(s.lines, line{Position{File: file.Name, Line: i + 1}, text.Len()})
 			text.WriteString(strings.TrimSuffix(content, "\r") + "\n")
 		}
 	}

@@ -27,7 +27,7 @@ func decode[T any](d decoder, node *yaml.Node) *T {
 }
 
 func (d decoder) at(node *yaml.Node) Position {
-	return Position{d.file, node.Line}
+	return Position{File: d.file, Line: node.Line}
 }
 
 func (d decoder) value(name string, node *yaml.Node, into reflect.Value) {

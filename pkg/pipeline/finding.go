@@ -4,20 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/numastash/numastash/pkg/config"
 )
 
-// Position is a place in a file. Line 0 stands for the whole file.
-type Position struct {
-	File string
-	Line int
-}
-
-func (p Position) String() string {
-	if p.Line == 0 {
-		return p.File
-	}
-	return fmt.Sprintf("%s:%d", p.File, p.Line)
-}
+// Position is a line of a file.
+type Position = config.Position
 
 // Finding is something wrong with a resource.
 type Finding struct {

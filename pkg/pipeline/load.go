@@ -105,7 +105,7 @@ func (l *loader) syntaxError(path string, err error) {
 	if strings.Contains(groups[2], "cannot start any token") {
 		hint = " (indent with spaces, not tabs, and quote a text that starts with %, @ or `)"
 	}
-	l.errorf(Position{path, line}, "not YAML: %s%s", groups[2], hint)
+	l.errorf(Position{File: path, Line: line}, "not YAML: %s%s", groups[2], hint)
 }
 
 var kinds = []string{"Pipeline", "MonoVertex", "InterStepBufferService", "Secret", "ConfigMap"}
