@@ -198,24 +198,39 @@ func TestMQTTBatchFillsOneWindow(t *testing.T) {
 }
 
 // Each partition is in order, but one is read ahead of the others.
-func TestKafkaPartitionsHaveAWatermarkEach(t *testing.T) {
-	for _, grpc := range []string{"--grpc=false", "--grpc=true"} {
-		t.Run(grpc, func(t *testing.T) {
-			t.Parallel()
-			k, records := testserver.NewKafka(t), make([]string, 6000)
-			for n := range records {
-				records[n] = fmt.Sprintf(`{"t":%d,"k":%d}`, n, n/2000)
-			}
-			topic, dir := k.NewTopic(3), t.TempDir()
+func TestPartitionsHaveAWatermarkEach(t *testing.T) {
+	records := make([]string, 6000)
+	for n := range records {
+		records[n] = fmt.Sprintf(`{"t":%d,"k":%d}`, n, n/2000)
+	}
+	sources := map[string]func(*testing.T) map[string]string{
+		"kafka": func(t *testing.T) map[string]string {
+			k := testserver.NewKafka(t)
+			topic := k.NewTopic(3)
 			k.Produce(topic, records...)
-			source := sourceWith("kafka", kafkaSourceEnv(k, topic, nil))
-			r := start(t, nil, "run", grpc, "--state", dir+"/state", writeFile(t, dir, "p.yaml", reducePipeline(source, "{}", "window: {fixed: {length: 2000s}}", "{n: count()}")))
-			if got := r.await(r.stdout, `^\{"k":0,"n":(\d+)`)[1]; got != "2000" {
-				t.Errorf("the first window has %s events, want 2000", got)
+			return kafkaSourceEnv(k, topic, nil)
+		},
+		"rocketmq": func(t *testing.T) map[string]string {
+			r := testserver.NewRocketMQ(t, 2)
+			for n, record := range records {
+				r.Add(min(n%10, 1), rocketMessages(record)...)
 			}
-			r.pressCtrlC()
-			check(t, r.Wait())
-		})
+			return rocketEnv(r, "ROCKETMQ_")
+		},
+	}
+	for name, prepare := range sources {
+		for _, grpc := range []string{"--grpc=false", "--grpc=true"} {
+			t.Run(name+grpc, func(t *testing.T) {
+				t.Parallel()
+				source, dir := sourceWith(name, prepare(t)), t.TempDir()
+				r := start(t, nil, "run", grpc, "--state", dir+"/state", writeFile(t, dir, "p.yaml", reducePipeline(source, "{}", "window: {fixed: {length: 2000s}}", "{n: count()}")))
+				if got := r.await(r.stdout, `^\{"k":0,"n":(\d+)`)[1]; got != "2000" {
+					t.Errorf("the first window has %s events, want 2000", got)
+				}
+				r.pressCtrlC()
+				check(t, r.Wait())
+			})
+		}
 	}
 }
 

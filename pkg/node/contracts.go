@@ -33,8 +33,9 @@ type Resumable interface {
 	Position() (json.RawMessage, error)
 }
 
-// Grouped is a source whose replicas share out the work through their origin, as Kafka's do. All of them read.
-type Grouped interface {
+// Partitioned is a source whose origin has parts that are each in order, and so need a watermark each: see [Share].
+// Unless it is [Sharded], its replicas share out the parts through the origin, as Kafka's do, and all of them read.
+type Partitioned interface {
 	Source
 	// Partitions returns those that this replica reads now, and how many there are. It must be quick.
 	Partitions() (active []int32, total int32)

@@ -122,14 +122,15 @@ func (f *Feed) Backlog() int64 {
 }
 
 func (f *Feed) isIdle() bool {
-	_, grouped := f.source.(Grouped)
-	return !grouped && f.output.shard.Index >= f.output.shard.Count
+	_, partitioned := f.source.(Partitioned)
+	_, sharded := f.source.(Sharded)
+	return (sharded || !partitioned) && f.output.shard.Index >= f.output.shard.Count
 }
 
 // Partitions returns those that this replica reads, and how many there are, or 0 if that is unknown.
 func (f *Feed) Partitions() (active []int32, total int32) {
-	if grouped, ok := f.source.(Grouped); ok {
-		return grouped.Partitions()
+	if partitioned, ok := f.source.(Partitioned); ok {
+		return partitioned.Partitions()
 	}
 	if !f.isIdle() {
 		active = []int32{int32(f.output.shard.Index)}

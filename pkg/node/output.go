@@ -200,7 +200,7 @@ func (o *Output) Send(messages ...event.Message) error {
 	return o.flush(nil)
 }
 
-// SendFrom is [Output.Send] for a [Grouped] source. Numaflow keeps a watermark for each partition.
+// SendFrom is [Output.Send] for a [Partitioned] source. Numaflow keeps a watermark for each partition.
 func (o *Output) SendFrom(partition int32, messages ...event.Message) error {
 	o.partition = partition
 	return o.Send(messages...)

@@ -59,7 +59,7 @@ func (g *generation) run(alive context.Context) {
 // otherwise a restart at "latest" would skip what came in between.
 func (g *generation) claim(ctx context.Context) error {
 	var claims []*claim
-	own := &share{total: int32(len(g.partitions))}
+	var numbers []int32
 	for _, topic := range slices.Sorted(maps.Keys(g.group.Assignments)) {
 		for _, assigned := range g.group.Assignments[topic] {
 			c := &claim{partition: partition{topic, assigned.ID}, next: assigned.Offset, committed: assigned.Offset, end: math.MaxInt64}
@@ -71,13 +71,13 @@ func (g *generation) claim(ctx context.Context) error {
 				return err
 			}
 			c.number = int32(number)
-			claims, own.active = append(claims, c), append(own.active, c.number)
+			claims, numbers = append(claims, c), append(numbers, c.number)
 		}
 	}
 	g.claims = claims
 	err := g.commit()
 	if err == nil {
-		g.share.Store(own)
+		g.SetPartitions(numbers, len(g.partitions))
 	}
 	return err
 }

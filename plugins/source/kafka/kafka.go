@@ -7,7 +7,6 @@ import (
 	_ "embed"
 	"errors"
 	"log/slog"
-	"sync/atomic"
 
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/kafka"
@@ -27,16 +26,10 @@ var Node = node.DefineSource(node.Info{
 
 type source struct {
 	settings
+	node.Share
 	client *kafka.Client
 	log    *slog.Logger
 	limits event.Limits
-	share  atomic.Pointer[share]
-}
-
-// share is this replica's partitions, by Numaflow's numbers.
-type share struct {
-	active []int32
-	total  int32
 }
 
 func build(s settings, setup *node.Setup) (node.Source, error) {
@@ -49,13 +42,6 @@ func (s *source) Connect(ctx context.Context) error {
 	defer s.client.Reset()
 	_, err := s.survey(ctx)
 	return s.client.Explain(err)
-}
-
-func (s *source) Partitions() (active []int32, total int32) {
-	if now := s.share.Load(); now != nil {
-		return now.active, now.total
-	}
-	return nil, 0
 }
 
 func (s *source) Read(ctx context.Context, out *node.Output) error {

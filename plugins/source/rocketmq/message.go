@@ -25,7 +25,7 @@ func (r *reader) send(from rocketmq.Queue, pulled []rocketmq.Message) error {
 		if unreadable == nil && size < sentTogether {
 			continue
 		}
-		err := r.out.Send(messages...)
+		err := r.out.SendFrom(partitionOf(from), messages...)
 		if messages, size = nil, 0; unreadable != nil {
 			err = cmp.Or(err, r.out.Fail(node.Input{Name: fmt.Sprintf("%s/%s at %d", r.Topic, from, m.Offset)}, unreadable))
 		}
@@ -33,7 +33,7 @@ func (r *reader) send(from rocketmq.Queue, pulled []rocketmq.Message) error {
 			return err
 		}
 	}
-	return r.out.Send(messages...)
+	return r.out.SendFrom(partitionOf(from), messages...)
 }
 
 func (r *reader) message(from rocketmq.Queue, m *rocketmq.Message, body []byte) event.Message {

@@ -96,7 +96,9 @@ func (r *reader) refreshRoute(ctx context.Context) error {
 		return nil
 	}
 	route, err := r.findQueues(ctx)
+	var total int
 	if shard := r.out.Shard(); err == nil {
+		total = len(partitionsOf(route.Readable))
 		route.Readable = slices.DeleteFunc(route.Readable, func(q rocketmq.Queue) bool { return q.ID%shard.Count != shard.Index })
 	}
 	if r.route == nil && err == nil && r.InitialOffset == "latest" {
@@ -107,6 +109,7 @@ func (r *reader) refreshRoute(ctx context.Context) error {
 		return err
 	case r.route == nil || err == nil && r.out.Streams():
 		r.route = route
+		r.SetPartitions(partitionsOf(route.Readable), total)
 	case err == nil: // a batch must not take a broker that has left for read
 		route.Readable, r.route = r.route.Readable, route
 	}

@@ -39,6 +39,7 @@ type settings struct {
 
 type source struct {
 	settings
+	node.Share
 	client *rocketmq.Client
 	setup  *node.Setup
 }
@@ -55,7 +56,7 @@ func build(s settings, setup *node.Setup) (node.Source, error) {
 		s.FilterTags = nil
 	}
 	client, err := s.NewClient()
-	return &source{s, client, setup}, errors.Join(err, config.Wrong("GROUP_ID", rocketmq.CheckName(s.GroupID)))
+	return &source{settings: s, client: client, setup: setup}, errors.Join(err, config.Wrong("GROUP_ID", rocketmq.CheckName(s.GroupID)))
 }
 
 func (s *source) CheckShards() error {
