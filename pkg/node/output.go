@@ -5,46 +5,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"sync/atomic"
 	"time"
 
 	"github.com/numastash/numastash/pkg/codec"
-	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/metrics"
 	"github.com/numastash/numastash/pkg/parts"
 	"github.com/numastash/numastash/pkg/timefmt"
 )
-
-const addFieldFailure = "_addfieldfailure"
-
-type sourceSettings struct {
-	codec.Decoding
-	Mode        string                      `oneof:"batch,streaming" desc:"Whether to read what there is and end, or to go on with what comes. Each source has its own default."`
-	Shards      int                         `default:"1" min:"1" desc:"Among how many replicas the inputs are split. Each has its own checkpoint, and further replicas idle."`
-	GiveUpAfter time.Duration               `default:"1m" desc:"How long a batch waits for an origin that is down. A stream waits without end."`
-	Type        string                      `desc:"The type field of events that have none."`
-	Tags        config.List[event.Template] `desc:"Tags to add. The next filter passes them on as Numaflow tags."`
-	AddField    NewFields                   `desc:"Fields to add. Their templates can read @metadata."`
-	ID          string                      `desc:"The name in metrics, logs and failure reasons."`
-}
-
-// complete fills in the defaults that depend on the source.
-func (s *sourceSettings) complete(d *Definition, source Source, scope *config.Scope) error {
-	s.Codec = cmp.Or(s.Codec, d.Codec)
-	if bounded, ok := source.(Bounded); s.Mode == "" && (d.Batch || ok && bounded.IsBounded()) {
-		s.Mode = "batch"
-	}
-	errs := []error{s.Check(scope.Given)}
-	if sharded, ok := source.(Sharded); ok && s.Shards > 1 {
-		errs = append(errs, config.Wrong("SHARDS", sharded.CheckShards()))
-	} else if _, splits := source.(Resumable); s.Shards > 1 && !splits && source != nil {
-		errs = append(errs, config.Wrongf("SHARDS", "this source does not split its work into shards"))
-	}
-	return errors.Join(errs...)
-}
 
 // Output is where a source sends what it reads. It applies the codec and the common options.
 // Only the goroutine of [Source.Read] may use it. After an error from it, Read should return.
@@ -91,8 +61,6 @@ const (
 	chunkMessages = 500
 	chunkBytes    = 1 << 20
 )
-
-var typeField = event.Path("type")
 
 func (s *Setup) newOutput(d *Definition, common sourceSettings) *Output {
 	o := &Output{
@@ -249,52 +217,6 @@ func (o *Output) add(base *event.Message, input string, record codec.Record) err
 		return o.flush(nil)
 	}
 	return nil
-}
-
-func (o *Output) shape(m *event.Message, input string, record codec.Record) event.Message {
-	e := o.event
-	if record.Form == codec.Text {
-		e.ResetText(m)
-	} else if err := e.Reset(m); err != nil {
-		record.Failure, record.Err = codec.JSONParseFailure, err
-	} else if record.Form == codec.Untidy {
-		e.Normalize()
-	}
-	if record.Failure != "" {
-		o.markFailure(record.Failure, input, record.Err)
-	}
-	if err := o.decorate(e); err != nil {
-		o.markFailure(addFieldFailure, input, err)
-	}
-	return e.Message()
-}
-
-// markFailure writes the reason for an unreadable input into the payload too, because no sink writes @metadata.
-func (o *Output) markFailure(tag, input string, err error) {
-	e := o.event
-	if tag == codec.SourceFailure {
-		report := e.NewObject()
-		report.Put("input", e.NewString(input))
-		report.Put("error", e.NewString(o.reason(err)))
-		e.Root().Put("failure", report)
-	}
-	if input != "" {
-		err = fmt.Errorf("%s: %w", input, err)
-	}
-	e.Fail(tag)
-	e.SetError(o.id + ": " + o.reason(err))
-	o.warn("could not read all of an input", err)
-}
-
-func (o *Output) decorate(e *event.Event) error {
-	if o.common.Type != "" && e.Get(typeField) == nil {
-		e.Root().Put("type", e.NewString(o.common.Type))
-	}
-	err := addFields(e, o.common.AddField)
-	for _, tag := range o.common.Tags {
-		e.AddTag(tag.Render(e))
-	}
-	return err
 }
 
 func (o *Output) flush(afterAck func()) error {

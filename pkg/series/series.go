@@ -9,6 +9,8 @@ import (
 
 	"github.com/numastash/numastash/pkg/convert"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/order"
 	"github.com/numastash/numastash/pkg/timefmt"
 )
 
@@ -16,6 +18,19 @@ import (
 type Point struct {
 	Row int
 	At  *big.Rat
+}
+
+// Split returns the points of each series of a table. It rejects a row that has no place.
+func Split(table *node.Table, by []event.Ref, placeOf func(*event.Event) (*big.Rat, error)) [][]Point {
+	groups := order.Groups[Point]{By: by}
+	for row, e := range table.Events {
+		if at, err := placeOf(e); err != nil {
+			table.Reject(row, err)
+		} else {
+			groups.Add(e, Point{row, at})
+		}
+	}
+	return groups.All
 }
 
 // Sort puts points in order. Those at one place keep theirs.

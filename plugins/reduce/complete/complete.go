@@ -11,7 +11,6 @@ import (
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/order"
 	"github.com/numastash/numastash/pkg/series"
 	"github.com/numastash/numastash/pkg/timefmt"
 )
@@ -57,15 +56,7 @@ func build(s settings, setup *node.Setup) (node.Reducer, error) {
 }
 
 func (r *reducer) Reduce(_ context.Context, table *node.Table, out *node.Results) error {
-	groups := order.Groups[series.Point]{By: r.GroupBy}
-	for i, e := range table.Events {
-		if at, err := r.placeOf(e); err != nil {
-			table.Reject(i, err)
-		} else {
-			groups.Add(e, series.Point{Row: i, At: at})
-		}
-	}
-	for _, points := range groups.All {
+	for _, points := range series.Split(table, r.GroupBy, r.placeOf) {
 		series.Sort(points)
 		gaps, err := r.gaps(points, out.Window)
 		if err != nil {

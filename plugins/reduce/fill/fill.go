@@ -51,15 +51,7 @@ func build(s settings, _ *node.Setup) (_ node.Reducer, err error) {
 }
 
 func (r *reducer) Reduce(_ context.Context, table *node.Table, out *node.Results) error {
-	groups := order.Groups[series.Point]{By: r.GroupBy}
-	for i, e := range table.Events {
-		if at, err := r.placeOf(e); err != nil {
-			table.Reject(i, err)
-		} else {
-			groups.Add(e, series.Point{Row: i, At: at})
-		}
-	}
-	for _, points := range groups.All {
+	for _, points := range series.Split(table, r.GroupBy, r.placeOf) {
 		if r.Along.IsZero() {
 			for n := range points {
 				points[n].At = big.NewRat(int64(n), 1)

@@ -1,0 +1,59 @@
+package node
+
+import (
+	"fmt"
+
+	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/event"
+)
+
+const addFieldFailure = "_addfieldfailure"
+
+var typeField = event.Path("type")
+
+// shape makes an event of a record that cannot be passed on as it is.
+func (o *Output) shape(m *event.Message, input string, record codec.Record) event.Message {
+	e := o.event
+	if record.Form == codec.Text {
+		e.ResetText(m)
+	} else if err := e.Reset(m); err != nil {
+		record.Failure, record.Err = codec.JSONParseFailure, err
+	} else if record.Form == codec.Untidy {
+		e.Normalize()
+	}
+	if record.Failure != "" {
+		o.markFailure(record.Failure, input, record.Err)
+	}
+	if err := o.decorate(e); err != nil {
+		o.markFailure(addFieldFailure, input, err)
+	}
+	return e.Message()
+}
+
+// markFailure writes the reason for an unreadable input into the payload too, because no sink writes @metadata.
+func (o *Output) markFailure(tag, input string, err error) {
+	e := o.event
+	if tag == codec.SourceFailure {
+		report := e.NewObject()
+		report.Put("input", e.NewString(input))
+		report.Put("error", e.NewString(o.reason(err)))
+		e.Root().Put("failure", report)
+	}
+	if input != "" {
+		err = fmt.Errorf("%s: %w", input, err)
+	}
+	e.Fail(tag)
+	e.SetError(o.id + ": " + o.reason(err))
+	o.warn("could not read all of an input", err)
+}
+
+func (o *Output) decorate(e *event.Event) error {
+	if o.common.Type != "" && e.Get(typeField) == nil {
+		e.Root().Put("type", e.NewString(o.common.Type))
+	}
+	err := addFields(e, o.common.AddField)
+	for _, tag := range o.common.Tags {
+		e.AddTag(tag.Render(e))
+	}
+	return err
+}

@@ -1,0 +1,37 @@
+package node
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+)
+
+type sourceSettings struct {
+	codec.Decoding
+	Mode        string                      `oneof:"batch,streaming" desc:"Whether to read what there is and end, or to go on with what comes. Each source has its own default."`
+	Shards      int                         `default:"1" min:"1" desc:"Among how many replicas the inputs are split. Each has its own checkpoint, and further replicas idle."`
+	GiveUpAfter time.Duration               `default:"1m" desc:"How long a batch waits for an origin that is down. A stream waits without end."`
+	Type        string                      `desc:"The type field of events that have none."`
+	Tags        config.List[event.Template] `desc:"Tags to add. The next filter passes them on as Numaflow tags."`
+	AddField    NewFields                   `desc:"Fields to add. Their templates can read @metadata."`
+	ID          string                      `desc:"The name in metrics, logs and failure reasons."`
+}
+
+// complete fills in the defaults that depend on the source.
+func (s *sourceSettings) complete(d *Definition, source Source, scope *config.Scope) error {
+	s.Codec = cmp.Or(s.Codec, d.Codec)
+	if bounded, ok := source.(Bounded); s.Mode == "" && (d.Batch || ok && bounded.IsBounded()) {
+		s.Mode = "batch"
+	}
+	errs := []error{s.Check(scope.Given)}
+	if sharded, ok := source.(Sharded); ok && s.Shards > 1 {
+		errs = append(errs, config.Wrong("SHARDS", sharded.CheckShards()))
+	} else if _, splits := source.(Resumable); s.Shards > 1 && !splits && source != nil {
+		errs = append(errs, config.Wrongf("SHARDS", "this source does not split its work into shards"))
+	}
+	return errors.Join(errs...)
+}
