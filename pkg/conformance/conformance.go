@@ -30,6 +30,15 @@ const (
 	glance   = 400 * time.Millisecond
 )
 
+// runAtOnce does without t.Parallel, which allows one scenario for each core although they mostly wait.
+func runAtOnce[Driver any](t *testing.T, scenarios map[string]func(Driver), newDriver func(*testing.T) Driver) {
+	var all sync.WaitGroup
+	for name, scenario := range scenarios {
+		all.Go(func() { t.Run(name, func(t *testing.T) { scenario(newDriver(t)) }) })
+	}
+	all.Wait()
+}
+
 func records(from, to int) []string {
 	var texts []string
 	for n := from; n < to; n++ {

@@ -26,18 +26,13 @@ type Destination struct {
 
 // Sink runs the suite. It makes a destination for each scenario.
 func Sink(t *testing.T, newDestination func(t *testing.T) Destination) {
-	for name, scenario := range map[string]func(*writer){
+	runAtOnce(t, map[string]func(*writer){
 		"each message is stored once":              storedOnce,
 		"what was answered for survives a kill":    survivesKill,
 		"a destination that is down loses nothing": destinationDown,
 		"a rejected message blocks":                rejectedBlocks,
 		"or goes to the fallback sink alone":       rejectedFallsBack,
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			scenario(&writer{Destination: newDestination(t), t: t})
-		})
-	}
+	}, func(t *testing.T) *writer { return &writer{Destination: newDestination(t), t: t} })
 }
 
 type writer struct {

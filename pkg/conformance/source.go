@@ -25,7 +25,7 @@ type Origin struct {
 
 // Source runs the suite. It makes an origin for each scenario.
 func Source(t *testing.T, newOrigin func(t *testing.T) Origin) {
-	for name, scenario := range map[string]func(*reader){
+	runAtOnce(t, map[string]func(*reader){
 		"a batch ends when all is acknowledged in any order": batchEnds,
 		"a nacked message comes again":                       nackedComesAgain,
 		"a stream gives what comes later":                    streamGoesOn,
@@ -33,12 +33,9 @@ func Source(t *testing.T, newOrigin func(t *testing.T) Origin) {
 		"a kill repeats what follows the first gap":          killAfterGap,
 		"a clean stop repeats nothing":                       cleanStop,
 		"an origin that is down loses nothing":               originDown,
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			scenario(&reader{Origin: newOrigin(t), t: t, state: t.TempDir(), seen: map[harness.Offset]int{}})
-		})
-	}
+	}, func(t *testing.T) *reader {
+		return &reader{Origin: newOrigin(t), t: t, state: t.TempDir(), seen: map[harness.Offset]int{}}
+	})
 }
 
 type reader struct {
