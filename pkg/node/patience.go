@@ -3,7 +3,7 @@ package node
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"sync/atomic"
 	"time"
 
@@ -70,5 +70,5 @@ func (s *Step) halt(ctx context.Context, e *event.Event, err error) {
 		err = s.hushReason(e, err)
 	}
 	s.warn("giving up", err)
-	ctx.Value(haltKey{}).(context.CancelCauseFunc)(fmt.Errorf("%s: %s", s.id, s.reason(err)))
+	ctx.Value(haltKey{}).(context.CancelCauseFunc)(errors.New(s.reason(err)))
 }
