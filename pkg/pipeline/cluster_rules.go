@@ -4,6 +4,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/numastash/numastash/pkg/config"
 )
 
 // The rules here warn of what a run on one machine would not show.
@@ -59,8 +61,10 @@ func (p *Pipeline) warnOfWindows(r report, v *Vertex) {
 
 // hasOwnTimes reports whether a source's event times may be other than the times of reading.
 func (v *Vertex) hasOwnTimes() bool {
-	if own := v.Source.UDSource; own != nil && own.Container != nil && own.Container.Node != nil && own.Container.Node.OwnTimes {
-		return true
+	if own := v.Source.UDSource; own != nil && own.Container != nil && own.Container.Node != nil {
+		if c := own.Container; c.Node.OwnTimes || c.checked.Get(config.Prefix(c.Node.Name)+"TIME_FIELD") != "" {
+			return true
+		}
 	}
 	return v.Source.Transformer != nil || v.Source.Kafka != nil || v.Source.Generator != nil && v.Source.Generator.Jitter > 0
 }

@@ -33,6 +33,7 @@ type Container struct {
 
 	connect             func(context.Context) error
 	overridden, secrets map[string]string
+	checked             *config.Variables // which know what the node takes for a secret
 	link                node.Link
 	declared, ambient   map[string]string
 	unresolved          []string // variables whose values are not at hand

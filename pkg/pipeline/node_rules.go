@@ -70,6 +70,7 @@ func (l *loader) checkNodes(p *Pipeline) {
 
 func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error {
 	host := c.Host(node.Host{Catalog: l.Catalog, Checking: true})
+	c.checked = host.Variables
 	defer l.checkOverridesAreUsed(c, host.Variables)
 	inPod := c.Host(node.Host{Catalog: l.Catalog, InCluster: true})
 	switch c.Node.Kind {
