@@ -22,12 +22,14 @@ type Sample struct {
 	Metadata *event.Value
 	Keys     []string
 	Headers  map[string]string
+	// TakesTime makes a message's @timestamp its event time, as a vertex before may have done.
+	TakesTime bool
 }
 
 // NewSampleFeed reads a sample with a source's codec and common options. The source's own are not looked at.
-// Without a source, each item is a payload, and its @timestamp is its event time.
+// Without a source, each item is a payload.
 func (h *Host) NewSampleFeed(d *Definition, sample Sample) (*Feed, error) {
-	source, scope := sampleSource{Sample: sample, takesTime: d == nil}, h.Variables.StepScope(config.Block{})
+	source, scope := sampleSource{Sample: sample}, h.Variables.StepScope(config.Block{})
 	if d == nil {
 		d = &Definition{Info: Info{Name: "sample", Codec: "raw"}}
 	} else {
@@ -44,8 +46,8 @@ func (h *Host) NewSampleFeed(d *Definition, sample Sample) (*Feed, error) {
 
 type sampleSource struct {
 	Sample
-	isOneFile, takesTime bool
-	maxLineBytes         int
+	isOneFile    bool
+	maxLineBytes int
 }
 
 func (s sampleSource) Read(ctx context.Context, out *Output) error {
@@ -77,7 +79,7 @@ func (s sampleSource) send(out *Output, items ...string) error {
 		if m.Payload, m.Keys, m.Headers = []byte(item), s.Keys, s.Headers; s.Metadata != nil {
 			m.Metadata = s.Metadata.AppendJSON(nil)
 		}
-		if s.takesTime {
+		if s.TakesTime {
 			m.EventTime = out.timeOf(codec.Record{Data: m.Payload}, "@timestamp")
 		}
 	}

@@ -64,7 +64,18 @@ func (v *Vertex) SampleFeed(base node.Host, sample node.Sample) (*node.Feed, err
 		c := v.Source.UDSource.Container
 		return c.Host(base).NewSampleFeed(c.Node, sample)
 	}
+	sample.TakesTime = v.Source == nil
 	return base.NewSampleFeed(nil, sample)
+}
+
+// Redact hides the secrets that could get into an event, which those of a sink cannot.
+func (p *Pipeline) Redact(text string) string {
+	for _, c := range p.Containers() {
+		if c.checked != nil && c.Node.Kind != node.KindSink {
+			text = c.checked.Redact(text)
+		}
+	}
+	return text
 }
 
 // One returns the only pipeline of some files, unless it is wrong wherever it runs.

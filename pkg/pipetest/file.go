@@ -2,18 +2,22 @@
 package pipetest
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/pipeline"
+	"github.com/numastash/numastash/pkg/timefmt"
 )
 
 // Suffix ends the name of a test file. Without it, that is the name of its pipeline.
@@ -23,6 +27,7 @@ const Suffix = ".test.yaml"
 type File struct {
 	Path      string
 	document  *yaml.Node
+	hasCRLF   bool
 	pipelines []string
 	now       string
 	overrides []pipeline.Override
@@ -31,6 +36,7 @@ type File struct {
 
 type test struct {
 	node       *yaml.Node
+	recorded   *yaml.Node // what takes its place after an update
 	name, at   string
 	sample     node.Sample
 	out, never []place
@@ -50,13 +56,21 @@ func Read(path string) (*File, error) {
 		return nil, err
 	}
 	f := &File{Path: path, document: new(yaml.Node), pipelines: []string{strings.TrimSuffix(path, Suffix) + ".yaml"}, now: "2026-01-01T00:00:00Z"}
-	if err := cmp.Or(yaml.Unmarshal(text, f.document), config.CheckAliases(f.document)); err != nil {
-		return nil, fmt.Errorf("%s: not YAML: %s", path, strings.TrimPrefix(err.Error(), "yaml: "))
+	f.hasCRLF = bytes.Contains(text, []byte("\r\n")) // which the parser takes for two line ends after a comment
+	decoder := yaml.NewDecoder(bytes.NewReader(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))))
+	for next := f.document; ; next = new(yaml.Node) {
+		if err := cmp.Or(decoder.Decode(next), config.CheckAliases(next)); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, fmt.Errorf("%s: not YAML: %s", path, strings.TrimPrefix(err.Error(), "yaml: "))
+		} else if next != f.document && next.Content[0].ShortTag() != "!!null" {
+			return nil, f.blame(next, errors.New("a second YAML document starts here; give it a file of its own"))
+		}
 	}
 	if len(f.document.Content) > 0 {
 		err = f.fields(f.document.Content[0], readers{
 			"pipeline": f.readPipelines,
-			"now":      f.text(&f.now),
+			"now":      f.readNow,
 			"set":      f.entries(f.readOverride),
 			"tests":    f.elements(f.readTest),
 		})
@@ -76,6 +90,14 @@ func (f *File) readPipelines(n *yaml.Node) error {
 		}
 	}
 	return err
+}
+
+func (f *File) readNow(n *yaml.Node) error {
+	f.now = n.Value
+	if _, err := timefmt.ParseISO(f.now, time.UTC); err != nil {
+		return f.blame(n, errors.New("now must be an ISO 8601 time"))
+	}
+	return nil
 }
 
 func (f *File) readOverride(key, value *yaml.Node) error {

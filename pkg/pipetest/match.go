@@ -40,7 +40,7 @@ func (m *matcher) differences(got *event.Message, mayHaveMoreTags bool) (lines [
 		lines = appendChanges(lines, diff.Between(m.event, payload), true)
 	}
 	if m.has != nil {
-		lines = appendChanges(lines, diff.Between(m.has, payload), false)
+		lines = appendChanges(lines, diff.Between(m.has, m.fieldsOf(e, mayHaveMoreTags)), false)
 	}
 	for _, name := range m.lacks {
 		field, _ := event.ParseRef(name) // check has seen it
@@ -57,6 +57,31 @@ func (m *matcher) differences(got *event.Message, mayHaveMoreTags bool) (lines [
 	return lines
 }
 
+// fieldsOf returns the event's values for the keys of has, which are names or references.
+func (m *matcher) fieldsOf(e *event.Event, mayHaveMoreTags bool) *event.Value {
+	fields := e.NewObject()
+	for key, want := range m.has.Fields() {
+		got := e.Root().Field(key)
+		if ref, err := event.ParseRef(key); got == nil && err == nil {
+			got = e.Stored(ref)
+		}
+		if key == "tags" && mayHaveMoreTags && len(textsOf(want)) > 0 && hasAll(textsOf(got), textsOf(want)) {
+			got = want
+		}
+		if got != nil {
+			fields.Put(key, e.Adopt(got))
+		}
+	}
+	return fields
+}
+
+func textsOf(list *event.Value) (texts []string) {
+	for _, element := range list.Elements() {
+		texts = append(texts, element.Text())
+	}
+	return texts
+}
+
 func appendChanges(lines []string, changes []diff.Change, isWhole bool) []string {
 	for _, change := range changes {
 		if isWhole || change.Before != "" {
@@ -68,46 +93,4 @@ func appendChanges(lines []string, changes []diff.Change, isWhole bool) []string
 
 func hasAll(all, some []string) bool {
 	return !slices.ContainsFunc(some, func(tag string) bool { return !slices.Contains(all, tag) })
-}
-
-// mismatches compares all that came to a place with all that must.
-func (p *place) mismatches(got []event.Message) (lines []string) {
-	if len(got) != len(p.matchers) {
-		lines = append(lines, fmt.Sprintf("%s got %s, want %d", p.name, count(len(got), "event"), len(p.matchers)))
-	}
-	for i := range got {
-		if i >= len(p.matchers) {
-			lines = append(lines, fmt.Sprintf("%s, event %d: %s", p.name, i+1, describe(&got[i])))
-			continue
-		}
-		for _, difference := range p.matchers[i].differences(&got[i], false) {
-			lines = append(lines, fmt.Sprintf("%s, event %d: %s", p.name, i+1, difference))
-		}
-	}
-	return lines
-}
-
-// intrusions lists what came to a place and must not.
-func (p *place) intrusions(got []event.Message) (lines []string) {
-	for i := range got {
-		if slices.ContainsFunc(p.matchers, func(m matcher) bool { return m.differences(&got[i], true) == nil }) {
-			lines = append(lines, fmt.Sprintf("%s must never get this: %s", p.name, describe(&got[i])))
-		}
-	}
-	return lines
-}
-
-func describe(m *event.Message) string {
-	text := fmt.Sprintf("%.300s", event.ValidText(string(m.Payload)))
-	if reason := m.Reason(); m.Failed() && reason != "" {
-		return text + " (" + reason + ")"
-	}
-	return text
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -1,21 +1,22 @@
 package pipetest
 
 import (
-	"bytes"
 	"cmp"
-	"os"
+	"encoding/json"
+	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/numastash/numastash/pkg/durable"
+	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 )
 
 // record writes what came to a place into the test's YAML.
-func (t *test) record(place string, came []event.Message) {
+func (t *test) record(place string, came []arrival) {
 	list := &yaml.Node{Kind: yaml.SequenceNode}
-	for _, m := range came {
-		entry := &yaml.Node{Kind: yaml.MappingNode}
+	for _, a := range came {
+		m, entry := a.shown, &yaml.Node{Kind: yaml.MappingNode}
 		if payload, err := event.NewArena(event.DefaultLimits).ParseBytes(m.Payload); err == nil {
 			entry.Content = []*yaml.Node{textNode("event"), valueNode(payload)}
 		} else {
@@ -26,27 +27,35 @@ func (t *test) record(place string, came []event.Message) {
 		}
 		list.Content = append(list.Content, entry)
 	}
-	old := valueOf(valueOf(t.node, "out"), place)
-	*old, old.Anchor = *list, old.Anchor
-}
-
-// valueOf returns a mapping's own value for a key, which it adds if need be. An alias becomes a mapping that merges it.
-func valueOf(mapping *yaml.Node, key string) *yaml.Node {
-	for i := 0; i < len(mapping.Content); i += 2 {
-		if value := mapping.Content[i+1]; mapping.Content[i].Value == key {
-			if value.Kind == yaml.AliasNode {
-				*value = yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{{Kind: yaml.ScalarNode, Value: "<<"}, new(*value)}}
-			}
-			return value
+	test, out := cmp.Or(t.recorded, t.node), &yaml.Node{Kind: yaml.MappingNode}
+	for key, value := range config.Entries(test) {
+		if key.Value == "out" {
+			out = value
 		}
 	}
-	value := &yaml.Node{Kind: yaml.MappingNode}
-	mapping.Content = append(mapping.Content, textNode(key), value)
-	return value
+	t.recorded = with(test, "out", with(out, place, list))
+}
+
+// with returns a copy of a mapping in which a key has a value. Other tests may share the mapping, through aliases.
+func with(mapping *yaml.Node, key string, value *yaml.Node) *yaml.Node {
+	changed := *mapping
+	changed.Anchor, changed.Content = "", slices.Clone(mapping.Content)
+	for i := 0; i < len(changed.Content); i += 2 {
+		if changed.Content[i].Value == key {
+			changed.Content[i+1] = value
+			return &changed
+		}
+	}
+	changed.Content = append(changed.Content, textNode(key), value)
+	return &changed
 }
 
 func textNode(text string) *yaml.Node {
-	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
+	n := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
+	if json.Valid([]byte(text)) && !strings.ContainsAny(text, `"[{`) { // the encoder takes 1e400 for a word
+		n.Style = yaml.DoubleQuotedStyle
+	}
+	return n
 }
 
 func textsNode(texts []string) *yaml.Node {
@@ -72,18 +81,9 @@ func valueNode(v *event.Value) *yaml.Node {
 			n.Content = append(n.Content, textNode(event.ValidText(key)), valueNode(value))
 		}
 	default:
-		return &yaml.Node{Kind: yaml.ScalarNode, Value: v.Text()}
+		if n = (&yaml.Node{Kind: yaml.ScalarNode, Value: v.Text()}); n.ShortTag() == "!!str" { // as 1e400 is
+			n.Tag = "!!float"
+		}
 	}
 	return n
-}
-
-func (f *File) save() error {
-	var text bytes.Buffer
-	encoder := yaml.NewEncoder(&text)
-	encoder.SetIndent(2)
-	info, err := os.Stat(f.Path)
-	if err := cmp.Or(err, encoder.Encode(f.document), encoder.Close()); err != nil {
-		return err
-	}
-	return durable.WriteFile(f.Path, text.Bytes(), info.Mode().Perm())
 }

@@ -112,14 +112,19 @@ func (t *test) run(ctx context.Context, p *pipeline.Pipeline, host node.Host, en
 	start := time.Now()
 	edges := edgesFrom(p, entry)
 	came, err := rehearse(ctx, p, host, entry, t.sample, options.Timeout)
-	for _, e := range edges { // in the pipeline's order, since which edge is first is a matter of luck
-		came[e.to] = append(came[e.to], came[e.name()]...)
-	}
 	result := Result{Name: t.name, Line: t.node.Line}
 	if err != nil {
 		result.Problems = []string{err.Error()}
 	} else {
-		result.Problems, result.Updated = t.judge(came, edges, options.Update)
+		arrived := map[string][]arrival{}
+		for _, e := range edges { // in the pipeline's order, since which edge is first is a matter of luck
+			arrived[e.name()] = arrivals(came[e.name()], p.Redact)
+			arrived[e.to] = append(arrived[e.to], arrived[e.name()]...)
+		}
+		result.Problems, result.Updated = t.judge(arrived, edges, options.Update)
+	}
+	for i, problem := range result.Problems {
+		result.Problems[i] = p.Redact(problem)
 	}
 	result.Time = time.Since(start)
 	return result
@@ -145,7 +150,7 @@ func rehearse(ctx context.Context, p *pipeline.Pipeline, host node.Host, entry *
 	return maps.Clone(came), err
 }
 
-func (t *test) judge(came map[string][]event.Message, edges []edge, update bool) (problems []string, updated bool) {
+func (t *test) judge(came map[string][]arrival, edges []edge, update bool) (problems []string, updated bool) {
 	if len(t.out)+len(t.never) == 0 {
 		if !update {
 			return []string{"it expects nothing: write out or never, or record what comes with --update"}, false

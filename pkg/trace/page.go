@@ -8,27 +8,23 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 )
 
 // page writes indented lines, without the containers' secrets.
 type page struct {
-	to      io.Writer
-	secrets []*config.Variables
-	depth   int
-	lead    string // goes before the next line
-	lines   int
-	err     error
+	to     io.Writer
+	redact func(string) string
+	depth  int
+	lead   string // goes before the next line
+	lines  int
+	err    error
 }
 
 const maxLineRunes = 400
 
 func (p *page) line(format string, args ...any) {
-	text := fmt.Sprintf(format, args...)
-	for _, variables := range p.secrets {
-		text = variables.Redact(text)
-	}
+	text := p.redact(fmt.Sprintf(format, args...))
 	_, err := fmt.Fprintf(p.to, "%s%s%s\n", strings.Repeat("  ", p.depth), p.lead, shown(text))
 	p.lead, p.lines, p.err = "", p.lines+1, cmp.Or(p.err, err)
 }

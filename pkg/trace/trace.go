@@ -24,11 +24,12 @@ type tracer struct {
 	mappers  map[*pipeline.Vertex]*node.Mapper
 	windows  map[*pipeline.Vertex]*window.Set
 	hops     int
+	circles  bool // the event at hand has met maxHops, so its other ways, which may be countless, are not followed
 }
 
 // Run traces a sample that enters at a vertex. Windows close when it ends, so no event is late.
 func Run(ctx context.Context, p *pipeline.Pipeline, host node.Host, entry *pipeline.Vertex, sample node.Sample, to io.Writer) error {
-	t := &tracer{page: &page{to: to}, pipeline: p, mappers: map[*pipeline.Vertex]*node.Mapper{}, windows: map[*pipeline.Vertex]*window.Set{}}
+	t := &tracer{page: &page{to: to, redact: p.Redact}, pipeline: p, mappers: map[*pipeline.Vertex]*node.Mapper{}, windows: map[*pipeline.Vertex]*window.Set{}}
 	host.Tracer = &steps{page: t.page}
 	for _, v := range p.Reached(entry) {
 		if err := t.start(v, host); err != nil {
@@ -46,21 +47,16 @@ func Run(ctx context.Context, p *pipeline.Pipeline, host node.Host, entry *pipel
 }
 
 func (t *tracer) start(v *pipeline.Vertex, base node.Host) (err error) {
-	host := func(c *pipeline.Container) *node.Host {
-		h := c.Host(base)
-		t.secrets = append(t.secrets, h.Variables)
-		return h
-	}
 	switch {
 	case v.IsReduce():
 		var reduction *node.Reduction
-		reduction, err = host(v.UDF.Container).NewReduction(v.UDF.Container.Node)
+		reduction, err = v.UDF.Container.Host(base).NewReduction(v.UDF.Container.Node)
 		shape, _ := v.Windows()
 		t.windows[v] = window.NewSet(shape, reduction)
 	case v.UDF != nil:
-		t.mappers[v], err = host(v.UDF.Container).NewMapper(v.UDF.Container.Node)
+		t.mappers[v], err = v.UDF.Container.Host(base).NewMapper(v.UDF.Container.Node)
 	case v.Source != nil && v.Source.Transformer != nil:
-		t.mappers[v], err = host(v.Source.Transformer.Container).NewTransformer(v.Source.Transformer.Container.Node)
+		t.mappers[v], err = v.Source.Transformer.Container.Host(base).NewTransformer(v.Source.Transformer.Container.Node)
 	}
 	return err
 }
@@ -86,7 +82,7 @@ func (t *tracer) readAll(ctx context.Context, feed *node.Feed, entry *pipeline.V
 }
 
 func (t *tracer) enter(ctx context.Context, v *pipeline.Vertex, m event.Message) error {
-	if t.hops == maxHops {
+	if t.circles = t.hops == maxHops; t.circles {
 		t.line("it has passed %d vertices, so the trace ends here", maxHops)
 		return nil
 	}
@@ -103,7 +99,7 @@ func (t *tracer) enter(ctx context.Context, v *pipeline.Vertex, m event.Message)
 			return t.leave(ctx, v, m)
 		}
 		outputs, _, err := t.mappers[v].Map(ctx, []event.Message{m})
-		for i := 0; i < len(outputs) && err == nil; i++ {
+		for i := 0; i < len(outputs) && err == nil && !t.circles; i++ {
 			if len(outputs) > 1 {
 				t.line("output %d of %d: %s", i+1, len(outputs), outputs[i].Payload)
 			}
@@ -138,7 +134,7 @@ func (t *tracer) leave(ctx context.Context, v *pipeline.Vertex, m event.Message)
 			continue
 		}
 		t.lead = "→ "
-		if err := t.enter(ctx, next, m); err != nil {
+		if err := t.enter(ctx, next, m); err != nil || t.circles {
 			return err
 		}
 	}
