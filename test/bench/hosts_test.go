@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"syscall"
@@ -67,19 +68,23 @@ func serveIdleMap(ctx context.Context, dir string) int {
 	return 0
 }
 
-// BenchmarkSocket compares the CPU time of the serving process, in batches of Numaflow's default size.
+// BenchmarkSocket compares the CPU time of the serving process, in batches of Numaflow's default size, and then in others.
 func BenchmarkSocket(b *testing.B) {
-	input, _ := generate(b, accessLine, 500)
+	const small, usual, large = 10, 500, 2000
+	input, _ := generate(b, accessLine, large)
 	lines, err := os.ReadFile(input)
 	check(b, err)
-	batch := nodetest.Messages(strings.Split(strings.TrimSpace(string(lines)), "\n")...)
-	serve := func(command harness.Command, want string) time.Duration {
+	messages := nodetest.Messages(strings.Split(strings.TrimSpace(string(lines)), "\n")...)
+	chainOf := func(steps string) harness.Command {
+		return harness.Command{Path: binary(b), Args: []string{"map", "chain"}, Env: map[string]string{"CHAIN_STEPS": steps}}
+	}
+	serve := func(command harness.Command, batchSize int, want string) time.Duration {
 		before := childrenTime(b)
 		m, err := harness.StartMap(b.Context(), command)
 		check(b, err)
-		for range *events / len(batch) {
-			out, _, err := m.Map(b.Context(), batch)
-			if check(b, err); len(out) != len(batch) || !bytes.Contains(out[0].Payload, []byte(want)) {
+		for range *events / batchSize {
+			out, _, err := m.Map(b.Context(), messages[:batchSize])
+			if check(b, err); len(out) != batchSize || !bytes.Contains(out[0].Payload, []byte(want)) {
 				b.Fatalf("got %d outputs, the first %s", len(out), out[0].Payload)
 			}
 		}
@@ -88,9 +93,9 @@ func BenchmarkSocket(b *testing.B) {
 	}
 	idle, ours, access := time.Hour, time.Hour, time.Hour
 	for range *runs {
-		idle = min(idle, serve(harness.Command{Path: absolute(b, os.Args[0])}, "HTTP/1.1"))
-		ours = min(ours, serve(harness.Command{Path: binary(b), Args: []string{"map", "chain"}, Env: map[string]string{"CHAIN_STEPS": "- mutate: {}"}}, "HTTP/1.1"))
-		access = min(access, serve(harness.Command{Path: binary(b), Args: []string{"map", "chain"}, Env: map[string]string{"CHAIN_STEPS": accessSteps}}, "@timestamp"))
+		idle = min(idle, serve(harness.Command{Path: absolute(b, os.Args[0])}, usual, "HTTP/1.1"))
+		ours = min(ours, serve(chainOf("- mutate: {}"), usual, "HTTP/1.1"))
+		access = min(access, serve(chainOf(accessSteps), usual, "@timestamp"))
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(microseconds(idle, *events), "idle-µs")
@@ -98,6 +103,9 @@ func BenchmarkSocket(b *testing.B) {
 	b.ReportMetric(microseconds(access, *events), "access-µs")
 	b.ReportMetric(float64(access)/float64(idle), "ratio")
 	b.ReportMetric(float64(access)/float64(ours), "ratio-to-ours")
+	for _, size := range []int{small, large} {
+		b.ReportMetric(microseconds(serve(chainOf(accessSteps), size, "@timestamp"), *events), fmt.Sprintf("batches-of-%d-µs", size))
+	}
 }
 
 func childrenTime(b *testing.B) time.Duration {
