@@ -142,7 +142,7 @@ func rehearse(ctx context.Context, p *pipeline.Pipeline, host node.Host, entry *
 		defer mu.Unlock()
 		name := edge{from: from, to: to}.name()
 		if came[name], total = append(came[name], m), total+1; total > maxMessages {
-			stop(fmt.Errorf("more than %d events went down its edges; does a cycle never end?", maxMessages)) //nolint:staticcheck // it is a question
+			stop(fmt.Errorf("more than %d events went down its edges, as in a cycle without end", maxMessages))
 		}
 	})
 	mu.Lock() // a run that was stopped may not have ended
