@@ -62,6 +62,10 @@ func (p *plugin) step() *yaml.Node {
 		return hash()
 	}
 	p.adaptFilter()
+	p.hideEntries("add_field", "the field", func(name, value string) bool {
+		isWritten := value != "" && !strings.Contains(value, "%{") && !strings.Contains(value, "${")
+		return isWritten && (secretField().MatchString(name) || hasLogin(value))
+	})
 	var options [][]*yaml.Node
 	for _, s := range p.settings(definition) {
 		var value *yaml.Node

@@ -2,10 +2,7 @@ package importer
 
 import (
 	"regexp"
-	"slices"
 	"strings"
-
-	"github.com/numastash/numastash/pkg/logstash"
 )
 
 // adaptOutput sets what has another name or default in Logstash.
@@ -71,14 +68,7 @@ func (p *plugin) httpOutput() {
 	} else if strings.Contains(url, "hook") { // a webhook's address is its password
 		p.hide(*p.take("url"), "API_URL")
 	}
-	if o := p.find("headers"); o != nil {
-		o.Value = o.Value.AsHash()
-		o.Value.Entries = slices.Clone(o.Value.Entries)
-		for i, header := range o.Value.Entries {
-			if secretWords().MatchString(header.Name) {
-				header.At = o.At
-				o.Value.Entries[i].Value = logstash.Value{Text: p.hideBehindReference(option{header, "the header " + header.Name})}
-			}
-		}
-	}
+	p.hideEntries("headers", "the header", func(name, value string) bool {
+		return secretWords().MatchString(name) || authScheme().MatchString(value)
+	})
 }

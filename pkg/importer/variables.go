@@ -28,8 +28,11 @@ const maxVariables = 1000
 var (
 	reference   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{([A-Za-z_.][\w.]*)(:[^}]*)?\}`) })
 	secretWords = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)passw|passphrase|pass$|pwd|secret|token|authoriz|auth$|credential|cookie|signature|(api|access|private|_)-?key`)
+		return regexp.MustCompile(`(?i)passw|passphrase|pass$|pwd|secret|token|authoriz|auth$|credential|cookie|signature|(api|access|private|_)-?key|-key$|\b(key|sig|code)=`)
 	})
+	// secretField is narrower, since a log's fields are often about tokens, cookies and signatures.
+	secretField = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(passw(or)?d|secret|token|api[-_]?key)\]?$`) })
+	authScheme  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(basic|bearer|token|api-?key) `) })
 )
 
 // declare adds a variable, or returns the one of that name that is there.
@@ -125,6 +128,21 @@ func (p *plugin) hideBehindReference(o option) string {
 	p.container.require(name, key)
 	p.askForSecret(o.At, key, name, what)
 	return "${" + name + "}"
+}
+
+// hideEntries does that for some of the values in a hash.
+func (p *plugin) hideEntries(name, what string, isSecret func(key, value string) bool) {
+	o := p.find(name)
+	if o == nil {
+		return
+	}
+	o.Value = o.Value.AsHash()
+	o.Value.Entries = slices.Clone(o.Value.Entries)
+	for i, e := range o.Value.Entries {
+		if e.At = o.At; isSecret(e.Name, e.Value.Text) {
+			o.Value.Entries[i].Value = logstash.Value{Text: p.hideBehindReference(option{e, what + " " + e.Name})}
+		}
+	}
 }
 
 func (im *importer) askForSecret(at logstash.Position, key, name, what string) {
