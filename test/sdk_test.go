@@ -70,7 +70,7 @@ func TestOutputsTooLargeForOneReplyFailOneEvent(t *testing.T) {
 	closeAtEnd(t, m)
 	out, _, err := m.Map(t.Context(), nodetest.Messages(`{"n":70}`))
 	check(t, err)
-	if len(out) != 1 || !slices.Contains(out[0].Tags, "_jqfailure") || !strings.Contains(nodetest.Reason(&out[0]), "MiB") {
+	if len(out) != 1 || !slices.Contains(out[0].Tags, "_jqfailure") || !strings.Contains(out[0].Reason(), "MiB") {
 		t.Errorf("got %d outputs, the first with the tags %v", len(out), out[0].Tags)
 	}
 }

@@ -66,7 +66,7 @@ func TestTheMemoryLimitCountsAllOpenWindows(t *testing.T) {
 	var got []string
 	for _, m := range out {
 		name := strings.TrimPrefix(string(m.Payload), `{"message":"`)[:2]
-		if m.Failed() && strings.Contains(nodetest.Reason(&m), "4000 bytes (ECHO_MAX_HELD_BYTES)") {
+		if m.Failed() && strings.Contains(m.Reason(), "4000 bytes (ECHO_MAX_HELD_BYTES)") {
 			name += " failed"
 		}
 		got = append(got, name)

@@ -15,7 +15,6 @@
 package nodetest
 
 import (
-	"encoding/json"
 	"os"
 	"slices"
 	"strings"
@@ -109,7 +108,7 @@ func (c *Case) checkEnvelope(t *testing.T, m *event.Message) {
 	if c.Metadata != "" && string(m.Metadata) != c.Metadata {
 		t.Errorf("metadata is %s, want %s", m.Metadata, c.Metadata)
 	}
-	if reason := Reason(m); !strings.Contains(reason, c.Reason) {
+	if reason := m.Reason(); !strings.Contains(reason, c.Reason) {
 		t.Errorf("the reason is %q, want one with %q", reason, c.Reason)
 	}
 }
@@ -151,11 +150,4 @@ func Payloads(messages []event.Message) []string {
 		payloads[i] = string(messages[i].Payload)
 	}
 	return payloads
-}
-
-// Reason returns a message's [@metadata][error].
-func Reason(m *event.Message) string {
-	var metadata struct{ Error string }
-	_ = json.Unmarshal(m.Metadata, &metadata) // without metadata there is no reason
-	return metadata.Error
 }

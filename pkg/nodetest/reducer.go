@@ -56,8 +56,8 @@ func (c *WindowCase) check(t *testing.T, how string, outputs []event.Message) {
 			if results = append(results, string(m.Payload)); !slices.Equal(m.Tags, c.Tags) {
 				t.Errorf("%s: tags are %q, want %q", how, m.Tags, c.Tags)
 			}
-		} else if failed = append(failed, string(m.Payload)); !strings.Contains(Reason(m), c.Reason) {
-			t.Errorf("%s: the reason is %q, want one with %q", how, Reason(m), c.Reason)
+		} else if failed = append(failed, string(m.Payload)); !strings.Contains(m.Reason(), c.Reason) {
+			t.Errorf("%s: the reason is %q, want one with %q", how, m.Reason(), c.Reason)
 		}
 	}
 	if !slices.Equal(results, c.Out) {

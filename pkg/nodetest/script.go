@@ -40,7 +40,7 @@ func Bench(b *testing.B, mapper *node.Mapper, payload string) {
 	batch := Messages(slices.Repeat([]string{payload}, 100)...)
 	for b.Loop() {
 		if out, _, err := mapper.Map(b.Context(), batch); err != nil || out[0].Failed() {
-			b.Fatal(Reason(&out[0]), err)
+			b.Fatal(out[0].Reason(), err)
 		}
 	}
 	b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(batch)), "ns/event")

@@ -74,7 +74,7 @@ func TestExtensions(t *testing.T) {
 		if c.reason != "" {
 			want = "{" + headerFields + "," + c.want + `,"tags":["_cefparsefailure"]}`
 		}
-		if string(out.Payload) != want || !strings.Contains(nodetest.Reason(&out), c.reason) {
+		if string(out.Payload) != want || !strings.Contains(out.Reason(), c.reason) {
 			t.Errorf("%s\n got %s %s\nwant %s %s", c.in, out.Payload, out.Metadata, want, c.reason)
 		}
 	}
@@ -109,7 +109,7 @@ func TestWhatIsNotOneEventStaysAsItIs(t *testing.T) {
 		"title\r" + header:          "split the lines",
 	} {
 		out := nodetest.Map(t, mapper, in)[0]
-		if want := `{"message":` + string(event.AppendQuoted(nil, in)) + `,"tags":["_cefparsefailure"]}`; string(out.Payload) != want || !strings.Contains(nodetest.Reason(&out), reason) {
+		if want := `{"message":` + string(event.AppendQuoted(nil, in)) + `,"tags":["_cefparsefailure"]}`; string(out.Payload) != want || !strings.Contains(out.Reason(), reason) {
 			t.Errorf("%q gives %s %s", in, out.Payload, out.Metadata)
 		}
 	}
@@ -141,7 +141,7 @@ func FuzzLine(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, mapper := range mappers {
 			out := nodetest.Map(t, mapper, "x"+text)
-			if len(out) != 1 || !json.Valid(out[0].Payload) || strings.HasPrefix(nodetest.Reason(&out[0]), "cef: panic") {
+			if len(out) != 1 || !json.Valid(out[0].Payload) || strings.HasPrefix(out[0].Reason(), "cef: panic") {
 				t.Fatalf("got %q", nodetest.Payloads(out))
 			}
 		}

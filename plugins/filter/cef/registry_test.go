@@ -91,7 +91,7 @@ func TestSchemasFromARegistry(t *testing.T) {
 	} {
 		mapper, registry, _ := withRegistry(t, c.with)
 		out := nodetest.Map(t, mapper, c.in, c.in)[1]
-		if string(out.Payload) != c.want && (!out.Failed() || !strings.Contains(nodetest.Reason(&out), c.want)) {
+		if string(out.Payload) != c.want && (!out.Failed() || !strings.Contains(out.Reason(), c.want)) {
 			t.Errorf("%q gives %s %s, want %s", c.in, out.Payload, out.Metadata, c.want)
 		}
 		if asked := registry.requests.Load(); asked > 1 || (asked == 0) != c.unanswered {
@@ -127,7 +127,7 @@ func TestAWaitEnds(t *testing.T) {
 	}
 	with["CEF_SCHEMA_TIMEOUT"] = "30ms"
 	mapper, _, _ = withRegistry(t, with)
-	if out := nodetest.Map(t, mapper, ports)[0]; !strings.Contains(string(out.Payload), ports) || !strings.Contains(nodetest.Reason(&out), "SCHEMA_TIMEOUT") {
+	if out := nodetest.Map(t, mapper, ports)[0]; !strings.Contains(string(out.Payload), ports) || !strings.Contains(out.Reason(), "SCHEMA_TIMEOUT") {
 		t.Errorf("a timeout gave %s %s", out.Payload, out.Metadata)
 	}
 }

@@ -130,7 +130,7 @@ func TestWithoutAKeyNothingPlainGoesOn(t *testing.T) {
 	}
 	variables["CIPHER_KEY_TIMEOUT"] = "30ms"
 	out := nodetest.Map(t, nodetest.Mapper(t, cipher.Node, variables), "hush")
-	if reason := nodetest.Reason(&out[0]); string(out[0].Payload) != `{"tags":["_cipherfiltererror"]}` || !strings.Contains(reason, "Invalid Key ID") || strings.Contains(reason, "hush") {
+	if reason := out[0].Reason(); string(out[0].Payload) != `{"tags":["_cipherfiltererror"]}` || !strings.Contains(reason, "Invalid Key ID") || strings.Contains(reason, "hush") {
 		t.Errorf("got %s: %s", out[0].Payload, reason)
 	}
 }

@@ -24,8 +24,8 @@ func FuzzPattern(f *testing.F) {
 		mapping, _ := json.Marshal(map[string]string{"message": pattern})
 		host := node.Host{Variables: config.NewVariables(map[string]string{"DISSECT_MAPPING": string(mapping)}, nil)}
 		if mapper, err := host.NewMapper(dissect.Node); err == nil {
-			if out := nodetest.Map(t, mapper, "x"+text); strings.Contains(nodetest.Reason(&out[0]), "panic: ") {
-				t.Fatal(nodetest.Reason(&out[0]))
+			if out := nodetest.Map(t, mapper, "x"+text); strings.Contains(out[0].Reason(), "panic: ") {
+				t.Fatal(out[0].Reason())
 			}
 		}
 		if utf8.ValidString(text) && strings.Contains(text, ": ") {

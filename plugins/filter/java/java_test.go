@@ -50,8 +50,8 @@ outputData = String.format("%s é %.1f ${x}", inputData, 1.5); // the last line`
 		"hang":     "timed out after 2s",
 	} {
 		out := nodetest.Map(t, mapper, payload, "ü")
-		if got := nodetest.Payloads(out); !slices.Equal(got, []string{payload, "ü é 1.5 ${x}"}) || !out[0].Failed() || !strings.Contains(nodetest.Reason(&out[0]), reason) {
-			t.Errorf("got %q, because %q and %q; want the reason %q", got, nodetest.Reason(&out[0]), nodetest.Reason(&out[1]), reason)
+		if got := nodetest.Payloads(out); !slices.Equal(got, []string{payload, "ü é 1.5 ${x}"}) || !out[0].Failed() || !strings.Contains(out[0].Reason(), reason) {
+			t.Errorf("got %q, because %q and %q; want the reason %q", got, out[0].Reason(), out[1].Reason(), reason)
 		}
 	}
 }

@@ -59,8 +59,8 @@ func TestAFailureCostsOneEvent(t *testing.T) {
 				"NUMASTASH_MAX_RECORD_BYTES": "10000", "NUMASTASH_MAX_OUTPUTS": "3",
 			})
 			out := nodetest.Map(t, mapper, `{"bad":1}`, `{}`)
-			if got := nodetest.Payloads(out); !slices.Equal(got, []string{`{"bad":1,"tags":["_javascriptfailure"]}`, `{}`}) || !strings.Contains(nodetest.Reason(&out[0]), reason) {
-				t.Errorf("got %s, because %q", got, nodetest.Reason(&out[0]))
+			if got := nodetest.Payloads(out); !slices.Equal(got, []string{`{"bad":1,"tags":["_javascriptfailure"]}`, `{}`}) || !strings.Contains(out[0].Reason(), reason) {
+				t.Errorf("got %s, because %q", got, out[0].Reason())
 			}
 		})
 	}

@@ -125,7 +125,7 @@ func TestFetchFailsWithoutShowingCredentials(t *testing.T) {
 		`.; "qzqz"`:                             "the options must be an object",
 	} {
 		mapper, log := newMapper(t, "fetch("+arguments+")", "NUMASTASH_MAX_RECORD_BYTES", "1000")
-		reason := nodetest.Reason(&nodetest.Map(t, mapper, strconv.Quote(address))[0])
+		reason := nodetest.Map(t, mapper, strconv.Quote(address))[0].Reason()
 		if !strings.Contains(reason, want) || strings.Contains(reason+log.String(), "qzqz") {
 			t.Errorf("fetch(%s) fails with %q, want %q and no credential", arguments, reason, want)
 		}
@@ -155,7 +155,7 @@ func TestFetchedBytesThatAreNotUTF8(t *testing.T) {
 func TestFetchEndsWithTheTimeout(t *testing.T) {
 	address := serve(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	out := run(t, `try fetch(.) catch "caught"`, strconv.Quote(address), "JQ_TIMEOUT", "30ms")
-	if reason := nodetest.Reason(out); reason != "jq: timed out after 30ms" {
+	if reason := out.Reason(); reason != "jq: timed out after 30ms" {
 		t.Errorf("got %s with the reason %q", out.Payload, reason)
 	}
 }

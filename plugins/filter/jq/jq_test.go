@@ -125,7 +125,7 @@ func TestSecretsReachNoLogOrReason(t *testing.T) {
 			`$secrets | halt_error`, `$secrets | debug | error`, `$secrets.T, error`, `"a" | test($secrets.T + "(")`,
 		} {
 			mapper, log := newMapper(t, expression, "JQ_SECRETS", "T", "T", secret, "JQ_DEBUG", "true")
-			shown := nodetest.Reason(&nodetest.Map(t, mapper, "{}")[0]) + log.String()
+			shown := nodetest.Map(t, mapper, "{}")[0].Reason() + log.String()
 			if strings.Contains(shown, "qzqz") || !strings.Contains(shown, "${T}") {
 				t.Errorf("%s shows %s", expression, shown)
 			}

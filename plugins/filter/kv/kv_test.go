@@ -23,7 +23,7 @@ func FuzzPairs(f *testing.F) {
 	patterns := nodetest.Mapper(f, kv.Node, map[string]string{"KV_FIELD_SPLIT_PATTERN": ", *", "KV_VALUE_SPLIT_PATTERN": "=+", "KV_RECURSIVE": "true", "KV_TRIM_KEY": "é "})
 	f.Fuzz(func(t *testing.T, text, value string) {
 		for _, mapper := range []*node.Mapper{plain, patterns} {
-			if out := nodetest.Map(t, mapper, "x"+text); len(out) != 1 || strings.Contains(nodetest.Reason(&out[0]), "panic: ") {
+			if out := nodetest.Map(t, mapper, "x"+text); len(out) != 1 || strings.Contains(out[0].Reason(), "panic: ") {
 				t.Fatalf("%q gives %v", text, out)
 			}
 		}

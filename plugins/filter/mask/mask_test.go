@@ -54,7 +54,7 @@ func TestNoPlainValueLeavesAChain(t *testing.T) {
 func TestAnEarlierVertexsReasonLosesItsQuotes(t *testing.T) {
 	mapper := nodetest.Mapper(t, mask.Node, map[string]string{"MASK_FIELDS": "{pin: redact}"})
 	out, _, err := mapper.Map(t.Context(), []event.Message{{Payload: []byte(`{"pin":"s3cret"}`), Metadata: []byte(`{"error":"convert: \"s3cret\" is no integer"}`)}})
-	if err != nil || nodetest.Reason(&out[0]) != `convert: "…" is no integer` {
+	if err != nil || out[0].Reason() != `convert: "…" is no integer` {
 		t.Errorf("got %s, %v", out[0].Metadata, err)
 	}
 }

@@ -65,7 +65,7 @@ func TestValues(t *testing.T) {
 		{"BOOL", `"true"`, `{"x":true}`}, {"BYTES", `1.10`, `{"x":"1.10"}`}, {"INT8", `13`, "unlucky"},
 	} {
 		out := nodetest.Map(t, new(standIn).mapper(t, map[string]string{"MODEL_DATATYPES": "{x: " + c[0] + "}"}), `{"a":`+c[1]+`}`)
-		if got := string(out[0].Payload) + nodetest.Reason(&out[0]); !strings.Contains(got, c[2]) {
+		if got := string(out[0].Payload) + out[0].Reason(); !strings.Contains(got, c[2]) {
 			t.Errorf("%s: %s", c, got)
 		}
 	}
@@ -80,7 +80,7 @@ func TestAnOutageTagsNothing(t *testing.T) {
 			for _, failures := range []int32{4, 1, 4} { // before and after the first answer
 				server.failures.Store(failures)
 				if out := nodetest.Map(t, mapper, `{"a":1}`); out[0].Failed() {
-					t.Error(nodetest.Reason(&out[0]))
+					t.Error(out[0].Reason())
 				}
 			}
 			if out := nodetest.Map(t, mapper, `{"a":13}`, `{"a":2}`); !out[0].Failed() || out[1].Failed() {
@@ -92,7 +92,7 @@ func TestAnOutageTagsNothing(t *testing.T) {
 
 func TestTimeout(t *testing.T) {
 	out := nodetest.Map(t, new(standIn).mapper(t, map[string]string{"MODEL_NAME": "other", "MODEL_OUTAGE_TIMEOUT": "100ms"}), `{"a":1}`)
-	if reason := nodetest.Reason(&out[0]); !strings.Contains(reason, "gave up after 100ms") {
+	if reason := out[0].Reason(); !strings.Contains(reason, "gave up after 100ms") {
 		t.Error(reason)
 	}
 }

@@ -76,8 +76,8 @@ func TestAFailureCostsOneEvent(t *testing.T) {
 	} {
 		const next = "print('O\\0\\0\\0\\1' * 50000); os.fork(); outputData = 'served'"
 		out := nodetest.Map(t, mapper, code, next)
-		if got := nodetest.Payloads(out); !slices.Equal(got, []string{code, "served"}) || !out[0].Failed() || !strings.Contains(nodetest.Reason(&out[0]), reason) {
-			t.Errorf("got %q, because %q and %q; want the reason %q", got, nodetest.Reason(&out[0]), nodetest.Reason(&out[1]), reason)
+		if got := nodetest.Payloads(out); !slices.Equal(got, []string{code, "served"}) || !out[0].Failed() || !strings.Contains(out[0].Reason(), reason) {
+			t.Errorf("got %q, because %q and %q; want the reason %q", got, out[0].Reason(), out[1].Reason(), reason)
 		}
 	}
 }

@@ -42,7 +42,7 @@ func TestStatements(t *testing.T) {
 		} {
 			out := nodetest.Map(t, mapper(t, db, c.statement), c.in+"}")
 			if got := string(out[0].Payload); got != c.in+c.added+"}" {
-				t.Errorf("%s gives %s %s", c.statement, got, nodetest.Reason(&out[0]))
+				t.Errorf("%s gives %s %s", c.statement, got, out[0].Reason())
 			}
 		}
 	})

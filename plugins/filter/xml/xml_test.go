@@ -24,7 +24,7 @@ func TestADeclaredEncoding(t *testing.T) {
 func TestASlowXPathGivesNoPartOfItsResult(t *testing.T) {
 	mapper := nodetest.Mapper(t, xml.Node, map[string]string{"XML_XPATH": `{"//a": found}`, "XML_TIMEOUT": "1ns"})
 	out := nodetest.Map(t, mapper, "<r>"+strings.Repeat("<a/>", 5000)+"</r>")[0]
-	if strings.Contains(string(out.Payload), "found") || !strings.Contains(nodetest.Reason(&out), "TIMEOUT") {
+	if strings.Contains(string(out.Payload), "found") || !strings.Contains(out.Reason(), "TIMEOUT") {
 		t.Errorf("got %.40s %s", out.Payload, out.Metadata)
 	}
 }
@@ -54,7 +54,7 @@ func BenchmarkXML(b *testing.B) {
 			b.SetBytes(int64(len(order)))
 			for b.Loop() {
 				if out := nodetest.Map(b, mapper, order); out[0].Failed() {
-					b.Fatal(nodetest.Reason(&out[0]))
+					b.Fatal(out[0].Reason())
 				}
 			}
 		})
