@@ -19,7 +19,7 @@ import (
 type Batch struct {
 	Messages  []event.Message
 	Partition int32
-	// Ack says that every message has been stored, or dropped on purpose.
+	// Ack says that every message has been stored, or dropped on purpose. An empty batch has one too.
 	Ack func()
 	// End is set in a batch without messages. A reader that withholds acknowledgements gets no [io.EOF], but this.
 	End End
@@ -117,6 +117,9 @@ func (f *Feed) read() error {
 		defer catchPanic(&err)
 		return f.source.Read(f.stopped, f.output)
 	}()
+	if _, isPanic := errors.AsType[*panicked](err); isPanic {
+		f.output.warn("the source has a bug", err) // with its stack
+	}
 	_ = f.output.flush(nil) // it fails only when nobody reads any more
 	if f.stopped.Err() != nil && errors.Is(err, context.Canceled) {
 		return nil
@@ -149,9 +152,9 @@ func (f *Feed) Read(ctx context.Context, count int, timeout time.Duration) (Batc
 	if len(f.unread) == 0 {
 		f.current = nil
 		if err := f.await(ctx, timeout); err != nil || f.current == nil {
-			return Batch{}, err
+			return Batch{Ack: func() {}}, err
 		} else if len(f.unread) == 0 {
-			return Batch{End: f.current.end}, nil
+			return Batch{Ack: func() {}, End: f.current.end}, nil
 		}
 	}
 	c, n := f.current, min(count, len(f.unread))

@@ -45,9 +45,8 @@ func (s *Source) Take(count int, within time.Duration) (messages []event.Message
 		if err != nil {
 			return messages, err
 		}
-		if messages = append(messages, batch.Messages...); len(batch.Messages) > 0 {
-			batch.Ack()
-		}
+		messages = append(messages, batch.Messages...)
+		batch.Ack()
 	}
 	return messages, nil
 }
