@@ -150,11 +150,8 @@ func (f *Feed) push(c *chunk) error {
 func (f *Feed) Read(ctx context.Context, count int, timeout time.Duration) (Batch, error) {
 	f.start.Do(func() { go f.run() })
 	if len(f.unread) == 0 {
-		f.current = nil
-		if err := f.await(ctx, timeout); err != nil || f.current == nil {
-			return Batch{Ack: func() {}}, err
-		} else if len(f.unread) == 0 {
-			return Batch{Ack: func() {}, End: f.current.end}, nil
+		if end, err := f.await(ctx, timeout); len(f.unread) == 0 {
+			return Batch{Ack: func() {}, End: end}, err
 		}
 	}
 	c, n := f.current, min(count, len(f.unread))
@@ -166,7 +163,7 @@ func (f *Feed) Read(ctx context.Context, count int, timeout time.Duration) (Batc
 	return batch, nil
 }
 
-func (f *Feed) await(ctx context.Context, timeout time.Duration) error {
+func (f *Feed) await(ctx context.Context, timeout time.Duration) (End, error) {
 	var expired <-chan time.Time
 	if len(f.chunks) == 0 {
 		expired = time.After(timeout)
@@ -175,14 +172,14 @@ func (f *Feed) await(ctx context.Context, timeout time.Duration) error {
 	case c, open := <-f.chunks:
 		if !open {
 			f.told.Store(true)
-			return cmp.Or(f.err, io.EOF)
+			return 0, cmp.Or(f.err, io.EOF)
 		}
 		f.current, f.unread, c.messages = c, c.messages, nil
-		return nil
+		return c.end, nil
 	case <-expired:
-		return nil
+		return 0, nil
 	case <-ctx.Done():
-		return ctx.Err()
+		return 0, ctx.Err()
 	}
 }
 
