@@ -4,7 +4,10 @@ TARGET ?= static
 IMAGE ?= numastash:$(subst static,latest,$(TARGET))
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test test-services test-faults lint bench docs image
+# The real servers that CI tests against. Each has a file in .ci/servers.
+SERVICES = minio,postgres,mariadb,mosquitto
+
+.PHONY: build test install-services test-services test-faults lint bench docs image
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X github.com/numastash/numastash/pkg/cli.version=$(VERSION)' -o bin/numastash ./cmd/numastash
@@ -14,12 +17,15 @@ test:
 	CRD_DIR='$(abspath $(CRD_DIR))' go test ./...
 	@for lacking in $$(.ci/interpreters); do echo "SKIPPED: the tests that need $$lacking, which is not installed"; done
 
+install-services:
+	.ci/services --install $(SERVICES)
+
 # The same suites against real servers, which .ci/services starts. TEST_KAFKA_BROKERS names a real Kafka.
 test-services:
-	.ci/services go test -count=1 ./pkg/state ./pkg/database/... ./plugins/source/s3 ./plugins/source/jdbc ./plugins/filter/sql ./plugins/sink/jdbc ./plugins/sink/s3 ./test -skip 'TestRun|TestCommands|InTheDocs|RocketMQ|HBase|APISink'
+	.ci/services $(SERVICES) go test -count=1 ./pkg/state ./pkg/database/... ./plugins/source/s3 ./plugins/source/jdbc ./plugins/filter/sql ./plugins/sink/jdbc ./plugins/sink/s3 ./test -skip 'TestRun|TestCommands|InTheDocs|RocketMQ|HBase|APISink'
 
 test-faults:
-	.ci/services go test -count=1 -timeout 30m -v ./test -run NothingIsLost -fault.events 100000
+	.ci/services $(SERVICES) go test -count=1 -timeout 30m -v ./test -run NothingIsLost -fault.events 100000
 
 lint:
 	go vet ./...
