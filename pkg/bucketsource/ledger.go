@@ -32,6 +32,8 @@ const (
 	stored            // all of it is acknowledged
 	deleting          // the same, and in the deleter's hands
 	damaged           // the same, but some of it could not be read
+	refused           // unread, and the log has said why
+	archived          // unread, and an event has said why
 )
 
 type standing struct {
@@ -58,9 +60,10 @@ type span struct {
 // saved is the ledger in a checkpoint. The ids are eight bytes each, big-endian and sorted.
 type saved struct {
 	span
-	Partial map[objectID]codec.Position `json:"partial,omitempty"`
-	Damaged []byte                      `json:"damaged,omitempty"`
-	Stored  []byte                      `json:"stored,omitempty"`
+	Partial  map[objectID]codec.Position `json:"partial,omitempty"`
+	Damaged  []byte                      `json:"damaged,omitempty"`
+	Archived []byte                      `json:"archived,omitempty"`
+	Stored   []byte                      `json:"stored,omitempty"`
 }
 
 func newLedger() *ledger {
@@ -101,7 +104,8 @@ func (l *ledger) advance(id objectID, from, to progress) bool {
 	if l.objects[id].progress != from {
 		return false
 	}
-	if l.objects[id] = (standing{to, l.listing}); to != sent {
+	l.objects[id] = standing{to, l.listing}
+	if to != sent && to != refused && to != archived {
 		delete(l.partial, id)
 	}
 	return true
@@ -116,7 +120,7 @@ func (l *ledger) positionIn(id objectID) codec.Position {
 func (l *ledger) acknowledged(id objectID, upTo codec.Position) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.objects[id].progress == sent {
+	if progress := l.objects[id].progress; progress == sent || progress == refused {
 		l.partial[id] = upTo
 	}
 }
@@ -143,6 +147,8 @@ func (l *ledger) marshal() (json.RawMessage, error) {
 			s.Stored = binary.BigEndian.AppendUint64(s.Stored, uint64(id))
 		case damaged:
 			s.Damaged = binary.BigEndian.AppendUint64(s.Damaged, uint64(id))
+		case archived:
+			s.Archived = binary.BigEndian.AppendUint64(s.Archived, uint64(id))
 		}
 	}
 	return json.Marshal(s)
@@ -150,14 +156,14 @@ func (l *ledger) marshal() (json.RawMessage, error) {
 
 func (l *ledger) restore(data json.RawMessage) error {
 	var s saved
-	if err := json.Unmarshal(data, &s); err != nil || len(s.Stored)%8 != 0 || len(s.Damaged)%8 != 0 {
+	if err := json.Unmarshal(data, &s); err != nil || len(s.Stored)%8 != 0 || len(s.Damaged)%8 != 0 || len(s.Archived)%8 != 0 {
 		return fmt.Errorf("%w: it holds no list of objects", state.ErrDamaged)
 	}
 	l.span = s.span
 	for id, position := range s.Partial {
 		l.objects[id], l.partial[id] = standing{}, position
 	}
-	for progress, ids := range map[progress][]byte{stored: s.Stored, damaged: s.Damaged} {
+	for progress, ids := range map[progress][]byte{stored: s.Stored, damaged: s.Damaged, archived: s.Archived} {
 		for id := range slices.Chunk(ids, 8) {
 			l.objects[objectID(binary.BigEndian.Uint64(id))] = standing{progress: progress}
 		}

@@ -35,6 +35,7 @@ func (s *source) newSelection(execution node.Execution) (selection, error) {
 type entry struct {
 	key, etag      string
 	size, modified int64
+	was            progress // unread, refused or archived
 }
 
 func (e entry) id() objectID {
@@ -48,14 +49,19 @@ func (e entry) object() objectstore.Object {
 // Of more unread objects, a listing keeps the oldest so many. The bucket is then listed again.
 const maxEntries = 100_000
 
-// listing is the unread objects, oldest first.
+// A stream asks about so many of the archived objects at each listing, in turn, whether they have been restored.
+const archivedPerListing = 1000
+
+// listing is the unread objects, oldest first. Those that have failed before come last.
 type listing struct {
 	entries  []entry
 	complete bool
 }
 
 func (l *listing) order() {
-	slices.SortFunc(l.entries, func(a, b entry) int { return cmp.Or(cmp.Compare(a.modified, b.modified), cmp.Compare(a.key, b.key)) })
+	slices.SortFunc(l.entries, func(a, b entry) int {
+		return cmp.Or(cmp.Compare(a.was, b.was), cmp.Compare(a.modified, b.modified), cmp.Compare(a.key, b.key))
+	})
 	if len(l.entries) > maxEntries {
 		l.entries, l.complete = slices.Delete(l.entries, maxEntries, len(l.entries)), false
 	}
@@ -80,16 +86,25 @@ func (r *reader) prefixes(now time.Time) []string {
 func (r *reader) list(ctx context.Context, now time.Time) (listing, error) {
 	l := listing{complete: true}
 	r.ledger.beginListing()
+	var cold []entry
+	archivedCount, turns := 0, uint64(1+r.archivedCount/archivedPerListing)
+	r.turn++
 	visit := func(object objectstore.Object) {
-		e := entry{object.Key, object.ETag, object.Size, object.Modified.UnixNano()}
+		e := entry{key: object.Key, etag: object.ETag, size: object.Size, modified: object.Modified.UnixNano()}
 		// The ledger hears of excluded objects too, so that a filter which is put back repeats nothing.
-		switch progress := r.ledger.listed(e.id()); {
+		e.was = r.ledger.listed(e.id())
+		switch {
 		case !r.wants(object):
-		case progress == unread:
+		case e.was == unread || e.was == refused:
 			if l.entries = append(l.entries, e); len(l.entries) > maxEntries+maxEntries/2 {
 				l.order()
 			}
-		case progress == stored:
+		case e.was == archived:
+			archivedCount++
+			if !r.out.Streams() || uint64(e.id())%turns == r.turn%turns {
+				cold = append(cold, e)
+			}
+		case e.was == stored:
 			r.deleter.add(e)
 		}
 	}
@@ -99,7 +114,11 @@ func (r *reader) list(ctx context.Context, now time.Time) (listing, error) {
 		}
 	}
 	r.ledger.forgetUnlisted()
+	r.archivedCount = archivedCount
 	l.order()
+	if l.complete {
+		l.entries = append(l.entries, cold...)
+	}
 	return l, nil
 }
 

@@ -41,7 +41,7 @@ func (r *reader) fetchAhead(ctx context.Context, entries []entry) <-chan *fetche
 // fetch leaves errors to the ordinary read, which will meet them again.
 func (f *fetched) fetch(ctx context.Context, bucket *objectstore.Bucket) {
 	defer close(f.ready)
-	if f.size > maxFetchedBytes {
+	if f.size > maxFetchedBytes || f.was != unread {
 		return
 	}
 	body, described, err := bucket.Get(ctx, f.object(), 0, -1)

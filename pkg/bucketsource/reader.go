@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"maps"
@@ -23,9 +22,13 @@ import (
 type reader struct {
 	*source
 	selection
-	out      *node.Output
-	deleter  *deleter // nil unless objects are deleted
-	relisted bool
+	out     *node.Output
+	deleter *deleter // nil unless objects are deleted
+	// replaced is the keys whose download, in the last pass, was not what had been listed.
+	replaced map[string]bool
+	// archivedCount is of the last listing, and turn says which of them to ask about.
+	archivedCount int
+	turn          uint64
 }
 
 // pass lists the bucket and reads what is new. It reports whether that was all.
@@ -40,25 +43,39 @@ func (r *reader) pass(ctx context.Context) (complete bool, err error) {
 	}
 	ctx, stopFetching := context.WithCancel(ctx)
 	defer stopFetching()
-	var denied denials
+	var failed unreadable
+	replaced, failedAgain := map[string]bool{}, 0
 	for next := range r.fetchAhead(ctx, found.entries) {
-		switch err := r.readObject(ctx, next); {
-		case errors.Is(err, objectstore.ErrReplaced):
-			// A stream finds the new object next time. A batch looks once more.
-			found.complete = found.complete && (r.out.Streams() || r.relisted)
-			r.relisted = true
-		case errors.Is(err, objectstore.ErrDenied):
-			denied.add(next.key, err)
-		case err != nil:
+		err := r.readObject(ctx, next)
+		if errors.Is(err, objectstore.ErrReplaced) {
+			replaced[next.key] = true
+			if !r.replaced[next.key] { // a stream finds the new object next time, and a batch looks once more
+				found.complete = found.complete && r.out.Streams()
+				continue
+			}
+			r.ledger.advance(next.id(), unread, refused)
+			err = setAside{errETagDiffers}
+		}
+		if err == nil {
+			continue
+		}
+		if _, ok := errors.AsType[setAside](err); !ok {
 			return false, err
 		}
-	}
-	if denied.count > 0 && ctx.Err() == nil {
-		if !r.out.Streams() {
-			return false, &denied
+		failed.add(next.key, err)
+		if next.was == refused {
+			failedAgain++
+		} else {
+			r.log.Warn("an object cannot be read, and the others go on", "key", next.key, "reason", err)
 		}
-		r.log.Warn("trying again at the next listing", "reason", denied.Error())
-		return true, nil
+	}
+	r.replaced = replaced
+	hasMore := !found.complete && failedAgain < len(found.entries)
+	if failed.count > 0 && !hasMore && ctx.Err() == nil {
+		return true, &failed
+	}
+	if len(replaced) > 0 { // their dates are not finished
+		return found.complete, ctx.Err()
 	}
 	if ctx.Err() != nil || !found.complete || !slices.ContainsFunc(r.Prefix, prefix.hasDate) {
 		return found.complete, ctx.Err()
@@ -67,28 +84,31 @@ func (r *reader) pass(ctx context.Context) (complete bool, err error) {
 	return true, r.out.AfterAck(func() { r.ledger.finish(r.start, now.Truncate(time.Hour)) })
 }
 
-// denials are the objects that may be listed but not read. They stay unread, and hold up no others.
-type denials struct {
-	count int
-	first error
-}
-
-func (d *denials) add(key string, err error) {
-	if d.count++; d.first == nil {
-		d.first = fmt.Errorf("%s: %w", key, err)
-	}
-}
-
-func (d *denials) Error() string {
-	return fmt.Sprintf("%d of the objects cannot be read; the first is %v", d.count, d.first)
+// readAll reads until a listing holds nothing new. A batch then waits for the objects whose failure may pass.
+func (r *reader) readAll(ctx context.Context) error {
+	return r.out.Retry(ctx, func() (err error) {
+		for complete := false; !complete && err == nil; {
+			complete, err = r.pass(ctx)
+		}
+		failed, isOfObjects := errors.AsType[*unreadable](err)
+		switch {
+		case isOfObjects && r.out.Streams():
+			r.log.Warn("trying again at the next listing", "reason", err)
+			return nil
+		case err == nil || isOfObjects && failed.mayPass:
+			return err
+		}
+		return retry.Permanent(err)
+	})
 }
 
 func (r *reader) readObject(ctx context.Context, next *fetched) error {
 	id := next.id()
-	r.ledger.advance(id, unread, sent)
+	r.ledger.advance(id, next.was, sent)
 	input := node.Input{Name: r.bucket.Address(next.key), Acked: func(upTo codec.Position) { r.ledger.acknowledged(id, upTo) }}
 	input.RecordsUnder, input.TimeField = r.layout.RecordsUnder, r.layout.TimeField
 	input.From, input.Metadata = r.ledger.positionIn(id), r.metadata(next.object())
+	failures := 0
 	err := r.out.Retry(ctx, func() error {
 		body, object, err := r.open(ctx, next, input.From.Restart)
 		if err == nil {
@@ -96,23 +116,38 @@ func (r *reader) readObject(ctx context.Context, next *fetched) error {
 			input.From, err = r.out.Decode(ctx, input)
 			_ = body.Close() // all that is wanted of it has been read
 		}
-		for _, ofThisObject := range []error{fs.ErrNotExist, objectstore.ErrReplaced, objectstore.ErrArchived, objectstore.ErrDenied} {
+		for _, ofThisObject := range []error{fs.ErrNotExist, objectstore.ErrReplaced, objectstore.ErrArchived} {
 			if errors.Is(err, ofThisObject) {
 				return retry.Permanent(err)
 			}
 		}
+		failures++
+		if r.isOfThisObject(ctx, err, failures) {
+			return retry.Permanent(err)
+		}
 		return err
 	})
 	outcome := map[bool]progress{false: stored, true: damaged}[input.From.Damaged]
-	switch isGone := errors.Is(err, fs.ErrNotExist) || errors.Is(err, objectstore.ErrReplaced); {
+	isGone := errors.Is(err, fs.ErrNotExist) || errors.Is(err, objectstore.ErrReplaced)
+	switch {
+	case errors.Is(err, objectstore.ErrArchived) && next.was == archived:
+		r.ledger.advance(id, sent, archived)
+		return nil
 	case errors.Is(err, objectstore.ErrArchived):
-		outcome, err = damaged, r.out.Fail(input, err)
-	case errors.Is(err, fs.ErrNotExist) && input.From.Offset > 0:
-		outcome, err = unread, r.out.Fail(input, errors.New("the object was deleted before all of it was read"))
-	case isGone || errors.Is(err, objectstore.ErrDenied):
-		if r.ledger.advance(id, sent, unread); errors.Is(err, fs.ErrNotExist) {
+		outcome, err = archived, r.out.Fail(input, err)
+	case isGone:
+		r.ledger.advance(id, sent, unread)
+		if input.From.Offset > 0 {
+			if err := r.out.Fail(input, errors.New("the object was deleted or replaced before all of it was read")); err != nil {
+				return err
+			}
+		}
+		if errors.Is(err, fs.ErrNotExist) {
 			return nil
 		}
+	case errors.Is(err, objectstore.ErrRefused) && retry.IsPermanent(err):
+		r.ledger.advance(id, sent, refused)
+		return setAside{errors.Unwrap(err)}
 	}
 	if err != nil {
 		return err

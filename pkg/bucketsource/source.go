@@ -131,14 +131,11 @@ func (s *source) Read(ctx context.Context, out *node.Output) (err error) {
 		}()
 	}
 	for {
-		complete, err := r.pass(ctx)
-		if err != nil || complete && !out.Streams() {
+		if err := r.readAll(ctx); err != nil || !out.Streams() {
 			return err
 		}
-		if complete {
-			if err := retry.Sleep(ctx, s.Interval); err != nil {
-				return err
-			}
+		if err := retry.Sleep(ctx, s.Interval); err != nil {
+			return err
 		}
 	}
 }

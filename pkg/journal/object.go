@@ -32,6 +32,11 @@ type Object struct {
 	alarm       *time.Timer
 }
 
+// Bytes is the size of its events.
+func (o *Object) Bytes() int {
+	return o.bytes
+}
+
 // Read hands over whole events, in order. It hands over none if another replica has uploaded them all.
 func (o *Object) Read(ctx context.Context, take func(events []byte) error) error {
 	read := func(p piece) ([]byte, error) { return p.read(ctx, o.journal.options.Store) }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net/http"
 	"strings"
 	"time"
 
@@ -81,27 +82,52 @@ func (b *Bucket) Get(ctx context.Context, object Object, offset, length int64) (
 		options.Set("Range", fmt.Sprintf("bytes=%d-", offset))
 	}
 	body, info, header, err := b.core.GetObject(ctx, b.name, object.Key, options)
-	if minio.ToErrorResponse(err).Code == "InvalidRange" { // the offset is the end
-		return io.NopCloser(bytes.NewReader(nil)), object, nil
-	} else if err != nil {
+	if minio.ToErrorResponse(err).Code == "InvalidRange" {
+		if object.Size == 0 || offset == object.Size { // the offset is the end
+			return io.NopCloser(bytes.NewReader(nil)), object, nil
+		}
+		// A server that inflates the object sends more than it stores.
+		body, info, header, err = b.core.GetObject(ctx, b.name, object.Key, minio.GetObjectOptions{})
+	}
+	if err != nil {
 		return nil, object, b.explain(err)
 	}
 	got := objectOf(&info)
+	checked := &checkedBody{ReadCloser: body, bucket: b, left: got.Size}
+	sentRange := header.Get("Content-Range")
+	isTranscoded := strings.HasPrefix(got.ETag, weakPrefix)
+	if got.Size < 0 && length < 0 && object.Size > 0 && !isTranscoded {
+		checked.left = object.Size
+		if sentRange != "" {
+			checked.left -= offset
+		}
+	}
 	// Not every server obeys those headers.
-	if object.ETag != "" && got.ETag != object.ETag {
+	switch {
+	case object.ETag != "" && !sameETag(got.ETag, object.ETag):
 		err = ErrReplaced
-	} else if offset > 0 && !strings.HasPrefix(header.Get("Content-Range"), fmt.Sprintf("bytes %d-", offset)) {
-		err = fmt.Errorf("%s: the server does not send the range that was asked for", b.endpoint)
+	case offset == 0 || strings.HasPrefix(sentRange, fmt.Sprintf("bytes %d-", offset)):
+	case sentRange == "" && length < 0:
+		_, err = io.CopyN(io.Discard, checked, offset)
+	default:
+		err = refused{fmt.Errorf("%s: the server does not send the range that was asked for", b.endpoint)}
+	}
+	if errors.Is(err, io.EOF) {
+		err = refused{fmt.Errorf("%s: the object is shorter than what was read of it before", b.endpoint)}
 	}
 	if err != nil {
 		_ = body.Close() // nothing of it is wanted
 		return nil, got, err
 	}
-	left := got.Size
-	if got.Size = cmp.Or(object.Size, got.Size); left < 0 && length < 0 && object.Size > 0 {
-		left = object.Size - offset
-	}
-	return &checkedBody{ReadCloser: body, bucket: b, left: left}, got, nil
+	got.ETag, got.Size = cmp.Or(object.ETag, got.ETag), cmp.Or(object.Size, got.Size)
+	return checked, got, nil
+}
+
+// weakPrefix marks the ETag of an object that the server has transcoded, as by inflating it.
+const weakPrefix = `W/"`
+
+func sameETag(a, b string) bool {
+	return strings.EqualFold(strings.TrimPrefix(a, weakPrefix), strings.TrimPrefix(b, weakPrefix))
 }
 
 type checkedBody struct {
@@ -124,9 +150,10 @@ func (c *checkedBody) Read(p []byte) (int, error) {
 	return n, c.bucket.explain(err)
 }
 
-// Delete removes a key. If the object has an ETag, the key must still hold that one. S3 has no
-// condition for that, so it is checked just before. No version is named: that would uncover the one before.
+// Delete removes a key. If the object has an ETag, the key must still hold that one. Not every server heeds
+// that condition, so it is also checked just before. No version is named: that would uncover the one before.
 func (b *Bucket) Delete(ctx context.Context, object Object) error {
+	conditional := ctx
 	if object.ETag != "" {
 		current, err := b.Stat(ctx, object.Key)
 		switch {
@@ -134,12 +161,18 @@ func (b *Bucket) Delete(ctx context.Context, object Object) error {
 			return nil
 		case err != nil:
 			return err
-		case current.ETag != object.ETag:
+		case !sameETag(current.ETag, object.ETag):
 			return ErrReplaced
 		}
+		conditional = context.WithValue(ctx, ifMatch{}, `"`+object.ETag+`"`)
 	}
-	if err := b.explain(b.core.RemoveObject(ctx, b.name, object.Key, minio.RemoveObjectOptions{})); !errors.Is(err, fs.ErrNotExist) {
-		return err
+	err := b.core.RemoveObject(conditional, b.name, object.Key, minio.RemoveObjectOptions{})
+	if object.ETag != "" && minio.ToErrorResponse(err).StatusCode == http.StatusNotImplemented {
+		err = b.core.RemoveObject(ctx, b.name, object.Key, minio.RemoveObjectOptions{})
 	}
-	return nil
+	err = b.explain(err)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/encrypt"
 	"github.com/minio/minio-go/v7/pkg/s3utils"
 
 	"github.com/numastash/numastash/pkg/config"
@@ -32,11 +33,12 @@ type Connection struct {
 
 // Bucket is safe for concurrent use. It tries each call once, unless retry_limit says otherwise.
 type Bucket struct {
-	name      string
-	endpoint  string
-	core      minio.Core
-	extra     additional
-	anonymous bool
+	name       string
+	endpoint   string
+	core       minio.Core
+	extra      additional
+	anonymous  bool
+	encryption encrypt.ServerSide // nil for the bucket's default
 }
 
 // Open checks the settings and returns a bucket. It connects to nothing yet.

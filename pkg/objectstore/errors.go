@@ -22,9 +22,13 @@ var (
 	ErrReplaced = errors.New("the object has been replaced")
 	// ErrArchived says that an object must be restored before it can be read.
 	ErrArchived = errors.New("the object is archived")
-	// ErrDenied says that the credentials are good, but not for this.
-	ErrDenied = errors.New("denied")
+	// ErrRefused says that the server has answered with an error that may be of one key alone.
+	ErrRefused = errors.New("the request is refused")
 )
+
+type refused struct{ error }
+
+func (r refused) Unwrap() []error { return []error{r.error, ErrRefused} }
 
 // explain gives each cause one message, which is the same every time and holds nothing of the request.
 func (b *Bucket) explain(err error) error {
@@ -64,10 +68,10 @@ func (b *Bucket) explain(err error) error {
 	}
 	if reply.StatusCode == http.StatusForbidden || reply.StatusCode == http.StatusUnauthorized {
 		hint := map[bool]string{true: ", and no credentials are set"}[b.anonymous]
-		return retry.Misconfigured(fmt.Errorf("%s: access to the bucket %s is %w (%s)%s", b.endpoint, b.name, ErrDenied, reply.Code, hint))
+		return refused{wrong("access to the bucket %s is denied (%s)%s", b.name, reply.Code, hint)}
 	}
 	if reply.StatusCode/100 == 3 || reply.StatusCode == http.StatusBadRequest && reply.Code != "RequestTimeout" && reply.Code != "IncompleteBody" {
-		return wrong("%s: %.200s", reply.Code, reply.Message)
+		return refused{wrong("%s: %.200s", reply.Code, reply.Message)}
 	}
-	return fmt.Errorf("%s: %s: %.200s", b.endpoint, reply.Code, reply.Message)
+	return refused{fmt.Errorf("%s: %s: %.200s", b.endpoint, reply.Code, reply.Message)}
 }

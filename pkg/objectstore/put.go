@@ -19,11 +19,13 @@ type PutOptions struct {
 	ContentType, StorageClass, ACL string
 	// IfAbsent makes a key that is taken an error, [fs.ErrExist].
 	IfAbsent bool
+	// ExpectedBytes is about how large an [Upload] will be. It matters from 40 GiB on.
+	ExpectedBytes int
 }
 
 func (b *Bucket) putOptions(o PutOptions) minio.PutObjectOptions {
 	options := minio.PutObjectOptions{
-		ContentType: o.ContentType, StorageClass: o.StorageClass,
+		ContentType: o.ContentType, StorageClass: o.StorageClass, ServerSideEncryption: b.encryption,
 		SendContentMd5: true, DisableMultipart: true, DisableContentSha256: b.extra.unsignedPayload,
 	}
 	if o.ACL != "" {
@@ -70,9 +72,9 @@ func (b *Bucket) NewUpload(ctx context.Context, key string, o PutOptions) *Uploa
 	return &Upload{ctx: ctx, bucket: b, key: key, options: o}
 }
 
-// partBytes grows, since an object has at most 10,000 parts.
+// partBytes is the same for all parts, as Cloudflare's R2 demands. Of the 10,000 that an object may have, half are spare.
 func (u *Upload) partBytes() int {
-	return 8 << 20 << min(len(u.parts)/1500, 6)
+	return max(8<<20, u.options.ExpectedBytes/5000)
 }
 
 func (u *Upload) Write(data []byte) (int, error) {

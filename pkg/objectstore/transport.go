@@ -25,7 +25,14 @@ type watchful struct {
 
 const maxRedirects = 3
 
+// ifMatch is a context's key for that header, which minio-go cannot put on a DELETE. It needs no signature.
+type ifMatch struct{}
+
 func (w *watchful) RoundTrip(request *http.Request) (*http.Response, error) {
+	if etag, ok := request.Context().Value(ifMatch{}).(string); ok && request.Method == http.MethodDelete {
+		request = request.Clone(request.Context())
+		request.Header.Set("If-Match", etag)
+	}
 	if request.Body != nil && request.GetBody == nil && w.wasRedirected.Load() {
 		body, err := io.ReadAll(request.Body)
 		if err = cmp.Or(err, request.Body.Close()); err != nil {

@@ -47,6 +47,7 @@ type Settings struct {
 	Interval time.Duration `default:"5s" desc:"How often a source saves its checkpoint. It does so at its end too."`
 	Reset    string        `desc:"Each new value makes a source drop its checkpoint, once, and start from the beginning."`
 	objectstore.Connection
+	objectstore.Encryption
 }
 
 // Open returns a folder of the store, or nil if there is none. It connects to nothing yet.
@@ -61,6 +62,9 @@ func (s *Settings) Open(variables *config.Variables, folder string) (Store, erro
 		return directory(filepath.Join(address.Path, folder)), nil
 	case address.Scheme == "s3" && objectstore.IsBucketName(address.Host):
 		bucket, err := s.Connection.Open(address.Host, variables)
+		if err == nil {
+			err = bucket.Encrypt(s.Encryption)
+		}
 		if err != nil {
 			return nil, err
 		}

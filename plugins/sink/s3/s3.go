@@ -58,6 +58,9 @@ type sink struct {
 
 func build(s amazonSettings, setup *node.Setup) (node.Sink, error) {
 	bucket, bucketErr := s.Open(s.Bucket, setup.Variables())
+	if bucketErr == nil {
+		bucketErr = bucket.Encrypt(s.Encryption)
+	}
 	var store state.Store
 	if bucketErr == nil && s.Codec != "whole" {
 		store = setup.StateFor(bucket.String())
@@ -133,7 +136,7 @@ func (s *sink) uploadNow(ctx context.Context, batch *journal.Batch, delivery *no
 	for _, group := range batch.Groups {
 		if err == nil {
 			var doubtful string
-			doubtful, err = s.uploader.upload(ctx, group.Prefix, s.format, func(take func([]byte) error) error { return take(group.Data) })
+			doubtful, err = s.uploader.upload(ctx, group.Prefix, s.format, len(group.Data), func(take func([]byte) error) error { return take(group.Data) })
 			if arrived, _ := s.uploader.hasArrived(ctx, doubtful); arrived { // if in doubt, the events come again
 				err = nil
 			}

@@ -27,6 +27,7 @@ import (
 	"github.com/numastash/numastash/pkg/nodetest"
 	"github.com/numastash/numastash/pkg/testserver"
 	"github.com/numastash/numastash/plugins/sink/s3"
+	source "github.com/numastash/numastash/plugins/source/s3"
 )
 
 // hostOf takes options as NAME=value, with " & " between them. Those that start with STATE_ get no prefix.
@@ -271,6 +272,55 @@ func TestHeaders(t *testing.T) {
 	store(t, start(t, server, "STORAGE_CLASS=REDUCED_REDUNDANCY & CANNED_ACL=private & SIGNATURE_VERSION=v2 & ENCODING=gzip"), "a")
 	if _, found := seen.Load("REDUCED_REDUNDANCY private application/gzip AWS "); !found {
 		t.Error("no request had those headers")
+	}
+}
+
+// The bucket's policy is played by the test. A real MinIO also encrypts, and the source must then read the object.
+func TestBucketThatDemandsEncryption(t *testing.T) {
+	for options, want := range map[string]string{
+		"SERVER_SIDE_ENCRYPTION=true & SERVER_SIDE_ENCRYPTION_ALGORITHM=AES256": "AES256",
+		"SERVER_SIDE_ENCRYPTION=true":                                           "AES256",
+		"SERVER_SIDE_ENCRYPTION=true & SSEKMS_KEY_ID=test-key":                  "aws:kms test-key",
+	} {
+		server := testserver.NewS3(t)
+		server.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+			asked := strings.TrimSpace(r.Header.Get("X-Amz-Server-Side-Encryption") + " " + r.Header.Get("X-Amz-Server-Side-Encryption-Aws-Kms-Key-Id"))
+			startsObject := r.URL.Query().Has("uploads") || r.Method == http.MethodPut && !r.URL.Query().Has("uploadId")
+			isDenied := startsObject && asked != want
+			if isDenied {
+				testserver.Refuse(w, http.StatusForbidden, "AccessDenied")
+			}
+			return isDenied
+		})
+		options += " & STATE_" + strings.ReplaceAll(options, " & ", " & STATE_") + " & STATE_URL=s3://" + server.Bucket + "/state & PREFIX=out & CODEC=line & SIZE_FILE=20000000"
+		for name, value := range server.Variables("STATE_") {
+			options += " & " + name + "=" + value
+		}
+		writer := start(t, server, options)
+		const lines = 100 // which take two parts
+		store(t, writer, slices.Repeat([]string{strings.Repeat("x", 90_000)}, lines)...)
+		check(t, writer.Close())
+		only(t, server, "out/")
+		read, err := nodetest.StartSource(t, source.Node, server.Variables("S3_"), map[string]string{
+			"S3_BUCKET": server.Bucket, "S3_PREFIX": "out/", "S3_MODE": "batch", "S3_INCLUDE_METADATA": "true", "S3_DELETE": "true",
+		}).All()
+		if check(t, err); len(read) != lines || len(server.Objects("out/")) > 0 {
+			t.Fatalf("%s: the source gives %d events", want, len(read))
+		}
+		if server.IsReal && !strings.Contains(string(read[0].Metadata), `"server_side_encryption":"`+strings.Fields(want)[0]) {
+			t.Errorf("%s: the object has %s", want, read[0].Metadata)
+		}
+	}
+}
+
+func TestEncryptionSettingsThatContradict(t *testing.T) {
+	for options, want := range map[string]string{
+		"SSEKMS_KEY_ID=k": "S3_SERVER_SIDE_ENCRYPTION: must be true",
+		"SSEKMS_KEY_ID=k & SERVER_SIDE_ENCRYPTION=true & SERVER_SIDE_ENCRYPTION_ALGORITHM=aes256": "S3_SSEKMS_KEY_ID: has no use",
+	} {
+		if _, err := hostOf(testserver.NewS3(t), "S3_", options).NewWriter(s3.Node); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gives %v", options, err)
+		}
 	}
 }
 

@@ -42,7 +42,7 @@ func (u *uploader) fromJournal(ctx context.Context, object *journal.Object) erro
 	var f format
 	err := json.Unmarshal(object.Format, &f)
 	if err == nil {
-		object.Attempt, err = u.upload(ctx, object.Prefix, f, func(take func([]byte) error) error { return object.Read(ctx, take) })
+		object.Attempt, err = u.upload(ctx, object.Prefix, f, object.Bytes(), func(take func([]byte) error) error { return object.Read(ctx, take) })
 	}
 	return err
 }
@@ -60,8 +60,9 @@ func (u *uploader) hasArrived(ctx context.Context, key string) (bool, error) {
 }
 
 // upload makes no object of no events. With an error, it returns the key if the object may be there all the same.
-func (u *uploader) upload(ctx context.Context, prefix string, f format, read events) (doubtful string, err error) {
+func (u *uploader) upload(ctx context.Context, prefix string, f format, size int, read events) (doubtful string, err error) {
 	options, extension := u.options, f.Extension
+	options.ExpectedBytes = size
 	if options.ContentType = f.ContentType; f.Gzip {
 		options.ContentType, extension = "application/gzip", extension+".gz"
 	}

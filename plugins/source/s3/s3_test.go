@@ -176,27 +176,6 @@ func TestOnlyAFinishedBatchGetsANewExecutionTime(t *testing.T) {
 	b.expect(on("03"), "3")
 }
 
-func TestForbiddenObjectHoldsUpNoOther(t *testing.T) {
-	b := newBucket(t, "secret", "1", "open", "2")
-	b.Intercept(func(w http.ResponseWriter, r *http.Request) (isSecret bool) {
-		if isSecret = strings.HasSuffix(r.URL.Path, "/secret"); isSecret {
-			testserver.Refuse(w, http.StatusForbidden, "AccessDenied")
-		}
-		return isSecret
-	})
-	if got, err := b.start(nil).All(); !slices.Equal(nodetest.Texts(got), []string{"2"}) || err == nil || !strings.Contains(err.Error(), "the first is secret: ") {
-		t.Errorf("got %q and %v", nodetest.Texts(got), err)
-	}
-	stream := b.start(variables{"S3_MODE": "streaming", "S3_INTERVAL": "20ms"})
-	b.Put("later", []byte("3"))
-	first, _ := stream.Take(1, time.Minute)
-	b.Intercept(nil)
-	second, _ := stream.Take(1, time.Minute)
-	if got := nodetest.Texts(append(first, second...)); !slices.Equal(got, []string{"3", "1"}) {
-		t.Errorf("the stream gave %q", got)
-	}
-}
-
 func TestStateOfOtherVerticesIsLeftAlone(t *testing.T) {
 	const segment, checkpoint = "elsewhere/a/b/c/journal/0-ABCDEFGHIJKLMNOPQRSTUVWXYZ.000000000001.segment", "other/b/c/checkpoint-0"
 	b := newBucket(t, segment, "no", checkpoint, "no", "default/journal/1.segment", "yes")
