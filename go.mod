@@ -2,6 +2,9 @@ module github.com/numastash/numastash
 
 go 1.26.0
 
+// The certificate that SQL Server generates for itself may have a negative serial number.
+godebug x509negativeserial=1
+
 require (
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/bmatcuk/doublestar/v4 v4.10.7

@@ -12,7 +12,7 @@ import (
 
 func TestJDBCSourceConforms(t *testing.T) {
 	t.Parallel()
-	for _, product := range []string{testserver.SQLite, testserver.PostgreSQL, testserver.MariaDB} {
+	for _, product := range testserver.SQLProducts {
 		t.Run(product, func(t *testing.T) {
 			t.Parallel()
 			conformance.Source(t, func(t *testing.T) conformance.Origin {
@@ -36,7 +36,7 @@ func TestJDBCSourceConforms(t *testing.T) {
 
 func TestJDBCSinkConforms(t *testing.T) {
 	t.Parallel()
-	for _, product := range []string{testserver.SQLite, testserver.PostgreSQL, testserver.MariaDB} {
+	for _, product := range testserver.SQLProducts {
 		t.Run(product, func(t *testing.T) {
 			t.Parallel()
 			conformance.Sink(t, func(t *testing.T) conformance.Destination {
@@ -143,7 +143,7 @@ func TestPostgresToKafkaExample(t *testing.T) {
 
 func BenchmarkJDBCSourceMemory(b *testing.B) {
 	const rows = 1_000_000
-	for _, product := range []string{testserver.SQLite, testserver.PostgreSQL, testserver.MariaDB} {
+	for _, product := range testserver.SQLProducts {
 		b.Run(product, func(b *testing.B) {
 			db := testserver.NewSQL(b, product)
 			db.Exec("CREATE TABLE t (id BIGINT PRIMARY KEY, at DATETIME, total DECIMAL(12, 2), note TEXT)",

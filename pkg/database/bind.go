@@ -10,8 +10,6 @@ import (
 	"strings"
 	"time"
 
-	goora "github.com/sijms/go-ora/v2"
-
 	"github.com/numastash/numastash/pkg/convert"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/timefmt"
@@ -36,10 +34,12 @@ func (d *Database) bind(e *event.Event, v *event.Value, kind Kind) (driver.Value
 		return data, nil
 	case kind == whole:
 		return d.bindWhole(e, v)
-	case kind == Text || v.Kind() >= event.String:
+	case (kind == Number || kind == Single) && (d.dialect == &oracle || d.dialect == &sqlServer):
+		return d.bindDecimal(v), nil
+	case kind == Text || kind == guid || kind == timeOfDay || v.Kind() >= event.String:
 		return event.ValidText(v.Text()), nil
 	case kind == Untyped && d.dialect == &mysql: // which would compare a column of texts as numbers, so that 0 equals every word
-		return cmp.Or(map[string]string{"true": "1", "false": "0"}[v.Text()], v.Text()), nil
+		return cmp.Or(bitOf[v.Text()], v.Text()), nil
 	case v.Kind() == event.Number:
 		return d.bindNumber(v.Text()), nil
 	case kind == Untyped && d.dialect == &postgres:
@@ -58,20 +58,39 @@ func (d *Database) bindNumber(digits string) driver.Value {
 	if n, err := strconv.ParseInt(digits, 10, 64); err == nil {
 		return n
 	}
+	written, _ := convert.ParseDecimal(digits)
 	switch d.dialect {
 	case &sqlite: // which has no decimals, and takes any text for more than any number
 		f, _ := strconv.ParseFloat(digits, 64) // an infinity is not the same number
-		written, _ := convert.ParseDecimal(digits)
 		if nearest, ok := convert.ParseDecimal(strconv.FormatFloat(f, 'g', -1, 64)); ok && nearest.Compare(written) == 0 {
 			return f
 		}
-	case &oracle: // which would read a text with its session's decimal mark
-		if number, err := goora.NewNumberFromString(digits); err == nil {
-			return number
-		}
+	case &oracle:
+		return oracleNumber(written)
+	case &sqlServer:
+		return sqlServerNumber(written)
 	}
 	return digits
 }
+
+// bindDecimal is for a column that may have a fraction. Oracle would read a text with its session's decimal mark.
+// SQL Server would convert 5.5 to the type of a 5 in another row of the statement, so all go as texts.
+func (d *Database) bindDecimal(v *event.Value) driver.Value {
+	text := v.Text()
+	if v.Kind() == event.Bool {
+		text = bitOf[text]
+	}
+	number, isNumber := convert.ParseDecimal(strings.TrimSpace(text))
+	switch {
+	case !isNumber:
+		return event.ValidText(text)
+	case d.dialect == &oracle:
+		return oracleNumber(number)
+	}
+	return sqlServerNumber(number)
+}
+
+var bitOf = map[string]string{"true": "1", "false": "0"}
 
 // bindWhole takes 5.0 for 5, and refuses 5.5, which some databases would round.
 func (d *Database) bindWhole(e *event.Event, v *event.Value) (driver.Value, error) {

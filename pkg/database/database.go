@@ -140,6 +140,9 @@ func (d *Database) describeError(err error) error {
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		cause = badConnection
 	}
+	if strings.Contains(err.Error(), "x509: negative serial number") { // in a binary whose go.mod lacks our godebug line
+		cause, detail = badConnection, "its certificate has a negative serial number; set GODEBUG=x509negativeserial=1"
+	}
 	detail = strings.Join(strings.Fields(cmp.Or(detail, err.Error())), " ")
 	if cause == "" {
 		return fmt.Errorf("%s: %s", d, detail)

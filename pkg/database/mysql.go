@@ -89,6 +89,8 @@ func connectMySQL(d *Database) (driver.Connector, error) {
 	settings.Logger = &gomysql.NopLogger{}
 	// By default the server hangs up on a reader that is held back for a minute.
 	settings.Params = map[string]string{"time_zone": "'+00:00'", "net_write_timeout": "86400"}
+	// The driver's own collation would clash with that of the columns, as in col = CAST(id AS CHAR).
+	settings.Params["collation_connection"] = "IF(@@character_set_database = 'utf8mb4', @@collation_database, COLLATION(CONVERT('' USING utf8mb4)))"
 	if !d.ReadOnly { // or a value that does not fit is cut to size
 		settings.Params["sql_mode"] = "CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES')"
 		settings.MaxAllowedPacket = 0 // the server's, which hangs up on a larger one

@@ -2,6 +2,7 @@ package database
 
 import (
 	"cmp"
+	"context"
 	"database/sql/driver"
 	"errors"
 	"regexp"
@@ -14,8 +15,7 @@ import (
 )
 
 var oracle = dialect{
-	product: "Oracle", diagnose: diagnoseOracle, judge: judgeOracle,
-	connector:   func(d *Database) (driver.Connector, error) { return goora.NewConnector(d.url("oracle", d.name)), nil },
+	product: "Oracle", connector: connectOracle, diagnose: diagnoseOracle, judge: judgeOracle,
 	opaque:      lazyOpaque(standardOpaque),
 	placeholder: func(number int) string { return ":" + strconv.Itoa(number) },
 	quotes:      `""`, limit: "FETCH FIRST %d ROWS ONLY", limitWords: []string{"FETCH", "ROWNUM"},
@@ -68,6 +68,27 @@ func parseOracle(text string, isJDBC bool) (*target, error) {
 		t.parameters.Add("SSL", "true")
 	}
 	return t, t.translate(oracleParameters)
+}
+
+func connectOracle(d *Database) (driver.Connector, error) {
+	return oracleConnector{goora.NewConnector(d.url("oracle", d.name))}, nil
+}
+
+type oracleConnector struct{ driver.Connector }
+
+func (c oracleConnector) Connect(ctx context.Context) (driver.Conn, error) {
+	connection, err := c.Connector.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return oracleConnection{connection.(*goora.Connection)}, nil
+}
+
+type oracleConnection struct{ *goora.Connection }
+
+// CheckNamedValue takes every argument as it is. The driver's own leaves a [goora.TimeStamp] to database/sql, which refuses it.
+func (oracleConnection) CheckNamedValue(*driver.NamedValue) error {
+	return nil
 }
 
 func diagnoseOracle(err error) (fault, string) {

@@ -138,6 +138,11 @@ func (t *Table) NewRecord() *Record {
 	return &Record{table: t, cells: make([]cell, len(t.Columns))}
 }
 
+// Table returns the name of the record's table.
+func (r *Record) Table() string {
+	return r.table.quoted
+}
+
 // Set gives a column a value of an event. The record outlives that event.
 func (r *Record) Set(column int, e *event.Event, v *event.Value) error {
 	c := r.table.Columns[column]

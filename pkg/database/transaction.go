@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 )
 
 // Command is a statement with its arguments.
@@ -12,8 +14,23 @@ type Command struct {
 	arguments []any
 }
 
+// Clone returns a command that shares no memory with the events that it was made of.
+func (c Command) Clone() Command {
+	c.arguments = slices.Clone(c.arguments)
+	for i, argument := range c.arguments {
+		if text, ok := argument.(string); ok {
+			c.arguments[i] = strings.Clone(text)
+		}
+	}
+	return c
+}
+
 // Transact runs all the commands, or none.
-func (d *Database) Transact(ctx context.Context, commands []Command) (err error) {
+func (d *Database) Transact(ctx context.Context, commands []Command) error {
+	return d.transact(ctx, commands, true)
+}
+
+func (d *Database) transact(ctx context.Context, commands []Command, commits bool) (err error) {
 	pool, err := d.Pool(ctx)
 	if err != nil {
 		return err
@@ -32,6 +49,9 @@ func (d *Database) Transact(ctx context.Context, commands []Command) (err error)
 			}
 			return d.explain(err)
 		}
+	}
+	if !commits {
+		return d.describeError(tx.Rollback())
 	}
 	if err = d.explain(tx.Commit()); err != nil && !errors.Is(err, ErrRefused) { // as by a deferred constraint
 		return judged{err, ErrInDoubt}

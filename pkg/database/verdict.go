@@ -21,6 +21,10 @@ var (
 	ErrDuplicate = errors.New("the key is taken")
 	// ErrNoTable says that a table is not there, and never that it is forbidden.
 	ErrNoTable = errors.New("there is no such table")
+	// ErrUnlisted is a server's answer that may be about a statement's values or not. See [Database.Attribute].
+	ErrUnlisted = errors.New("the cause is not known")
+	// ErrGenerated is the [ErrUnlisted] of a value for a column that the database fills itself.
+	ErrGenerated = errors.New("the column is generated")
 	// ErrInDoubt says that a transaction may have been committed.
 	ErrInDoubt = errors.New("the commit got no answer")
 )
@@ -36,7 +40,7 @@ type judged struct {
 func (j judged) Unwrap() error { return j.error }
 
 func (j judged) Is(target error) bool {
-	return j.verdict == target || j.verdict == ErrDuplicate && target == ErrRefused
+	return j.verdict == target || j.verdict == ErrDuplicate && target == ErrRefused || j.verdict == ErrGenerated && target == ErrUnlisted
 }
 
 // explain describes a statement's error, and gives it its verdict.
@@ -44,7 +48,11 @@ func (d *Database) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	return judged{d.describeError(err), d.judge(err)}
+	class := d.judge(err)
+	if class == nil && mayBeOfValues(err) {
+		class = ErrUnlisted
+	}
+	return judged{d.describeError(err), class}
 }
 
 func verdictOf(isDuplicate, isRefused, lacksTable bool) verdict {
@@ -61,13 +69,16 @@ func verdictOf(isDuplicate, isRefused, lacksTable bool) verdict {
 
 // blamesValues reads the standard SQLSTATE: too many rows, bad data, a constraint, a view's check, or a trigger's own error.
 func blamesValues(state string) bool {
-	return slices.Contains([]string{"21", "22", "23", "44", "45"}, state[:min(2, len(state))])
+	return hasClass(state, "21 22 23 44 45")
 }
 
 func judgePostgres(err error) verdict {
 	e, ok := errors.AsType[*pgconn.PgError](err)
 	if _, connecting := errors.AsType[*pgconn.ConnectError](err); !ok || connecting {
 		return nil
+	}
+	if e.Code == "428C9" {
+		return ErrGenerated
 	}
 	const raised, tooLarge, tooDeep = "P0001", "54000", "54001"
 	isTooLarge := e.Code == tooDeep || e.Code == tooLarge && !strings.Contains(e.Message, "wraparound")
@@ -81,10 +92,15 @@ func judgeMySQL(err error) verdict {
 	if !ok {
 		return verdictOf(false, errors.Is(err, gomysql.ErrPktTooLarge), false)
 	}
+	if e.Number == 3105 || e.Number == 1906 { // MySQL's and MariaDB's
+		return ErrGenerated
+	}
 	const ambiguousColumn, wrongValueCount = 1052, 1136 // the statement's faults, under a value's state
 	isRefused := blamesValues(string(e.SQLState[:])) && e.Number != ambiguousColumn && e.Number != wrongValueCount ||
 		// Too long a row, a value cut short, no default, a wrong value, a view's check, no partition, a check.
 		slices.Contains([]uint16{1118, 1265, 1364, 1366, 1369, 1526, 3819}, e.Number) || strings.Contains(e.Message, "max_allowed_packet") ||
+		// A value that an index on an expression, or on the items of an array, cannot hold.
+		e.Number == 3751 || e.Number == 3752 || 3903 <= e.Number && e.Number <= 3908 ||
 		// A bad regular expression or JSON path, or a text that its column's character set lacks.
 		slices.Contains([]uint16{1139, 3143, 3988}, e.Number) || 3685 <= e.Number && e.Number <= 3700 ||
 		slices.Contains([]uint16{1267, 1270}, e.Number) && strings.Contains(e.Message, "COERCIBLE")
@@ -98,6 +114,9 @@ func judgeSQLite(err error) verdict {
 		return nil
 	}
 	says := func(text string) bool { return e.Code() == sqlite3.SQLITE_ERROR && strings.Contains(e.Error(), text) }
+	if says("generated column") {
+		return ErrGenerated
+	}
 	return verdictOf(e.Code() == sqlite3.SQLITE_CONSTRAINT_UNIQUE || e.Code() == sqlite3.SQLITE_CONSTRAINT_PRIMARYKEY,
 		slices.Contains([]int{sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_MISMATCH, sqlite3.SQLITE_TOOBIG}, e.Code()&0xff) ||
 			slices.ContainsFunc([]string{"malformed JSON", "JSON path", "integer overflow", "fts5: syntax error", "unterminated string", "pattern too complex"}, says), says("no such table"))
@@ -112,6 +131,9 @@ func judgeSQLServer(err error) verdict {
 	has := func(numbers ...int32) bool {
 		return slices.ContainsFunc(all, func(e mssql.Error) bool { return slices.Contains(numbers, e.Number) })
 	}
+	if has(271, 273, 544) {
+		return ErrGenerated
+	}
 	// NULL, a constraint, truncation, overflow, conversion, a division by zero, or a trigger's own error.
 	return verdictOf(has(2601, 2627), has(515, 547, 2628, 8152, 220, 232, 244, 248, 8115, 235, 241, 242, 245, 295, 8114, 8169, 8134, 50000), has(208))
 }
@@ -122,7 +144,10 @@ func judgeOracle(err error) verdict {
 	if !ok {
 		return nil
 	}
+	if e.ErrCode == 32795 || e.ErrCode == 54013 {
+		return ErrGenerated
+	}
 	isDate, isRaised := 1830 <= e.ErrCode && e.ErrCode <= 1865, 20000 <= e.ErrCode && e.ErrCode <= 20999
 	// NULL, overflow, a division by zero, conversion, a constraint, too long a value, no partition.
-	return verdictOf(e.ErrCode == 1, isDate || isRaised || slices.Contains([]int{1400, 1407, 1426, 1438, 1476, 1722, 2290, 2291, 2292, 12899, 14400}, e.ErrCode), false)
+	return verdictOf(e.ErrCode == 1, isDate || isRaised || slices.Contains([]int{1400, 1407, 1426, 1438, 1461, 1476, 1722, 2290, 2291, 2292, 12899, 14400}, e.ErrCode), false)
 }

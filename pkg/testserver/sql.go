@@ -21,11 +21,15 @@ const (
 	SQLite     = "SQLite"
 	PostgreSQL = "PostgreSQL"
 	MariaDB    = "MariaDB"
+	MySQL      = "MySQL"
 )
 
-var sqlVariables = map[string]string{PostgreSQL: "TEST_POSTGRES_URL", MariaDB: "TEST_MARIADB_URL"}
+// SQLProducts is all of them.
+var SQLProducts = []string{SQLite, PostgreSQL, MariaDB, MySQL}
 
-// SQL is a new, empty database: a SQLite file, or one on the server at TEST_POSTGRES_URL or TEST_MARIADB_URL.
+var sqlVariables = map[string]string{PostgreSQL: "TEST_POSTGRES_URL", MariaDB: "TEST_MARIADB_URL", MySQL: "TEST_MYSQL_URL"}
+
+// SQL is a new, empty database: a SQLite file, or one on the server at TEST_POSTGRES_URL, TEST_MARIADB_URL or TEST_MYSQL_URL.
 type SQL struct {
 	// Gate does nothing for SQLite.
 	Gate
@@ -45,7 +49,7 @@ func HasSQL(product string) bool {
 
 // EachSQL runs a parallel subtest for each product.
 func EachSQL(t *testing.T, test func(*testing.T, *SQL)) {
-	for _, product := range []string{SQLite, PostgreSQL, MariaDB} {
+	for _, product := range SQLProducts {
 		t.Run(product, func(t *testing.T) {
 			t.Parallel()
 			test(t, NewSQL(t, product))
@@ -81,6 +85,11 @@ func NewSQL(tb testing.TB, product string) *SQL {
 	server.Host = listener.Addr().String()
 	s.URL = server.String()
 	return s
+}
+
+// SpeaksMySQL is true for MariaDB too.
+func (s *SQL) SpeaksMySQL() bool {
+	return s.Product == MySQL || s.Product == MariaDB
 }
 
 func (s *SQL) open(address string) *sql.DB {
@@ -140,6 +149,10 @@ func (s *SQL) Texts(query string) (texts []string) {
 
 // Series returns a table, for a FROM, whose column n counts from one number up to another.
 func (s *SQL) Series(from, through int) string {
+	if s.Product == MySQL { // whose recursion ends at a depth of 1,000
+		const thousand = "(WITH RECURSIVE c(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM c WHERE n < %d) SELECT n FROM c)"
+		return fmt.Sprintf("(SELECT %d + 1000 * a.n + b.n AS n FROM "+thousand+" a, "+thousand+" b HAVING n <= %d ORDER BY 1) series", from, (through-from)/1000, 999, through)
+	}
 	return fmt.Sprintf(map[string]string{
 		SQLite:     "(WITH RECURSIVE c(n) AS (SELECT %d UNION ALL SELECT n + 1 FROM c WHERE n < %d) SELECT n FROM c) series",
 		PostgreSQL: "generate_series(%d, %d) n",

@@ -6,6 +6,8 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/numastash/numastash/pkg/database"
@@ -42,6 +44,8 @@ type filter struct {
 	patience *node.Patience
 	maxBytes int
 	turns    chan struct{} // held through an outage too, so that only a few events knock
+	// lastGood is a statement that has worked, and so can show that an error is one event's alone.
+	lastGood atomic.Pointer[database.Command]
 }
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
@@ -87,7 +91,14 @@ func (f *filter) Apply(ctx context.Context, e *event.Event) error {
 		return ctx.Err()
 	}
 	return f.patience.Do(ctx, func() error {
-		err := f.run(ctx, e, q)
+		run := func() error { return f.run(ctx, e, q) }
+		err := run()
+		if good := f.lastGood.Load(); good != nil && errors.Is(err, database.ErrUnlisted) {
+			err = f.db.Attribute(ctx, err, slices.Values([]database.Command{*good}), run)
+		}
+		if err == nil {
+			f.lastGood.Store(new(q.Command().Clone()))
+		}
 		if errors.Is(err, database.ErrRefused) {
 			return retry.Permanent(err)
 		}

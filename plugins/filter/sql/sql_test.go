@@ -40,6 +40,9 @@ func TestStatements(t *testing.T) {
 			{"DELETE FROM t WHERE id > :id", `{"id":1`, ``},
 			{"SELECT note FROM t", `{"x":1`, `,"rows":[{"note":"c"}]`},
 		} {
+			if db.Product == testserver.MySQL && strings.Contains(c.statement, "RETURNING") { // which it lacks
+				c.statement, c.added = "INSERT INTO t (id) VALUES (:id)", ""
+			}
 			out := nodetest.Map(t, mapper(t, db, c.statement), c.in+"}")
 			if got := string(out[0].Payload); got != c.in+c.added+"}" {
 				t.Errorf("%s gives %s %s", c.statement, got, out[0].Reason())
@@ -112,6 +115,39 @@ func TestABadValueHoldsNothingUp(t *testing.T) {
 		for _, statement := range statements {
 			if out := nodetest.Map(t, bounded(t, db, statement, time.Second), `{"x":"( '😀 &"}`); !out[0].Failed() {
 				t.Errorf("%s gives %s", statement, out[0].Payload)
+			}
+		}
+	})
+}
+
+func TestTextsHaveTheDatabasesCollation(t *testing.T) {
+	testserver.EachSQL(t, func(t *testing.T, db *testserver.SQL) {
+		if !db.SpeaksMySQL() {
+			t.Skip("only MySQL's connection has a collation")
+		}
+		for _, change := range []string{"", "COLLATE utf8mb4_unicode_ci", "CHARACTER SET latin1"} {
+			if change != "" {
+				db.Exec("ALTER DATABASE "+change, "DROP TABLE t")
+			}
+			db.Exec("CREATE TABLE t (id INTEGER, code VARCHAR(9))", "INSERT INTO t VALUES (7, '7')")
+			out := nodetest.Map(t, bounded(t, db, "SELECT :x AS y FROM t WHERE code = CAST(id AS CHAR)", time.Second), `{"x":"😀"}`)
+			if got := string(out[0].Payload); got != `{"x":"😀","rows":[{"y":"😀"}]}` {
+				t.Errorf("%q gives %s %s", change, got, out[0].Reason())
+			}
+		}
+	})
+}
+
+func TestAnUnlistedErrorOfOneEventIsItsFailure(t *testing.T) {
+	testserver.EachSQL(t, func(t *testing.T, db *testserver.SQL) {
+		statement, good := "SELECT 'a' LIKE 'a' ESCAPE :x", "!"
+		if db.Product == testserver.PostgreSQL {
+			statement, good = "SELECT current_setting(:x)", "timezone"
+		}
+		m := bounded(t, db, statement, time.Minute)
+		for _, x := range []string{good, "nonsense", good} {
+			if out := nodetest.Map(t, m, `{"x":"`+x+`"}`); out[0].Failed() != (x != good) {
+				t.Errorf("%s gives %s", x, out[0].Payload)
 			}
 		}
 	})

@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"errors"
 	"hash/maphash"
+	"iter"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/database"
@@ -37,6 +38,16 @@ type sink struct {
 	seed maphash.Seed
 	// inDoubt holds the events whose commit got no answer, until they have come again.
 	inDoubt map[uint64]bool
+	// rows is the batch that is being written, and lastStored a row of it or of an earlier one.
+	rows       []row
+	lastStored *witness
+}
+
+// witness is a stored row, which can show later that its table still works.
+type witness struct {
+	table   string
+	digest  uint64
+	command database.Command
 }
 
 // row is an event as a table's record, or else as a statement.
@@ -45,6 +56,13 @@ type row struct {
 	digest  uint64
 	record  *database.Record
 	command database.Command
+}
+
+func (r *row) table() string {
+	if r.record == nil {
+		return ""
+	}
+	return r.record.Table()
 }
 
 func build(s settings, setup *node.Setup) (node.Sink, error) {
@@ -93,7 +111,9 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 	if err != nil {
 		return err
 	}
+	s.rows = rows
 	settled, err := s.store(ctx, batch, rows)
+	s.rows = nil
 	for _, r := range rows[settled:] {
 		batch.Retry(r.index, err)
 	}
@@ -133,15 +153,25 @@ func (s *sink) store(ctx context.Context, batch *node.Delivery, rows []row) (set
 	if len(rows) == 0 {
 		return 0, nil
 	}
-	switch err := s.db.Transact(ctx, s.commands(rows)); {
+	transact := func() error { return s.db.Transact(ctx, s.commands(rows)) }
+	err = transact()
+	// Without COLUMNS, it is the event that names a generated column.
+	namesGenerated := errors.Is(err, database.ErrGenerated) && s.binding == nil && s.Columns == nil
+	if len(rows) == 1 && errors.Is(err, database.ErrUnlisted) && !namesGenerated {
+		err = s.db.Attribute(ctx, err, s.othersThan(rows[0]), transact)
+	}
+	mayBeOfOneRow := errors.Is(err, database.ErrUnlisted) && len(rows) > 1
+	switch {
 	case err == nil:
+		last := rows[len(rows)-1]
+		s.lastStored = &witness{last.table(), last.digest, s.command(last).Clone()}
 		return len(rows), nil
 	case errors.Is(err, database.ErrInDoubt):
 		for _, r := range rows {
 			s.inDoubt[r.digest] = true
 		}
 		return 0, err
-	case !errors.Is(err, database.ErrRefused):
+	case !errors.Is(err, database.ErrRefused) && !namesGenerated && !mayBeOfOneRow:
 		return 0, err
 	case len(rows) == 1:
 		if metItself := errors.Is(err, database.ErrDuplicate) && s.inDoubt[rows[0].digest]; !metItself {
@@ -155,6 +185,24 @@ func (s *sink) store(ctx context.Context, batch *node.Delivery, rows []row) (set
 	}
 	settled, err = s.store(ctx, batch, rows[half:])
 	return half + settled, err
+}
+
+// othersThan gives the rows that can show that a row's table works.
+func (s *sink) othersThan(failed row) iter.Seq[database.Command] {
+	return func(yield func(database.Command) bool) {
+		if w := s.lastStored; w != nil && w.digest != failed.digest && w.table == failed.table() && !yield(w.command) {
+			return
+		}
+		for _, other := range s.rows {
+			if other.digest != failed.digest && other.table() == failed.table() && !yield(s.command(other)) {
+				return
+			}
+		}
+	}
+}
+
+func (s *sink) command(r row) database.Command {
+	return s.commands([]row{r})[0]
 }
 
 func (s *sink) commands(rows []row) (commands []database.Command) {

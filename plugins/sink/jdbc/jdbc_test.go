@@ -68,7 +68,7 @@ func TestValuesArriveExactly(t *testing.T) {
 	testserver.EachSQL(t, func(t *testing.T, db *testserver.SQL) {
 		types := map[string][]any{
 			testserver.SQLite: {"TEXT", "BLOB", "DATETIME"}, testserver.PostgreSQL: {"NUMERIC", "BYTEA", "TIMESTAMPTZ"},
-			testserver.MariaDB: {"DECIMAL(40, 20)", "BLOB", "TIMESTAMP(6) NULL"},
+			testserver.MariaDB: {"DECIMAL(40, 20)", "BLOB", "TIMESTAMP(6) NULL"}, testserver.MySQL: {"DECIMAL(40, 20)", "BLOB", "TIMESTAMP(6) NULL"},
 		}[db.Product]
 		db.Exec(fmt.Sprintf("CREATE TABLE t (id BIGINT, amount %s, data %s, instant %s, at DATETIME(6), day DATE, doc JSON, ok BOOLEAN, ratio DOUBLE PRECISION, note TEXT)", types...))
 		const amount, doc, note = "12345678901234567890.12345678901234567891", `{"n":9007199254740993,"l":[1.10]}`, `"'); DROP TABLE t; -- \\ ? $1 :id 😀"`
@@ -79,13 +79,17 @@ func TestValuesArriveExactly(t *testing.T) {
 			return map[bool]string{true: fmt.Sprintf("%q", text), false: text}[db.Product == on]
 		}
 		yes, no := "true", "false"
-		if db.Product == testserver.MariaDB {
+		if db.SpeaksMySQL() {
 			yes, no = "1", "0"
+		}
+		stored := quote(doc, testserver.MariaDB)
+		if db.Product == testserver.MySQL { // whose JSON sorts keys, and holds fractions as floats
+			stored = `{"l":[1.1],"n":9007199254740993}`
 		}
 		holds(t, db, "SELECT * FROM t ORDER BY id",
 			`{"id":5,"amount":null,"data":null,"instant":null,"at":null,"day":null,"doc":null,"ok":`+no+`,"ratio":null,"note":"1.10"}`,
 			`{"id":9007199254740993,"amount":`+quote(amount, testserver.SQLite)+`,"data":"AP8=","instant":"2026-03-02T07:00:00.123456Z","at":"2026-03-02T07:00:00.500Z",`+
-				`"day":"2026-03-02","doc":`+quote(doc, testserver.MariaDB)+`,"ok":`+yes+`,"ratio":0.1,"note":`+note+`}`)
+				`"day":"2026-03-02","doc":`+stored+`,"ok":`+yes+`,"ratio":0.1,"note":`+note+`}`)
 	})
 }
 
@@ -128,6 +132,51 @@ func TestOnlyTheRowAtFaultIsRejected(t *testing.T) {
 	})
 }
 
+func TestAValueForAGeneratedColumn(t *testing.T) {
+	testserver.EachSQL(t, func(t *testing.T, db *testserver.SQL) {
+		db.Exec("CREATE TABLE t (id INTEGER, twice INTEGER GENERATED ALWAYS AS (2 * id) STORED)")
+		w := open(t, db.URL, options{"TABLE": "t"})
+		write(t, w, "f", `{"id":1,"twice":5}`)
+		write(t, w, "sfs", `{"id":1}`, `{"id":2,"twice":5}`, `{"id":3}`)
+		write(t, open(t, db.URL, options{"TABLE": "t", "COLUMNS": "[id, twice]"}), "rr", `{"id":4,"twice":5}`, `{"id":5,"twice":5}`)
+	})
+}
+
+func TestAValueThatAnIndexCannotHold(t *testing.T) {
+	db := testserver.NewSQL(t, testserver.MySQL)
+	db.Exec("CREATE TABLE t (s TEXT, doc JSON, INDEX ((CAST(s AS CHAR(2)))), INDEX ((CAST(doc AS UNSIGNED ARRAY))))")
+	for _, payload := range []string{`{"s":"long"}`, `{"doc":["x"]}`, `{"doc":[-1]}`} {
+		write(t, open(t, db.URL, options{"TABLE": "t"}), "f", payload)
+	}
+}
+
+// failBelow has a trigger answer the lower ids with an error that no list holds.
+func failBelow(db *testserver.SQL, id int) {
+	switch db.Product {
+	case testserver.SQLite:
+		db.Exec("DROP TRIGGER IF EXISTS odd", fmt.Sprintf("CREATE TRIGGER odd BEFORE INSERT ON t WHEN NEW.id < %d BEGIN SELECT 'a' LIKE 'a' ESCAPE 'xx' || NEW.id; END", id))
+	case testserver.PostgreSQL:
+		db.Exec(fmt.Sprintf("CREATE OR REPLACE FUNCTION odd() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN IF NEW.id < %d THEN RAISE SQLSTATE 'U0001'; END IF; RETURN NEW; END$$", id),
+			"CREATE OR REPLACE TRIGGER odd BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION odd()")
+	default:
+		db.Exec("DROP TRIGGER IF EXISTS odd", fmt.Sprintf("CREATE TRIGGER odd BEFORE INSERT ON t FOR EACH ROW IF NEW.id < %d THEN SIGNAL SQLSTATE 'U0001'; END IF", id))
+	}
+}
+
+func TestAnUnlistedErrorOfOneRowIsARejection(t *testing.T) {
+	testserver.EachSQL(t, func(t *testing.T, db *testserver.SQL) {
+		db.Exec("CREATE TABLE t (id INTEGER PRIMARY KEY)")
+		failBelow(db, 0)
+		w := open(t, db.URL, options{"TABLE": "t"})
+		write(t, w, "rr", `{"id":-1}`, `{"id":-2}`) // nothing shows yet that the table works
+		write(t, w, "ffsfsf", `{"id":-1}`, `{"id":-2}`, `{"id":1}`, `{"id":-3}`, `{"id":2}`, `{"id":-4}`)
+		write(t, w, "f", `{"id":-5}`)
+		failBelow(db, 100)
+		write(t, w, "rr", `{"id":3}`, `{"id":4}`)
+		holds(t, db, "SELECT id FROM t ORDER BY id", `{"id":1}`, `{"id":2}`)
+	})
+}
+
 func TestWhatOnlyACommitRefuses(t *testing.T) {
 	db := testserver.NewSQL(t, testserver.PostgreSQL)
 	db.Exec("CREATE TABLE t (id INTEGER UNIQUE DEFERRABLE INITIALLY DEFERRED, s TEXT)")
@@ -138,7 +187,7 @@ func TestNamesFromEventsStayText(t *testing.T) {
 	testserver.EachSQL(t, func(t *testing.T, db *testserver.SQL) {
 		const odd = "a.b\"`'; -- ? %s"
 		quoted := `"` + strings.ReplaceAll(odd, `"`, `""`) + `"`
-		if db.Product == testserver.MariaDB {
+		if db.SpeaksMySQL() {
 			quoted = "`" + strings.ReplaceAll(odd, "`", "``") + "`"
 		}
 		db.Exec("CREATE TABLE "+quoted+" ("+quoted+" INTEGER PRIMARY KEY, t TEXT)", "CREATE TABLE oslo (t TEXT)")
@@ -184,7 +233,7 @@ func TestAMissingPermissionIsWaitedFor(t *testing.T) {
 			return
 		}
 		user := "user_" + strings.ToLower(rand.Text()[:8])
-		if address, _ := url.Parse(db.URL); db.Product == testserver.MariaDB {
+		if address, _ := url.Parse(db.URL); db.SpeaksMySQL() {
 			db.Exec("CREATE USER "+user+" IDENTIFIED BY 'a-password'", "CREATE TABLE other (id INTEGER)", "GRANT INSERT ON "+address.Path[1:]+".other TO "+user)
 		} else {
 			db.Exec("CREATE USER " + user + " PASSWORD 'a-password'")
@@ -211,6 +260,9 @@ func TestADeadlockIsTriedAgain(t *testing.T) {
 		}
 		must(nil, err)
 		waiting := "SELECT count(*) FROM information_schema.processlist WHERE db = database() AND info LIKE 'UPDATE t%' AND time_ms > 100"
+		if db.Product == testserver.MySQL {
+			waiting = "SELECT count(*) FROM performance_schema.data_locks WHERE object_schema = database() AND lock_status = 'WAITING'"
+		}
 		if db.Product == testserver.PostgreSQL {
 			must(rival.Exec("SET deadlock_timeout = '1min'"))
 			waiting = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
@@ -267,7 +319,7 @@ func TestRefusedSettings(t *testing.T) {
 }
 
 func BenchmarkWrite(b *testing.B) {
-	for _, product := range []string{testserver.SQLite, testserver.PostgreSQL, testserver.MariaDB} {
+	for _, product := range testserver.SQLProducts {
 		for name, given := range map[string]options{
 			"insert": {"TABLE": "t"}, "upsert": {"TABLE": "t", "KEYS": "id"},
 			"statement": {"STATEMENT": "INSERT INTO t VALUES (:id, :at, :total, :note)", "TYPES": "{at: timestamp}"},

@@ -145,7 +145,7 @@ func TestOtherTrackingColumns(t *testing.T) {
 	} {
 		t.Run(columnType, func(t *testing.T) {
 			eachDatabase(t, func(f *fixture) {
-				if columnType == "TIMESTAMPTZ" && f.Product == testserver.MariaDB {
+				if columnType == "TIMESTAMPTZ" && f.SpeaksMySQL() {
 					f.t.Skip("there TIMESTAMP has that role")
 				}
 				f.set("STATEMENT=select * from u where v > :SQL_LAST_VALUE order by id desc; -- it's :sql_last_value",
@@ -256,7 +256,8 @@ func TestUnixTimesAreNoTimestamps(t *testing.T) {
 func TestSilentServer(t *testing.T) {
 	eachDatabase(t, func(f *fixture) {
 		f.untrack(map[string]string{
-			testserver.PostgreSQL: "SELECT pg_sleep(60)", testserver.MariaDB: "SELECT sleep(60)", testserver.SQLite: "SELECT sum(n) FROM " + f.Series(1, 1e10),
+			testserver.PostgreSQL: "SELECT pg_sleep(60)", testserver.MariaDB: "SELECT sleep(60)", testserver.MySQL: "SELECT sleep(60)",
+			testserver.SQLite: "SELECT sum(n) FROM " + f.Series(1, 1e10),
 		}[f.Product])
 		f.set("QUERY_TIMEOUT=100ms", "GIVE_UP_AFTER=50ms")
 		if _, err := f.runBatch(); err == nil || !strings.Contains(err.Error(), "nothing for 100ms, the limit of QUERY_TIMEOUT") {
@@ -365,7 +366,7 @@ func (f *fixture) checkpoint() string {
 
 func TestWithoutTrackingColumn(t *testing.T) {
 	eachDatabase(t, func(f *fixture) {
-		f.untrack("SELECT id AS " + map[bool]string{true: "ID", false: `"ID"`}[f.Product == testserver.MariaDB] + " FROM t")
+		f.untrack("SELECT id AS " + map[bool]string{true: "ID", false: `"ID"`}[f.SpeaksMySQL()] + " FROM t")
 		f.insertTies(1, 2, "09:00:00")
 		f.expect(f.batch(), 1, 2)
 		f.set("LOWERCASE_COLUMN_NAMES=true", "KEY_COLUMNS=ID")
@@ -386,7 +387,7 @@ func TestStatementThatFailsInMidResultEnds(t *testing.T) {
 }
 
 func TestValues(t *testing.T) {
-	const lite, pg, maria = testserver.SQLite, testserver.PostgreSQL, testserver.MariaDB
+	const lite, pg, maria, my = testserver.SQLite, testserver.PostgreSQL, testserver.MariaDB, testserver.MySQL
 	cases := []struct{ products, columnType, literal, want string }{
 		{"", "BIGINT", "-9007199254740993", `-9007199254740993`},
 		{"", "BIGINT", "NULL", `null`},
@@ -397,24 +398,25 @@ func TestValues(t *testing.T) {
 		{"", "TIME", "'09:30:00'", `"09:30:00"`},
 		{"", "DATETIME(6)", "'2025-03-02 09:00:00.123456'", `"2025-03-02T00:00:00.123456Z"`},
 		{"", "DATETIME", "'2025-03-02 09:00:00'", `"2025-03-02T00:00:00.000Z"`},
-		{pg + maria, "DECIMAL(30, 4)", "12345678901234567890123.1", `12345678901234567890123.1000`},
-		{pg + maria, "FLOAT4", "0.1", `0.1`},
+		{pg + maria + my, "DECIMAL(30, 4)", "12345678901234567890123.1", `12345678901234567890123.1000`},
+		{pg + maria + my, "FLOAT4", "0.1", `0.1`},
 		{pg + maria, "UUID", "'123e4567-e89b-12d3-a456-426614174000'", `"123e4567-e89b-12d3-a456-426614174000"`},
 		{pg + lite, "BOOLEAN", "TRUE", `true`},
 		{pg + lite, "JSON", "'{\"n\":\n [1.10]}'", `{"n":[1.10]}`},
 		{pg + lite, "TIMESTAMPTZ", "'2025-03-02 09:00:00-05:00'", `"2025-03-02T14:00:00.000Z"`},
-		{maria + lite, "BLOB", "x'ff00'", `"/wA="`},
+		{maria + my + lite, "BLOB", "x'ff00'", `"/wA="`},
 		{lite, "DATETIME", "'2025-03-02T09:00:00Z'", `"2025-03-02T09:00:00.000Z"`},
 		{pg, "BYTEA", `'\xff00'`, `"/wA="`},
 		{pg, "NUMERIC", "'NaN'", `"NaN"`},
 		{pg, "FLOAT8", "'-Infinity'", `"-Infinity"`},
 		{pg, "TIMESTAMPTZ", "'infinity'", `"infinity"`},
 		{pg, "INT[]", "'{1,2}'", `"{1,2}"`},
-		{maria, "BIGINT UNSIGNED", "18446744073709551615", `18446744073709551615`},
-		{maria, "DECIMAL(6, 2) ZEROFILL", "0.5", `0.50`},
-		{maria, "TIMESTAMP", "FROM_UNIXTIME(86400)", `"1970-01-02T00:00:00.000Z"`},
+		{maria + my, "BIGINT UNSIGNED", "18446744073709551615", `18446744073709551615`},
+		{maria + my, "DECIMAL(6, 2) ZEROFILL", "0.5", `0.50`},
+		{maria + my, "TIMESTAMP", "FROM_UNIXTIME(86400)", `"1970-01-02T00:00:00.000Z"`},
 		{maria, "DATETIME", "'0000-00-00 00:00:00'", `"0000-00-00 00:00:00"`},
-		{maria, "BIT(10)", "513", `513`},
+		{my, "JSON", `'{"n":1}'`, `{"n":1}`},
+		{maria + my, "BIT(10)", "513", `513`},
 		{maria, "JSON", `'{"n":1}'`, `"{\"n\":1}"`},
 	}
 	eachDatabase(t, func(f *fixture) {
