@@ -124,6 +124,9 @@ func (f *Feed) read() error {
 	if f.stopped.Err() != nil && errors.Is(err, context.Canceled) {
 		return nil
 	}
+	if errors.Is(err, io.EOF) { // a server has hung up, which readers would take for the input's end
+		return errors.New(err.Error())
+	}
 	return err
 }
 

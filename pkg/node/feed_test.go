@@ -101,3 +101,19 @@ func TestPanickingSourceFailsAfterItsMessages(t *testing.T) {
 		t.Errorf("got %v and %v", got, err)
 	}
 }
+
+func TestAServerThatHangsUpIsNotTheEndOfTheInput(t *testing.T) {
+	_, _, err := readAll(t, newFeed(t, "raw", func(context.Context, *node.Output) error { return fmt.Errorf("gave up: %w", io.EOF) }))
+	if errors.Is(err, io.EOF) || err.Error() != "gave up: EOF" {
+		t.Errorf("got %#v", err)
+	}
+}
+
+func TestAnEmptyMessagePassesUnderEveryCodec(t *testing.T) {
+	for _, name := range []string{"raw", "json", "line", "plain", "csv", "xlsx"} {
+		payloads, _, _ := readAll(t, newFeed(t, name, func(_ context.Context, out *node.Output) error { return out.Send(nodetest.Messages("")...) }))
+		if !slices.Equal(payloads, []string{""}) {
+			t.Errorf("%s: got %q", name, payloads)
+		}
+	}
+}

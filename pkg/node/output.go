@@ -146,6 +146,7 @@ func failureRecord(reason error) codec.Record {
 
 // Send sends a broker's messages. The codec reads each payload, and its events share the
 // message's keys, headers, metadata and time. Without a time, they get that of reading.
+// An empty message, such as a tombstone, goes on as it is under every codec.
 func (o *Output) Send(messages ...event.Message) error {
 	o.busySince = time.Now()
 	for _, m := range messages {
@@ -153,7 +154,7 @@ func (o *Output) Send(messages ...event.Message) error {
 			m.EventTime = o.now()
 		}
 		add := func(record codec.Record) error { return o.add(&m, "a message", record) }
-		if o.common.Codec == "raw" {
+		if o.common.Codec == "raw" || len(m.Payload) == 0 {
 			if err := add(codec.Record{Data: m.Payload, Form: codec.Payload}); err != nil {
 				return err
 			}
