@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"os/exec"
 	"strings"
 	"sync"
@@ -27,16 +28,19 @@ var (
 )
 
 func TestNothingIsLostUnderFaults(t *testing.T) {
-	r := runUnderFaults(t, "s3", *faultEvents)
-	t.Logf("%d events, %d kills, %d outages (%d in mid-reply): %d missing, %d duplicates, in %d objects",
-		*faultEvents, r.kills, r.outages, r.cuts, r.missing, r.duplicates, r.objects)
+	t.Parallel()
+	r := runUnderFaults(t, "s3", *faultEvents, newFaultKafka(t))
+	t.Logf("%d events, %d kills, %d outages (%d in mid-reply), %d restarts of the broker: %d missing, %d duplicates, in %d objects",
+		*faultEvents, r.kills, r.outages, r.cuts, r.restarts, r.missing, r.duplicates, r.objects)
 	if r.missing > 0 || r.kills < *faultEvents/2000 {
 		t.Error("events are missing, or there were too few kills")
 	}
 }
 
 func TestFaultSuiteCatchesASourceThatCommitsOnRead(t *testing.T) {
-	if r := runUnderFaults(t, "hasty", 10_000); r.missing == 0 {
+	t.Parallel()
+	r := runUnderFaults(t, "hasty", 10_000, faultKafka{Kafka: testserver.NewKafka(t)})
+	if r.missing == 0 {
 		t.Errorf("nothing is missing after %d kills", r.kills)
 	}
 }
@@ -63,18 +67,36 @@ func (s hastySource) Read(ctx context.Context, out *node.Output) error {
 }
 
 type faultReport struct {
-	kills, outages, cuts, missing, duplicates, objects int
+	kills, outages, cuts, restarts, missing, duplicates, objects int
+}
+
+type faultKafka struct {
+	*testserver.Kafka
+	access  map[string]string // the nodes' way in
+	restart func()            // nil for kfake
+}
+
+// newFaultKafka starts a real broker if Kafka is installed, which the nodes reach by SCRAM over TLS.
+func newFaultKafka(t *testing.T) faultKafka {
+	if os.Getenv("TEST_KAFKA_LIBS") == "" {
+		return faultKafka{Kafka: testserver.NewKafka(t)}
+	}
+	_, certificate, key := kafkaTLS(t)
+	broker := testserver.NewKafkaBroker(t, certificate, key)
+	access := append(passwordLogin("SCRAM-SHA-512", testserver.KafkaPassword),
+		"BROKERS="+broker.SASLOverTLS, "SECURITY_PROTOCOL=SASL_SSL", "TLS_CA_FILE="+writeFile(t, t.TempDir(), "cert", certificate))
+	return faultKafka{broker.Kafka, kafkaOptions(access...), broker.Restart}
 }
 
 // runUnderFaults sends numbered events along S3 → Kafka → S3. One pod does the first half, and
 // two the second, of which one dies for good. Checkpoints and journals are in the same S3.
-func runUnderFaults(t *testing.T, sourceNode string, events int) faultReport {
-	t.Parallel()
-	bucket, brokers := testserver.NewS3(t), testserver.NewKafka(t)
+func runUnderFaults(t *testing.T, sourceNode string, events int, brokers faultKafka) faultReport {
+	bucket := testserver.NewS3(t)
 	topic := brokers.NewTopic(4)
 	fillWithNumbers(t, bucket, events)
 	variables := func(own ...string) map[string]string {
 		all := map[string]string{"S3_BUCKET": bucket.Bucket, "STATE_URL": "s3://" + bucket.Bucket + "/state", "KAFKA_BROKERS": brokers.Brokers}
+		maps.Copy(all, brokers.access)
 		maps.Copy(all, bucket.Variables("S3_"))
 		maps.Copy(all, bucket.Variables("STATE_"))
 		for i := 0; i < len(own); i += 2 {
@@ -82,17 +104,14 @@ func runUnderFaults(t *testing.T, sourceNode string, events int) faultReport {
 		}
 		return all
 	}
-	chaos := newChaos(t, *faultSeed, &bucket.Gate)
-	if !brokers.IsReal {
-		chaos.gates = append(chaos.gates, &brokers.Gate)
-	}
+	chaos := newChaos(t, *faultSeed, &bucket.Gate, &brokers.Gate)
 	first := chaos.newPod(
 		command("source "+sourceNode, variables("S3_PREFIX", "in/", "S3_CODEC", "json", "S3_MODE", "batch", "STATE_INTERVAL", "20ms", "NUMAFLOW_VERTEX_NAME", "in")),
 		command("sink kafka", variables("KAFKA_TOPIC", topic, "KAFKA_MESSAGE_KEY", "%{n}")))
 	second := func(replica string) *pod {
 		return chaos.newPod(
 			command("source kafka", variables("KAFKA_TOPICS", topic, "KAFKA_GROUP_ID", topic, "KAFKA_AUTO_OFFSET_RESET", "earliest",
-				"KAFKA_SESSION_TIMEOUT_MS", brokers.SessionTimeout(), "KAFKA_AUTO_COMMIT_INTERVAL_MS", "50")),
+				"KAFKA_SESSION_TIMEOUT_MS", testserver.KafkaSessionTimeout, "KAFKA_AUTO_COMMIT_INTERVAL_MS", "50")),
 			command("sink s3", variables("S3_PREFIX", "out/", "S3_ENCODING", "gzip", "S3_SIZE_FILE", "100000", "S3_TIME_FILE", "2s",
 				"S3_JOURNAL_STALE_AFTER", "2s", "NUMAFLOW_VERTEX_NAME", "out", "NUMAFLOW_REPLICA", replica)))
 	}
@@ -111,7 +130,27 @@ func runUnderFaults(t *testing.T, sourceNode string, events int) faultReport {
 		doomed.run(ctx, note, func() bool { return doomed.stored >= events/10 })
 		doomed.killForGood()
 	})
-	first.run(ctx, func([]byte) {}, func() bool { return first.isExhausted(ctx) })
+	halfway := make(chan struct{})
+	var sending sync.WaitGroup
+	defer sending.Wait()
+	defer stop()
+	sending.Go(func() {
+		reachHalfway := sync.OnceFunc(func() { close(halfway) })
+		defer reachHalfway()
+		first.run(ctx, func([]byte) {}, func() bool {
+			if first.stored >= events/2 {
+				reachHalfway()
+			}
+			return first.isExhausted(ctx)
+		})
+	})
+	<-halfway
+	restarts := 0
+	if brokers.restart != nil {
+		brokers.restart()
+		restarts++
+	}
+	sending.Wait()
 
 	var produced []string
 	chaos.whileCalm(func() { produced = brokers.Values(topic) })
@@ -137,6 +176,7 @@ func runUnderFaults(t *testing.T, sourceNode string, events int) faultReport {
 		t.Error("the replica that should die for good got too few events")
 	}
 	report := chaos.report()
+	report.restarts = restarts
 	countArrivals(t, bucket, events, &report)
 	return report
 }

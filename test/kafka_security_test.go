@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
+	"crypto/x509/pkix"
 	"encoding/pem"
 	"maps"
 	"net"
@@ -22,7 +23,10 @@ import (
 func kafkaTLS(t *testing.T) (server *tls.Config, certificatePEM, keyPEM string) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	check(t, err)
-	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true}
+	template := &x509.Certificate{
+		Subject: pkix.Name{CommonName: "tests"}, NotBefore: time.Now().Add(-time.Hour),
+		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true,
+	}
 	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	check(t, err)
 	keyDER, err := x509.MarshalPKCS8PrivateKey(key)
@@ -74,21 +78,11 @@ func TestKafkaSecurity(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			k := testserver.NewFakeKafka(t, append([]kfake.Opt{kfake.SeedTopics(2, "logs"), kfake.AllowAutoTopicCreation()}, c.server...)...)
-			sink, source := variables{"KAFKA_BROKERS": k.Brokers, "KAFKA_TOPIC": "logs"}, kafkaSourceEnv(k, "logs", variables{"KAFKA_MODE": "batch"})
+			options := variables{}
 			for option, value := range c.options {
-				sink["KAFKA_"+option], source["KAFKA_"+option] = value, value
+				options["KAFKA_"+option] = value
 			}
-			if c.failure == "" {
-				if _, stderr, status := kafkaCommand(t, "sink kafka --local", sink, "{\"n\":1}\n"); status != 0 {
-					t.Fatal(stderr)
-				}
-				kafkaWant(t, "read back", kafkaBatch(t, source), `{"n":1}`)
-				return
-			}
-			_, stderr, status := kafkaCommand(t, "source kafka --local", source, "")
-			if status != 1 || strings.Count(stderr, "\n") != 1 || !strings.Contains(stderr, c.failure) || strings.Contains(stderr, "hush") {
-				t.Errorf("want one line with %q, got the status %d:\n%s", c.failure, status, stderr)
-			}
+			checkKafkaAccess(t, k, "logs", options, c.failure)
 		})
 	}
 }
@@ -101,6 +95,8 @@ func TestKafkaRefusesWhatItCannotHonour(t *testing.T) {
 			"MAX_POLL_INTERVAL_MS": "1", "POLL_TIMEOUT_MS": "1", "CHECK_CRCS": "false", "EXCLUDE_INTERNAL_TOPICS": "false", "HEARTBEAT_INTERVAL_MS": "1h",
 			"VALUE_DESERIALIZER_CLASS": "example.AvroDeserializer", "TLS_CA_FILE": "ca.pem", "SASL_PASSWORD": "hush-hush", "FETCH_MAX_WAIT_MS": "0",
 		},
+		"sink kafka":         {"BROKERS": "SASL_SSL://127.0.0.1:1", "SASL_OAUTHBEARER_CLIENT_SECRET": "hush-hush", "SASL_OAUTHBEARER_EXTENSIONS": "{auth: x}"},
+		"source kafka":       {"SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL": "https://ann:hush-hush@127.0.0.1:1/token"},
 		"sink kafka --local": {"BROKERS": "ann:hush-hush@127.0.0.1:1", "TOPIC": "a b", "BUFFER_MEMORY": "1", "LINGER_MS": "5", "KEY_SERIALIZER": "LongSerializer", "CODEC": "parquet"},
 	} {
 		env := map[string]string{}

@@ -63,17 +63,26 @@ func TestKafkaKeysLandWhereJavaPutsThem(t *testing.T) {
 
 func TestKafkaRejectsAlone(t *testing.T) {
 	t.Parallel()
-	k := testserver.NewFakeKafka(t)
-	check(t, k.Fake.CreateTopic("small", 1, map[string]string{"max.message.bytes": "1000"}))
-	large := func(size int) string { return `{"to":"small","message":"` + strings.Repeat("x", size) + `"}` }
+	k := testserver.NewKafka(t)
+	small := k.NewTopic(1, "max.message.bytes=1000")
+	large := func(size int) string { return `{"to":"` + small + `","message":"` + strings.Repeat("x", size) + `"}` }
 	statuses, _ := writeToKafka(t, k, map[string]string{"KAFKA_TOPIC": "%{to}", "KAFKA_CODEC": "line", "KAFKA_MESSAGE_KEY": "%{absent}"}, nodetest.Messages(
 		large(1), large(2000), large(2), large(2<<20), `{}`, `{"to":"a/b"}`, `{"to":"missing"}`, large(3))...)
 	kafkaWant(t, "answers", statuses, []node.Status{node.Stored, node.Fallback, node.Stored, node.Fallback, node.Fallback, node.Fallback, node.Fallback, node.Stored})
-	kafkaWant(t, "stored", k.Values("small"), []string{"x", "xx", "xxx"})
-	kafkaWant(t, "the key", k.Consume("small")[0].Key, nil)
+	kafkaWant(t, "stored", k.Values(small), []string{"x", "xx", "xxx"})
+	kafkaWant(t, "the key", k.Consume(small)[0].Key, nil)
 
 	_, reasons := writeToKafka(t, k, map[string]string{"KAFKA_TOPIC": "missing"}, nodetest.Messages("a")...)
 	kafkaWant(t, "a fixed topic is waited for", reasons[0], "the topic missing does not exist, or this user may not see it")
+}
+
+func TestKafkaCompactedTopicRejectsARecordWithoutAKey(t *testing.T) {
+	t.Parallel()
+	k := testserver.NewKafka(t)
+	topic := k.NewTopic(1, "cleanup.policy=compact")
+	statuses, _ := writeToKafka(t, k, kafkaOptions("TOPIC="+topic, "MESSAGE_KEY=%{id}"), nodetest.Messages(`{"id":1}`, `{}`, `{"id":2}`)...)
+	kafkaWant(t, "answers", statuses, []node.Status{node.Stored, node.Fallback, node.Stored})
+	kafkaWant(t, "stored", k.Values(topic), []string{`{"id":1}`, `{"id":2}`})
 }
 
 func TestKafkaWriteEndsWhenABrokerIsSilent(t *testing.T) {

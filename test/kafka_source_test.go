@@ -199,8 +199,8 @@ func TestKafkaStaysInItsGroupUnderBackPressure(t *testing.T) {
 	for counts[kmsg.Heartbeat] < 12 { // more than the session's timeout
 		counts[<-requests]++
 	}
-	if counts[kmsg.JoinGroup] != 1 || counts[kmsg.Fetch] > 10 {
-		t.Errorf("it joined %d times, and fetched %d times of over 100", counts[kmsg.JoinGroup], counts[kmsg.Fetch])
+	if counts[kmsg.SyncGroup] != 1 || counts[kmsg.Fetch] > 10 {
+		t.Errorf("it joined %d times, and fetched %d times of over 100", counts[kmsg.SyncGroup], counts[kmsg.Fetch])
 	}
 }
 
@@ -294,12 +294,17 @@ func TestKafkaStopsAtADamagedBatch(t *testing.T) {
 
 func TestKafkaReportsOffsetsThatLeftTheLog(t *testing.T) {
 	t.Parallel()
-	k := testserver.NewFakeKafka(t)
+	k := testserver.NewKafka(t)
 	topic := k.NewTopic(1)
 	k.Produce(topic, "0")
 	kafkaBatch(t, kafkaSourceEnv(k, topic, nil))
 	k.Produce(topic, "1", "2", "3")
-	check(t, k.Fake.DeleteRecords(topic, 0, 3))
+	client := k.NewClient()
+	defer client.Close()
+	deletion := kmsg.NewPtrDeleteRecordsRequest()
+	deletion.Topics = []kmsg.DeleteRecordsRequestTopic{{Topic: topic, Partitions: []kmsg.DeleteRecordsRequestTopicPartition{{Offset: 3}}}}
+	_, err := deletion.RequestWith(t.Context(), client)
+	check(t, err)
 	read := func(reset, want string) {
 		t.Helper()
 		stdout, stderr, status := kafkaCommand(t, "source kafka --local", kafkaSourceEnv(k, topic, map[string]string{"KAFKA_MODE": "batch", "KAFKA_AUTO_OFFSET_RESET": reset}), "")
@@ -311,13 +316,13 @@ func TestKafkaReportsOffsetsThatLeftTheLog(t *testing.T) {
 	read("latest", `the offsets 1 to 2 were deleted before they were read"},"tags":["_sourcefailure"]}`+"\n3\n")
 	kafkaWant(t, "committed", k.Committed(topic, topic, 0), 4)
 
+	metadata, err := (&kmsg.MetadataRequest{Topics: []kmsg.MetadataRequestTopic{{Topic: &topic}}}).RequestWith(t.Context(), client)
+	check(t, err)
 	commit := kmsg.NewPtrOffsetCommitRequest()
 	commit.Group, commit.Topics = topic, []kmsg.OffsetCommitRequestTopic{{
-		Topic: topic, TopicID: k.Fake.TopicInfo(topic).TopicID, Partitions: []kmsg.OffsetCommitRequestTopicPartition{{Offset: 70, LeaderEpoch: -1}},
+		Topic: topic, TopicID: metadata.Topics[0].TopicID, Partitions: []kmsg.OffsetCommitRequestTopicPartition{{Offset: 70, LeaderEpoch: -1}},
 	}}
-	client := k.NewClient()
-	defer client.Close()
-	_, err := commit.RequestWith(t.Context(), client)
+	_, err = commit.RequestWith(t.Context(), client)
 	check(t, err)
 	read("latest", `it is read from 3"},"tags":["_sourcefailure"]}`+"\n3\n")
 }

@@ -13,17 +13,10 @@ import (
 func kafkaSourceEnv(k *testserver.Kafka, topic string, more map[string]string) map[string]string {
 	env := map[string]string{
 		"KAFKA_BROKERS": k.Brokers, "KAFKA_TOPICS": topic, "KAFKA_GROUP_ID": topic, "KAFKA_AUTO_OFFSET_RESET": "earliest",
-		"KAFKA_AUTO_COMMIT_INTERVAL_MS": "50", "KAFKA_SESSION_TIMEOUT_MS": k.SessionTimeout(),
+		"KAFKA_AUTO_COMMIT_INTERVAL_MS": "50", "KAFKA_SESSION_TIMEOUT_MS": testserver.KafkaSessionTimeout,
 	}
 	maps.Copy(env, more)
 	return env
-}
-
-func kafkaOutage(k *testserver.Kafka) conformance.Outage {
-	if k.IsReal {
-		return nil
-	}
-	return &k.Gate
 }
 
 func TestKafkaSourceConforms(t *testing.T) {
@@ -32,7 +25,7 @@ func TestKafkaSourceConforms(t *testing.T) {
 		k := testserver.NewKafka(t)
 		topic := k.NewTopic(1)
 		return conformance.Origin{
-			Command: command("source kafka", kafkaSourceEnv(k, topic, nil)), Outage: kafkaOutage(k),
+			Command: command("source kafka", kafkaSourceEnv(k, topic, nil)), Outage: &k.Gate,
 			Add: func(records []string) { k.Produce(topic, records...) },
 		}
 	})
@@ -45,7 +38,7 @@ func TestKafkaSinkConforms(t *testing.T) {
 		topic := k.NewTopic(3)
 		return conformance.Destination{
 			Command: command("sink kafka", map[string]string{"KAFKA_BROKERS": k.Brokers, "KAFKA_TOPIC": topic, "KAFKA_MESSAGE_KEY": "%{message}"}),
-			Stored:  func() []string { return k.Values(topic) }, Outage: kafkaOutage(k),
+			Stored:  func() []string { return k.Values(topic) }, Outage: &k.Gate,
 			Unacceptable: []byte(strings.Repeat("x", 1<<20)),
 		}
 	})

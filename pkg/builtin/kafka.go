@@ -49,6 +49,7 @@ func (k *KafkaSink) Write(ctx context.Context, batch []event.Message) ([]node.Re
 	batch = slices.Clone(batch)
 	for i := range batch {
 		m, headers := &batch[i], map[string]string{}
+		m.Metadata = nil // Numaflow's writes no tombstones
 		maps.Copy(headers, m.Headers)
 		headers["__key_len"] = strconv.Itoa(len(m.Keys))
 		for n, key := range m.Keys {

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"regexp"
+	"strings"
 
 	"github.com/numastash/numastash/pkg/logstash"
 )
@@ -40,18 +41,31 @@ func (p *plugin) kafkaConnection() {
 	p.lacks("convert the store to PEM, and name it with tls_ca_file", "ssl_truststore_location", "ssl_truststore_password", "ssl_truststore_type")
 	p.lacks("convert the store to PEM, and name it with tls_cert_file and tls_key_file", "ssl_keystore_location", "ssl_keystore_password", "ssl_keystore_type", "ssl_key_password")
 	p.lacks("write the login as sasl_jaas_config", "jaas_path")
-	login := p.take("sasl_jaas_config")
-	if login == nil {
-		return
+	if login := p.take("sasl_jaas_config"); login != nil {
+		p.kafkaLogin(login)
 	}
-	for _, part := range []string{"username", "password"} {
-		groups := regexp.MustCompile(`\b` + part + `\s*=\s*(?:\\?"(.*?)\\?"|'(.*?)'|([^\s;]+))`).FindStringSubmatch(login.Value.Text)
-		if groups == nil {
-			p.refuse(login, "is supported only with a username and a password")
+}
+
+// kafkaLogin turns the keys of a JAAS login module into options.
+func (p *plugin) kafkaLogin(login *option) {
+	keys := [][2]string{{"username", "sasl_username"}, {"password", "sasl_password"}}
+	switch text := login.Value.Text; {
+	case strings.Contains(text, "IAMLoginModule") && !strings.Contains(text, "="):
+		p.needless("aws_msk_iam is built in", "sasl_client_callback_handler_class", "sasl_iam_jar_paths")
+		return
+	case strings.Contains(text, "OAuthBearerLoginModule") && !strings.Contains(text, "extension_"):
+		p.needless("oauthbearer is built in", "sasl_login_callback_handler_class")
+		keys = [][2]string{{"clientId", "sasl_oauthbearer_client_id"}, {"clientSecret", "sasl_oauthbearer_client_secret"}, {"scope", "sasl_oauthbearer_scope"}}
+	}
+	for _, key := range keys {
+		groups := regexp.MustCompile(`\b` + key[0] + `\s*=\s*(?:\\?"(.*?)\\?"|'(.*?)'|([^\s;]+))`).FindStringSubmatch(login.Value.Text)
+		if groups != nil {
+			value := logstash.Value{Text: groups[1] + groups[2] + groups[3]}
+			p.options = append(p.options, option{logstash.Entry{At: login.At, Name: key[1], Value: value}, "sasl_jaas_config's " + key[0]})
+		} else if key[0] != "scope" {
+			p.refuse(login, "is supported only with a username and a password, an OAuth clientId and clientSecret, or IAM without options")
 			return
 		}
-		value := logstash.Value{Text: groups[1] + groups[2] + groups[3]}
-		p.options = append(p.options, option{logstash.Entry{At: login.At, Name: "sasl_" + part, Value: value}, "sasl_jaas_config's " + part})
 	}
 }
 

@@ -10,50 +10,49 @@ import (
 	"time"
 
 	kafkago "github.com/segmentio/kafka-go"
-	"github.com/segmentio/kafka-go/sasl"
 
+	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/retry"
 )
 
 // Client talks to a cluster. It connects on first use.
 type Client struct {
 	kafkago.Client
-	// Dialer makes a consumer group's connections.
-	Dialer *kafkago.Dialer
 
 	settings            Connection
-	transport           *kafkago.Transport
+	transport           *transport
+	brokers             atomic.Pointer[[]kafkago.Broker] // as they were last listed
 	reached, triedLogin atomic.Bool
+}
+
+// transport starts from addresses that can change.
+type transport struct {
+	kafkago.Transport
+	seeds atomic.Pointer[net.Addr]
+}
+
+func (t *transport) RoundTrip(ctx context.Context, _ net.Addr, request kafkago.Request) (kafkago.Response, error) {
+	return t.Transport.RoundTrip(ctx, *t.seeds.Load(), request)
 }
 
 const dialTimeout = 10 * time.Second
 
-// NewClient checks the settings, and returns their client.
-func (c *Connection) NewClient() (*Client, error) {
+// NewClient checks the settings, and returns their client. The variables supply those that start with AWS_.
+func (c *Connection) NewClient(variables *config.Variables) (*Client, error) {
 	client := &Client{settings: *c}
-	mechanism, err := c.mechanism()
+	client.settings.Brokers = c.addresses()
+	mechanism, err := c.mechanism(variables)
 	if mechanism != nil {
 		mechanism = watchedLogin{mechanism, &client.triedLogin}
 	}
 	timeout := min(dialTimeout, c.RequestTimeoutMs.Duration/2) // so that a request lives to hear why
-	client.transport = &kafkago.Transport{
+	client.transport = &transport{Transport: kafkago.Transport{
 		Dial: c.dial, DialTimeout: timeout, ClientID: c.ClientID, SASL: mechanism,
 		IdleTimeout: c.ConnectionsMaxIdleMs.Duration, MetadataTTL: c.MetadataMaxAgeMs.Duration,
-	}
-	client.Client = kafkago.Client{Addr: kafkago.TCP(c.Brokers...), Timeout: c.RequestTimeoutMs.Duration, Transport: client.transport}
-	client.Dialer = &kafkago.Dialer{DialFunc: c.dial, Timeout: timeout, ClientID: c.ClientID, SASLMechanism: mechanism}
+	}}
+	client.Client = kafkago.Client{Addr: kafkago.TCP(client.settings.Brokers...), Timeout: c.RequestTimeoutMs.Duration, Transport: client.transport}
+	client.Reset()
 	return client, errors.Join(c.Check(), err)
-}
-
-// watchedLogin notes that a broker has asked for credentials. Some refuse them by hanging up.
-type watchedLogin struct {
-	sasl.Mechanism
-	tried *atomic.Bool
-}
-
-func (w watchedLogin) Start(ctx context.Context) (sasl.StateMachine, []byte, error) {
-	w.tried.Store(true)
-	return w.Mechanism.Start(ctx)
 }
 
 func (c *Connection) dial(ctx context.Context, network, address string) (net.Conn, error) {
@@ -92,26 +91,6 @@ func (c *Connection) prepare(ctx context.Context, socket *net.TCPConn, address s
 		return nil, fmt.Errorf("TLS: no handshake with %s, which may not speak it on this port: %w", address, err)
 	}
 	return secured, nil
-}
-
-// Topics returns every topic that the user may see, by name. It never has one created.
-func (c *Client) Topics(ctx context.Context) (map[string]kafkago.Topic, error) {
-	metadata, err := c.Metadata(ctx, &kafkago.MetadataRequest{})
-	if err != nil {
-		return nil, err
-	}
-	c.reached.Store(true)
-	topics := make(map[string]kafkago.Topic, len(metadata.Topics))
-	for _, topic := range metadata.Topics {
-		topics[topic.Name] = topic
-	}
-	return topics, nil
-}
-
-// Reset closes the idle connections and forgets the metadata. After an error it must be called,
-// because kafka-go keeps old leaders, and even a failure to get any, until they expire.
-func (c *Client) Reset() {
-	c.transport.CloseIdleConnections()
 }
 
 // Pause waits after an error that follows so many others.

@@ -47,7 +47,7 @@ func (c *Client) Explain(err error) error {
 	}
 	switch code {
 	case kafkago.SASLAuthenticationFailed:
-		return misconfigured("%s refused the login: check SASL_USERNAME, SASL_PASSWORD and SASL_MECHANISM", cluster)
+		return misconfigured("%s refused the login: check %s", cluster, c.settings.loginOptions())
 	case kafkago.UnsupportedSASLMechanism, kafkago.IllegalSASLState:
 		return misconfigured("%s does not offer SASL with %s on this port", cluster, c.settings.SASLMechanism)
 	case kafkago.TopicAuthorizationFailed, kafkago.GroupAuthorizationFailed, kafkago.ClusterAuthorizationFailed,

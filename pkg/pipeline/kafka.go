@@ -48,11 +48,18 @@ type kafkaTLS struct {
 }
 
 type kafkaSASL struct {
-	_           struct{}    `also:"gssapi,oauth"`
+	_           struct{}    `also:"gssapi"`
 	Mechanism   string      `yaml:"mechanism"`
 	Plain       *kafkaLogin `yaml:"plain"`
 	ScramSHA256 *kafkaLogin `yaml:"scramsha256"`
 	ScramSHA512 *kafkaLogin `yaml:"scramsha512"`
+	OAuth       *kafkaOAuth `yaml:"oauth"`
+}
+
+type kafkaOAuth struct {
+	ClientID      *keyRef `yaml:"clientID"`
+	ClientSecret  *keyRef `yaml:"clientSecret"`
+	TokenEndpoint string  `yaml:"tokenEndpoint"`
 }
 
 type kafkaLogin struct {
@@ -88,6 +95,7 @@ func (l *loader) translateKafka(p *Pipeline, v *Vertex) {
 		source := v.Source.Kafka
 		t := &kafkaTranslation{loader: l, Kafka: &source.Kafka, kind: node.KindSource, options: map[string]string{
 			"TOPICS": source.Topic, "GROUP_ID": source.ConsumerGroup, "AUTO_OFFSET_RESET": "earliest", "TOPIC_HEADER": "X-NF-Kafka-TopicName",
+			"MARK_TOMBSTONES": "false",
 		}}
 		t.refuseIf(source.KafkaVersion != "", "kafkaVersion is not supported, since the brokers are asked for theirs")
 		t.translate(p, v, numaflow.Source)
@@ -182,16 +190,29 @@ func (t *kafkaTranslation) readSASL() {
 	}
 	mechanism := t.SASL.Mechanism
 	login, isKnown := map[string]*kafkaLogin{"PLAIN": t.SASL.Plain, "SCRAM-SHA-256": t.SASL.ScramSHA256, "SCRAM-SHA-512": t.SASL.ScramSHA512}[mechanism]
+	t.options["SECURITY_PROTOCOL"], t.options["SASL_MECHANISM"] = "sasl_"+cmp.Or(t.options["SECURITY_PROTOCOL"], "plaintext"), mechanism
 	switch {
+	case mechanism == "OAUTHBEARER" || mechanism == "OAUTH":
+		t.readOAuth(t.SASL.OAuth)
 	case !isKnown:
-		t.refuseIf(true, "the sasl.mechanism %q is not supported; PLAIN, SCRAM-SHA-256 and SCRAM-SHA-512 are", mechanism)
+		t.refuseIf(true, "the sasl.mechanism %q is not supported; PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 and OAUTHBEARER are", mechanism)
 	case login == nil || login.User == nil || login.Password == nil:
 		t.refuseIf(true, "the sasl.mechanism %s needs its userSecret and passwordSecret", mechanism)
 	default:
 		t.refuseIf(login.Handshake != nil && !*login.Handshake, "handshake: false is not supported")
-		t.options["SECURITY_PROTOCOL"], t.options["SASL_MECHANISM"] = "sasl_"+cmp.Or(t.options["SECURITY_PROTOCOL"], "plaintext"), mechanism
 		t.options["SASL_USERNAME"], t.options["SASL_PASSWORD"] = t.secret(login.User), t.secret(login.Password)
 	}
+}
+
+func (t *kafkaTranslation) readOAuth(oauth *kafkaOAuth) {
+	if oauth == nil || oauth.ClientID == nil || oauth.ClientSecret == nil {
+		t.refuseIf(true, "the sasl.mechanism OAUTHBEARER needs oauth, with its clientID and clientSecret")
+		return
+	}
+	t.options["SASL_MECHANISM"] = "oauthbearer"
+	t.options["SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL"] = oauth.TokenEndpoint
+	t.options["SASL_OAUTHBEARER_CLIENT_ID"] = t.secret(oauth.ClientID)
+	t.options["SASL_OAUTHBEARER_CLIENT_SECRET"] = t.secret(oauth.ClientSecret)
 }
 
 func (t *kafkaTranslation) secret(ref *keyRef) string {

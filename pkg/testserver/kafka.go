@@ -20,10 +20,8 @@ import (
 // Kafka is the cluster at TEST_KAFKA_BROKERS, or else a new one in kfake. Its methods use
 // franz-go, which shares no code with the nodes' client, and need the gate to be open.
 type Kafka struct {
-	// Gate has no effect on a real cluster, whose brokers tell clients their own addresses.
 	Gate
 	Brokers string
-	IsReal  bool
 	// Fake is nil for a real cluster.
 	Fake *kfake.Cluster
 	// Access is what the methods need to get into a cluster with TLS or SASL.
@@ -36,7 +34,9 @@ type Kafka struct {
 func NewKafka(tb testing.TB) *Kafka {
 	tb.Helper()
 	if brokers := os.Getenv("TEST_KAFKA_BROKERS"); brokers != "" {
-		return &Kafka{Brokers: brokers, IsReal: true, tb: tb}
+		k := &Kafka{tb: tb}
+		k.Brokers = strings.Join(k.behindGate(strings.Split(brokers, ",")), ",")
+		return k
 	}
 	return NewFakeKafka(tb)
 }
@@ -56,14 +56,9 @@ func NewFakeKafka(tb testing.TB, options ...kfake.Opt) *Kafka {
 	return k
 }
 
-// SessionTimeout is a short KAFKA_SESSION_TIMEOUT_MS that the brokers accept. A source that was
+// KafkaSessionTimeout is a short KAFKA_SESSION_TIMEOUT_MS, which a real cluster must allow. A source that was
 // killed holds its partitions for so long.
-func (k *Kafka) SessionTimeout() string {
-	if k.IsReal {
-		return "6000"
-	}
-	return "2000"
-}
+const KafkaSessionTimeout = "2000"
 
 // NewClient returns a client that the caller closes.
 func (k *Kafka) NewClient(options ...kgo.Opt) *kgo.Client {
@@ -73,14 +68,39 @@ func (k *Kafka) NewClient(options ...kgo.Opt) *kgo.Client {
 	return client
 }
 
-// NewTopic makes a topic, and returns its name.
-func (k *Kafka) NewTopic(partitions int) string {
+// NewTopic makes a topic with properties given as name=value, and returns its name.
+func (k *Kafka) NewTopic(partitions int, properties ...string) string {
 	k.tb.Helper()
 	name := "test-" + strings.ToLower(rand.Text()[:12])
 	request := kmsg.NewPtrCreateTopicsRequest()
 	request.Topics = []kmsg.CreateTopicsRequestTopic{{Topic: name, NumPartitions: int32(partitions), ReplicationFactor: -1}}
+	for _, property := range properties {
+		key, value, _ := strings.Cut(property, "=")
+		request.Topics[0].Configs = append(request.Topics[0].Configs, kmsg.CreateTopicsRequestTopicConfig{Name: key, Value: &value})
+	}
 	k.check(kerr.ErrorForCode(ask[*kmsg.CreateTopicsResponse](k, request).Topics[0].ErrorCode))
+	for ctx := k.deadline(); !k.isReady(name); time.Sleep(10 * time.Millisecond) { // a real broker answers before it is
+		k.check(ctx.Err())
+	}
+	if k.Fake != nil && slices.Contains(properties, "cleanup.policy=compact") {
+		k.demandKeys(name)
+	}
 	return name
+}
+
+// demandKeys has kfake refuse a batch that has a record without a key, as a real broker does for a compacted topic.
+func (k *Kafka) demandKeys(topic string) {
+	k.Fake.ControlKey(kmsg.Produce.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		k.Fake.KeepControl()
+		sent := request.(*kmsg.ProduceRequest).Topics[0]
+		batches := &kmsg.FetchResponseTopicPartition{RecordBatches: sent.Partitions[0].Records}
+		read, _ := kgo.ProcessFetchPartition(kgo.ProcessFetchPartitionOpts{}, batches, kgo.DefaultDecompressor(), nil)
+		response := request.ResponseKind().(*kmsg.ProduceResponse)
+		response.Topics = []kmsg.ProduceResponseTopic{{
+			Topic: topic, Partitions: []kmsg.ProduceResponseTopicPartition{{Partition: sent.Partitions[0].Partition, ErrorCode: kerr.InvalidRecord.Code}},
+		}}
+		return response, nil, sent.Topic == topic && slices.ContainsFunc(read.Records, func(r *kgo.Record) bool { return r.Key == nil })
+	})
 }
 
 // Produce adds records without keys, to each partition in turn.
@@ -145,8 +165,54 @@ func (k *Kafka) Committed(group, topic string, partition int32) int64 {
 	return -1
 }
 
+// Shares returns how many partitions each member of a group has, from the fewest up, or nothing during a rebalance.
+func (k *Kafka) Shares(group string) (shares []int) {
+	k.tb.Helper()
+	for _, described := range ask[*kmsg.DescribeGroupsResponse](k, &kmsg.DescribeGroupsRequest{Groups: []string{group}}).Groups {
+		for _, member := range described.Members {
+			var assignment kmsg.ConsumerMemberAssignment
+			if described.State != "Stable" || assignment.ReadFrom(member.MemberAssignment) != nil {
+				return nil
+			}
+			shares = append(shares, 0)
+			for _, topic := range assignment.Topics {
+				shares[len(shares)-1] += len(topic.Partitions)
+			}
+		}
+	}
+	// A group that has a member of the newer protocol is described by another request.
+	for _, described := range ask[*kmsg.ConsumerGroupDescribeResponse](k, &kmsg.ConsumerGroupDescribeRequest{Groups: []string{group}}).Groups {
+		for _, member := range described.Members {
+			if described.State != "Stable" {
+				return nil
+			}
+			shares = append(shares, 0)
+			for _, topic := range member.Assignment.TopicPartitions {
+				shares[len(shares)-1] += len(topic.Partitions)
+			}
+		}
+	}
+	slices.Sort(shares)
+	return shares
+}
+
+func (k *Kafka) isReady(topic string) bool {
+	answers := k.listEnds(topic)
+	return len(answers) > 0 && !slices.ContainsFunc(answers, func(p kmsg.ListOffsetsResponseTopicPartition) bool { return p.ErrorCode != 0 })
+}
+
 // ends leaves out the partitions that were never written to.
 func (k *Kafka) ends(topic string) map[int32]int64 {
+	ends := map[int32]int64{}
+	for _, p := range k.listEnds(topic) {
+		if k.check(kerr.ErrorForCode(p.ErrorCode)); p.Offset > 0 {
+			ends[p.Partition] = p.Offset
+		}
+	}
+	return ends
+}
+
+func (k *Kafka) listEnds(topic string) (answers []kmsg.ListOffsetsResponseTopicPartition) {
 	metadata := kmsg.NewPtrMetadataRequest()
 	metadata.Topics = []kmsg.MetadataRequestTopic{{Topic: &topic}}
 	request := kmsg.NewPtrListOffsetsRequest()
@@ -154,15 +220,13 @@ func (k *Kafka) ends(topic string) map[int32]int64 {
 	for _, p := range ask[*kmsg.MetadataResponse](k, metadata).Topics[0].Partitions {
 		request.Topics[0].Partitions = append(request.Topics[0].Partitions, kmsg.ListOffsetsRequestTopicPartition{Partition: p.Partition, CurrentLeaderEpoch: -1, Timestamp: -1})
 	}
-	ends := map[int32]int64{}
-	for _, answer := range ask[*kmsg.ListOffsetsResponse](k, request).Topics {
-		for _, p := range answer.Partitions {
-			if k.check(kerr.ErrorForCode(p.ErrorCode)); p.Offset > 0 {
-				ends[p.Partition] = p.Offset
-			}
-		}
+	if len(request.Topics[0].Partitions) == 0 {
+		return nil
 	}
-	return ends
+	for _, answer := range ask[*kmsg.ListOffsetsResponse](k, request).Topics {
+		answers = append(answers, answer.Partitions...)
+	}
+	return answers
 }
 
 func ask[Response kmsg.Response](k *Kafka, request kmsg.Request) Response {

@@ -73,8 +73,8 @@ type record struct {
 // Upper bounds of what the protocol adds.
 const batchOverhead, recordOverhead, headerOverhead = 61, 26, 10
 
-func build(s settings, _ *node.Setup) (node.Sink, error) {
-	client, clientErr := s.NewClient()
+func build(s settings, setup *node.Setup) (node.Sink, error) {
+	client, clientErr := s.NewClient(setup.Variables())
 	encoder, encoderErr := s.ForMessages()
 	k := &sink{settings: s, client: client, encoder: encoder, turn: rand.N(1 << 16)}
 	errs := []error{clientErr, encoderErr, k.acks.UnmarshalText([]byte(s.Acks)), k.compression.UnmarshalText([]byte(s.CompressionType))}
@@ -131,8 +131,10 @@ func (s *sink) fill(r *record, e *event.Event) (err error) {
 	}
 	m := e.Message()
 	r.key = s.keyOf(e, m.Keys)
-	if r.value, err = s.encoder.Append([]byte{}, e); err != nil { // nil would be a tombstone
-		return err
+	if !isTombstone(e) {
+		if r.value, err = s.encoder.Append([]byte{}, e); err != nil { // nil would be a tombstone
+			return err
+		}
 	}
 	r.size = recordOverhead + len(r.key) + len(r.value)
 	for _, name := range slices.Sorted(maps.Keys(m.Headers)) {
@@ -143,6 +145,11 @@ func (s *sink) fill(r *record, e *event.Event) (err error) {
 		return fmt.Errorf("the record takes %d bytes, and MAX_REQUEST_SIZE is %d", size, s.MaxRequestSize)
 	}
 	return nil
+}
+
+// isTombstone does not look into the payload, where a field called @metadata is only data.
+func isTombstone(e *event.Event) bool {
+	return e.Metadata().Field("kafka").Field("tombstone").Text() == "true"
 }
 
 // keyOf returns nil for an empty key, which would send all such records to one partition.

@@ -68,27 +68,41 @@ func blame(records []*record, err error) {
 // assign puts all records without a key in one partition, and in the next one the next time.
 func (s *sink) assign(records []*record, topics map[string]kafkago.Topic) map[partition][]*record {
 	s.turn++
-	shares, indexes := map[partition][]*record{}, map[string][]int{}
+	shares, indexes, keyless := map[partition][]*record{}, map[string][]int{}, map[string]int{}
 	for _, r := range records {
 		all, known := indexes[r.topic]
 		if !known {
 			for index := range topics[r.topic].Partitions {
 				all = append(all, index)
 			}
-			indexes[r.topic] = all
+			indexes[r.topic], keyless[r.topic] = all, s.keylessPartition(topics[r.topic])
 		}
 		_, exists := topics[r.topic]
 		if r.lacksTopic = !exists; len(all) == 0 {
 			r.err = cmp.Or(s.client.Explain(topics[r.topic].Error), kafka.MissingTopic(r.topic))
 			continue
 		}
-		to := partition{r.topic, s.turn % len(all)}
+		to := partition{r.topic, keyless[r.topic]}
 		if r.key != nil {
 			to.index = kafkago.Murmur2Balancer{}.Balance(kafkago.Message{Key: r.key}, all...)
 		}
 		shares[to] = append(shares[to], r)
 	}
 	return shares
+}
+
+// keylessPartition takes turns among the partitions that have a leader.
+func (s *sink) keylessPartition(topic kafkago.Topic) int {
+	var led []int
+	for _, p := range topic.Partitions {
+		if p.Leader.Host != "" {
+			led = append(led, p.ID)
+		}
+	}
+	if len(led) == 0 {
+		return 0 // writing to it gives the error
+	}
+	return led[s.turn%len(led)]
 }
 
 // sendInOrder stops at a failure, so that no record overtakes one that is tried again.

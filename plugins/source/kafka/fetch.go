@@ -6,92 +6,148 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	kafkago "github.com/segmentio/kafka-go"
-	"github.com/segmentio/kafka-go/protocol/fetch"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/kafka"
 	"github.com/numastash/numastash/pkg/retry"
 )
 
-// fetch reads the claims, with one request at a time to each of their leaders.
+// fetched is a broker's answer for one partition.
+type fetched = kmsg.FetchResponseTopicPartition
+
+// failure gives a claim back, to be tried again.
+type failure struct {
+	*claim
+	err error
+}
+
+// fetcher reads the claims that one broker leads, with one request at a time.
+type fetcher struct {
+	*generation
+	leader int32
+	inbox  chan *claim
+	failed chan<- failure
+	arena  *event.Arena
+}
+
+// fetch gives each claim to its leader's fetcher. One that fails waits here, while the others are read.
 func (g *generation) fetch(ctx context.Context) {
-	var failures atomic.Int64
-	for {
-		var leaders map[kafkago.Broker][]*claim
-		if !g.insist(ctx, func() (err error) { leaders, err = g.leaders(ctx); return err }) || len(leaders) == 0 {
-			return
-		}
-		round, endRound := context.WithCancel(ctx)
-		var fetchers sync.WaitGroup
-		for _, claims := range leaders {
-			fetchers.Go(func() {
-				if err := g.fetchFrom(round, claims, &failures); err != nil && round.Err() == nil {
-					g.backOff(round, err, int(failures.Add(1)-1)) // the other leaders go on meanwhile
-					endRound()
-				}
-			})
-		}
-		fetchers.Wait()
-		endRound()
-	}
-}
-
-func (g *generation) leaders(ctx context.Context) (map[kafkago.Broker][]*claim, error) {
-	topics, err := g.client.Topics(ctx)
-	leaders := map[kafkago.Broker][]*claim{}
-	for _, c := range g.claims {
-		var leader kafkago.Broker // fetching from none gives the error
-		if listed := topics[c.topic].Partitions; c.index < len(listed) {
-			leader = listed[c.index].Leader
-		}
-		if !c.exhausted {
-			leaders[leader] = append(leaders[leader], c)
-		}
-	}
-	return leaders, err
-}
-
-func (g *generation) fetchFrom(ctx context.Context, claims []*claim, failures *atomic.Int64) error {
-	arena := event.NewArena(g.limits)
-	for len(claims) > 0 {
-		answers, err := g.ask(ctx, g.request(claims))
-		if err != nil {
-			if _, missing := g.list(ctx); retry.IsMisconfigured(missing) {
-				return missing
+	var running sync.WaitGroup
+	defer running.Wait()
+	failed := make(chan failure, len(g.claims))
+	fetchers := map[int32]*fetcher{}
+	for waiting := g.claims; len(waiting) > 0; waiting = g.awaitFailures(ctx, failed) {
+		leaders, leadersErr := g.client.Leaders(ctx, topicsOf(g.own.assigned))
+		for _, c := range waiting {
+			leader, err := leaders.Of(c.topic, c.index)
+			if err = cmp.Or(leadersErr, err); err != nil {
+				failed <- failure{c, err}
+				continue
 			}
-			return err
-		}
-		for _, c := range claims {
-			if answer, answered := answers[c.partition]; answered {
-				err = cmp.Or(err, g.take(ctx, c, answer, arena))
+			f, isRunning := fetchers[leader]
+			if !isRunning {
+				f = &fetcher{g, leader, make(chan *claim, len(g.claims)), failed, event.NewArena(g.limits)}
+				fetchers[leader] = f
+				running.Go(func() { f.run(ctx) })
 			}
+			f.inbox <- c
 		}
-		if err != nil {
-			return err
-		}
-		failures.Store(0)
-		// A broker fills its answer from the first partition on, so they take turns.
-		claims = slices.DeleteFunc(append(claims[1:], claims[0]), func(c *claim) bool { return c.exhausted })
 	}
-	return nil
 }
 
-func (g *generation) request(claims []*claim) *fetch.Request {
-	request := &fetch.Request{
+// awaitFailures returns the claims that have failed, after a pause, or none once ctx has ended.
+func (g *generation) awaitFailures(ctx context.Context, failed <-chan failure) (claims []*claim) {
+	select {
+	case first := <-failed:
+		if ctx.Err() == nil {
+			offer(g.problems, g.client.Explain(first.err))
+		}
+		if g.client.Pause(ctx, first.err, first.failures) != nil {
+			return nil
+		}
+		claims = append(claims, first.claim)
+	case <-ctx.Done():
+		return nil
+	}
+	for len(failed) > 0 {
+		claims = append(claims, (<-failed).claim)
+	}
+	for _, c := range claims {
+		c.failures++
+	}
+	return claims
+}
+
+func (f *fetcher) run(ctx context.Context) {
+	var claims []*claim
+	for ctx.Err() == nil {
+		if len(claims) > 0 && len(f.inbox) == 0 {
+			claims = f.read(ctx, claims)
+			continue
+		}
+		select {
+		case c := <-f.inbox:
+			if err := f.position(ctx, c); err != nil {
+				f.failed <- failure{c, err}
+			} else {
+				claims = append(claims, c)
+			}
+		case <-ctx.Done():
+		}
+	}
+}
+
+// read fetches once, and returns the claims to go on with.
+func (f *fetcher) read(ctx context.Context, claims []*claim) []*claim {
+	answers, askErr := f.ask(ctx, claims)
+	var rest []*claim
+	// A broker fills its answer from the first partition on, so they take turns.
+	for _, c := range append(claims[1:], claims[0]) {
+		err := askErr
+		if answer, answered := answers[c.partition]; answered {
+			err = f.take(ctx, c, answer, f.arena)
+		}
+		if err != nil {
+			f.failed <- failure{c, err}
+		} else if !c.exhausted {
+			c.failures = 0
+			rest = append(rest, c)
+		}
+	}
+	return rest
+}
+
+func (f *fetcher) ask(ctx context.Context, claims []*claim) (map[partition]*fetched, error) {
+	response, err := kafka.Ask[*kmsg.FetchResponse](ctx, f.client, f.leader, f.request(claims))
+	if err != nil {
+		return nil, err
+	}
+	answers := map[partition]*fetched{}
+	for _, topic := range response.Topics {
+		for i, answer := range topic.Partitions {
+			answers[partition{topic.Topic, int(answer.Partition)}] = &topic.Partitions[i]
+		}
+	}
+	return answers, kafka.CodeError(response.ErrorCode)
+}
+
+func (g *generation) request(claims []*claim) *kmsg.FetchRequest {
+	request := &kmsg.FetchRequest{
 		ReplicaID: -1, SessionEpoch: -1, IsolationLevel: int8(g.isolation()),
-		MinBytes: g.FetchMinBytes, MaxBytes: g.FetchMaxBytes, MaxWaitTime: int32(g.FetchMaxWaitMs.Milliseconds()),
+		MinBytes: g.FetchMinBytes, MaxBytes: g.FetchMaxBytes, MaxWaitMillis: int32(g.FetchMaxWaitMs.Milliseconds()),
 	}
 	for _, c := range claims {
 		if c.next >= c.end { // it is only asked whether its position is in the log
-			request.MaxWaitTime = 0
+			request.MaxWaitMillis = 0
 		}
-		i := slices.IndexFunc(request.Topics, func(t fetch.RequestTopic) bool { return t.Topic == c.topic })
+		i := slices.IndexFunc(request.Topics, func(t kmsg.FetchRequestTopic) bool { return t.Topic == c.topic })
 		if i < 0 {
-			i, request.Topics = len(request.Topics), append(request.Topics, fetch.RequestTopic{Topic: c.topic})
+			i, request.Topics = len(request.Topics), append(request.Topics, kmsg.FetchRequestTopic{Topic: c.topic})
 		}
-		request.Topics[i].Partitions = append(request.Topics[i].Partitions, fetch.RequestPartition{
+		request.Topics[i].Partitions = append(request.Topics[i].Partitions, kmsg.FetchRequestTopicPartition{
 			Partition: int32(c.index), FetchOffset: c.next, PartitionMaxBytes: g.MaxPartitionFetchBytes, CurrentLeaderEpoch: -1, LogStartOffset: -1,
 		})
 	}
@@ -106,7 +162,7 @@ func (g *generation) take(ctx context.Context, c *claim, answer *fetched, arena 
 		return fmt.Errorf("%s: %w", c, code)
 	}
 	d, bytes := delivery{from: c}, 0
-	next, err := answer.each(c.next, c.end, func(r *record) error {
+	next, err := eachRecord(answer, c.next, c.end, func(r *record) error {
 		d.messages, bytes = append(d.messages, g.message(c.partition, r, arena)), bytes+len(r.value)
 		if len(d.messages) < g.MaxPollRecords && bytes < int(g.MaxPartitionFetchBytes) {
 			return nil

@@ -1,8 +1,8 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
-	"maps"
 	"math"
 	"slices"
 	"sync"
@@ -16,7 +16,7 @@ import (
 // that comes after its end moves nobody's position.
 type generation struct {
 	*member
-	group      *kafkago.Generation
+	own        *membership
 	partitions []partition // of the whole group
 	claims     []*claim
 
@@ -29,8 +29,9 @@ type claim struct {
 	partition
 	number int32 // in Numaflow
 
-	next, end int64 // the offsets to fetch
+	next, end int64 // the offsets to fetch; next is -1 until it is known
 	exhausted bool
+	failures  int // in a row
 
 	acked     atomic.Int64 // all below it is acknowledged
 	finished  atomic.Bool  // and that is the end
@@ -46,7 +47,7 @@ func (g *generation) run(alive context.Context) {
 		fetching.Go(func() { g.fetch(ctx) })
 		g.keepCommitting(alive)
 	}
-	<-alive.Done() // returning would start a rebalance
+	<-alive.Done() // returning would join again
 	stop()
 	fetching.Wait()
 	g.awaitAcks()
@@ -55,51 +56,77 @@ func (g *generation) run(alive context.Context) {
 	}
 }
 
-// claim finds where to start in each assigned partition, and commits a new position at once:
-// otherwise a restart at "latest" would skip what came in between.
+// claim takes the assigned partitions, and commits a start at "latest" at once: otherwise a restart would skip
+// what came in between. It needs no partition's leader, so that one which is down holds up no other.
 func (g *generation) claim(ctx context.Context) error {
+	committed, err := g.committed(ctx, g.own.assigned)
+	if err != nil {
+		return err
+	}
 	var claims []*claim
 	var numbers []int32
-	for _, topic := range slices.Sorted(maps.Keys(g.group.Assignments)) {
-		for _, assigned := range g.group.Assignments[topic] {
-			c := &claim{partition: partition{topic, assigned.ID}, next: assigned.Offset, committed: assigned.Offset, end: math.MaxInt64}
-			number, listed := slices.BinarySearchFunc(g.partitions, c.partition, partition.compare)
-			if !listed { // it is new, and waits for the next subscription
-				continue
-			}
-			if err := g.position(ctx, c); err != nil {
-				return err
-			}
-			c.number = int32(number)
-			claims, numbers = append(claims, c), append(numbers, c.number)
+	for _, p := range g.own.assigned {
+		number, listed := slices.BinarySearchFunc(g.partitions, p, partition.compare)
+		if !listed { // it is new, and waits for the next subscription
+			continue
 		}
+		c := &claim{partition: p, number: int32(number), next: -1, committed: -1, end: math.MaxInt64}
+		if offset, known := committed[p]; known {
+			c.next, c.committed = offset, offset
+		} else if end, known := g.start.ends[p]; known && g.startsAtLatest(p) {
+			c.next = end
+		}
+		c.acked.Store(c.next)
+		claims, numbers = append(claims, c), append(numbers, c.number)
 	}
 	g.claims = claims
-	err := g.commit()
+	err = g.commit()
 	if err == nil {
 		g.SetPartitions(numbers, len(g.partitions))
 	}
 	return err
 }
 
-// position starts a partition that was added to a topic, or a topic that was added to a pattern,
-// at its beginning whatever AUTO_OFFSET_RESET says: none of its records is older than the group.
-func (g *generation) position(ctx context.Context, c *claim) (err error) {
-	end, wasThere := g.start.ends[c.partition]
+// startsAtLatest is false for a partition that was added to a topic, or a topic that was added to a pattern,
+// whatever AUTO_OFFSET_RESET says: none of its records is older than the group.
+func (g *generation) startsAtLatest(p partition) bool {
+	_, wasThere := slices.BinarySearchFunc(g.start.partitions, p, partition.compare)
+	return g.AutoOffsetReset == "latest" && wasThere && g.start.isNewTo(p.topic)
+}
+
+// position asks a claim's leader for what is still unknown of its start and its end.
+func (g *generation) position(ctx context.Context, c *claim) error {
 	if g.isBatch {
-		c.end = end
+		ends, err := g.endsAtStart(ctx, g.start, []partition{c.partition})
+		if err != nil {
+			return err
+		}
+		c.end = min(c.end, ends[c.partition])
 	}
-	switch {
-	case c.next >= 0:
-	case g.AutoOffsetReset == "latest" && wasThere && g.start.isNewTo(c.topic):
-		c.next = end
-	default:
-		var firsts offsets
-		firsts, err = g.bounds(ctx, []partition{c.partition}, kafkago.FirstOffset, kafkago.ReadUncommitted)
-		c.next = firsts[c.partition]
+	if c.next < 0 {
+		first, err := g.firstToRead(ctx, c.partition)
+		if err != nil {
+			return err
+		}
+		c.next = first
+		c.acked.Store(first)
 	}
-	c.acked.Store(c.next)
-	return err
+	return nil
+}
+
+func (g *generation) firstToRead(ctx context.Context, p partition) (int64, error) {
+	only := []partition{p}
+	if !g.startsAtLatest(p) {
+		firsts, err := g.bounds(ctx, only, kafkago.FirstOffset, kafkago.ReadUncommitted)
+		return firsts[p], err
+	}
+	// Its leader was down at the start. What has been written since then is new.
+	ends, err := g.endsAtStart(ctx, g.start, only)
+	since, sinceErr := g.bounds(ctx, only, g.start.at.UnixMilli(), g.isolation())
+	if since[p] < 0 {
+		return ends[p], cmp.Or(err, sinceErr)
+	}
+	return min(since[p], ends[p]), cmp.Or(err, sinceErr)
 }
 
 // deliver hands on what lies below next, and moves the claim there.
@@ -176,7 +203,11 @@ func (g *generation) endWithGroup(ctx context.Context) error {
 	others := slices.DeleteFunc(slices.Clone(g.partitions), func(p partition) bool {
 		return slices.ContainsFunc(g.claims, func(c *claim) bool { return c.partition == p })
 	})
-	lag, err := g.lag(ctx, others, g.start.ends)
+	ends, err := g.endsAtStart(ctx, g.start, others)
+	if err != nil {
+		return err
+	}
+	lag, err := g.lag(ctx, others, ends)
 	if err == nil && lag == 0 {
 		g.setBacklog(0)
 		offer(g.ended, nil)
@@ -185,20 +216,20 @@ func (g *generation) endWithGroup(ctx context.Context) error {
 }
 
 func (g *generation) commit() error {
-	moved := map[string]map[int]int64{}
+	moved := offsets{}
 	for _, c := range g.claims {
 		if acked := c.acked.Load(); acked != c.committed {
-			if moved[c.topic] == nil {
-				moved[c.topic] = map[int]int64{}
-			}
-			moved[c.topic][c.index] = acked
+			moved[c.partition] = acked
 		}
 	}
-	if err := g.group.CommitOffsets(moved); err != nil {
+	if len(moved) == 0 {
+		return nil
+	}
+	if err := g.group.commit(g.closing, g.own, moved); err != nil {
 		return err
 	}
 	for _, c := range g.claims {
-		if offset, ok := moved[c.topic][c.index]; ok {
+		if offset, ok := moved[c.partition]; ok {
 			c.committed = offset
 		}
 	}

@@ -34,13 +34,16 @@ type source struct {
 
 func build(s settings, setup *node.Setup) (node.Source, error) {
 	s.GroupID = cmp.Or(s.GroupID, setup.Place.Namespace+"-"+setup.Place.Pipeline+"-"+setup.Place.Vertex)
-	client, err := s.NewClient()
+	client, err := s.NewClient(setup.Variables())
 	return &source{settings: s, client: client, log: setup.Log, limits: setup.Limits}, errors.Join(err, s.check(setup))
 }
 
 func (s *source) Connect(ctx context.Context) error {
 	defer s.client.Reset()
-	_, err := s.survey(ctx)
+	found, err := s.survey(ctx)
+	if err == nil {
+		_, err = s.endsAtStart(ctx, found, found.partitions)
+	}
 	return s.client.Explain(err)
 }
 
@@ -53,7 +56,7 @@ func (s *source) Read(ctx context.Context, out *node.Output) error {
 		}
 		return s.client.Explain(err)
 	})
-	if err != nil || !out.Streams() && len(start.ends) == 0 {
+	if err != nil || !out.Streams() && len(start.partitions) == 0 {
 		return err
 	}
 	reading, stopReading := context.WithCancel(ctx)

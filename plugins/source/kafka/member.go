@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	kafkago "github.com/segmentio/kafka-go"
@@ -24,7 +26,9 @@ type member struct {
 	// reading ends before the membership does, which the last commit still needs.
 	reading context.Context
 	leaving context.Context
-	id      string
+	// closing ends leaveTimeout after leaving does.
+	closing context.Context
+	group   *group
 
 	deliveries chan delivery
 	problems   chan error
@@ -47,7 +51,7 @@ const (
 
 func (s *source) newMember(reading context.Context, start *survey, out *node.Output) *member {
 	return &member{
-		source: s, start: start, isBatch: !out.Streams(), setBacklog: out.SetBacklog, reading: reading,
+		source: s, start: start, isBatch: !out.Streams(), setBacklog: out.SetBacklog, reading: reading, group: &group{source: s},
 		deliveries: make(chan delivery), problems: make(chan error, 1), ended: make(chan error, 1),
 	}
 }
@@ -107,59 +111,52 @@ func (m *member) insist(ctx context.Context, call func() error) bool {
 
 // join keeps the replica in its group until leave is called, which commits once more.
 func (m *member) join() (leave func()) {
-	var cancel context.CancelFunc
-	m.leaving, cancel = context.WithCancel(context.Background())
-	left := make(chan struct{})
-	go func() {
-		defer close(left)
+	var startLeaving, giveUp context.CancelFunc
+	m.closing, giveUp = context.WithCancel(context.Background())
+	m.leaving, startLeaving = context.WithCancel(m.closing)
+	var membership sync.WaitGroup
+	membership.Go(func() {
 		for m.leaving.Err() == nil {
-			m.insist(m.leaving, m.subscribe)
+			m.insist(m.leaving, m.takePart)
 		}
-	}()
+		m.group.leave(m.closing)
+	})
 	return func() {
-		cancel()
-		select {
-		case <-left:
-		case <-time.After(leaveTimeout): // kafka-go cannot interrupt a request to the group
-			m.log.Warn("the group did not answer in time, so the last position may not be committed", "group", m.GroupID)
-		}
+		defer giveUp()
+		defer time.AfterFunc(leaveTimeout, giveUp).Stop()
+		startLeaving()
+		membership.Wait()
 	}
 }
 
-// subscribe is a member for as long as the partitions to read stay the same. Watching them here
-// serves patterns too, and unlike kafka-go's watcher it does not ask for a deleted topic to be created.
-func (m *member) subscribe() error {
-	ctx, cancel := context.WithCancel(m.leaving)
-	defer cancel()
-	partitions, err := m.subscription(ctx)
+// takePart is a member for one generation, which also ends when there are other partitions to read.
+func (m *member) takePart() error {
+	partitions, err := m.subscription(m.leaving)
 	if err != nil {
 		return err
 	}
 	if len(partitions) == 0 {
+		m.group.leave(m.leaving)
 		m.setBacklog(0)
 		offer(m.problems, errors.New("no topic matches TOPICS_PATTERN yet"))
-		return retry.Sleep(ctx, m.MetadataMaxAgeMs.Duration)
+		return retry.Sleep(m.leaving, m.MetadataMaxAgeMs.Duration)
 	}
-	m.dismissFormerSelf(ctx)
-	group, err := kafkago.NewConsumerGroup(m.groupConfig(partitions))
+	own, err := m.group.join(m.leaving, topicsOf(partitions))
 	if err != nil {
 		return err
 	}
-	defer group.Close() //nolint:errcheck // it is always nil
-	go func() { m.watch(ctx, partitions); cancel() }()
-	for {
-		next, err := group.Next(ctx)
-		switch {
-		case ctx.Err() != nil:
-			return nil
-		case errors.Is(err, kafkago.RebalanceInProgress):
-		case err != nil:
-			return err
-		default:
-			m.id = next.MemberID
-			next.Start((&generation{member: m, group: next, partitions: partitions}).run)
-		}
-	}
+	alive, end := context.WithCancel(m.leaving)
+	defer end()
+	go func() {
+		defer end()
+		m.group.heartbeat(alive, own)
+	}()
+	go func() {
+		defer end()
+		m.watch(alive, partitions, own.sharedOut)
+	}()
+	(&generation{member: m, own: own, partitions: partitions}).run(alive)
+	return nil
 }
 
 // subscription is the partitions to read now. A batch keeps to those that it saw first.
@@ -171,38 +168,22 @@ func (m *member) subscription(ctx context.Context) ([]partition, error) {
 	return partitions, err
 }
 
-// dismissFormerSelf spares the group the wait for the member that we were before an outage.
-func (m *member) dismissFormerSelf(ctx context.Context) {
-	if m.id == "" {
-		return
-	}
-	request := &kafkago.LeaveGroupRequest{GroupID: m.GroupID, Members: []kafkago.LeaveGroupRequestMember{{ID: m.id}}}
-	if _, err := m.client.LeaveGroup(ctx, request); err == nil {
-		m.id = ""
-	}
-}
-
-func (m *member) groupConfig(partitions []partition) kafkago.ConsumerGroupConfig {
-	var topics []string
-	for _, p := range partitions {
-		topics = append(topics, p.topic)
-	}
-	return kafkago.ConsumerGroupConfig{
-		ID: m.GroupID, Brokers: m.Brokers, Dialer: m.client.Dialer, Topics: slices.Compact(topics),
-		GroupBalancers: []kafkago.GroupBalancer{m.PartitionAssignmentStrategy.balancer},
-		SessionTimeout: m.SessionTimeoutMs.Duration, RebalanceTimeout: 2 * m.SessionTimeoutMs.Duration, Timeout: m.RequestTimeoutMs.Duration,
-		HeartbeatInterval: cmp.Or(m.HeartbeatIntervalMs.Duration, m.SessionTimeoutMs.Duration/10),
-	}
-}
-
-// watch keeps the backlog up to date, and returns when there are other partitions to read.
-func (m *member) watch(ctx context.Context, partitions []partition) {
+// watch keeps the backlog up to date. It returns when there are other partitions to read, or to share out as the group's leader.
+func (m *member) watch(ctx context.Context, partitions []partition, sharedOut map[string]int) {
 	for {
 		now, err := m.subscription(ctx)
 		if err == nil && !slices.Equal(now, partitions) {
 			return
 		}
-		m.setBacklog(m.backlog(ctx, partitions))
+		if len(sharedOut) > 0 {
+			counts, err := m.countPartitions(ctx, slices.Collect(maps.Keys(sharedOut)))
+			if err == nil && !maps.Equal(counts, sharedOut) {
+				return
+			}
+		}
+		if backlog := m.backlog(ctx, partitions); ctx.Err() == nil {
+			m.setBacklog(backlog)
+		}
 		if retry.Sleep(ctx, min(watchInterval, m.MetadataMaxAgeMs.Duration)) != nil {
 			return
 		}
@@ -211,8 +192,11 @@ func (m *member) watch(ctx context.Context, partitions []partition) {
 
 // backlog is -1 if it is unknown. Those who fetch tell of the reason.
 func (m *member) backlog(ctx context.Context, partitions []partition) int64 {
-	ends, err := m.start.ends, error(nil)
-	if !m.isBatch {
+	var ends offsets
+	var err error
+	if m.isBatch {
+		ends, err = m.endsAtStart(ctx, m.start, partitions)
+	} else {
 		ends, err = m.bounds(ctx, partitions, kafkago.LastOffset, m.isolation())
 	}
 	lag, lagErr := m.lag(ctx, partitions, ends)

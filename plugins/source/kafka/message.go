@@ -26,9 +26,13 @@ func (s *source) message(from partition, r *record, arena *event.Arena) event.Me
 	if s.TopicHeader != "" {
 		m.Headers[s.TopicHeader] = from.topic
 	}
+	isMarked := s.MarkTombstones && r.value == nil
+	if !isMarked && !s.IncludeMetadata {
+		return m
+	}
+	arena.Recycle()
+	metadata, fields := arena.NewObject(), arena.NewObject()
 	if s.IncludeMetadata {
-		arena.Recycle()
-		metadata, fields := arena.NewObject(), arena.NewObject()
 		fields.Put("topic", arena.NewString(from.topic))
 		fields.Put("consumer_group", arena.NewString(s.GroupID))
 		fields.Put("partition", arena.NewInt(int64(from.index)))
@@ -37,8 +41,11 @@ func (s *source) message(from partition, r *record, arena *event.Arena) event.Me
 			fields.Put("key", arena.NewString(m.Keys[0]))
 		}
 		fields.Put("timestamp", arena.NewInt(r.time.UnixMilli()))
-		metadata.Put("kafka", fields)
-		m.Metadata = metadata.AppendJSON(nil)
 	}
+	if isMarked {
+		fields.Put("tombstone", arena.NewBool(true))
+	}
+	metadata.Put("kafka", fields)
+	m.Metadata = metadata.AppendJSON(nil)
 	return m
 }

@@ -5,9 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"sync"
+	"time"
 
 	kafkago "github.com/segmentio/kafka-go"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/numastash/numastash/pkg/kafka"
 	"github.com/numastash/numastash/pkg/retry"
@@ -26,12 +30,31 @@ func (p partition) compare(other partition) int {
 	return cmp.Or(cmp.Compare(p.topic, other.topic), cmp.Compare(p.index, other.index))
 }
 
+func byTopic(partitions []partition) map[string][]int32 {
+	indexes := map[string][]int32{}
+	for _, p := range partitions {
+		indexes[p.topic] = append(indexes[p.topic], int32(p.index))
+	}
+	return indexes
+}
+
+func topicsOf(partitions []partition) []string {
+	return slices.Sorted(maps.Keys(byTopic(partitions)))
+}
+
 type offsets map[partition]int64
+
+func (o offsets) partitions() []partition {
+	return slices.Collect(maps.Keys(o))
+}
 
 // survey is the cluster as the source first saw it.
 type survey struct {
+	at         time.Time
 	partitions []partition
-	ends       offsets
+	// ends lacks the partitions whose leaders did not answer. lateEnds has those, from when they first did.
+	ends     offsets
+	lateEnds sync.Map
 	// known are the topics in which the group had a position.
 	known     map[string]bool
 	byPattern bool
@@ -52,7 +75,7 @@ func (s *source) survey(ctx context.Context) (*survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	found := &survey{partitions: partitions, known: map[string]bool{}, byPattern: len(s.Topics) == 0}
+	found := &survey{at: time.Now(), partitions: partitions, known: map[string]bool{}, byPattern: len(s.Topics) == 0}
 	for p := range committed {
 		found.known[p.topic] = true
 	}
@@ -62,7 +85,31 @@ func (s *source) survey(ctx context.Context) (*survey, error) {
 		}
 	}
 	found.ends, err = s.bounds(ctx, partitions, kafkago.LastOffset, s.isolation())
-	return found, err
+	if len(found.ends) == 0 && err != nil {
+		return nil, err
+	}
+	return found, nil
+}
+
+// endsAtStart returns where the partitions ended when the source first reached them.
+func (s *source) endsAtStart(ctx context.Context, start *survey, partitions []partition) (offsets, error) {
+	ends := offsets{}
+	var unknown []partition
+	for _, p := range partitions {
+		if end, known := start.ends[p]; known {
+			ends[p] = end
+		} else if end, known := start.lateEnds.Load(p); known {
+			ends[p] = end.(int64)
+		} else {
+			unknown = append(unknown, p)
+		}
+	}
+	found, err := s.bounds(ctx, unknown, kafkago.LastOffset, s.isolation())
+	for p, end := range found {
+		first, _ := start.lateEnds.LoadOrStore(p, end)
+		ends[p] = first.(int64)
+	}
+	return ends, err
 }
 
 // list returns the partitions to read, in the order that gives them their numbers in Numaflow.
@@ -122,32 +169,58 @@ func (s *source) committed(ctx context.Context, partitions []partition) (offsets
 	return found, err
 }
 
-// kafka-go asks for each partition's offset on a connection of its own.
-const offsetsAtOnce = 8
-
-// bounds returns each partition's kafkago.FirstOffset or kafkago.LastOffset.
+// bounds returns each partition's kafkago.FirstOffset, its kafkago.LastOffset, or the first offset from
+// a time in milliseconds on, which is -1 if there is none. With an error it returns those that it got.
 func (s *source) bounds(ctx context.Context, partitions []partition, which int64, isolation kafkago.IsolationLevel) (offsets, error) {
 	found := offsets{}
-	for some := range slices.Chunk(partitions, offsetsAtOnce) {
-		request := &kafkago.ListOffsetsRequest{Topics: map[string][]kafkago.OffsetRequest{}, IsolationLevel: isolation}
-		for _, p := range some {
-			request.Topics[p.topic] = append(request.Topics[p.topic], kafkago.OffsetRequest{Partition: p.index, Timestamp: which})
+	if len(partitions) == 0 {
+		return found, nil
+	}
+	leaders, err := s.client.Leaders(ctx, topicsOf(partitions))
+	if err != nil {
+		return found, err
+	}
+	led := map[int32][]partition{}
+	for _, p := range partitions {
+		if leader, leaderErr := leaders.Of(p.topic, p.index); leaderErr != nil {
+			err = cmp.Or(err, leaderErr)
+		} else {
+			led[leader] = append(led[leader], p)
 		}
-		response, err := s.client.ListOffsets(ctx, request)
-		if err != nil {
-			return nil, err
+	}
+	for leader, some := range led {
+		err = cmp.Or(s.askBounds(ctx, leader, boundsRequest(some, which, isolation), found), err)
+	}
+	return found, err
+}
+
+func boundsRequest(partitions []partition, which int64, isolation kafkago.IsolationLevel) *kmsg.ListOffsetsRequest {
+	request := &kmsg.ListOffsetsRequest{ReplicaID: -1, IsolationLevel: int8(isolation)}
+	for topic, indexes := range byTopic(partitions) {
+		asked := kmsg.ListOffsetsRequestTopic{Topic: topic}
+		for _, index := range indexes {
+			asked.Partitions = append(asked.Partitions, kmsg.ListOffsetsRequestTopicPartition{Partition: index, CurrentLeaderEpoch: -1, Timestamp: which})
 		}
-		for topic, answers := range response.Topics {
-			for _, answer := range answers {
-				p := partition{topic, answer.Partition}
-				if answer.Error != nil {
-					return nil, fmt.Errorf("%s: %w", p, answer.Error)
-				}
-				found[p] = max(answer.FirstOffset, answer.LastOffset) // the other is -1
+		request.Topics = append(request.Topics, asked)
+	}
+	return request
+}
+
+func (s *source) askBounds(ctx context.Context, leader int32, request *kmsg.ListOffsetsRequest, found offsets) error {
+	response, err := kafka.Ask[*kmsg.ListOffsetsResponse](ctx, s.client, leader, request)
+	if err != nil {
+		return err
+	}
+	for _, topic := range response.Topics {
+		for _, answer := range topic.Partitions {
+			if p := (partition{topic.Topic, int(answer.Partition)}); answer.ErrorCode == 0 {
+				found[p] = answer.Offset
+			} else {
+				err = fmt.Errorf("%s: %w", p, kafka.CodeError(answer.ErrorCode))
 			}
 		}
 	}
-	return found, nil
+	return err
 }
 
 // lag is how many offsets below the ends the whole group has yet to commit.

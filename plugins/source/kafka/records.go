@@ -10,13 +10,13 @@ import (
 	"time"
 
 	"github.com/segmentio/kafka-go/protocol"
-	"github.com/segmentio/kafka-go/protocol/fetch"
+	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
 type record struct {
 	offset     int64
 	time       time.Time
-	key, value []byte
+	key, value []byte // a tombstone's value is nil
 	headers    []protocol.Header
 }
 
@@ -33,7 +33,7 @@ type batch struct {
 const (
 	lengthAt, lengthEnd, magicAt, attributesAt = 8, 12, 16, 21
 	lastDeltaAt, maxTimeAt, producerAt         = 23, 35, 43
-	headerEnd                                  = 61
+	countAt, headerEnd                         = 57, 61
 
 	logAppendTime protocol.Attributes = 1 << 3
 )
@@ -61,12 +61,14 @@ func cutBatch(data []byte) (batch, error) {
 	return b, nil
 }
 
-// each yields the records from one offset up to another, without transactions' markers and what
+type abortedTransaction = kmsg.FetchResponseTopicPartitionAbortedTransaction
+
+// eachRecord yields the records from one offset up to another, without transactions' markers and what
 // was aborted. It returns the offset to go on from.
-func (f *fetched) each(next, end int64, yield func(*record) error) (int64, error) {
-	pending := slices.SortedFunc(slices.Values(f.Aborted), func(a, b fetch.ResponseTransaction) int { return cmp.Compare(a.FirstOffset, b.FirstOffset) })
+func eachRecord(answer *fetched, next, end int64, yield func(*record) error) (int64, error) {
+	pending := slices.SortedFunc(slices.Values(answer.AbortedTransactions), func(a, b abortedTransaction) int { return cmp.Compare(a.FirstOffset, b.FirstOffset) })
 	aborting := map[int64]bool{}
-	for rest := f.Batches; next < end; {
+	for rest := answer.RecordBatches; next < end; {
 		b, err := cutBatch(rest)
 		if b.data == nil {
 			return next, err
@@ -95,15 +97,18 @@ func (f *fetched) each(next, end int64, yield func(*record) error) (int64, error
 
 // each has kafka-go check the checksum and decompress.
 func (b *batch) each(yield func(*record) error) error {
+	if b.data[magicAt] < 2 {
+		return b.eachLegacy(yield)
+	}
 	var set protocol.RecordSet
 	sized := binary.BigEndian.AppendUint32(make([]byte, 0, 4+len(b.data)), uint32(len(b.data)))
 	if _, err := set.ReadFrom(bytes.NewBuffer(append(sized, b.data...))); err != nil || set.Records == nil {
 		return cmp.Or(err, errDamaged)
 	}
-	for {
+	for range binary.BigEndian.Uint32(b.data[countAt:]) {
 		read, err := set.Records.ReadRecord()
-		if errors.Is(err, io.EOF) {
-			return nil
+		if errors.Is(err, io.EOF) { // kafka-go drops what it cannot read
+			return errDamaged
 		} else if err != nil {
 			return err
 		}
@@ -116,6 +121,7 @@ func (b *batch) each(yield func(*record) error) error {
 			return err
 		}
 	}
+	return nil
 }
 
 // drain gives kafka-go its memory back.

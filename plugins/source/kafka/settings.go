@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"strings"
 
 	kafkago "github.com/segmentio/kafka-go"
 
@@ -20,13 +19,14 @@ type settings struct {
 	AutoOffsetReset string      `default:"latest" oneof:"earliest,latest,none" desc:"Where to start in a topic in which the group has no position. With none that is an error."`
 	IsolationLevel  string      `default:"read_committed" oneof:"read_committed,read_uncommitted" desc:"Whether to leave out open and aborted transactions."`
 	IncludeMetadata bool        `desc:"Whether [@metadata][kafka] has the record's topic, consumer_group, partition, offset, key and timestamp."`
+	MarkTombstones  bool        `default:"true" desc:"Whether a record without a value has [@metadata][kafka][tombstone], by which the kafka sink writes one again."`
 	TopicHeader     string      `desc:"The name of a header to add, with the record's topic."`
 	kafka.Connection
 
 	AutoCommitIntervalMs        kafka.Millis `default:"1000" desc:"How often what was acknowledged is committed."`
 	SessionTimeoutMs            kafka.Millis `default:"10000" desc:"After how long without a heartbeat a replica loses its partitions."`
 	HeartbeatIntervalMs         kafka.Millis `desc:"The time between heartbeats. The default is a tenth of SESSION_TIMEOUT_MS."`
-	PartitionAssignmentStrategy strategy     `default:"range" desc:"How partitions are shared out: range or round_robin, or Java's class for either. The sticky ones are refused."`
+	PartitionAssignmentStrategy strategy     `default:"range" desc:"How partitions are shared out, if the other members agree: range or round_robin, or Java's class for either."`
 	FetchMinBytes               int32        `default:"1" min:"1" desc:"How much a broker waits for before it answers."`
 	FetchMaxWaitMs              kafka.Millis `default:"500" desc:"How long it waits for that."`
 	FetchMaxBytes               int32        `default:"8388608" min:"1" desc:"How much to get from one broker at a time. A larger batch of records still comes."`
@@ -81,17 +81,3 @@ func (p *pattern) UnmarshalText(text []byte) (err error) {
 }
 
 func (pattern) Syntax() string { return "regular expression" }
-
-type strategy struct{ balancer kafkago.GroupBalancer }
-
-func (s *strategy) UnmarshalText(text []byte) error {
-	switch strings.TrimPrefix(strings.ToLower(strings.TrimSpace(string(text))), "org.apache.kafka.clients.consumer.") {
-	case "range", "rangeassignor":
-		s.balancer = kafkago.RangeGroupBalancer{}
-	case "round_robin", "roundrobin", "roundrobinassignor":
-		s.balancer = kafkago.RoundRobinGroupBalancer{}
-	default:
-		return fmt.Errorf("%s is not supported: this Kafka client has range and round_robin", text)
-	}
-	return nil
-}
