@@ -16,7 +16,7 @@ import (
 
 func rocketEnv(r *testserver.RocketMQ, prefix string, more ...string) map[string]string {
 	env := map[string]string{}
-	for pair := range slices.Chunk(append([]string{"NAME_SERVERS", r.Address, "TOPIC", "t", "ACCESS_KEY", "ann", "SECRET_KEY", "hush-key"}, more...), 2) {
+	for pair := range slices.Chunk(append([]string{"NAME_SERVERS", r.Address, "TOPIC", r.Topic, "ACCESS_KEY", testserver.RocketAdmin, "SECRET_KEY", testserver.RocketKey}, more...), 2) {
 		env[prefix+pair[0]] = pair[1]
 	}
 	return env
@@ -34,7 +34,7 @@ func TestRocketMQSourceConforms(t *testing.T) {
 	conformance.Source(t, func(t *testing.T) conformance.Origin {
 		r := testserver.NewRocketMQ(t, 1)
 		return conformance.Origin{
-			Command: command("source rocketmq", rocketEnv(r, "ROCKETMQ_", "INTERVAL", "20ms")), Outage: &r.Gate,
+			Command: command("source rocketmq", rocketEnv(r, "ROCKETMQ_", "INTERVAL", "20ms", "ACCESS_KEY", testserver.RocketSubscriber)), Outage: &r.Gate,
 			Add: func(records []string) { r.Add(0, rocketMessages(records...)...) },
 		}
 	})
@@ -45,13 +45,8 @@ func TestRocketMQSinkConforms(t *testing.T) {
 	conformance.Sink(t, func(t *testing.T) conformance.Destination {
 		r := testserver.NewRocketMQ(t, 3)
 		return conformance.Destination{
-			Command: command("sink rocketmq", rocketEnv(r, "ROCKETMQ_")), Outage: &r.Gate, Unacceptable: []byte(strings.Repeat("x", 100_000)),
-			Stored: func() (bodies []string) {
-				for _, m := range slices.Concat(r.Queues()...) {
-					bodies = append(bodies, m.Body)
-				}
-				return bodies
-			},
+			Command: command("sink rocketmq", rocketEnv(r, "ROCKETMQ_", "ACCESS_KEY", testserver.RocketPublisher)),
+			Stored:  r.Bodies, Outage: &r.Gate, Unacceptable: []byte(strings.Repeat("x", 100_000)),
 		}
 	})
 }
@@ -79,13 +74,35 @@ func TestRocketMQPositions(t *testing.T) {
 	expect("new added", "0", "INITIAL_OFFSET", "latest")
 	expect("old added", "0", "GROUP_ID", "g", "SHARDS", "2")
 	expect("new", "1", "GROUP_ID", "g", "SHARDS", "2")
+}
 
-	r = testserver.NewRocketMQ(t, 1)
-	expect("", "0")
-	r.Add(0, testserver.RocketMessage{Body: "gone"}, testserver.RocketMessage{Body: "not zlib", Flags: 1}, testserver.RocketMessage{Body: "last"})
+func TestRocketMQReportsWhatItCannotRead(t *testing.T) {
+	t.Parallel()
+	for want, spoil := range map[string]func(*testserver.RocketMQ){
+		"the offset 0 is not in the queue": func(r *testserver.RocketMQ) {
+			r.Add(0, rocketMessages("gone")...)
+			r.Expire(1)
+		},
+		"/b/0 at 0": func(r *testserver.RocketMQ) { r.Add(0, testserver.RocketMessage{Body: "not zlib", Flags: 1}) },
+	} {
+		t.Run(want, func(t *testing.T) {
+			r := testserver.NewRocketMQ(t, 1)
+			readRocket(t, r, "0")
+			spoil(r)
+			r.Add(0, rocketMessages("last")...)
+			if got := nodetest.Payloads(readRocket(t, r, "0")); len(got) != 2 || !strings.Contains(got[0], want) || got[1] != "last" {
+				t.Error(got)
+			}
+		})
+	}
+}
+
+func TestRocketMQNewGroupStartsAtTheOldestMessage(t *testing.T) {
+	t.Parallel()
+	r := testserver.NewRocketMQ(t, 1)
+	r.Add(0, rocketMessages("gone", "kept")...)
 	r.Expire(1)
-	got := nodetest.Payloads(readRocket(t, r, "0"))
-	if len(got) != 3 || !strings.Contains(got[0], "the offset 0 is not in the queue") || !strings.Contains(got[1], "t/b/0 at 1") || got[2] != "last" {
+	if got := nodetest.Payloads(readRocket(t, r, "0")); !slices.Equal(got, []string{"kept"}) {
 		t.Error(got)
 	}
 }
@@ -95,30 +112,91 @@ func TestRocketMQTagsAndKeys(t *testing.T) {
 	r := testserver.NewRocketMQ(t, 4)
 	sink, err := nodetest.NewWriter(t, rocketmqsink.Node, rocketEnv(r, "", "TAG", "%{tag}", "MESSAGE_KEY", "%{key}"))
 	check(t, err)
-	got, reasons := nodetest.Answers(t, sink, `{"tag":"a","key":"order-1"}`, `{"tag":"c"}`, `{}`, `{"tag":"a\u0002DELAY\u00019"}`)
-	if check(t, sink.Connect(t.Context())); got != "stored stored rejected rejected" {
+	// Aa and BB have one hash, which is all that the broker compares.
+	got, reasons := nodetest.Answers(t, sink, `{"tag":"Aa","key":"order-1"}`, `{"tag":"BB"}`, `{"tag":"c"}`, `{}`, `{"tag":"a\u0002DELAY\u00019"}`)
+	if got != "stored stored stored rejected rejected" || len(r.Bodies()) != 3 {
 		t.Error(got, reasons)
 	}
+	r.Add(3, testserver.RocketMessage{Body: "dated", Properties: "TAGS\x01b\x02"}, testserver.RocketMessage{Body: "untagged"})
 	// In Java, "order-1".hashCode() is -1207111310.
-	m := readRocket(t, r, "0", "FILTER_TAGS", "a || b")
-	if len(m) != 1 || m[0].Keys[0] != "order-1" || !strings.Contains(string(m[0].Metadata), `"queue":2,"offset":0`) || m[0].EventTime.Unix() != 1_700_000_000 {
+	m := readRocket(t, r, "0", "FILTER_TAGS", "Aa || b")
+	if len(m) != 2 || m[0].Keys[0] != "order-1" || !strings.Contains(string(m[0].Metadata), `"queue":2,"offset":0`) || !m[1].EventTime.Equal(testserver.RocketBorn) {
 		t.Errorf("%+v", m)
 	}
 }
 
-func TestRocketMQRefusalsRejectNothing(t *testing.T) {
+func TestRocketMQInnerBatches(t *testing.T) {
 	t.Parallel()
-	for code, wrong := range map[int][]string{1: {"SECRET_KEY", "hush-wrong"}, 17: {"TOPIC", "other"}, 10: nil, 11: nil, 14: nil, 16: nil} {
+	r := testserver.NewBatchRocketMQ(t)
+	tagged := testserver.RocketMessage{Body: "tagged", Properties: "TAGS\x01a\x02KEYS\x01k\x02"}
+	r.AddInnerBatch(rocketMessages("0", "1", "2")...)
+	r.AddInnerBatch(append(rocketMessages("3"), tagged)...)
+	r.Commit("midway", 1)
+	for want, settings := range map[string][]string{
+		"0 1 2 3 tagged": {"GROUP_ID", "all"}, "1 2 3 tagged": {"GROUP_ID", "midway"}, "tagged": {"GROUP_ID", "some", "FILTER_TAGS", "a"},
+	} {
+		m := readRocket(t, r, "0", settings...)
+		if got := strings.Join(nodetest.Payloads(m), " "); got != want {
+			t.Errorf("got %q, want %s", got, want)
+		} else if last := m[len(m)-1]; last.Keys[0] != "k" || !strings.Contains(string(last.Metadata), `"offset":4`) || !last.EventTime.Equal(testserver.RocketBorn) {
+			t.Errorf("%+v", last)
+		}
+	}
+	r.AddInnerBatch(slices.Repeat(rocketMessages("more than a pull asks for"), 1000)...)
+	if got := len(readRocket(t, r, "0", "GROUP_ID", "all")); got != 1000 {
+		t.Errorf("a large batch gave %d messages", got)
+	}
+}
+
+func TestRocketMQNeedsOneRight(t *testing.T) {
+	t.Parallel()
+	r := testserver.NewRocketMQ(t, 1)
+	subscriber := []string{"ACCESS_KEY", testserver.RocketSubscriber, "INITIAL_OFFSET", "latest"}
+	sink, err := nodetest.NewWriter(t, rocketmqsink.Node, rocketEnv(r, "", "ACCESS_KEY", testserver.RocketPublisher))
+	check(t, err)
+	if err := sink.Connect(t.Context()); err != nil {
+		t.Error(err)
+	}
+	r.Add(0, rocketMessages("old")...)
+	readRocket(t, r, "0", subscriber...)
+	r.Add(0, rocketMessages("new")...)
+	if got := nodetest.Payloads(readRocket(t, r, "0", subscriber...)); !slices.Equal(got, []string{"new"}) {
+		t.Error(got)
+	}
+}
+
+func TestRocketMQWrongSettingsRejectNothing(t *testing.T) {
+	t.Parallel()
+	for reason, wrong := range map[string][]string{"check signature failed": {"SECRET_KEY", "hush-wrong"}, "code 17": {"TOPIC", "other"}} {
 		r := testserver.NewRocketMQ(t, 1)
-		r.RefuseSends(code)
 		sink, err := nodetest.NewWriter(t, rocketmqsink.Node, rocketEnv(r, "", wrong...))
 		check(t, err)
-		if got, reason := nodetest.Answers(t, sink, "1"); got != "retry" || !strings.Contains(reason, fmt.Sprint("code ", code)) {
-			t.Error(code, got, reason)
+		if got, reasons := nodetest.Answers(t, sink, "1"); got != "retry" || !strings.Contains(reasons, reason) {
+			t.Error(wrong, got, reasons)
 		}
 		source := nodetest.StartSource(t, rocketmqsource.Node, rocketEnv(r, "ROCKETMQ_", wrong...))
-		if works := wrong == nil; (sink.Connect(t.Context()) == nil) != works || (source.Connect(t.Context()) == nil) != works {
-			t.Errorf("Connect is wrong about %s", wrong)
+		if sink.Connect(t.Context()) == nil || source.Connect(t.Context()) == nil {
+			t.Errorf("Connect accepts %s", wrong)
+		}
+	}
+}
+
+func TestRocketMQSendCodes(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		code     int
+		settings []string
+		want     string
+	}{
+		{10, nil, "stored"}, {11, nil, "stored"}, {12, nil, "stored"}, {13, nil, "rejected"}, {1, nil, "retry"}, {14, nil, "retry"}, {16, nil, "retry"},
+		{12, []string{"ON_UNCONFIRMED", "retry"}, "retry"},
+	} {
+		r := testserver.NewRocketMQ(t, 1)
+		r.AnswerSends(c.code)
+		sink, err := nodetest.NewWriter(t, rocketmqsink.Node, rocketEnv(r, "", c.settings...))
+		check(t, err)
+		if got, reason := nodetest.Answers(t, sink, "1"); got != c.want || got == "retry" && !strings.Contains(reason, fmt.Sprint("code ", c.code)) {
+			t.Error(c, got, reason)
 		}
 	}
 }

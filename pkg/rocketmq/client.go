@@ -83,14 +83,14 @@ func (c *Client) hangUp(address string) {
 	delete(c.links, address)
 }
 
-// Refusal is a server's answer that is no success.
-type Refusal struct {
-	Code   int
+// refusal is a server's answer that is no success.
+type refusal struct {
+	code   int
 	remark string
 }
 
-func (r *Refusal) Error() string {
-	return fmt.Sprintf("code %d: %.300q", r.Code, r.remark)
+func (r *refusal) Error() string {
+	return fmt.Sprintf("code %d: %.300q", r.code, r.remark)
 }
 
 // call fails unless the answer is a success or has one of the accepted codes.
@@ -105,7 +105,7 @@ func (c *Client) call(ctx context.Context, address string, request command, acce
 	case reply.Code == success || slices.Contains(accepted, reply.Code):
 		return reply, nil
 	}
-	err = fmt.Errorf("%s answers %w", address, &Refusal{reply.Code, reply.Remark})
+	err = fmt.Errorf("%s answers %w", address, &refusal{reply.Code, reply.Remark})
 	// Version 4 reports a refused signature as an error of the system.
 	if slices.Contains([]int{noPermission, noSuchTopic, noSuchGroup}, reply.Code) || strings.Contains(reply.Remark, "AclException") {
 		err = retry.Misconfigured(err)

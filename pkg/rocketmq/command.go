@@ -18,8 +18,7 @@ const (
 	pullMessages = 11
 	queryOffset  = 14
 	updateOffset = 15
-	maxOffset    = 30
-	minOffset    = 31
+	heartbeat    = 34
 	topicRoute   = 105
 	sendBatch    = 320
 )
@@ -27,7 +26,10 @@ const (
 // The codes of answers.
 const (
 	success        = 0
-	MessageIllegal = 13
+	diskTimeout    = 10
+	noReplica      = 11
+	replicaTimeout = 12
+	messageIllegal = 13
 	noPermission   = 16
 	noSuchTopic    = 17
 	nothingNew     = 19

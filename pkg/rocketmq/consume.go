@@ -2,7 +2,9 @@ package rocketmq
 
 import (
 	"context"
+	"slices"
 	"strconv"
+	"strings"
 )
 
 // None is the offset of a group that has committed none.
@@ -23,22 +25,18 @@ func (c *Client) Commit(ctx context.Context, at Place, group string, offset int6
 	return err
 }
 
-// First returns the offset of a queue's oldest message.
-func (c *Client) First(ctx context.Context, at Place) (int64, error) {
-	return c.bound(ctx, at, minOffset)
-}
-
-// End returns the offset of the next message to come.
-func (c *Client) End(ctx context.Context, at Place) (int64, error) {
-	return c.bound(ctx, at, maxOffset)
-}
-
-func (c *Client) bound(ctx context.Context, at Place, code int) (int64, error) {
-	reply, err := c.callQueue(ctx, at, code, fields{})
+// Bounds returns the offsets of a queue's oldest message and of the next to come. They are taken from
+// a pull at an offset, since the requests for them need the right Get, which a subscriber lacks.
+func (c *Client) Bounds(ctx context.Context, at Place, group string, offset int64) (first, end int64, err error) {
+	reply, err := c.pull(ctx, at, group, "*", offset, 1)
 	if err != nil {
-		return 0, err
+		return 0, 0, err
 	}
-	return reply.number("offset")
+	if first, err = reply.number("minOffset"); err != nil {
+		return 0, 0, err
+	}
+	end, err = reply.number("maxOffset")
+	return first, end, err
 }
 
 // Pulled is what a queue has from an offset on.
@@ -49,19 +47,36 @@ type Pulled struct {
 	HasMoved bool
 }
 
-// Pull does not wait for messages, and commits nothing. The broker matches the tags by their hashes only.
-func (c *Client) Pull(ctx context.Context, at Place, group, tags string, offset int64) (p Pulled, err error) {
-	const carriesSubscription = "4" // so the broker needs no heartbeat
-	reply, err := c.callQueue(ctx, at, pullMessages, fields{
-		"consumerGroup": group, "queueOffset": strconv.FormatInt(offset, 10), "maxMsgNums": "500", "sysFlag": carriesSubscription,
-		"commitOffset": "0", "suspendTimeoutMillis": "0", "subscription": tags, "subVersion": "0", "expressionType": "TAG",
-	}, nothingNew, nothingMatches, offsetMoved)
+// Pull does not wait for messages, and commits nothing. It gives those with one of the tags, if there are any, and may give others.
+func (c *Client) Pull(ctx context.Context, at Place, group string, tags []string, offset int64) (p Pulled, err error) {
+	const count = 500
+	reply, err := c.pull(ctx, at, group, subscriptionTo(tags), offset, count)
 	if err != nil {
 		return p, err
 	}
 	if p.Next, err = reply.number("nextBeginOffset"); err == nil {
 		p.Messages, err = parseMessages(reply.Body)
 	}
+	// An inner batch comes whole, also when the offset lies within it.
+	p.Messages = slices.DeleteFunc(p.Messages, func(m Message) bool { return m.Offset < offset })
 	p.HasMoved = reply.Code == offsetMoved
 	return p, err
+}
+
+// subscriptionTo also asks for what has no tag: an inner batch has none, whatever its messages have.
+// The broker compares Java's hashes of the tags, and takes 0 for none.
+func subscriptionTo(tags []string) string {
+	const hashesToZero = "f5a5a608"
+	if len(tags) == 0 {
+		return "*"
+	}
+	return strings.Join(tags, " || ") + " || " + hashesToZero
+}
+
+func (c *Client) pull(ctx context.Context, at Place, group, subscription string, offset int64, count int) (*command, error) {
+	const carriesSubscription = "4" // so the broker needs no heartbeat
+	return c.callQueue(ctx, at, pullMessages, fields{
+		"consumerGroup": group, "queueOffset": strconv.FormatInt(offset, 10), "maxMsgNums": strconv.Itoa(count), "sysFlag": carriesSubscription,
+		"commitOffset": "0", "suspendTimeoutMillis": "0", "subscription": subscription, "subVersion": "0", "expressionType": "TAG",
+	}, nothingNew, nothingMatches, offsetMoved)
 }

@@ -79,9 +79,36 @@ func parseMessages(data []byte) (messages []Message, err error) {
 		if m.properties = string(c.take(c.number(2))); c.isShort || magic != firstMagic && magic != secondMagic {
 			return nil, errors.New("the broker's messages are damaged, or in an unknown form")
 		}
-		messages = append(messages, m)
+		if m.IsBatch() {
+			messages = append(messages, m.unwrap()...)
+		} else {
+			messages = append(messages, m)
+		}
 	}
 	return messages, nil
+}
+
+// innerBatch is the two flags of a record whose body is a producer's batch, as [Encode] writes it.
+const innerBatch = 1<<6 | 1<<7
+
+// IsBatch reports an inner batch. [Client.Pull] gives one only if it is damaged, and else its messages.
+func (m *Message) IsBatch() bool {
+	return m.flags&innerBatch == innerBatch
+}
+
+func (m *Message) unwrap() (messages []Message) {
+	for all := (cursor{rest: m.body}); len(all.rest) > 0; {
+		c := cursor{rest: all.take(all.number(4) - 4)}
+		c.take(12) // the magic number, checksum and the user's flag
+		inner := Message{Offset: m.Offset + int64(len(messages)), Born: m.Born}
+		inner.body = c.take(c.number(4))
+		inner.properties = string(c.take(c.number(2)))
+		if c.isShort {
+			return []Message{*m}
+		}
+		messages = append(messages, inner)
+	}
+	return messages
 }
 
 // Properties yields each name and value.
@@ -106,6 +133,9 @@ func (m *Message) Property(wanted string) string {
 // Body undoes the compression that producers apply to large messages.
 func (m *Message) Body(maxBytes int) (body []byte, err error) {
 	const isCompressed, withLZ4, withZstd = 1, 1, 2
+	if m.IsBatch() {
+		return nil, errors.New("it is a batch whose messages are damaged")
+	}
 	if m.flags&isCompressed == 0 {
 		return m.body, nil
 	}

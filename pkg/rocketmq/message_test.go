@@ -5,6 +5,7 @@ import (
 	"compress/zlib"
 	"io"
 	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
@@ -35,13 +36,24 @@ func TestCompression(t *testing.T) {
 	}
 }
 
+func TestDamagedInnerBatch(t *testing.T) {
+	whole, _ := Encode([]byte("hello"), "", "")
+	for size := 1; size < len(whole); size++ {
+		batch := Message{flags: innerBatch, body: slices.Concat(whole, whole[:size])}
+		messages := batch.unwrap()
+		if _, err := messages[0].Body(100); len(messages) != 1 || err == nil {
+			t.Errorf("cut at %d: %d messages, %v", size, len(messages), err)
+		}
+	}
+}
+
 func FuzzAnswers(f *testing.F) {
 	f.Add([]byte("\x00\x00\x00\x06\x00\x00\x00\x02{}"))
 	f.Add([]byte("\x00\x00\x00\x00"))
 	f.Add(append([]byte("\x00\x00\x00\x5b\xda\xa3\x20\xa7"), make([]byte, 83)...))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		_, _ = readCommand(bytes.NewReader(data))
-		const smallest = 91
+		const smallest = 22 // in an inner batch
 		if messages, _ := parseMessages(data); len(messages)*smallest > len(data) {
 			t.Errorf("%d messages in %d bytes", len(messages), len(data))
 		}

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -41,7 +42,27 @@ func Encode(body []byte, tag, key string) ([]byte, error) {
 	return append(binary.BigEndian.AppendUint16(m, uint16(len(properties))), properties...), nil
 }
 
-// Send stores encoded messages, all or none. A timeout of the broker's disk or replica is a failure.
+// IsUnconfirmed reports a send whose messages the master has stored, without word from its disk or its replica.
+func IsUnconfirmed(err error) bool {
+	r, isRefusal := errors.AsType[*refusal](err)
+	return isRefusal && slices.Contains([]int{diskTimeout, noReplica, replicaTimeout}, r.code)
+}
+
+// IsIllegal reports a send that the broker will never take. A batch over its maxMessageSize
+// has no code of its own: it is an error of the system, with the text of an exception.
+func IsIllegal(err error) bool {
+	r, isRefusal := errors.AsType[*refusal](err)
+	return isRefusal && (r.code == messageIllegal || strings.Contains(r.remark, "message body size exceeded"))
+}
+
+// Greet tells a broker of a producer. That takes valid credentials, and no right.
+func (c *Client) Greet(ctx context.Context, at Place, group string) error {
+	body := fmt.Appendf(nil, `{"clientID":"numastash","producerDataSet":[{"groupName":%q}],"consumerDataSet":[]}`, group)
+	_, err := c.call(ctx, at.address, command{Code: heartbeat, Fields: fields{}, Body: body})
+	return err
+}
+
+// Send stores encoded messages, all or none. It fails also when they are stored but [IsUnconfirmed].
 func (c *Client) Send(ctx context.Context, at Place, group string, batch []byte) error {
 	_, err := c.call(ctx, at.address, command{Code: sendBatch, Body: batch, Fields: fields{
 		"a": group, "b": c.Topic, "e": strconv.Itoa(at.ID), "n": at.Broker,

@@ -2,32 +2,38 @@ package testserver
 
 import (
 	"bytes"
-	"crypto/hmac"
-	"crypto/sha1"
-	"encoding/base64"
+	"crypto/rand"
 	"encoding/binary"
-	"encoding/json"
 	"fmt"
-	"io"
-	"maps"
 	"net"
+	"os"
 	"slices"
 	"strconv"
-	"sync"
+	"strings"
 	"testing"
+	"time"
 )
 
-// RocketMQ is a stand-in for a name server and one broker, which has the topic t and takes batches
-// of up to 100,000 bytes. It shares no code with our client. Requests must be signed by ann with hush-key.
+// The users of a [RocketMQ], who share one key.
+const (
+	RocketAdmin      = "ann"
+	RocketSubscriber = "subscriber" // has only the right Sub
+	RocketPublisher  = "publisher"  // has only the right Pub
+	RocketKey        = "hush-key"
+)
+
+// RocketMQ is a new topic on the broker b, which takes batches of up to 100,000 bytes: on the servers
+// at TEST_ROCKETMQ_NAME_SERVER and TEST_ROCKETMQ_BROKER, or else in a stand-in. It shares no code with our client.
 type RocketMQ struct {
 	Gate
-	Address string
+	// Address leads through the gate to both the name server and the broker.
+	Address, Topic string
 
-	mu      sync.Mutex
-	queues  [][]RocketMessage
-	first   int
-	offsets map[string]map[int]string // by group, once the broker knows it
-	refusal int
+	tb         testing.TB
+	answer     func(rocketFrame) (rocketFrame, error)
+	standIn    *rocketStandIn // nil with real servers
+	queues     int
+	attributes string
 }
 
 // RocketMessage is a stored message.
@@ -36,21 +42,29 @@ type RocketMessage struct {
 	Flags            uint32
 }
 
-type rocketFrame struct {
-	Code     int               `json:"code"`
-	Language string            `json:"language"`
-	Opaque   int               `json:"opaque"`
-	Flag     int               `json:"flag"`
-	Remark   string            `json:"remark,omitempty"`
-	Fields   map[string]string `json:"extFields,omitempty"`
-	body     []byte
+// NewRocketMQ makes the topic.
+func NewRocketMQ(tb testing.TB, queues int) *RocketMQ {
+	return newRocketMQ(tb, queues, "")
 }
 
-// NewRocketMQ starts one.
-func NewRocketMQ(tb testing.TB, queues int) *RocketMQ {
-	r := &RocketMQ{queues: make([][]RocketMessage, queues), offsets: map[string]map[int]string{}}
+// NewBatchRocketMQ makes a topic of one queue that stores each [RocketMQ.AddInnerBatch] as one record.
+func NewBatchRocketMQ(tb testing.TB) *RocketMQ {
+	return newRocketMQ(tb, 1, "+queue.type=BatchCQ")
+}
+
+func newRocketMQ(tb testing.TB, queues int, attributes string) *RocketMQ {
+	r := &RocketMQ{Topic: "t-" + rand.Text()[:12], tb: tb, attributes: attributes}
 	listener := r.Listen(tb)
 	r.Address = listener.Addr().String()
+	if os.Getenv("TEST_ROCKETMQ_NAME_SERVER") == "" {
+		r.standIn = &rocketStandIn{address: r.Address, topic: r.Topic, offsets: map[string]map[int]string{}}
+		r.answer = r.standIn.answer
+	} else {
+		r.answer = r.forward
+		r.addUser(RocketSubscriber, "Sub")
+		r.addUser(RocketPublisher, "Pub")
+	}
+	r.setQueues(queues)
 	go func() {
 		for connection, err := listener.Accept(); err == nil; connection, err = listener.Accept() {
 			go r.serve(connection)
@@ -59,159 +73,174 @@ func NewRocketMQ(tb testing.TB, queues int) *RocketMQ {
 	return r
 }
 
-func (r *RocketMQ) locked(work func()) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	work()
-}
-
-// Add stores messages in a queue, which may be the next new one.
-func (r *RocketMQ) Add(queue int, messages ...RocketMessage) {
-	r.locked(func() {
-		if queue == len(r.queues) {
-			r.queues = append(r.queues, nil)
-		}
-		r.queues[queue] = append(r.queues[queue], messages...)
-	})
-}
-
-// Queues returns all messages.
-func (r *RocketMQ) Queues() (queues [][]RocketMessage) {
-	r.locked(func() { queues = slices.Clone(r.queues) })
-	return queues
-}
-
-// Expire deletes each queue's messages before an offset.
-func (r *RocketMQ) Expire(before int) {
-	r.locked(func() { r.first = before })
-}
-
-// RefuseSends has them answered with a code.
-func (r *RocketMQ) RefuseSends(code int) {
-	r.locked(func() { r.refusal = code })
-}
-
 func (r *RocketMQ) serve(connection net.Conn) {
 	defer func() { _ = connection.Close() }()
 	for {
-		var lengths [2]uint32
-		if binary.Read(connection, binary.BigEndian, &lengths) != nil || lengths[0] > 16<<20 {
+		request, err := readRocketFrame(connection)
+		if err != nil {
 			return
 		}
-		var request, reply rocketFrame
-		frame := make([]byte, lengths[0]-4)
-		if _, err := io.ReadFull(connection, frame); err != nil || json.Unmarshal(frame[:lengths[1]], &request) != nil {
+		reply, err := r.answer(request)
+		if err != nil || reply.writeTo(connection) != nil {
 			return
 		}
-		request.body = frame[lengths[1]:]
-		r.locked(func() { reply = r.answer(request) })
-		reply.Language, reply.Opaque, reply.Flag = "JAVA", request.Opaque, 1
-		header, _ := json.Marshal(reply)
-		if isOneWay := request.Flag&2 != 0; !isOneWay {
-			_, _ = connection.Write(pack(uint32(4+len(header)+len(reply.body)), uint32(len(header)), header, reply.body)) // the next read fails too
-		}
 	}
 }
 
-func pack(values ...any) (packed []byte) {
-	for _, value := range values {
-		packed, _ = binary.Append(packed, binary.BigEndian, value)
+// forward asks a real server, and puts the gate's address into routes.
+func (r *RocketMQ) forward(request rocketFrame) (rocketFrame, error) {
+	broker := os.Getenv("TEST_ROCKETMQ_BROKER")
+	server := broker
+	if request.Code == rocketRoute {
+		server = os.Getenv("TEST_ROCKETMQ_NAME_SERVER")
 	}
-	return packed
+	connection, err := net.Dial("tcp", server)
+	if err != nil {
+		return rocketFrame{}, err
+	}
+	defer func() { _ = connection.Close() }()
+	if err := request.writeTo(connection); err != nil {
+		return rocketFrame{}, err
+	}
+	reply, err := readRocketFrame(connection)
+	if request.Code == rocketRoute {
+		reply.body = bytes.ReplaceAll(reply.body, []byte(broker), []byte(r.Address))
+	}
+	return reply, err
 }
 
-func (f *rocketFrame) number(names ...string) (n int) {
-	for _, name := range names {
-		if text, has := f.Fields[name]; has {
-			n, _ = strconv.Atoi(text)
-		}
+// ask sends the administrator's request, whose fields are name=value, parted by spaces.
+func (r *RocketMQ) ask(code int, fields string, body []byte) rocketFrame {
+	r.tb.Helper()
+	request := rocketFrame{Code: code, Language: "JAVA", Version: 400, Fields: map[string]string{"AccessKey": RocketAdmin}, body: body}
+	for field := range strings.SplitSeq(fields, " ") {
+		name, value, _ := strings.Cut(field, "=")
+		request.Fields[name] = value
 	}
-	return n
-}
-
-func (f *rocketFrame) isSigned() bool {
-	mac := hmac.New(sha1.New, []byte("hush-key"))
-	for _, name := range slices.Sorted(maps.Keys(f.Fields)) {
-		if name != "Signature" {
-			mac.Write([]byte(f.Fields[name]))
-		}
+	request.Fields["Signature"] = request.signature()
+	reply, err := r.answer(request)
+	if err != nil {
+		r.tb.Fatal(err)
 	}
-	mac.Write(f.body)
-	return f.Fields["AccessKey"] == "ann" && f.Fields["Signature"] == base64.StdEncoding.EncodeToString(mac.Sum(nil))
-}
-
-func (r *RocketMQ) answer(request rocketFrame) rocketFrame {
-	queue, group := request.number("queueId", "e"), request.Fields["consumerGroup"]
-	offset := func(value any) rocketFrame {
-		return rocketFrame{Fields: map[string]string{"offset": fmt.Sprint(value)}}
-	}
-	switch code := request.Code; {
-	case code == 105 && request.Fields["topic"] != "t":
-		return rocketFrame{Code: 17, Remark: "No topic route info in name server for the topic"}
-	case code == 105:
-		return rocketFrame{body: fmt.Appendf(nil, `{"brokerDatas":[{"brokerAddrs":{0:%q},"brokerName":"b","cluster":"c"}],"filterServerTable":{},`+
-			`"queueDatas":[{"brokerName":"b","perm":6,"readQueueNums":%d,"topicSysFlag":0,"writeQueueNums":%[2]d}]}`, r.Address, len(r.queues))}
-	case !request.isSigned():
-		return rocketFrame{Code: 1, Remark: "org.apache.rocketmq.acl.common.AclException: Check signature failed"}
-	case code == 10 || code == 310 || code == 320:
-		return r.store(queue, request)
-	case code == 11:
-		return r.pull(queue, group, request)
-	case code == 14 && r.offsets[group][queue] == "":
-		return rocketFrame{Code: 22, Remark: "Not found"}
-	case code == 14:
-		return offset(r.offsets[group][queue])
-	case code == 15 && r.offsets[group] == nil:
-		return rocketFrame{Code: 26, Remark: "Group " + group + " not exist!"}
-	case code == 15:
-		r.offsets[group][queue] = request.Fields["commitOffset"]
-	case code == 30:
-		return offset(len(r.queues[queue]))
-	case code == 31:
-		return offset(r.first)
-	}
-	return rocketFrame{}
-}
-
-func (r *RocketMQ) store(queue int, request rocketFrame) rocketFrame {
-	switch {
-	case r.refusal != 0:
-		return rocketFrame{Code: r.refusal}
-	case len(request.body) > 100_000:
-		return rocketFrame{Code: 13, Remark: "the message is illegal"}
-	case request.Fields["m"] != "true" && request.Fields["batch"] != "true":
-		r.queues[queue] = append(r.queues[queue], RocketMessage{string(request.body), request.Fields["properties"] + request.Fields["i"], uint32(request.number("sysFlag", "f"))})
-		return rocketFrame{}
-	}
-	for batch := bytes.NewBuffer(request.body); batch.Len() > 0; {
-		batch.Next(16)
-		body := batch.Next(int(binary.BigEndian.Uint32(batch.Next(4))))
-		r.queues[queue] = append(r.queues[queue], RocketMessage{Body: string(body), Properties: string(batch.Next(int(binary.BigEndian.Uint16(batch.Next(2)))))})
-	}
-	return rocketFrame{}
-}
-
-// pull filters by no tag, as if all their hashes were the same.
-func (r *RocketMQ) pull(queue int, group string, request rocketFrame) (reply rocketFrame) {
-	if r.offsets[group] == nil {
-		r.offsets[group] = map[int]string{}
-	}
-	messages, next := r.queues[queue], request.number("queueOffset")
-	switch {
-	case request.number("sysFlag")&4 == 0:
-		return rocketFrame{Code: 24, Remark: "the consumer's group info not exist"}
-	case next < r.first || next > len(messages):
-		reply.Code, next = 21, r.first
-	case next == len(messages):
-		reply.Code = 19
-	}
-	for end := min(len(messages), next+32); reply.Code == 0 && next < end; next++ {
-		const born = int64(1_700_000_000_000)
-		m, host := messages[next], []byte{127, 0, 0, 1, 0, 0, 0, 1}
-		stored := pack(int32(-626843481), uint32(0), uint32(queue), uint32(0), int64(next), int64(0), m.Flags, born, host, born+1, host, uint32(0), int64(0),
-			uint32(len(m.Body)), []byte(m.Body), []byte("\x01t"), uint16(len(m.Properties)), []byte(m.Properties))
-		reply.body = append(reply.body, pack(uint32(4+len(stored)), stored)...)
-	}
-	reply.Fields = map[string]string{"nextBeginOffset": strconv.Itoa(next), "minOffset": strconv.Itoa(r.first), "maxOffset": strconv.Itoa(len(messages)), "suggestWhichBrokerId": "0"}
 	return reply
+}
+
+func (r *RocketMQ) must(code int, fields string, body []byte) rocketFrame {
+	r.tb.Helper()
+	reply := r.ask(code, fields, body)
+	if reply.Code != 0 {
+		r.tb.Fatalf("the request %d gets the code %d: %s", code, reply.Code, reply.Remark)
+	}
+	return reply
+}
+
+// await is needed because real servers learn of routes, and index messages, in the background.
+func (r *RocketMQ) await(what string, isDone func() bool) {
+	r.tb.Helper()
+	for deadline := time.Now().Add(time.Minute); !isDone(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			r.tb.Fatal("RocketMQ does not show", what)
+		}
+	}
+}
+
+func (r *RocketMQ) addUser(name, right string) {
+	r.ask(rocketCreateUser, "username="+name, fmt.Appendf(nil, `{"username":%q,"password":%q,"userType":"Normal"}`, name, RocketKey)) // it may exist
+	r.must(rocketCreateACL, "subject=User:"+name, fmt.Appendf(nil, `{"subject":"User:%s","policies":[{"entries":[`+
+		`{"resource":"Topic:*","actions":[%[2]q],"decision":"Allow"},{"resource":"Group:*","actions":[%[2]q],"decision":"Allow"}]}]}`, name, right))
+}
+
+func (r *RocketMQ) setQueues(count int) {
+	r.queues = count
+	r.must(rocketCreateTopic, fmt.Sprintf("topic=%s defaultTopic=TBW102 readQueueNums=%d writeQueueNums=%[2]d perm=6 topicFilterType=SINGLE_TAG order=false attributes=%s",
+		r.Topic, count, r.attributes), nil)
+	r.await("the topic", func() bool {
+		return bytes.Contains(r.ask(rocketRoute, "topic="+r.Topic, nil).body, fmt.Appendf(nil, `"readQueueNums":%d,`, count))
+	})
+}
+
+// Add stores messages in a queue, which may be the next new one. They get the flags of the first.
+func (r *RocketMQ) Add(queue int, messages ...RocketMessage) {
+	r.tb.Helper()
+	if queue == r.queues {
+		r.setQueues(queue + 1)
+	}
+	for batch := range slices.Chunk(messages, 500) {
+		r.send(queue, "", batch)
+	}
+}
+
+// AddInnerBatch stores messages as Java's producer does, whose batch has an id of its own.
+func (r *RocketMQ) AddInnerBatch(messages ...RocketMessage) {
+	r.tb.Helper()
+	r.send(0, "UNIQ_KEY\x01"+rand.Text()+"\x02", messages)
+}
+
+// RocketBorn is the time of all that [RocketMQ.Add] stores.
+var RocketBorn = time.Unix(1_700_000_000, 0)
+
+func (r *RocketMQ) send(queue int, properties string, messages []RocketMessage) {
+	r.tb.Helper()
+	var batch []byte
+	for _, m := range messages {
+		size := 22 + len(m.Body) + len(m.Properties)
+		batch = append(batch, pack(uint32(size), [12]byte{}, uint32(len(m.Body)), []byte(m.Body), uint16(len(m.Properties)), []byte(m.Properties))...)
+	}
+	r.must(rocketSendBatch, fmt.Sprintf("a=tests b=%s c=TBW102 d=4 e=%d f=%d g=%d h=0 i=%s m=true", r.Topic, queue, messages[0].Flags, RocketBorn.UnixMilli(), properties), batch)
+	r.end(queue)
+}
+
+// end waits until all that a queue has stored can be pulled.
+func (r *RocketMQ) end(queue int) int {
+	offset := func(isIndexed bool) int {
+		reply := r.must(rocketMaxOffset, fmt.Sprintf("topic=%s queueId=%d committed=%t", r.Topic, queue, isIndexed), nil)
+		return reply.number("offset")
+	}
+	stored := offset(false)
+	r.await("its messages", func() bool { return offset(true) >= stored })
+	return stored
+}
+
+// Bodies returns those of all queues.
+func (r *RocketMQ) Bodies() (bodies []string) {
+	r.tb.Helper()
+	for queue := range r.queues {
+		for next, end := 0, r.end(queue); next < end; {
+			reply := r.must(rocketPull, fmt.Sprintf("consumerGroup=tests topic=%s queueId=%d queueOffset=%d maxMsgNums=500 sysFlag=4 "+
+				"commitOffset=0 suspendTimeoutMillis=0 subscription=* subVersion=0 expressionType=TAG", r.Topic, queue, next), nil)
+			next = reply.number("nextBeginOffset")
+			for records := reply.body; len(records) > 0; records = records[binary.BigEndian.Uint32(records):] {
+				const bodyAt = 88
+				bodies = append(bodies, string(records[bodyAt:][:binary.BigEndian.Uint32(records[bodyAt-4:])]))
+			}
+		}
+	}
+	return bodies
+}
+
+// Commit sets a group's offset in the first queue.
+func (r *RocketMQ) Commit(group string, offset int) {
+	r.tb.Helper()
+	fields := "consumerGroup=" + group + " topic=" + r.Topic + " queueId=0 commitOffset=" + strconv.Itoa(offset)
+	r.ask(rocketPull, fields+" queueOffset=0 maxMsgNums=1 sysFlag=4 suspendTimeoutMillis=0 subscription=* subVersion=0", nil) // which creates the group
+	r.must(rocketUpdateOffset, fields, nil)
+}
+
+// Expire deletes each queue's messages before an offset. With real servers it skips the test.
+func (r *RocketMQ) Expire(before int) {
+	r.changeStandIn(func() { r.standIn.first = before })
+}
+
+// AnswerSends has them answered with a code. With real servers it skips the test.
+func (r *RocketMQ) AnswerSends(code int) {
+	r.changeStandIn(func() { r.standIn.sendCode = code })
+}
+
+func (r *RocketMQ) changeStandIn(change func()) {
+	if r.standIn == nil {
+		r.tb.Skip("only the stand-in does this on demand")
+	}
+	r.standIn.mu.Lock()
+	defer r.standIn.mu.Unlock()
+	change()
 }

@@ -6,10 +6,13 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"log/slog"
 	"math/rand/v2"
 	"strings"
 	"time"
 	"unicode/utf16"
+
+	"golang.org/x/time/rate"
 
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
@@ -34,6 +37,7 @@ type settings struct {
 	MessageKey      event.Template `desc:"The message's key, which chooses its queue. The default is its Numaflow keys, joined by colons."`
 	GroupID         string         `default:"numastash" desc:"The producer group."`
 	MaxMessageBytes int            `default:"4194304" min:"1" desc:"The brokers' maxMessageSize. A larger message is rejected."`
+	OnUnconfirmed   string         `default:"accept" oneof:"accept,retry" desc:"What to do when the broker has stored messages, but its disk or its replica has not confirmed them."`
 	codec.Encoding
 }
 
@@ -44,6 +48,8 @@ type sink struct {
 	route    *rocketmq.Route
 	routedAt time.Time
 	turn     int // chooses the queue for messages without a key
+	log      *slog.Logger
+	logging  rate.Sometimes
 }
 
 type message struct {
@@ -51,10 +57,11 @@ type message struct {
 	encoded []byte
 }
 
-func build(s settings, _ *node.Setup) (node.Sink, error) {
+func build(s settings, setup *node.Setup) (node.Sink, error) {
 	client, clientErr := s.NewClient()
 	encoder, encoderErr := s.ForMessages()
-	return &sink{settings: s, client: client, encoder: encoder, turn: rand.N(1 << 16)}, errors.Join(clientErr, encoderErr, config.Wrong("GROUP_ID", rocketmq.CheckName(s.GroupID)))
+	built := &sink{settings: s, client: client, encoder: encoder, turn: rand.N(1 << 16), log: setup.Log, logging: rate.Sometimes{Interval: 10 * time.Second}}
+	return built, errors.Join(clientErr, encoderErr, config.Wrong("GROUP_ID", rocketmq.CheckName(s.GroupID)))
 }
 
 func (s *sink) findQueues(ctx context.Context) error {
@@ -73,7 +80,7 @@ func (s *sink) Connect(ctx context.Context) error {
 	defer func() { _ = s.Close() }()
 	err := s.findQueues(ctx)
 	if err == nil {
-		_, err = s.client.End(ctx, s.route.Place(s.route.Writable[0]))
+		err = s.client.Greet(ctx, s.route.Place(s.route.Writable[0]), s.GroupID)
 	}
 	return err
 }
@@ -153,11 +160,16 @@ func (s *sink) send(ctx context.Context, at rocketmq.Place, messages []message, 
 			body = append(body, messages[count].encoded...)
 		}
 		err := s.client.Send(ctx, at, s.GroupID, body)
-		refusal, _ := errors.AsType[*rocketmq.Refusal](err)
+		if rocketmq.IsUnconfirmed(err) && s.OnUnconfirmed == "accept" {
+			s.logging.Do(func() {
+				s.log.Warn("messages are stored, but the broker's disk or replica has not confirmed them", "reason", err)
+			})
+			err = nil
+		}
 		switch {
 		case err == nil:
 			messages, most = messages[count:], 2*count
-		case refusal == nil || refusal.Code != rocketmq.MessageIllegal:
+		case !rocketmq.IsIllegal(err):
 			return messages, err
 		case count > 1:
 			most = count / 2

@@ -15,7 +15,7 @@ func (r *reader) send(from rocketmq.Queue, pulled []rocketmq.Message) error {
 	var messages []event.Message
 	size := 0
 	for _, m := range pulled {
-		if r.FilterTags != nil && !slices.Contains(r.FilterTags, m.Property("TAGS")) {
+		if r.FilterTags != nil && !m.IsBatch() && !slices.Contains(r.FilterTags, m.Property("TAGS")) {
 			continue
 		}
 		body, unreadable := m.Body(r.setup.MaxRecordBytes)

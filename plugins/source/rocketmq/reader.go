@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -131,24 +130,24 @@ func (r *reader) positionOf(ctx context.Context, at rocketmq.Place) (p *position
 		return p, nil
 	}
 	p = &position{}
-	if p.committed, err = r.client.Committed(ctx, at, r.GroupID); err == nil {
-		p.end, err = r.client.End(ctx, at)
+	if p.committed, err = r.client.Committed(ctx, at, r.GroupID); err != nil {
+		return nil, err
 	}
-	switch p.next = p.committed; {
-	case err != nil || p.committed != rocketmq.None:
-	case slices.Contains(r.startAtEnd, at.Queue):
+	if p.next, p.end, err = r.client.Bounds(ctx, at, r.GroupID, max(p.committed, 0)); err != nil {
+		return nil, err
+	}
+	if p.committed != rocketmq.None {
+		p.next = p.committed
+	} else if slices.Contains(r.startAtEnd, at.Queue) {
 		p.next = p.end
-	default:
-		p.next, err = r.client.First(ctx, at)
 	}
-	if p.acked.Store(p.next); err == nil {
-		r.positions[at.Queue] = p
-	}
-	return p, err
+	p.acked.Store(p.next)
+	r.positions[at.Queue] = p
+	return p, nil
 }
 
 func (r *reader) pull(ctx context.Context, at rocketmq.Place, p *position) error {
-	pulled, err := r.client.Pull(ctx, at, r.GroupID, cmp.Or(strings.Join(r.FilterTags, " || "), "*"), p.next)
+	pulled, err := r.client.Pull(ctx, at, r.GroupID, r.FilterTags, p.next)
 	// The start is committed before anything is sent, but after a pull, which has the broker create the group.
 	if err == nil && p.committed == rocketmq.None {
 		err = r.commit(ctx, at, p)
