@@ -5,6 +5,7 @@ import (
 	"context"
 	_ "embed"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/numastash/numastash/pkg/config"
@@ -41,12 +42,14 @@ type filter struct {
 	settings
 	inputs []input
 	server *server
+	// needsBinary says that the server has refused JSON, and then answered in binary.
+	needsBinary atomic.Bool
 }
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
 	inputs, inputsErr := s.compileInputs()
 	server, err := newServer(&s, setup)
-	return &filter{s, inputs, server}, errors.Join(inputsErr, err)
+	return &filter{settings: s, inputs: inputs, server: server}, errors.Join(inputsErr, err)
 }
 
 func (f *filter) Waits() bool {
@@ -58,11 +61,24 @@ func (f *filter) Connect(ctx context.Context) error {
 }
 
 func (f *filter) Apply(ctx context.Context, e *event.Event) error {
-	request, err := f.request(e)
+	isBinary := f.needsBinary.Load()
+	err := f.predict(ctx, e, isBinary)
+	if isBinary || !errors.Is(err, errNeedsBinary) {
+		return err
+	}
+	err = f.predict(ctx, e, true)
+	if err == nil {
+		f.needsBinary.Store(true)
+	}
+	return err
+}
+
+func (f *filter) predict(ctx context.Context, e *event.Event, isBinary bool) error {
+	request, err := f.request(e, isBinary)
 	if err != nil {
 		return err
 	}
-	reply, err := f.server.infer(ctx, request.AppendJSON(nil))
+	reply, err := f.server.infer(ctx, request)
 	if err != nil {
 		return err
 	}
@@ -73,22 +89,34 @@ func (f *filter) Apply(ctx context.Context, e *event.Event) error {
 	return e.Set(f.Target, outputs)
 }
 
-func (f *filter) request(e *event.Event) (*event.Value, error) {
-	request, inputs, outputs := e.NewObject(), e.NewArray(), e.NewArray()
+// request in binary has the FP16 inputs so, and asks for all outputs so, since their types are not known.
+func (f *filter) request(e *event.Event, isBinary bool) (request, error) {
+	root, inputs, outputs := e.NewObject(), e.NewArray(), e.NewArray()
+	var tail []byte
 	for i := range f.inputs {
 		tensor, err := f.inputs[i].tensor(e)
 		if err != nil {
-			return nil, err
+			return request{}, err
+		}
+		if isBinary && f.inputs[i].datatype.name == "FP16" {
+			tail = moveHalves(e, tensor, tail)
 		}
 		inputs.Append(tensor)
 	}
 	for _, name := range f.Outputs {
 		output := e.NewObject()
 		output.Put("name", e.NewString(name))
+		if isBinary {
+			setParameter(e, output, "binary_data", e.NewBool(true))
+		}
 		outputs.Append(output)
 	}
-	if request.Put("inputs", inputs); outputs.Len() > 0 {
-		request.Put("outputs", outputs)
+	root.Put("inputs", inputs)
+	if outputs.Len() > 0 {
+		root.Put("outputs", outputs)
 	}
-	return request, nil
+	if isBinary {
+		setParameter(e, root, "binary_data_output", e.NewBool(true))
+	}
+	return request{root.AppendJSON(nil), tail}, nil
 }

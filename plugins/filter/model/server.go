@@ -3,9 +3,12 @@ package model
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"sync/atomic"
 
 	"github.com/numastash/numastash/pkg/network"
@@ -14,13 +17,16 @@ import (
 	"github.com/numastash/numastash/pkg/webapi"
 )
 
+// request is JSON, and the binary data that follows it.
+type request struct{ json, tail []byte }
+
 // server tells an event that the model cannot take from an outage, which it waits out.
 type server struct {
 	client   *webapi.Client
 	url      string
 	patience *node.Patience
 	// proven is the last request that had an answer.
-	proven atomic.Pointer[[]byte]
+	proven atomic.Pointer[request]
 }
 
 func newServer(s *settings, setup *node.Setup) (*server, error) {
@@ -32,7 +38,7 @@ func newServer(s *settings, setup *node.Setup) (*server, error) {
 	return &server{client: client, url: s.Endpoint.URL(path...), patience: setup.NewPatience("the model server", s.OutageTimeout)}, err
 }
 
-func (s *server) infer(ctx context.Context, request []byte) (answer []byte, err error) {
+func (s *server) infer(ctx context.Context, request request) (answer *network.Reply, err error) {
 	err = s.patience.Do(ctx, func() (err error) {
 		answer, err = s.try(ctx, request)
 		return err
@@ -41,7 +47,7 @@ func (s *server) infer(ctx context.Context, request []byte) (answer []byte, err 
 }
 
 // try fails for good only if the request is refused before and after the model is seen to work.
-func (s *server) try(ctx context.Context, request []byte) ([]byte, error) {
+func (s *server) try(ctx context.Context, request request) (*network.Reply, error) {
 	reply, err := s.ask(ctx, request)
 	if err != nil && mayBlameEvent(reply) && s.works(ctx) {
 		if reply, err = s.ask(ctx, request); err != nil && mayBlameEvent(reply) {
@@ -52,22 +58,41 @@ func (s *server) try(ctx context.Context, request []byte) ([]byte, error) {
 		return nil, err
 	}
 	s.proven.Store(&request)
-	return reply.Body, nil
+	return reply, nil
 }
 
-func (s *server) ask(ctx context.Context, request []byte) (*network.Reply, error) {
-	reply, err := s.client.DoJSON(ctx, http.MethodPost, s.url+"/infer", request)
+func (s *server) ask(ctx context.Context, request request) (*network.Reply, error) {
+	reply, err := s.post(ctx, request)
 	switch {
 	case err != nil:
 		return nil, err
 	case reply.TooLong:
 		return nil, retry.Permanent(errors.New("the model's answer is over the limit of NUMASTASH_MAX_RECORD_BYTES"))
-	case slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}, reply.Status):
+	case reply.Status != http.StatusOK && refusesJSON(reply.Body):
+		return nil, retry.Permanent(fmt.Errorf("%w: %w", errNeedsBinary, s.client.Refusal(reply)))
+	case slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusNotImplemented}, reply.Status):
 		return reply, retry.Misconfigured(s.client.Refusal(reply))
 	case reply.Status != http.StatusOK || !bytes.Contains(reply.Body, []byte(`"outputs"`)):
 		return reply, s.client.Refusal(reply)
 	}
 	return reply, nil
+}
+
+func (s *server) post(ctx context.Context, r request) (*network.Reply, error) {
+	post, err := http.NewRequestWithContext(ctx, http.MethodPost, s.url+"/infer", bytes.NewReader(slices.Concat(r.json, r.tail)))
+	if err != nil {
+		return nil, network.WithoutURL(err)
+	}
+	post.Header.Set("Accept", "application/json")
+	post.Header.Set("Content-Type", "application/json")
+	if r.tail != nil {
+		post.Header.Set("Content-Type", "application/octet-stream")
+		post.Header.Set(jsonLengthHeader, strconv.Itoa(len(r.json)))
+	}
+	// When a model throws, KServe closes the connection unannounced, which must not look like an outage.
+	// This header is not sent: it lets net/http repeat the request on a new connection.
+	post.Header["Idempotency-Key"] = nil
+	return s.client.Do(post)
 }
 
 // mayBlameEvent is not sure: the protocol allows 400 for a model that is not loaded, and servers
@@ -87,8 +112,13 @@ func (s *server) works(ctx context.Context) bool {
 
 func (s *server) ready(ctx context.Context) error {
 	reply, err := s.client.DoJSON(ctx, http.MethodGet, s.url+"/ready", nil)
-	if err == nil && reply.Status != http.StatusOK {
-		err = s.client.Refusal(reply)
+	if err != nil {
+		return err
 	}
-	return err
+	state := struct{ Ready bool }{true}
+	_ = json.Unmarshal(reply.Body, &state) // many servers answer with the status alone
+	if reply.Status != http.StatusOK || !state.Ready {
+		return s.client.Refusal(reply)
+	}
+	return nil
 }

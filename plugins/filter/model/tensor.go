@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"iter"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/network"
 )
 
 // datatype is the type of a tensor's elements, such as INT and 32.
@@ -148,21 +150,28 @@ func walk(v *event.Value, yield func(*event.Value) bool) bool {
 	return true
 }
 
-func outputsOf(e *event.Event, reply []byte) (*event.Value, error) {
-	root, err := e.ParseBytes(reply)
+func outputsOf(e *event.Event, reply *network.Reply) (*event.Value, error) {
+	tail := bytes.NewBuffer(reply.Body)
+	jsonLength, err := strconv.Atoi(reply.Header.Get(jsonLengthHeader))
+	if err != nil || jsonLength < 0 {
+		jsonLength = tail.Len()
+	}
+	root, err := e.ParseBytes(tail.Next(jsonLength))
 	if err != nil {
 		return nil, fmt.Errorf("the model's answer is not JSON: %w", err)
 	}
 	outputs := e.NewObject()
 	for _, tensor := range root.Field("outputs").Elements() {
-		if tensor.Field("data").Kind() != event.Array {
-			return nil, errors.New("the model's answer has an output without data")
+		name, data := tensor.Field("name").Text(), tensor.Field("data")
+		if data.Kind() == event.Array {
+			data = e.NewArray(slices.Collect(scalars(data))...)
+		} else if data, err = readBinary(e, tensor, tail); err != nil {
+			return nil, fmt.Errorf("the model's output %.100q: %w", name, err)
 		}
-		data := e.NewArray(slices.Collect(scalars(tensor.Field("data")))...)
 		if data.Len() == 1 {
 			data = data.At(0)
 		}
-		outputs.Put(tensor.Field("name").Text(), data)
+		outputs.Put(name, data)
 	}
 	return outputs, nil
 }
