@@ -16,7 +16,6 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/network"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/retry"
 )
 
 type registrySettings struct {
@@ -27,7 +26,7 @@ type registrySettings struct {
 	SchemaName             event.Template   `desc:"The schema's subject. Without it each text starts with its schema's id, as Confluent's serializers write it."`
 	SchemaVersion          event.Template   `default:"latest" desc:"The subject's version."`
 	SchemaRefresh          time.Duration    `default:"5m" unit:"s" desc:"How often the registry is asked which version is the latest."`
-	SchemaTimeout          time.Duration    `unit:"s" desc:"How long an event waits for the registry before it fails. Without it there is no limit."`
+	SchemaTimeout          time.Duration    `unit:"s" desc:"How long an event waits for the registry before it fails. Without it no event fails for an outage."`
 }
 
 const (
@@ -41,9 +40,10 @@ const (
 // registry fetches schemas, and keeps them.
 type registry struct {
 	registrySettings
-	http   func() (*http.Client, error)
-	policy retry.Policy
-	turn   chan struct{} // one event asks, and the others wait for it
+	http     func() (*http.Client, error)
+	patience *node.Patience
+	warn     func(error)   // of a refresh that fails
+	turn     chan struct{} // one event asks, and the others wait for it
 
 	mu      sync.RWMutex
 	answers map[reference]answer
@@ -59,7 +59,8 @@ type answer struct {
 func newRegistry(s registrySettings, setup *node.Setup) (*registry, error) {
 	r := &registry{registrySettings: s, http: network.LazyClient(s.TLSCaFile, requestTimeout), turn: make(chan struct{}, 1), answers: map[reference]answer{}}
 	logging := rate.Sometimes{Interval: 10 * time.Second}
-	r.policy.Warn = func(err error) {
+	r.patience = setup.NewPatience("the schema registry", s.SchemaTimeout)
+	r.warn = func(err error) {
 		logging.Do(func() { setup.Log.Warn("the schema registry gives no answer", "reason", err) })
 	}
 	if setup.Given("SCHEMA_VERSION") && s.SchemaName.String() == "" {
@@ -80,12 +81,12 @@ func (r *registry) schema(ctx context.Context, ref reference) (*schema, error) {
 	if known.schema != nil {
 		return r.refresh(ctx, ref, known), nil
 	}
-	if r.SchemaTimeout > 0 {
+	if r.SchemaTimeout > 0 { // which also cuts a request short
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, r.SchemaTimeout)
 		defer cancel()
 	}
-	err := r.policy.Do(ctx, func() (err error) {
+	err := r.patience.Do(ctx, func() (err error) {
 		select {
 		case r.turn <- struct{}{}:
 			defer func() { <-r.turn }()
@@ -99,8 +100,10 @@ func (r *registry) schema(ctx context.Context, ref reference) (*schema, error) {
 		}
 		return err
 	})
-	if err != nil {
+	if err != nil && r.SchemaTimeout > 0 {
 		return nil, fmt.Errorf("the schema registry gave no answer within SCHEMA_TIMEOUT: %w", err)
+	} else if err != nil {
+		return nil, fmt.Errorf("the schema registry: %w", err)
 	}
 	return known.schema, known.err
 }
@@ -115,7 +118,7 @@ func (r *registry) refresh(ctx context.Context, ref reference, known answer) *sc
 	}
 	newer, err := r.ask(ctx, ref)
 	if err = errors.Join(err, newer.err); err != nil {
-		r.policy.Warn(err)
+		r.warn(err)
 		newer = answer{schema: known.schema, expires: time.Now().Add(r.SchemaRefresh)}
 	}
 	r.remember(ref, newer)

@@ -117,6 +117,15 @@ func TestAnOutageTagsNothing(t *testing.T) {
 	}
 }
 
+func TestWrongCredentialsEndARunAtOnce(t *testing.T) {
+	mapper, registry, _ := withRegistry(t, variables{"CEF_SCHEMA_NAME": "fire/wall", "CEF_SCHEMA_REGISTRY_PASSWORD": "wrong", "NUMASTASH_GIVE_UP_AFTER": "1m"})
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+	defer cancel()
+	if _, _, err := mapper.Map(ctx, nodetest.Messages(ports)); !strings.Contains(fmt.Sprint(err), "401") || registry.requests.Load() != 1 {
+		t.Errorf("%v, after %d requests", err, registry.requests.Load())
+	}
+}
+
 func TestAWaitEnds(t *testing.T) {
 	with := variables{"CEF_SCHEMA_NAME": "fire/wall", "CEF_SCHEMA_REGISTRY_PASSWORD": "wrong"}
 	mapper, _, _ := withRegistry(t, with)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/network"
+	"github.com/numastash/numastash/pkg/retry"
 )
 
 // ask returns an error only for an outage. It quotes no reply, which may echo the credentials.
@@ -33,6 +34,8 @@ func (r *registry) ask(ctx context.Context, ref reference) (answer, error) {
 		return unusable("cannot be asked for (status %d)", reply.Status)
 	case reply.Status == http.StatusOK && reply.TooLong:
 		return unusable("is over the limit of %d bytes", maxReplyBytes)
+	case reply.Status == http.StatusUnauthorized, reply.Status == http.StatusForbidden:
+		return answer{}, retry.Misconfigured(fmt.Errorf("%s refuses the credentials with the status %d", reply.URL.Host, reply.Status))
 	case reply.Status != http.StatusOK || body.Schema == "":
 		return answer{}, fmt.Errorf("%s answers %d %s, without a schema", reply.URL.Host, reply.Status, http.StatusText(reply.Status))
 	case body.SchemaType != "" && body.SchemaType != "AVRO":
@@ -51,7 +54,7 @@ func (r *registry) ask(ctx context.Context, ref reference) (answer, error) {
 func (r *registry) get(ctx context.Context, ref reference) (*network.Reply, error) {
 	client, err := r.http()
 	if err != nil {
-		return nil, err
+		return nil, retry.Misconfigured(err)
 	}
 	url := r.SchemaRegistryURL.URL("subjects", ref.subject, "versions", ref.version)
 	if ref.subject == "" {
