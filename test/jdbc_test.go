@@ -87,9 +87,6 @@ func TestJDBCWarnsOfTheFuture(t *testing.T) {
 	}{
 		{"timestamp", "'2026-04-30 09:00:00'", "'2062-04-30 09:00:00'", 1},
 		{"timestamp", "'2026-04-30 09:00:00'", "'2026-05-01 00:01:00'", 0},
-		{"numeric", "1777500000", "2913500000", 1},
-		{"numeric", "1777500000000", "2913500000000", 1},
-		{"numeric", "1777500000", "1777500001", 0},
 		{"numeric", "7", "2913500000", 0},
 	} {
 		source := exec.Command("numastash", "source", "jdbc", "--local")

@@ -22,7 +22,7 @@ spec:
               - {name: JDBC_STATEMENT, value: "SELECT * FROM orders WHERE updated_at > :sql_last_value"}
               - {name: JDBC_TRACKING_COLUMN, value: updated_at}
               - {name: JDBC_TRACKING_COLUMN_TYPE, value: timestamp}
-              - {name: JDBC_OVERLAP, value: 5m} # longer than any transaction that writes orders
+              - {name: JDBC_OVERLAP, value: 5m} # a row that commits later than this waits for the recheck
               - {name: JDBC_SCHEDULE, value: 10s}
               - {name: STATE_URL, value: s3://shop/state}
 

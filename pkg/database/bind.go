@@ -22,6 +22,12 @@ func (d *Database) bind(e *event.Event, v *event.Value, kind Kind) (driver.Value
 		return []byte(nil), nil // a bare NULL goes as text, which it will not convert
 	case v.Kind() <= event.Null:
 		return nil, nil
+	case kind&arrayOf != 0 && v.Kind() == event.Array:
+		return d.arrayText(e, v, kind&^arrayOf)
+	case kind&arrayOf != 0: // which may be in PostgreSQL's own spelling
+		return event.ValidText(v.Text()), nil
+	case kind == Untyped && d.dialect == &postgres && (v.Kind() == event.String || v.Kind() == event.Array):
+		return d.bindForPostgres(e, v)
 	case kind == JSON:
 		return e.Build(v.AppendJSON), nil
 	case kind.IsTime():
@@ -91,6 +97,17 @@ func (d *Database) bindDecimal(v *event.Value) driver.Value {
 }
 
 var bitOf = map[string]string{"true": "1", "false": "0"}
+
+// checkSQLiteDecimal refuses a number that a decimal column of SQLite, which holds floats, would change.
+func (d *Database) checkSQLiteDecimal(text string) error {
+	if _, isNumber := convert.ParseDecimal(text); !isNumber {
+		return nil
+	}
+	if _, staysText := d.bindNumber(text).(string); staysText {
+		return fmt.Errorf("%.60q has more digits than SQLite keeps; make the column TEXT or REAL", text)
+	}
+	return nil
+}
 
 // bindWhole takes 5.0 for 5, and refuses 5.5, which some databases would round.
 func (d *Database) bindWhole(e *event.Event, v *event.Value) (driver.Value, error) {

@@ -43,6 +43,8 @@ type Database struct {
 
 	mu   sync.Mutex
 	pool *sql.DB
+
+	typeNames sync.Map // by PostgreSQL's numbers for them
 }
 
 // New checks the settings. It has the passwords in the connection string hidden.

@@ -39,24 +39,36 @@ func TestConnectionStrings(t *testing.T) {
 
 func TestRefusedConnectionStrings(t *testing.T) {
 	for text, want := range map[string]string{
-		"jdbc:db2://db/shop":                                   "must start with",
-		"ann:hunter2@tcp(db)/shop":                             "must start with",
-		"postgres://ann:1/hunter2@db/shop":                     "special characters",
-		"postgres://ann:1?hunter2@db/shop":                     "special characters",
-		"postgres://ann:hunter2%@db/shop":                      "special characters",
-		"jdbc:postgresql://db/shop?sslfactory=hunter2":         "sslfactory is not supported",
-		"jdbc:postgresql://db/shop?ssl=true&sslmode=prefer":    "asks for TLS",
-		"jdbc:postgresql://db/shop?sslmod=require":             "did you mean sslmode",
-		"jdbc:mysql://db/shop?serverTimezone=UTC":              "use TIMEZONE",
-		"jdbc:mysql://db/shop?useSSL=yes":                      "useSSL can only be true, false",
-		"jdbc:mysql://db/shop?useSSL=false&usessl=true":        "twice",
-		"jdbc:mysql://db/shop?trustCertificateKeyStoreUrl=x":   "trustCertificateKeyStoreUrl is not",
-		"jdbc:sqlserver://db;password=a;hunter2":               "in braces",
-		"jdbc:sqlserver://db;integratedSecurity=true":          "integratedSecurity can only be false",
-		"sqlserver://db?encrpyt=true":                          "did you mean encrypt",
-		"oracle://db/shop?SSL=ture":                            "SSL can only be",
-		"jdbc:oracle:thin:ann/hunter2@(DESCRIPTION=(ADDRESS))": "not of the form",
-		"jdbc:sqlite:shop.db?date_class=TEXT":                  "date_class is not",
+		"jdbc:postgresql://h/x;password=hunter2":                  "not of the form",
+		"jdbc:postgresql:x;secret=hunter2":                        "not of the form",
+		"jdbc:mysql://h;password=hunter2/x":                       "not of the form",
+		"mysql://h/x&password=hunter2":                            "not of the form",
+		"postgres://h/x?password:hunter2":                         "not of the form",
+		"postgres://h/x?password=a&hunter2":                       "not of the form",
+		"jdbc:postgresql://h/x?password=a&hunter2=b":              "a parameter is not supported",
+		"jdbc:sqlserver://h;password=a;hunter2=b":                 "a parameter is not supported",
+		"postgres://h/x?user=ann,password=hunter2":                "inside another part",
+		"jdbc:postgresql://h/x?currentSchema=eu?password=hunter2": "inside another part",
+		"jdbc:sqlserver://h;databaseName=x pwd=hunter2":           "inside another part",
+		"jdbc:sqlite:shop.db;password=hunter2":                    "inside another part",
+		"jdbc:db2://db/shop":                                      "must start with",
+		"ann:hunter2@tcp(db)/shop":                                "must start with",
+		"postgres://ann:1/hunter2@db/shop":                        "special characters",
+		"postgres://ann:1?hunter2@db/shop":                        "special characters",
+		"postgres://ann:hunter2%@db/shop":                         "special characters",
+		"jdbc:postgresql://db/shop?sslfactory=hunter2":            "sslfactory is not supported",
+		"jdbc:postgresql://db/shop?ssl=true&sslmode=prefer":       "asks for TLS",
+		"jdbc:postgresql://db/shop?sslmod=require":                "did you mean sslmode",
+		"jdbc:mysql://db/shop?serverTimezone=UTC":                 "use TIMEZONE",
+		"jdbc:mysql://db/shop?useSSL=yes":                         "useSSL can only be true, false",
+		"jdbc:mysql://db/shop?useSSL=false&usessl=true":           "twice",
+		"jdbc:mysql://db/shop?trustCertificateKeyStoreUrl=x":      "trustCertificateKeyStoreUrl is not",
+		"jdbc:sqlserver://db;password=a;hunter2":                  "in braces",
+		"jdbc:sqlserver://db;integratedSecurity=true":             "integratedSecurity can only be false",
+		"sqlserver://db?encrpyt=true":                             "did you mean encrypt",
+		"oracle://db/shop?SSL=ture":                               "SSL can only be",
+		"jdbc:oracle:thin:ann/hunter2@(DESCRIPTION=(ADDRESS))":    "not of the form",
+		"jdbc:sqlite:shop.db?date_class=TEXT":                     "date_class is not",
 	} {
 		if _, err := parseTarget(text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s gives %v, want %s", text, err, want)
@@ -138,6 +150,22 @@ func TestStatements(t *testing.T) {
 	}
 }
 
+func TestAskingForNulls(t *testing.T) {
+	for text, want := range map[string]string{
+		"WHERE at > :v": "WHERE at IS NULL ",
+		`WHERE a = 1 AND t."at">=:V::date AND b > 2 ORDER BY 1`: `WHERE a = 1 AND t."at" IS NULL  AND b > 2 ORDER BY 1`,
+		"WHERE (a > f(:v, 1) - 1 OR /* > */ b > :v); -- c > :v": "WHERE (a IS NULL  OR /* > */ b IS NULL ); -- c > :v",
+		"WHERE coalesce(a, b) > :v":                             "",
+		"WHERE a + b > :v":                                      "",
+		"WHERE NOT a > :v":                                      "",
+		"WHERE a <> :v AND b > ':v'":                            "",
+	} {
+		if got, found := in(&postgres).AskingForNulls(text, "v"); found != (want != "") || found && got != want {
+			t.Errorf("%s gives %q, %v", text, got, found)
+		}
+	}
+}
+
 func TestSubqueryInSQLServer(t *testing.T) {
 	s, _ := in(&sqlServer).Parse("WITH a AS (SELECT 1 n) SELECT n FROM a ORDER BY n;")
 	if got, want := sqlServer.selectFrom(s, "*"), "WITH a AS (SELECT 1 n) SELECT * FROM (SELECT n FROM a ORDER BY n OFFSET 0 ROWS) q"; got != want {
@@ -151,6 +179,8 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		_, _ = parseTarget(text)
 		for _, d := range []*dialect{&postgres, &mysql, &sqlServer, &oracle, &sqlite} {
+			_, _ = in(d).AskingForNulls(text, "v")
+			_ = in(d).appendArray(nil, Binary, text)
 			if s, err := in(d).Parse(text); err == nil && !strings.HasPrefix(text, s.text) {
 				t.Errorf("%s changes %q to %q", d.product, text, s.text)
 			}

@@ -110,7 +110,7 @@ func TestOraclesDriverEncodesWhatIsBound(t *testing.T) {
 			t.Errorf("%s: %v", c.json, err)
 			continue
 		}
-		got := fmt.Sprint(encoder.encoded.BValue)
+		got := fmt.Sprintf("%d", encoder.encoded.BValue)
 		if c.wantType == goora.NCHAR {
 			got = string(encoder.encoded.BValue)
 		} else if c.kind == Instant { // without the zone's name

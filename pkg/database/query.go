@@ -20,6 +20,8 @@ type Query struct {
 	// OrderBy, if set, is one of the columns that [Database.Describe] gave. Limit, if set too, cuts the ordered rows short.
 	OrderBy *Column
 	Limit   int
+	// OnlyOrderColumn leaves out the other columns, and OnlyNulls the rows in which that one has a value.
+	OnlyOrderColumn, OnlyNulls bool
 }
 
 // Row is one row of a result. It is valid until the next.
@@ -44,10 +46,21 @@ func (d *Database) Each(ctx context.Context, q Query, each func(Row) error) erro
 	if d.dialect == &sqlite {
 		return d.eachInSQLite(ctx, q, each)
 	} else if q.OrderBy != nil {
-		text = d.selectFrom(q.Statement, "*") + d.orderBy(d.quote(q.OrderBy.Name), q.Limit)
+		list := "*"
+		if q.OnlyOrderColumn {
+			list = d.quote(q.OrderBy.Name)
+		}
+		text = d.selectFrom(q.Statement, list) + d.whereNull(q) + d.orderBy(d.quote(q.OrderBy.Name), q.Limit)
 	}
 	_, err := d.run(ctx, text, q, each)
 	return err
+}
+
+func (d *dialect) whereNull(q Query) string {
+	if !q.OnlyNulls {
+		return ""
+	}
+	return " WHERE " + d.quote(q.OrderBy.Name) + " IS NULL"
 }
 
 func (d *dialect) orderBy(expression string, limit int) string {
@@ -64,6 +77,9 @@ func (d *Database) eachInSQLite(ctx context.Context, q Query, each func(Row) err
 	if err != nil {
 		return err
 	}
+	if q.OnlyOrderColumn {
+		columns = slices.DeleteFunc(columns, func(c Column) bool { return c.Name != q.OrderBy.Name })
+	}
 	list := make([]string, len(columns))
 	for i, column := range columns {
 		list[i] = "+" + d.quote(column.Name)
@@ -74,7 +90,7 @@ func (d *Database) eachInSQLite(ctx context.Context, q Query, each func(Row) err
 		if q.OrderBy.Kind.IsTime() { // times are text here, with a T or a space
 			order = "replace(" + order + ", 'T', ' ')"
 		}
-		text += d.orderBy(order, q.Limit)
+		text += d.whereNull(q) + d.orderBy(order, q.Limit)
 	}
 	_, err = d.run(ctx, text, q, func(row Row) error { return each(Row{columns, row.Values}) })
 	return err
@@ -110,7 +126,7 @@ func (q Query) Command() Command {
 	for i, name := range q.Parameters {
 		arguments[i] = q.Arguments[name]
 	}
-	return Command{q.text, arguments}
+	return Command{q.text, withSpeller(arguments)}
 }
 
 var errSilent = errors.New("the query gave nothing")
@@ -128,7 +144,14 @@ func (d *Database) run(ctx context.Context, text string, q Query, each func(Row)
 			err = fmt.Errorf("%s: %w for %s, the limit of QUERY_TIMEOUT", d, errSilent, d.queryTimeout)
 		}
 	}()
-	rows, err := pool.QueryContext(ctx, text, q.Command().arguments...)
+	connection, err := pool.Conn(ctx)
+	if err != nil {
+		cancel(nil)
+		return nil, d.describeError(err)
+	}
+	defer connection.Close() //nolint:errcheck // it goes back to the pool
+	arguments := q.Command().arguments
+	rows, err := connection.QueryContext(ctx, text, arguments...)
 	if err != nil {
 		cancel(nil)
 		return nil, d.explain(err)
@@ -143,7 +166,11 @@ func (d *Database) run(ctx context.Context, text string, q Query, each func(Row)
 		if slices.ContainsFunc(row.Columns, func(c Column) bool { return c.Name == t.Name() }) {
 			return nil, retry.Misconfigured(fmt.Errorf("%s: two columns are named %q; rename one with AS", d, t.Name()))
 		}
-		row.Columns, targets[i] = append(row.Columns, d.newColumn(t.Name(), t.DatabaseTypeName())), &row.Values[i]
+		typeName, err := d.postgresTypeName(ctx, pool, t.DatabaseTypeName())
+		if err != nil {
+			return nil, err
+		}
+		row.Columns, targets[i] = append(row.Columns, d.newColumn(t.Name(), typeName)), &row.Values[i]
 	}
 	for rows.Next() {
 		if err := rows.Scan(targets...); err != nil {
@@ -154,6 +181,9 @@ func (d *Database) run(ctx context.Context, text string, q Query, each func(Row)
 			return nil, err
 		}
 		silence.Reset(d.queryTimeout)
+	}
+	if texts := d.misreadable(arguments); len(texts) > 0 && q.OnlyReads() && rows.Err() == nil {
+		return row.Columns, d.checkWarnings(ctx, connection, texts)
 	}
 	return row.Columns, d.explain(rows.Err())
 }

@@ -84,6 +84,7 @@ func parseSQLServerProperties(text string) (*target, error) {
 		rest = rest[len(groups[0]):]
 	}
 	t.host, t.user, t.password = cmp.Or(t.take("serverName"), head[1], "localhost"), cmp.Or(t.take("user"), t.take("userName")), t.take("password")
+	t.hasPasswordParameter = t.password != ""
 	if port := cmp.Or(t.take("portNumber"), t.take("port"), head[3]); port != "" {
 		t.host += ":" + port
 	}

@@ -63,7 +63,8 @@ func (t *Table) String() string {
 	return t.quoted
 }
 
-const postgresColumns = `SELECT a.attname, coalesce(base.typname, t.typname) FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
+const postgresColumns = `SELECT a.attname, CASE WHEN t.typcategory = 'A' THEN coalesce(base.typname, t.typname) ELSE ltrim(coalesce(base.typname, t.typname), '_') END
+FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
 LEFT JOIN pg_type base ON base.oid = t.typbasetype WHERE a.attrelid = to_regclass($1) AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum`
 
 // readColumns asks PostgreSQL and MySQL in ways that need no right to SELECT.
@@ -154,6 +155,9 @@ func (r *Record) Set(column int, e *event.Event, v *event.Value) error {
 		kind = whole
 	}
 	value, err := r.table.db.bind(e, v, kind)
+	if err == nil && c.isDecimal && r.table.db.dialect == &sqlite {
+		err = r.table.db.checkSQLiteDecimal(v.Text())
+	}
 	if err != nil {
 		return fmt.Errorf("the column %s: %w", c.Name, err)
 	}

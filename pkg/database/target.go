@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,12 +22,35 @@ type target struct {
 	user, password string
 	connectTimeout time.Duration
 	parameters     url.Values // under the driver's names
+	// hasPasswordParameter says that an unknown parameter may be the rest of a password that holds a separator.
+	hasPasswordParameter bool
 }
 
 // No error quotes the string, since a password may be anywhere in one that is malformed.
 var errMalformed = errors.New("it is not of the form scheme://host:port/name?key=value; write special characters of a password as %XX, or use PASSWORD")
 
+// strayPassword matches a password that a wrong separator has made part of something else.
+var strayPassword = regexp.MustCompile(`(?i)(?:password|passwd|pwd)\s*[=:]`)
+
+// parseTarget refuses a string in which a password may have ended up in a part that messages name.
 func parseTarget(text string) (*target, error) {
+	t, err := parseByScheme(text)
+	if err != nil {
+		return nil, err
+	}
+	named := []string{t.host, t.name, t.user}
+	for name, values := range t.parameters {
+		if !strings.Contains(strings.ToLower(name), "password") {
+			named = append(named, values...)
+		}
+	}
+	if slices.ContainsFunc(named, strayPassword.MatchString) {
+		return nil, errors.New("a password stands inside another part of it; check the separator before that, or use PASSWORD")
+	}
+	return t, nil
+}
+
+func parseByScheme(text string) (*target, error) {
 	isJDBC := strings.HasPrefix(strings.ToLower(text), "jdbc:")
 	if isJDBC {
 		text = text[len("jdbc:"):]
@@ -47,10 +71,15 @@ func parseTarget(text string) (*target, error) {
 	return nil, errors.New("it must start with postgresql:, mysql:, mariadb:, sqlserver:, oracle: or sqlite:, with or without jdbc: before that")
 }
 
+var startsAsParameter = regexp.MustCompile(`^(?:[\w. +-]|%20)+=`)
+
 // parseURL reads what follows a URL's scheme.
 func parseURL(d *dialect, text string) (*target, error) {
 	u, err := url.Parse("postgres:" + text) // the one scheme for which Go takes a list of hosts
 	if err != nil || !strings.HasPrefix(text, "//") || strings.Contains(text, "#") || strings.Contains(u.Path, "@") {
+		return nil, errMalformed
+	}
+	if address, _, _ := strings.Cut(text, "?"); strings.ContainsAny(address[strings.LastIndex(address, "@")+1:], ";&=") {
 		return nil, errMalformed
 	}
 	t := &target{dialect: d, host: u.Host, name: strings.TrimPrefix(u.Path, "/"), user: u.User.Username()}
@@ -58,11 +87,12 @@ func parseURL(d *dialect, text string) (*target, error) {
 	if t.parameters, err = url.ParseQuery(u.RawQuery); err != nil {
 		return nil, errMalformed
 	}
-	for name := range t.parameters {
-		if strings.Contains(name, "@") {
+	for pair := range strings.FieldsFuncSeq(u.RawQuery, func(r rune) bool { return r == '&' }) {
+		if !startsAsParameter.MatchString(pair) {
 			return nil, errMalformed
 		}
 	}
+	t.hasPasswordParameter = strayPassword.MatchString(u.RawQuery)
 	t.user, t.password = cmp.Or(t.take("user"), t.user), cmp.Or(t.take("password"), t.password)
 	return t, nil
 }
@@ -108,6 +138,10 @@ func (t *target) translate(known map[string]parameter) error {
 			hint := config.Suggest(name, names)
 			if strings.HasSuffix(strings.ToLower(name), "timezone") {
 				hint = "; use TIMEZONE"
+			}
+			if t.hasPasswordParameter {
+				errs = append(errs, fmt.Errorf("a parameter is not supported for %s%s; it is named once the password is in PASSWORD instead", t.product, hint))
+				continue
 			}
 			errs = append(errs, fmt.Errorf("the parameter %s is not supported for %s%s", name, t.product, hint))
 			continue

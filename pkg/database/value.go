@@ -23,7 +23,7 @@ type Column struct {
 	Name string
 	Kind Kind
 
-	isWhole bool
+	isWhole, isDecimal bool
 }
 
 // Kind is what a column's type means for its values.
@@ -58,8 +58,11 @@ func (d *dialect) newColumn(name, typeName string) Column {
 	}
 	typeName, _, _ = strings.Cut(strings.TrimPrefix(strings.ToUpper(typeName), "UNSIGNED "), "(")
 	typeName, _, _ = strings.Cut(typeName, " ")
+	if item, isArray := strings.CutPrefix(typeName, "_"); isArray && d == &postgres {
+		return Column{Name: name, Kind: postgresArrayKind(item)}
+	}
 	kind := d.kinds[typeName]
-	return Column{Name: name, Kind: kind, isWhole: kind == Number && strings.Contains(typeName, "INT")}
+	return Column{Name: name, Kind: kind, isWhole: kind == Number && strings.Contains(typeName, "INT"), isDecimal: typeName == "DECIMAL" || typeName == "NUMERIC"}
 }
 
 // AppendJSON appends a value of a row. One that is not what its kind promises, such as NaN or
@@ -84,6 +87,9 @@ func (d *Database) AppendJSON(dst []byte, kind Kind, value any) []byte {
 	case []byte:
 		return d.appendBytes(dst, kind, v)
 	case string:
+		if kind&arrayOf != 0 {
+			return d.appendArray(dst, kind&^arrayOf, v)
+		}
 		return d.appendText(dst, kind, v)
 	}
 	return d.appendText(dst, kind, fmt.Sprint(value))

@@ -152,3 +152,27 @@ func TestAnUnlistedErrorOfOneEventIsItsFailure(t *testing.T) {
 		}
 	})
 }
+
+func TestAParameterWithoutATypeIsNotMisread(t *testing.T) {
+	const found, failed = `"rows":[{"id":7}]`, "_sqlfailure"
+	testserver.EachSQL(t, func(t *testing.T, db *testserver.SQL) {
+		db.Exec("CREATE TABLE t (id INTEGER PRIMARY KEY, at DATETIME, note TEXT)", "INSERT INTO t VALUES (7, '2026-03-02 07:00:00', '2026-03-02T09:00:00+02:00')")
+		for _, c := range []struct{ products, where, x, want string }{
+			{"PostgreSQL MySQL MariaDB", "id = :x", `"7x"`, failed},
+			{"PostgreSQL MySQL MariaDB", "id = :x", `"7"`, found},
+			{"PostgreSQL MySQL MariaDB", "note = :x", `"2026-03-02T09:00:00+02:00"`, found},
+			{"PostgreSQL MySQL", "at = :x", `"2026-03-02T09:00:00+02:00"`, found},
+			{"MariaDB", "at = :x", `"2026-03-02T09:00:00+02:00"`, failed},
+			{"PostgreSQL MySQL MariaDB", "at = :x", `"2026-03-02T07:00:00Z"`, found},
+			{"PostgreSQL", "id = ANY(:x)", `[6,7]`, found},
+		} {
+			if !strings.Contains(c.products, db.Product) {
+				continue
+			}
+			out := nodetest.Map(t, bounded(t, db, "SELECT id FROM t WHERE "+c.where, time.Second), `{"x":`+c.x+`}`)
+			if !strings.Contains(string(out[0].Payload), c.want) {
+				t.Errorf("%s gives %s %s", c.where, out[0].Payload, out[0].Reason())
+			}
+		}
+	})
+}

@@ -1,6 +1,7 @@
 package jdbc_test
 
 import (
+	"cmp"
 	"crypto/rand"
 	"database/sql"
 	"fmt"
@@ -91,6 +92,45 @@ func TestValuesArriveExactly(t *testing.T) {
 			`{"id":9007199254740993,"amount":`+quote(amount, testserver.SQLite)+`,"data":"AP8=","instant":"2026-03-02T07:00:00.123456Z","at":"2026-03-02T07:00:00.500Z",`+
 				`"day":"2026-03-02","doc":`+stored+`,"ok":`+yes+`,"ratio":0.1,"note":`+note+`}`)
 	})
+}
+
+func TestArrays(t *testing.T) {
+	db := testserver.NewSQL(t, testserver.PostgreSQL)
+	db.Exec("CREATE TYPE mood AS ENUM ('sad', 'ok')")
+	for i, c := range []struct{ columnType, in, want string }{
+		{"text[]", `["x","y"]`, ""},
+		{"text[]", `["","NULL",null," a,b ","{\"\\}","서울"]`, ""},
+		{"text[]", `[]`, ""},
+		{"varchar(20)[]", `[1,{"a":true}]`, `["1","{\"a\":true}"]`},
+		{"text[]", `"{x,y}"`, `["x","y"]`},
+		{"bigint[]", `[[9007199254740993,2],[null,-4]]`, ""},
+		{"numeric[]", `[1.10,12345678901234567890.1]`, ""},
+		{"boolean[]", `[true,false]`, ""},
+		{"timestamptz[]", `["2026-03-02T09:00:00.5+02:00"]`, `["2026-03-02T07:00:00.500Z"]`},
+		{"timestamp[]", `["2026-03-02T09:00:00.000Z"]`, ""},
+		{"date[]", `["2026-03-02"]`, ""},
+		{"jsonb[]", `[{"a":[1]},2]`, ""},
+		{"uuid[]", `["123e4567-e89b-12d3-a456-426614174000"]`, ""},
+		{"mood[]", `["ok","sad"]`, ""},
+		{"mood", `"ok"`, ""},
+		{"jsonb", `["x",[1]]`, ""},
+		{"text", `["x"]`, `"[\"x\"]"`},
+	} {
+		table, row := fmt.Sprint("t", i), `{"v":`+cmp.Or(c.want, c.in)+`}`
+		db.Exec("CREATE TABLE " + table + " (v " + c.columnType + ")")
+		write(t, open(t, db.URL, options{"TABLE": table}), "s", `{"v":`+c.in+`}`)
+		write(t, open(t, db.URL, options{"STATEMENT": "INSERT INTO " + table + " VALUES (:v)"}), "s", `{"v":`+c.in+`}`)
+		holds(t, db, "SELECT v FROM "+table, row, row)
+	}
+	db.Exec("CREATE TABLE t (n integer[], data bytea[])")
+	write(t, open(t, db.URL, options{"TABLE": "t"}), "sffff", `{"n":[5.0],"data":["AP8="]}`, `{"n":[5.5]}`, `{"n":[[1],2]}`, `{"n":5}`, `{"data":["?"]}`)
+	holds(t, db, "SELECT * FROM t", `{"n":[5],"data":["AP8="]}`)
+}
+
+func TestSQLiteLosesNoDigitsOfADecimal(t *testing.T) {
+	db := testserver.NewSQL(t, testserver.SQLite)
+	db.Exec("CREATE TABLE t (exact DECIMAL(30, 2), near REAL)")
+	write(t, open(t, db.URL, options{"TABLE": "t"}), "ssffs", `{"exact":19.95}`, `{"exact":null}`, `{"exact":12345678901234567890.12}`, `{"exact":"12345678901234567890.12"}`, `{"near":12345678901234567890.12}`)
 }
 
 func TestTimezone(t *testing.T) {

@@ -34,7 +34,8 @@ type settings struct {
 	TrackingColumn       string              `desc:"The column of the result that grows with new rows."`
 	TrackingColumnType   string              `default:"numeric" oneof:"numeric,timestamp" desc:"What that column holds."`
 	InitialValue         string              `desc:"The first :sql_last_value: a whole number, or a time. The default is 0, or 1970-01-01 00:00:00."`
-	Overlap              string              `desc:"How far back each query reads again, for rows that commit late: a duration, or a number for a numeric column. The default is 5m, and for a number what came in the last 5 minutes, up to 10,000 rows."`
+	Overlap              string              `desc:"How far back each query reads again, so that rows that commit late come at once: a duration, or a number for a numeric column. The default is 5m, and for a number what came in the last 5 minutes, up to 10,000 rows."`
+	RecheckRows          int64               `default:"1000000" min:"0" desc:"Among how many rows before the overlap the source looks for ones that have appeared late. 0 turns that off."`
 	KeyColumns           config.List[string] `desc:"The columns that, with the tracking column, make a row a repeat. The default is all."`
 	PageSize             int                 `min:"1" desc:"About how many new rows one query asks for. Without it, one query streams them all."`
 	LowercaseColumnNames bool                `desc:"Whether to write column names in lower case."`
@@ -46,9 +47,11 @@ type source struct {
 	settings
 	db        *database.Database
 	statement *database.Statement
-	scale     scale
-	now       func() time.Time
-	log       *slog.Logger
+	// nullsStatement gives the rows whose tracking value is NULL. It is nil if STATEMENT is not of a form that allows one.
+	nullsStatement *database.Statement
+	scale          scale
+	now            func() time.Time
+	log            *slog.Logger
 
 	reading progress
 	// acknowledged is a copy of reading, from the moment up to which all is acknowledged.
@@ -59,7 +62,7 @@ func build(s settings, setup *node.Setup) (node.Source, error) {
 	src := &source{settings: s, now: setup.Now, log: setup.Log}
 	scale, scaleErr := newScale(s)
 	errs := []error{scaleErr, poll.RefuseShards(setup)}
-	for _, option := range []string{"TRACKING_COLUMN_TYPE", "INITIAL_VALUE", "OVERLAP", "PAGE_SIZE"} {
+	for _, option := range []string{"TRACKING_COLUMN_TYPE", "INITIAL_VALUE", "OVERLAP", "RECHECK_ROWS", "PAGE_SIZE"} {
 		if s.TrackingColumn == "" && setup.Given(option) {
 			errs = append(errs, config.Wrongf(option, "it needs %s", setup.Name("TRACKING_COLUMN")))
 		}
@@ -85,7 +88,10 @@ func (s *source) parseStatement(setup *node.Setup) (err error) {
 	case s.TrackingColumn != "" && s.statement.Limit != "":
 		return fmt.Errorf("%s would cut off rows that are then never read; use %s instead", s.statement.Limit, setup.Name("PAGE_SIZE"))
 	}
-	return nil
+	if text, found := s.db.AskingForNulls(s.Statement, lastValue); found {
+		s.nullsStatement, err = s.db.Parse(text, lastValue)
+	}
+	return err
 }
 
 func (s *source) Origin() string {
@@ -116,7 +122,16 @@ func (s *source) Read(ctx context.Context, out *node.Output) error {
 	if err := s.scale.start(out.Execution().First); err != nil {
 		return err
 	}
-	r := &reader{source: s, out: out}
+	if s.nullsStatement == nil && len(s.statement.Parameters) > 0 {
+		s.log.Warn("the statement has no plain column > :sql_last_value, so rows whose tracking value is NULL arrive only if it asks for them")
+	}
+	switch {
+	case s.RecheckRows == 0:
+		s.reading.history = nil
+	case s.TrackingColumn != "" && s.reading.span == nil:
+		s.reading.history = &history{From: noMark, CountedAt: s.now().UTC()}
+	}
+	r := &reader{source: s, out: out, last: noMark}
 	if out.Streams() && s.Schedule.IsCron() {
 		if err := s.Schedule.Wait(ctx); err != nil {
 			return err

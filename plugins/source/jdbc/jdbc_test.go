@@ -203,24 +203,19 @@ func TestLateCommitOfANumber(t *testing.T) {
 				for _, c := range []struct {
 					clock         string
 					from, through int
-					arrives       bool
 				}{
-					{"09:00", 4, 4, true},
-					{"09:04", 3, 3, true},
-					{"11:00", 2, 2, true}, // no query ran in between
-					{"11:01", 1, 1, false},
-					{"11:02", 10, many, true},
-					{"11:02", many + 2, many + 2, true},
-					{"11:03", many + 1, many + 1, true},
-					{"11:03", 9, 9, false},
+					{"09:00", 4, 4},
+					{"09:04", 3, 3},
+					{"11:00", 2, 2}, // no query ran in between
+					{"11:01", 1, 1},
+					{"11:02", 10, many},
+					{"11:02", many + 2, many + 2},
+					{"11:03", many + 1, many + 1},
+					{"11:03", 9, 9},
 				} {
 					f.variables["NUMASTASH_NOW"] = "2026-05-01T" + c.clock + ":00Z"
 					f.Exec(fmt.Sprintf("INSERT INTO u SELECT n, 1.0 * n * %d FROM %s", step, f.Series(c.from, c.through)))
-					if c.arrives {
-						f.expect(f.batch(), series(c.from, c.through)...)
-					} else {
-						f.expect(f.batch())
-					}
+					f.expect(f.batch(), series(c.from, c.through)...)
 				}
 			})
 		})
@@ -236,7 +231,6 @@ func TestRowFromTheFuture(t *testing.T) {
 		f.expect(f.batch(), 2)
 		f.insert(3, "10:00:00")
 		f.expect(f.batch(), 3)
-		f.insert(4, "09:30:00") // the position still follows the other rows
 		f.variables["NUMASTASH_NOW"] = "2063-01-01T00:00:00Z"
 		f.expect(f.batch())
 	})
@@ -410,7 +404,9 @@ func TestValues(t *testing.T) {
 		{pg, "NUMERIC", "'NaN'", `"NaN"`},
 		{pg, "FLOAT8", "'-Infinity'", `"-Infinity"`},
 		{pg, "TIMESTAMPTZ", "'infinity'", `"infinity"`},
-		{pg, "INT[]", "'{1,2}'", `"{1,2}"`},
+		{pg, "INT[]", "'[0:1]={1,2}'", `[1,2]`},
+		{pg, "FLOAT8[]", "'{0.5,NaN}'", `[0.5,"NaN"]`},
+		{pg, "BOX[]", "'{(1,1),(0,0)}'", `"{(1,1),(0,0)}"`},
 		{maria + my, "BIGINT UNSIGNED", "18446744073709551615", `18446744073709551615`},
 		{maria + my, "DECIMAL(6, 2) ZEROFILL", "0.5", `0.50`},
 		{maria + my, "TIMESTAMP", "FROM_UNIXTIME(86400)", `"1970-01-02T00:00:00.000Z"`},

@@ -2,6 +2,7 @@ package jdbc
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 	"sort"
@@ -70,12 +71,30 @@ func (l *ledger) admit(key poll.Key) bool {
 	return isNew
 }
 
-func (l *ledger) forget(below int64) {
+// holds reports whether a row was delivered before this query.
+func (l *ledger) holds(key poll.Key) bool {
+	_, found := slices.BinarySearchFunc(l.known, key, compareKeys)
+	return found
+}
+
+// forget drops the rows below a mark, and gives their marks in order.
+func (l *ledger) forget(below int64) iter.Seq[int64] {
 	from := func(keys []poll.Key) int {
 		return sort.Search(len(keys), func(i int) bool { return keys[i].Mark >= below })
 	}
-	gone := from(l.known)
-	l.known, l.met, l.fresh = l.known[gone:], l.met[gone:], l.fresh[from(l.fresh):]
+	a, b := l.known[:from(l.known)], l.fresh[:from(l.fresh)]
+	l.known, l.met, l.fresh = l.known[len(a):], l.met[len(a):], l.fresh[len(b):]
+	return func(yield func(int64) bool) {
+		for len(a)+len(b) > 0 {
+			if len(a) == 0 || len(b) > 0 && b[0].Mark < a[0].Mark {
+				a, b = b, a
+			}
+			if !yield(a[0].Mark) {
+				return
+			}
+			a = a[1:]
+		}
+	}
 }
 
 // markOfLast returns the least mark among the count highest rows, or the least possible if there are fewer.

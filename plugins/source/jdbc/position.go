@@ -11,9 +11,13 @@ type progress struct {
 	span *span // nil before the first mark
 	// marked holds the rows within the span, and unmarked those whose tracking value is NULL or the like.
 	marked, unmarked ledger
+	// nulls holds the rows that only the query for NULL gives.
+	nulls ledger
+	// history is nil while the rows below the span are not known.
+	history *history
 }
 
-// span is the marks that are read again. All below it is done.
+// span is the marks that are read again. Below it, only a recheck looks.
 type span struct {
 	Floor int64 `json:"floor,string"`
 	Last  int64 `json:"last,string"`
@@ -22,7 +26,7 @@ type span struct {
 	NextAt time.Time `json:"next_at,omitzero"`
 }
 
-// trail follows a query that gave all rows. If that began an overlap after Next was read, all below Next had committed.
+// trail follows a query that gave all rows. If that began an overlap after Next was read, the floor moves there.
 func (s *span) trail(began, now time.Time) {
 	if !s.NextAt.IsZero() {
 		if began.Sub(s.NextAt) < defaultOverlap {
@@ -37,11 +41,13 @@ type position struct {
 	Span     *span         `json:"span,omitempty"`
 	Marked   *storedLedger `json:"marked,omitempty"`
 	Unmarked *storedLedger `json:"unmarked,omitempty"`
+	Nulls    *storedLedger `json:"nulls,omitempty"`
+	History  *history      `json:"history,omitempty"`
 }
 
 func (s *source) Position() (json.RawMessage, error) {
 	p := &s.acknowledged
-	return json.Marshal(position{p.span, p.marked.store(), p.unmarked.store()})
+	return json.Marshal(position{p.span, p.marked.store(), p.unmarked.store(), p.nulls.store(), p.history})
 }
 
 func (s *source) Restore(stored json.RawMessage) error {
@@ -52,7 +58,7 @@ func (s *source) Restore(stored json.RawMessage) error {
 	if p.Marked != nil && p.Span == nil {
 		return errors.New("it has rows but no position")
 	}
-	s.reading = progress{p.Span, restoreLedger(p.Marked), restoreLedger(p.Unmarked)}
+	s.reading = progress{p.Span, restoreLedger(p.Marked), restoreLedger(p.Unmarked), restoreLedger(p.Nulls), p.History}
 	s.acknowledged = s.reading
 	return nil
 }

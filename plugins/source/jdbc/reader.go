@@ -32,6 +32,10 @@ type reader struct {
 	repeats int
 	// cuts is how often this poll has failed after rows that it does not remember.
 	cuts int
+
+	nextRecheck time.Time
+	// waited is the time for which a recheck was held back by the pipeline.
+	waited time.Duration
 }
 
 const (
@@ -86,8 +90,12 @@ func (r *reader) attempt(ctx context.Context) error {
 		if r.PageSize > 0 { // it must grow past any number of ties, and in few steps
 			q.Limit = r.PageSize + 2*r.repeats
 		}
-		if complete, err := r.page(ctx, q); complete || err != nil {
+		complete, err := r.page(ctx, q)
+		if err != nil {
 			return err
+		}
+		if complete {
+			return r.recheck(ctx)
 		}
 	}
 }
@@ -100,15 +108,12 @@ func (r *reader) page(ctx context.Context, q database.Query) (complete bool, err
 	r.began = r.now()
 	r.repeats, r.last, r.present, r.clock = 0, noMark, noMark, r.scale.at(r.began)
 	err = r.each(ctx, q, func(row entry) error {
-		if rows++; r.admit(row) {
-			r.pending, r.pendingBytes = append(r.pending, event.Message{Payload: bytes.Clone(row.payload)}), r.pendingBytes+len(row.payload)
-		} else {
-			r.repeats++
+		rows++
+		if r.admit(row) {
+			return r.deliver(row)
 		}
-		if len(r.pending) < chunkRows && r.pendingBytes < chunkBytes {
-			return nil
-		}
-		return r.flush()
+		r.repeats++
+		return nil
 	})
 	if complete = err == nil && (q.Limit == 0 || rows < q.Limit); complete {
 		r.reading.marked.caughtUp()
@@ -123,7 +128,9 @@ func (r *reader) page(ctx context.Context, q database.Query) (complete bool, err
 	if err != nil && rows > 0 && !r.remembers() {
 		r.cuts++
 	}
-	return complete, cmp.Or(r.flush(), err) // the ledgers count what is pending as delivered
+	err = cmp.Or(r.flush(), err) // the ledgers count what is pending as delivered
+	r.last = noMark              // what follows moves no floor
+	return complete, err
 }
 
 func (r *reader) admit(row entry) bool {
@@ -145,19 +152,12 @@ func (r *reader) admit(row entry) bool {
 }
 
 func (r *reader) warnOfFuture(mark int64) {
-	switch {
-	case r.warnedOfFuture:
-		return
-	case r.scale.isTime && mark > r.clock+defaultOverlap.Microseconds():
-		r.log.Warn("a row is dated in the future; every query reads such rows again until then. Is TIMEZONE right?",
-			"column", r.TrackingColumn, "value", time.UnixMicro(mark).UTC().Format(time.DateTime))
-	case !r.scale.isTime && leapsPastClock(r.last, mark, r.began):
-		r.log.Warn("a row seems to have a Unix time in the future, and will hide new rows; leave it out with WHERE, and set STATE_RESET",
-			"column", r.TrackingColumn, "value", mark)
-	default:
+	if r.warnedOfFuture || !r.scale.isTime || mark <= r.clock+defaultOverlap.Microseconds() {
 		return
 	}
 	r.warnedOfFuture = true
+	r.log.Warn("a row is dated in the future; every query reads such rows again until then. Is TIMEZONE right?",
+		"column", r.TrackingColumn, "value", time.UnixMicro(mark).UTC().Format(time.DateTime))
 }
 
 // advance moves the span up to the rows that were read. The floor never falls, though OVERLAP may have been less.
@@ -177,10 +177,21 @@ func (r *reader) advance() {
 
 func (r *reader) moveTo(next span) {
 	r.reading.span = &next
-	r.reading.marked.forget(next.Floor)
+	r.remember(r.reading.marked.forget(next.Floor))
+}
+
+func (r *reader) deliver(row entry) error {
+	r.pending = append(r.pending, event.Message{Payload: bytes.Clone(row.payload)})
+	r.pendingBytes += len(row.payload)
+	if len(r.pending) < chunkRows && r.pendingBytes < chunkBytes {
+		return nil
+	}
+	return r.flush()
 }
 
 func (r *reader) flush() error {
+	began := time.Now()
+	defer func() { r.waited += time.Since(began) }()
 	r.advance()
 	err, sent := r.out.Send(r.pending...), r.reading
 	r.pending, r.pendingBytes = r.pending[:0], 0
@@ -195,7 +206,7 @@ func (r *reader) flush() error {
 
 func (r *reader) each(ctx context.Context, q database.Query, each func(entry) error) error {
 	var h *shape
-	previous := int64(math.MinInt64)
+	order := markOrder{noMark}
 	return r.db.Each(ctx, q, func(row database.Row) (err error) {
 		if h == nil {
 			if h, err = r.newShape(row.Columns); err != nil {
@@ -209,19 +220,27 @@ func (r *reader) each(ctx context.Context, q database.Query, each func(entry) er
 				return err
 			}
 		}
-		switch {
-		case !e.marked:
+		if !e.marked {
 			mark = 0
-		case mark < previous:
-			return retry.Permanent(fmt.Errorf("the database sorts %s of the tracking column after a higher value; are its values written in several ways?", h.values[h.tracking]))
-		default:
-			previous = mark
+		} else if err := order.check(mark, h.values[h.tracking]); err != nil {
+			return err
 		}
 		if r.remembers() {
 			e.key = poll.KeyOf(mark, h.identify())
 		}
 		return each(e)
 	})
+}
+
+// markOrder checks that marks come in order.
+type markOrder struct{ previous int64 }
+
+func (o *markOrder) check(mark int64, written []byte) error {
+	if mark < o.previous {
+		return retry.Permanent(fmt.Errorf("the database sorts %s of the tracking column after a higher value; are its values written in several ways?", written))
+	}
+	o.previous = mark
+	return nil
 }
 
 var errEnough = errors.New("the rest is new")

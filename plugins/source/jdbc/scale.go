@@ -129,17 +129,6 @@ func (c *scale) at(now time.Time) int64 {
 	return clock.UnixMicro()
 }
 
-// leapsPastClock reports whether numbers, read as Unix times, go from the last year to after tomorrow.
-func leapsPastClock(from, to int64, now time.Time) bool {
-	const day = 24 * 60 * 60
-	for _, perSecond := range [...]int64{1, 1e3, 1e6, 1e9} {
-		if ago := now.Unix() - from/perSecond; from > 0 && -day/2 < ago && ago < 365*day {
-			return to/perSecond > now.Unix()+day
-		}
-	}
-	return false
-}
-
 // floor is the least mark that a row can still come with, after one was seen.
 func (c *scale) floor(last int64) int64 {
 	floor := below(last, c.overlap)
