@@ -22,7 +22,7 @@ func (p *plugin) kafkaInput() {
 	if decoration := p.choose("decorate_events", "none", "false", "basic", "true"); decoration == "basic" || decoration == "true" {
 		p.fill("include_metadata", "true")
 	}
-	p.note("@timestamp, where an event has none, is the record's time and not that of reading. Stop Logstash first, since the group is the same")
+	p.note("@timestamp, where an event has none, is the record's time and not that of reading. The group is the same, so the two share its partitions until you stop Logstash")
 }
 
 func (p *plugin) kafkaOutput() {

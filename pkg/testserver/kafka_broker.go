@@ -21,7 +21,10 @@ import (
 var kafkaProperties string
 
 // KafkaUser and KafkaPassword log in to a [KafkaBroker], by PLAIN and by SCRAM.
-const KafkaUser, KafkaPassword = "ann", "hush-right"
+const (
+	KafkaUser     = "ann"
+	KafkaPassword = "hush-right"
+)
 
 // KafkaBroker is a real broker that one test has to itself. Its Brokers is a plain port beside the gate.
 type KafkaBroker struct {
