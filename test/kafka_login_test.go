@@ -2,8 +2,10 @@ package test
 
 import (
 	"encoding/json"
+	"encoding/pem"
 	"fmt"
 	"maps"
+	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -88,6 +90,10 @@ func TestKafkaOAuth(t *testing.T) {
 	t.Parallel()
 	issuer, away := testserver.NewTokenIssuer(t), testserver.NewTokenIssuer(t)
 	away.SetDown(true)
+	secure := httptest.NewTLSServer(issuer)
+	defer secure.Close()
+	overTLS := "SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL=" + secure.URL
+	authority := writeFile(t, t.TempDir(), "ca", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw})))
 	fromFile := func(content string) []string {
 		return []string{"SASL_MECHANISM=OAUTHBEARER", "SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL=file://" + writeFile(t, t.TempDir(), "token", content)}
 	}
@@ -97,6 +103,8 @@ func TestKafkaOAuth(t *testing.T) {
 	}{
 		"an endpoint":    {tokenLogin(issuer), "\x01\x01", ""},
 		"extensions":     {tokenLogin(issuer, "SASL_OAUTHBEARER_EXTENSIONS={logicalCluster: lkc-1}"), "\x01logicalCluster=lkc-1\x01\x01", ""},
+		"over TLS":       {tokenLogin(issuer, overTLS, "SASL_OAUTHBEARER_CA_FILE="+authority), "\x01\x01", ""},
+		"not trusted":    {tokenLogin(issuer, overTLS), "", "no TLS with the token endpoint"},
 		"a file":         {fromFile("eyJ\r\n"), " eyJ\x01\x01", ""},
 		"a file of more": {fromFile("eyJ\x01hush=1"), "", "the token is not one line of text"},
 		"a wrong secret": {tokenLogin(issuer, "SASL_OAUTHBEARER_CLIENT_SECRET=hush-wrong"), "", `401 Unauthorized "invalid_client"`},
