@@ -89,7 +89,9 @@ func TestExamplesAreValidWithoutTheirSecrets(t *testing.T) {
 	paths, _ := filepath.Glob(repository(t, "examples/*/pipeline.yaml"))
 	validate := exec.Command("numastash", append([]string{"validate"}, paths...)...)
 	validate.Env = []string{}
-	if output, err := validate.CombinedOutput(); err != nil || strings.Count(string(output), " is valid") != len(paths) || strings.Contains(string(output), "warning") {
+	output, err := validate.CombinedOutput()
+	count := func(text string) int { return strings.Count(string(output), text) }
+	if err != nil || count(" is valid") != len(paths) || count("warning") != count(filesNeedAVolume) {
 		t.Errorf("%v:\n%s", err, output)
 	}
 }

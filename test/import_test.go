@@ -21,7 +21,7 @@ func TestTheImportedAccessLogGivesTheExamplesEvents(t *testing.T) {
 	imported, err := exec.Command("numastash", "import", repository(t, "examples/access-log/logstash.conf")).Output()
 	check(t, err)
 	path := writeFile(t, theirs, "imported.yaml", string(imported))
-	if said, err := exec.Command("numastash", "validate", path).CombinedOutput(); err != nil || string(said) != path+": the Pipeline logstash is valid\n" {
+	if said, err := exec.Command("numastash", "validate", path).CombinedOutput(); err != nil || strings.Count(string(said), "\n") != 2 || !strings.Contains(string(said), filesNeedAVolume) {
 		t.Errorf("validate: %v\n%s", err, said)
 	}
 	numastash(t, theirs, "run", path)
@@ -75,7 +75,10 @@ func TestImportsFitNumaflowsSchemas(t *testing.T) {
 	}
 }
 
-// Whatever imports is valid, with no warning.
+// Only the user knows which volume holds a file.
+const filesNeedAVolume = "these files need a volume"
+
+// Whatever imports is valid, with no other warning.
 func FuzzImport(f *testing.F) {
 	for _, sample := range importSamples(f) {
 		f.Add(sample)
@@ -84,7 +87,7 @@ func FuzzImport(f *testing.F) {
 		for _, resource := range imports(text) {
 			_, findings := pipeline.Load([]string{writeFile(t, t.TempDir(), "p.yaml", resource)}, pipeline.Options{Catalog: plugins.Catalog()})
 			for _, finding := range findings {
-				if !finding.OnlyHere {
+				if !finding.OnlyHere && !strings.Contains(finding.Message, filesNeedAVolume) {
 					t.Errorf("%v\n%s", finding, resource)
 				}
 			}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -23,7 +24,7 @@ import (
 // TestMain puts a numastash on PATH that also has the unreliable nodes below.
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
-		"numastash": func() { os.Exit(cli.Main(append(plugins.Catalog(), fragile, mortal, picky, hasty))) },
+		"numastash": func() { os.Exit(cli.Main(append(plugins.Catalog(), fragile, mortal, frail, picky, hasty))) },
 	})
 }
 
@@ -48,6 +49,18 @@ var mortal = node.DefineReducer(node.Info{Name: "mortal"}, func(struct{}, *node.
 	return node.Holding(node.TableFunc(func(context.Context, *node.Table, *node.Results) error {
 		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
 		select {}
+	})), nil
+})
+
+// frail gives each window's keys. At the 10,000th it kills its process, unless the folder FRAIL_GRAVE is there.
+var frail = node.DefineReducer(node.Info{Name: "frail"}, func(s struct{ Grave string }, _ *node.Setup) (node.Reducer, error) {
+	var closed atomic.Int64
+	return node.Holding(node.TableFunc(func(_ context.Context, _ *node.Table, out *node.Results) error {
+		if closed.Add(1) == 10_000 && os.Mkdir(s.Grave, 0o700) == nil {
+			_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
+			select {}
+		}
+		return out.Emit(out.Raw([]byte(node.JoinKeys(out.Window.Keys))))
 	})), nil
 })
 

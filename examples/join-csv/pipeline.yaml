@@ -8,7 +8,7 @@ metadata:
 spec:
   watermark:
     # A cluster knows no end of input, so it closes the session once both files have been quiet.
-    idleSource: {threshold: 1m, incrementBy: 1m, stepInterval: 10s}
+    idleSource: {threshold: 1m, incrementBy: 1m, stepInterval: 10s, initSourceDelay: 5m}
   vertices:
     - name: orders
       scale: {min: 1, max: 1}

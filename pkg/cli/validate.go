@@ -75,7 +75,7 @@ else's image, is a note and no error.`,
 			switch {
 			case finding.OnlyHere:
 				fmt.Fprintf(a.console.Stderr, "note: %v\n", finding)
-			case finding.OnlyOnCluster:
+			case finding.OnlyOnCluster && !finding.Undeployable:
 				fmt.Fprintf(a.console.Stderr, "warning: %v\n", finding)
 			default:
 				errs = append(errs, finding)

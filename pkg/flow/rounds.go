@@ -23,10 +23,11 @@ type round struct {
 	// oldest is the least event time, as the source's last stage gave it.
 	oldest window.Mark
 	// idleAt is set in an empty round: up to then, the partition had been quiet. isLast marks the end of the input.
-	idleAt  time.Time
-	isLast  bool
-	acks    []func()
-	settled chan struct{}
+	idleAt   time.Time
+	quietFor time.Duration
+	isLast   bool
+	acks     []func()
+	settled  chan struct{}
 
 	mu      sync.Mutex
 	arrived map[*Stage][]arrival
@@ -99,7 +100,7 @@ var errCutShort = errors.New("the source failed before the end of its input")
 // read returns when the source has no more to give, and reports whether it then still waits for acknowledgements.
 func (r *roundReader) read(ctx context.Context) (settling bool, err error) {
 	defer r.finishRound()
-	quiet := silences{Stage: r.Stage, idleFrom: map[int32]time.Duration{}}
+	quiet := silences{Stage: r.Stage, partitions: map[int32]*silence{}}
 	for ctx.Err() == nil {
 		timeout, asked := r.pace(), time.Now()
 		batch, err := r.Source.Read(ctx, r.BatchSize-r.size, timeout)
@@ -121,7 +122,7 @@ func (r *roundReader) read(ctx context.Context) (settling bool, err error) {
 		}
 		for _, partition := range r.active {
 			if r.Timing.Streams && quiet.isDue(partition) {
-				r.startRound(ctx, &round{partition: partition, idleAt: asked})
+				r.startRound(ctx, &round{partition: partition, idleAt: asked, quietFor: quiet.quietFor(partition)})
 				r.finishRound()
 			}
 		}

@@ -15,7 +15,7 @@ type Timing struct {
 	Transformer *Stage
 	MaxDelay    time.Duration
 	// After a stream's partition was quiet for IdleAfter, its watermark moves by IdleIncrement every IdleStep.
-	// If the source has none after IdleStart, it starts at the present. Zero turns either off.
+	// While any partition has none, that of one which was quiet for IdleStart moves to the present. Zero turns either off.
 	IdleAfter, IdleStep, IdleIncrement, IdleStart time.Duration
 	Log                                           *slog.Logger
 }
@@ -29,7 +29,6 @@ type partitioned interface {
 type timedSource struct {
 	*Stage
 	timedBy     *Stage
-	began       time.Time
 	watermark   window.Mark
 	byPartition map[int32]window.Mark
 	err         error
@@ -76,20 +75,13 @@ func (s *timedSource) raise(partition int32, to window.Mark) {
 	}
 }
 
-// idleMark lets a partition that has never had an event start from the slowest of the others.
+// idleMark counts from the source's watermark, as Numaflow does. There is none until each partition has one.
 func (s *timedSource) idleMark(r *round) window.Mark {
-	from, now := s.markOf(r.partition), window.MarkOf(r.idleAt)
-	if from == window.Unknown {
-		for _, mark := range s.byPartition {
-			if from == window.Unknown || mark < from {
-				from = mark
-			}
-		}
-	}
+	now := window.MarkOf(r.idleAt)
 	switch {
-	case from != window.Unknown:
-		return min(from.Add(s.Timing.IdleIncrement), now)
-	case s.Timing.IdleStart > 0 && r.idleAt.Sub(s.began) >= s.Timing.IdleStart:
+	case s.watermark != window.Unknown:
+		return min(s.watermark.Add(s.Timing.IdleIncrement), now)
+	case s.Timing.IdleStart > 0 && r.quietFor >= s.Timing.IdleStart:
 		return now
 	default:
 		return window.Unknown
@@ -100,34 +92,54 @@ func (s *timedSource) idleMark(r *round) window.Mark {
 // read, because in a stalled pipeline even a partition with a backlog gives nothing.
 type silences struct {
 	*Stage
-	clock     time.Duration
-	idleFrom  map[int32]time.Duration
-	hasWarned bool
+	clock      time.Duration
+	partitions map[int32]*silence
+	hasWarned  bool
+}
+
+// silence has one partition's times, on the clock of [silences].
+type silence struct {
+	since, due time.Duration
+	hadEvents  bool
 }
 
 const warnOfSilenceAfter = 30 * time.Second
 
+func (s *silences) of(partition int32) *silence {
+	if s.partitions[partition] == nil {
+		s.partitions[partition] = &silence{since: s.clock, due: s.clock + s.Timing.IdleAfter}
+	}
+	return s.partitions[partition]
+}
+
 func (s *silences) heardFrom(partition int32) {
-	s.idleFrom[partition] = s.clock + s.Timing.IdleAfter
+	*s.of(partition) = silence{since: s.clock, due: s.clock + s.Timing.IdleAfter, hadEvents: true}
+}
+
+func (s *silences) quietFor(partition int32) time.Duration {
+	return s.clock - s.of(partition).since
 }
 
 // isDue reports whether it is time to move a partition's watermark without an event.
 func (s *silences) isDue(partition int32) bool {
-	if _, known := s.idleFrom[partition]; !known {
-		s.heardFrom(partition)
-	}
-	if s.Timing.IdleAfter == 0 || s.clock < s.idleFrom[partition] {
+	quiet := s.of(partition)
+	if s.Timing.IdleAfter == 0 || s.clock < quiet.due {
 		return false
 	}
-	s.idleFrom[partition] = s.clock + max(s.Timing.IdleStep, s.ReadTimeout)
+	quiet.due = s.clock + max(s.Timing.IdleStep, s.ReadTimeout)
 	return true
 }
 
 // warnOfSilent tells once of a partition that keeps open the windows of the others' events.
 func (s *silences) warnOfSilent(active []int32) {
 	for _, partition := range active {
-		if from, known := s.idleFrom[partition]; known && !s.hasWarned && s.clock >= from+warnOfSilenceAfter && s.Timing.IdleAfter == 0 {
-			s.Timing.Log.Warn("no window closes while a partition is silent, as on a cluster: set watermark.idleSource", "partition", partition)
+		remedy := "watermark.idleSource"
+		isHeld := s.Timing.IdleAfter == 0
+		if !s.of(partition).hadEvents {
+			remedy, isHeld = "watermark.idleSource.initSourceDelay", s.Timing.IdleStart == 0
+		}
+		if isHeld && !s.hasWarned && s.quietFor(partition) >= warnOfSilenceAfter {
+			s.Timing.Log.Warn("no window closes while a partition is silent, as on a cluster: set "+remedy, "partition", partition)
 			s.hasWarned = true
 		}
 	}

@@ -59,6 +59,8 @@ var one = node.DefineReducer(node.Info{Name: "one"}, func(struct{}, *node.Setup)
 
 func TestWatermarks(t *testing.T) {
 	idles := flow.Timing{IdleAfter: 5 * time.Second, IdleIncrement: time.Hour}
+	starts := idles
+	starts.IdleStart = 20 * time.Second
 	for name, c := range map[string]struct {
 		timing             flow.Timing
 		steps, closed, log string
@@ -68,7 +70,9 @@ func TestWatermarks(t *testing.T) {
 		"one partition":                   {steps: "a0 a10 a25 1s ? a24", closed: "[2]", late: 1, log: "dropping late events"},
 		"the slowest partition counts":    {steps: "a0 a10 a25 1s ? b1 b11 1s ? b30 1s ?", closed: "[0 1 2]"},
 		"a silent one holds all windows":  {steps: "a0 40s a25 1s ? b0", closed: "[0]", log: "partition=1"},
-		"unless it is taken for idle":     {timing: idles, steps: "a0 3s a15 3s a25 1s ? b40", closed: "[2]"},
+		"unless it is taken for idle":     {timing: idles, steps: "b0 a0 3s a15 3s a25 1s ? b40", closed: "[2]"},
+		"an empty one is never idle":      {timing: idles, steps: "a0 3s a15 40s a25 1s ? b40", closed: "[0]", log: "initSourceDelay"},
+		"until its delay has passed":      {timing: starts, steps: "a0 3s a15 15s ? 15s ? bnow", closed: "[0 2]"},
 		"a stall is not a silence":        {timing: idles, steps: "a0 b0 a10 b10 a20 a30 a40 a50 a60 a70 a80 a90 1s b11", closed: "[]", sinkIsDownFor: time.Minute},
 		"idle time is not that of a wait": {timing: idles, steps: "anow 1s anow 20s anow", closed: "[]", sinkIsDownFor: time.Minute},
 	} {

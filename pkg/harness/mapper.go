@@ -53,14 +53,8 @@ func StartTransformer(ctx context.Context, command Command) (*Mapper, error) {
 
 // Map returns the outputs of a batch in the order of its inputs, and how many inputs gave none.
 func (m *Mapper) Map(ctx context.Context, batch []event.Message) (out []event.Message, dropped int, err error) {
-	if len(batch) == 0 {
-		return nil, 0, nil
-	}
-	var outputs [][]event.Message
-	if err := m.call(ctx, func(context.Context) (err error) {
-		outputs, err = m.exchange(batch)
-		return err
-	}); err != nil {
+	outputs, err := m.replies(ctx, batch)
+	if err != nil {
 		return nil, 0, err
 	}
 	for _, results := range outputs {
@@ -78,6 +72,18 @@ func (m *Mapper) Map(ctx context.Context, batch []event.Message) (out []event.Me
 		}
 	}
 	return out, dropped, nil
+}
+
+// replies returns the outputs of each input, those with the drop tag too.
+func (m *Mapper) replies(ctx context.Context, batch []event.Message) (outputs [][]event.Message, err error) {
+	if len(batch) == 0 {
+		return nil, nil
+	}
+	err = m.call(ctx, func(context.Context) (err error) {
+		outputs, err = m.exchange(batch)
+		return err
+	})
+	return outputs, err
 }
 
 var errNacked = errors.New("the node nacked a message")

@@ -21,11 +21,21 @@ import (
 )
 
 // Reducer is a reducer in a process of its own. One goroutine at a time may use it and its windows.
-// It is not started again if it dies, because its windows die with it: the calls then fail.
+// If it dies, its windows die with it and their calls fail, until [Reducer.Restart].
 // All that a window emits is given when it closes, so that the order does not depend on timing.
+// An output whose name was seen in the last minute is dropped, as Numaflow's buffers do.
 type Reducer struct {
 	Process
-	open func(node.Window) node.OpenWindow
+	open  func(node.Window) node.OpenWindow
+	names recentNames
+}
+
+// Restart kills the node if it still runs, and starts it again. The caller then replays the open windows, as Numaflow would.
+func (r *Reducer) Restart(ctx context.Context) error {
+	r.Kill()
+	r.Reconnect()
+	r.child.Store(nil)
+	return r.call(ctx, func(context.Context) error { return nil })
 }
 
 // Open opens a window. The node hears of it with its first event.
@@ -63,13 +73,25 @@ type reduceResult interface {
 	GetTags() []string
 }
 
-func emitAll[Result reduceResult](results []Result, span node.Window, emit node.Emit) error {
-	for _, result := range results {
-		m := event.Message{Payload: result.GetValue(), Keys: result.GetKeys(), Tags: result.GetTags(), EventTime: span.OutputTime()}
-		if slices.Contains(m.Tags, mapper.DROP) {
+// output is a reducer's reply as Numaflow writes it to a buffer.
+type output struct {
+	event.Message
+	name outputName
+}
+
+func newOutput(result reduceResult, window node.Window, position int) output {
+	return output{
+		Message: event.Message{Payload: result.GetValue(), Keys: result.GetKeys(), Tags: result.GetTags(), EventTime: window.OutputTime()},
+		name:    outputName{idOf(window), position},
+	}
+}
+
+func (r *Reducer) emitAll(outputs []output, emit node.Emit) error {
+	for _, out := range outputs {
+		if slices.Contains(out.Tags, mapper.DROP) || !r.names.isNew(out.name, time.Now()) {
 			continue
 		}
-		if err := emit(m); err != nil {
+		if err := emit(out.Message); err != nil {
 			return err
 		}
 	}
@@ -89,7 +111,7 @@ type alignedStream struct {
 	window   *reducepb.Window
 	stream   reducepb.Reduce_ReduceFnClient // nil before the first event
 	received chan error
-	results  []*reducepb.ReduceResponse_Result
+	outputs  []output
 	closed   bool
 }
 
@@ -139,7 +161,8 @@ func (s *alignedStream) receive() error {
 		case reply.GetEOF():
 			sawEOF = true
 		default:
-			s.results = append(s.results, reply.GetResult())
+			window := node.Window{Start: reply.GetWindow().GetStart().AsTime(), End: reply.GetWindow().GetEnd().AsTime()}
+			s.outputs = append(s.outputs, newOutput(reply.GetResult(), window, len(s.outputs)))
 		}
 	}
 }
@@ -148,7 +171,7 @@ func (alignedWindow) Merge(context.Context, node.OpenWindow, node.Emit) error {
 	return errors.New("only sessions merge")
 }
 
-// Close closes the window for all its keys, as Numaflow does.
+// Close closes the window for all its keys, as Numaflow does. What came before a stream broke is emitted too.
 func (w alignedWindow) Close(ctx context.Context, emit node.Emit) error {
 	if w.closed || w.stream == nil {
 		return nil
@@ -156,16 +179,10 @@ func (w alignedWindow) Close(ctx context.Context, emit node.Emit) error {
 	w.Discard()
 	select {
 	case err := <-w.received:
-		if err != nil {
-			return w.reducer.explain(err)
-		}
+		return cmp.Or(w.reducer.emitAll(w.outputs, emit), w.reducer.explain(err))
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	slices.SortStableFunc(w.results, func(a, b *reducepb.ReduceResponse_Result) int {
-		return cmp.Compare(node.JoinKeys(a.GetKeys()), node.JoinKeys(b.GetKeys()))
-	})
-	return emitAll(w.results, w.span, emit)
 }
 
 func (w alignedWindow) Discard() {

@@ -18,11 +18,11 @@ import (
 type sessionClient struct {
 	reducer *Reducer
 	stream  sessionpb.SessionReduce_SessionReduceFnClient
-	ends    chan numaflow.SessionID // closed when the stream breaks
+	ends    chan windowID // closed when the stream breaks
 	err     error
 
 	mu      sync.Mutex
-	replies map[string][]*sessionpb.SessionReduceResponse // by their sessions' keys
+	outputs map[string][]output // by their sessions' keys
 }
 
 func (r *Reducer) connectSessions(ctx context.Context, connection *grpc.ClientConn) error {
@@ -30,7 +30,7 @@ func (r *Reducer) connectSessions(ctx context.Context, connection *grpc.ClientCo
 	if err != nil {
 		return err
 	}
-	c := &sessionClient{reducer: r, stream: stream, ends: make(chan numaflow.SessionID, 1), replies: map[string][]*sessionpb.SessionReduceResponse{}}
+	c := &sessionClient{reducer: r, stream: stream, ends: make(chan windowID, 1), outputs: map[string][]output{}}
 	r.open = func(span node.Window) node.OpenWindow { return &session{sessionClient: c, span: span} }
 	go c.receive()
 	return nil
@@ -38,32 +38,37 @@ func (r *Reducer) connectSessions(ctx context.Context, connection *grpc.ClientCo
 
 func (c *sessionClient) receive() {
 	defer close(c.ends)
+	positions := map[string]int{} // Numaflow counts for each set of keys, and any of their sessions' ends resets that
 	for {
 		var reply *sessionpb.SessionReduceResponse
 		if reply, c.err = c.stream.Recv(); c.err != nil {
 			return
 		}
 		span := numaflow.SessionFromProto(reply.GetKeyedWindow())
+		keys := node.JoinKeys(span.Keys)
 		if reply.GetEOF() {
-			c.ends <- numaflow.IDOf(span)
+			delete(positions, keys)
+			c.ends <- idOf(span)
 			continue
 		}
-		keys := node.JoinKeys(span.Keys)
+		out := newOutput(reply.GetResult(), span, positions[keys])
+		positions[keys]++
 		c.mu.Lock()
-		c.replies[keys] = append(c.replies[keys], reply)
+		c.outputs[keys] = append(c.outputs[keys], out)
 		c.mu.Unlock()
 	}
 }
+
+// noEvent is the payload of a merge or a close. Some versions of Numaflow send an empty one, and others none.
+var noEvent = &event.Message{}
 
 func (c *sessionClient) send(operation sessionpb.SessionReduceRequest_WindowOperation_Event, m *event.Message, spans ...node.Window) error {
 	request := &sessionpb.SessionReduceRequest{Operation: &sessionpb.SessionReduceRequest_WindowOperation{Event: operation}}
 	for _, span := range spans {
 		request.Operation.KeyedWindows = append(request.Operation.KeyedWindows, numaflow.SessionToProto(span))
 	}
-	if m != nil {
-		request.Payload = &sessionpb.SessionReduceRequest_Payload{
-			Keys: spans[0].Keys, Value: m.Payload, EventTime: timestamppb.New(m.EventTime), Headers: m.Headers, Metadata: metadataToProto(m),
-		}
+	request.Payload = &sessionpb.SessionReduceRequest_Payload{
+		Keys: spans[0].Keys, Value: m.Payload, EventTime: timestamppb.New(m.EventTime), Headers: m.Headers, Metadata: metadataToProto(m),
 	}
 	return c.reducer.explain(c.stream.Send(request))
 }
@@ -89,7 +94,7 @@ func (s *session) Add(_ context.Context, span node.Window, m *event.Message, _ n
 func (s *session) Merge(_ context.Context, window node.OpenWindow, _ node.Emit) error {
 	own, other := s.span, window.(*session)
 	s.span, other.isOpen = own.Hull(other.span), false
-	return s.send(sessionpb.SessionReduceRequest_WindowOperation_MERGE, nil, own, other.span)
+	return s.send(sessionpb.SessionReduceRequest_WindowOperation_MERGE, noEvent, own, other.span)
 }
 
 func (s *session) Close(ctx context.Context, emit node.Emit) error {
@@ -97,39 +102,39 @@ func (s *session) Close(ctx context.Context, emit node.Emit) error {
 		return nil
 	}
 	s.isOpen = false
-	if err := s.send(sessionpb.SessionReduceRequest_WindowOperation_CLOSE, nil, s.span); err != nil {
+	if err := s.send(sessionpb.SessionReduceRequest_WindowOperation_CLOSE, noEvent, s.span); err != nil {
 		return err
 	}
 	select {
 	case id, alive := <-s.ends:
 		if !alive {
 			return s.reducer.explain(s.err)
-		} else if id != numaflow.IDOf(s.span) {
+		} else if id != idOf(s.span) {
 			return protocolError("it sent EOF for a session that was not closed")
 		}
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	return emitAll(s.takeResults(), s.span, emit)
+	return s.reducer.emitAll(s.takeOutputs(), emit)
 }
 
-// takeResults includes what the session, or one that it took in, emitted when it was shorter.
-func (s *session) takeResults() (results []*sessionpb.SessionReduceResponse_Result) {
+// takeOutputs includes what the session, or one that it took in, emitted when it was shorter.
+func (s *session) takeOutputs() (taken []output) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	keys := node.JoinKeys(s.span.Keys)
-	s.replies[keys] = slices.DeleteFunc(s.replies[keys], func(reply *sessionpb.SessionReduceResponse) bool {
-		from := numaflow.SessionFromProto(reply.GetKeyedWindow())
-		isOurs := !from.Start.Before(s.span.Start) && !from.End.After(s.span.End)
+	s.outputs[keys] = slices.DeleteFunc(s.outputs[keys], func(out output) bool {
+		isOurs := !out.EventTime.Before(s.span.Start) && out.EventTime.Before(s.span.End)
 		if isOurs {
-			results = append(results, reply.GetResult())
+			out.EventTime = s.span.OutputTime() // it is emitted only now
+			taken = append(taken, out)
 		}
 		return isOurs
 	})
-	if len(s.replies[keys]) == 0 {
-		delete(s.replies, keys)
+	if len(s.outputs[keys]) == 0 {
+		delete(s.outputs, keys)
 	}
-	return results
+	return taken
 }
 
 func (s *session) Discard() {

@@ -24,8 +24,9 @@ type vertex struct {
 }
 
 const (
-	image     = "numastash:latest"
-	stateRoot = "/var/lib/numastash"
+	image      = "numastash:latest"
+	imageGroup = "65532"
+	stateRoot  = "/var/lib/numastash"
 )
 
 // keepState gives the vertex a store on a volume of its own.
@@ -98,6 +99,8 @@ func workload(vertices ...*vertex) (entries []*yaml.Node) {
 	}
 	if volumes.Content != nil {
 		entries = append(entries, entry("volumes", volumes)...)
+		// A new volume belongs to root, and the image's user could not write to it.
+		entries = append(entries, entry("securityContext", inline(under("fsGroup", bare(imageGroup))))...)
 	}
 	return entries
 }

@@ -44,6 +44,8 @@ type Host struct {
 	InCluster bool
 	// Checking marks a node that is made only to check its settings, and gets no event.
 	Checking bool
+	// UsesPath, if set, is told of each [Setup.UsesPath].
+	UsesPath func(path string)
 	// GiveUpAfter is how long a filter waits for its server before the run ends; 0 is without end.
 	GiveUpAfter time.Duration
 }
@@ -106,6 +108,13 @@ func (h *Host) place(node string) Place {
 // Checking reports whether the node is made only to check its settings, and gets no event.
 func (s *Setup) Checking() bool {
 	return s.host.Checking
+}
+
+// UsesPath says that the node reads or writes files at a path, glob or template. validate asks for a volume there.
+func (s *Setup) UsesPath(path string) {
+	if s.host.UsesPath != nil {
+		s.host.UsesPath(path)
+	}
 }
 
 // Name returns the variable of one of the node's options.

@@ -121,10 +121,21 @@ func (f *Feed) Backlog() int64 {
 	return f.output.backlog.Load()
 }
 
+// IsPartitioned reports whether the source is [Partitioned].
+func (f *Feed) IsPartitioned() bool {
+	_, ok := f.source.(Partitioned)
+	return ok
+}
+
+// IsResumable reports whether the source is [Resumable].
+func (f *Feed) IsResumable() bool {
+	_, ok := f.source.(Resumable)
+	return ok
+}
+
 func (f *Feed) isIdle() bool {
-	_, partitioned := f.source.(Partitioned)
 	_, sharded := f.source.(Sharded)
-	return (sharded || !partitioned) && f.output.shard.Index >= f.output.shard.Count
+	return (sharded || !f.IsPartitioned()) && f.output.shard.Index >= f.output.shard.Count
 }
 
 // Partitions returns those that this replica reads, and how many there are, or 0 if that is unknown.

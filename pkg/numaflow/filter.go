@@ -12,8 +12,9 @@ import (
 
 // ServeMap serves a filter as a unary map. The batch and stream maps would erase the user metadata.
 func (p Pod) ServeMap(ctx context.Context, filter *node.Mapper) error {
+	var padding padder
 	handle := func(ctx context.Context, keys []string, d mapper.Datum) mapper.Messages {
-		outputs, err := mapOne(ctx, filter, keys, d)
+		outputs, mark, err := mapOne(ctx, filter, keys, d)
 		if err != nil {
 			return mapper.Messages{mapper.MessageToNack(nil)}
 		}
@@ -21,6 +22,9 @@ func (p Pod) ServeMap(ctx context.Context, filter *node.Mapper) error {
 		for i := range outputs {
 			m := &outputs[i]
 			replies[i] = mapper.NewMessage(m.Payload).WithKeys(m.Keys).WithTags(m.Tags).WithUserMetadata(userMetadata(m))
+		}
+		for range padding.drops(mark, len(outputs)) {
+			replies = append(replies, mapper.MessageToDrop())
 		}
 		return replies
 	}
@@ -30,18 +34,19 @@ func (p Pod) ServeMap(ctx context.Context, filter *node.Mapper) error {
 
 // ServeTransformer serves a filter as a source's transformer.
 func (p Pod) ServeTransformer(ctx context.Context, filter *node.Mapper) error {
+	var padding padder
 	handle := func(ctx context.Context, keys []string, d sourcetransformer.Datum) sourcetransformer.Messages {
-		outputs, err := mapOne(ctx, filter, keys, d)
+		outputs, mark, err := mapOne(ctx, filter, keys, d)
 		if err != nil {
 			return sourcetransformer.Messages{sourcetransformer.MessageToNack(d.EventTime(), nil)}
 		}
-		if len(outputs) == 0 { // here an empty reply is fatal
-			return sourcetransformer.Messages{sourcetransformer.MessageToDrop(d.EventTime())}
-		}
 		replies := make(sourcetransformer.Messages, len(outputs))
 		for i := range outputs {
-			m := &outputs[i]
+			m := mark.putOn(outputs[i]) // for a map that follows, which gets the dropped messages too
 			replies[i] = sourcetransformer.NewMessage(m.Payload, m.EventTime).WithKeys(m.Keys).WithTags(m.Tags).WithUserMetadata(userMetadata(m))
+		}
+		for range padding.drops(mark, len(outputs)) {
+			replies = append(replies, sourcetransformer.MessageToDrop(d.EventTime()).WithUserMetadata(userMetadata(mark.putOn(event.Message{}))))
 		}
 		return replies
 	}
@@ -49,10 +54,12 @@ func (p Pod) ServeTransformer(ctx context.Context, filter *node.Mapper) error {
 		sourcetransformer.WithSockAddr(Transformer.Socket(p.socketDir)), sourcetransformer.WithServerInfoFilePath(Transformer.infoFile(p.socketDir))))
 }
 
-func mapOne(ctx context.Context, filter *node.Mapper, keys []string, d datum) ([]event.Message, error) {
+func mapOne(ctx context.Context, filter *node.Mapper, keys []string, d datum) ([]event.Message, batchMark, error) {
 	growStack(0)
-	outputs, _, err := filter.Map(ctx, []event.Message{fromDatum(keys, d)})
-	return outputs, err
+	in := fromDatum(keys, d)
+	mark := takeBatchMark(&in)
+	outputs, _, err := filter.Map(ctx, []event.Message{in})
+	return outputs, mark, err
 }
 
 // growStack takes at once the stack that a chain needs. The SDK starts a goroutine for each message, and

@@ -7,16 +7,29 @@ import (
 	"time"
 
 	sdk "github.com/numaproj/numaflow-go/pkg"
+	"github.com/numaproj/numaflow-go/pkg/info"
 
 	"github.com/numastash/numastash/pkg/node"
 )
 
 const defaultSocketDir = "/var/run/numaflow"
 
+// oldestNumaflow is the first that honours a map's nack; before it, the event would be lost. An older one
+// reads this in a node's server info and refuses to start. The suffix is the SDK's way to leave out release candidates.
+const oldestNumaflow = "1.8.2-z"
+
+func init() {
+	for server := range info.MinimumNumaflowVersion { // the SDK has no option for it
+		info.MinimumNumaflowVersion[server] = oldestNumaflow
+	}
+}
+
 // Pod is what Numaflow tells a container of where it runs.
 type Pod struct {
 	socketDir string
 	role      Role
+	// isMonoVertex says that the sink is in this pod, and waits for full batches.
+	isMonoVertex bool
 }
 
 // ErrNoPod is the error of [Join] anywhere but under Numaflow or a harness.
@@ -25,7 +38,7 @@ var ErrNoPod = errors.New("this is not a Numaflow pod: add --local to use standa
 // Join reads Numaflow's variables, and tells the host what follows from them.
 func Join(host *node.Host, socketDir string) (Pod, error) {
 	get := func(name string) string { return host.Variables.Get("NUMAFLOW_" + name) }
-	pod := Pod{socketDir: cmp.Or(socketDir, defaultSocketDir), role: Role(get("UD_CONTAINER_TYPE"))}
+	pod := Pod{socketDir: cmp.Or(socketDir, defaultSocketDir), role: Role(get("UD_CONTAINER_TYPE")), isMonoVertex: get("MONO_VERTEX_NAME") != ""}
 	host.Vertex = cmp.Or(get("VERTEX_NAME"), get("MONO_VERTEX_NAME"))
 	host.Secondary = pod.role == FallbackSink || pod.role == OnSuccessSink
 	host.InCluster = get("POD") != ""

@@ -2,57 +2,55 @@ package numaflow
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"net"
+	"os"
 
-	"github.com/numaproj/numaflow-go/pkg/reducestreamer"
+	reducepb "github.com/numaproj/numaflow-go/pkg/apis/proto/reduce/v1"
+	sessionpb "github.com/numaproj/numaflow-go/pkg/apis/proto/sessionreduce/v1"
+	"github.com/numaproj/numaflow-go/pkg/info"
 	"golang.org/x/sync/errgroup"
+	"google.golang.org/grpc"
 
-	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
 )
 
+// MaxMessageBytes is Numaflow's limit for one gRPC message.
+const MaxMessageBytes = 64 << 20
+
 // ServeReduce serves a reducer for every kind of window at once, since a container is not told its vertex's.
-//
-// Fixed and sliding windows get the SDK's streaming server with or without streaming: true. The protocol
-// is the same, and the plain server would keep every failed event in memory until its window closes.
+// It stands on the SDK's protocols and server info, but not on its servers: see [alignedService] and [sessionService].
 func (p Pod) ServeReduce(ctx context.Context, reduction *node.Reduction) error {
-	handler := reducestreamer.SimpleCreatorWithReduceStreamFn(alignedHandler{reduction}.reduce)
-	servers, ctx := errgroup.WithContext(ctx)
-	for _, at := range []Endpoint{Reduce, ReduceStream} {
-		servers.Go(func() error {
-			return serve(ctx, reducestreamer.NewServer(handler,
-				reducestreamer.WithSockAddr(at.Socket(p.socketDir)), reducestreamer.WithServerInfoFilePath(at.infoFile(p.socketDir))))
+	server := grpc.NewServer(grpc.MaxRecvMsgSize(MaxMessageBytes), grpc.MaxSendMsgSize(MaxMessageBytes))
+	reducepb.RegisterReduceServer(server, &alignedService{reduction: reduction})
+	sessionpb.RegisterSessionReduceServer(server, &sessionService{reduction: reduction})
+	sockets, serving := errgroup.WithContext(ctx)
+	defer context.AfterFunc(serving, server.Stop)() // Numaflow sends again whatever had no EOF
+	for _, at := range []Endpoint{Reduce, ReduceStream, SessionReduce} {
+		sockets.Go(func() error {
+			listener, err := p.listen(at)
+			if err != nil {
+				return err
+			}
+			return server.Serve(listener)
 		})
 	}
-	servers.Go(func() error { return p.serveSessions(ctx, reduction) })
-	return servers.Wait()
+	if err := sockets.Wait(); ctx.Err() == nil {
+		return err
+	}
+	return nil
 }
 
-type alignedHandler struct{ reduction *node.Reduction }
-
-// reduce works on one window of one set of keys. If the stream breaks, Numaflow sends all of the window again.
-func (h alignedHandler) reduce(ctx context.Context, keys []string, in <-chan reducestreamer.Datum, out chan<- reducestreamer.Message, md reducestreamer.Metadata) {
-	span := node.Window{Start: md.IntervalWindow().StartTime(), End: md.IntervalWindow().EndTime(), Keys: keys}
-	window := h.reduction.Open(span)
-	defer window.Discard()
-	emit := func(m event.Message) error {
-		select {
-		case out <- reducestreamer.NewMessage(m.Payload).WithKeys(m.Keys).WithTags(m.Tags):
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+func (p Pod) listen(at Endpoint) (net.Listener, error) {
+	about := info.GetDefaultServerInfo()
+	about.MinimumNumaflowVersion = oldestNumaflow
+	if err := info.Write(about, info.WithServerInfoFilePath(at.infoFile(p.socketDir))); err != nil {
+		return nil, err
 	}
-	// The window's methods fail only when ctx has ended.
-	for {
-		select {
-		case d, open := <-in:
-			if !open {
-				_ = window.Close(ctx, emit)
-				return
-			}
-			_ = window.Add(ctx, span, &event.Message{Payload: d.Value(), Keys: keys, EventTime: d.EventTime()}, emit)
-		case <-ctx.Done():
-			return
-		}
+	socket := at.Socket(p.socketDir)
+	if err := os.Remove(socket); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
 	}
+	return net.Listen("unix", socket)
 }

@@ -5,13 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"net"
-	"os"
+	"slices"
+	"sort"
+	"time"
 
 	sessionpb "github.com/numaproj/numaflow-go/pkg/apis/proto/sessionreduce/v1"
-	"github.com/numaproj/numaflow-go/pkg/info"
-	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/emptypb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -19,35 +17,8 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-// MaxMessageBytes is Numaflow's limit for one gRPC message.
-const MaxMessageBytes = 64 << 20
-
-// serveSessions stands on the SDK's protocol and server info, but not on its sessionreducer. That tells
-// a handler neither its window nor whether its input ended for a close or for a merge, so all results
-// would be computed at every merge; and it discards what a session emits just before one.
-func (p Pod) serveSessions(ctx context.Context, reduction *node.Reduction) error {
-	about := info.GetDefaultServerInfo()
-	about.MinimumNumaflowVersion = info.MinimumNumaflowVersion[info.Sessionreducer]
-	if err := info.Write(about, info.WithServerInfoFilePath(SessionReduce.infoFile(p.socketDir))); err != nil {
-		return err
-	}
-	socket := SessionReduce.Socket(p.socketDir)
-	if err := os.Remove(socket); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	listener, err := net.Listen("unix", socket)
-	if err != nil {
-		return err
-	}
-	server := grpc.NewServer(grpc.MaxRecvMsgSize(MaxMessageBytes), grpc.MaxSendMsgSize(MaxMessageBytes))
-	sessionpb.RegisterSessionReduceServer(server, &sessionService{reduction: reduction})
-	defer context.AfterFunc(ctx, server.Stop)() // Numaflow sends again whatever had no EOF
-	if err := server.Serve(listener); ctx.Err() == nil {
-		return err
-	}
-	return nil
-}
-
+// sessionService serves sessions. The SDK's server tells a handler neither its window nor whether its input
+// ended for a close or for a merge, and it discards what a session emits just before a merge.
 type sessionService struct {
 	sessionpb.UnimplementedSessionReduceServer
 	reduction *node.Reduction
@@ -58,12 +29,8 @@ func (*sessionService) IsReady(context.Context, *emptypb.Empty) (*sessionpb.Read
 }
 
 func (s *sessionService) SessionReduceFn(stream sessionpb.SessionReduce_SessionReduceFnServer) error {
-	open := sessions{stream: stream, reduction: s.reduction, windows: map[SessionID]node.OpenWindow{}}
-	defer func() {
-		for _, window := range open.windows {
-			window.Discard()
-		}
-	}()
+	open := sessions{stream: stream, reduction: s.reduction, byKeys: map[string][]session{}}
+	defer open.discard()
 	for {
 		request, err := stream.Recv()
 		if err == nil {
@@ -75,17 +42,6 @@ func (s *sessionService) SessionReduceFn(stream sessionpb.SessionReduce_SessionR
 			return err
 		}
 	}
-}
-
-// SessionID tells sessions apart as Numaflow does.
-type SessionID struct {
-	start, end int64
-	keys       string
-}
-
-// IDOf returns a session's identity.
-func IDOf(w node.Window) SessionID {
-	return SessionID{w.Start.UnixMilli(), w.End.UnixMilli(), node.JoinKeys(w.Keys)}
 }
 
 // SessionToProto returns a session as the protocol has it.
@@ -101,11 +57,18 @@ func SessionFromProto(w *sessionpb.KeyedWindow) node.Window {
 	return node.Window{Start: w.GetStart().AsTime(), End: w.GetEnd().AsTime(), Keys: w.GetKeys()}
 }
 
-// sessions are those that are open on one stream.
+// sessions are those that are open on one stream. They are found by overlap, and not by the bounds that Numaflow
+// names: when events come out of order and two sessions of a key reach the same end, it forgets one of them.
 type sessions struct {
 	stream    sessionpb.SessionReduce_SessionReduceFnServer
 	reduction *node.Reduction
-	windows   map[SessionID]node.OpenWindow
+	byKeys    map[string][]session // each in the order of time
+	failures  uint64               // emitted before their sessions closed
+}
+
+type session struct {
+	node.OpenWindow
+	span node.Window
 }
 
 func (s *sessions) apply(request *sessionpb.SessionReduceRequest) error {
@@ -121,52 +84,83 @@ func (s *sessions) apply(request *sessionpb.SessionReduceRequest) error {
 	for _, other := range named[1:] {
 		span = span.Hull(SessionFromProto(other))
 	}
-	whole := &sessionpb.KeyedWindow{Start: timestamppb.New(span.Start), End: timestamppb.New(span.End), Slot: named[0].GetSlot(), Keys: span.Keys}
-	window, err := s.unite(append(named, whole), s.emitter(whole))
-	if window == nil {
-		window = s.reduction.Open(span)
+	united, err := s.unite(span)
+	if err != nil || operation == sessionpb.SessionReduceRequest_WindowOperation_MERGE { // which may have an empty payload
+		return err
 	}
-	s.windows[IDOf(span)] = window
-	if in := request.GetPayload(); in != nil && err == nil {
-		m := event.Message{Payload: in.GetValue(), Keys: span.Keys, EventTime: in.GetEventTime().AsTime()}
-		return window.Add(s.stream.Context(), span, &m, s.emitter(whole))
-	}
-	return err
+	in := request.GetPayload()
+	m := event.Message{Payload: in.GetValue(), Keys: span.Keys, EventTime: in.GetEventTime().AsTime()}
+	return united.Add(s.stream.Context(), united.span, &m, s.failureEmitter(united.span))
 }
 
-// unite takes out those of the named sessions that are open, and merges them. With none it returns nil.
-func (s *sessions) unite(named []*sessionpb.KeyedWindow, emit node.Emit) (united node.OpenWindow, err error) {
-	for i := 0; i < len(named) && err == nil; i++ {
-		id := IDOf(SessionFromProto(named[i]))
-		window := s.windows[id]
-		if delete(s.windows, id); united == nil {
-			united = window
-		} else if window != nil {
-			err = united.Merge(s.stream.Context(), window, emit)
+// unite returns one session that covers the span, and has taken in all that overlap it.
+func (s *sessions) unite(span node.Window) (session, error) {
+	keys := node.JoinKeys(span.Keys)
+	open := s.byKeys[keys]
+	first := countEndedBy(open, span.Start)
+	after := first
+	for ; after < len(open) && open[after].span.Start.Before(span.End); after++ {
+		span = span.Hull(open[after].span)
+	}
+	if first == after {
+		s.byKeys[keys] = slices.Insert(open, first, session{s.reduction.Open(span), span})
+		return s.byKeys[keys][first], nil
+	}
+	open[first].span = span
+	for _, other := range open[first+1 : after] {
+		if err := open[first].Merge(s.stream.Context(), other.OpenWindow, s.failureEmitter(span)); err != nil {
+			return session{}, err
 		}
 	}
-	return united, err
+	s.byKeys[keys] = slices.Delete(open, first+1, after)
+	return open[first], nil
+}
+
+func countEndedBy(open []session, end time.Time) int {
+	return sort.Search(len(open), func(i int) bool { return open[i].span.End.After(end) })
 }
 
 func (s *sessions) close(named []*sessionpb.KeyedWindow) error {
-	for _, session := range named {
-		id := IDOf(SessionFromProto(session))
-		if window := s.windows[id]; window != nil {
-			delete(s.windows, id)
-			if err := window.Close(s.stream.Context(), s.emitter(session)); err != nil {
+	for _, window := range named {
+		keys := node.JoinKeys(window.GetKeys())
+		open := s.byKeys[keys]
+		ended := countEndedBy(open, window.GetEnd().AsTime())
+		for _, each := range open[:ended] {
+			emit := func(m event.Message) error { return s.send(each.span, &m, 0) }
+			if err := each.Close(s.stream.Context(), emit); err != nil {
 				return err
 			}
 		}
-		if err := s.stream.Send(&sessionpb.SessionReduceResponse{KeyedWindow: session, EOF: true}); err != nil {
+		clear(open[:ended])
+		s.byKeys[keys] = open[ended:]
+		if ended == len(open) {
+			delete(s.byKeys, keys)
+		}
+		if err := s.stream.Send(&sessionpb.SessionReduceResponse{KeyedWindow: window, EOF: true}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *sessions) emitter(session *sessionpb.KeyedWindow) node.Emit {
-	return func(m event.Message) error {
-		result := &sessionpb.SessionReduceResponse_Result{Value: m.Payload, Keys: m.Keys, Tags: m.Tags}
-		return s.stream.Send(&sessionpb.SessionReduceResponse{KeyedWindow: session, Result: result})
+func (s *sessions) discard() {
+	for _, open := range s.byKeys {
+		for _, each := range open {
+			each.Discard()
+		}
 	}
+}
+
+func (s *sessions) failureEmitter(span node.Window) node.Emit {
+	return func(m event.Message) error {
+		s.failures++ // two events may be equal, and get the same position
+		return s.send(span, &m, s.failures)
+	}
+}
+
+func (s *sessions) send(span node.Window, m *event.Message, serial uint64) error {
+	window := SessionToProto(span)
+	window.Start = startThatNames(m, serial)
+	result := &sessionpb.SessionReduceResponse_Result{Value: m.Payload, Keys: m.Keys, Tags: m.Tags}
+	return s.stream.Send(&sessionpb.SessionReduceResponse{KeyedWindow: window, Result: result})
 }

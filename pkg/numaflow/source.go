@@ -23,7 +23,7 @@ func (p Pod) ServeSource(ctx context.Context, feed *node.Feed) error {
 	// Numaflow drops a message whose offset it saw in the last minute, so offsets never
 	// come from the data's position: after a restart they are all new.
 	h := &sourceHandler{
-		feed:         feed,
+		feed: feed, isMonoVertex: p.isMonoVertex,
 		offsetPrefix: rand.Text()[:13] + "-", records: map[string]*record{}, failed: make(chan error, 1),
 	}
 	served := make(chan error, 1)
@@ -59,6 +59,7 @@ type openBatch struct {
 
 type sourceHandler struct {
 	feed         *node.Feed
+	isMonoVertex bool
 	offsetPrefix string
 	failed       chan error
 
@@ -74,31 +75,61 @@ type sourceHandler struct {
 	failure   error
 }
 
-// How often a Read with nothing to give looks for nacked records.
-const pollInterval = 50 * time.Millisecond
+const (
+	// How often a Read that waits looks for nacked records.
+	pollInterval = 50 * time.Millisecond
+	// A Pipeline's batch ends when nothing more has come for so long.
+	linger = 5 * time.Millisecond
+	// A batch of large events ends at this size.
+	maxBatchBytes = 24 << 20
+)
 
-// Read waits out its timeout when there is nothing, because nothing else paces Numaflow's loop.
 func (h *sourceHandler) Read(ctx context.Context, request sourcer.ReadRequest, out chan<- sourcer.Message) {
 	h.reading.Lock()
 	defer h.reading.Unlock()
 	h.adopt(ctx)
-	deadline, count := time.Now().Add(request.TimeOut()), int(min(request.Count(), 1<<20))
-	for h.countUnsent() < count && h.fill(ctx, count, 0) {
-		continue
-	}
-	records := h.take(count)
-	for len(records) == 0 && time.Now().Before(deadline) && ctx.Err() == nil {
-		h.fill(ctx, count, min(time.Until(deadline), pollInterval))
-		records = h.take(count)
+	count := int(min(request.Count(), 1<<20))
+	records := h.gather(ctx, count, time.Now().Add(request.TimeOut()))
+	var mark batchMark
+	if h.isMonoVertex && count > 1 && len(records) == count {
+		mark = newBatchMark(count, records[0].offset)
 	}
 	for _, r := range records {
 		m := sourcer.NewMessage(r.message.Payload, sourcer.NewOffset([]byte(r.offset), r.batch.partition), r.message.EventTime)
 		select {
-		case out <- m.WithKeys(r.message.Keys).WithHeaders(r.message.Headers).WithUserMetadata(userMetadata(&r.message)):
+		case out <- m.WithKeys(r.message.Keys).WithHeaders(r.message.Headers).WithUserMetadata(userMetadata(mark.putOn(r.message))):
 		case <-ctx.Done():
 			return
 		}
 	}
+}
+
+// gather fills a batch for as long as input keeps coming. In a MonoVertex it waits through any pause, because there
+// a short batch holds up the source for a whole timeout. Without input it waits too: nothing else paces Numaflow's loop.
+func (h *sourceHandler) gather(ctx context.Context, count int, deadline time.Time) []*record {
+	records := h.take(count)
+	for bytes := payloadBytes(records); len(records) < count && bytes < maxBatchBytes && ctx.Err() == nil; {
+		wait := pollInterval
+		if len(records) > 0 && !h.isMonoVertex {
+			wait = linger
+		}
+		gotMore := h.fill(ctx, count, min(wait, time.Until(deadline)))
+		taken := h.take(count - len(records))
+		records = append(records, taken...)
+		bytes += payloadBytes(taken)
+		mayWait := len(records) == 0 || h.isMonoVertex && !h.exhausted && h.end == 0
+		if !gotMore && (!mayWait || !time.Now().Before(deadline)) {
+			break
+		}
+	}
+	return records
+}
+
+func payloadBytes(records []*record) (total int) {
+	for _, r := range records {
+		total += len(r.message.Payload)
+	}
+	return total
 }
 
 // adopt notices a new stream. Numaflow's container has then restarted while ours lived on,

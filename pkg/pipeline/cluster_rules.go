@@ -3,7 +3,7 @@ package pipeline
 import (
 	"net/url"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/numastash/numastash/pkg/config"
 )
@@ -30,7 +30,7 @@ func (p *Pipeline) lacksVolume(v *Vertex, c *Container, stateURL string) string 
 	}
 	for _, mount := range c.VolumeMounts {
 		lasts := func(v volume) bool { return v.Name == mount.Name && v.EmptyDir == nil && v.Ephemeral == nil }
-		if strings.HasPrefix(address.Path+"/", strings.TrimSuffix(mount.Path, "/")+"/") && slices.ContainsFunc(p.workloadOf(v).Volumes, lasts) {
+		if mount.holds(address.Path) && slices.ContainsFunc(p.workloadOf(v).Volumes, lasts) {
 			return ""
 		}
 	}
@@ -50,12 +50,31 @@ func (p *Pipeline) warnOfWindows(r report, v *Vertex) {
 	if i := slices.IndexFunc(sources, func(s *Vertex) bool { return s.Source.Generator == nil }); i >= 0 && watermark.IdleSource == nil && !watermark.Disabled {
 		r.onlyOnCluster(g.At, "when %s has no more events, the last window never closes: set watermark.idleSource", sources[i].Name)
 	}
+	if idle := watermark.IdleSource; idle != nil && idle.InitSourceDelay == 0 && (len(sources) > 1 || slices.ContainsFunc(sources, (*Vertex).hasPartitions)) {
+		r.onlyOnCluster(idle.At, "while one source, shard or partition has never had an event, no window closes: set idleSource.initSourceDelay")
+	}
 	switch i := slices.IndexFunc(sources, (*Vertex).hasOwnTimes); {
 	case watermark.Disabled || i < 0:
 	case g.AllowedLateness > watermark.MaxDelay:
 		r.onlyOnCluster(g.At, "an event that is more than %s late is dropped, even within allowedLateness: set watermark.maxDelay to %s", watermark.MaxDelay, g.AllowedLateness)
 	case watermark.MaxDelay == 0:
 		r.onlyOnCluster(g.At, "the events of %s carry their own times, and any that comes out of order is dropped: set watermark.maxDelay", sources[i].Name)
+	}
+}
+
+func (v *Vertex) hasPartitions() bool {
+	if own := v.Source.UDSource; own != nil && own.Container != nil {
+		return own.Container.isPartitioned || own.Container.Shards > 1
+	}
+	return v.Source.Kafka != nil
+}
+
+// warnOfBypass asks for a short timeout, because a bypass leaves two batches that are not full.
+func (p *Pipeline) warnOfBypass(r report) {
+	const short = 100 * time.Millisecond
+	hasBypass := p.Bypass.Sink != nil || p.Bypass.Fallback != nil || p.Bypass.OnSuccess != nil
+	if timeout := p.LimitsOf(&Vertex{}).ReadTimeout; hasBypass && timeout > short {
+		r.onlyOnCluster(p.Bypass.At, "each batch of which only a part is bypassed holds up the source for %s: set limits.readTimeout to 10ms", timeout)
 	}
 }
 

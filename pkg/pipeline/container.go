@@ -13,7 +13,7 @@ import (
 
 // Container is a user's container in a vertex.
 type Container struct {
-	_            struct{} `also:"imagePullPolicy,livenessProbe,ports,readinessProbe,resources,securityContext"`
+	_            struct{} `also:"imagePullPolicy,livenessProbe,ports,readinessProbe,securityContext"`
 	At           Position
 	Image        string        `yaml:"image"`
 	Command      []string      `yaml:"command"`
@@ -21,6 +21,7 @@ type Container struct {
 	Env          []envVar      `yaml:"env"`
 	EnvFrom      []envSource   `yaml:"envFrom"`
 	VolumeMounts []volumeMount `yaml:"volumeMounts"`
+	Resources    resources     `yaml:"resources"`
 
 	// Node is nil if the container is someone else's.
 	Node *node.Definition
@@ -36,6 +37,8 @@ type Container struct {
 	checked             *config.Variables // which know what the node takes for a secret
 	link                node.Link
 	declared, ambient   map[string]string
+	paths               []string // of the files that the node reads or writes
+	isPartitioned       bool
 	unresolved          []string // variables whose values are not at hand
 	absentStore         string   // a Secret or ConfigMap of envFrom that is not at hand
 }

@@ -38,7 +38,14 @@ func (d decoder) value(name string, node *yaml.Node, into reflect.Value) {
 		d.value(name, node, into.Elem())
 	case into.Kind() == reflect.Struct && node.Kind == yaml.MappingNode:
 		d.fields(node, into)
-	case into.Kind() == reflect.Struct:
+	case into.Kind() == reflect.Map && node.Kind == yaml.MappingNode:
+		into.Set(reflect.MakeMap(into.Type()))
+		for key, value := range config.Entries(node) {
+			entry := reflect.New(into.Type().Elem()).Elem()
+			d.value(key.Value, value, entry)
+			into.SetMapIndex(reflect.ValueOf(key.Value), entry)
+		}
+	case into.Kind() == reflect.Struct || into.Kind() == reflect.Map:
 		d.errorf(d.at(node), "%s must be a mapping of keys to values", name)
 	case into.Kind() == reflect.Slice && node.Kind == yaml.SequenceNode:
 		for _, item := range node.Content {

@@ -21,6 +21,8 @@ type Finding struct {
 	OnlyHere bool
 	// OnlyOnCluster marks what runs here, but would not start in a pod, or would go wrong there unseen.
 	OnlyOnCluster bool
+	// Undeployable marks those of them that validate refuses: the pod would never run, or repeat its input without end.
+	Undeployable bool
 }
 
 func (f Finding) Error() string {
@@ -59,6 +61,11 @@ func (r report) onlyHere(at Position, format string, args ...any) {
 func (r report) onlyOnCluster(at Position, format string, args ...any) {
 	r.errorf(at, format, args...)
 	(*r.findings)[len(*r.findings)-1].OnlyOnCluster = true
+}
+
+func (r report) refuseOnCluster(at Position, format string, args ...any) {
+	r.onlyOnCluster(at, format, args...)
+	(*r.findings)[len(*r.findings)-1].Undeployable = true
 }
 
 func (r report) sorted() []Finding {

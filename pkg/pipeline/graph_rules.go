@@ -42,11 +42,13 @@ func (p *Pipeline) checkMonoVertex(r report) {
 	mono, bypass := p.mono, p.Bypass
 	checkWorkload(r, mono)
 	r.require(mono.Limits.BufferMaxLength == 0 && mono.Limits.BufferUsageLimit == 0, mono.At, "a MonoVertex has no buffer to limit")
+	r.require(mono.InitContainerTemplate.At == Position{}, mono.InitContainerTemplate.At, "a MonoVertex has no init container, and so no initContainerTemplate")
 	r.require(mono.Source == nil || mono.Source.Serving == nil, mono.At, "a MonoVertex cannot have a serving source")
 	r.require(mono.UDF == nil || mono.UDF.GroupBy == nil, mono.At, "a MonoVertex cannot reduce: use a Pipeline")
 	for _, conditions := range []*Conditions{bypass.Sink, bypass.Fallback, bypass.OnSuccess} {
 		checkConditions(r, conditions)
 	}
+	p.warnOfBypass(r)
 	if mono.Sink != nil {
 		r.require(bypass.Fallback == nil || mono.Sink.Fallback != nil, bypass.At, "bypass.fallback needs a fallback sink")
 		r.require(bypass.OnSuccess == nil || mono.Sink.OnSuccess != nil, bypass.At, "bypass.onSuccess needs an onSuccess sink")

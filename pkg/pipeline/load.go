@@ -55,6 +55,7 @@ func Load(paths []string, options Options) ([]*Pipeline, []Finding) {
 	for _, p := range l.pipelines {
 		p.checkRules(l.report)
 		l.checkNodes(p)
+		p.checkPods(l.report)
 	}
 	l.checkOverrides()
 	return l.pipelines, l.sorted()

@@ -69,7 +69,7 @@ func (l *loader) checkNodes(p *Pipeline) {
 }
 
 func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error {
-	host := c.Host(node.Host{Catalog: l.Catalog, Checking: true})
+	host := c.Host(node.Host{Catalog: l.Catalog, Checking: true, UsesPath: func(path string) { c.paths = append(c.paths, path) }})
 	c.checked = host.Variables
 	defer l.checkOverridesAreUsed(c, host.Variables)
 	inPod := c.Host(node.Host{Catalog: l.Catalog, InCluster: true})
@@ -77,7 +77,9 @@ func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error
 	case node.KindSource:
 		feed, err := host.NewFeed(c.Node)
 		c.Shards, c.Streams, c.connect = feed.Shards(), feed.Streams(), feed.Connect
+		c.isPartitioned = feed.IsPartitioned()
 		p.checkShards(r, v, c)
+		p.checkRereading(r, v, c, feed)
 		p.warnOfCheckpoint(r, v, c, feed.StateURL())
 		_, podErr := inPod.NewFeed(c.Node)
 		c.warnOfPod(r, err, podErr)

@@ -29,6 +29,7 @@ var catalog = node.Catalog{
 		return nil, nil
 	}),
 	node.DefineSource(node.Info{Name: "resume"}, func(struct{}, *node.Setup) (node.Source, error) { return struct{ node.Resumable }{}, nil }),
+	node.DefineSource(node.Info{Name: "broker"}, func(struct{}, *node.Setup) (node.Source, error) { return struct{ node.Partitioned }{}, nil }),
 }
 
 func load(t testing.TB, text string) []string {
@@ -40,7 +41,7 @@ func load(t testing.TB, text string) []string {
 	_, findings := pipeline.Load([]string{"p"}, pipeline.Options{Catalog: catalog})
 	var lines []string
 	for _, finding := range findings {
-		lines = append(lines, map[bool]string{true: "note "}[finding.OnlyHere]+map[bool]string{true: "warning "}[finding.OnlyOnCluster]+finding.Error())
+		lines = append(lines, map[bool]string{true: "note "}[finding.OnlyHere]+map[bool]string{true: "warning "}[finding.OnlyOnCluster && !finding.Undeployable]+map[bool]string{true: "undeployable "}[finding.Undeployable]+finding.Error())
 	}
 	return lines
 }

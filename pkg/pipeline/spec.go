@@ -20,13 +20,23 @@ type resource[Spec any] struct {
 }
 
 type pipelineSpec struct {
-	_          struct{}    `also:"interStepBuffer,interStepBufferServiceName,lifecycle,templates"`
+	_          struct{}    `also:"interStepBuffer,interStepBufferServiceName,lifecycle"`
+	Templates  templates   `yaml:"templates"`
 	Vertices   []*Vertex   `yaml:"vertices"`
 	Edges      []*Edge     `yaml:"edges"`
 	Limits     Limits      `yaml:"limits"`
 	Ordered    *ordered    `yaml:"ordered"`
 	SideInputs []sideInput `yaml:"sideInputs"`
 	Watermark  Watermark   `yaml:"watermark"`
+}
+
+type templates struct {
+	_      struct{} `also:"daemon,job,sideInputsManager"`
+	Vertex struct {
+		_             struct{}       `also:"*"`
+		Container     addedContainer `yaml:"containerTemplate"`
+		InitContainer addedContainer `yaml:"initContainerTemplate"`
+	} `yaml:"vertex"`
 }
 
 // Watermark says how a pipeline's sources tell how far event time has come.
@@ -52,7 +62,7 @@ type Bypass struct {
 
 // Vertex is a vertex of a Pipeline, or the source, udf or sink of a MonoVertex.
 type Vertex struct {
-	_ struct{} `also:"initContainerTemplate,sideInputsContainerTemplate"`
+	_ struct{} `also:"sideInputsContainerTemplate"`
 	Workload
 	Name       string   `yaml:"name"`
 	Partitions *int     `yaml:"partitions"`
@@ -62,17 +72,19 @@ type Vertex struct {
 
 // Workload is what a vertex and a MonoVertex have in common.
 type Workload struct {
-	_              struct{} `also:"affinity,automountServiceAccountToken,containerTemplate,dnsConfig,dnsPolicy,imagePullSecrets,metadata,nodeSelector,priority,priorityClassName,resourceClaims,runtimeClassName,securityContext,serviceAccountName,tolerations"`
-	At             Position
-	Source         *Source          `yaml:"source"`
-	UDF            *UDF             `yaml:"udf"`
-	Sink           *Sink            `yaml:"sink"`
-	Limits         Limits           `yaml:"limits"`
-	Scale          scale            `yaml:"scale"`
-	Volumes        []volume         `yaml:"volumes"`
-	Sidecars       []addedContainer `yaml:"sidecars"`
-	InitContainers []addedContainer `yaml:"initContainers"`
-	UpdateStrategy struct {
+	_                     struct{} `also:"affinity,automountServiceAccountToken,dnsConfig,dnsPolicy,imagePullSecrets,metadata,nodeSelector,priority,priorityClassName,resourceClaims,runtimeClassName,securityContext,serviceAccountName,tolerations"`
+	At                    Position
+	Source                *Source          `yaml:"source"`
+	UDF                   *UDF             `yaml:"udf"`
+	Sink                  *Sink            `yaml:"sink"`
+	Limits                Limits           `yaml:"limits"`
+	Scale                 scale            `yaml:"scale"`
+	Volumes               []volume         `yaml:"volumes"`
+	Sidecars              []addedContainer `yaml:"sidecars"`
+	InitContainers        []addedContainer `yaml:"initContainers"`
+	ContainerTemplate     addedContainer   `yaml:"containerTemplate"`
+	InitContainerTemplate addedContainer   `yaml:"initContainerTemplate"`
+	UpdateStrategy        struct {
 		At            Position
 		Type          string `yaml:"type"`
 		RollingUpdate struct {
@@ -199,8 +211,9 @@ type volume struct {
 
 type volumeMount struct {
 	_    struct{} `also:"*"`
-	Name string   `yaml:"name"`
-	Path string   `yaml:"mountPath"`
+	At   Position
+	Name string `yaml:"name"`
+	Path string `yaml:"mountPath"`
 }
 
 type intOrString string
@@ -209,10 +222,13 @@ type ordered struct {
 	Enabled bool `yaml:"enabled"`
 }
 
+// addedContainer is a container that holds no node, or the template of one of Numaflow's.
 type addedContainer struct {
-	_    struct{} `also:"*"`
-	At   Position
-	Name string `yaml:"name"`
+	_            struct{} `also:"*"`
+	At           Position
+	Name         string        `yaml:"name"`
+	Resources    resources     `yaml:"resources"`
+	VolumeMounts []volumeMount `yaml:"volumeMounts"`
 }
 
 type scale struct {

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/node"
 )
 
 func (p *Pipeline) workloadOf(v *Vertex) *Workload {
@@ -21,6 +22,16 @@ func (p *Pipeline) checkShards(r report, v *Vertex, c *Container) {
 	if _, onlyThisRun := c.overridden[name]; c.Shards > 1 && !onlyThisRun {
 		r.require(s.Min != nil && s.Max != nil && *s.Min == *s.Max && int(*s.Min) >= c.Shards, c.positionOf(name),
 			"%d shards need scale.min and scale.max both set to %d: no replica takes over another's shard", c.Shards, c.Shards)
+	}
+}
+
+// checkRereading keeps the autoscaler from a source that has an end and no checkpoint.
+func (p *Pipeline) checkRereading(r report, v *Vertex, c *Container, feed *node.Feed) {
+	s := p.workloadOf(v).Scale
+	scalesToZero := !s.Disabled && (s.Min == nil || *s.Min == 0)
+	if scalesToZero && feed.IsResumable() && !feed.Streams() && c.Environment()["STATE_URL"] == "none" {
+		r.refuseOnCluster(c.positionOf("STATE_URL"),
+			"with STATE_URL=none this source needs scale.min of at least 1: the autoscaler would stop it at its end, wake it every two minutes, and it would send all again")
 	}
 }
 

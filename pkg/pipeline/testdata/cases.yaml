@@ -96,11 +96,44 @@ pipeline.yaml:
   - edit: ["sink: {log: {}}", "scale: {min: 1}\n      volumes: [{name: v, emptyDir: {}}]\n      sink: {udsink: {container: {image: i, args: [sink, store], volumeMounts: [{name: v, mountPath: /state}], env: [{name: STATE_URL, value: 'file:///state/x'}]}}}"]
     want: ["needs scale.max: 1", "needs a persistent volume"]
   - edit: ["sink: {log: {}}", "scale: {min: 1, max: 1}\n      volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]\n      sink: {udsink: {container: {image: i, args: [sink, store], volumeMounts: [{name: v, mountPath: /state/}], env: [{name: STATE_URL, value: 'file:///state/x'}]}}}"]
+  - edit: ["generator: {}", "udsource: {container: {image: i, args: [source, resume], env: [{name: RESUME_MODE, value: batch}, {name: STATE_URL, value: none}]}}"]
+    want: ["undeployable p:7: vertex in: with STATE_URL=none this source needs scale.min of at least 1"]
+  - edit: ["source: {generator: {}}", "scale: {min: 1}\n      source: {udsource: {container: {image: i, args: [source, resume], env: [{name: RESUME_MODE, value: batch}, {name: STATE_URL, value: none}]}}}"]
+  - edit: ["generator: {}", "udsource: {container: {image: i, args: [source, resume], env: [{name: STATE_URL, value: none}]}}"]
+
+  # A watermark that may never start.
+  - edit: ["[map, parse]", "[reduce, fold]", "{name: PARSE_FIELD, value: message}", "{name: FOLD_ID, value: f}", "udf:", "udf:\n        groupBy: {window: {fixed: {length: 1m}}, storage: {emptyDir: {}}}",
+      "generator: {}", "udsource: {container: {image: i, args: [source, broker]}}", "  edges:", "  watermark: {idleSource: {threshold: 1m, incrementBy: 1m}}\n  edges:"]
+    want: ["warning p:18: vertex work: while one source, shard or partition has never had an event, no window closes: set idleSource.initSourceDelay"]
+  - edit: ["[map, parse]", "[reduce, fold]", "{name: PARSE_FIELD, value: message}", "{name: FOLD_ID, value: f}", "udf:", "udf:\n        groupBy: {window: {fixed: {length: 1m}}, storage: {emptyDir: {}}}",
+      "source: {generator: {}}", "scale: {min: 2, max: 2}\n      source: {udsource: {container: {image: i, args: [source, resume], env: [{name: RESUME_SHARDS, value: '2'}, {name: STATE_URL, value: none}]}}}",
+      "  edges:", "  watermark: {idleSource: {threshold: 1m, incrementBy: 1m}}\n  edges:"]
+    want: ["set idleSource.initSourceDelay"]
+  - edit: ["[map, parse]", "[reduce, fold]", "{name: PARSE_FIELD, value: message}", "{name: FOLD_ID, value: f}", "udf:", "udf:\n        groupBy: {window: {fixed: {length: 1m}}, storage: {emptyDir: {}}}",
+      "generator: {}", "udsource: {container: {image: i, args: [source, broker]}}", "  edges:", "  watermark: {idleSource: {threshold: 1m, incrementBy: 1m, initSourceDelay: 5m}}\n  edges:"]
+
+  # Pods.
+  - {edit: ["image: ours", "image: ours\n          resources: {requests: {cpu: 100m, memory: 0.5Gi, example.com/gpu: 1}, limits: {cpu: 0.1, memory: 6e8, hugepages-2Mi: 1G}}"]}
+  - {edit: ["image: ours", "image: ours\n          resources: {limits: {memory: 512MB}}"], want: ['undeployable p:12: vertex work: memory: "512MB" is not an amount such as 512Mi']}
+  - {edit: ["image: ours", "image: ours\n          resources: {limits: {memory: 512m}}"], want: ["thousandths of a byte"]}
+  - {edit: ["image: ours", "image: ours\n          resources: {requests: {memory: 1Gi}, limits: {memory: 1G}}"], want: ["the request of 1Gi for memory is above its limit of 1G"]}
+  - {edit: ["image: ours", "image: ours\n          resources: {limits: {memroy: 1Gi}}"], want: ['there is no resource "memroy"; did you mean memory?']}
+  - {edit: ["image: ours", "image: ours\n          resources: {limit: {memory: 1Gi}}"], want: ['unknown key "limit"; did you mean limits?']}
+  - {edit: ["- name: out\n", "- name: out\n      containerTemplate: {resources: {requests: {cpu: 2}, limits: {cpu: 1500m}}}\n"], want: ["vertex out: the request of 2 for cpu is above"]}
+  - {edit: ["  edges:", "  templates: {vertex: {initContainerTemplate: {resources: {limits: {cpu: one}}}}}\n  edges:"], want: ['cpu: "one" is not an amount']}
+  - edit: ["image: ours", "image: ours\n          volumeMounts: [{name: stat, mountPath: /state}]", "- name: work\n", "- name: work\n      volumes: [{name: state, emptyDir: {}}]\n"]
+    want: ['the mount at /state names the volume "stat", which is not among the pod''s volumes; did you mean state?']
+  - edit: ["env:", "env:\n            - {name: NUMASTASH_METRICS_ADDR, value: ':9090'}", "log: {}", "udsink: {container: {image: i, args: [sink, store], env: [{name: NUMASTASH_METRICS_ADDR, value: ':9090'}, {name: STATE_URL, value: none}]}}"]
+  - {edit: ["env:", "env:\n            - {name: NUMASTASH_METRICS_ADDR, value: ':2469'}"], want: ["Numaflow's container listens at port 2469 already"]}
 
 mono.yaml:
   - {edit: []}
   - {edit: ["  sink: {log: {}}\n", ""], want: ["the MonoVertex has no sink"]}
-  - {edit: ["spec:", "spec:\n  bypass: {fallback: {tags: {values: [a]}}}"], want: ["bypass.fallback needs a fallback sink"]}
-  - {edit: ["spec:", "spec:\n  bypass: {sink: {tags: {values: [ok]}}}"], want: ["vertex udf: events that fail (_parsefailure) would match no edge that leads on, and Numaflow would discard them: add a bypass"]}
-  - {edit: ["spec:", "spec:\n  bypass: {sink: {tags: {values: [ok, _parsefailure]}}}"]}
+  - {edit: ["spec:", "spec:\n  limits: {readTimeout: 10ms}\n  bypass: {fallback: {tags: {values: [a]}}}"], want: ["bypass.fallback needs a fallback sink"]}
+  - {edit: ["spec:", "spec:\n  limits: {readTimeout: 10ms}\n  bypass: {sink: {tags: {values: [ok]}}}"], want: ["vertex udf: events that fail (_parsefailure) would match no edge that leads on, and Numaflow would discard them: add a bypass"]}
+  - {edit: ["spec:", "spec:\n  limits: {readTimeout: 10ms}\n  bypass: {sink: {tags: {values: [ok, _parsefailure]}}}"]}
   - {edit: ["spec:", "spec:\n  edges: []"], want: ['unknown key "edges"']}
+  - {edit: ["spec:", "spec:\n  bypass: {sink: {tags: {values: [_failure]}}}"], want: ["warning p:5: each batch of which only a part is bypassed holds up the source for 1s: set limits.readTimeout to 10ms"]}
+  - {edit: ["spec:", "spec:\n  initContainerTemplate: {}"], want: ["a MonoVertex has no init container"]}
+  - edit: ["env: [", "env: [{name: NUMASTASH_METRICS_ADDR, value: ':9090'}, ", "log: {}", "udsink: {container: {image: i, args: [sink, store], env: [{name: NUMASTASH_METRICS_ADDR, value: '0.0.0.0:9090'}, {name: STATE_URL, value: none}]}}"]
+    want: ["undeployable p:7: vertex sink: NUMASTASH_METRICS_ADDR: udf listens at port 9090 already"]

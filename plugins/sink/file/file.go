@@ -45,7 +45,8 @@ type share struct {
 	events []int
 }
 
-func build(s settings, _ *node.Setup) (node.Sink, error) {
+func build(s settings, setup *node.Setup) (node.Sink, error) {
+	setup.UsesPath(s.Path.String())
 	encoder, err := s.ForFiles()
 	if strings.HasSuffix(s.Path.String(), "/") {
 		err = errors.Join(config.Wrongf("PATH", "%s is a folder: add a file's name", s.Path), err)

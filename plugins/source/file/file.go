@@ -50,6 +50,9 @@ func build(s settings, setup *node.Setup) (node.Source, error) {
 	if s.Interval == 0 {
 		err = config.Wrongf("INTERVAL", "must be more than zero")
 	}
+	for _, pattern := range s.Path {
+		setup.UsesPath(string(pattern))
+	}
 	return &source{
 		settings: s, pathName: setup.Name("PATH"), arena: event.NewArena(setup.Limits), log: setup.Log,
 		hasCheckpoint: setup.State() != nil, acknowledged: map[identity]bookmark{},

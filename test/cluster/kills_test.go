@@ -1,0 +1,95 @@
+//go:build linux
+
+package cluster
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+var kills = flag.Int("kills", 200, "how many containers to kill in each shape of pipeline")
+
+// Events keep coming, so that a kill meets work under way.
+func TestKillsLoseNothing(t *testing.T) {
+	const eventsPerKill = 250
+	for name, shape := range shapes {
+		t.Run(name, func(t *testing.T) {
+			source := fromFiles("FILE_MODE=streaming", "FILE_INTERVAL=10ms") + ", transformer: {" + chain("transform", "[{mutate: {rename: {message: n}}}]") + "}"
+			pipeline := shape(source, chain("map", "[{mutate: {convert: {n: integer}}}]"), toFile("all"), "limits: {readTimeout: 10ms}")
+			c := withPipeline(newFolder(t, map[string]string{"in/log": ""}), pipeline).deploy("pipeline.yaml")
+			log, err := os.OpenFile(c.join("in/log"), os.O_WRONLY, 0)
+			check(t, err)
+			victims := slices.DeleteFunc(slices.Sorted(maps.Keys(c.containers)), func(name string) bool { return name == "jetstream" })
+			random, written := rand.New(rand.NewPCG(1, 2)), 0
+			for killed := 0; killed < *kills; {
+				stored := c.size("out/all")
+				_, err := log.WriteString(numbered(eventsPerKill, func(n int) string { return fmt.Sprint(written + n) }))
+				check(t, err)
+				written += eventsPerKill
+				// Every other kill waits until the pipeline works again. The rest may meet it while it starts.
+				await(t, "progress", func() bool { return killed%2 == 1 || c.size("out/all") > stored })
+				_, err = log.WriteString(numbered(eventsPerKill, func(n int) string { return fmt.Sprint(written + n) }))
+				check(t, err)
+				written += eventsPerKill
+				time.Sleep(time.Duration(random.IntN(60)) * time.Millisecond)
+				if c.containers[victims[random.IntN(len(victims))]].kill() {
+					killed++
+				}
+			}
+			check(t, log.Close())
+			var missing, delivered int
+			defer func() {
+				t.Logf("%d events, %d kills: %d missing, %d duplicates", written, *kills, missing, delivered-written+missing)
+			}()
+			await(t, "every event", func() bool {
+				lines := slices.DeleteFunc(c.lines("out/all"), func(line string) bool { return !strings.HasSuffix(line, "}") }) // a killed sink leaves half a line
+				delivered, missing = len(lines), 0
+				for n := range written {
+					if _, found := slices.BinarySearch(lines, fmt.Sprintf(`{"n":%d}`, n)); !found {
+						missing++
+					}
+				}
+				return missing == 0
+			})
+		})
+	}
+}
+
+func (f folder) size(name string) int64 {
+	info, err := os.Stat(f.join(name))
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
+
+func TestAWindowThatIsKilledWhileItEmitsGivesEachKeyOnce(t *testing.T) {
+	const keys = 20_000
+	input := numbered(keys, func(n int) string { return fmt.Sprintf(`{"t":1000,"k":"key%d","v":1}`, n) })
+	for _, victim := range []string{"udf", "udf.numa"} {
+		t.Run(victim, func(t *testing.T) {
+			// The small buffer keeps the reducer from getting far ahead of the sink.
+			pipeline := strings.Replace(windowed("fixed: {length: 10s}", idles), "{name: sink,", "{name: sink, limits: {bufferMaxLength: 1000, readTimeout: 10ms},", 1)
+			c := withPipeline(newFolder(t, map[string]string{"in/a": input}), pipeline).deploy("pipeline.yaml")
+			await(t, "the first results", func() bool { return c.size("out/all") > 0 })
+			c.containers[victim].kill()
+			t.Logf("killed after %d results", len(c.lines("out/all")))
+			await(t, "all results", func() bool { return len(c.lines("out/all")) >= keys })
+			time.Sleep(3 * time.Second) // for any line too many
+			lines := c.lines("out/all")
+			if all, different := len(lines), len(slices.Compact(lines)); all != keys || different != keys {
+				t.Errorf("%d keys are missing, and %d results came twice", keys-different, all-different)
+			}
+			if numa := c.containers["udf.numa"]; numa.timesStarted() < 2 {
+				t.Error("the kill came too late to make Numaflow replay the window")
+			}
+		})
+	}
+}
