@@ -48,6 +48,9 @@ type Output struct {
 // Input is a stream of records: a file, an object.
 type Input struct {
 	Name string // for failure reports
+	// Version tells this input from every other of the origin, also from an earlier or later one of the same name.
+	// It is the same after a restart, so that the events get the same ids again. Without it they get none.
+	Version string
 	codec.Stream
 	// Metadata is every event's @metadata, or nil.
 	Metadata *event.Value
