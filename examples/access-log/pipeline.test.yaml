@@ -18,6 +18,13 @@ tests:
     never:
       requests: {has: {response: 503}}
 
+  - name: a line that fails half way is kept as it is
+    in: &undated '192.0.2.14 - - [31/Feb/2026:09:14:03 +0100] "GET /cart HTTP/1.1" 503 512 "-" "curl/8.12.1"'
+    out:
+      unparsed:
+        - event: {message: *undated, tags: [_dateparsefailure]}
+      server-errors: []
+
   - name: any other line is kept as it is
     in: Graceful restart requested
     out:

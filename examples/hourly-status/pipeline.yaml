@@ -29,6 +29,7 @@ spec:
             image: numastash:latest
             args: [transform, chain]
             env:
+              - {name: CHAIN_ON_FAILURE, value: stop}
               - name: CHAIN_STEPS
                 value: |
                   - grok: {match: {message: "%{COMBINEDAPACHELOG}"}, remove_field: [message]}

@@ -30,6 +30,7 @@ spec:
           image: numastash:latest
           args: [map, chain]
           env:
+            - {name: CHAIN_ON_FAILURE, value: stop}
             - name: CHAIN_STEPS
               value: |
                 - grok: {match: {message: "%{COMBINEDAPACHELOG}"}, remove_field: [message]}

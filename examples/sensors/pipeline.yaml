@@ -29,6 +29,7 @@ spec:
             image: numastash:latest
             args: [transform, chain]
             env:
+              - {name: CHAIN_ON_FAILURE, value: stop}
               - name: CHAIN_STEPS
                 value: |
                   - date: {match: [at, ISO8601]}

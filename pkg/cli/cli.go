@@ -78,7 +78,7 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	addGroup("Pipelines:", a.runCommand(), a.validateCommand(), a.testCommand(), a.traceCommand(), a.graphCommand(), a.importCommand())
 	addGroup("One node:", a.sourceCommand(), a.transformCommand(), a.mapCommand(), a.reduceCommand(), a.sinkCommand())
-	root.AddCommand(a.nodesCommand(), a.reassembleCommand(), a.versionCommand())
+	root.AddCommand(a.nodesCommand(), a.reassembleCommand(), a.unsealCommand(), a.versionCommand())
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	for _, command := range root.Commands() { // cobra's own have no example

@@ -24,19 +24,26 @@ parts are all there. Parts may come in any order, and more than once. Other line
 			if a.generalErr != nil {
 				return withStatus(exitUsage, a.generalErr)
 			}
-			r := reassembly{output: bufio.NewWriter(a.console.Stdout), lines: codec.Decoder{Decoding: codec.Decoding{Codec: codec.Lines}, MaxRecordBytes: a.general.MaxRecordBytes}}
-			if len(paths) == 0 {
-				r.read("standard input", os.Stdin)
-			}
-			for _, path := range paths {
-				r.readFile(path)
-			}
-			return withStatus(exitFailed, errors.Join(append(r.errs, r.assembler.Close(), r.output.Flush())...))
+			return withStatus(exitFailed, a.reassemble(paths, func(whole []byte) ([]byte, error) { return whole, nil }))
 		},
 	}
 }
 
+// reassemble prints what convert makes of each whole payload, unless that is nil.
+func (a *app) reassemble(paths []string, convert func(whole []byte) ([]byte, error)) error {
+	lines := codec.Decoder{Decoding: codec.Decoding{Codec: codec.Lines}, MaxRecordBytes: a.general.MaxRecordBytes}
+	r := reassembly{output: bufio.NewWriter(a.console.Stdout), lines: lines, convert: convert}
+	if len(paths) == 0 {
+		r.read("standard input", os.Stdin)
+	}
+	for _, path := range paths {
+		r.readFile(path)
+	}
+	return errors.Join(append(r.errs, r.assembler.Close(), r.output.Flush())...)
+}
+
 type reassembly struct {
+	convert   func(whole []byte) ([]byte, error)
 	lines     codec.Decoder
 	assembler parts.Assembler
 	output    *bufio.Writer // keeps its first error for Flush
@@ -64,7 +71,12 @@ func (r *reassembly) read(name string, input io.Reader) {
 			return nil
 		}
 		whole, err := r.assembler.Add(line.Data)
-		if note(err); whole != nil {
+		note(err)
+		if whole != nil {
+			whole, err = r.convert(whole)
+			note(err)
+		}
+		if whole != nil {
 			fmt.Fprintf(r.output, "%s\n", whole)
 		}
 		return nil

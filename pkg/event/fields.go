@@ -93,19 +93,6 @@ func (e *Event) Set(ref Ref, v *Value) error {
 	return put(parent, &steps[0], v, ref)
 }
 
-// Overwrite is [Event.Set] for a value that must not stay behind: it also takes the field out of the payload's own @metadata.
-func (e *Event) Overwrite(ref Ref, v *Value) error {
-	if steps := ref.steps(); len(steps) > 0 && steps[0].key == metadataKey {
-		last := len(steps) - 1
-		if parent := follow(e.Root(), steps[:last]); parent.Kind() == Array && steps[last].in(parent) != nil {
-			parent.SetAt(steps[last].position(parent), e.NewNull())
-		} else {
-			parent.Delete(steps[last].key)
-		}
-	}
-	return e.Set(ref, v)
-}
-
 func put(parent *Value, at *step, v *Value, ref Ref) error {
 	if parent.kind == Object {
 		parent.Put(at.key, v)

@@ -68,6 +68,16 @@ func (e *Event) Failures() int {
 	return e.failures
 }
 
+// FailureTags lists the failure tags that stand.
+func (e *Event) FailureTags() (tags []string) {
+	for _, m := range e.marks {
+		if m.failure > 0 {
+			tags = append(tags, m.name)
+		}
+	}
+	return tags
+}
+
 // FailedSince reports whether a failure tag stands that came after [Event.Failures] returned count.
 // [CharsetFailure] does not count: it says that the data is damaged, not that a filter failed.
 func (e *Event) FailedSince(count int) bool {

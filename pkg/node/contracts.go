@@ -84,12 +84,15 @@ type Labeller interface {
 	Labels() []string
 }
 
-// Concealer is a filter that fails closed: whatever goes wrong, the plain values of its fields do not go on.
-// If it fails, those fields are removed. If an event may hold them where it cannot reach, such as in
-// text that a parser failed on or in a part, the whole payload is withheld. This holds inside a chain too.
-type Concealer interface {
-	Conceals() []event.Ref
+// Masker is a filter that hides fields, as package masking does. Its errors must not quote the event. An input that it fails on, or that a
+// parser has failed on before it, leaves the vertex sealed. The vertex's other steps then log nothing that could come from an event.
+type Masker interface {
+	// SealKey returns nil if the filter has no key.
+	SealKey() SealKey
 }
+
+// SealKey gives the key that events are sealed with. It fails only when ctx ends or a [Patience] ends the run.
+type SealKey func(ctx context.Context) ([]byte, error)
 
 // Copier is a filter that can save work if it knows which fields no output will keep.
 type Copier interface {

@@ -32,9 +32,8 @@ type Info struct {
 	// WholePayload marks a filter or reducer that works on the payload itself, whatever it is.
 	// Tags never turn a payload that is not an object into one.
 	WholePayload bool
-	// KeepsFields marks a filter whose failure leaves every value in its field, as a parser's does not.
-	// After any other failure, a [Concealer] that misses a field withholds the whole payload.
-	KeepsFields bool
+	// Parses marks a filter that may make fields from text. Its failures are recorded: see [RecordUnparsed].
+	Parses bool
 	// Codec is a source's default codec. The default is raw.
 	Codec string
 	// Batch marks a source that ends by default. See also [Bounded].

@@ -157,7 +157,7 @@ func (h *Host) newSetup(d *Definition) (*Setup, error) {
 		log = log.With("vertex", h.Vertex)
 	}
 	return &Setup{
-		Log:    slog.New(redactingHandler{log.Handler(), h.Variables}),
+		Log:    slog.New(redactingHandler{Handler: log.Handler(), variables: h.Variables}),
 		Limits: general.Limits(), Now: general.Now.Now, MaxRecordBytes: general.MaxRecordBytes,
 		Tracer: h.Tracer, Stdin: h.Stdin, Stdout: h.Stdout, Catalog: h.Catalog, Place: h.place(d.Name), InCluster: h.InCluster,
 		host: h, general: general, store: &storeAccess{}, variables: h.Variables.Under(event.VariablePrefix),

@@ -48,6 +48,9 @@ func (h *Host) newMapper(d *Definition, scope *config.Scope) (*Mapper, error) {
 		if m.waits, m.slots = m.step.waits(), make(chan struct{}, runtime.GOMAXPROCS(0)); m.waits {
 			m.slots = make(chan struct{}, maxWaiting)
 		}
+		if m.step.masks {
+			scope.Report(m.prepareMasking())
+		}
 		m.events.New = func() any { return setup.newEvent() }
 		return m
 	})
@@ -63,7 +66,7 @@ func (h *Host) NewTransformer(d *Definition) (*Mapper, error) {
 // Failures lists the sets of Numaflow tags with which a failed event can leave the vertex.
 func (m *Mapper) Failures() [][]string {
 	sets := m.step.Failures()
-	if m.link == Buffer && m.step.common.OnFailure != "drop" {
+	if m.link == Buffer && !m.step.drops() {
 		sets = append(sets, parts.Tags())
 	}
 	return sets
@@ -143,9 +146,9 @@ func (m *Mapper) process(ctx context.Context, e *event.Event, in *event.Message,
 	if len(in.Payload) == 0 { // in a MonoVertex, what the transformer dropped
 		return out
 	}
-	if len(m.step.concealed) > 0 && (parts.Is(in.Payload) || slices.Contains(in.SourceTags, codec.SourceFailure)) {
+	if m.step.masks && (parts.Is(in.Payload) || slices.Contains(in.SourceTags, codec.SourceFailure)) {
 		e.ResetText(in)
-		return m.refuse(e, errors.New("it is only a piece of an event, or a source's report of one"), out)
+		return m.refuse(ctx, e, in, errors.New("it is only a piece of an event, or a source's report of one"), out)
 	}
 	// A part, or a source's report of input that it could not read, is no event to filter.
 	if isPart := m.link != Pipe && parts.Is(in.Payload); isPart || slices.Contains(in.SourceTags, codec.SourceFailure) {
@@ -156,20 +159,30 @@ func (m *Mapper) process(ctx context.Context, e *event.Event, in *event.Message,
 		return append(out, untouched)
 	}
 	if err := e.Reset(in); err != nil {
-		return m.refuse(e, err, out)
+		return m.refuse(ctx, e, in, err, out)
 	}
-	m.step.Apply(ctx, e)
+	if m.step.stops && e.FailedSince(0) { // the source's failure is the first
+		m.step.count(e, true, 0)
+		m.restore(ctx, e, in, m.step.stop(e))
+	} else if err := m.step.Apply(ctx, e); err != nil {
+		m.restore(ctx, e, in, err.(*stopped)) //nolint:errorlint // a step has no other error
+	}
 	first := len(out)
 	if out = m.collect(e, out); m.link != Pipe && len(out) > first+1 && totalSize(out[first:]) > MaxSocketBytes {
 		_ = e.Reset(in) // it succeeded above
-		return m.refuse(e, fmt.Errorf("one event's outputs exceed the %d MiB that a reply to Numaflow can hold", MaxSocketBytes>>20), out[:first])
+		return m.refuse(ctx, e, in, fmt.Errorf("one event's outputs exceed the %d MiB that a reply to Numaflow can hold", MaxSocketBytes>>20), out[:first])
 	}
 	return out
 }
 
 // refuse fails an event without the filter's help.
-func (m *Mapper) refuse(e *event.Event, reason error, out []event.Message) []event.Message {
-	m.step.fail(e, m.step.withhold(e, reason))
+func (m *Mapper) refuse(ctx context.Context, e *event.Event, in *event.Message, reason error, out []event.Message) []event.Message {
+	m.step.fail(e, reason)
+	if m.step.masks && !m.step.drops() {
+		stop := m.step.stop(e)
+		stop.publicReason = stop.reason
+		m.seal(ctx, e, in, stop)
+	}
 	m.step.count(e, true, 0)
 	return m.collect(e, out)
 }

@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/retry"
 )
 
@@ -65,10 +64,11 @@ func (p *Patience) Do(ctx context.Context, call func() error) error {
 }
 
 // halt ends the batch in place of failing the event.
-func (s *Step) halt(ctx context.Context, e *event.Event, err error) {
-	if s.hushed != nil {
-		err = s.hushReason(e, err)
-	}
+func (s *Step) halt(ctx context.Context, err error) {
 	s.warn("giving up", err)
-	ctx.Value(haltKey{}).(context.CancelCauseFunc)(errors.New(s.reason(err)))
+	reason := s.reason(err)
+	if s.logsNoData {
+		reason = s.id + " gave up on its server: " + s.variables.Redact(withoutData(err))
+	}
+	ctx.Value(haltKey{}).(context.CancelCauseFunc)(errors.New(reason))
 }

@@ -23,6 +23,9 @@ func (o *Output) shape(m *event.Message, input string, record codec.Record) even
 	}
 	if record.Failure != "" {
 		o.markFailure(record.Failure, input, record.Err)
+		if record.Failure != event.CharsetFailure {
+			RecordUnparsed(e)
+		}
 	}
 	if err := o.decorate(e); err != nil {
 		o.markFailure(addFieldFailure, input, err)

@@ -23,7 +23,7 @@ type filterSettings struct {
 	AddTag       config.List[event.Template]    `desc:"Tags to add after a success. They are Numaflow tags too, so edges can test them."`
 	RemoveTag    config.List[event.Template]    `desc:"Tags to remove after a success."`
 	TagOnFailure config.List[string]            `desc:"Tags for an event that the node fails on, in place of its own failure tag. With [] a failure is not marked."`
-	OnFailure    string                         `default:"tag" oneof:"tag,drop" desc:"Whether an event that the node fails on goes on, tagged, or is dropped."`
+	OnFailure    string                         `default:"tag" oneof:"tag,stop,drop" desc:"What becomes of an event that the node fails on. With tag it goes on, tagged. With stop no later step runs, and it leaves as it entered the vertex, tagged. With drop it is dropped."`
 	ID           string                         `desc:"The name in metrics, logs and failure reasons."`
 }
 
@@ -34,12 +34,15 @@ type Step struct {
 	filter     Filter
 	definition *Definition
 	common     filterSettings
-	concealed  []event.Ref // by the filter, or by a step inside it
-	harmless   []string    // failure tags after which a concealed field is still in its place
-	hushed     []event.Ref // concealed by this step or one around it
+	catalog    Catalog
+
+	hasOwnOnFailure bool
+	stops           bool
+	masks           bool // the filter is a [Masker], or a step inside it is
+	logsNoData      bool // another step of the vertex is
 }
 
-// Composite is a filter that runs steps, whose failures are then its own.
+// Composite is a filter that runs steps, whose failures are then its own. It returns the error of [Step.Apply] at once.
 type Composite interface {
 	Steps() []*Step
 }
@@ -52,16 +55,31 @@ func (s *Setup) NewStep(d *Definition, options config.Block, id string) (*Step, 
 }
 
 func (s *Setup) newStep(d *Definition, scope *config.Scope, id string) *Step {
-	step := &Step{definition: d, filter: d.newFilter(scope, s), common: config.Load[filterSettings](scope)}
-	step.reporter = s.newReporter(d, cmp.Or(step.common.ID, id))
+	step := &Step{definition: d, catalog: s.Catalog, hasOwnOnFailure: scope.Given("ON_FAILURE")}
+	own := *s
+	own.Log = withDataSwitch(s.Log, &step.logsNoData)
+	step.filter, step.common = d.newFilter(scope, &own), config.Load[filterSettings](scope)
+	step.reporter = own.newReporter(d, cmp.Or(step.common.ID, id))
 	if !scope.HasProblems() { // or the filter may be half made
-		if step.concealed = concealedBy(step.filter); len(step.concealed) > 0 {
-			step.harmless = s.Catalog.harmlessFailures()
-			step.hush(step.concealed)
-		}
+		step.masks = len(step.maskers()) > 0
+		step.prepareStops()
 		step.announceDiscards()
 	}
 	return step
+}
+
+// all returns the step and those inside it, at any depth. A chain with wrong settings may hold a nil step.
+func (s *Step) all() []*Step {
+	if s == nil {
+		return nil
+	}
+	steps := []*Step{s}
+	if composite, ok := s.filter.(Composite); ok {
+		for _, inner := range composite.Steps() {
+			steps = append(steps, inner.all()...)
+		}
+	}
+	return steps
 }
 
 func (s *Step) announceDiscards() {
@@ -85,19 +103,19 @@ func mentions(templates string, field event.Ref) bool {
 }
 
 // Apply runs the step on one event. Whatever goes wrong is in the event afterwards.
-func (s *Step) Apply(ctx context.Context, e *event.Event) {
+// An error says that no later step may run, on this event or on any other from the same input.
+func (s *Step) Apply(ctx context.Context, e *event.Event) error {
 	if s.tracer != nil {
-		done := s.tracer.Step(s.id, e)
-		s.apply(ctx, e)
-		done()
-		return
+		defer s.tracer.Step(s.id, e)()
 	}
 	if s.counters == nil {
-		s.apply(ctx, e)
-		return
+		_, stop := s.apply(ctx, e)
+		return stop
 	}
 	start := time.Now()
-	s.count(e, s.apply(ctx, e), time.Since(start))
+	failed, stop := s.apply(ctx, e)
+	s.count(e, failed, time.Since(start))
+	return stop
 }
 
 func (s *Step) count(e *event.Event, failed bool, spent time.Duration) {
@@ -114,34 +132,77 @@ func (s *Step) count(e *event.Event, failed bool, spent time.Duration) {
 	s.counters.Add(tally)
 }
 
-func (s *Step) apply(ctx context.Context, e *event.Event) (failed bool) {
+func (s *Step) apply(ctx context.Context, e *event.Event) (failed bool, stop error) {
 	earlier := e.Failures()
 	if err := s.call(ctx, e); err != nil {
-		if _, endsRun := errors.AsType[*gaveUp](err); endsRun {
-			s.halt(ctx, e, err)
-			return true
-		}
-		if failed = !errors.Is(err, ErrSkip); failed {
-			s.fail(e, s.conceal(e, err))
-		}
-		return failed
+		return s.handle(ctx, e, err)
 	}
 	for out := range e.Outputs {
-		if out.FailedSince(earlier) { // a step inside the filter has already said why
+		if out.FailedSince(earlier) { // the filter, or a step inside it, has already said why
 			failed = true
 			s.dispose(out, s.common.TagOnFailure)
+			if _, isComposite := s.filter.(Composite); s.stops && !isComposite {
+				stop = s.stop(out)
+			}
 		} else if err := s.succeed(out); err != nil {
 			failed = true
-			s.fail(out, err)
+			if s.masker() != nil { // the error may quote a name that was made from the event
+				err = errors.New("add_field or remove_field has failed")
+			}
+			stop = s.failOrStop(out, err)
+		}
+		if stop != nil {
+			break
 		}
 	}
-	return failed
+	return failed, stop
+}
+
+func (s *Step) handle(ctx context.Context, e *event.Event, err error) (failed bool, stop error) {
+	if errors.Is(err, ErrSkip) {
+		return false, nil
+	}
+	if _, endsRun := errors.AsType[*gaveUp](err); endsRun {
+		s.halt(ctx, err)
+		return true, nil
+	}
+	inner, hasStopped := errors.AsType[*stopped](err)
+	switch {
+	case !hasStopped:
+		if s.definition.Parses {
+			RecordUnparsed(e)
+		}
+		return true, s.failOrStop(e, err)
+	case s.drops():
+		e.Drop()
+		return true, nil
+	default:
+		inner.tags = append(inner.tags, s.common.TagOnFailure...)
+		return true, inner
+	}
+}
+
+// failOrStop stops where the step is told to, and where the event would go on without having been masked.
+func (s *Step) failOrStop(e *event.Event, err error) error {
+	earlierReason := e.Metadata().Field("error").Text()
+	s.fail(e, err)
+	if s.drops() || !s.stops && !s.masks {
+		return nil
+	}
+	stop := s.stop(e)
+	if s.masker() != nil {
+		stop.publicReason = stop.reason
+	}
+	if errors.Is(err, errParserFailed) {
+		stop.publicReason, stop.reason = stop.reason, cmp.Or(earlierReason, stop.reason)
+	}
+	return stop
 }
 
 func (s *Step) call(ctx context.Context, e *event.Event) (err error) {
 	defer catchPanic(&err)
-	if len(s.concealed) > 0 {
-		return s.applyConcealing(ctx, e)
+	if s.masks {
+		return s.callMasking(ctx, e)
 	}
 	return s.filter.Apply(ctx, e)
 }
@@ -190,16 +251,14 @@ func (s *Step) keepsPayload(e *event.Event) bool {
 }
 
 func (s *Step) fail(e *event.Event, err error) {
-	if e.Recall(); s.hushed != nil {
-		err = s.hushReason(e, err)
-	}
+	e.Recall()
 	e.SetError(s.id + ": " + s.reason(err))
 	tags := s.failureTags()
 	switch {
 	case s.tracer != nil:
 		s.tracer.Note("failed: " + s.reason(err))
 	case errors.Is(err, context.Canceled): // the batch is abandoned
-	case s.common.OnFailure == "drop":
+	case s.drops():
 		s.warn("dropped an event that failed", err)
 	case len(tags) > 0:
 		s.warn("an event failed", err)
@@ -208,11 +267,14 @@ func (s *Step) fail(e *event.Event, err error) {
 }
 
 func (s *Step) dispose(e *event.Event, failureTags []string) {
-	if s.common.OnFailure == "drop" {
+	if s.drops() {
 		e.Drop()
 		return
 	}
-	s.removeConcealed(e)
+	s.tag(e, failureTags)
+}
+
+func (s *Step) tag(e *event.Event, failureTags []string) {
 	for _, tag := range failureTags {
 		if s.keepsPayload(e) {
 			e.LabelFailure(tag)
@@ -230,41 +292,25 @@ func (s *Step) failureTags() []string {
 }
 
 func (s *Step) waits() bool {
-	if s == nil {
-		return false
-	}
-	if composite, ok := s.filter.(Composite); ok && slices.ContainsFunc(composite.Steps(), (*Step).waits) {
-		return true
-	}
-	waiter, ok := s.filter.(Waiter)
-	return ok && waiter.Waits()
+	return slices.ContainsFunc(s.all(), func(step *Step) bool {
+		waiter, ok := step.filter.(Waiter)
+		return ok && waiter.Waits()
+	})
 }
 
 func (s *Step) connectors() (all []func(context.Context) error) {
-	if s == nil {
-		return nil
-	}
-	if connector, ok := s.filter.(Connector); ok {
-		all = append(all, func(ctx context.Context) error { return s.variables.RedactError(connector.Connect(ctx)) })
-	}
-	if composite, ok := s.filter.(Composite); ok {
-		for _, inner := range composite.Steps() {
-			all = append(all, inner.connectors()...)
+	for _, step := range s.all() {
+		if connector, ok := step.filter.(Connector); ok {
+			all = append(all, func(ctx context.Context) error { return s.variables.RedactError(connector.Connect(ctx)) })
 		}
 	}
 	return all
 }
 
 func (s *Step) labels() (labels []string) {
-	if s == nil {
-		return nil
-	}
-	if labeller, ok := s.filter.(Labeller); ok {
-		labels = labeller.Labels()
-	}
-	if composite, ok := s.filter.(Composite); ok {
-		for _, inner := range composite.Steps() {
-			labels = append(labels, inner.labels()...)
+	for _, step := range s.all() {
+		if labeller, ok := step.filter.(Labeller); ok {
+			labels = append(labels, labeller.Labels()...)
 		}
 	}
 	return labels
@@ -273,7 +319,7 @@ func (s *Step) labels() (labels []string) {
 // Failures lists the sets of Numaflow tags with which a failed event can leave the step.
 // A chain with wrong settings may hold a nil step, which has none.
 func (s *Step) Failures() [][]string {
-	if s == nil || s.common.OnFailure == "drop" {
+	if s == nil || s.drops() {
 		return nil
 	}
 	var sets [][]string

@@ -9,6 +9,7 @@
 //     keys: [k]                                 # each output's Numaflow keys; default none
 //     metadata: '{"a":1}'                       # optional: the exact @metadata
 //     reason: no pattern                        # optional: part of [@metadata][error]
+//     sealed: true                              # in place of out: the input leaves sealed
 //   - name: wrong settings
 //     settings: {match: 1}
 //     refused: ["match: ", is not a hash]       # parts of the error
@@ -25,6 +26,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/masking"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -39,6 +41,7 @@ type Case struct {
 	Keys      []string
 	Metadata  string
 	Reason    string
+	Sealed    bool
 	Refused   config.List[string]
 }
 
@@ -86,10 +89,20 @@ func checkSettings(t *testing.T, err error, refused, out []string) bool {
 func (c *Case) run(t *testing.T, filter *node.Definition, catalog node.Catalog) {
 	host := node.Host{Variables: config.NewVariables(c.Variables, nil), Catalog: catalog}
 	mapper, err := host.NewStepMapper(filter, c.Settings)
+	if c.Sealed {
+		c.Out = []string{c.In}
+	}
 	if !checkSettings(t, err, c.Refused, c.Out) {
 		return
 	}
 	outputs := Map(t, mapper, c.In)
+	for i := 0; c.Sealed && i < len(outputs); i++ {
+		contents := Unseal(t, mapper, outputs[i].Payload)
+		if contents == nil {
+			t.Fatalf("%s is not sealed", outputs[i].Payload)
+		}
+		outputs[i].Payload = contents.Payload
+	}
 	if got := Payloads(outputs); !slices.Equal(got, c.Out) {
 		t.Errorf("payloads:\n got %s\nwant %s", got, c.Out)
 	}
@@ -132,6 +145,20 @@ func Map(tb testing.TB, mapper *node.Mapper, payloads ...string) []event.Message
 		tb.Fatal(err)
 	}
 	return out
+}
+
+// Unseal opens a payload that a filter has sealed. For any other it returns nil.
+func Unseal(tb testing.TB, mapper *node.Mapper, payload []byte) *masking.Contents {
+	tb.Helper()
+	key, err := mapper.SealKeys()[0](tb.Context())
+	if err != nil {
+		tb.Fatal(err)
+	}
+	contents, err := masking.Unseal([][]byte{key}, payload)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return contents
 }
 
 // Messages returns a message for each payload.

@@ -30,7 +30,9 @@ func lookAt(e *event.Event) look {
 	}
 	l := look{fields: arena.Adopt(payload), keys: e.Keys()}
 	metadata := arena.Adopt(e.Metadata())
-	if metadata.Delete("error"); metadata.Len() > 0 && l.fields.Kind() == event.Object {
+	metadata.Delete("error") // the step's note tells of a failure
+	metadata.Delete("unparsed")
+	if metadata.Len() > 0 && l.fields.Kind() == event.Object {
 		l.fields.Put("@metadata", metadata)
 	}
 	return l

@@ -20,10 +20,9 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:        "alter",
-	Summary:     "Rewrites fields that have a given value, and picks the first value that is there.",
-	Doc:         doc,
-	KeepsFields: true,
+	Name:    "alter",
+	Summary: "Rewrites fields that have a given value, and picks the first value that is there.",
+	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -22,6 +22,7 @@ var Node = node.DefineFilter(node.Info{
 	Name:       "cef",
 	Summary:    "Parses a line of Common Event Format into typed fields.",
 	Doc:        doc,
+	Parses:     true,
 	FailureTag: "_cefparsefailure",
 }, build)
 
@@ -107,7 +108,9 @@ func (f *filter) Apply(ctx context.Context, e *event.Event) error {
 		if unmoved := e.Move(f.Source, f.InvalidMessageField); unmoved != nil {
 			return errors.Join(err, unmoved)
 		}
-		return node.PassUnparsed(e, "cef: "+err.Error())
+		e.SetError("cef: " + err.Error())
+		node.RecordUnparsed(e)
+		return node.ErrSkip
 	}
 	if record == nil {
 		return fmt.Errorf("%s: %w", f.Source, err)

@@ -56,7 +56,9 @@ type sequence []*node.Step
 func (s sequence) Apply(ctx context.Context, e *event.Event) error {
 	for _, step := range s {
 		for out := range e.Outputs {
-			step.Apply(ctx, out)
+			if err := step.Apply(ctx, out); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

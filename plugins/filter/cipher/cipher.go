@@ -12,6 +12,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/masking"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -20,17 +21,17 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:        "cipher",
-	Summary:     "Encrypts or decrypts a field, with a local key or one from Secure Key Manager.",
-	Doc:         doc,
-	FailureTag:  "_cipherfiltererror",
-	KeepsFields: true,
+	Name:       "cipher",
+	Summary:    "Encrypts or decrypts a field, with a local key or one from Secure Key Manager.",
+	Doc:        doc,
+	FailureTag: "_cipherfiltererror",
 }, build)
 
 type settings struct {
 	Mode           string        `required:"true" oneof:"encrypt,decrypt" desc:"Which way."`
 	Source         event.Ref     `default:"message" desc:"The field to read."`
 	Target         event.Ref     `desc:"Where the result goes. Without it, the result replaces the source."`
+	Optional       bool          `desc:"Whether an event without the source may pass when encrypting. If not, it is sealed."`
 	Overwrite      bool          `default:"true" desc:"Whether the result replaces another field that is there. If not, that is a failure."`
 	Algorithm      string        `default:"aes-256-cbc" oneof:"aes-256-cbc,aes-256-gcm" desc:"CBC is DataFlow's format. GCM also detects a changed text or a wrong key."`
 	IVRandomLength int           `desc:"The bytes of the random IV, which the algorithm fixes: 16 for CBC, 12 for GCM."`
@@ -42,6 +43,14 @@ type filter struct {
 	settings
 	scheme func(context.Context) (scheme, error)
 }
+
+// encrypter and decrypter are the filter in its two modes.
+type (
+	encrypter struct{ *filter }
+	decrypter struct{ *filter }
+)
+
+var _ node.Masker = encrypter{}
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
 	if s.Target.IsZero() {
@@ -55,6 +64,8 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	switch usesManager := s.Appkey != "" || s.KeyID != "" || s.KeyVersion != 0 || s.HasKey(); {
 	case usesManager == (s.Key != ""):
 		wrongKey = config.Wrongf("KEY", "set either this, or Secure Key Manager's APPKEY, KEY_ID and KEY_VERSION")
+	case s.Mode == "encrypt" && s.KeyTimeout > 0:
+		wrongKey = config.Wrongf("KEY_TIMEOUT", "is only for decrypting, since an event cannot be sealed without the key")
 	case usesManager:
 		var m *manager
 		m, wrongKey = newManager(s.managerSettings, s.Algorithm, setup)
@@ -64,41 +75,75 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 		local, err := newScheme(s.Algorithm, key)
 		if notBase64 != nil || err != nil {
 			wrongKey = config.Wrongf("KEY", "must be %d bytes in base64, as from: openssl rand -base64 %[1]d", keyBytes)
+			break
 		}
 		f.scheme = func(context.Context) (scheme, error) { return local, nil }
 	}
-	return f, errors.Join(wrongIV, wrongKey)
+	if s.Mode == "decrypt" {
+		return decrypter{f}, errors.Join(wrongIV, wrongKey)
+	}
+	return encrypter{f}, errors.Join(wrongIV, wrongKey)
 }
 
-func (f *filter) Conceals() []event.Ref {
-	if f.Mode == "decrypt" {
+func (f encrypter) SealKey() node.SealKey {
+	if f.scheme == nil { // after wrong settings
 		return nil
 	}
-	return []event.Ref{f.Source}
+	return func(ctx context.Context) ([]byte, error) {
+		s, err := f.scheme(ctx)
+		return s.key, err
+	}
 }
 
-func (f *filter) Apply(ctx context.Context, e *event.Event) error {
+func (f encrypter) Apply(ctx context.Context, e *event.Event) error {
+	encrypt := func(e *event.Event, plain *event.Value) (*event.Value, error) {
+		s, err := f.scheme(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return e.NewString(base64.StdEncoding.EncodeToString(s.seal([]byte(event.ValidText(plain.Text()))))), nil
+	}
 	source := e.Stored(f.Source)
-	text := source.Text()
-	if source.Kind() == event.Null || text == "" {
-		return node.ErrSkip
-	}
-	if !f.Overwrite && !f.Target.Equal(f.Source) && e.Stored(f.Target) != nil {
-		return fmt.Errorf("%s is already there", f.Target)
-	}
-	s, err := f.scheme(ctx)
+	results, err := masking.Apply(e, []masking.Rule{{Field: f.Source, Optional: f.Optional, Hide: encrypt}})
 	if err != nil {
 		return err
 	}
-	if f.Mode == "encrypt" {
-		text = base64.StdEncoding.EncodeToString(s.seal([]byte(event.ValidText(text))))
-	} else if text, err = decrypt(s, text); err != nil {
+	return f.store(e, source, results)
+}
+
+func (f decrypter) Apply(ctx context.Context, e *event.Event) error {
+	source := e.Stored(f.Source)
+	var results []*event.Value
+	_, err := masking.Replace(e, f.Source, func(encrypted *event.Value) (*event.Value, error) {
+		s, err := f.scheme(ctx)
+		if err != nil {
+			return nil, err
+		}
+		text, err := decrypt(s, encrypted.Text())
+		results = append(results, e.NewString(text))
+		return results[len(results)-1], err
+	})
+	if err != nil {
 		return fmt.Errorf("%s: %w", f.Source, err)
 	}
-	if f.Mode == "encrypt" && f.Target.Equal(f.Source) {
-		return e.Overwrite(f.Target, e.NewString(text))
+	return f.store(e, source, results)
+}
+
+// store follows a change in place. With a target, the source gets back what it had and the target the result.
+func (f *filter) store(e *event.Event, source *event.Value, results []*event.Value) error {
+	if results == nil {
+		return node.ErrSkip
 	}
-	return e.Set(f.Target, e.NewString(text))
+	if f.Target.Equal(f.Source) {
+		return nil
+	}
+	if source != nil {
+		_ = e.Set(f.Source, source) // it was there
+	}
+	if !f.Overwrite && e.Stored(f.Target) != nil {
+		return fmt.Errorf("%s is already there", f.Target)
+	}
+	return e.Set(f.Target, results[0])
 }
 
 func decrypt(s scheme, text string) (string, error) {

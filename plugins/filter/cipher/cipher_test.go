@@ -28,7 +28,7 @@ import (
 )
 
 func TestCases(t *testing.T) {
-	nodetest.Run(t, "testdata/cases.yaml", cipher.Node, date.Node)
+	nodetest.Run(t, "testdata/cases.yaml", cipher.Node, date.Node, csvfilter.Node)
 }
 
 const localKey = "AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8="
@@ -53,17 +53,19 @@ func TestAChainFailsClosed(t *testing.T) {
 }
 
 func TestAfterAnotherFilterFails(t *testing.T) {
-	const step = `{cipher: {mode: encrypt, source: pin, target: sealed, remove_field: [pin, message], key: "` + localKey + `"}}`
-	const guarded = `{if: "[pin]", then: [` + step + `]}`
+	const step = `{cipher: {mode: encrypt, source: pin, optional: true, target: encrypted, remove_field: [pin, message], key: "` + localKey + `"}}`
+	const guarded = `{if: "[pin] or [PIN]", then: [` + step + `]}`
 	for _, c := range []struct{ before, in, want string }{
-		{`{csv: {columns: [id, pin]}}`, `"2"x,hush`, `{"tags":[`},
-		{`{grok: {match: {message: "^%{INT:pin}$"}}}`, `hush`, `{"tags":[`},
-		{`{grok: {match: {message: "^%{INT:pin}$"}, tag_on_failure: odd}}`, `hush`, `{"tags":[`},
-		{`{grok: {match: {message: "^%{INT:pin}$"}, tag_on_failure: []}}`, `hush`, `{"tags":[`},
-		{`{dissect: {mapping: {message: "%{id}|%{pin}"}}}`, `hush`, `{"tags":[`},
-		{`{kv: {}}`, `{"message":["pin=hush",1]}`, `{"tags":[`},
+		{`{csv: {columns: [id, pin]}}`, `"2"x,hush`, `{"sealed":`},
+		{`{grok: {match: {message: "^%{INT:pin}$"}}}`, `hush`, `{"sealed":`},
+		{`{grok: {match: {message: "^%{INT:pin}$"}, tag_on_failure: odd}}`, `hush`, `{"sealed":`},
+		{`{grok: {match: {message: "^%{INT:pin}$"}, tag_on_failure: []}}`, `hush`, `{"sealed":`},
+		{`{dissect: {mapping: {message: "%{id}|%{pin}"}}}`, `hush`, `{"sealed":`},
+		{`{kv: {}}`, `{"message":["pin=hush",1]}`, `{"sealed":`},
 		{`{date: {match: [at, ISO8601]}}`, `{"at":"never"}`, `{"at":"never",`},
-		{`{kv: {}}`, `{"id":1,"message":"pin=hush","tags":["_grokparsefailure"]}`, `{"id":1,`},
+		{`{kv: {}}`, `{"id":1,"message":"pin=hush","tags":["_grokparsefailure"]}`, `{"sealed":`},
+		{`{csv: {columns: [name, pin]}}`, `Lee, Ann,hush`, `{"sealed":`},
+		{`{kv: {}}`, `{"id":1,"message":"PIN=hush"}`, `{"id":1,`},
 	} {
 		for _, last := range []string{step, guarded} {
 			variables := map[string]string{"CHAIN_STEPS": "[" + c.before + "," + last + "]"}
@@ -128,9 +130,19 @@ func TestWithoutAKeyNothingPlainGoesOn(t *testing.T) {
 	if out, _, err := nodetest.Mapper(t, cipher.Node, variables).Map(ctx, nodetest.Messages("hush")); len(out) != 0 || !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("an event that should wait gives %v, %v", out, err)
 	}
-	variables["CIPHER_KEY_TIMEOUT"] = "30ms"
-	out := nodetest.Map(t, nodetest.Mapper(t, cipher.Node, variables), "hush")
-	if reason := out[0].Reason(); string(out[0].Payload) != `{"tags":["_cipherfiltererror"]}` || !strings.Contains(reason, "Invalid Key ID") || strings.Contains(reason, "hush") {
+	variables["CIPHER_MODE"], variables["CIPHER_KEY_TIMEOUT"] = "decrypt", "30ms"
+	out := nodetest.Map(t, nodetest.Mapper(t, cipher.Node, variables), "AAAA")
+	if reason := out[0].Reason(); !strings.Contains(reason, "Invalid Key ID") || strings.Contains(reason, "hush") {
 		t.Errorf("got %s: %s", out[0].Payload, reason)
+	}
+}
+
+func TestTheManagersKeySeals(t *testing.T) {
+	variables := keyManager(t, 1, new(atomic.Int32))
+	variables["CIPHER_SOURCE"] = "pin"
+	out := nodetest.Map(t, nodetest.Mapper(t, cipher.Node, variables), "hush")
+	local := nodetest.Mapper(t, cipher.Node, map[string]string{"CIPHER_MODE": "encrypt", "CIPHER_KEY": localKey})
+	if contents := nodetest.Unseal(t, local, out[0].Payload); contents == nil || string(contents.Payload) != "hush" {
+		t.Errorf("got %s", out[0].Payload)
 	}
 }

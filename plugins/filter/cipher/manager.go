@@ -21,7 +21,7 @@ type managerSettings struct {
 	Appkey     config.Secret    `desc:"Secure Key Manager's appkey."`
 	KeyID      string           `desc:"The ID of a symmetric key there."`
 	KeyVersion int              `min:"1" desc:"That key's version. A ciphertext does not say which made it."`
-	KeyTimeout time.Duration    `unit:"s" desc:"How long an event waits for that key before it fails. Without it none fails for that, and nothing is lost."`
+	KeyTimeout time.Duration    `unit:"s" desc:"How long an event waits for that key before it fails, when decrypting. Without it none fails for that."`
 	Endpoint   network.Endpoint `default:"https://api-keymanager.nhncloudservice.com" desc:"Secure Key Manager's URL."`
 	APIVersion string           `oneof:"1.1,1.2,1.3" desc:"Its API's version. The default is 1.3 with a User Access Key, and otherwise 1.1."`
 	MacAddress string           `desc:"This client's MAC address, for a key store that checks it."`
@@ -57,7 +57,7 @@ func newManager(s managerSettings, algorithm string, setup *node.Setup) (*manage
 	}
 	return &manager{
 		client: client, request: request, algorithm: algorithm, version: s.KeyVersion, turn: make(chan struct{}, 1),
-		// A failure destroys the value, so even a refusal is waited out.
+		// Nothing can be sealed without the key, so even a refusal is waited out.
 		patience: setup.NewPatience("Secure Key Manager's key", s.KeyTimeout),
 	}, err
 }
@@ -70,11 +70,11 @@ func (m *manager) scheme(ctx context.Context) (scheme, error) {
 	case m.turn <- struct{}{}:
 		defer func() { <-m.turn }()
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return scheme{}, ctx.Err()
 	}
 	if m.fetched.Load() == nil {
 		if err := m.patience.Do(ctx, func() error { return m.fetch(ctx) }); err != nil {
-			return nil, fmt.Errorf("no key from Secure Key Manager: %w", err)
+			return scheme{}, fmt.Errorf("no key from Secure Key Manager: %w", err)
 		}
 	}
 	return *m.fetched.Load(), nil

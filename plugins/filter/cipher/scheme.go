@@ -14,21 +14,26 @@ const keyBytes = 32
 var ivBytes = map[string]int{"aes-256-cbc": aes.BlockSize, "aes-256-gcm": 12}
 
 // scheme is an algorithm with its key. What it seals starts with a random IV.
-type scheme interface {
+type scheme struct {
+	blockMode
+	key []byte
+}
+
+type blockMode interface {
 	seal(plain []byte) []byte
 	open(sealed []byte) (plain []byte, ok bool)
 }
 
 func newScheme(algorithm string, key []byte) (scheme, error) {
 	if len(key) != keyBytes {
-		return nil, fmt.Errorf("the key has %d bytes, not %d", len(key), keyBytes)
+		return scheme{}, fmt.Errorf("the key has %d bytes, not %d", len(key), keyBytes)
 	}
 	block, err := aes.NewCipher(key)
 	if err != nil || algorithm == "aes-256-cbc" {
-		return cbc{block}, err
+		return scheme{cbc{block}, key}, err
 	}
 	aead, err := cipher.NewGCMWithRandomNonce(block)
-	return gcm{aead}, err
+	return scheme{gcm{aead}, key}, err
 }
 
 type gcm struct{ aead cipher.AEAD }

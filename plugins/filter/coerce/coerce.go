@@ -15,10 +15,9 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:        "coerce",
-	Summary:     "Replaces a null with a default.",
-	Doc:         doc,
-	KeepsFields: true,
+	Name:    "coerce",
+	Summary: "Replaces a null with a default.",
+	Doc:     doc,
 }, build)
 
 type settings struct {

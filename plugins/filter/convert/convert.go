@@ -18,10 +18,9 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:        "convert",
-	Summary:     "Changes a field's type.",
-	Doc:         doc,
-	KeepsFields: true,
+	Name:    "convert",
+	Summary: "Changes a field's type.",
+	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -15,10 +15,9 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:        "copy",
-	Summary:     "Copies a field.",
-	Doc:         doc,
-	KeepsFields: true,
+	Name:    "copy",
+	Summary: "Copies a field.",
+	Doc:     doc,
 }, build)
 
 type settings struct {

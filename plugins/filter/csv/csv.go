@@ -24,6 +24,7 @@ var Node = node.DefineFilter(node.Info{
 	Name:       "csv",
 	Summary:    "Parses a field as one record of CSV.",
 	Doc:        doc,
+	Parses:     true,
 	FailureTag: "_csvparsefailure",
 }, build)
 
@@ -92,6 +93,9 @@ func (f *filter) Apply(_ context.Context, e *event.Event) error {
 	case f.SkipHeader && f.isHeader(e, fields):
 		e.Drop()
 		return nil
+	}
+	if len(fields) > len(f.columns) && len(f.columns) > 0 { // any cell may be under another's name
+		node.RecordUnparsed(e)
 	}
 	if err = f.store(e, fields, source); err == nil && f.RemoveSource && e.Stored(f.Source) == source {
 		e.Remove(f.Source)

@@ -19,11 +19,10 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:        "date",
-	Summary:     "Reads a time from a field, and writes it in UTC ISO 8601.",
-	Doc:         doc,
-	FailureTag:  "_dateparsefailure",
-	KeepsFields: true,
+	Name:       "date",
+	Summary:    "Reads a time from a field, and writes it in UTC ISO 8601.",
+	Doc:        doc,
+	FailureTag: "_dateparsefailure",
 }, build)
 
 type settings struct {

@@ -22,6 +22,7 @@ var Node = node.DefineFilter(node.Info{
 	Name:    "dissect",
 	Summary: "Cuts a text into fields at fixed delimiters.",
 	Doc:     doc,
+	Parses:  true,
 }, build)
 
 type settings struct {

@@ -14,10 +14,9 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:        "drop",
-	Summary:     "Drops every event, for use under a condition in a chain.",
-	Doc:         doc,
-	KeepsFields: true,
+	Name:    "drop",
+	Summary: "Drops every event, for use under a condition in a chain.",
+	Doc:     doc,
 }, build)
 
 func build(struct{}, *node.Setup) (node.Filter, error) {

@@ -17,10 +17,9 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:        "fill",
-	Summary:     "Replaces absent, null and empty values with a constant, a variable or a formula's result.",
-	Doc:         doc,
-	KeepsFields: true,
+	Name:    "fill",
+	Summary: "Replaces absent, null and empty values with a constant, a variable or a formula's result.",
+	Doc:     doc,
 }, build)
 
 type settings struct {

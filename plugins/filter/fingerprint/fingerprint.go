@@ -18,10 +18,9 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:        "fingerprint",
-	Summary:     "Hashes fields, for ids that stay the same and for pseudonyms.",
-	Doc:         doc,
-	KeepsFields: true,
+	Name:    "fingerprint",
+	Summary: "Hashes fields, for ids that stay the same and for pseudonyms.",
+	Doc:     doc,
 }, build)
 
 type settings struct {

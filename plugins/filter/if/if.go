@@ -16,10 +16,9 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:        "if",
-	Summary:     "Lets through the events that meet a condition, and drops or labels the rest.",
-	Doc:         doc,
-	KeepsFields: true,
+	Name:    "if",
+	Summary: "Lets through the events that meet a condition, and drops or labels the rest.",
+	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -29,6 +29,7 @@ var Node = node.DefineFilter(node.Info{
 	Name:         "java",
 	Summary:      "Runs Java statements on the payload.",
 	Doc:          doc,
+	Parses:       true,
 	WholePayload: true,
 }, build)
 

@@ -20,6 +20,7 @@ var Node = node.DefineFilter(node.Info{
 	Name:         "javascript",
 	Summary:      "Runs a JavaScript script, to change, split or drop messages.",
 	Doc:          doc,
+	Parses:       true,
 	WholePayload: true,
 }, build)
 

@@ -97,7 +97,7 @@ func TestLogDebugInAFileFromWindows(t *testing.T) {
 }
 
 // A script may be the parser that would have made the field.
-func TestCipherWithholdsWhatAScriptFailedOn(t *testing.T) {
+func TestCipherSealsWhatAScriptFailedOn(t *testing.T) {
 	mapper := nodetest.Mapper(t, chain.Node, variables{"CHAIN_STEPS": `
 - javascript: {script: "JSON.parse(dataList[0].message)"}
 - cipher: {mode: encrypt, source: card, target: card, key: ` + strings.Repeat("A", 43) + `=}`}, javascript.Node, cipher.Node)

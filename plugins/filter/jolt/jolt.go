@@ -21,6 +21,7 @@ var Node = node.DefineFilter(node.Info{
 	Name:         "jolt",
 	Summary:      "Reshapes JSON by a Jolt specification.",
 	Doc:          doc,
+	Parses:       true,
 	WholePayload: true,
 }, build)
 

@@ -24,6 +24,7 @@ var Node = node.DefineFilter(node.Info{
 	Name:         "jq",
 	Summary:      "Runs a jq expression, to change, split, drop or label messages.",
 	Doc:          doc,
+	Parses:       true,
 	WholePayload: true,
 }, build)
 

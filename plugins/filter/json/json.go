@@ -23,6 +23,7 @@ var Node = node.DefineFilter(node.Info{
 	Name:       "json",
 	Summary:    "Parses a field's text as JSON.",
 	Doc:        doc,
+	Parses:     true,
 	FailureTag: "_jsonparsefailure",
 }, build)
 

@@ -16,10 +16,9 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:        "key",
-	Summary:     "Sets Numaflow's keys from fields.",
-	Doc:         doc,
-	KeepsFields: true,
+	Name:    "key",
+	Summary: "Sets Numaflow's keys from fields.",
+	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -22,6 +22,7 @@ var Node = node.DefineFilter(node.Info{
 	Name:       "kv",
 	Summary:    "Parses pairs such as key=value.",
 	Doc:        doc,
+	Parses:     true,
 	FailureTag: "_kv_filter_error",
 }, build)
 

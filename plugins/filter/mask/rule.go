@@ -17,16 +17,10 @@ import (
 )
 
 type rule struct {
-	field      event.Ref
-	letters    string
+	isPartial  bool
 	isOptional bool
 	method     string
 	mask       func(plain string) (string, error)
-}
-
-func (r *rule) name() string {
-	keys := r.field.Keys()
-	return keys[len(keys)-1]
 }
 
 func (r *rule) read(block config.Block, key []byte) error {
@@ -55,6 +49,7 @@ func (r *rule) read(block config.Block, key []byte) error {
 	case keeps:
 		r.mask = keeping(first, last, orElse("*"))
 	case pattern != "":
+		r.isPartial = true
 		r.mask, err = replacing(pattern, orElse("***"))
 	case r.method == "hash" && with != nil:
 		return errors.New("hash takes no with")
@@ -94,14 +89,6 @@ func hashing(key []byte) func(string) (string, error) {
 		mac.Write([]byte(plain))
 		return hex.EncodeToString(mac.Sum(nil)), nil
 	}
-}
-
-func (r *rule) overwrite(e *event.Event, plain *event.Value) error {
-	masked, err := r.masked(e, plain)
-	if err != nil {
-		return err
-	}
-	return e.Overwrite(r.field, masked)
 }
 
 func (r *rule) masked(e *event.Event, plain *event.Value) (*event.Value, error) {

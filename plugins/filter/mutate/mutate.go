@@ -18,11 +18,10 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:        "mutate",
-	Summary:     "Renames, replaces, converts, splits, joins, merges and copies fields.",
-	Doc:         doc,
-	FailureTag:  "_mutate_error",
-	KeepsFields: true,
+	Name:       "mutate",
+	Summary:    "Renames, replaces, converts, splits, joins, merges and copies fields.",
+	Doc:        doc,
+	FailureTag: "_mutate_error",
 }, build)
 
 type settings struct {

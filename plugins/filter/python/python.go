@@ -20,6 +20,7 @@ var Node = node.DefineFilter(node.Info{
 	Name:         "python",
 	Summary:      "Runs a Python script on the payload.",
 	Doc:          doc,
+	Parses:       true,
 	WholePayload: true,
 }, build)
 

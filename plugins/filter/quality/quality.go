@@ -18,10 +18,9 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:        "quality",
-	Summary:     "Checks fields for nulls, ranges, formats and allowed values, and discards, fixes or lets pass what is wrong.",
-	Doc:         doc,
-	KeepsFields: true,
+	Name:    "quality",
+	Summary: "Checks fields for nulls, ranges, formats and allowed values, and discards, fixes or lets pass what is wrong.",
+	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -18,10 +18,9 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:        "route",
-	Summary:     "Gives each event the Numaflow tags of the rules that it meets.",
-	Doc:         doc,
-	KeepsFields: true,
+	Name:    "route",
+	Summary: "Gives each event the Numaflow tags of the rules that it meets.",
+	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -17,10 +17,9 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:        "select",
-	Summary:     "Keeps only chosen fields, under new names if you like.",
-	Doc:         doc,
-	KeepsFields: true,
+	Name:    "select",
+	Summary: "Keeps only chosen fields, under new names if you like.",
+	Doc:     doc,
 }, build)
 
 type settings struct {

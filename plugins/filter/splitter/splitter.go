@@ -22,6 +22,7 @@ var Node = node.DefineFilter(node.Info{
 	Name:         "splitter",
 	Summary:      "Cuts a payload of bytes, JSON or XML into several.",
 	Doc:          doc,
+	Parses:       true,
 	WholePayload: true,
 }, build)
 

@@ -21,10 +21,9 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:        "sql",
-	Summary:     "Runs a statement for each event, and puts the rows that it gives into a field.",
-	Doc:         doc,
-	KeepsFields: true,
+	Name:    "sql",
+	Summary: "Runs a statement for each event, and puts the rows that it gives into a field.",
+	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -16,10 +16,9 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:        "strip",
-	Summary:     "Removes the white space at both ends of fields.",
-	Doc:         doc,
-	KeepsFields: true,
+	Name:    "strip",
+	Summary: "Removes the white space at both ends of fields.",
+	Doc:     doc,
 }, build)
 
 type settings struct {

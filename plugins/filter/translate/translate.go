@@ -19,10 +19,9 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:        "translate",
-	Summary:     "Looks a value up in a dictionary.",
-	Doc:         doc,
-	KeepsFields: true,
+	Name:    "translate",
+	Summary: "Looks a value up in a dictionary.",
+	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -17,10 +17,9 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:        "truncate",
-	Summary:     "Cuts strings to a number of bytes.",
-	Doc:         doc,
-	KeepsFields: true,
+	Name:    "truncate",
+	Summary: "Cuts strings to a number of bytes.",
+	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -16,10 +16,9 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:        "uuid",
-	Summary:     "Sets a field to a random UUID.",
-	Doc:         doc,
-	KeepsFields: true,
+	Name:    "uuid",
+	Summary: "Sets a field to a random UUID.",
+	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -18,10 +18,9 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:        "variables",
-	Summary:     "Sets variables that travel with the event, for #{name} in later templates.",
-	Doc:         doc,
-	KeepsFields: true,
+	Name:    "variables",
+	Summary: "Sets variables that travel with the event, for #{name} in later templates.",
+	Doc:     doc,
 }, build)
 
 type settings struct {

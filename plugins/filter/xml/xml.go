@@ -25,6 +25,7 @@ var Node = node.DefineFilter(node.Info{
 	Name:       "xml",
 	Summary:    "Parses a field's text as XML.",
 	Doc:        doc,
+	Parses:     true,
 	FailureTag: "_xmlparsefailure",
 }, build)
 

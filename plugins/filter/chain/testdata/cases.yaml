@@ -110,3 +110,31 @@
     - "step 2: has the filters json and drop: start each step with its own dash"
 - {name: steps are required, refused: "steps: is required"}
 - {name: steps cannot be empty, settings: {steps: []}, refused: "steps: must not be empty"}
+- name: stop passes on the event as it entered
+  settings:
+    on_failure: stop
+    steps: [{mutate: {rename: {a: b}, add_tag: [seen]}}, {json: {}}, {drop: {}}]
+  in: '{"a":1,"message":"nonsense"}'
+  out: '{"a":1,"message":"nonsense","tags":["_jsonparsefailure"]}'
+  tags: [_jsonparsefailure, _failure]
+  reason: '2-json: message: not JSON'
+- name: stop reaches into a branch, and keeps the chain's own tag
+  settings:
+    on_failure: stop
+    tag_on_failure: [bad]
+    steps: [{if: '[a]', then: [{json: {}}]}, {drop: {}}]
+  in: '{"a":1,"message":"nonsense"}'
+  out: '{"a":1,"message":"nonsense","tags":["_jsonparsefailure","bad"]}'
+  tags: [_jsonparsefailure, bad, _failure]
+- name: a step may go on all the same
+  settings:
+    on_failure: stop
+    steps: [{json: {on_failure: tag}}, {json: {tag_on_failure: []}}, {mutate: {rename: {a: b}, remove_tag: [_jsonparsefailure]}}]
+  in: '{"a":1,"message":"nonsense"}'
+  out: '{"message":"nonsense","tags":[],"b":1}'
+- name: one step may stop
+  settings:
+    steps: [{mutate: {rename: {a: b}}}, {json: {on_failure: stop}}, {drop: {}}]
+  in: '{"a":1,"message":"nonsense"}'
+  out: '{"a":1,"message":"nonsense","tags":["_jsonparsefailure"]}'
+  tags: [_jsonparsefailure, _failure]

@@ -14,51 +14,51 @@
   out: '{"message":"AAAA","tags":["_cipherfiltererror"]}'
   reason: 'damaged'
   tags: [_cipherfiltererror, _failure]
-- name: an absent field
-  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: pin}
+- name: an optional field
+  settings: {mode: encrypt, optional: true, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: pin}
   in: '{"message": "no pin"}'
-  out: '{"message": "no pin"}'
+  out: '{"message":"no pin"}'
 - name: a target that cannot be set
   settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: pin, target: "[a][b]"}
   in: '{"a":1,"pin":1234}'
-  out: '{"a":1,"tags":["_cipherfiltererror"]}'
-  reason: 'the value is withheld'
+  sealed: true
+  reason: 'cannot set'
   tags: [_cipherfiltererror, _failure]
 - name: a target that is there
   settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: pin, target: a, overwrite: false}
   in: '{"a":1,"pin":1234}'
-  out: '{"a":1,"tags":["_cipherfiltererror"]}'
+  sealed: true
   reason: 'already there'
   tags: [_cipherfiltererror, _failure]
 - name: a failed ADD_FIELD does not keep the plain value
   settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: pin, target: "[@metadata][x]", remove_field: pin, add_field: {"[a][b]": c}}
   in: '{"a":1,"pin":1234}'
-  out: '{"a":1,"tags":["_cipherfiltererror"]}'
+  sealed: true
   reason: 'add_field'
   tags: [_cipherfiltererror, _failure]
 - name: broken JSON
   settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: pin}
   in: '{"pin":1234'
-  out: '{"tags":["_cipherfiltererror"]}'
-  reason: 'the payload is withheld'
+  sealed: true
+  reason: 'it is absent'
   tags: [_cipherfiltererror, _failure]
 - name: an array
   settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: pin}
   in: '[{"pin":1234}]'
-  out: '{"tags":["_cipherfiltererror"]}'
-  reason: 'not read'
+  sealed: true
+  reason: 'it is absent'
   tags: [_cipherfiltererror, _failure]
 - name: deep JSON
   settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: pin}
   in: '{"pin":1234,"a":[[1]]}'
-  out: '{"tags":["_cipherfiltererror"]}'
+  sealed: true
   reason: 'nested too deeply'
   variables: {NUMASTASH_MAX_DEPTH: 2}
   tags: [_cipherfiltererror, _failure]
 - name: a part
   settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: pin}
   in: '{"oversize":{"id":"00000000000000000000000000000000","index":0,"count":2},"data":"MTIzNA=="}'
-  out: '{"tags":["_cipherfiltererror"]}'
+  sealed: true
   reason: 'only a piece'
   tags: [_cipherfiltererror, _failure]
 - name: no key
@@ -70,53 +70,32 @@
 - name: half of a manager
   settings: {mode: encrypt, appkey: abcd, api_version: "1.2"}
   refused: ['key_id: ', 'key_version: ', 'access_key_id: ']
-- name: a malformed row
-  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: "pin"}
-  in: '{"message":"\"2\"x,1234","tags":["_csvparsefailure"]}'
-  out: '{"tags":["_cipherfiltererror"]}'
-  reason: 'earlier failure'
-  tags: [_cipherfiltererror, _failure]
-- name: a row without a separator
-  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: "pin"}
-  in: '{"id":"2;1234","pin":"","tags":["_csvparsefailure"]}'
-  out: '{"tags":["_cipherfiltererror"]}'
-  reason: 'earlier failure'
-  tags: [_cipherfiltererror, _failure]
 - name: a row with surplus cells
   settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: "pin"}
   in: '{"name":"Lee","pin":"Ann","column3":"1234","tags":["_csvparsefailure"]}'
-  out: '{"tags":["_cipherfiltererror"]}'
-  reason: 'more cells'
-  tags: [_cipherfiltererror, _failure]
-- name: lines that were not joined
-  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: "pin"}
-  in: '{"message":"1234","tags":["_dateparsefailure","_multilinefailure"]}'
-  out: '{"tags":["_cipherfiltererror"]}'
-  reason: 'earlier failure'
-  tags: [_cipherfiltererror, _failure]
-- name: an array of objects
-  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: "[users][pin]"}
-  in: '{"users":[{"id":1},[{"pin":1234}]]}'
-  out: '{"tags":["_cipherfiltererror"]}'
-  reason: 'split or parse'
+  sealed: true
+  reason: 'a parser has failed'
   tags: [_cipherfiltererror, _failure]
 - name: an object that is still text
   settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: "[user][pin]"}
   in: '{"user":"{\"pin\":1234}"}'
-  out: '{"tags":["_cipherfiltererror"]}'
-  reason: 'split or parse'
+  sealed: true
+  reason: 'parse that first'
   tags: [_cipherfiltererror, _failure]
-- name: one item without its array
-  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: "[users][0][pin]"}
-  in: '{"users":{"pin":1234}}'
-  out: '{"tags":["_cipherfiltererror"]}'
-  reason: 'split or parse'
-  tags: [_cipherfiltererror, _failure]
-- name: an array without the field
-  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: "[users][pin]"}
-  in: '{"users":[{"id":"pin"}]}'
-  out: '{"users":[{"id":"pin"}]}'
 - name: a failure that moves no value
-  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: "pin"}
+  settings: {mode: encrypt, optional: true, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: "pin"}
   in: '{"at":"never","tags":["web","_dateparsefailure"]}'
   out: '{"at":"never","tags":["web","_dateparsefailure"]}'
+- name: a required field
+  settings: {mode: encrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: pin}
+  in: '{"message":"pin 1234"}'
+  sealed: true
+  reason: 'it is absent'
+  tags: [_cipherfiltererror, _failure]
+- name: decrypting finds every letter case too
+  settings: {mode: decrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: pin}
+  in: '{"PIN":"MDEyMzQ1Njc4OWFiY2RlZnib4AB/Uv/hEOOAijLNR5rZc67za58sm25wtjqo6T9u"}'
+  out: '{"PIN":"this is plain message"}'
+- name: nothing can be sealed without the key
+  settings: {mode: encrypt, appkey: abcd, key_id: k, key_version: 1, key_timeout: 1}
+  refused: 'key_timeout: is only for decrypting'

@@ -3,74 +3,83 @@
   in: '{"a":{"x":1},"b":true,"c":"what do ya want for nothing?","d":"张三丰先生","e":"12 and 34"}'
   out: '{"a":"***","b":"","c":"5bdcc146bf60754e6a042426089575c75a003f089d2739839dec58b964ec3843","d":"张xx先生","e":"#2 and #4"}'
 - name: short values, arrays and missing values
-  settings: {fields: {a: {keep_last: 4}, b: redact, c: redact, d: {optional: true}}}
+  settings: {key: k, fields: {a: {keep_last: 4}, b: redact, c: redact, d: {optional: true}}}
   in: '{"a":[1234,["12345"],null],"b":null,"c":"","d2":1}'
   out: '{"a":["****",["*2345"],null],"b":null,"c":"","d2":1}'
 - name: the first of two equal keys does not slip through
-  settings: {fields: {a: redact}}
+  settings: {key: k, fields: {a: redact}}
   in: '{"a":"secret","a":null}'
   out: '{"a":null}'
 - name: nor does the payload's own @metadata
-  settings: {fields: {"[@metadata][a]": redact}}
+  settings: {key: k, fields: {"[@metadata][a]": redact}}
   in: '{"@metadata":{"a":"secret","b":1}}'
-  out: '{"@metadata":{"b":1}}'
-  metadata: '{"a":"***"}'
-- name: plain text
-  settings: {fields: {message: {pattern: '\d'}}}
+  out: '{"@metadata":{"a":"***","b":1}}'
+- name: plain text, for a rule on message
+  settings: {key: k, fields: {message: {pattern: '\d'}}}
   in: pin 1
   out: '{"message":"pin ***"}'
-- name: an absent field is a failure, and the others go
-  settings: {fields: {phone1: redact, phone2: {keep_last: 1}}}
-  in: '{"phone2":"secret","id":1}'
-  out: '{"id":1,"tags":["_maskfailure"]}'
+- name: every letter case
+  settings: {key: k, fields: {"[user][ssn]": redact}}
+  in: '{"User":{"SSN":"secret","ssn":"other"}}'
+  out: '{"User":{"SSN":"***","ssn":"***"}}'
+- name: each element of an array on the way, or the one that is named
+  settings: {key: k, fields: {"[users][pin]": redact, "[list][-1]": redact}}
+  in: '{"users":[{"id":1},[{"pin":1234}]],"list":["a","b"]}'
+  out: '{"users":[{"id":1},[{"pin":"***"}]],"list":["a","***"]}'
+- name: copies in texts, numbers and names
+  settings: {key: k, fields: {card: {keep_last: 4}}}
+  in: '{"message":"no4111111111111111 paid","card":"4111111111111111","a":[4111111111111111],"4111111111111111":1}'
+  out: '{"message":"no*** paid","card":"************1111","a":["***"],"***":1}'
+- name: copies that are escaped, or in another letter case
+  settings: {key: k, fields: {name: redact}}
+  in: '{"name":"Zoë \"Z\" O/N","json":"Zo\\u00EB \\\"Z\\\" O\\/N","csv":"Zoë \"\"Z\"\" O/N","url":"Zo%c3%ab+%22Z%22+O%2FN","xml":"zoë &quot;z&quot; o/n"}'
+  out: '{"name":"***","json":"***","csv":"***","url":"***","xml":"***"}'
+- name: a short value is a copy only as a word, and a very short one only in the message
+  settings: {key: k, fields: {name: redact, age: redact}}
+  in: '{"name":"Ann","age":42,"message":"Ann, 42, annual 420","note":"by Ann","id":42,"ann":1}'
+  out: '{"name":"***","age":"***","message":"***, ***, annual 420","note":"by ***","id":42,"ann":1}'
+- name: what a pattern leaves is searched too
+  settings: {key: k, fields: {name: redact, note: {pattern: '\d'}}}
+  in: '{"name":"Ann","note":"Ann 1"}'
+  out: '{"name":"***","note":"*** ***"}'
+- name: an absent field, beside one with much the same name
+  settings: {key: k, fields: {card: redact, phone: redact}}
+  in: '{"cart":"full","phone":"secret"}'
+  sealed: true
   tags: &failed [_maskfailure, _failure]
-  reason: "cannot mask phone1: it is absent"
-- name: a misspelt name withholds the payload
-  settings: {fields: {emial: redact}}
-  in: '{"users":[{"email":"secret"}]}'
-  out: &withheld '{"tags":["_maskfailure"]}'
-  tags: *failed
-  reason: much the same name
-- name: so does another letter case of an optional field
-  settings: {fields: {ssn: {optional: true}}}
-  in: '{"SSN":"secret"}'
-  out: *withheld
-  tags: *failed
-- name: and inside an object
-  settings: {fields: {"[user][ssn]": {optional: true}}}
-  in: '{"User":{"SSN":"secret"}}'
-  out: *withheld
-  tags: *failed
-- name: and a dotted name for a path
-  settings: {fields: {"[user][ssn]": {optional: true}}}
-  in: '{"user.ssn":"secret"}'
-  out: *withheld
-  tags: *failed
-- name: and a path for a dotted name
-  settings: {fields: {user.ssn: {optional: true}}}
-  in: '{"user":{"ssn":"secret"}}'
-  out: *withheld
-  tags: *failed
-- name: and spaces and punctuation
-  settings: {fields: {card_no: {optional: true}}}
-  in: '{"Card No. ":"secret"}'
-  out: *withheld
-  tags: *failed
-- name: but not a spelling that has a rule of its own
-  settings: {fields: {card_no: {optional: true}, cardNo: {optional: true}}}
-  in: '{"cardNo":"secret","card":1,"card_no_type":2}'
-  out: '{"cardNo":"***","card":1,"card_no_type":2}'
-- name: and JSON that was not read
-  settings: {fields: {ssn: {optional: true}}}
+  reason: "cannot mask card: it is absent"
+- name: an optional field, and a tag that only looks like a failure
+  settings: {key: k, fields: {card: {optional: true}}}
+  in: '{"cart":"full","tags":["_failover","_dateparsefailure"]}'
+  out: '{"cart":"full","tags":["_failover","_dateparsefailure"]}'
+- name: JSON that was not read
+  settings: {key: k, fields: {ssn: {optional: true}}}
   in: '{"ssn":"secret"'
-  out: *withheld
+  sealed: true
   tags: *failed
+  reason: not a JSON object
+- name: an object that is still text
+  settings: {key: k, fields: {"[user][pin]": {optional: true}}}
+  in: '{"user":"{\"pin\":1234}"}'
+  sealed: true
+  tags: *failed
+  reason: parse that first
 - name: part of an object cannot be kept
-  settings: {fields: {a: {keep_last: 9}}}
+  settings: {key: k, fields: {a: {keep_last: 9}}}
   in: '{"a":[{"x":"secret"}]}'
-  out: *withheld
+  sealed: true
   tags: *failed
   reason: it is an object
+- name: without a key a failure is dropped
+  settings: {on_failure: drop, fields: {a: redact}}
+  in: '{"b":"secret"}'
+  out: []
+- name: but only on request
+  settings: {on_failure: tag, fields: {a: redact}}
+  refused: "key: is required to seal"
+- name: one field twice
+  settings: {key: k, fields: {ssn: redact, SSN: hash}}
+  refused: SSN has two rules
 - name: wrong rules
   settings: {fields: {a: blur, b: hash, c: {keep_last: -1}, d: {pattern: "("}, e: {pattern: x, keep_last: 1}, f: {keep_lst: 1}, g: {method: hash, with: x}}}
   refused: [neither redact nor hash, "key: is required for hash", below 0, "fields: d: ", only one of, '"keep_lst" is not one of', hash takes no with]

@@ -1,0 +1,110 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/masking"
+)
+
+const unparsedKey = "unparsed"
+
+var errParserFailed = errors.New("a parser has failed on this event, so a value may be outside its field")
+
+// RecordUnparsed says, in [@metadata][unparsed], that a parser could not put each value into its field. A [Masker] seals such an event.
+func RecordUnparsed(e *event.Event) {
+	e.Metadata().Put(unparsedKey, e.NewBool(true))
+}
+
+// isUnparsed also reads the parsers' own tags, since neither a reducer nor a pipe passes @metadata on.
+func (s *Step) isUnparsed(e *event.Event) bool {
+	for _, tag := range e.Root().Field("tags").Elements() {
+		isItsTag := func(d *Definition) bool { return d.Parses && d.FailureTag == tag.Text() }
+		if tag.Text() == codec.SourceFailure || slices.ContainsFunc(s.catalog, isItsTag) {
+			return true
+		}
+	}
+	return e.Metadata().Field(unparsedKey).IsTrue()
+}
+
+// callMasking runs a masker, or a step with one inside. For want of its fields, an unparsed event may miss the branch that has the masker.
+func (s *Step) callMasking(ctx context.Context, e *event.Event) error {
+	if !s.isUnparsed(e) {
+		return s.filter.Apply(ctx, e)
+	}
+	if s.masker() != nil {
+		return errParserFailed
+	}
+	err := s.filter.Apply(ctx, e)
+	if err == nil && slices.ContainsFunc(slices.Collect(e.Outputs), s.isUnparsed) {
+		return errParserFailed
+	}
+	return err
+}
+
+func (s *Step) masker() Masker {
+	masker, _ := s.filter.(Masker)
+	return masker
+}
+
+// maskers returns the step, or those inside it, that mask.
+func (s *Step) maskers() []*Step {
+	return slices.DeleteFunc(s.all(), func(inner *Step) bool { return inner.masker() == nil })
+}
+
+// SealKeys returns what gives the key of each masker that has one. The first seals the vertex's events.
+func (m *Mapper) SealKeys() (keys []SealKey) {
+	for _, step := range m.step.maskers() {
+		if key := step.masker().SealKey(); key != nil {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// prepareMasking keeps events' data out of the vertex's log, and refuses a vertex that could neither seal nor drop an event.
+func (m *Mapper) prepareMasking() error {
+	for _, step := range m.step.all() {
+		step.logsNoData = step.masker() == nil
+		mustSeal := step.stops || step.masker() != nil && !step.drops()
+		if !mustSeal || m.step.drops() || m.SealKeys() != nil {
+			continue
+		}
+		err := fmt.Errorf("is required to seal the events that cannot be masked, unless ON_FAILURE is drop, and %w", config.ErrUnset)
+		if m.step.masker() != nil {
+			return config.Wrong("KEY", err)
+		}
+		return fmt.Errorf("step %s: key: %w", m.step.maskers()[0].id, err)
+	}
+	return nil
+}
+
+// seal makes e the sealed form of a message. Without a key it drops e.
+func (m *Mapper) seal(ctx context.Context, e *event.Event, in *event.Message, stop *stopped) {
+	keys := m.SealKeys()
+	if keys == nil {
+		e.Drop()
+		return
+	}
+	key, err := keys[0](ctx)
+	if _, endsRun := errors.AsType[*gaveUp](err); endsRun {
+		m.step.maskers()[0].halt(ctx, err)
+	}
+	if err != nil { // the batch is abandoned
+		e.Drop()
+		return
+	}
+	sealed := *in
+	sealed.Payload = masking.Seal(key, masking.Contents{Reason: stop.reason, Keys: in.Keys, Metadata: in.Metadata, Payload: in.Payload})
+	sealed.Keys, sealed.Metadata, sealed.SourceTags = nil, nil, nil
+	_ = e.Reset(&sealed) // under a depth limit of 1 it goes on as text
+	e.SetError(stop.publicReason)
+	for _, tag := range stop.tags {
+		e.Fail(tag)
+	}
+}
