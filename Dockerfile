@@ -5,6 +5,8 @@ RUN go mod download
 COPY . .
 ARG TARGETOS TARGETARCH VERSION
 RUN GOOS=$TARGETOS GOARCH=$TARGETARCH make build VERSION=$VERSION
+# COPY keeps the mode only of what lies inside a folder.
+RUN mkdir /skeleton && mkdir -m 1777 /skeleton/tmp
 
 FROM debian:12-slim AS system
 COPY --from=build /src/bin/numastash /numastash
@@ -20,6 +22,7 @@ USER 65532:65532
 
 # The last stage is the default.
 FROM scratch AS static
+COPY --from=build /skeleton/ /
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /src/bin/numastash /numastash
 USER 65532:65532

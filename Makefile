@@ -5,27 +5,41 @@ IMAGE ?= numastash:$(subst static,latest,$(TARGET))
 GOLANGCI_LINT ?= golangci-lint
 
 # The real servers that CI tests against. Each has a file in .ci/servers.
-SERVICES = minio,postgres,mariadb,mosquitto
+SERVICES = minio,postgres,mariadb,mysql,mosquitto,kafka,kubernetes
+# With a folder of Numaflow's full CRDs, the examples and manifests are checked against those too.
+override CRD_DIR := $(abspath $(CRD_DIR))
+export CRD_DIR
 
-.PHONY: build test install-services test-services test-faults lint bench docs image
+.PHONY: build test install-services test-services test-slow-services test-numaflow test-faults lint bench docs image
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X github.com/numastash/numastash/pkg/cli.version=$(VERSION)' -o bin/numastash ./cmd/numastash
 
-# With CRD_DIR=<folder of Numaflow's full CRDs>, the examples and manifests are checked against those too.
 test:
-	CRD_DIR='$(abspath $(CRD_DIR))' go test ./...
+	go test ./...
 	@for lacking in $$(.ci/interpreters); do echo "SKIPPED: the tests that need $$lacking, which is not installed"; done
 
 install-services:
 	.ci/services --install $(SERVICES)
 
-# The same suites against real servers, which .ci/services starts. TEST_KAFKA_BROKERS names a real Kafka.
+# The same suites against real servers, which .ci/services starts.
 test-services:
 	.ci/services $(SERVICES) go test -count=1 ./pkg/state ./pkg/database/... ./plugins/source/s3 ./plugins/source/jdbc ./plugins/filter/sql ./plugins/sink/jdbc ./plugins/sink/s3 ./test -skip 'TestRun|TestCommands|InTheDocs|RocketMQ|HBase|APISink'
 
+# These take long to install or to start, so CI leaves them out.
+test-slow-services:
+	.ci/services --install rocketmq,model
+	.ci/services rocketmq go test -count=1 ./test -run RocketMQ
+	.ci/services model go test -count=1 ./plugins/filter/model
+
+# The tests make a network and mounts for each pod, which a user namespace gives them the right to.
+test-numaflow: build
+	@for program in numaflow numaflow-rs nats-server; do test -x '$(NUMAFLOW_BIN)'/$$program || { \
+		echo "$$program is missing: set NUMAFLOW_BIN to a folder with /bin/numaflow and /bin/numaflow-rs of Numaflow's image, and nats-server 2.10 or later" >&2; exit 2; }; done
+	NUMAFLOW_BIN='$(abspath $(NUMAFLOW_BIN))' go test -count=1 -timeout 1h -v -exec 'unshare --map-root-user' ./test/cluster -bench . -benchtime 1x
+
 test-faults:
-	.ci/services $(SERVICES) go test -count=1 -timeout 30m -v ./test -run NothingIsLost -fault.events 100000
+	.ci/services minio,kafka go test -count=1 -timeout 30m -v ./test -run NothingIsLost -fault.events 100000
 
 lint:
 	go vet ./...

@@ -51,27 +51,23 @@ func TestExamplesFitNumaflowsSchemas(t *testing.T) {
 
 func TestManifests(t *testing.T) {
 	t.Parallel()
-	if _, err := exec.LookPath("kustomize"); err != nil {
-		t.Skip("kustomize is not installed")
-	}
 	for overlay, wanted := range map[string][]string{
 		"development": {"image: numastash:latest", "name: connections", "replicas: 1"},
 		"production":  {"image: your-registry/numastash:your-version", "claimName: access-log-out", "runAsNonRoot: true", "memory: 512Mi", "kind: PodMonitor"},
 	} {
 		t.Run(overlay, func(t *testing.T) {
-			built, err := exec.Command("kustomize", "build", repository(t, "manifests/overlays/"+overlay)).Output()
-			check(t, err)
+			built := kustomize(t, repository(t, "manifests/overlays/"+overlay))
 			for _, text := range wanted {
-				if !strings.Contains(string(built), text) {
+				if !strings.Contains(built, text) {
 					t.Errorf("it lacks %s", text)
 				}
 			}
-			validate := exec.Command("numastash", "validate", writeFile(t, t.TempDir(), "built.yaml", string(built)))
+			validate := exec.Command("numastash", "validate", writeFile(t, t.TempDir(), "built.yaml", built))
 			if output, err := validate.CombinedOutput(); err != nil || strings.Contains(string(output), "warning") {
 				t.Errorf("%v:\n%s", err, output)
 			}
 			fits := fitsSchemas(t)
-			for resource := range strings.SplitSeq(string(built), "\n---\n") {
+			for resource := range strings.SplitSeq(built, "\n---\n") {
 				fits(overlay, resource)
 			}
 		})

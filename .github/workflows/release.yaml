@@ -13,7 +13,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5
-        with: {go-version-file: go.mod}
+        with: {go-version: "1.26", check-latest: true}
       - run: make test
 
   archives:
@@ -25,7 +25,7 @@ jobs:
       - uses: actions/checkout@v4
         with: {fetch-depth: 0}
       - uses: actions/setup-go@v5
-        with: {go-version-file: go.mod}
+        with: {go-version: "1.26", check-latest: true}
       - uses: goreleaser/goreleaser-action@v6
         with: {version: "~> v2", args: release --clean}
         env:

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -87,7 +88,7 @@ func (c *cluster) startPod(vertex string, replica int, ours []*pipeline.Containe
 	for _, container := range ours {
 		// Ours stay outside the pod's network, so that they reach the test's servers.
 		env := environment(container.Environment(), podEnv, map[string]string{"NUMASTASH_SOCKET_DIR": dir + "/run/numaflow"})
-		c.start(container.Label+suffix, nil, env, "numastash", container.Arguments()...)
+		c.start(container.Label+suffix, nil, env, numastash(c.t), container.Arguments()...)
 	}
 	enter := func() error { return enterPod(c.t, dir, c.jetStream) }
 	c.start(vertex+".numa"+suffix, enter, environment(podEnv, numaEnv, quiet), program(c.t, "numaflow-rs"), append([]string{"processor"}, numaFlags...)...)
@@ -113,6 +114,23 @@ func (c *cluster) start(name string, enter func() error, env []string, path stri
 		return command
 	}}
 	c.containers[name].start(c.t)
+}
+
+func (c *cluster) podContainers() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.containers)), func(name string) bool { return name == "jetstream" })
+}
+
+// kill sends SIGKILL to a container, and reports whether it was running. It spares the test two waits of Numaflow's own.
+func (c *cluster) kill(name string) bool {
+	wasRunning := c.containers[name].kill()
+	vertex, role, _ := strings.Cut(name, ".")
+	switch role {
+	case "transformer": // Numaflow would wait without end for the answer to its next request
+		cmp.Or(c.containers[vertex+".numa"], c.containers[c.name+".numa"]).kill()
+	case "numa": // a reducer's next container would wait five minutes for this file to go
+		_ = os.Remove(filepath.Join(c.root, vertex+"-0/numaflow/pbq", vertex+"-0"))
+	}
+	return wasRunning
 }
 
 // These are the controller's defaults, but for one replica, and for ackWait: what a killed reader held comes again after 60 s there.

@@ -47,7 +47,7 @@ func (c *container) start(t testing.TB) {
 		}
 		check(t, log.Close())
 		if text, _ := os.ReadFile(c.log); t.Failed() {
-			t.Logf("%s, started %d times:\n%s", c.name, c.starts, text[max(0, len(text)-2000):])
+			t.Logf("%s, started %d times:\n%s", c.name, c.starts, text[max(0, len(text)-4000):])
 		}
 	})
 }

@@ -5,7 +5,6 @@ package cluster
 import (
 	"flag"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -26,7 +25,7 @@ func TestKillsLoseNothing(t *testing.T) {
 			c := withPipeline(newFolder(t, map[string]string{"in/log": ""}), pipeline).deploy("pipeline.yaml")
 			log, err := os.OpenFile(c.join("in/log"), os.O_WRONLY, 0)
 			check(t, err)
-			victims := slices.DeleteFunc(slices.Sorted(maps.Keys(c.containers)), func(name string) bool { return name == "jetstream" })
+			victims := c.podContainers()
 			random, written := rand.New(rand.NewPCG(1, 2)), 0
 			for killed := 0; killed < *kills; {
 				stored := c.size("out/all")
@@ -39,7 +38,7 @@ func TestKillsLoseNothing(t *testing.T) {
 				check(t, err)
 				written += eventsPerKill
 				time.Sleep(time.Duration(random.IntN(60)) * time.Millisecond)
-				if c.containers[victims[random.IntN(len(victims))]].kill() {
+				if c.kill(victims[random.IntN(len(victims))]) {
 					killed++
 				}
 			}
@@ -79,7 +78,7 @@ func TestAWindowThatIsKilledWhileItEmitsGivesEachKeyOnce(t *testing.T) {
 			pipeline := strings.Replace(windowed("fixed: {length: 10s}", idles), "{name: sink,", "{name: sink, limits: {bufferMaxLength: 1000, readTimeout: 10ms},", 1)
 			c := withPipeline(newFolder(t, map[string]string{"in/a": input}), pipeline).deploy("pipeline.yaml")
 			await(t, "the first results", func() bool { return c.size("out/all") > 0 })
-			c.containers[victim].kill()
+			c.kill(victim)
 			t.Logf("killed after %d results", len(c.lines("out/all")))
 			await(t, "all results", func() bool { return len(c.lines("out/all")) >= keys })
 			time.Sleep(3 * time.Second) // for any line too many

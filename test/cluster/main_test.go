@@ -13,15 +13,14 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/rogpeppe/go-internal/testscript"
-
-	"github.com/numastash/numastash/pkg/cli"
-	"github.com/numastash/numastash/plugins"
 )
 
-func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"numastash": func() { os.Exit(cli.Main(plugins.Catalog())) }})
+var binary = flag.String("binary", "../../bin/numastash", "the numastash to test; unlike a test's own binary, it tells Numaflow its version of the SDK")
+
+func numastash(t testing.TB) string {
+	path, err := filepath.Abs(*binary)
+	check(t, err)
+	return path
 }
 
 func check(t testing.TB, err error) {

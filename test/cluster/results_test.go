@@ -18,7 +18,7 @@ func agrees(t *testing.T, pipeline string, inputs map[string]string, counts map[
 	t.Helper()
 	c := withPipeline(newFolder(t, inputs), pipeline).deploy("pipeline.yaml")
 	laptop := withPipeline(newFolder(t, inputs), pipeline)
-	run := exec.Command("numastash", "run", "pipeline.yaml")
+	run := exec.Command(numastash(t), "run", "pipeline.yaml")
 	run.Dir = laptop.path
 	log, _ := run.CombinedOutput() // unreadable input makes it fail, after all is stored
 	defer func() {

@@ -16,6 +16,10 @@ patches:
       - op: add
         path: /spec/vertices/2/sink/udsink/container/resources
         value: {requests: {cpu: 200m, memory: 128Mi}, limits: {cpu: "2", memory: 512Mi}}
-  - target: {kind: InterStepBufferService}
-    patch: |
-      - {op: add, path: /spec/jetstream/containerTemplate, value: {resources: {requests: {cpu: 500m, memory: 2Gi}, limits: {memory: 2Gi}}}}
+  - patch: |
+      apiVersion: numaflow.numaproj.io/v1alpha1
+      kind: InterStepBufferService
+      metadata: {name: default}
+      spec:
+        jetstream:
+          containerTemplate: {resources: {requests: {cpu: 500m, memory: 2Gi}, limits: {memory: 2Gi}}}

@@ -2,7 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources: [../../base/buffer-service, ../../base/pipeline]
-components: [../../components/credentials]
+components: [../../components/credentials, ../../components/security-context]
 images:
   - {name: numastash, newTag: latest}
 patches:

@@ -1,0 +1,163 @@
+package test
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+type object = map[string]any
+
+// at follows a path such as spec.templates.job, and returns nil where it ends early.
+func at(from object, path string) object {
+	for key := range strings.SplitSeq(path, ".") {
+		from, _ = from[key].(object)
+	}
+	return from
+}
+
+// apiServer is a real one, with a namespace under the restricted policy of Pod Security.
+type apiServer struct {
+	t             *testing.T
+	config, dir   string
+	knowsNumaflow bool
+}
+
+func newAPIServer(t *testing.T) apiServer {
+	s := apiServer{t: t, config: os.Getenv("TEST_KUBECONFIG"), dir: t.TempDir()}
+	if s.config == "" {
+		t.Skip("set TEST_KUBECONFIG, as make test-services does")
+	}
+	check(t, s.kubectl(`{apiVersion: v1, kind: Namespace, metadata: {name: restricted, labels: {pod-security.kubernetes.io/enforce: restricted}}}`, "apply", "-f", "-"))
+	if crds := os.Getenv("CRD_DIR"); crds != "" {
+		for _, kind := range []string{"pipelines", "monovertices", "interstepbufferservices"} {
+			check(t, s.kubectl(readFile(t, crds, kind+".yaml"), "apply", "--server-side", "-f", "-"))
+		}
+		check(t, s.kubectl("", "wait", "--for=condition=Established", "crd", "--all"))
+		s.knowsNumaflow = true
+	}
+	return s
+}
+
+func (s apiServer) kubectl(input string, args ...string) error {
+	command := exec.Command("kubectl", append([]string{"--kubeconfig", s.config, "--cache-dir", s.dir, "--namespace", "restricted"}, args...)...)
+	command.Stdin = strings.NewReader("---\n" + input)
+	if output, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, output)
+	}
+	return nil
+}
+
+func (s apiServer) dryRun(resources ...object) error {
+	list, err := json.Marshal(object{"apiVersion": "v1", "kind": "List", "items": resources})
+	check(s.t, err)
+	return s.kubectl(string(list), "apply", "--dry-run=server", "--validate=strict", "-f", "-")
+}
+
+// podWith holds what Pod Security looks at: the settings of the pod, and those of each container or its template.
+func podWith(name string, settings object, containers ...object) object {
+	var all []object
+	for i, c := range containers {
+		all = append(all, object{"name": fmt.Sprint("c", i), "image": "i", "securityContext": c["securityContext"], "resources": c["resources"]})
+	}
+	spec := object{"securityContext": settings["securityContext"], "volumes": settings["volumes"], "containers": all}
+	return object{"apiVersion": "v1", "kind": "Pod", "metadata": object{"name": name}, "spec": spec}
+}
+
+// podsOf returns the pods that Numaflow's controller makes of a resource. Its monitor has the settings of containerTemplate.
+func podsOf(resource object) (pods []object) {
+	switch spec := at(resource, "spec"); resource["kind"] {
+	case "InterStepBufferService":
+		js := at(spec, "jetstream")
+		pods = append(pods, podWith("jetstream", js, at(js, "containerTemplate"), at(js, "reloaderContainerTemplate"), at(js, "metricsContainerTemplate")))
+	case "Pipeline":
+		daemon, job := at(spec, "templates.daemon"), at(spec, "templates.job")
+		pods = append(pods, podWith("daemon", daemon, at(daemon, "containerTemplate"), at(daemon, "initContainerTemplate")), podWith("job", job, at(job, "containerTemplate")))
+		for _, own := range spec["vertices"].([]any) {
+			v := object{}
+			maps.Copy(v, at(spec, "templates.vertex"))
+			maps.Copy(v, own.(object))
+			containers := []object{at(v, "containerTemplate"), at(v, "initContainerTemplate")}
+			for _, place := range containerPlaces {
+				if c := at(v, place); c != nil {
+					containers = append(containers, c)
+				}
+			}
+			pods = append(pods, podWith(v["name"].(string), v, containers...))
+		}
+	}
+	return pods
+}
+
+var containerPlaces = []string{
+	"source.udsource.container", "source.transformer.container", "udf.container",
+	"sink.udsink.container", "sink.fallback.udsink.container", "sink.onSuccess.udsink.container",
+}
+
+func kustomize(t *testing.T, dir string) string {
+	if _, err := exec.LookPath("kustomize"); err != nil {
+		t.Skip("kustomize is not installed")
+	}
+	built, err := exec.Command("kustomize", "build", dir).CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v: %s", err, built)
+	}
+	return string(built)
+}
+
+func TestKubernetesAcceptsTheManifests(t *testing.T) {
+	t.Parallel()
+	server := newAPIServer(t)
+	if err := server.dryRun(podsOf(asJSON(t, readFile(t, repository(t, "manifests/base/pipeline/pipeline.yaml"))))...); err == nil || !strings.Contains(err.Error(), "violates PodSecurity") {
+		t.Fatalf("pods without security settings give: %v", err)
+	}
+	overlays, _ := filepath.Glob(repository(t, "manifests/overlays/*"))
+	for _, overlay := range overlays {
+		var resources []object
+		for text := range strings.SplitSeq(kustomize(t, overlay), "\n---\n") {
+			resource := asJSON(t, text)
+			resources = append(resources, podsOf(resource)...)
+			if group := resource["apiVersion"].(string); group == "v1" || server.knowsNumaflow && strings.HasPrefix(group, "numaflow.") {
+				resources = append(resources, resource)
+			}
+		}
+		if err := server.dryRun(resources...); err != nil {
+			t.Errorf("%s: %v", overlay, err)
+		}
+	}
+	t.Run("examples", func(t *testing.T) {
+		if !server.knowsNumaflow {
+			t.Skip("set CRD_DIR to a folder with Numaflow's full CRDs")
+		}
+		paths, _ := filepath.Glob(repository(t, "examples/*/pipeline.yaml"))
+		var examples []object
+		for _, path := range paths {
+			examples = append(examples, asJSON(t, readFile(t, path)))
+		}
+		check(t, server.dryRun(examples...))
+		at(examples[0], "spec")["misspelt"] = true
+		if server.dryRun(examples[0]) == nil {
+			t.Error("the server takes an unknown key")
+		}
+	})
+}
+
+func TestKustomizeFindsEveryImage(t *testing.T) {
+	t.Parallel()
+	const c = "{container: {image: numastash}}"
+	places := fmt.Sprintf("{source: {udsource: %s, transformer: %[1]s}, udf: %[1]s, sink: {udsink: %[1]s, fallback: {udsink: %[1]s}, onSuccess: {udsink: %[1]s}}}", c)
+	for kind, spec := range map[string]string{"MonoVertex": places, "Pipeline": "{vertices: [" + places + "]}"} {
+		dir := t.TempDir()
+		writeFile(t, dir, "p.yaml", fmt.Sprintf("apiVersion: numaflow.numaproj.io/v1alpha1\nkind: %s\nmetadata: {name: p}\nspec: %s\n", kind, spec))
+		writeFile(t, dir, "fields.yaml", readFile(t, repository(t, "manifests/base/pipeline/image-fields.yaml")))
+		writeFile(t, dir, "kustomization.yaml", "resources: [p.yaml]\nconfigurations: [fields.yaml]\nimages: [{name: numastash, newName: mine}]\n")
+		if built := kustomize(t, dir); strings.Count(built, "image: mine") != len(containerPlaces) {
+			t.Errorf("not every image is replaced:\n%s", built)
+		}
+	}
+}
