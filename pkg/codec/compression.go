@@ -2,46 +2,72 @@ package codec
 
 import (
 	"bufio"
+	"compress/bzip2"
 	"fmt"
 	"io"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"github.com/pierrec/lz4/v4"
 )
 
 // zstd's own tool asks for a flag beyond this.
 const maxZstdWindow = 128 << 20
 
-// compressionOf recognises gzip and zstd by their first bytes.
-func compressionOf(input *bufio.Reader) string {
+// compressionOf recognises a compression by its first bytes. The codecs that do not read text get only gzip and zstd
+// unpacked: a workbook is a zip file, and raw is the way to pass one on.
+func (d *Decoder) compressionOf(input *bufio.Reader) string {
 	switch {
 	case startsWith(input, "\x1f\x8b"):
 		return "gzip"
 	case startsWith(input, "\x28\xb5\x2f\xfd"), startsWith(input, "\x50\x2a\x4d\x18"): // the second is pzstd's
 		return "zstd"
+	case !d.readsText():
+		return ""
+	case startsWith(input, "PK\x03\x04"):
+		return "zip"
+	case startsWith(input, "\x04\x22\x4d\x18"):
+		return "lz4"
+	case isBzip2(input):
+		return "bzip2"
 	default:
 		return ""
 	}
 }
 
-// decompress reads every member or frame.
-func decompress(input *bufio.Reader) (content *bufio.Reader, release func(), err error) {
-	switch compressionOf(input) {
-	case "gzip":
-		members, err := gzip.NewReader(input)
-		if err != nil {
-			return nil, nil, fmt.Errorf("gzip: %w", err)
-		}
-		return buffered(members, "gzip"), func() {}, nil
-	case "zstd":
-		frames, err := zstd.NewReader(input, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
-		if err != nil {
-			return nil, nil, fmt.Errorf("zstd: %w", err)
-		}
-		return buffered(frames, "zstd"), frames.Close, nil
-	default:
-		return input, func() {}, nil
+// isBzip2 looks past the block size, since the first three bytes could be a text's.
+func isBzip2(input *bufio.Reader) bool {
+	if !startsWith(input, "BZh") {
+		return false
 	}
+	head, _ := input.Peek(len("BZh9"))
+	return startsWith(input, string(head)+"1AY&SY") || startsWith(input, string(head)+"\x17rE8P\x90") // a block, or the end
+}
+
+// decompress reads every member or frame.
+func (d *Decoder) decompress(input *bufio.Reader) (content *bufio.Reader, release func(), err error) {
+	var unpacked io.Reader
+	format, release := d.compressionOf(input), func() {}
+	switch format {
+	case "":
+		return input, release, nil
+	case "gzip":
+		unpacked, err = gzip.NewReader(input)
+	case "zstd":
+		var frames *zstd.Decoder
+		frames, err = zstd.NewReader(input, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
+		unpacked, release = frames, frames.Close
+	case "zip":
+		unpacked, err = openZip(input, d.MaxRecordBytes)
+	case "lz4":
+		unpacked = lz4.NewReader(input)
+	case "bzip2":
+		unpacked = bzip2.NewReader(input)
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", format, err)
+	}
+	return buffered(unpacked, format), release, nil
 }
 
 func buffered(content io.Reader, format string) *bufio.Reader {

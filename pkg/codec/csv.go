@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -14,12 +13,7 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 )
 
-var usualSeparators = []string{",", ";", "\t", "|"}
-
-// noSeparator splits a table of one column.
-const noSeparator = "\x00\x1f"
-
-var decimalComma = regexp.MustCompile(`^\s*[-+]?[\d.]+,(\d\d?|\d{4,})\s*$`)
+var decimalComma = regexp.MustCompile(`^\s*[-+]?[\d. \x{A0}\x{202F}]+,(\d\d?|\d{4,})\s*$`)
 
 var errNoSeparator = errors.New("a row has no separator")
 
@@ -27,10 +21,10 @@ var errNoSeparator = errors.New("a row has no separator")
 type csvReader struct {
 	*Decoder
 	*tracker
-	dialect *csv.Dialect
-	arena   *event.Arena
-	fields  []csv.Field
-	cells   []string
+	rows   *rowSplitter
+	arena  *event.Arena
+	fields []csv.Field
+	cells  []string
 }
 
 // layout is what a file's first rows say. It is kept in the position, for a restart in mid-file.
@@ -43,7 +37,8 @@ type layout struct {
 func (r *csvReader) read(quiet bool) error {
 	r.arena = event.NewArena(r.Limits)
 	var found layout
-	if r.position.Restart > 0 {
+	if r.position.Offset > 0 { // what was found then stands, even where the input is decoded anew
+		r.window.skipTo(int(r.position.Offset))
 		if err := json.Unmarshal([]byte(r.position.Context), &found); err != nil {
 			return fmt.Errorf("the checkpoint has no header for it: %w", err)
 		}
@@ -61,10 +56,11 @@ func (r *csvReader) read(quiet bool) error {
 		return err
 	}
 	t.decimalComma, t.european = found.Separator != ",", found.European
-	if r.dialect, err = csv.NewDialect(found.Separator, `"`); err != nil {
+	if r.rows, err = r.newRowSplitter(found.Separator); err != nil {
 		return err
 	}
-	for r.window.has(0) {
+	r.rows.width = len(t.names)
+	for r.window.hasRecord() {
 		// Taking the sample may have met the input's present end already, so a row itself tells whether it is whole.
 		record, mayGoOn := r.next(t)
 		if _, waits := errors.AsType[*Interrupted](r.window.err); waits && mayGoOn {
@@ -86,111 +82,41 @@ func (r *csvReader) readHead(found *layout, quiet bool) (ok bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if strings.HasPrefix(sample, "PK\x03\x04") {
-		return false, errors.New("this is a zip file, not CSV; for a workbook set CODEC=xlsx")
-	}
 	separator := csv.Unescape(r.CsvSeparator)
 	if hint, _, _ := strings.Cut(sample, "\n"); len(strings.TrimRight(hint, "\r")) == len("sep=;") && strings.HasPrefix(hint, "sep=") { // Excel's
 		separator, sample = cmp.Or(separator, hint[4:5]), sample[min(len(hint)+1, len(sample)):]
 		w.take(min(len(hint)+1, len(w.data)))
 	}
 	if separator == "" {
-		if separator, err = findSeparator(sample); err != nil {
+		if separator, err = r.findSeparator(sample); err != nil {
 			return false, err
 		}
 	}
-	rows, ends := splitRows(sample, separator)
-	header, err := r.findHeader(rows)
+	sampled := r.splitSample(sample, separator)
+	rows := make([][]string, len(sampled))
+	for i, row := range sampled {
+		rows[i] = row.cells
+	}
+	header, err := r.findHeader(rows, true)
+	for i, row := range sampled[:min(header+1, len(sampled))] {
+		if err == nil && (i == header && row.err != nil || errors.Is(row.err, csv.ErrTooWide)) {
+			err = fmt.Errorf("row %d, which is the header or above it, is malformed: %w", i+1, row.err)
+		}
+	}
+	if err == nil && header == len(rows) && header > 0 && sampled[header-1].end < len(sample) {
+		err = fmt.Errorf("the first %d rows are empty: CSV_HEADER_ROW names the header", header)
+	}
 	if err != nil || header == len(rows) {
 		return false, cmp.Or(w.failure(), err)
 	}
-	found.European = separator != "," && slices.ContainsFunc(slices.Concat(rows...), decimalComma.MatchString)
+	found.European = separator != "," && slices.ContainsFunc(rows, func(row []string) bool { return slices.ContainsFunc(row, decimalComma.MatchString) })
 	if found.Separator = separator; header >= 0 {
 		for _, name := range rows[header] {
 			found.Header = append(found.Header, []byte(name))
 		}
-		w.take(ends[header])
+		w.take(sampled[header].end)
 	}
 	return true, nil
-}
-
-// sample returns the first lines, whole.
-func (r *csvReader) sample(quiet bool) (string, error) {
-	w, wanted := r.window, r.CsvHeaderRow+sampleRows
-	if r.CsvSeparator != "" && r.CsvHeaderRow == 0 && r.CsvColumns != nil {
-		wanted = 1
-	}
-	end, inQuotes, filled := 0, false, false
-	for lines := 0; lines < wanted; end++ {
-		if end > w.limit {
-			return "", w.tooLong(nil).Err
-		}
-		if !w.has(end) {
-			if _, waits := errors.AsType[*Interrupted](w.err); waits && (!quiet || !errors.Is(w.err, ErrNotYet)) {
-				return "", w.err
-			} else if w.failure() != nil {
-				end = bytes.LastIndexAny(w.data, "\r\n") + 1
-			}
-			break
-		}
-		switch c := w.data[end]; {
-		case c == '"':
-			inQuotes = !inQuotes
-		case c != '\n' && c != '\r':
-			filled = filled || !strings.ContainsRune(",;\t| ", rune(c))
-		// A stray quote must not make the sample the whole file.
-		case filled && (!inQuotes || end > chunkBytes):
-			lines, filled = lines+1, false
-		}
-	}
-	return string(w.data[:end]), nil
-}
-
-// splitRows also returns where each row ends. A malformed one is a single cell.
-func splitRows(text, separator string) (rows [][]string, ends []int) {
-	dialect, _ := csv.NewDialect(separator, `"`) // Check has tried the user's
-	arena := event.NewArena(event.DefaultLimits)
-	for rest := text; rest != ""; {
-		fields, after, err := dialect.Split(nil, rest)
-		var row []string
-		if err != nil {
-			line, next, _ := strings.Cut(rest, "\n")
-			row, after, fields = []string{line}, next, nil
-		}
-		for _, field := range fields {
-			row = append(row, dialect.Text(arena, field))
-		}
-		rest, rows, ends = after, append(rows, row), append(ends, len(text)-len(after))
-	}
-	return rows, ends
-}
-
-// findSeparator takes the one that gives the most rows the same number of cells.
-func findSeparator(sample string) (string, error) {
-	best, rival, most := noSeparator, "", 0
-	for _, separator := range usualSeparators {
-		rows, _ := splitRows(sample, separator)
-		rows = slices.DeleteFunc(rows, func(row []string) bool { return len(trimEmpty(row)) == 0 })
-		// Titles may outnumber a short table's rows, so they do not count against it.
-		for len(rows) > 0 && len(rows[0]) == 1 {
-			rows = rows[1:]
-		}
-		width, count := usualWidth(rows), 0
-		for _, row := range rows {
-			if len(row) == width && width > 1 {
-				count++
-			}
-		}
-		if count > most {
-			best, rival, most = separator, "", count
-		} else if count == most && count > 0 {
-			rival = separator
-		}
-	}
-	if rival != "" {
-		return "", fmt.Errorf("the separator could be %q or %q: CSV_SEPARATOR settles that", best, rival)
-	}
-	return best, nil
 }
 
 // next takes a row. One that is malformed is its first line, as text.
@@ -198,31 +124,47 @@ func (r *csvReader) next(t *table) (record Record, mayGoOn bool) {
 	w := r.window
 	for {
 		text := event.View(w.data)
-		fields, rest, err := r.dialect.Split(r.fields[:0], text)
+		fields, rest, err := r.rows.split(r.fields[:0], text, w.taken)
 		r.fields = fields
 		isOpen := errors.Is(err, csv.ErrOpenQuote) || err == nil && rest == "" && !strings.HasSuffix(text, "\n")
 		if isOpen && len(text) <= w.limit && r.readOn() {
 			continue
 		}
 		length := len(text) - len(rest)
-		if err != nil || length > w.limit+len("\r\n") || isOpen && w.failure() != nil {
-			line := w.nextLine(Text)
-			if line.Failure == "" {
-				line.Failure, line.Err = CSVParseFailure, cmp.Or(err, w.tooLong(nil).Err)
-			}
-			return line, isOpen || line.Failure == SourceFailure && len(w.data) == 0
+		if err == nil && length <= w.limit+len("\r\n") && (!isOpen || w.failure() == nil) {
+			w.take(length)
+			return r.record(t, fields), false
 		}
-		w.take(length)
-		r.arena.Recycle()
-		r.cells = r.cells[:0]
-		for _, field := range fields {
-			r.cells = append(r.cells, r.dialect.Text(r.arena, field))
+		r.rows.noteMalformed(w.taken + length)
+		line := w.nextLine(Text)
+		if line.Failure != "" {
+			return line, isOpen || len(w.data) == 0
 		}
-		if record = t.record(r.cells); len(fields) == 1 && len(t.names) > 1 && record.Failure == "" {
-			record.Failure, record.Err = CSVParseFailure, errNoSeparator // a footer, or a row that was cut
+		if fields, isMended := r.rows.mend(r.fields[:0], event.View(line.Data)); isMended {
+			return r.record(t, fields), isOpen
 		}
-		return record, false
+		line.Failure, line.Err = CSVParseFailure, cmp.Or(err, w.tooLong(nil).Err)
+		return line, isOpen
 	}
+}
+
+// Filling in more would make a short row cost as much as the widest.
+const maxMissingCells = 1000
+
+func (r *csvReader) record(t *table, fields []csv.Field) Record {
+	r.arena.Recycle()
+	r.cells = r.cells[:0]
+	for _, field := range fields {
+		r.cells = append(r.cells, r.rows.dialect.Text(r.arena, field))
+	}
+	if len(t.names)-len(fields) > maxMissingCells {
+		return t.shortRecord(r.cells)
+	}
+	record := t.record(r.cells)
+	if len(fields) == 1 && len(t.names) > 1 && record.Failure == "" {
+		record.Failure, record.Err = CSVParseFailure, errNoSeparator // a footer, or a row that was cut
+	}
+	return record
 }
 
 // readOn doubles a long row before it is split again, which keeps that linear.

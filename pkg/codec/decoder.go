@@ -65,14 +65,15 @@ func (d Decoder) Resume(stream Stream, yield func(Record) error) error {
 		d.Codec = "json"
 	}
 	size := readBytes
-	if inMemory, ok := stream.Reader.(*bytes.Reader); ok {
+	inMemory, isMessage := stream.Reader.(*bytes.Reader)
+	if isMessage {
 		size = min(size, inMemory.Len()+1)
 	}
 	end := &ending{input: stream.Reader, waits: stream.Growing}
 	raw := bufio.NewReaderSize(end, size)
 	w := &window{input: raw, limit: d.MaxRecordBytes, firstChunk: min(size, firstChunkBytes), taken: int(stream.From.Restart)}
 	// Such an input is of use only when it is complete.
-	if stream.Growing && (d.isWhole() || stream.From.Restart == 0 && compressionOf(raw) != "") {
+	if stream.Growing && (d.isWhole() || stream.From.Restart == 0 && d.compressionOf(raw) != "") {
 		if end.waits = false; !stream.Quiet {
 			return &Interrupted{ErrNotYet}
 		}
@@ -81,12 +82,19 @@ func (d Decoder) Resume(stream Stream, yield func(Record) error) error {
 	if stream.From.Restart == 0 {
 		var release func()
 		var err error
-		if content, release, err = decompress(raw); err != nil {
-			return err
+		if content, release, err = d.decompress(raw); err != nil {
+			return withPayload(err, inMemory)
 		}
 		defer release()
 		if w.input = content; d.Codec != "raw" && d.Codec != "xlsx" {
 			w.input, w.taken, transcoded = d.Charset.reader(content)
+		}
+	}
+	w.hasHoles = d.readsText() && !d.isWhole() && !d.separatesByNUL()
+	if stream.From == (Position{}) && d.readsText() {
+		w.skipHole()
+		if err := w.requireText(); err != nil {
+			return withPayload(err, inMemory)
 		}
 	}
 	if transcoded {
@@ -96,6 +104,16 @@ func (d Decoder) Resume(stream Stream, yield func(Record) error) error {
 		window: w, position: stream.From, given: stream.From, next: yield,
 		direct: content == raw && !transcoded && !d.isWhole(), unsealed: stream.Unsealed && !d.isWhole(),
 	}, stream)
+}
+
+// withPayload has a broker's message go on with its failure. Unlike a file, it does not stay where it was.
+func withPayload(err error, message *bytes.Reader) error {
+	if message == nil {
+		return err
+	}
+	payload := make([]byte, message.Size())
+	_, _ = message.ReadAt(payload, 0) // it is in memory
+	return &CutShort{Rest: payload, Err: err}
 }
 
 func (d Decoder) isWhole() bool {

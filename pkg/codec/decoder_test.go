@@ -1,6 +1,7 @@
 package codec_test
 
 import (
+	"archive/zip"
 	"bytes"
 	"compress/gzip"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"testing/iotest"
 
 	"github.com/klauspost/compress/zstd"
+	"github.com/pierrec/lz4/v4"
 
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/event"
@@ -71,10 +73,41 @@ func zstdFrame(text string) string {
 	return string(w.EncodeAll([]byte(text), nil))
 }
 
+// zipped takes names and contents in turn.
+func zipped(files ...string) string {
+	var out bytes.Buffer
+	w := zip.NewWriter(&out)
+	for file := range slices.Chunk(files, 2) {
+		content, _ := w.Create(file[0])
+		_, _ = io.WriteString(content, file[1])
+	}
+	_ = w.Close()
+	return out.String()
+}
+
+func lz4Frame(text string) string {
+	var out bytes.Buffer
+	w := lz4.NewWriter(&out)
+	_, _ = io.WriteString(w, text)
+	_ = w.Close()
+	return out.String()
+}
+
+func TestAMessageThatIsNoTextGoesOnWithItsFailure(t *testing.T) {
+	for _, payload := range []string{"\x00\x00\x00\x00\x07\x02a\x00", zipped("a", "a", "b", "b")} {
+		if got := transcript(newDecoder("line", 0), bytes.NewReader([]byte(payload))); len(got) != 2 || got[0] != "cut:"+payload {
+			t.Errorf("%q gives %q", payload, got)
+		}
+	}
+}
+
 type want = []string
 
 func TestDecode(t *testing.T) {
-	long := strings.Repeat("x", 70_000)
+	long, hole := strings.Repeat("x", 70_000), strings.Repeat("\x00", 200_000)
+	notText := func(format string) want {
+		return want{"error:this is " + format + ", not text; the codec raw passes on any bytes"}
+	}
 	for _, c := range []struct {
 		name, codec, charset, in string
 		limit                    int
@@ -96,6 +129,24 @@ func TestDecode(t *testing.T) {
 		{name: "windows-1252", codec: "line", charset: "CP1252", in: "\x80\xe9", want: want{"€é"}},
 		{name: "EUC-KR", codec: "line", charset: "euc-kr", in: "\xc7\xd1\na\xff\n", want: want{"한", "charset:a\ufffd"}},
 		{name: "UTF-8 by name", codec: "line", charset: "utf8", in: "\xff", want: want{"\xff"}},
+		{name: "holes", codec: "line", limit: 9, in: hole + "first\nsecond\n\x00\x00a\x00b\n" + hole, want: want{"first", "second", "a\x00b"}},
+		{name: "a hole before a header", codec: "csv", in: hole + "a,b\n" + hole + "1,2\n", want: want{`{"a":"1","b":"2"}`}},
+		{name: "a NUL that ends a message", codec: "line", in: "up\x00", want: want{"up\x00"}},
+		{name: "zip", codec: "line", in: zipped("logs/", "", "logs/a.log", "a\nb", "__MACOSX/._a.log", "\x00"), want: want{"a", "b"}},
+		{name: "a zip of two", codec: "line", in: zipped("a", "a", "b", "b"), want: want{"error:zip: the archive holds 2 files, and only one with a single file is read"}},
+		{name: "a cut zip", codec: "json", in: zipped("a", "{}")[:50], want: want{"error:zip: zip: not a valid zip file"}},
+		{name: "a workbook as CSV", codec: "csv", in: zipped("xl/workbook.xml", "", "b", ""), want: want{"error:zip: this is a workbook, which needs CODEC=xlsx"}},
+		{name: "a zip as it is", codec: "raw", in: zipped("a", "a"), want: want{zipped("a", "a")}},
+		{name: "bzip2", codec: "line", in: "\x42\x5a\x68\x39\x31\x41\x59\x26\x53\x59\x8b\xe0\xbf\xfc\x00\x00\x00\xc1\x00\x00\x10\x30\x00\x20\x00\x21\x98\x19\x81\x61\x77\x24\x53\x85\x09\x08\xbe\x0b\xff\xc0", want: want{"a", "b"}},
+		{name: "text that starts as bzip2", codec: "line", in: "BZh\nPAR1", want: want{"BZh", "PAR1"}},
+		{name: "lz4", codec: "line", in: lz4Frame("a\n") + lz4Frame("b"), want: want{"a", "b"}},
+		{name: "Parquet", codec: "line", in: "PAR1\x15\x04\n", want: notText("a Parquet file")},
+		{name: "Parquet in a character set", codec: "line", charset: "latin1", in: "PAR1\x15\x04\n", want: notText("a Parquet file")},
+		{name: "xz", codec: "csv", in: "\xfd7zXZ\x00\x00", want: notText("an xz file")},
+		{name: "gzip twice", codec: "json", in: gzipped(gzipped("{}")), want: notText("a gzip file")},
+		{name: "tar", codec: "line", in: gzipped("a.log" + hole[:252] + "ustar" + hole[:250] + "a\n"), want: notText("a tar file")},
+		{name: "other binary data", codec: "plain", in: "\x7fELF\x02\n\x00", want: notText("binary data")},
+		{name: "UTF-16 without a BOM", codec: "line", in: "\x00o\x00n\x00e\x00\n", want: want{"error:this looks like UTF-16 without a byte order mark: set CHARSET to UTF-16LE or UTF-16BE"}},
 		{name: "plain", codec: "plain", in: "\ufeffa\r\n\nb\n", want: want{"a\r\n\nb\n"}},
 		{name: "plain and empty", codec: "plain"},
 		{name: "plain at the limit", codec: "plain", limit: 3, in: "abc", want: want{"abc"}},
@@ -125,7 +176,7 @@ func TestACutArchiveIsAnErrorAndNoHalfRecord(t *testing.T) {
 		lines = append(lines, fmt.Sprint(1000+i*i*7919))
 	}
 	text := strings.Join(lines, "\n") + "\n"
-	for format, archive := range map[string]string{"gzip": gzipped(text), "zstd": zstdFrame(text)} {
+	for format, archive := range map[string]string{"gzip": gzipped(text), "lz4": lz4Frame(text), "zip": zipped("a", text), "zstd": zstdFrame(text)} {
 		for end := 4; end < len(archive); end++ {
 			for _, name := range []string{"line", "json"} {
 				got := decode(t, newDecoder(name, 0), archive[:end])
@@ -178,7 +229,7 @@ func FuzzLines(f *testing.F) {
 		most := 1 + int(limit)%100
 		var want want
 		for line := range strings.SplitSeq(input, "\n") {
-			if line = strings.TrimSuffix(line, "\r"); len(line) > most {
+			if line = strings.TrimSuffix(strings.TrimLeft(line, "\x00"), "\r"); len(line) > most {
 				want = append(want, "long:"+line[:most])
 			} else if line != "" {
 				want = append(want, line)

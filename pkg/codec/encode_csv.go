@@ -18,7 +18,8 @@ type csvWriter struct {
 	columns   []event.Ref
 	separator string
 	// needQuotes has every usual separator, since a spreadsheet may split at any of them.
-	needQuotes string
+	needQuotes    string
+	keepsFormulas bool
 }
 
 // Such a name, as @timestamp, can call nothing, and programs look for it as it is.
@@ -33,11 +34,11 @@ func (c *Encoding) csvEncoder() (*Encoder, error) {
 	if utf8.RuneCountInString(separator) != 1 || !utf8.ValidString(separator) || strings.ContainsAny(separator, "\"\r\n") {
 		separatorErr = config.Wrongf("CSV_SEPARATOR", "must be one character other than a quote or a line break, not %q", c.CsvSeparator)
 	}
-	w := &csvWriter{columns: c.CsvColumns, separator: separator, needQuotes: separator + ",;\t\"\r\n"}
+	w := &csvWriter{columns: c.CsvColumns, separator: separator, needQuotes: separator + ",;\t\"\r\n", keepsFormulas: c.CsvKeepFormulas}
 	names, err := event.ColumnNames(w.columns)
 	for i, name := range names {
 		if !atName.MatchString(name) {
-			name = defuse(name)
+			name = w.defuse(name)
 		}
 		names[i] = string(w.appendCell(nil, name))
 	}
@@ -52,7 +53,7 @@ func (w *csvWriter) appendRow(dst []byte, e *event.Event) []byte {
 			dst = append(dst, w.separator...)
 		}
 		if v := e.Get(column); v.Kind() > event.Null {
-			dst = w.appendCell(dst, defuse(event.ValidText(v.Text())))
+			dst = w.appendCell(dst, w.defuse(event.ValidText(v.Text())))
 		}
 	}
 	if len(dst) == start { // readers skip an empty line
@@ -69,7 +70,10 @@ func (w *csvWriter) appendCell(dst []byte, text string) []byte {
 }
 
 // defuse puts an apostrophe before what a spreadsheet would run. A number, or a sign alone, runs nothing.
-func defuse(text string) string {
+func (w *csvWriter) defuse(text string) string {
+	if w.keepsFormulas {
+		return text
+	}
 	bare := strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
 	first, size := utf8.DecodeRuneInString(bare)
 	if size == len(bare) || !strings.ContainsRune("=+-@＝＋－＠", first) {

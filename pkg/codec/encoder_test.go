@@ -42,6 +42,7 @@ func TestEncode(t *testing.T) {
 		{csv, `{"a":" +A1","b":"-2+3"}`, "' +A1,'-2+3", "\n"},
 		{csv, `{"a":"\t=A1","b":"x;=A1"}`, "\"'\t=A1\",\"x;=A1\"", "\n"},
 		{csv, `{"a":-1.5e3,"b":"-7"}`, "-1.5e3,-7", "\n"},
+		{csv + " & CSV_KEEP_FORMULAS=true", `{"a":"+49 30 1234","b":"=A1"}`, "+49 30 1234,=A1", "\n"},
 		{csv, `{"a":"-","b":true}`, "-,true", "\n"},
 		{csv + " & CSV_SEPARATOR=Tab", `{"a":1,"b":2}`, "1\t2", "\n"},
 		{csv + " & CSV_SEPARATOR=|", `{"a":"x|y","b":2}`, `"x|y"|2`, "\n"},

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/convert"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/parquet"
 )
@@ -18,9 +19,12 @@ type Encoding struct {
 	Delimiter          string                 `desc:"What ends each event, for line; \\n, \\r, \\t and \\0 are read as escapes. Without it, that is a line feed."`
 	CsvColumns         config.List[event.Ref] `desc:"The fields that csv writes, in order."`
 	CsvSeparator       string                 `desc:"The character between cells, or the word tab. Without it, that is a comma."`
+	CsvKeepFormulas    bool                   `desc:"Writes a text that starts with =, +, - or @ as it is, for a file that only programs read. A spreadsheet would run it."`
 	ParquetSchema      parquet.Schema         `desc:"The fields that parquet writes, in order, each with its type: string, integer, long, float, double, boolean, timestamp, timestamp(9), date, time, decimal(p,s) or json."`
 	ParquetCompression string                 `oneof:"snappy,gzip,zstd,lz4_raw,brotli,uncompressed,none" desc:"How Parquet's pages are compressed. Without it, that is snappy."`
+	ParquetRound       bool                   `desc:"Whether a number with more digits than its column holds is rounded, and a time cut to microseconds. If not, the event is rejected."`
 	Extension          string                 `desc:"What ends the name of each file of the codec whole, such as .parquet."`
+	convert.Missing
 }
 
 var escapes = strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\r`, "\r", `\t`, "\t", `\0`, "\x00")
@@ -86,6 +90,9 @@ func (c *Encoding) refuseIgnored() error {
 	needs("DELIMITER", c.Delimiter != "", "line")
 	needs("CSV_COLUMNS", c.CsvColumns != nil, "csv")
 	needs("CSV_SEPARATOR", c.CsvSeparator != "", "csv")
+	needs("CSV_KEEP_FORMULAS", c.CsvKeepFormulas, "csv")
+	needs("PARQUET_ROUND", c.ParquetRound, "parquet")
+	needs("NULL_VALUES", c.NullValues != nil, "parquet")
 	needs("PARQUET_SCHEMA", c.ParquetSchema.Hash != nil, "parquet")
 	needs("PARQUET_COMPRESSION", c.ParquetCompression != "", "parquet")
 	needs("EXTENSION", c.Extension != "", "whole")
@@ -95,7 +102,9 @@ func (c *Encoding) refuseIgnored() error {
 func (c *Encoding) parquetEncoder() (*Encoder, error) {
 	file, err := c.ParquetSchema.File(cmp.Or(c.ParquetCompression, "snappy"))
 	layout := Layout{Extension: ".parquet", ContentType: "application/vnd.apache.parquet", Parquet: file}
-	return &Encoder{encode: c.ParquetSchema.AppendRow, Layout: layout}, config.Wrong("PARQUET_SCHEMA", err)
+	fit := &parquet.Fit{Missing: c.Missing, Rounds: c.ParquetRound}
+	encode := func(dst []byte, e *event.Event) ([]byte, error) { return c.ParquetSchema.AppendRow(dst, e, fit) }
+	return &Encoder{encode: encode, Layout: layout}, config.Wrong("PARQUET_SCHEMA", err)
 }
 
 func (c *Encoding) wholeEncoder() (*Encoder, error) {

@@ -3,6 +3,7 @@ package codec
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -36,6 +37,7 @@ const (
 
 var (
 	errUnclosedArray = errors.New("a JSON array is not closed: the input may be cut short")
+	errSeveralValues = errors.New("not JSON: only objects, and arrays of them, may share a line")
 	errLooseWord     = errors.New("not JSON: an array's element needs a comma before it, and a comma or bracket after it")
 )
 
@@ -95,6 +97,9 @@ func (r *jsonReader) startsWith(token string) bool {
 func (r *jsonReader) skipSeparators() bool {
 	for r.has(0) {
 		switch c := r.data[0]; {
+		case c == 0 && r.hasHoles && !r.midLine:
+			r.skipHole()
+			continue
 		case c == '\n':
 			r.midLine, r.indent = false, 0
 		case isSpace(c):
@@ -141,23 +146,50 @@ func (r *jsonReader) judgeLine() (record Record, settled bool) {
 		end = min(longest, judgedLineStart)
 	}
 	line := trimSpace(r.data[:end])
-	for rest, first := line, true; len(rest) > 0; first = false {
-		r.arena.Recycle()
-		_, after, err := r.arena.ParsePrefix(rest)
-		if syntax, ok := errors.AsType[*event.SyntaxError](err); ok && syntax.Truncated {
-			break
-		}
-		if err == nil && len(after) > 0 && !isSpace(after[0]) && !isOpening(rest[0]) {
-			err = r.check(rest) // 2026-12-31 is not three numbers
-		}
-		if err != nil {
-			return failed(r.line(), err), true
-		}
-		if rest = trimSpace(after); whole && first && len(rest) == 0 && line[0] != '[' {
-			return jsonRecord(r.take(len(line))), true
+	isOne, err := r.judge(line)
+	if err != nil {
+		if rewritten := event.WithoutHexEscapes(event.View(line)); rewritten != nil {
+			isOne = false
+			_, err = r.judge(rewritten)
 		}
 	}
-	return Record{}, false
+	switch {
+	case err != nil:
+		return failed(r.line(), err), true
+	case isOne && whole && line[0] != '[':
+		return jsonRecord(r.take(len(line))), true
+	default:
+		return Record{}, false
+	}
+}
+
+// judge returns why a line can be no JSON, and whether it is exactly one value.
+func (r *jsonReader) judge(line []byte) (isOne bool, err error) {
+	for rest := line; len(rest) > 0; {
+		r.arena.Recycle()
+		_, after, err := r.arena.ParsePrefix(rest)
+		if syntax, ok := errors.AsType[*event.SyntaxError](err); ok && syntax.Truncated || errors.Is(err, event.ErrTooManyValues) {
+			break
+		}
+		if err != nil {
+			return false, err
+		}
+		next := trimSpace(after)
+		if len(next) == 0 {
+			return len(rest) == len(line), nil
+		}
+		if !mayShareLine(rest) || !mayShareLine(next) { // [1] 4242 and 2026-12-31 are text
+			return false, errSeveralValues
+		}
+		rest = next
+	}
+	return false, nil
+}
+
+// mayShareLine reports whether a text starts with an object, or with an array that is empty or starts with one.
+func mayShareLine(text []byte) bool {
+	inside := trimSpace(text[1:])
+	return text[0] == '{' || text[0] == '[' && (len(inside) == 0 || inside[0] == '{' || inside[0] == ']')
 }
 
 func (r *jsonReader) value() Record {
@@ -179,7 +211,8 @@ func (r *jsonReader) value() Record {
 		r.searchedTo = max(r.searchedTo, r.taken+end)
 		return r.brokenValue(s.closer)
 	}
-	switch err := r.check(r.data[:end]); {
+	data, err := r.valid(r.data[:end])
+	switch {
 	case err != nil && s.isWord && !r.inArray:
 		return r.brokenValue(s.closer)
 	case err != nil:
@@ -187,7 +220,8 @@ func (r *jsonReader) value() Record {
 	case s.isWord && loose:
 		return failed(Record{Data: r.take(end)}, errLooseWord)
 	default:
-		return jsonRecord(r.take(end))
+		r.take(end)
+		return jsonRecord(data)
 	}
 }
 
@@ -212,7 +246,8 @@ func (r *jsonReader) brokenValue(closer byte) Record {
 	if r.inArray {
 		value = bytes.TrimSuffix(value, []byte(","))
 	}
-	if err := r.check(value); err != nil {
+	value, err := r.valid(value)
+	if err != nil {
 		return failed(block, err)
 	}
 	return jsonRecord(value)
@@ -257,7 +292,22 @@ func (r *jsonReader) line() Record {
 func (r *jsonReader) check(data []byte) error {
 	r.arena.Recycle()
 	_, err := r.arena.ParseBytes(data)
+	if errors.Is(err, event.ErrTooManyValues) && json.Valid(data) { // only a filter needs them all
+		return nil
+	}
 	return err
+}
+
+// valid returns a value as JSON, which it may become by having its \xNN rewritten.
+func (r *jsonReader) valid(data []byte) ([]byte, error) {
+	err := r.check(data)
+	if err == nil {
+		return data, nil
+	}
+	if rewritten := event.WithoutHexEscapes(event.View(data)); rewritten != nil {
+		return rewritten, r.check(rewritten)
+	}
+	return nil, err
 }
 
 func failed(text Record, reason error) Record {

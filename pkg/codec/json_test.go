@@ -24,7 +24,10 @@ func TestJSON(t *testing.T) {
 		want     want
 	}{
 		{name: "lines", in: "{\"a\": 1.10}\r\n\n \"s\" \n12\nnull", want: want{`{"a": 1.10}`, `"s"`, "12", "null"}},
-		{name: "concatenated", in: `{"a":"}"}{"b":"\\"} 1 2 [3,[4]][]{}`, want: want{`{"a":"}"}`, `{"b":"\\"}`, "1", "2", "3", "[4]", "{}"}},
+		{name: "concatenated", in: `{"a":"}"}{"b":"\\"} [{},[4]][]{}`, want: want{`{"a":"}"}`, `{"b":"\\"}`, "{}", "[4]", "{}"}},
+		{name: "text that parses", in: "[1] 4242\n200 404\n[7] {}\n{} 5\n\"a\" true\n[1] \"cut\n[1]", want: want{"bad:[1] 4242", "bad:200 404", "bad:[7] {}", "bad:{} 5", `bad:"a" true`, `bad:[1] "cut`, "1"}},
+		{name: "nginx's escapes", in: `{"ua":"a\x22b\xC3\xA9\\x22"}` + "\n" + `[{"a":"\x5C"},1]` + "\n" + `{"a":"\xZZ"}`, want: want{`{"ua":"a\u0022bé\\x22"}`, `{"a":"\u005C"}`, "1", `bad:{"a":"\xZZ"}`}},
+		{name: "holes", in: "\x00\x00{}\n\x00\x00[1]\n\x00", want: want{"{}", "1"}},
 		{name: "pretty", in: "{\n \"a\": [\n  1\n ]\n}{\n\"b\"\n:\n2\n}\n", want: want{"{\n \"a\": [\n  1\n ]\n}", "{\n\"b\"\n:\n2\n}"}},
 		{name: "arrays of any layout", in: "[\n{},\n2\n]\n[3\n,4, \n 5]", want: want{"{}", "2", "3", "4", "5"}},
 		{name: "bad lines stay whole", in: "200 OK\n[12] up\n2026-12-31\n{} x\n{'a':1}\n]\n{}", want: want{"bad:200 OK", "bad:[12] up", "bad:2026-12-31", "bad:{} x", "bad:{'a':1}", "bad:]", "{}"}},
@@ -118,6 +121,9 @@ func FuzzJSON(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, input string, limit uint8) {
 		input = "\n" + input // so that it is neither compressed nor marked
+		if strings.Contains(input, `\x`) || strings.Contains(input, "\x00") {
+			t.Skip("escapes are rewritten, and holes left out")
+		}
 		losesNothing(t, input)
 		decode(t, newDecoder("json", 1+int(limit)), input)
 		var elements []json.RawMessage

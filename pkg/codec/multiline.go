@@ -22,7 +22,7 @@ type joiner struct {
 
 func (j *joiner) read(quiet bool) error {
 	w := j.window
-	for w.has(0) {
+	for w.hasRecord() {
 		line := w.nextLine(Text)
 		if w.failure() != nil { // that was half a line
 			break

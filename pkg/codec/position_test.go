@@ -3,6 +3,7 @@ package codec_test
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -24,6 +25,9 @@ func TestResumeAfterAnyByte(t *testing.T) {
 		{"line", "\uFEFFone\r\n\n\x1f\x8b is no gzip here\n" + strings.Repeat("x", 60) + "\nlast"},
 		{"line", packed.String() + packed.String()},
 		{"line", "\xff\xfea\x00\n\x00b\x00"},
+		{"line", "\x00\x00one\n\x00\x00two"},
+		{"csv", gzipped("Title\nid;note\n" + strings.Repeat("1;a\n", 30))},
+		{"csv CSV_COLUMNS=[a,b] CSV_SEPARATOR=\\t", "2\t\"open\n3\tx\n4\t12\"\n5\t\"a\\\"b\"\n"},
 		{"plain", "one\ntwo"},
 		{"csv", "Title\nid;note\r\n1;\"up\ndown\"\r\n\n2;ok"},
 		{"csv CSV_SEPARATOR=, CSV_COLUMNS=[a,b]", "1,\"up\ndown\"\r\n2,\"x\"y\n3,ok"},
@@ -52,6 +56,23 @@ func TestResumeAfterAnyByte(t *testing.T) {
 				t.Errorf("%q cut at %d gives %q with %v and %v, want %q", input, cut, records, first, second, want)
 			}
 		}
+	}
+}
+
+// The position is an earlier release's, whose rules took the second row for the header.
+func TestAStoredHeaderStands(t *testing.T) {
+	var at codec.Position
+	if err := json.Unmarshal([]byte(`{"offset":25,"context":"{\"separator\":\",\",\"header\":[\"bmFtZQ==\",\"Y2l0eQ==\"]}"}`), &at); err != nil {
+		t.Fatal(err)
+	}
+	var got string
+	input := strings.NewReader(gzipped("Staff\nname,city\nann,Oslo\nbo,Rome\n"))
+	err := configured(t, "CODEC=csv").Resume(codec.Stream{Reader: input, From: at}, func(r codec.Record) error {
+		got += string(r.Data)
+		return nil
+	})
+	if err != nil || got != `{"name":"bo","city":"Rome"}` {
+		t.Errorf("got %s, %v", got, err)
 	}
 }
 

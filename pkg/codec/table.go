@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/convert"
 	"github.com/numastash/numastash/pkg/csv"
 	"github.com/numastash/numastash/pkg/event"
 )
@@ -19,10 +20,11 @@ const CSVParseFailure = "_csvparsefailure"
 
 // table makes records of the rows below a header, for csv and xlsx.
 type table struct {
-	arena  *event.Arena
-	header []string // as it is written
-	names  []string
-	types  []*csv.Type // nil for a column without one
+	arena   *event.Arena
+	missing *convert.Missing
+	header  []string // as it is written
+	names   []string
+	types   []*csv.Type // nil for a column without one
 	// padded says that a blank follows each separator, and decimalComma that a comma in a number may be one.
 	padded, decimalComma bool
 	// european says that the first rows have a decimal comma, so a point may group thousands.
@@ -31,18 +33,21 @@ type table struct {
 }
 
 func (d *Decoding) newTable(header []string, limits event.Limits) (*table, error) {
-	t := &table{arena: event.NewArena(limits), header: trimEmpty(header)}
+	t := &table{arena: event.NewArena(limits), header: trimEmpty(header), missing: &d.Missing}
 	t.padded = isPadded(t.header)
-	written := t.header
+	written := header
 	if d.CsvColumns != nil {
 		written = d.CsvColumns
 	}
 	taken := map[string]bool{}
+	var untyped []string
 	for i, name := range written {
 		name = cmp.Or(strings.TrimSpace(name), surplusName(i))
 		var columnType *csv.Type
 		if j := slices.IndexFunc(d.CsvSchema, func(p config.Pair[string, csv.Type]) bool { return strings.EqualFold(p.Key, name) }); j >= 0 {
 			name, columnType = d.CsvSchema[j].Key, &d.CsvSchema[j].Value
+		} else {
+			untyped = append(untyped, name)
 		}
 		for taken[name] {
 			name += "_" + strconv.Itoa(i+1)
@@ -51,9 +56,11 @@ func (d *Decoding) newTable(header []string, limits event.Limits) (*table, error
 	}
 	t.hasInvalidName = slices.ContainsFunc(t.names, isInvalidText)
 	// Files may differ in their columns, so only a near miss is known for a mistake.
-	untyped := slices.DeleteFunc(slices.Clone(t.names), func(name string) bool { return t.types[slices.Index(t.names, name)] != nil })
 	for _, column := range d.CsvSchema {
-		if suggestion := config.Suggest(column.Key, untyped); !taken[column.Key] && suggestion != "" && len(column.Key) > 3 {
+		if taken[column.Key] || len(column.Key) <= 3 {
+			continue
+		}
+		if suggestion := config.Suggest(column.Key, untyped); suggestion != "" {
 			return nil, fmt.Errorf("CSV_SCHEMA names the column %s, which the header lacks%s", column.Key, suggestion)
 		}
 	}
@@ -83,8 +90,14 @@ func trimEmpty(cells []string) []string {
 // record has no data for an empty row, nor for the header again, as in files that were joined.
 func (t *table) record(cells []string) (r Record) {
 	filled := trimEmpty(cells)
-	if len(filled) == 0 || len(filled) == len(t.header) && slices.Equal(filled[1:], t.header[1:]) && strings.TrimPrefix(filled[0], utf8BOM) == t.header[0] {
+	if len(filled) == 0 {
 		return r
+	}
+	if len(filled) == len(t.header) && slices.Equal(filled[1:], t.header[1:]) && strings.TrimPrefix(filled[0], utf8BOM) == t.header[0] {
+		if len(filled) > 1 {
+			return r
+		}
+		r.Failure, r.Err = CSVParseFailure, errors.New("the only column holds its own name, which may be the header again")
 	}
 	t.arena.Recycle()
 	row := t.arena.NewObject()
@@ -107,12 +120,23 @@ func (t *table) record(cells []string) (r Record) {
 			name += "_"
 		}
 		row.Put(name, t.arena.NewString(filled[i]))
+	}
+	if len(filled) > len(t.names) {
 		r.Failure, r.Err = CSVParseFailure, fmt.Errorf("a row has %d cells, and the header %d", len(filled), len(t.names))
 	}
 	if r.Failure == "" && (t.hasInvalidName || slices.ContainsFunc(filled, isInvalidText)) {
 		r.Failure, r.Err = event.CharsetFailure, errors.New("some bytes are not UTF-8; CHARSET names another character set")
 	}
 	r.Data, r.Form = t.arena.BuildBytes(row.AppendJSON), JSON
+	return r
+}
+
+// shortRecord has only the cells that a row has, and is a failure.
+func (t *table) shortRecord(cells []string) Record {
+	short := *t
+	short.names = t.names[:len(cells)]
+	r := short.record(cells)
+	r.Failure, r.Err = CSVParseFailure, fmt.Errorf("a row has %d cells, and the header %d", len(cells), len(t.names))
 	return r
 }
 
@@ -123,7 +147,7 @@ func (t *table) value(column int, cell string) (*event.Value, error) {
 	switch columnType := t.types[column]; {
 	case columnType == nil || columnType.IsString():
 		return t.arena.NewString(cell), nil
-	case isBlank(cell):
+	case isBlank(cell) || t.missing.IsMissing(cell):
 		return t.arena.NewNull(), nil
 	case t.decimalComma:
 		return columnType.ValueInEitherNotation(t.arena, cell, t.european)

@@ -12,6 +12,7 @@ type window struct {
 	input      io.Reader
 	limit      int
 	firstChunk int
+	hasHoles   bool // NULs before a record are none of it
 	data       []byte
 	taken      int   // the bytes before data
 	last       byte  // the last that was read
@@ -138,7 +139,7 @@ func (w *window) lines(form Form, yield func(Record) error) error {
 		// Without any LF, lines end as on an old Mac.
 		w.data = bytes.ReplaceAll(w.data, []byte("\r"), []byte("\n"))
 	}
-	for w.has(0) {
+	for w.hasRecord() {
 		if line := w.nextLine(form); !isBlankLine(line.Data) || line.Failure != "" {
 			if err := yield(line); err != nil {
 				return err
@@ -155,6 +156,23 @@ func isBlankLine(line []byte) bool {
 		}
 	}
 	return true
+}
+
+// all returns an input that is no text, and so has nothing to show of itself in a failure.
+func (w *window) all() ([]byte, error) {
+	for w.more() {
+		if len(w.data) > w.limit {
+			return nil, w.tooLong(nil).Err
+		}
+	}
+	return w.data, w.failure()
+}
+
+// skipTo passes over all before an offset.
+func (w *window) skipTo(offset int) {
+	for w.taken < offset && w.has(0) {
+		w.take(min(offset-w.taken, len(w.data)))
+	}
 }
 
 func (w *window) whole(form Form, yield func(Record) error) error {

@@ -3,8 +3,10 @@ package convert
 import (
 	"errors"
 	"math/big"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // notation is a way to write numbers.
@@ -25,7 +27,13 @@ var (
 func (n *notation) read(text string) (Decimal, error) {
 	negative, unsigned := cutSign(text)
 	if len(unsigned) <= 2 || unsigned[0] != '0' || unsigned[1]|0x20 != 'x' {
-		return n.readDecimal(text)
+		d, err := n.readDecimal(text)
+		if err != nil {
+			if ungrouped, ok := Ungroup(text); ok {
+				return plain.readDecimal(ungrouped)
+			}
+		}
+		return d, err
 	}
 	d, err := readHexadecimal(unsigned)
 	d.negative = negative
@@ -72,6 +80,28 @@ func (n *notation) readThousands(first, text string) (whole, rest string, err er
 		digits = append(digits, group...)
 	}
 	return string(digits), text, nil
+}
+
+// Groups of three with blanks or apostrophes between them. The mark after those can only be the decimal one.
+var grouped = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(?:[ \x{A0}\x{2009}\x{202F}'’]\d{3})+(?:[.,]\d+)?$`)
+})
+
+// Ungroup turns 1 234,50 or 1'234.50 into 1234.50. It reports whether the text was such a number.
+func Ungroup(text string) (string, bool) {
+	if !grouped().MatchString(text) {
+		return text, false
+	}
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == ',':
+			return '.'
+		case '+' <= r && r <= '9':
+			return r
+		default:
+			return -1
+		}
+	}, text), true
 }
 
 // Turning hexadecimal into decimal takes more than linear time.

@@ -11,7 +11,8 @@ import (
 
 // Type is a setting that names a conversion.
 type Type struct {
-	Convert Func
+	Convert  Func
+	isString bool
 }
 
 // Logstash's names, and DataFlow V2's long and double.
@@ -23,7 +24,9 @@ var types = map[string]Func{
 
 // UnmarshalText reads a type's name in any letter case.
 func (t *Type) UnmarshalText(text []byte) error {
-	if t.Convert = types[strings.ToLower(strings.TrimSpace(string(text)))]; t.Convert == nil {
+	name := strings.ToLower(strings.TrimSpace(string(text)))
+	t.Convert, t.isString = types[name], name == "string"
+	if t.Convert == nil {
 		return fmt.Errorf("%q is not one of the types %s", text, strings.Join(slices.Sorted(maps.Keys(types)), ", "))
 	}
 	return nil
@@ -38,7 +41,7 @@ func (t Type) Or(fallback string) (Type, error) {
 	if _, err := t.Convert(scratch, scratch.NewString(fallback)); err != nil {
 		return t, err
 	}
-	return Type{func(arena *event.Arena, v *event.Value) (*event.Value, error) {
+	return Type{isString: t.isString, Convert: func(arena *event.Arena, v *event.Value) (*event.Value, error) {
 		converted, err := t.Convert(arena, v)
 		if err != nil && v.IsScalar() {
 			return t.Convert(arena, arena.NewString(fallback))

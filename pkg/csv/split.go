@@ -15,11 +15,16 @@ var (
 	// ErrOpenQuote may only mean that the rest of the record has not been read yet.
 	ErrOpenQuote  = errors.New("its quote is never closed")
 	ErrAfterQuote = errors.New("text follows its closing quote (a quote inside a field is written twice)")
+	ErrTooWide    = fmt.Errorf("a record has more than the limit of %d columns", MaxColumns)
 )
+
+// MaxColumns bounds the memory of a record, in which one byte can make a field.
+const MaxColumns = 200_000
 
 // Dialect is a way to write records. It is safe for concurrent use.
 type Dialect struct {
 	separator, quote string
+	backslashes      bool      // inside quotes, a backslash escapes a quote or a backslash
 	stops            [256]bool // the bytes at which a bare field may end
 	opens            [256]bool // those with which a quoted one may start
 }
@@ -44,15 +49,23 @@ func NewDialect(separator, quote string) (*Dialect, error) {
 	return d, nil
 }
 
+// WithBackslashes returns the dialect in which, between quotes, \" is a quote too, and \\ a backslash.
+func (d *Dialect) WithBackslashes() *Dialect {
+	escaping := *d
+	escaping.backslashes = d.quote != ""
+	return &escaping
+}
+
 // Unescape reads a separator or a quote as people type it into a setting: \t is a tab, and \x00 is NUL.
 var Unescape = strings.NewReplacer(`\t`, "\t", `\x00`, "\x00").Replace
 
 // Field is one field of a record.
 type Field struct {
 	// Span is the input's own text, without the quotes around it. See [Dialect.Text].
-	Span    string
-	Quoted  bool
-	doubled bool
+	Span   string
+	Quoted bool
+	// escaped says that Span has escapes, and backslashes that it was split with those.
+	escaped, backslashes bool
 }
 
 // IsNull reports whether nothing at all was written for the field. A quoted empty field is an empty text.
@@ -60,20 +73,52 @@ func (f Field) IsNull() bool {
 	return f.Span == "" && !f.Quoted
 }
 
-// Text returns a field's characters. Only one with doubled quotes is copied, into the arena.
+// Text returns a field's characters. Only one with escapes is copied, into the arena.
 func (d *Dialect) Text(arena *event.Arena, f Field) string {
-	if !f.doubled {
+	if !f.escaped {
 		return f.Span
+	}
+	if f.backslashes && !d.backslashes {
+		d = d.WithBackslashes()
 	}
 	return arena.Build(func(dst []byte) []byte {
 		for rest := f.Span; ; {
-			i := strings.Index(rest, d.quote)
+			i := d.nextMark(rest)
 			if i < 0 {
 				return append(dst, rest...)
 			}
-			dst, rest = append(dst, rest[:i+len(d.quote)]...), rest[i+2*len(d.quote):]
+			mark, meant := d.escapeAt(rest[i:])
+			dst = append(append(dst, rest[:i]...), meant...)
+			rest = rest[i+len(mark)+len(meant):]
 		}
 	})
+}
+
+// nextMark finds the next quote or escape inside a quoted field.
+func (d *Dialect) nextMark(text string) int {
+	if !d.backslashes {
+		return strings.Index(text, d.quote)
+	}
+	for i := range len(text) {
+		if mark, _ := d.escapeAt(text[i:]); mark != "" || strings.HasPrefix(text[i:], d.quote) {
+			return i
+		}
+	}
+	return -1
+}
+
+// escapeAt returns the two halves of the escape with which a text starts, or nothing.
+func (d *Dialect) escapeAt(text string) (mark, meant string) {
+	switch {
+	case d.backslashes && text[0] == '\\' && strings.HasPrefix(text[1:], d.quote):
+		return `\`, d.quote
+	case d.backslashes && strings.HasPrefix(text, `\\`):
+		return `\`, `\`
+	case strings.HasPrefix(text, d.quote) && strings.HasPrefix(text[len(d.quote):], d.quote):
+		return d.quote, d.quote
+	default:
+		return "", ""
+	}
 }
 
 // Split appends the fields of text's first record to dst, and returns the text after it. A record
@@ -104,8 +149,23 @@ func (d *Dialect) Split(dst []Field, text string) (fields []Field, rest string, 
 			return dst, text[at+1:], nil
 		case text[at] == '\r':
 			return dst, strings.TrimPrefix(text[at+1:], "\n"), nil
+		case len(dst)-first == MaxColumns:
+			return dst, text[at:], ErrTooWide
 		}
 	}
+}
+
+// SplitLine is [Dialect.Split] for a text that is known to be whole. If only backslashes as escapes make it
+// well-formed, it is read with them.
+func (d *Dialect) SplitLine(dst []Field, text string) (fields []Field, rest string, err error) {
+	fields, rest, err = d.Split(dst, text)
+	if err == nil || !strings.Contains(text, `\`+d.quote) {
+		return fields, rest, err
+	}
+	if escaped, after, wrong := d.WithBackslashes().Split(dst, text); wrong == nil {
+		return escaped, after, nil
+	}
+	return dst, rest, err
 }
 
 // quoted reads a quoted field. If none starts here, it reads nothing.
@@ -115,18 +175,21 @@ func (d *Dialect) quoted(text string, at int) (field Field, end int, err error) 
 		return field, at, nil
 	}
 	start := open + len(d.quote)
-	for end = start; ; end += len(d.quote) {
-		i := strings.Index(text[end:], d.quote)
+	for end = start; ; {
+		i := d.nextMark(text[end:])
 		if i < 0 {
 			return field, open, ErrOpenQuote
 		}
-		if end += i + len(d.quote); !strings.HasPrefix(text[end:], d.quote) {
+		end += i
+		mark, meant := d.escapeAt(text[end:])
+		if mark == "" {
 			break
 		}
-		field.doubled = true
+		end += len(mark) + len(meant)
+		field.escaped, field.backslashes = true, d.backslashes
 	}
-	field.Span, field.Quoted = text[start:end-len(d.quote)], true
-	if end = d.skipPadding(text, end); !d.endsField(text[end:]) {
+	field.Span, field.Quoted = text[start:end], true
+	if end = d.skipPadding(text, end+len(d.quote)); !d.endsField(text[end:]) {
 		return field, end, ErrAfterQuote
 	}
 	return field, end, nil

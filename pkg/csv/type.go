@@ -68,7 +68,7 @@ func (t Type) ValueInEitherNotation(arena *event.Arena, text string, hasDecimalC
 	}
 	european, europeanErr := t.european(arena, text)
 	switch isEnglish, isEuropean := err == nil, europeanErr == nil; {
-	case isEnglish && isEuropean:
+	case isEnglish && isEuropean && v.Text() != european.Text():
 		return arena.NewString(text), fmt.Errorf("%.60q is another number with a decimal comma than with a point: for a decimal comma, the types are float_eu and integer_eu", text)
 	case isEuropean:
 		return european, nil
@@ -142,8 +142,9 @@ func boolean(arena *event.Arena, text string) (*event.Value, error) {
 	}
 }
 
-// Only spellings in which the day cannot be taken for the month.
+// Only spellings in which the day cannot be taken for the month. Those who write dots put the day first.
 var spelledDates = func() (layouts []string) {
+	layouts = []string{"2.1.2006", "2.1.2006 15:04", "2.1.2006 15:04:05"}
 	for _, weekday := range []string{"", "Mon ", "Monday "} {
 		for _, date := range []string{"Jan 2 2006", "January 2 2006", "2 Jan 2006", "2 January 2006", "2-Jan-2006"} {
 			layouts = append(layouts, weekday+date, weekday+date+" 15:04:05", weekday+date+" 15:04:05 -0700")
@@ -155,7 +156,7 @@ var spelledDates = func() (layouts []string) {
 
 func instant(arena *event.Arena, text string) (*event.Value, error) {
 	date := strings.TrimSpace(text)
-	if len(date) > 4 && (date[4] == '/' || date[4] == '.') {
+	if len(date) > 4 && (date[4] == '/' || date[4] == '.') && !strings.ContainsAny(date[:4], "./") {
 		date = strings.Replace(date, date[4:5], "-", 2)
 	}
 	if t, err := timefmt.ISO8601(date, timefmt.Context{Zone: time.UTC}); err == nil {
@@ -167,5 +168,5 @@ func instant(arena *event.Arena, text string) (*event.Value, error) {
 			return arena.NewTime(t), nil
 		}
 	}
-	return nil, fmt.Errorf("%.60q is not a date with the year first or the month's name; the date filter reads any layout", text)
+	return nil, fmt.Errorf("%.60q is not a date with the year first, with dots or with the month's name; the date filter reads any layout", text)
 }

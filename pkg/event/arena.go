@@ -14,9 +14,10 @@ import (
 type Limits struct {
 	Depth   int // arrays and objects inside one another
 	Outputs int // events made from one event
+	Values  int // elements and fields that one text is parsed into; 0 is no limit
 }
 
-// DefaultLimits are the limits that hold unless a setting says otherwise.
+// DefaultLimits are the limits for texts that are not events, such as settings and dictionaries.
 var DefaultLimits = Limits{Depth: 256, Outputs: 100_000}
 
 // Arena makes values and texts without allocating for each. It is not safe for concurrent use.

@@ -1,9 +1,6 @@
 package event
 
-import (
-	"errors"
-	"unicode/utf8"
-)
+import "unicode/utf8"
 
 // Bytes returns the payload as it would leave now. The result must not be changed.
 func (e *Event) Bytes() []byte {
@@ -26,7 +23,7 @@ func (e *Event) SetBytes(payload []byte) error {
 		e.wrapped = false
 		return nil
 	}
-	if e.wrap(); errors.Is(err, ErrTooDeep) {
+	if e.wrap(); IsOverLimit(err) {
 		return err
 	}
 	return nil

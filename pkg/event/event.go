@@ -2,7 +2,10 @@ package event
 
 import (
 	"bytes"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 	"unicode/utf8"
@@ -33,7 +36,7 @@ func New(limits Limits) *Event {
 	return &Event{Arena: NewArena(limits)}
 }
 
-// Reset makes e the event of a message. An object that is nested past the limit is an
+// Reset makes e the event of a message. An object that is past the limits is an
 // error, and the event then holds it as text.
 func (e *Event) Reset(m *Message) error {
 	if e.clear(m); m.isOwnJSON(e.limits.Depth) {
@@ -86,7 +89,9 @@ func (e *Event) Root() *Value {
 //go:noinline
 func (e *Event) parseOwn() {
 	if e.in.written.message == "" {
-		e.root, _ = e.ParseBytes(e.in.Payload)
+		// This process has held these values already, so their number is no reason to refuse them.
+		p := parser{arena: e.Arena, text: View(e.in.Payload), count: math.MinInt}
+		e.root, _ = p.value(0, 0)
 		return
 	}
 	e.root = e.holding(e.in.written.message)
@@ -128,6 +133,13 @@ func (e *Event) Normalize() {
 		return
 	}
 	v, err := e.Payload()
+	if errors.Is(err, ErrTooManyValues) && utf8.Valid(e.in.Payload) {
+		var line bytes.Buffer
+		if json.Compact(&line, e.in.Payload) == nil { // which holds no values
+			e.in.Payload = line.Bytes()
+			return
+		}
+	}
 	if err != nil {
 		e.SetPayload(e.root)
 		return

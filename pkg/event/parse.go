@@ -31,6 +31,24 @@ func (l Limits) TooDeep() error {
 	return fmt.Errorf("%w: the limit is %d levels (NUMASTASH_MAX_DEPTH)", ErrTooDeep, l.Depth)
 }
 
+// ErrTooManyValues is wrapped by the error for more values than [Limits].Values.
+var ErrTooManyValues = errors.New("too many values")
+
+// TooManyValues returns the error for a text that holds more values than the limit.
+func (l Limits) TooManyValues() error {
+	return fmt.Errorf("%w: the limit is %d (NUMASTASH_MAX_VALUES)", ErrTooManyValues, l.Values)
+}
+
+// Exceeded reports whether so many values are past the limit.
+func (l Limits) Exceeded(values int) bool {
+	return values > l.Values && l.Values > 0
+}
+
+// IsOverLimit reports whether a text was refused for its nesting or its number of values. It may well be JSON.
+func IsOverLimit(err error) bool {
+	return errors.Is(err, ErrTooDeep) || errors.Is(err, ErrTooManyValues)
+}
+
 // Parse reads one JSON value, strictly, except that strings may hold bytes that are not UTF-8.
 // Of two fields with one key, the last value stands.
 func (a *Arena) Parse(text string) (*Value, error) {
@@ -59,6 +77,12 @@ type parser struct {
 	arena *Arena
 	text  string
 	err   error
+	count int // of elements and fields
+}
+
+func (p *parser) tooMany(at int) (*Value, int) {
+	p.err = p.arena.limits.TooManyValues()
+	return nil, at
 }
 
 func (p *parser) expected(at int, want string) (*Value, int) {
@@ -140,6 +164,9 @@ func (p *parser) object(at, depth int) (*Value, int) {
 		if v, at = p.value(at+1, depth); v == nil {
 			return nil, at
 		}
+		if p.count++; p.arena.limits.Exceeded(p.count) {
+			return p.tooMany(at)
+		}
 		object.put(key, keyBit(key), v)
 	}
 	object.touched = false
@@ -159,6 +186,9 @@ func (p *parser) array(at, depth int) (*Value, int) {
 		var v *Value
 		if v, at = p.value(at, depth); v == nil {
 			return nil, at
+		}
+		if p.count++; p.arena.limits.Exceeded(p.count) {
+			return p.tooMany(at)
 		}
 		array.members = append(array.members, member{value: v})
 	}

@@ -71,6 +71,25 @@ func agreesWithStandard(t *testing.T, text string) {
 	}
 }
 
+func TestTheLimitOnValues(t *testing.T) {
+	for payload, c := range map[string]struct {
+		refused bool
+		written string
+	}{
+		`{"a":[1,2]}`:       {false, `{"a":[1,2]}`},
+		`{"a":[1,2,true]}`:  {true, `{"a":[1,2,true]}`},
+		"{\"a\":[1,2,\n3]}": {true, `{"a":[1,2,3]}`},
+		`{"a":[1,2,3,4`:     {true, `{"message":"{\"a\":[1,2,3,4"}`},
+	} {
+		e := event.New(event.Limits{Depth: 9, Values: 3})
+		err := e.Reset(&event.Message{Payload: []byte(payload)})
+		e.Normalize()
+		if got := string(e.Message().Payload); errors.Is(err, event.ErrTooManyValues) != c.refused || got != c.written {
+			t.Errorf("%s gives %s, %v", payload, got, err)
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for _, text := range samples {
 		f.Add(text)

@@ -1,6 +1,7 @@
 package local
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"slices"
@@ -20,11 +21,14 @@ type printer struct {
 	stored   []node.Result
 }
 
-// Whatever a node's own limit let through is printed as JSON.
-const maxPrintedDepth = 10_000
+// Whatever a node's own limits let through is printed as JSON, unless they were raised far.
+var printedLimits = event.Limits{Depth: 10_000, Values: 2_000_000}
+
+// What ends a Parquet file: the top byte of its footer's length, and its mark. No reader takes a line feed after that.
+const parquetEnd = "\x00PAR1"
 
 func newPrinter(stdout io.Writer, envelope bool, label string) *printer {
-	return &printer{stdout: stdout, envelope: envelope, label: label, arena: event.NewArena(event.Limits{Depth: maxPrintedDepth})}
+	return &printer{stdout: stdout, envelope: envelope, label: label, arena: event.NewArena(printedLimits)}
 }
 
 func (p *printer) Write(_ context.Context, batch []event.Message) ([]node.Result, error) {
@@ -35,7 +39,9 @@ func (p *printer) Write(_ context.Context, batch []event.Message) ([]node.Result
 		} else {
 			p.buffer = append(p.buffer, batch[i].Payload...)
 		}
-		p.buffer = append(p.buffer, '\n')
+		if !bytes.HasSuffix(p.buffer, []byte(parquetEnd)) {
+			p.buffer = append(p.buffer, '\n')
+		}
 	}
 	_, err := p.stdout.Write(p.buffer)
 	p.stored = slices.Grow(p.stored[:0], len(batch))[:len(batch)]

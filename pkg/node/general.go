@@ -18,6 +18,7 @@ type General struct {
 	MaxMessageBytes int           `default:"1048576" min:"4096" desc:"The largest message that a Pipeline's buffer takes. A larger output leaves as parts."`
 	MaxRecordBytes  int           `default:"67108864" min:"1" desc:"The longest line, value or file that is read as one event."`
 	MaxDepth        int           `default:"256" min:"1" desc:"How deeply JSON may nest."`
+	MaxValues       int           `default:"1000000" min:"1" desc:"How many values one text of JSON or XML may be parsed into."`
 	MaxOutputs      int           `default:"100000" min:"1" desc:"How many events one event may become in a vertex."`
 	GiveUpAfter     time.Duration `unit:"s" desc:"Outside a pod, how long a filter waits for its server before the run ends, in place of the command's own limit."`
 	SocketDir       string        `desc:"The folder of the SDK's sockets, in place of Numaflow's /var/run/numaflow."`
@@ -32,7 +33,7 @@ func LoadGeneral(variables *config.Variables) (General, error) {
 
 // Limits returns the bounds on one event.
 func (g General) Limits() event.Limits {
-	return event.Limits{Depth: g.MaxDepth, Outputs: g.MaxOutputs}
+	return event.Limits{Depth: g.MaxDepth, Outputs: g.MaxOutputs, Values: g.MaxValues}
 }
 
 // Clock is the real clock, unless a setting has fixed it.

@@ -24,7 +24,12 @@ type number struct {
 func numberOf(v *event.Value, bits int) (n number, err error) {
 	var isNumber bool
 	n.text = strings.TrimSpace(v.Text())
-	if n.exact, isNumber = convert.ParseDecimal(n.text); !isNumber {
+	n.exact, isNumber = convert.ParseDecimal(n.text)
+	if !isNumber {
+		n.text, _ = convert.Ungroup(n.text)
+		n.exact, isNumber = convert.ParseDecimal(n.text)
+	}
+	if !isNumber {
 		return n, misfit(v, "is not a number")
 	}
 	n.nearest, err = strconv.ParseFloat(n.text, bits)
@@ -35,7 +40,7 @@ func numberOf(v *event.Value, bits int) (n number, err error) {
 }
 
 // floatOf takes a number whose written digits all come back from the float: 0.1, but not 9007199254740993.
-func floatOf(v *event.Value, bits int) (float64, error) {
+func floatOf(v *event.Value, bits int, rounds bool) (float64, error) {
 	n, err := numberOf(v, bits)
 	if err != nil {
 		return 0, err
@@ -44,23 +49,23 @@ func floatOf(v *event.Value, bits int) (float64, error) {
 		back, _ := convert.ParseDecimal(strconv.FormatFloat(n.nearest, 'e', decimals, bits))
 		return back.Compare(n.exact) == 0
 	}
-	if comesBack(-1) {
+	if rounds || comesBack(-1) {
 		return n.nearest, nil
 	}
 	mantissa, _, _ := strings.Cut(strings.ToLower(n.text), "e")
 	if !comesBack(len(strings.Trim(strings.ReplaceAll(mantissa, ".", ""), "+-0")) - 1) {
-		return 0, misfit(v, "would lose digits")
+		return 0, misfit(v, "would lose digits, which needs PARQUET_ROUND")
 	}
 	return n.nearest, nil
 }
 
-func appendFloat(dst []byte, v *event.Value) ([]byte, error) {
-	f, err := floatOf(v, 32)
+func appendFloat(dst []byte, v *event.Value, rounds bool) ([]byte, error) {
+	f, err := floatOf(v, 32, rounds)
 	return binary.LittleEndian.AppendUint32(dst, math.Float32bits(float32(f))), err
 }
 
-func appendDouble(dst []byte, v *event.Value) ([]byte, error) {
-	f, err := floatOf(v, 64)
+func appendDouble(dst []byte, v *event.Value, rounds bool) ([]byte, error) {
+	f, err := floatOf(v, 64, rounds)
 	return binary.LittleEndian.AppendUint64(dst, math.Float64bits(f)), err
 }
 
@@ -74,7 +79,7 @@ func powerOfTen(n int) *big.Int {
 	return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(n)), nil)
 }
 
-func (x exact) append(dst []byte, v *event.Value) ([]byte, error) {
+func (x exact) append(dst []byte, v *event.Value, rounds bool) ([]byte, error) {
 	if x.limit == nil {
 		if plain, err := strconv.ParseInt(v.Text(), 10, 8*x.bytes); err == nil {
 			return x.appendSmall(dst, plain), nil
@@ -85,8 +90,15 @@ func (x exact) append(dst []byte, v *event.Value) ([]byte, error) {
 		return dst, err
 	}
 	scaled, ok := new(big.Rat).SetString(n.text)
-	if !ok || !scaled.Mul(scaled, new(big.Rat).SetInt(powerOfTen(x.scale))).IsInt() {
-		return dst, misfit(v, "would be rounded")
+	if !ok {
+		return dst, misfit(v, "is out of range")
+	}
+	scaled.Mul(scaled, new(big.Rat).SetInt(powerOfTen(x.scale)))
+	if !scaled.IsInt() {
+		if !rounds {
+			return dst, misfit(v, "would be rounded, which needs PARQUET_ROUND")
+		}
+		scaled.SetString(scaled.FloatString(0)) // halves go away from zero
 	}
 	switch whole := scaled.Num(); {
 	case x.limit != nil && whole.CmpAbs(x.limit) >= 0, x.bytes <= 8 && !whole.IsInt64(), x.bytes == 4 && int64(int32(whole.Int64())) != whole.Int64():

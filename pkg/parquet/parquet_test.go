@@ -19,6 +19,11 @@ import (
 
 func fileOf(t testing.TB, schemaText, compression string, payloads ...string) ([]byte, error) {
 	t.Helper()
+	return fittedFileOf(t, &parquet.Fit{}, schemaText, compression, payloads...)
+}
+
+func fittedFileOf(t testing.TB, fit *parquet.Fit, schemaText, compression string, payloads ...string) ([]byte, error) {
+	t.Helper()
 	var schema parquet.Schema
 	if err := schema.Decode(schemaText); err != nil {
 		t.Fatal(err)
@@ -31,7 +36,7 @@ func fileOf(t testing.TB, schemaText, compression string, payloads ...string) ([
 	for _, payload := range payloads {
 		_ = e.Reset(&event.Message{Payload: []byte(payload), EventTime: time.Unix(1, 2003)})
 		var err error
-		if rows, err = schema.AppendRow(rows, e); err != nil {
+		if rows, err = schema.AppendRow(rows, e, fit); err != nil {
 			return nil, err
 		}
 	}
@@ -46,12 +51,35 @@ func fileOf(t testing.TB, schemaText, compression string, payloads ...string) ([
 	return content.Bytes(), nil
 }
 
+func TestRoundingAndNullValues(t *testing.T) {
+	fit := &parquet.Fit{Rounds: true}
+	fit.NullValues = []string{"N/A", "-"}
+	for _, c := range [][3]string{
+		{"timestamp", `"1970-01-01T00:00:00.0000019Z"`, "1"}, {"time", `"23:59:59.9999999"`, "86399999999"},
+		{"decimal(4,2)", `0.125`, "13"}, {"decimal(4,2)", `-0.125`, "-13"}, {"decimal(4,2)", `-0.001`, "0"}, {"long", `1.4`, "1"},
+		{"float", `0.50000000001`, "0.5"},
+		{"long", `"n/a"`, "<null>"}, {"date", `" - "`, "<null>"}, {"string", `"N/A"`, "N/A"},
+	} {
+		content, err := fittedFileOf(t, fit, "{v: "+c[0]+"}", "none", `{"v":`+c[1]+`}`)
+		if err != nil {
+			t.Fatal(err)
+		}
+		rows := make([]parquetgo.Row, 2)
+		if n, _ := parquetgo.NewReader(bytes.NewReader(content)).ReadRows(rows); n != 1 || fmt.Sprint(rows[0][0]) != c[2] {
+			t.Errorf("%s as %s gives %v, want %s", c[1], c[0], rows[:n], c[2])
+		}
+	}
+	if _, err := fittedFileOf(t, fit, "{v: decimal(4,2)}", "none", `{"v":99.999}`); err == nil {
+		t.Error("a number was rounded out of its column's range")
+	}
+}
+
 func TestValues(t *testing.T) {
 	for _, c := range []struct{ kind, in, want string }{
 		{"string", `"é"`, "é"}, {"string", `""`, ""}, {"string", `1.10`, "1.10"}, {"string", `null`, "<null>"}, {"string", `{}`, "!needs the type json"},
 		{"string", "\"\xff\"", `\xFF`}, {"json", `{"a": [1.10]}`, `{"a":[1.10]}`}, {"json", `"a"`, `"a"`},
 		{"long", `9007199254740993`, "9007199254740993"}, {"long", `" -007 "`, "-7"}, {"long", `1.0`, "1"}, {"long", `1.5e3`, "1500"},
-		{"long", `1.5`, "!would be rounded"}, {"long", `9223372036854775808`, "!out of range"}, {"long", `""`, "!not a number"},
+		{"long", `1.5`, "!would be rounded"}, {"long", `9223372036854775808`, "!out of range"}, {"long", `""`, "<null>"}, {"long", `"N/A"`, "!not a number"}, {"double", `"1 234,50"`, "1234.5"},
 		{"long", `"0x10"`, "!not a number"}, {"long", `true`, "!not a number"}, {"long", `1e999999999`, "!"}, {"long", `1e-999999`, "!"},
 		{"integer", `-2147483648`, "-2147483648"}, {"integer", `2147483648`, "!out of range"},
 		{"double", `0.5`, "0.5"}, {"double", `"0.10"`, "0.1"}, {"double", `0.10000000000000001`, "0.1"}, {"double", `-0.0`, "-0"},

@@ -4,22 +4,30 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	parquetgo "github.com/parquet-go/parquet-go"
 
+	"github.com/numastash/numastash/pkg/convert"
 	"github.com/numastash/numastash/pkg/event"
 )
 
 // Journals hold rows, so their form is part of the segment's format. Each cell is a uvarint, 0 for
 // null or else its length plus one, and then its value in Parquet's plain encoding.
 
+// Fit says what is done for a value that does not fit its column as it is.
+type Fit struct {
+	convert.Missing
+	Rounds bool
+}
+
 // AppendRow appends an event's row. A value that does not fit its column is an error.
-func (s *Schema) AppendRow(dst []byte, e *event.Event) ([]byte, error) {
+func (s *Schema) AppendRow(dst []byte, e *event.Event, fit *Fit) ([]byte, error) {
 	row, cell := dst, make([]byte, 0, 256)
 	for _, column := range s.Hash {
 		v := e.Get(column.Key)
-		if v.Kind() <= event.Null {
+		if v.Kind() <= event.Null || !column.Value.takesAnyText() && IsMissing(v, &fit.Missing) {
 			row = append(row, 0)
 			continue
 		}
@@ -29,12 +37,17 @@ func (s *Schema) AppendRow(dst []byte, e *event.Event) ([]byte, error) {
 			v = e.NewTime(t.Truncate(time.Microsecond))
 		}
 		var err error
-		if cell, err = column.Value.encode(cell[:0], v); err != nil {
+		if cell, err = column.Value.encode(cell[:0], v, fit.Rounds); err != nil {
 			return dst, fmt.Errorf("%s does not fit its column of type %s: %w", column.Key, column.Value.name, err)
 		}
 		row = append(binary.AppendUvarint(row, uint64(len(cell))+1), cell...)
 	}
 	return row, nil
+}
+
+// IsMissing reports whether a value is a blank text or one of the null values.
+func IsMissing(v *event.Value, missing *convert.Missing) bool {
+	return v.IsScalar() && (strings.TrimSpace(v.Text()) == "" || missing.IsMissing(v.Text()))
 }
 
 var errBrokenRow = errors.New("a row does not match its schema")

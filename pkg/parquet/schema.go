@@ -52,7 +52,7 @@ type Type struct {
 	name string
 	node parquetgo.Node
 	// encode appends a value in Parquet's plain encoding, or says why it does not fit.
-	encode func(dst []byte, v *event.Value) ([]byte, error)
+	encode func(dst []byte, v *event.Value, rounds bool) ([]byte, error)
 }
 
 var types = []Type{
@@ -99,6 +99,10 @@ func (t *Type) setDecimal(precision, scale int) error {
 	}
 	*t = Type{fmt.Sprintf("decimal(%d,%d)", precision, scale), parquetgo.Decimal(scale, precision, storage), number.append}
 	return nil
+}
+
+func (t Type) takesAnyText() bool {
+	return t.name == "string" || t.name == "json"
 }
 
 // String returns the type's name.

@@ -18,18 +18,18 @@ func misfit(v *event.Value, reason string) error {
 	return fmt.Errorf("%.60q %s", v.Text(), reason)
 }
 
-func appendString(dst []byte, v *event.Value) ([]byte, error) {
+func appendString(dst []byte, v *event.Value, _ bool) ([]byte, error) {
 	if !v.IsScalar() {
 		return dst, misfit(v, "")
 	}
 	return append(dst, event.ValidText(v.Text())...), nil
 }
 
-func appendJSON(dst []byte, v *event.Value) ([]byte, error) {
+func appendJSON(dst []byte, v *event.Value, _ bool) ([]byte, error) {
 	return v.AppendJSON(dst), nil
 }
 
-func appendBoolean(dst []byte, v *event.Value) ([]byte, error) {
+func appendBoolean(dst []byte, v *event.Value, _ bool) ([]byte, error) {
 	switch text := strings.TrimSpace(v.Text()); {
 	case strings.EqualFold(text, "true"):
 		return append(dst, 1), nil
@@ -49,15 +49,15 @@ func timeOf(v *event.Value) (time.Time, error) {
 	return t, nil
 }
 
-func appendMicroseconds(dst []byte, v *event.Value) ([]byte, error) {
+func appendMicroseconds(dst []byte, v *event.Value, rounds bool) ([]byte, error) {
 	t, err := timeOf(v)
-	if err == nil && t.Nanosecond()%1000 != 0 {
-		err = misfit(v, "is finer than microseconds, which needs the type timestamp(9)")
+	if err == nil && t.Nanosecond()%1000 != 0 && !rounds {
+		err = misfit(v, "is finer than microseconds, which needs the type timestamp(9), or PARQUET_ROUND")
 	}
 	return binary.LittleEndian.AppendUint64(dst, uint64(t.UnixMicro())), err
 }
 
-func appendNanoseconds(dst []byte, v *event.Value) ([]byte, error) {
+func appendNanoseconds(dst []byte, v *event.Value, _ bool) ([]byte, error) {
 	t, err := timeOf(v)
 	if err == nil && !time.Unix(0, t.UnixNano()).Equal(t) {
 		err = errors.New("it is not between the years 1678 and 2262")
@@ -65,7 +65,7 @@ func appendNanoseconds(dst []byte, v *event.Value) ([]byte, error) {
 	return binary.LittleEndian.AppendUint64(dst, uint64(t.UnixNano())), err
 }
 
-func appendDate(dst []byte, v *event.Value) ([]byte, error) {
+func appendDate(dst []byte, v *event.Value, _ bool) ([]byte, error) {
 	const day = 24 * 60 * 60
 	t, err := timeOf(v)
 	if err == nil && (t.Unix()%day != 0 || t.Nanosecond() != 0) {
@@ -74,9 +74,9 @@ func appendDate(dst []byte, v *event.Value) ([]byte, error) {
 	return binary.LittleEndian.AppendUint32(dst, uint32(t.Unix()/day)), err
 }
 
-func appendTimeOfDay(dst []byte, v *event.Value) ([]byte, error) {
+func appendTimeOfDay(dst []byte, v *event.Value, rounds bool) ([]byte, error) {
 	t, err := time.Parse(time.TimeOnly, strings.TrimSpace(v.Text()))
-	if err != nil || t.Nanosecond()%1000 != 0 {
+	if err != nil || t.Nanosecond()%1000 != 0 && !rounds {
 		return dst, misfit(v, "is not a time of day such as 17:05:00.25, down to microseconds")
 	}
 	return binary.LittleEndian.AppendUint64(dst, uint64(t.Sub(t.Truncate(24*time.Hour)).Microseconds())), nil

@@ -6,7 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/numastash/numastash/pkg/event"
 )
@@ -42,8 +45,17 @@ func newScanner(text []byte, limits event.Limits) *scanner {
 	return s
 }
 
+var minorVersion = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\s*<\?xml\s+version\s*=\s*["']1\.([1-9])["']`)
+})
+
 func (s *scanner) read(text []byte) {
-	s.text, s.decoder = text, xml.NewDecoder(bytes.NewReader(text))
+	var input io.Reader = bytes.NewReader(text)
+	// The decoder refuses any version but 1.0, though XML says to read each 1.x as that.
+	if at := minorVersion().FindSubmatchIndex(text); at != nil {
+		input = io.MultiReader(bytes.NewReader(text[:at[2]]), strings.NewReader("0"), bytes.NewReader(text[at[3]:]))
+	}
+	s.text, s.decoder = text, xml.NewDecoder(input)
 	s.decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
 }
 
@@ -55,6 +67,9 @@ func (s *scanner) end() int {
 // next returns nil after the last token.
 func (s *scanner) next() (xml.Token, error) {
 	s.start = s.end()
+	if s.limits.Exceeded(len(s.text)) && s.limits.Exceeded(valuesInTree*attributesOf(s.text[s.start:])) {
+		return nil, s.limits.TooManyValues()
+	}
 	token, err := s.decoder.RawToken()
 	switch {
 	case errors.Is(err, io.EOF) && len(s.open) > 0:
@@ -119,6 +134,9 @@ func (s *scanner) leave(tag xml.EndElement) error {
 func (s *scanner) declare(doctype xml.Directive) error {
 	if s.hasRoot || s.hasDTD {
 		return s.wrong("a declaration is out of place")
+	}
+	if len(doctype) > maxDoctypeBytes {
+		return s.wrong("the DOCTYPE is longer than the limit of %d bytes", maxDoctypeBytes)
 	}
 	s.hasDTD = true
 	x := expansion{entities: entitiesIn(string(doctype))}

@@ -42,7 +42,7 @@ type child struct {
 // a whole tree takes several times the memory of its JSON.
 func (s *Shape) Read(arena *event.Arena, text []byte, dropsPrefixes bool) (*event.Value, error) {
 	var waiting []child // for their parents to end
-	_, err := parse(text, arena.Limits(), func(n *xmlquery.Node) {
+	_, err := parse(text, arena.Limits(), valuesWhenConverted, func(n *xmlquery.Node) {
 		if dropsPrefixes {
 			DropPrefixes(n)
 		}

@@ -13,22 +13,26 @@ import (
 
 // Parse reads a document in UTF-8 into a tree for XPath. A prefix that nothing declares is allowed, and has no namespace.
 func Parse(text []byte, limits event.Limits) (*xmlquery.Node, error) {
-	return parse(text, limits, func(*xmlquery.Node) {})
+	return parse(text, limits, valuesInTree, func(*xmlquery.Node) {})
 }
 
 // parse shows each element as soon as it is whole.
-func parse(text []byte, limits event.Limits, show func(*xmlquery.Node)) (*xmlquery.Node, error) {
+func parse(text []byte, limits event.Limits, valuesEach int, show func(*xmlquery.Node)) (*xmlquery.Node, error) {
 	s := newScanner(text, limits)
 	b := builder{parent: &xmlquery.Node{Type: xmlquery.DocumentNode}, namespaces: map[string][]string{}}
-	for {
+	for nodes := 0; ; {
 		token, err := s.next()
 		if err != nil {
 			return nil, err
+		}
+		if limits.Exceeded(nodes * valuesEach) {
+			return nil, limits.TooManyValues()
 		}
 		switch token := token.(type) {
 		case nil:
 			return b.parent, nil
 		case xml.StartElement:
+			nodes += 1 + len(token.Attr)
 			b.enter(token)
 		case xml.EndElement:
 			element := b.parent
@@ -39,6 +43,7 @@ func parse(text []byte, limits event.Limits, show func(*xmlquery.Node)) (*xmlque
 				b.text = append(b.text, token...)
 			}
 		case xml.Comment:
+			nodes++
 			b.add(&xmlquery.Node{Type: xmlquery.CommentNode, Data: string(token)})
 		}
 	}

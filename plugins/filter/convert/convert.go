@@ -27,12 +27,14 @@ type settings struct {
 	Field   event.Ref    `required:"true" desc:"The field. Of an array, each element is converted."`
 	Type    convert.Type `required:"true" desc:"The new type: string, integer, long, float, double, boolean, integer_eu or float_eu."`
 	Default string       `desc:"What is converted in place of a value that cannot be, which is then no failure."`
+	convert.Missing
 }
 
 func build(s settings, _ *node.Setup) (_ node.Filter, err error) {
 	if s.Default != "" {
 		s.Type, err = s.Type.Or(s.Default)
 	}
+	s.Type = s.Nullable(s.Type)
 	return node.FilterFunc(s.apply), config.Wrong("DEFAULT", err)
 }
 

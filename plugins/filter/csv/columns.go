@@ -61,7 +61,8 @@ func (c *column) stored(e *event.Event, parent *event.Value) *event.Value {
 
 func (f *filter) set(e *event.Event, parent *event.Value, c *column, field csv.Field) (misfit error) {
 	v := e.NewNull()
-	if !field.IsNull() {
+	isMissing := field.IsNull() || !c.kind.IsString() && f.IsMissing(field.Span)
+	if !isMissing {
 		v, misfit = c.kind.Value(e.Arena, f.dialect.Text(e.Arena, field))
 	}
 	if !c.path.IsZero() {

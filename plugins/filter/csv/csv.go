@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/convert"
 	"github.com/numastash/numastash/pkg/csv"
 	"github.com/numastash/numastash/pkg/edit"
 	"github.com/numastash/numastash/pkg/event"
@@ -34,6 +35,7 @@ type settings struct {
 	Columns                 config.List[string]           `desc:"The columns' names, in order."`
 	Separator               string                        `default:"," desc:"What separates the columns: any text, or \\t for a tab."`
 	QuoteChar               string                        `default:"\"" desc:"The character that quotes a column. With \\x00 nothing is quoted."`
+	BackslashEscapes        bool                          `desc:"Whether a backslash between quotes always escapes a quote or a backslash. If not, it does only in a record that is otherwise malformed."`
 	Convert                 config.Hash[string, csv.Type] `desc:"Types for some columns: integer, long, float, double, boolean, date, date_time, integer_eu, float_eu or string."`
 	Schema                  config.Hash[string, csv.Type] `desc:"Every column in order, with its type. Beside COLUMNS it is another CONVERT."`
 	AutogenerateColumnNames bool                          `default:"true" desc:"Whether columns without a name become column1, column2 and so on. If not, they are left out."`
@@ -43,6 +45,7 @@ type settings struct {
 	SkipEmptyRows           bool                          `desc:"Passes an empty record on with the tag _csvskippedemptyfield, and not as a failure."`
 	Overwrite               bool                          `default:"true" desc:"Whether a column replaces a field that is there. If not, the column is discarded."`
 	RemoveSource            bool                          `desc:"Removes the record once it is parsed and converted."`
+	convert.Missing
 }
 
 type filter struct {
@@ -60,6 +63,8 @@ func build(s settings, _ *node.Setup) (node.Filter, error) {
 		errs = append(errs, config.Wrong("QUOTE_CHAR", err))
 	} else if f.dialect, err = csv.NewDialect(csv.Unescape(s.Separator), quote); err != nil {
 		errs = append(errs, config.Wrong("SEPARATOR", err))
+	} else if s.BackslashEscapes {
+		f.dialect = f.dialect.WithBackslashes()
 	}
 	if s.AutodetectColumnNames {
 		errs = append(errs, config.Wrongf("AUTODETECT_COLUMN_NAMES", "a filter cannot know which record is a file's first: set the source's CODEC to csv"))
@@ -79,7 +84,7 @@ func (f *filter) Apply(_ context.Context, e *event.Event) error {
 		return fmt.Errorf("%s is %s, not a text", f.Source, source.Kind())
 	}
 	var room [32]csv.Field
-	fields, rest, err := f.dialect.Split(room[:0], bare(source.Text()))
+	fields, rest, err := f.dialect.SplitLine(room[:0], bare(source.Text()))
 	switch isEmpty := len(fields) == 1 && fields[0].IsNull(); {
 	case err != nil:
 		return fmt.Errorf("%s: %w", f.Source, err)

@@ -28,6 +28,7 @@ var Node = node.DefineFilter(node.Info{
 type settings struct {
 	Mapping         config.Hash[event.Ref, pattern]  `desc:"Each field to read, with its pattern. A later one may read what an earlier one has set."`
 	ConvertDatatype config.Hash[event.Ref, datatype] `desc:"Fields to convert afterwards, each to int or float."`
+	convert.Missing
 }
 
 type datatype struct {
@@ -48,6 +49,9 @@ func (datatype) Syntax() string { return "type" }
 func build(s settings, _ *node.Setup) (node.Filter, error) {
 	if len(s.Mapping) == 0 && len(s.ConvertDatatype) == 0 {
 		return nil, config.Wrongf("MAPPING", "is required, unless CONVERT_DATATYPE is set")
+	}
+	for i, entry := range s.ConvertDatatype {
+		s.ConvertDatatype[i].Value.to = s.Nullable(entry.Value.to)
 	}
 	return node.FilterFunc(s.apply), nil
 }

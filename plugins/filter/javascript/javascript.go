@@ -4,7 +4,6 @@ package javascript
 import (
 	"context"
 	_ "embed"
-	"errors"
 
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/javascript"
@@ -38,7 +37,7 @@ func (f filter) Apply(ctx context.Context, e *event.Event) error {
 		return node.ErrUnparsed
 	}
 	payload, err := e.Payload()
-	if errors.Is(err, event.ErrTooDeep) {
+	if event.IsOverLimit(err) {
 		return err
 	} else if err != nil { // text
 		payload = e.Root()

@@ -4,7 +4,6 @@ package json
 import (
 	"context"
 	_ "embed"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -34,6 +33,7 @@ type settings struct {
 	Overwrite         bool                                 `default:"true" desc:"Whether a parsed value replaces a field that is there. If not, the parsed value is discarded."`
 	RemoveSource      bool                                 `desc:"Removes the text once it is parsed."`
 	Schema            config.Hash[event.Ref, convert.Type] `desc:"Types for fields of the parsed value: string, integer, long, float, double or boolean."`
+	convert.Missing
 }
 
 type filter struct {
@@ -51,7 +51,7 @@ type typedField struct {
 func build(s settings, _ *node.Setup) (node.Filter, error) {
 	f := &filter{settings: s}
 	for _, entry := range s.Schema {
-		f.typed = append(f.typed, typedField{entry.Key.Keys()[0], s.Target.Join(entry.Key), entry.Value})
+		f.typed = append(f.typed, typedField{entry.Key.Keys()[0], s.Target.Join(entry.Key), s.Nullable(entry.Value)})
 	}
 	return f, nil
 }
@@ -63,7 +63,7 @@ func (f *filter) Apply(_ context.Context, e *event.Event) error {
 	}
 	parsed, err := f.parse(e, source)
 	switch {
-	case err != nil && f.SkipOnInvalidJSON && !errors.Is(err, event.ErrTooDeep):
+	case err != nil && f.SkipOnInvalidJSON && !event.IsOverLimit(err):
 		return node.ErrSkip
 	case err != nil:
 		return fmt.Errorf("%s: %w", f.Source, err)
@@ -78,11 +78,22 @@ func (f *filter) parse(e *event.Event, source *event.Value) (*event.Value, error
 	if source.Kind() != event.String {
 		return nil, fmt.Errorf("it is %s, not a text", source.Kind())
 	}
-	parsed, err := e.Parse(strings.TrimPrefix(source.Text(), "\uFEFF"))
+	parsed, err := parseText(e, strings.TrimPrefix(source.Text(), "\uFEFF"))
 	if err == nil && f.Target.IsZero() && parsed.Kind() != event.Object {
 		return nil, fmt.Errorf("it holds %s, which needs a target", parsed.Kind())
 	}
 	return parsed, err
+}
+
+func parseText(e *event.Event, text string) (*event.Value, error) {
+	parsed, err := e.Parse(text)
+	if err == nil || event.IsOverLimit(err) {
+		return parsed, err
+	}
+	if rewritten := event.WithoutHexEscapes(text); rewritten != nil {
+		return e.ParseBytes(rewritten)
+	}
+	return nil, err
 }
 
 func (f *filter) intoTarget(e *event.Event, parsed *event.Value) error {

@@ -40,10 +40,14 @@ type settings struct {
 	Join           config.Hash[event.Ref, string]                    `desc:"Arrays to join into strings, each with its separator."`
 	Merge          config.Hash[event.Ref, config.List[event.Ref]]    `desc:"Each field with the fields to merge into it."`
 	Copy           config.Hash[event.Ref, event.Ref]                 `desc:"Each field with the name of its copy. A field that has that name is overwritten."`
+	convert.Missing
 }
 
 func build(s settings, _ *node.Setup) (node.Filter, error) {
 	wrongDefault := s.applyConvertDefault()
+	for i, entry := range s.Convert {
+		s.Convert[i].Value = s.Nullable(entry.Value)
+	}
 	substitutions, wrongGsub := s.substitutions()
 	return slices.Concat(
 		withArguments("coerce", s.Coerce, edit.Coerce),

@@ -68,12 +68,27 @@ func (f *filter) Apply(_ context.Context, e *event.Event) error {
 	if len(pieces) > 1 && (len(pieces)-1)*(len(e.Root().Text())+len(e.Metadata().Text())) > f.maxBytes {
 		return fmt.Errorf("%d copies of the event are over the limit of %d bytes (NUMASTASH_MAX_RECORD_BYTES); if they need not hold %s, name it in REMOVE_FIELD", len(pieces), f.maxBytes, f.Field)
 	}
+	// Copies share their scalars, so twice as many fit.
+	if copied := (len(pieces) - 1) * (countValues(e.Root()) + countValues(e.Metadata())); e.Limits().Exceeded(copied / 2) {
+		return fmt.Errorf("%d copies of the event have %w; if they need not hold %s, name it in REMOVE_FIELD", len(pieces), e.Limits().TooManyValues(), f.Field)
+	}
 	for _, piece := range pieces {
 		if err := f.emit(e, e.Clone(piece)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func countValues(v *event.Value) int {
+	count := v.Len()
+	for _, element := range v.Elements() {
+		count += countValues(element)
+	}
+	for _, field := range v.Fields() {
+		count += countValues(field)
+	}
+	return count
 }
 
 func (f *filter) pieces(e *event.Event, whole *event.Value) (pieces []*event.Value, err error) {

@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/convert"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/parquet"
 	"github.com/numastash/numastash/pkg/timefmt"
 )
 
@@ -55,9 +57,9 @@ func (s *settings) newClocks(setup *node.Setup) (clocks []clock, err error) {
 	return clocks, err
 }
 
-func (c *clock) standardize(e *event.Event) error {
+func (c *clock) standardize(e *event.Event, missing *convert.Missing) error {
 	v := e.Stored(c.field)
-	if v.Kind() <= event.Null {
+	if v.Kind() <= event.Null || parquet.IsMissing(v, missing) {
 		return nil
 	}
 	for _, parse := range c.parsers {

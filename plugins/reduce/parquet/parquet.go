@@ -9,6 +9,7 @@ import (
 	"errors"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/convert"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/parquet"
 	"github.com/numastash/numastash/pkg/timefmt"
@@ -34,16 +35,19 @@ type settings struct {
 	TimestampFormat string         `desc:"The same for the types timestamp and timestamp(9)."`
 	Timezone        timefmt.Zone   `default:"UTC" desc:"The zone of a timestamp that gives none."`
 	Size            int            `default:"16777216" min:"1" desc:"The most bytes in one result. It ends sooner where it would not fit a Pipeline's buffer."`
+	Round           bool           `desc:"Whether a number with more digits than its column holds is rounded, and a time cut to microseconds. If not, the event is a failure."`
+	convert.Missing
 }
 
 type reducer struct {
 	settings
 	file   *parquet.File
 	clocks []clock
+	fit    parquet.Fit
 }
 
 func build(s settings, setup *node.Setup) (node.Reducer, error) {
-	r := &reducer{settings: s}
+	r := &reducer{settings: s, fit: parquet.Fit{Missing: s.Missing, Rounds: s.Round}}
 	var schemaErr, formatErr error
 	if s.Schema.Hash != nil {
 		r.file, schemaErr = s.Schema.File(s.Compression)

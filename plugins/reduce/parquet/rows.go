@@ -25,11 +25,11 @@ func (r *reducer) rowsOf(e *event.Event) (rows [][]byte, err error) {
 		}
 		e.SetPayload(record)
 		for _, c := range r.clocks {
-			if err := c.standardize(e); err != nil {
+			if err := c.standardize(e, &r.Missing); err != nil {
 				return nil, err
 			}
 		}
-		row, err := r.Schema.AppendRow(nil, e)
+		row, err := r.Schema.AppendRow(nil, e, &r.fit)
 		if err != nil {
 			return nil, err
 		}
@@ -53,10 +53,5 @@ func (r *reducer) read(e *event.Event) (*event.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	document, err := xmldoc.Parse(text, e.Limits())
-	if err != nil {
-		return nil, err
-	}
-	xmldoc.DropPrefixes(document)
-	return xmlShape.Value(e.Arena, document.SelectElement("*")), nil
+	return xmlShape.Read(e.Arena, text, true)
 }

@@ -18,3 +18,7 @@
 - name: an unknown type
   settings: {field: n, type: int, default: 1}
   refused: 'is not one of the types'
+- name: null values and grouped digits
+  settings: {field: n, type: float, null_values: [N/A, "-"]}
+  in: '{"n":["n/a"," - ","1 234,50"]}'
+  out: '{"n":[null,null,1234.5]}'

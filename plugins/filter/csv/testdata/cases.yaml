@@ -60,3 +60,15 @@
 - name: wrong settings
   settings: {autodetect_column_names: true, skip_header: true, quote_char: ab, convert: {age: integer}}
   refused: ['CODEC to csv', 'needs COLUMNS', 'quote_char: ', 'no column "age"']
+- name: a backslash before a quote
+  settings: {remove_source: true}
+  in: '1,"say \"hi\""'
+  out: '{"column1":"1","column2":"say \"hi\""}'
+- name: backslashes always escape
+  settings: {remove_source: true, backslash_escapes: true}
+  in: '1,"a\",\"b"'
+  out: '{"column1":"1","column2":"a\",\"b"}'
+- name: null values, grouped digits and a date with dots
+  settings: {remove_source: true, separator: ";", null_values: [N/A], schema: {s: string, n: long, p: double, d: date}}
+  in: 'N/A;n/a;1 234,50;04.03.2026'
+  out: '{"s":"N/A","n":null,"p":1234.5,"d":"2026-03-04T00:00:00.000Z"}'

@@ -39,3 +39,7 @@
 - name: wrong patterns
   settings: {mapping: {a: "%{x}%{y}", b: "%{+&x}", c: plain, d: "%{x"}}
   refused: ['delimiter between', 'one of', 'no key', 'never closed']
+- name: null values
+  settings: {convert_datatype: {n: int}, null_values: ["-"]}
+  in: '{"n":"-"}'
+  out: '{"n":null}'

@@ -78,3 +78,18 @@
   in: '{"message":"{\"@metadata\":{\"beat\":\"x\"}}"}'
   out: '{"@metadata":{"beat":"x"}}'
 - {name: an unknown type is refused, settings: {schema: {a: number}}, refused: 'schema: a: "number" is not one of the types'}
+- name: nginx's escapes
+  settings: {remove_source: true}
+  in: '{"message":"{\"ua\":\"a\\x22b\\xC3\\xA9\"}"}'
+  out: '{"ua":"a\u0022bé"}'
+- name: null values
+  settings: {remove_source: true, schema: {n: long, s: string}, null_values: ["-"]}
+  in: '{"message":"{\"n\":\"-\",\"s\":\"-\"}"}'
+  out: '{"n":null,"s":"-"}'
+- name: too many values are a failure even if invalid JSON is not
+  settings: {target: t, skip_on_invalid_json: true}
+  variables: {NUMASTASH_MAX_VALUES: "3"}
+  in: '{"message":"[1,[2,3]]"}'
+  out: '{"message":"[1,[2,3]]","tags":["_jsonparsefailure"]}'
+  tags: [_jsonparsefailure, _failure]
+  reason: NUMASTASH_MAX_VALUES

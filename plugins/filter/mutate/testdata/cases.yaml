@@ -94,3 +94,7 @@
 - name: the default must fit the types
   settings: {convert: {a: integer}, convert_default: none}
   refused: 'convert_default: for a: "none" is not an integer'
+- name: null values
+  settings: {convert: {n: integer}, null_values: ["-"]}
+  in: '{"n":"-"}'
+  out: '{"n":null}'

@@ -68,3 +68,10 @@
   settings: {field: x, remove_field: x, add_field: {y: "%{x}"}}
   in: '{"x":["a","b"]}'
   out: ['{"y":"a"}', '{"y":"b"}']
+- name: copies with too many values
+  variables: {NUMASTASH_MAX_VALUES: "9"}
+  settings: {field: a, target: b}
+  in: '{"a":[1,2,3,4,5,6]}'
+  out: '{"a":[1,2,3,4,5,6],"tags":["_split_type_failure"]}'
+  tags: [_split_type_failure, _failure]
+  reason: NUMASTASH_MAX_VALUES

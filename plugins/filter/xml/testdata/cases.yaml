@@ -58,3 +58,13 @@
   tags: [_xmlparsefailure, _failure]
   reason: cannot set
 - {name: nothing would be left, settings: {remove_source: true, store_xml: false}, refused: would leave nothing}
+- name: XML 1.1
+  settings: {remove_source: true}
+  in: '<?xml version="1.1" encoding="UTF-8"?><a b="1"/>'
+  out: '{"b":"1"}'
+- name: too many elements
+  variables: {NUMASTASH_MAX_VALUES: "3"}
+  in: '<a><b/><b/><b/></a>'
+  out: '{"message":"<a><b/><b/><b/></a>","tags":["_xmlparsefailure"]}'
+  tags: [_xmlparsefailure, _failure]
+  reason: NUMASTASH_MAX_VALUES

@@ -1,7 +1,6 @@
-package codec
+package xlsx
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -9,11 +8,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/xuri/excelize/v2"
 )
 
-// excelize streams no styles. So each number format is replaced by one that shows only what kind of value it is for.
+// A mark says what kind of value a number format is for.
 const (
 	markDate     = "date"
 	markDateTime = "datetime"
@@ -28,33 +25,6 @@ var (
 	elapsedUnit    = regexp.MustCompile(`(?i)\[(h+|m+|s+)\]`)
 	onlyZeros      = regexp.MustCompile(`^00+$`)
 )
-
-func markFormats(book *excelize.File) {
-	if _, err := book.GetStyle(0); err != nil || book.Styles.CellXfs == nil { // the call loads the styles
-		return
-	}
-	codes := map[int]string{}
-	if book.Styles.NumFmts != nil {
-		for _, format := range book.Styles.NumFmts.NumFmt {
-			codes[format.NumFmtID] = format.FormatCode
-		}
-	}
-	// All formats are made before any is replaced, or excelize would take a replaced one for the new.
-	made, replacements := map[string]*int{}, make([]*int, len(book.Styles.CellXfs.Xf))
-	for i := range replacements {
-		id := *cmp.Or(book.Styles.CellXfs.Xf[i].NumFmtID, new(0))
-		mark := markOf(id, codes[id])
-		if made[mark] == nil {
-			if style, err := book.NewStyle(&excelize.Style{CustomNumFmt: new(strconv.Quote(mark))}); err == nil {
-				made[mark] = book.Styles.CellXfs.Xf[style].NumFmtID
-			}
-		}
-		replacements[i] = made[mark]
-	}
-	for i, id := range replacements {
-		book.Styles.CellXfs.Xf[i].NumFmtID = id
-	}
-}
 
 func markOf(id int, code string) string {
 	letters := strings.ToLower(formatLiterals.ReplaceAllString(code, ""))
@@ -80,12 +50,10 @@ func markOf(id int, code string) string {
 	}
 }
 
-// cellText gives a cell's whole value, however little of it the sheet shows. Zeros before a code stay.
-func cellText(stored, mark string, from1904 bool) string {
+// numberText gives a cell's whole value, however little of it the sheet shows. Zeros before a code stay.
+func numberText(stored, mark string, from1904 bool) string {
 	number, err := strconv.ParseFloat(stored, 64)
-	if mark == "TRUE" || mark == "FALSE" {
-		return mark
-	} else if mark == stored || err != nil { // a text has no mark
+	if err != nil {
 		return stored
 	}
 	if strings.ContainsAny(stored, ".eE") { // Excel stores 1.1 as 1.1000000000000001
@@ -105,8 +73,14 @@ func cellText(stored, mark string, from1904 bool) string {
 func timeText(days float64, mark string, from1904 bool) string {
 	const millisADay, millisAnHour = 24 * 60 * 60 * 1000, 60 * 60 * 1000
 	millis := int64(math.Round(days * millisADay))
-	at, _ := excelize.ExcelDateToTime(float64(millis/millisADay), from1904) // only a negative day is an error
-	at = at.Truncate(24 * time.Hour).Add(time.Duration(millis%millisADay) * time.Millisecond)
+	day := int(millis / millisADay)
+	switch {
+	case from1904:
+		day += 1462
+	case 0 < day && day < 60: // Excel counts a 29 February 1900
+		day++
+	}
+	at := time.Date(1899, time.December, 30+day, 0, 0, 0, 0, time.UTC).Add(time.Duration(millis%millisADay) * time.Millisecond)
 	switch {
 	case mark == markDuration || mark == markTime && millis < millisADay:
 		return fmt.Sprintf("%02d:%s", millis/millisAnHour, at.Format("04:05.999"))

@@ -1,0 +1,177 @@
+package codec
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/numastash/numastash/pkg/csv"
+	"github.com/numastash/numastash/pkg/event"
+)
+
+var usualSeparators = []string{",", ";", "\t", "|"}
+
+// noSeparator splits a table of one column.
+const noSeparator = "\x00\x1f"
+
+// A sample holds so many line ends at most, with those of empty rows and inside quotes.
+const maxSampleLines = 100_000
+
+// sample returns the first lines, whole.
+func (r *csvReader) sample(quiet bool) (string, error) {
+	w, wanted := r.window, r.CsvHeaderRow+sampleRows
+	if r.CsvSeparator != "" && r.CsvHeaderRow == 0 && r.CsvColumns != nil {
+		wanted = 1
+	}
+	needsNoHeader, quote := r.CsvHeaderRow > 0 || r.CsvColumns != nil, r.quote()
+	separators := strings.Join(usualSeparators, "") + csv.Unescape(r.CsvSeparator)
+	var end, lineStart, lines, filledLines, tableLines int
+	var inQuotes, filled, isOfTable bool
+	for ; tableLines < wanted && filledLines < r.CsvHeaderRow+maxSampleRows; end++ {
+		if end-lineStart > w.limit || lines > maxSampleLines+2*r.CsvHeaderRow {
+			if filledLines > r.CsvHeaderRow || r.CsvColumns != nil {
+				return string(w.data[:lineStart]), nil
+			}
+			return "", fmt.Errorf("there is no header within %d lines, or the limit of %d bytes (NUMASTASH_MAX_RECORD_BYTES)", maxSampleLines, w.limit)
+		}
+		if !w.has(end) {
+			if _, waits := errors.AsType[*Interrupted](w.err); waits && (!quiet || !errors.Is(w.err, ErrNotYet)) {
+				return "", w.err
+			} else if w.failure() != nil {
+				end = bytes.LastIndexAny(w.data, "\r\n") + 1
+			}
+			break
+		}
+		c := w.data[end]
+		// Notes have no separator, or a blank after it.
+		isOfTable = isOfTable || needsNoHeader || c != ' ' && end > 0 && strings.IndexByte(separators, w.data[end-1]) >= 0
+		switch {
+		case quote != "" && c == quote[0]:
+			inQuotes = !inQuotes
+		case c != '\n' && c != '\r':
+			filled = filled || !strings.ContainsRune(",;\t| ", rune(c))
+		// A stray quote must not make the sample the whole file.
+		case filled && (!inQuotes || end > chunkBytes):
+			lines, filledLines, lineStart = lines+1, filledLines+1, end+1
+			if isOfTable {
+				tableLines++
+			}
+			if end > maxSampleBytes && filledLines > r.CsvHeaderRow+1 {
+				tableLines = wanted
+			}
+			filled, isOfTable = false, false
+		default:
+			lines++
+		}
+	}
+	return string(w.data[:end]), nil
+}
+
+// sampledRow is a row of the sample. The cells of one that is malformed are its first line's, with quotes as text.
+type sampledRow struct {
+	cells []string
+	end   int
+	err   error
+}
+
+// A sample is split into so many cells at most.
+const maxSampleCells = 10 * csv.MaxColumns
+
+func (d *Decoding) splitSample(text, separator string) (rows []sampledRow) {
+	splitter, err := d.newRowSplitter(separator)
+	if err != nil { // the quote is this usual separator
+		return nil
+	}
+	arena := event.NewArena(event.DefaultLimits)
+	var fields []csv.Field
+	for rest, cells := text, 0; rest != "" && (cells < maxSampleCells || len(rows) < d.CsvHeaderRow); {
+		var row sampledRow
+		var after string
+		fields, after, row.err = splitter.split(fields[:0], rest, len(text)-len(rest))
+		if row.err != nil {
+			splitter.noteMalformed(len(text) - len(after))
+			var line string
+			var isMended bool
+			line, after, _ = strings.Cut(rest, "\n")
+			if fields, isMended = splitter.mend(fields[:0], line); isMended {
+				row.err = nil
+			} else {
+				row.cells, fields = strings.SplitN(line, separator, csv.MaxColumns), fields[:0]
+			}
+		}
+		row.cells = slices.Grow(row.cells, len(fields))
+		for _, field := range fields {
+			row.cells = append(row.cells, splitter.dialect.Text(arena, field))
+		}
+		row.end = len(text) - len(after)
+		rest, rows, cells = after, append(rows, row), cells+len(row.cells)
+	}
+	return rows
+}
+
+// splitting is what one separator makes of the sample's rows that have something in them.
+type splitting struct {
+	separator string
+	// starts are the offsets of the rows that it splits, and rows counts all.
+	starts      []int
+	rows        int
+	splitsFirst bool
+	// agreeing counts the rows of the usual width, from the first that it splits.
+	agreeing int
+}
+
+func (d *Decoding) trySeparator(sample, separator string) splitting {
+	s := splitting{separator: separator}
+	var table [][]string
+	start := 0
+	for _, row := range d.splitSample(sample, separator) {
+		if row.err != nil && !errors.Is(row.err, csv.ErrTooWide) {
+			row.cells = []string{separator}
+		}
+		if isFilled := row.err != nil || len(trimEmpty(row.cells)) > 0; isFilled {
+			s.rows++
+			if len(row.cells) > 1 {
+				s.starts = append(s.starts, start)
+				s.splitsFirst = s.splitsFirst || s.rows == 1
+			}
+			// Titles may outnumber a short table's rows, so they do not count against it.
+			if len(s.starts) > 0 {
+				table = append(table, row.cells)
+			}
+		}
+		start = row.end
+	}
+	width := usualWidth(table)
+	for _, row := range table {
+		if len(row) == width && width > 1 {
+			s.agreeing++
+		}
+	}
+	return s
+}
+
+// findSeparator takes the one that gives the most rows the same number of cells. Another is its rival if it does
+// as well, or splits the same header and half of the rows.
+func (d *Decoding) findSeparator(sample string) (string, error) {
+	var all []splitting
+	for _, separator := range usualSeparators {
+		all = append(all, d.trySeparator(sample, separator))
+	}
+	best := slices.MaxFunc(all, func(a, b splitting) int { return a.agreeing - b.agreeing })
+	for _, other := range all {
+		switch {
+		case best.agreeing == 0 && other.splitsFirst:
+			return "", fmt.Errorf("the first row has the separator %q, and most others have none: CSV_SEPARATOR settles that", other.separator)
+		case best.agreeing == 0 || other.separator == best.separator:
+		case other.agreeing == best.agreeing,
+			len(other.starts) > 1 && 2*len(other.starts) >= other.rows && slices.Contains(other.starts, best.starts[0]):
+			return "", fmt.Errorf("the separator could be %q or %q: CSV_SEPARATOR settles that", best.separator, other.separator)
+		}
+	}
+	if best.agreeing == 0 {
+		return noSeparator, nil
+	}
+	return best.separator, nil
+}

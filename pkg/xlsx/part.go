@@ -1,0 +1,166 @@
+package xlsx
+
+import (
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+
+	"golang.org/x/net/html/charset"
+)
+
+// The decoder holds a whole token, and every open element. Excel's own cells end at 32,767 characters.
+const (
+	maxTokenBytes = 4 << 20
+	maxDepth      = 64
+)
+
+var errLongToken = fmt.Errorf("a text or tag is longer than the limit of %d bytes", maxTokenBytes)
+
+// part is one XML file of a workbook. After an error it yields no more, and err says why.
+type part struct {
+	name       string
+	input      io.Reader
+	decoder    *xml.Decoder
+	tokenBytes int
+	depth      int
+	err        error
+}
+
+// readPart has read walk a part from inside its root element.
+func (b *Workbook) readPart(name string, read func(*part)) error {
+	file := b.files[strings.ToLower(name)]
+	if file == nil {
+		return fmt.Errorf("the workbook lacks its part %.80q", name)
+	}
+	content, err := file.Open()
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	defer content.Close() //nolint:errcheck // it was only read
+	p := &part{name: name, input: content}
+	p.decoder = xml.NewDecoder(p)
+	p.decoder.CharsetReader = charset.NewReaderLabel
+	hasRoot := false
+	for range p.children { // to the end, where the checksum is
+		hasRoot = true
+		read(p)
+	}
+	if !hasRoot {
+		p.fail(errors.New("it is empty"))
+	}
+	return p.err
+}
+
+func (p *part) Read(to []byte) (int, error) {
+	if p.tokenBytes > maxTokenBytes {
+		return 0, errLongToken
+	}
+	n, err := p.input.Read(to)
+	p.tokenBytes += n
+	return n, err
+}
+
+func (p *part) fail(err error) {
+	if p.err == nil {
+		p.err = fmt.Errorf("the workbook's part %s cannot be read: %w", p.name, err)
+	}
+}
+
+// next returns nil at the end, and after an error.
+func (p *part) next() xml.Token {
+	if p.err != nil {
+		return nil
+	}
+	p.tokenBytes = 0
+	token, err := p.decoder.Token()
+	if err != nil && err != io.EOF { //nolint:errorlint // only EOF itself is a clean end
+		p.fail(err)
+	}
+	switch token.(type) {
+	case xml.StartElement:
+		p.depth++
+	case xml.EndElement:
+		p.depth--
+	}
+	if p.depth > maxDepth {
+		p.fail(fmt.Errorf("it nests past the limit of %d levels", maxDepth))
+	}
+	return token
+}
+
+// children yields the elements in the one that was last entered.
+func (p *part) children(yield func(element) bool) {
+	for depth := p.depth; p.depth >= depth; {
+		token := p.next()
+		if token == nil {
+			return
+		}
+		if start, ok := token.(xml.StartElement); ok && p.depth == depth+1 && !yield(element(start)) {
+			return
+		}
+	}
+}
+
+// text reads the rest of the element that was last entered.
+func (p *part) text() string {
+	var text strings.Builder
+	for depth := p.depth; p.depth >= depth && p.err == nil; {
+		if data, ok := p.next().(xml.CharData); ok {
+			text.Write(data)
+		}
+		if text.Len() > maxTokenBytes {
+			p.fail(errLongToken)
+		}
+	}
+	return text.String()
+}
+
+// richText joins the runs of a string, without their phonetic readings.
+func (p *part) richText() string {
+	var text strings.Builder
+	for child := range p.children {
+		switch child.Name.Local {
+		case "t":
+			text.WriteString(unescape(p.text()))
+		case "r":
+			text.WriteString(p.richText())
+		}
+		if text.Len() > maxTokenBytes {
+			p.fail(errLongToken)
+		}
+	}
+	return text.String()
+}
+
+// So a workbook spells what XML cannot hold, in units of UTF-16.
+var escapedUnits = regexp.MustCompile(`(?:_x[[:xdigit:]]{4}_)+`)
+
+func unescape(text string) string {
+	if !strings.Contains(text, "_x") {
+		return text
+	}
+	return escapedUnits.ReplaceAllStringFunc(text, func(run string) string {
+		var units []uint16
+		for ; run != ""; run = run[len("_x0000_"):] {
+			unit, _ := strconv.ParseUint(run[2:6], 16, 16) // they are digits
+			units = append(units, uint16(unit))
+		}
+		return string(utf16.Decode(units))
+	})
+}
+
+type element xml.StartElement
+
+func (e element) attribute(name string) string {
+	for _, attribute := range e.Attr {
+		if attribute.Name.Local == name {
+			return attribute.Value
+		}
+	}
+	return ""
+}
