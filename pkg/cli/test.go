@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/numastash/numastash/pkg/console"
 	"github.com/numastash/numastash/pkg/pipetest"
 )
 
@@ -113,8 +114,8 @@ func (a *app) printResult(path string, result pipetest.Result) {
 	} else if result.Updated {
 		verdict = "updated"
 	}
-	fmt.Fprintf(a.console.Stdout, "%-7s %s:%d: %s\n", verdict, path, result.Line, result.Name)
+	fmt.Fprintf(a.console.Stdout, "%-7s %s:%d: %s\n", verdict, console.Printable(path), result.Line, console.Printable(result.Name))
 	for _, problem := range result.Problems {
-		fmt.Fprintf(a.console.Stdout, "          %s\n", problem)
+		fmt.Fprintf(a.console.Stdout, "          %s\n", console.Printable(problem))
 	}
 }

@@ -1,7 +1,10 @@
 package codec
 
 import (
+	"fmt"
 	"io"
+	"strings"
+	"unicode/utf16"
 
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/parquet"
@@ -65,14 +68,36 @@ func appendJSONLine(dst []byte, e *event.Event) []byte {
 
 var messageField = event.Path("message")
 
-func textWriter(format event.Template) appender {
+// textWriter keeps an event's data from holding lineEnd, which may be empty.
+func textWriter(format event.Template, lineEnd string) appender {
+	escape := lineEscaper(lineEnd)
 	return func(dst []byte, e *event.Event) []byte {
 		if format.String() != "" {
-			return append(dst, format.Render(e)...)
+			text := format.Render(e)
+			if escape(text) != text { // the format's own text stays as it is
+				text = format.RenderEscaped(e, escape)
+			}
+			return append(dst, text...)
 		}
 		if message := e.Get(messageField); message.Kind() > event.Null {
-			return append(dst, message.Text()...)
+			return append(dst, escape(message.Text())...)
 		}
-		return appendJSONLine(dst, e)
+		e.Normalize()
+		return append(dst, escape(event.View(e.Message().Payload))...)
 	}
+}
+
+// lineEscaper spells a line's end as JSON would inside a string.
+func lineEscaper(lineEnd string) func(string) string {
+	switch {
+	case lineEnd == "":
+		return func(text string) string { return text }
+	case strings.ContainsAny(lineEnd, "\r\n"):
+		return func(text string) string { return strings.ReplaceAll(strings.ReplaceAll(text, "\n", `\n`), "\r", `\r`) }
+	}
+	var spelt strings.Builder
+	for _, unit := range utf16.Encode([]rune(lineEnd)) {
+		fmt.Fprintf(&spelt, `\u%04x`, unit)
+	}
+	return func(text string) string { return strings.ReplaceAll(text, lineEnd, spelt.String()) }
 }

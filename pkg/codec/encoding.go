@@ -39,6 +39,9 @@ func (c *Encoding) ForMessages() (*Encoder, error) {
 	if err = errors.Join(delimiterErr, err); err != nil {
 		return nil, err
 	}
+	if c.Codec == "line" {
+		encoder.encode = infallible(textWriter(c.Format, ""))
+	}
 	encoder.LineEnd, encoder.Layout = "", Layout{}
 	return encoder, nil
 }
@@ -57,9 +60,10 @@ func (c *Encoding) ForFiles() (*Encoder, error) {
 	encoder := &Encoder{LineEnd: "\n", Layout: Layout{Extension: ".txt", ContentType: "text/plain; charset=utf-8"}}
 	switch c.Codec {
 	case "line":
-		encoder.encode, encoder.LineEnd = infallible(textWriter(c.Format)), cmp.Or(escapes.Replace(c.Delimiter), "\n")
+		encoder.LineEnd = cmp.Or(escapes.Replace(c.Delimiter), "\n")
+		encoder.encode = infallible(textWriter(c.Format, encoder.LineEnd))
 	case "plain":
-		encoder.encode, encoder.LineEnd = infallible(textWriter(c.Format)), ""
+		encoder.encode, encoder.LineEnd = infallible(textWriter(c.Format, "")), ""
 	case "debug":
 		encoder.encode = infallible(appendDebug)
 	case "raw":

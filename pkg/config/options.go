@@ -10,6 +10,7 @@
 //	oneof     the allowed words, with commas between; users may write them in any letter case
 //	min       the least allowed integer
 //	unit      the unit of a time.Duration that is written as a bare number: ms, s or m
+//	sensitive "true" if it is no [Secret], but a wrong value may be or hold one, as a key file's path or headers may
 //	verbatim  "true" for program text, in which a chain leaves ${NAME} alone
 //
 // A field is a string, bool, int, float64, time.Duration, [Secret], [List], [Hash], or any
@@ -97,6 +98,11 @@ func syntaxOf(t reflect.Type) string {
 
 func (o Option) isSecret() bool {
 	return o.field.Type == reflect.TypeFor[Secret]()
+}
+
+// IsSensitive reports whether the option's value must never be shown.
+func (o Option) IsSensitive() bool {
+	return o.isSecret() || o.field.Tag.Get("sensitive") == "true"
 }
 
 func (o Option) takesCollections() bool {

@@ -14,12 +14,13 @@ import (
 // Scope is where one node finds its options: a container's variables under the node's
 // prefix, or a step of a chain.
 type Scope struct {
-	variables *Variables
-	prefix    string
-	step      map[string]*yaml.Node // by option in upper case; nil for a prefix
-	known     []string
-	blamed    map[string]bool
-	problems  []error
+	variables   *Variables
+	prefix      string
+	step        map[string]*yaml.Node // by option in upper case; nil for a prefix
+	known       []string
+	blamed      map[string]bool
+	problems    []error
+	takesSecret bool
 }
 
 // Scope returns the options that the variables give to a node.
@@ -127,18 +128,33 @@ func (s *Scope) reportUnknown(name string) {
 	if nearest, _ := Nearest(strings.TrimPrefix(strings.ToUpper(name), s.prefix), s.known); nearest != "" {
 		advice = "the nearest is " + s.Name(nearest)
 	}
+	if s.step != nil && isNull(s.step[name]) && (s.takesSecret || strings.ContainsAny(name, ":= ")) {
+		// YAML makes such a name of key:value, and of what follows a comma in a secret.
+		s.problems = append(s.problems, errors.New("an option has no value: a space must follow each colon, and a text with a comma needs quotes"))
+		return
+	}
 	if s.step != nil {
 		name = s.Name(name)
 	}
 	s.problems = append(s.problems, &Problem{name, fmt.Errorf("unknown option; %s", advice)})
 }
 
+// Any option that takes an address may be given one with a password, whether it allows that or not.
+var passwordInURL = regexp.MustCompile(`^\W*\w[\w+:]*://[^\s/:@]*:(\S+)@`)
+
 // text returns what the user wrote for an option.
 func (s *Scope) text(option Option) (text string, set bool, err error) {
-	if text, set, err = s.lookup(option.Name, option); !option.isSecret() || err != nil {
+	s.takesSecret = s.takesSecret || option.IsSensitive()
+	text, set, err = s.lookup(option.Name, option)
+	if password := passwordInURL.FindStringSubmatch(text); password != nil {
+		s.variables.Hide(s.Name(option.Name), password[1])
+	}
+	if option.IsSensitive() || strings.Contains(text, "PRIVATE KEY-----") {
+		s.variables.Hide(s.Name(option.Name), text)
+	}
+	if !option.isSecret() || err != nil {
 		return text, set, err
 	}
-	s.variables.Hide(s.Name(option.Name), text)
 	path, inFile, err := s.lookup(option.Name+fileSuffix, option)
 	switch {
 	case err != nil || !inFile:

@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"strings"
@@ -106,7 +107,18 @@ var ErrUnset = errors.New("not set")
 
 func (v *Variables) secretFile(name, path string) (string, error) {
 	content, err := os.ReadFile(path)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok { // the path may be the secret itself, in the wrong variable
+		return "", fmt.Errorf("the file that %s names cannot be read: %w", withFileSuffix(name), pathErr.Err)
+	}
 	value := strings.TrimRight(strings.TrimPrefix(string(content), bom), "\r\n")
 	v.Hide(name, value)
 	return value, err
+}
+
+// withFileSuffix keeps the lower case of a step's option.
+func withFileSuffix(name string) string {
+	if name == strings.ToLower(name) {
+		return name + strings.ToLower(fileSuffix)
+	}
+	return name + fileSuffix
 }

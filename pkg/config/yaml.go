@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -35,8 +36,15 @@ func Parse(text string) (*yaml.Node, error) {
 	case errors.Is(err, io.EOF):
 		return nil, errors.New("is empty")
 	default:
-		return nil, fmt.Errorf("is neither JSON nor YAML (a text with %%, [, { or \\ needs single quotes): %s", strings.TrimPrefix(err.Error(), "yaml: "))
+		return nil, fmt.Errorf("is neither JSON nor YAML (a text with %%, [, { or \\ needs single quotes): %s", strings.TrimPrefix(YAMLError(err), "yaml: "))
 	}
+}
+
+var unknownAnchor = regexp.MustCompile(`unknown anchor '.*' referenced`)
+
+// YAMLError returns the text of the YAML parser's error, without the value that it quotes, which may be a secret.
+func YAMLError(err error) string {
+	return unknownAnchor.ReplaceAllString(err.Error(), "an alias has no anchor; a text that starts with * needs quotes")
 }
 
 func nodeFromJSON(decoder *json.Decoder) (*yaml.Node, error) {
@@ -185,7 +193,7 @@ func (w *jsonWriter) write(node *yaml.Node) error {
 func (w *jsonWriter) writeScalar(node *yaml.Node) error {
 	switch {
 	case isNull(node) && node.Value == "" && node.Anchor != "":
-		return fmt.Errorf("&%s needs quotes, or YAML reads it as an anchor", node.Anchor)
+		return errors.New("a text that starts with & needs quotes, or YAML reads it as an anchor")
 	case isNull(node):
 		w.text = append(w.text, "null"...)
 	case node.ShortTag() != "!!str" && json.Valid([]byte(node.Value)):

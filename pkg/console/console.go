@@ -11,7 +11,7 @@ import (
 
 // Console is a process's standard output and error.
 type Console struct {
-	// Stdout and Stderr erase the status line before they write.
+	// Stdout and Stderr erase the status line before they write. Stderr is for people, so it spells out control characters.
 	Stdout, Stderr io.Writer
 
 	terminal *os.File // nil unless standard error is one
@@ -22,11 +22,11 @@ type Console struct {
 
 // New returns the console of two files.
 func New(stdout, stderr *os.File) *Console {
-	c := &Console{Stdout: stdout, Stderr: stderr}
+	c := &Console{Stdout: stdout, Stderr: printing{stderr}}
 	if !IsTerminal(stderr) {
 		return c
 	}
-	c.terminal, c.Stderr = stderr, erasing{c, stderr}
+	c.terminal, c.Stderr = stderr, printing{erasing{c, stderr}}
 	if IsTerminal(stdout) {
 		c.Stdout = erasing{c, stdout}
 	}
@@ -50,7 +50,7 @@ func (c *Console) Status(line string) {
 		line = string([]rune(line)[:width-1])
 	}
 	if !c.midLine {
-		c.show(line)
+		c.show(Printable(line))
 	}
 }
 

@@ -87,6 +87,14 @@ func (t Template) IsConstant() bool {
 	return t.parts == nil
 }
 
+// Start returns the text before the first placeholder.
+func (t Template) Start() string {
+	if t.IsConstant() {
+		return t.text
+	}
+	return t.parts[0].before
+}
+
 // Render fills the template. A placeholder without a value stays as it is written, as in Logstash.
 func (t Template) Render(e *Event) string {
 	return t.RenderEscaped(e, nil)
@@ -212,34 +220,4 @@ func appendText(dst []byte, v *Value) []byte {
 		dst = appendText(dst, m.value)
 	}
 	return dst
-}
-
-// RefTemplate is a field reference that may hold placeholders, such as field_%{kind}.
-type RefTemplate struct {
-	template Template
-	constant Ref
-}
-
-// UnmarshalText makes RefTemplate a type of setting.
-func (r *RefTemplate) UnmarshalText(text []byte) error {
-	if err := r.template.UnmarshalText(text); err != nil || !r.template.IsConstant() {
-		return err
-	}
-	return r.constant.UnmarshalText(text)
-}
-
-// Syntax names the type in the reference pages.
-func (RefTemplate) Syntax() string { return "field" }
-
-// String returns the reference as it was written.
-func (r *RefTemplate) String() string {
-	return r.template.text
-}
-
-// Ref returns the field that the template names for an event.
-func (r *RefTemplate) Ref(e *Event) (Ref, error) {
-	if r.template.IsConstant() {
-		return r.constant, nil
-	}
-	return ParseRef(r.template.Render(e))
 }

@@ -61,7 +61,7 @@ func TestTemplates(t *testing.T) {
 }
 
 func TestReferenceTemplates(t *testing.T) {
-	for text, want := range map[string]string{"[a][b]": "a b", "[by][%{[l][0]}]": "by x", "f_%{odd}": ""} {
+	for text, want := range map[string]string{"[a][b]": "a b", "[by][%{[l][0]}]": "by x", "f_%{odd}": "f_x]", "[%{[no][such]}][%{odd}]": "%{[no][such]} x]"} {
 		var template event.RefTemplate
 		if err := template.UnmarshalText([]byte(text)); err != nil {
 			t.Fatal(err)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/numastash/numastash/pkg/console"
 	"github.com/numastash/numastash/pkg/numaflow"
 	"github.com/numastash/numastash/pkg/pipeline"
 )
@@ -30,9 +31,9 @@ type arrow struct {
 func Of(p *pipeline.Pipeline) *Graph {
 	g := &Graph{name: p.Name}
 	for _, v := range p.Vertices {
-		b := box{name: v.Name, does: v.Describe(""), isSource: v.Source != nil}
+		b := box{name: v.Name, does: console.Printable(v.Describe("")), isSource: v.Source != nil}
 		for _, route := range p.Routes(v) {
-			label := route.Conditions.String()
+			label := console.Printable(route.Conditions.String())
 			if p.IsMonoVertex() && label == "" && len(b.arrows) > 0 {
 				label = "all else"
 			}
@@ -53,7 +54,7 @@ func (g *Graph) addFurtherSinks(v *pipeline.Vertex) {
 	primary := len(g.boxes) - 1
 	for role := range v.Sink.Destinations {
 		if label := map[numaflow.Role]string{numaflow.FallbackSink: "if rejected", numaflow.OnSuccessSink: "once stored"}[role]; label != "" {
-			g.boxes = append(g.boxes, box{name: pipeline.Label(v.Name, role), does: v.Describe(role)})
+			g.boxes = append(g.boxes, box{name: pipeline.Label(v.Name, role), does: console.Printable(v.Describe(role))})
 			g.boxes[primary].arrows = append(g.boxes[primary].arrows, arrow{pipeline.Label(v.Name, role), label})
 		}
 	}
@@ -99,7 +100,7 @@ func (g *Graph) Text() string {
 
 // Mermaid is a flowchart. Its ids are numbers, since a name such as end is a keyword there.
 func (g *Graph) Mermaid() string {
-	escape := strings.NewReplacer("#", "#35;", `"`, "#34;", "<", "#60;", ">", "#62;", "&", "#38;", "`", "#96;", "\n", " ").Replace
+	escape := strings.NewReplacer("#", "#35;", `"`, "#34;", "<", "#60;", ">", "#62;", "&", "#38;", "`", "#96;").Replace
 	var text strings.Builder
 	text.WriteString("flowchart LR\n")
 	for i, b := range g.boxes {
@@ -119,7 +120,7 @@ func (g *Graph) Mermaid() string {
 
 // DOT is for Graphviz.
 func (g *Graph) DOT() string {
-	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", " ").Replace
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace
 	var text strings.Builder
 	fmt.Fprintf(&text, "digraph \"%s\" {\n  rankdir=LR\n  node [shape=box, style=rounded]\n", escape(g.name))
 	for _, b := range g.boxes {

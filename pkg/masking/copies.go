@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/numastash/numastash/pkg/event"
 )
@@ -70,6 +71,9 @@ func (p *plainValues) replaceIn(e *event.Event, hidden map[*event.Value]bool) {
 }
 
 func (p *plainValues) replace(text string, leastBytes int) string {
+	if len(text) < leastBytes {
+		return text
+	}
 	lower := lowerASCII(text)
 	var clean []byte
 	copied := 0
@@ -114,6 +118,9 @@ func isInWord(lower string, at int) bool {
 
 // lowerASCII keeps every byte in its place, as strings.ToLower does not.
 func lowerASCII(text string) string {
+	if !strings.ContainsFunc(text, unicode.IsUpper) {
+		return text
+	}
 	lower := []byte(text)
 	for i, c := range lower {
 		if 'A' <= c && c <= 'Z' {

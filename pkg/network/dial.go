@@ -16,7 +16,7 @@ import (
 type TLSFiles struct {
 	TLSCaFile   string `desc:"A PEM file of the authorities to trust instead of the system's."`
 	TLSCertFile string `desc:"A PEM file with this client's certificate, for mutual TLS."`
-	TLSKeyFile  string `desc:"A PEM file with that certificate's key."`
+	TLSKeyFile  string `sensitive:"true" desc:"A PEM file with that certificate's key."`
 }
 
 // CheckTLS refuses files that would be ignored. The setting in needs is the one that turns TLS on.

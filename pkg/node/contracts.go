@@ -79,9 +79,14 @@ type Waiter interface {
 	Waits() bool
 }
 
-// Labeller is a filter that gives labels for edges to choose by. validate warns of one that no edge takes.
+// Labeller is a filter that gives labels for edges to choose by. validate refuses one that no edge takes.
 type Labeller interface {
 	Labels() []string
+}
+
+// Tagger is a filter that gives tags of its own, beside its failure tag and its labels. validate refuses an edge for a tag that nothing gives.
+type Tagger interface {
+	Tags() Tags
 }
 
 // Masker is a filter that hides fields, as package masking does. Its errors must not quote the event. An input that it fails on, or that a

@@ -57,6 +57,11 @@ func (s *Step) maskers() []*Step {
 	return slices.DeleteFunc(s.all(), func(inner *Step) bool { return inner.masker() == nil })
 }
 
+// Masks reports whether the vertex masks, and so must log nothing that comes from an event.
+func (m *Mapper) Masks() bool {
+	return m.step.masks
+}
+
 // SealKeys returns what gives the key of each masker that has one. The first seals the vertex's events.
 func (m *Mapper) SealKeys() (keys []SealKey) {
 	for _, step := range m.step.maskers() {

@@ -77,6 +77,10 @@ func (d decoder) fields(node *yaml.Node, into reflect.Value) {
 		d.require(!seen[key.Value], d.at(key), "%s is given twice", key.Value)
 		seen[key.Value] = true
 		field, known := fields[key.Value]
+		if !known && into.Type() == reflect.TypeFor[envVar]() && value.ShortTag() == "!!null" { // the key may be a piece of a secret
+			d.errorf(d.at(key), "a variable has a key without a value: a space must follow each colon, and a text with a comma needs quotes")
+			continue
+		}
 		if !known {
 			d.require(slices.Contains(also, "*") || slices.Contains(also, key.Value), d.at(key),
 				"unknown key %q%s", key.Value, config.Suggest(key.Value, append(slices.Sorted(maps.Keys(fields)), also...)))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/console"
 )
 
 // Position is a line of a file.
@@ -27,9 +28,9 @@ type Finding struct {
 
 func (f Finding) Error() string {
 	if f.Vertex == "" {
-		return fmt.Sprintf("%s: %s", f.At, f.Message)
+		return console.Printable(fmt.Sprintf("%s: %s", f.At, f.Message))
 	}
-	return fmt.Sprintf("%s: vertex %s: %s", f.At, f.Vertex, f.Message)
+	return console.Printable(fmt.Sprintf("%s: vertex %s: %s", f.At, f.Vertex, f.Message))
 }
 
 // report gathers findings. Its copies share them.

@@ -96,7 +96,7 @@ func readLimited(path string) ([]byte, error) {
 var yamlError = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
 
 func (l *loader) syntaxError(path string, err error) {
-	groups := yamlError.FindStringSubmatch(err.Error())
+	groups := yamlError.FindStringSubmatch(config.YAMLError(err))
 	if groups == nil {
 		l.errorf(Position{File: path}, "%v", err)
 		return

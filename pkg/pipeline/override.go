@@ -1,7 +1,7 @@
 package pipeline
 
 import (
-	"fmt"
+	"errors"
 	"slices"
 	"strings"
 
@@ -19,7 +19,7 @@ func ParseOverride(text string) (Override, error) {
 	target, value, assigns := strings.Cut(text, "=")
 	dot := strings.LastIndexByte(target, '.')
 	if !assigns || dot <= 0 || dot == len(target)-1 {
-		return Override{}, fmt.Errorf("--set %s: write VERTEX.NAME=VALUE or VERTEX.ROLE.NAME=VALUE", target)
+		return Override{}, errors.New("--set: write VERTEX.NAME=VALUE or VERTEX.ROLE.NAME=VALUE") // the text may be a secret
 	}
 	return Override{Label: target[:dot], Name: target[dot+1:], Value: value}, nil
 }

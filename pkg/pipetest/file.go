@@ -62,7 +62,7 @@ func Read(path string) (*File, error) {
 		if err := cmp.Or(decoder.Decode(next), config.CheckAliases(next)); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, fmt.Errorf("%s: not YAML: %s", path, strings.TrimPrefix(err.Error(), "yaml: "))
+			return nil, fmt.Errorf("%s: not YAML: %s", path, strings.TrimPrefix(config.YAMLError(err), "yaml: "))
 		} else if next != f.document && next.Content[0].ShortTag() != "!!null" {
 			return nil, f.blame(next, errors.New("a second YAML document starts here; give it a file of its own"))
 		}

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
-	"unicode"
 
+	"github.com/numastash/numastash/pkg/console"
 	"github.com/numastash/numastash/pkg/event"
 )
 
@@ -31,19 +30,11 @@ func (p *page) line(format string, args ...any) {
 
 // shown cuts a long line, and spells out what would steer a terminal.
 func shown(text string) string {
-	var line strings.Builder
-	count := 0
-	for _, r := range event.ValidText(text) {
-		if count++; count > maxLineRunes {
-			return line.String() + "…"
-		}
-		if unicode.IsControl(r) {
-			line.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		} else {
-			line.WriteRune(r)
-		}
+	text = event.ValidText(text)
+	if start := fmt.Sprintf("%.*s", maxLineRunes, text); start != text {
+		text = start + "…"
 	}
-	return line.String()
+	return console.Printable(text)
 }
 
 func (p *page) heading(text string) {

@@ -21,7 +21,7 @@ import (
 // Call is the settings of what is sent.
 type Call struct {
 	URL     string                      `required:"true" desc:"The URL. It may hold placeholders after its host."`
-	Headers config.Hash[string, string] `desc:"The request's headers. Their values may hold placeholders."`
+	Headers config.Hash[string, string] `sensitive:"true" desc:"The request's headers. Their values may hold placeholders."`
 	Body    string                      `desc:"The request's body: JSON, XML or a form. It may hold placeholders."`
 	Access
 }
@@ -71,7 +71,7 @@ func (r *Request[T]) addHeader(name, text string, compile Compiler[T], setup *no
 	r.headers[http.CanonicalHeaderKey(name)] = value
 	outline, unfit := value.outline()
 	if !httpguts.ValidHeaderFieldName(name) || unfit != nil || !httpguts.ValidHeaderFieldValue(outline) {
-		return fmt.Errorf("%q is no header's name, or its value holds a line break", name)
+		return errors.New("a header's name is not valid, or its value holds a line break; a space must follow each colon")
 	}
 	if words := strings.Fields(outline); len(words) > 0 && credentialName().MatchString(name) {
 		setup.Variables().Hide(setup.Name("HEADERS"), words[len(words)-1])

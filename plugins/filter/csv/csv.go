@@ -158,3 +158,9 @@ func (f *filter) store(e *event.Event, fields []csv.Field, source *event.Value) 
 	}
 	return failures.Err()
 }
+
+var _ node.Tagger = (*filter)(nil)
+
+func (*filter) Tags() node.Tags {
+	return node.Tags{"_csvskippedemptyfield"}
+}

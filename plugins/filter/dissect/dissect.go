@@ -53,10 +53,10 @@ func build(s settings, _ *node.Setup) (node.Filter, error) {
 	for i, entry := range s.ConvertDatatype {
 		s.ConvertDatatype[i].Value.to = s.Nullable(entry.Value.to)
 	}
-	return node.FilterFunc(s.apply), nil
+	return &s, nil
 }
 
-func (s *settings) apply(_ context.Context, e *event.Event) error {
+func (s *settings) Apply(_ context.Context, e *event.Event) error {
 	var failures edit.Failures
 	found := len(s.Mapping) == 0
 	for i := range s.Mapping {
@@ -81,4 +81,10 @@ func (s *settings) apply(_ context.Context, e *event.Event) error {
 		}
 	}
 	return failures.Err()
+}
+
+var _ node.Tagger = (*settings)(nil)
+
+func (*settings) Tags() node.Tags {
+	return node.Tags{"_dataconversionnullvalue_*", "_dataconversionuncoercible_*"}
 }

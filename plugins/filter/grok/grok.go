@@ -111,3 +111,9 @@ func (s *settings) newDestination(capture grok.Capture) destination {
 		overwrite: slices.ContainsFunc(s.Overwrite, capture.Field.Equal) || slices.ContainsFunc(s.Overwrite, field.Equal),
 	}
 }
+
+var _ node.Tagger = (*filter)(nil)
+
+func (f *filter) Tags() node.Tags {
+	return node.Tags(f.TagOnTimeout)
+}

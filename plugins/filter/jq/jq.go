@@ -164,3 +164,12 @@ func texts(v any) ([]string, error) {
 func tooLarge(what string, limit int) error {
 	return fmt.Errorf("%s would exceed the limit of %d bytes (NUMASTASH_MAX_RECORD_BYTES)", what, limit)
 }
+
+var _ node.Tagger = (*filter)(nil)
+
+func (f *filter) Tags() node.Tags {
+	if f.Mode == "tag" {
+		return node.Tags{"*"}
+	}
+	return nil
+}

@@ -145,3 +145,9 @@ func (f *filter) read(e *event.Event) (*event.Value, error) {
 	}
 	return c.pairs, nil
 }
+
+var _ node.Tagger = (*filter)(nil)
+
+func (f *filter) Tags() node.Tags {
+	return node.Tags(f.TagOnTimeout)
+}

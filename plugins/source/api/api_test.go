@@ -325,7 +325,7 @@ func TestWrongSettings(t *testing.T) {
 		"API_NEXT: is required":        {"API_PAGING": "cursor", "API_BODY": "%{cursor}"},
 		"API_NEXT: must be in the":     {"API_PAGING": "link", "API_NEXT": "//a"},
 		"API_RECORDS: \"items\" is ne": {"API_RECORDS": "items"},
-		"API_HEADERS: \"A\" is no":     {"API_HEADERS": `{A: "${B}"}`, "B": "a\r\nC: d"},
+		"API_HEADERS: a header's":      {"API_HEADERS": `{A: "${B}"}`, "B": "a\r\nC: d"},
 		"API_BEARER_TOKEN: cannot":     {"API_USER": "ann", "API_BEARER_TOKEN": "hunter2"},
 		"API_SUCCESS: must be in the":  {"API_SUCCESS": "//a"},
 		"API_SHARDS: ":                 {"API_SHARDS": "2"},

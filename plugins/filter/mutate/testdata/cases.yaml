@@ -32,8 +32,8 @@
   out: '{"a":0,"b":0.0,"c":false,"d":5}'
 - name: a rename or copy that fails loses nothing
   settings: {rename: {a: "[s][x]", "[l][0]": "[l][5]", b: "%{bad}"}, copy: {a: "[s][y]"}}
-  in: '{"a":1,"l":[1,2],"b":2,"s":"t","bad":"[x"}'
-  out: '{"a":1,"l":[1,2],"b":2,"s":"t","bad":"[x","tags":["_mutate_error"]}'
+  in: '{"a":1,"l":[1,2],"b":2,"s":"t","bad":""}'
+  out: '{"a":1,"l":[1,2],"b":2,"s":"t","bad":"","tags":["_mutate_error"]}'
   tags: *failed
   reason: "rename a: cannot set [s][x]"
 - name: a field can move into itself, out of itself and onto itself

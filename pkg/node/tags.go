@@ -1,0 +1,59 @@
+package node
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/parts"
+)
+
+// Tags lists Numaflow tags that a node may give. One that ends with * stands for all that start like it.
+type Tags []string
+
+// Has reports whether the tag is among them.
+func (t Tags) Has(tag string) bool {
+	return slices.ContainsFunc(t, func(known string) bool {
+		start, isOpen := strings.CutSuffix(known, "*")
+		return known == tag || isOpen && strings.HasPrefix(tag, start)
+	})
+}
+
+func tagsOf(templates []event.Template) (tags Tags) {
+	for _, template := range templates {
+		if template.IsConstant() {
+			tags = append(tags, template.String())
+		} else {
+			tags = append(tags, template.Start()+"*")
+		}
+	}
+	return tags
+}
+
+// Tags lists those that the first filter or reducer after the source may give for it.
+func (f *Feed) Tags() Tags {
+	failures := Tags{codec.SourceFailure, codec.JSONParseFailure, codec.CSVParseFailure, codec.MultilineFailure, addFieldFailure}
+	return append(tagsOf(f.output.common.Tags), failures...)
+}
+
+// Tags lists those that the vertex may give.
+func (m *Mapper) Tags() Tags {
+	return m.step.tags()
+}
+
+// Tags lists those that the vertex may give.
+func (r *Reduction) Tags() Tags {
+	return r.step.tags()
+}
+
+func (s *Step) tags() Tags {
+	tags := append(Tags{event.CharsetFailure, TimestampFailure}, parts.Tags()...)
+	for _, step := range s.all() {
+		tags = slices.Concat(tags, tagsOf(step.common.AddTag), step.failureTags())
+		if tagger, ok := step.filter.(Tagger); ok {
+			tags = append(tags, tagger.Tags()...)
+		}
+	}
+	return append(tags, s.labels()...)
+}
