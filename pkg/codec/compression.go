@@ -70,6 +70,15 @@ func (d *Decoder) decompress(input *bufio.Reader) (content *bufio.Reader, releas
 	return buffered(unpacked, format), release, nil
 }
 
+// Decompress returns the content of a compressed input, and any other input or a zip file as it is.
+func Decompress(input io.Reader) (content *bufio.Reader, release func(), err error) {
+	d, raw := Decoder{Decoding: Decoding{Codec: "line"}}, bufio.NewReader(input)
+	if d.compressionOf(raw) == "zip" {
+		return raw, func() {}, nil
+	}
+	return d.decompress(raw)
+}
+
 func buffered(content io.Reader, format string) *bufio.Reader {
 	return bufio.NewReaderSize(&ending{input: &named{content, format}}, readBytes)
 }

@@ -74,7 +74,7 @@ func (d Decoder) Resume(stream Stream, yield func(Record) error) error {
 	w := &window{input: raw, limit: d.MaxRecordBytes, firstChunk: min(size, firstChunkBytes), taken: int(stream.From.Restart)}
 	// Such an input is of use only when it is complete.
 	if stream.Growing && (d.isWhole() || stream.From.Restart == 0 && d.compressionOf(raw) != "") {
-		if end.waits = false; !stream.Quiet {
+		if end.waits = false; !stream.Quiet || stream.Unfinished {
 			return &Interrupted{ErrNotYet}
 		}
 	}
@@ -101,8 +101,8 @@ func (d Decoder) Resume(stream Stream, yield func(Record) error) error {
 		yield = markingUndecodable(yield)
 	}
 	return d.split(w, &tracker{
-		window: w, position: stream.From, given: stream.From, next: yield,
-		direct: content == raw && !transcoded && !d.isWhole(), unsealed: stream.Unsealed && !d.isWhole(),
+		window: w, position: stream.From, next: yield,
+		direct: content == raw && !transcoded && !d.isWhole(), isWhole: d.isWhole(),
 	}, stream)
 }
 
@@ -131,7 +131,7 @@ func (d Decoder) split(w *window, t *tracker, stream Stream) error {
 	case "raw":
 		return w.whole(Payload, t.yield)
 	case "multiline":
-		return (&joiner{Decoding: &d.Decoding, tracker: t}).read(stream.Quiet)
+		return (&joiner{Decoding: &d.Decoding, tracker: t}).read(stream.Quiet && !stream.Unfinished)
 	case "csv":
 		return (&csvReader{Decoder: &d, tracker: t}).read(stream.Quiet)
 	case "xlsx":

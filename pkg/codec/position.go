@@ -17,6 +17,8 @@ type Position struct {
 	Context string `json:"context,omitempty"`
 	// Damaged says that something before it could not be read.
 	Damaged bool `json:"damaged,omitempty"`
+	// Unended is how many bytes before Offset are a record that only the input's end has ended.
+	Unended int64 `json:"unended,omitempty"`
 }
 
 // Stream is an input, or the rest of one.
@@ -29,9 +31,8 @@ type Stream struct {
 	// Quiet says that a growing input has not changed for a while. One that is compressed, or
 	// read as a whole, is then taken to be complete; until then it is not read at all.
 	Quiet bool
-	// Unsealed says that a later reading may find more. A last record that nothing ends is given, but
-	// the position stays before it, so that it comes again once it is whole.
-	Unsealed bool
+	// Unfinished says that a growing input is known not to be complete, however quiet it is.
+	Unfinished bool
 	// RecordsUnder, if set, overrides the codec: the input is a JSON object, whose first field has this
 	// name and is the array of the records.
 	RecordsUnder string
@@ -74,8 +75,7 @@ type tracker struct {
 	json     *jsonReader
 	position Position
 	direct   bool // offsets are the input's own
-	unsealed bool
-	given    Position // that of the last record
+	isWhole  bool // the input is one record
 	next     func(Record) error
 }
 
@@ -97,13 +97,14 @@ func (t *tracker) yieldUpTo(r Record, end int64) error {
 	if end <= t.position.Offset && end > 0 {
 		return nil
 	}
+	t.position.Unended = 0
+	if !t.isWhole && t.window.endsInMidLine(end) && !t.closesItself(r) {
+		t.position.Unended = end - t.position.Offset
+	}
 	t.position.Offset, t.position.Damaged = end, t.position.Damaged || r.Failure == SourceFailure
 	if t.direct && (t.json == nil || !t.json.inArray && !t.json.unclosed) {
 		t.position.Restart = end
 	}
-	if !t.unsealed || !t.window.endsInMidLine(end) || t.closesItself(r) {
-		t.given = t.position
-	}
-	r.After = t.given
+	r.After = t.position
 	return t.next(r)
 }

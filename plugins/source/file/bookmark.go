@@ -2,91 +2,81 @@ package file
 
 import (
 	"cmp"
-	"hash/crc32"
-	"hash/crc64"
-	"io"
 	"io/fs"
-	"os"
 	"syscall"
 
 	"github.com/numastash/numastash/pkg/codec"
 )
 
-// identity stays with a file when it is renamed.
+// identity stays with a file when it is renamed. Another file may get it once that one is deleted.
 type identity struct {
 	Device uint64 `json:"device"`
 	Inode  uint64 `json:"inode"`
 }
 
-func identityOf(info fs.FileInfo) identity {
+// stamp tells at a glance whether a file has changed.
+type stamp struct {
+	Size     int64 `json:"size"`
+	Modified int64 `json:"modified"` // in nanoseconds
+}
+
+// entry is a path that leads to a file now.
+type entry struct {
+	identity
+	stamp
+	path      string
+	isRegular bool
+}
+
+func entryOf(path string, info fs.FileInfo) entry {
 	stat := info.Sys().(*syscall.Stat_t)
-	return identity{uint64(stat.Dev), stat.Ino} //nolint:unconvert // macOS has another type
+	return entry{
+		identity: identity{uint64(stat.Dev), stat.Ino}, //nolint:unconvert // macOS has another type
+		stamp:    stamp{info.Size(), info.ModTime().UnixNano()},
+		path:     path, isRegular: info.Mode().IsRegular(),
+	}
 }
 
-func (i identity) compare(other identity) int {
-	return cmp.Or(cmp.Compare(i.Device, other.Device), cmp.Compare(i.Inode, other.Inode))
+// oldestFirst orders rotated files. Of two with one time, app.log.2 is older than app.log.1.
+func oldestFirst(a, b entry) int {
+	if a.Modified != b.Modified {
+		return cmp.Compare(a.Modified, b.Modified)
+	}
+	return cmp.Or(cmp.Compare(rotationCount(b.path), rotationCount(a.path)), cmp.Compare(a.path, b.path))
 }
 
-// bookmark is a position in a file, and what the file looked like when it was read.
+// bookmark is a position in a file, and what the file looked like when it was last seen.
 type bookmark struct {
 	identity
-	Path     string `json:"path"`
-	Size     int64  `json:"size"`
-	Modified int64  `json:"modified"` // in nanoseconds
-	// Digest is of the first and last bytes within Size. While they stay, the file has only grown.
+	Path string `json:"path"`
+	// Log is the path at which the file was written, if it has been rotated since.
+	Log string `json:"log,omitempty"`
+	stamp
+	// Digest is of the first and last bytes within Size.
 	Digest uint64 `json:"digest"`
-	// Checksum is of the bytes within Size, up to a limit. Only a batch has the time for it.
+	// Checksum is of the first Checked bytes.
 	Checksum uint32         `json:"checksum,omitempty"`
+	Checked  int64          `json:"checked,omitempty"`
+	Version  version        `json:"version,omitzero"`
 	Position codec.Position `json:"position"`
 	// Finished says that nothing within Size is left to read.
 	Finished bool `json:"finished,omitempty"`
+	// Active says that the file was appended to lately, so there may be more beyond Size.
+	Active bool `json:"active,omitempty"`
 }
 
-func (b *bookmark) describes(info fs.FileInfo) bool {
-	return b.Size == info.Size() && b.Modified == info.ModTime().UnixNano()
+func (b *bookmark) log() string {
+	return cmp.Or(b.Log, b.Path)
 }
 
-const digestedBytes = 1024
-
-var digestTable = crc64.MakeTable(crc64.ISO)
-
-func digest(file *os.File, size int64) (uint64, error) {
-	length, hash := min(size, digestedBytes), crc64.New(digestTable)
-	_, err := io.CopyBuffer(hash, io.MultiReader(io.NewSectionReader(file, 0, length), io.NewSectionReader(file, size-length, length)), make([]byte, digestedBytes))
-	return hash.Sum64(), err
+func (b *bookmark) entry() entry {
+	return entry{identity: b.identity, stamp: b.stamp, path: b.Path, isRegular: true}
 }
 
-// update makes the bookmark describe the file as it is now. If the file was rewritten, it goes back to the start.
-func (b *bookmark) update(file *os.File, info fs.FileInfo) error {
-	before, err := digest(file, b.Size)
-	if err != nil {
-		return err
+// moveTo gives the bookmark to another name or another file with the same content.
+func (b *bookmark) moveTo(e entry, log string) {
+	b.identity, b.Path, b.Log = e.identity, e.path, ""
+	if log != e.path {
+		b.Log = log
 	}
-	now, err := digest(file, info.Size())
-	if err != nil {
-		return err
-	}
-	if hasGrown := info.Size() > b.Size; before != b.Digest || !hasGrown && !b.describes(info) {
-		b.Position = codec.Position{}
-	}
-	b.Size, b.Modified, b.Digest, b.Finished = info.Size(), info.ModTime().UnixNano(), now, false
-	return nil
-}
-
-const checkedBytes = 64 << 20
-
-// verify goes back to the start of a file that was edited between its first and last bytes. It comes before update.
-func (b *bookmark) verify(file *os.File, size int64) error {
-	hash, known := crc32.NewIEEE(), min(b.Size, checkedBytes)
-	_, err := io.Copy(hash, io.NewSectionReader(file, 0, known))
-	if b.Checksum != 0 && b.Checksum != hash.Sum32() {
-		b.Position = codec.Position{}
-	}
-	if size < known {
-		hash.Reset()
-		known = 0
-	}
-	_, restErr := io.Copy(hash, io.NewSectionReader(file, known, min(size, checkedBytes)-known))
-	b.Checksum = hash.Sum32()
-	return cmp.Or(err, restErr)
 }

@@ -4,18 +4,12 @@ package file
 import (
 	"context"
 	_ "embed"
-	"encoding/json"
-	"fmt"
 	"log/slog"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/retry"
-	"github.com/numastash/numastash/pkg/state"
 )
 
 //go:embed doc.md
@@ -33,16 +27,21 @@ var Node = node.DefineSource(node.Info{
 type settings struct {
 	Path     config.List[glob] `required:"true" desc:"The files to read. * ? [a-z] and {a,b} match within a name, and ** any number of folders."`
 	Interval time.Duration     `default:"1" unit:"s" desc:"How often a stream looks for changes."`
+	Olddir   string            `desc:"The folder into which logs are rotated, as logrotate's olddir. Without it, the folders directly within a log's own are searched."`
 }
 
 type source struct {
 	settings
-	pathName      string // the variable
-	arena         *event.Arena
-	log           *slog.Logger
-	hasCheckpoint bool
-	// acknowledged is the position: what the checkpoint holds.
-	acknowledged map[identity]bookmark
+	pathName            string // the variable
+	arena               *event.Arena
+	log                 *slog.Logger
+	hasCheckpoint       bool
+	isRestored, isSaved bool
+	// These are the position: what the checkpoint holds.
+	since        int64
+	acknowledged map[int]bookmark // by the followed file's serial
+	atStart      []bookmark
+	versions     versions
 }
 
 func build(s settings, setup *node.Setup) (node.Source, error) {
@@ -55,27 +54,8 @@ func build(s settings, setup *node.Setup) (node.Source, error) {
 	}
 	return &source{
 		settings: s, pathName: setup.Name("PATH"), arena: event.NewArena(setup.Limits), log: setup.Log,
-		hasCheckpoint: setup.State() != nil, acknowledged: map[identity]bookmark{},
+		hasCheckpoint: setup.State() != nil, since: time.Now().UnixNano(), acknowledged: map[int]bookmark{},
 	}, err
-}
-
-func (s *source) Origin() string {
-	return fmt.Sprint(slices.Sorted(slices.Values(s.Path)))
-}
-
-func (s *source) Restore(position json.RawMessage) error {
-	var bookmarks []bookmark
-	if json.Unmarshal(position, &bookmarks) != nil {
-		return fmt.Errorf("%w: it holds no list of files", state.ErrDamaged)
-	}
-	for _, b := range bookmarks {
-		s.acknowledged[b.identity] = b
-	}
-	return nil
-}
-
-func (s *source) Position() (json.RawMessage, error) {
-	return json.Marshal(slices.SortedFunc(maps.Values(s.acknowledged), func(a, b bookmark) int { return a.compare(b.identity) }))
 }
 
 func (s *source) Connect(context.Context) error {
@@ -86,12 +66,8 @@ func (s *source) Connect(context.Context) error {
 func (s *source) Read(ctx context.Context, out *node.Output) error {
 	f := newFollower(s, out)
 	defer f.close()
-	for {
-		if err := f.pass(ctx); err != nil || !out.Streams() {
-			return err
-		}
-		if err := retry.Sleep(ctx, s.Interval); err != nil {
-			return err
-		}
+	if out.Streams() {
+		return f.stream(ctx)
 	}
+	return f.batch(ctx)
 }

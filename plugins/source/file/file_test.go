@@ -37,6 +37,16 @@ func TestStreaming(t *testing.T) {
 		"rotation during a stop":                       {"line", []string{"append|a.log|1\n", "expect|1", "stop", "append|a.log|2\n", "rename|a.log|a.old", "append|a.log|3\n", "start", "expect|2|3"}},
 		"a deleted file's last lines":                  {"line", []string{"append|a.log|1\n", "expect|1", "append|a.log|2\n", "delete|a.log", "expect|2"}},
 		"copy and truncate":                            {"line", []string{"append|a.log|1\n", "expect|1", "stop", "append|a.log|2\n", "copy|a.log|a.log.1", "write|a.log|3\n", "start", "expect|2|3", "restart", "expect"}},
+		"two rotations during a stop":                  {"line", []string{"append|a.log|1\n", "expect|1", "stop", "append|a.log|2\n", "gzip|a.log|a.log.2.gz", "delete|a.log", "pause", "append|a.log.1|3\n", "append|a.log|4\n", "start", "expect|2|3|4", "restart", "expect"}},
+		"files that were rotated before the start":     {"line", []string{"stop", "write|a.log.1|old\n", "age|a.log.1", "append|a.log|1\n", "start", "expect|1", "rename|a.log.1|a.log.2", "rename|a.log|a.log.1", "append|a.log|2\n", "expect|2"}},
+		"a date before the extension":                  {"line", []string{"append|a.log|1\n", "expect|1", "stop", "append|a.log|2\n", "copy|a.log|a-20260101.log", "write|a.log|3\n", "start", "expect|2|3"}},
+		"a copy long before the truncation":            {"line", []string{"append|a.log|1\n", "expect|1", "copy|a.log|a.1.log", "pause", "append|a.log|2\n", "expect|2", "write|a.log|3\n", "expect|3"}},
+		"a late write to a rotated file":               {"line", []string{"append|a.log|1\n", "expect|1", "rename|a.log|a.log.1", "pause", "restart", "append|a.log.1|2\n", "expect|2"}},
+		"a compressed table goes on":                   {"csv", []string{"append|a.log|id\n1\n", `expect|{"id":"1"}`, "stop", "append|a.log|2\n", "gzip|a.log|a.log.1.gz", "write|a.log|id\n3\n", "start", `expect|{"id":"2"}|{"id":"3"}`}},
+		"a log that is rotated out of sight":           {"line", []string{"append|a.log|1\n", "expect|1", "stop", "mkdir|far", "mkdir|far/away", "rename|a.log|far/away/a.log.1", "append|a.log|2\n", "start", "expect|_sourcefailure|2"}},
+		"a growing log that is truncated":              {"line", []string{"append|a.log|1\n", "expect|1", "append|a.log|2\n", "expect|2", "write|a.log|3\n", "expect|_sourcefailure|3"}},
+		"a file that is touched":                       {"line", []string{"append|a.log|" + strings.Repeat("\n", 3000) + "1\n", "expect|1", "touch|a.log", "expect"}},
+		"a file that is made again":                    {"line", []string{"append|a.log|1\n", "expect|1", "delete|a.log", "pause", "append|a.log|1\n", "expect|1"}},
 		"truncation":                                   {"line", []string{"append|a.log|one\n", "expect|one", "write|a.log|2\n", "expect|2"}},
 		"a rewrite that is longer":                     {"line", []string{"append|a.log|1\n", "expect|1", "stop", "write|a.log|2\n3\n", "start", "expect|2|3"}},
 		"a rewrite of the same size":                   {"line", []string{"append|a.log|1\n", "expect|1", "stop", "write|a.log|2\n", "start", "expect|2"}},
@@ -96,6 +106,16 @@ func (s *script) do(word, rest string) error {
 	case "copy":
 		content, err := os.ReadFile(s.dir + name)
 		return errors.Join(err, os.WriteFile(s.dir+argument, content, 0o600))
+	case "gzip":
+		content, err := os.ReadFile(s.dir + name)
+		return errors.Join(err, os.WriteFile(s.dir+argument, []byte(gzipped(string(content))), 0o600))
+	case "touch":
+		later := time.Now().Add(time.Second)
+		return os.Chtimes(s.dir+name, later, later)
+	case "age":
+		return os.Chtimes(s.dir+name, time.Now(), time.Now().Add(-time.Hour))
+	case "mkdir":
+		return os.Mkdir(s.dir+name, 0o700)
 	case "link":
 		return os.Symlink(name, s.dir+argument)
 	case "delete":
@@ -118,14 +138,22 @@ func TestBatchesWithACheckpointReadOnlyWhatIsNew(t *testing.T) {
 		codec string
 		steps []string
 	}{
-		"new lines and files":           {"line", []string{"append|a|1\n2\n→1|2", "append|b|3→3", "append|c|→", "append|a|4\n→4"}},
-		"a line that was being written": {"line", []string{"append|a|1\nha→1|ha", "append|b|→", "append|a|lf\n2\n→half|2", "append|a|3\n→3"}},
-		"a row that was being written":  {"csv", []string{`append|a|x,y` + "\n" + `1,2→{"x":"1","y":"2"}`, "append|a|3\n→" + `{"x":"1","y":"23"}`}},
-		"JSON needs no line end":        {"json", []string{`append|a|{"a":1}→{"a":1}`, `append|a|{"a":2}→{"a":2}`}},
-		"an edit in the middle":         {"line", []string{"write|a|" + padding + "1" + padding + "→1", "write|a|" + padding + "2" + padding + "3\n→2|3", "append|a|4\n→4"}},
+		"new lines and files":                       {"line", []string{"append|a|1\n2\n→1|2", "append|b|3→3", "append|c|→", "append|a|4\n→4"}},
+		"a line that was being written":             {"line", []string{"append|a|1\nha→1|ha", "append|b|→", "append|a|lf\n2\n→_sourcefailure|half|2", "append|a|3\n→3"}},
+		"a line end that comes late":                {"line", []string{"append|a|1\n2→1|2", "append|a|\r\n3\n→3"}},
+		"a line end that comes late in UTF-16":      {"line", []string{"append|a|\xff\xfe1\x00→1", "append|a|\r\x00\n\x002\x00\n\x00→2"}},
+		"half a row in a file that is appended to":  {"csv", []string{`append|a|x,y` + "\n1,2\n" + `→{"x":"1","y":"2"}`, "append|a|3,12→", "append|a|3456\n→" + `{"x":"3","y":"123456"}`}},
+		"a last line that stays as it is":           {"line", []string{"append|a|1\n→1", "append|a|2→", "append|b|→2", "append|b|→"}},
+		"a file that is touched":                    {"line", []string{"write|a|1" + padding + padding + "→1", "touch|a→"}},
+		"a file that is written again":              {"line", []string{"write|a|1\n→1", "write|a|1\n→1"}},
+		"a file that is rewritten to the same size": {"line", []string{"write|a|" + padding + "1" + padding + "→1", "write|a|" + padding + "2" + padding + "→2"}},
+		"a file that is compressed":                 {"line", []string{"append|a|1\n→1", "append|a|2\n→2", "gzip|a|a.gz→", "delete|a→"}},
+		"a row that was being written":              {"csv", []string{`append|a|x,y` + "\n" + `1,2→{"x":"1","y":"2"}`, "append|a|3\n→_sourcefailure|" + `{"x":"1","y":"23"}`}},
+		"JSON needs no line end":                    {"json", []string{`append|a|{"a":1}→{"a":1}`, `append|a|{"a":2}→{"a":2}`}},
+		"an edit in the middle":                     {"line", []string{"write|a|" + padding + "1" + padding + "→1", "write|a|" + padding + "2" + padding + "3\n→2|3", "append|a|4\n→4"}},
 	} {
 		s := script{t: t, dir: t.TempDir() + "/"}
-		variables := map[string]string{"FILE_PATH": s.dir + "*", "FILE_CODEC": c.codec, "STATE_URL": "file://" + t.TempDir()}
+		variables := map[string]string{"FILE_PATH": s.dir + "*", "FILE_CODEC": c.codec, "FILE_INTERVAL": "10ms", "STATE_URL": "file://" + t.TempDir()}
 		for i, step := range c.steps {
 			action, want, _ := strings.Cut(step, "→")
 			word, rest, _ := strings.Cut(action, "|")
@@ -140,7 +168,7 @@ func TestBatchesWithACheckpointReadOnlyWhatIsNew(t *testing.T) {
 func TestShardsSplitTheFiles(t *testing.T) {
 	dir := t.TempDir() + "/"
 	for n := range 60 {
-		_ = os.WriteFile(fmt.Sprint(dir, n), fmt.Append(nil, n), 0o600)
+		_ = os.WriteFile(fmt.Sprint(dir, n), fmt.Appendln(nil, n), 0o600)
 	}
 	var all []string
 	for replica := range 4 {

@@ -4,223 +4,199 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
-	"maps"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/retry"
 )
 
-// follower knows which files there are, under whatever name, and how far each has been sent.
+// follower works in passes. A survey finds each known file again and admits the new ones, and then all are read.
 type follower struct {
 	*source
-	out   *node.Output
-	files map[identity]*followed
-	held  int
+	out        *node.Output
+	files      []*followed
+	pipes      []*followed
+	nextSerial int
+	taken      versions
+	held       int
+	passes     int
+	surveyedAt time.Time
+	// unsettled are the logs whose rotated files the next survey must look at.
+	unsettled map[string]bool
+	// vanished are those of them of which a file has left the disk.
+	vanished map[string]bool
+	// copies are the files that are not read because they repeat a followed one.
+	copies map[entry]*followed
 	// reported is the last error for each path, so that a stream tells of it once.
 	reported map[string]string
 }
 
-type followed struct {
-	bookmark
-	// handle reaches the last lines of a file that is rotated away or deleted.
-	handle    *os.File
-	changedAt time.Time
-	// waiting says that the rest within Size is incomplete, and wasQuiet whether it was so after a pause too.
-	waiting, wasQuiet bool
-	leaving           bool // no glob matches it any more
-}
+// A stream keeps so many files open, of those that changed so lately.
+const (
+	maxHeld = 512
+	holdFor = 10 * time.Minute
+)
 
-// match is a path that leads to a file now.
-type match struct {
-	path string
-	info fs.FileInfo
-}
+// A rotation takes several steps, and a survey may run between two. A file is gone only if so many have missed it.
+const maxMisses = 3
 
 func newFollower(s *source, out *node.Output) *follower {
-	f := &follower{source: s, out: out, files: map[identity]*followed{}, reported: map[string]string{}}
-	for id, b := range s.acknowledged {
-		f.files[id] = &followed{bookmark: b}
+	f := &follower{
+		source: s, out: out, nextSerial: len(s.acknowledged), taken: s.versions.clone(),
+		unsettled: map[string]bool{}, vanished: map[string]bool{}, reported: map[string]string{},
+	}
+	for serial := range f.nextSerial {
+		b := s.acknowledged[serial]
+		f.files = append(f.files, &followed{bookmark: b, recorded: b, serial: serial, changedAt: time.Now()})
+	}
+	if s.isRestored && len(f.files) == 0 {
+		for _, b := range s.atStart {
+			if out.Shard().Owns(b.Path) {
+				f.add(&followed{bookmark: b, changedAt: time.Now()})
+			}
+		}
 	}
 	return f
 }
 
-// pass reads what is new: first in the files that no glob matches any more, as those hold the older lines.
+func (f *follower) add(file *followed) {
+	file.serial = f.nextSerial
+	f.nextSerial++
+	f.files = append(f.files, file)
+}
+
+// quietAfter is how long a file must stay as it is to count as quiet.
+func (f *follower) quietAfter() time.Duration {
+	return 5 * f.Interval
+}
+
+// stream makes a pass at every interval.
+func (f *follower) stream(ctx context.Context) error {
+	for {
+		if err := f.pass(ctx); err != nil {
+			return err
+		}
+		if err := retry.Sleep(ctx, f.Interval); err != nil {
+			return err
+		}
+	}
+}
+
+// batch makes one pass, and more only if files were rotated under it.
+func (f *follower) batch(ctx context.Context) error {
+	const maxPasses = 5
+	for range maxPasses {
+		if err := f.pass(ctx); err != nil || len(f.unsettled) == 0 {
+			return err
+		}
+	}
+	for log := range f.unsettled {
+		if err := f.out.Fail(f.input(log), errMoved); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (f *follower) pass(ctx context.Context) error {
-	matches, err := f.matches()
-	if err != nil {
-		return err
-	}
-	present := map[identity]bool{}
-	byPath := map[string]match{}
-	for _, m := range matches {
-		present[identityOf(m.info)], byPath[m.path] = true, m
-	}
-	folders := map[string]map[identity]match{}
-	for _, id := range slices.SortedFunc(maps.Keys(f.files), identity.compare) {
-		if present[id] {
-			continue
-		}
-		if file := f.files[id]; !f.recognise(file, byPath[file.Path]) {
-			if err := f.drain(ctx, file, folders); err != nil {
-				return err
-			}
-		}
-	}
-	// A file that was renamed comes before the one that took its name.
-	isRenamed := func(m match) bool {
-		return f.files[identityOf(m.info)] != nil && f.files[identityOf(m.info)].Path != m.path
-	}
-	for _, m := range slices.Concat(slices.DeleteFunc(slices.Clone(matches), func(m match) bool { return !isRenamed(m) }), matches) {
-		if err := f.followCopy(ctx, m, present); err != nil {
+	for range maxMisses {
+		if err := f.survey(); err != nil {
 			return err
 		}
-		if err := f.visit(ctx, m); err != nil {
+		if len(f.unsettled) == 0 {
+			break
+		}
+	}
+	f.passes++
+	queue := slices.Concat(f.files, f.pipes)
+	slices.SortFunc(queue, func(a, b *followed) int {
+		if a.rank == readFirst && b.rank == readFirst {
+			return oldestFirst(a.entry(), b.entry())
+		}
+		return cmp.Compare(a.rank, b.rank)
+	})
+	for _, file := range queue {
+		read := f.catchUp
+		if file.place == pipe {
+			read = f.readPipe
+		}
+		if err := f.tolerate(file.Path, file.log(), read(ctx, file)); err != nil {
 			return err
 		}
+	}
+	if f.taken.compact(len(f.files)) {
+		compacted := f.taken.clone()
+		return f.out.AfterAck(func() { f.versions = compacted })
 	}
 	return ctx.Err()
 }
 
-// matches lists each file once, though two globs or a link may lead to it.
-func (f *follower) matches() ([]match, error) {
-	paths, err := list(f.Path)
-	if err != nil && !f.out.Streams() {
-		return nil, config.Wrong(f.pathName, err)
+// record has the checkpoint take a file's bookmark once all that was sent is acknowledged.
+func (f *follower) record(file *followed) error {
+	if file.recorded == file.bookmark {
+		return nil
 	}
-	if f.isNews("", err) {
-		f.log.Warn("waiting for files", "reason", err)
-	}
-	var matches []match
-	seen := map[identity]bool{}
-	for _, path := range paths {
-		if info, err := os.Stat(path); err != nil {
-			if err := f.fail(path, err); err != nil {
-				return nil, err
-			}
-		} else if id := identityOf(info); !seen[id] {
-			matches, seen[id] = append(matches, match{path, info}), true
+	file.recorded = file.bookmark
+	serial, b := file.serial, file.bookmark
+	return f.out.AfterAck(func() { f.acknowledge(serial, b) })
+}
+
+// recordAll puts the files into the checkpoint before they are read, so that they are looked for after a stop.
+func (f *follower) recordAll() error {
+	changed := map[int]bookmark{}
+	for _, file := range f.files {
+		if file.recorded != file.bookmark {
+			file.recorded, changed[file.serial] = file.bookmark, file.bookmark
 		}
 	}
-	return matches, nil
-}
-
-func (f *follower) visit(ctx context.Context, m match) error {
-	id := identityOf(m.info)
-	file := f.files[id]
-	switch {
-	case file == nil && !f.out.Shard().Owns(m.path):
-		return nil
-	case !m.info.Mode().IsRegular():
-		return f.readPipe(ctx, m.path)
-	case file == nil:
-		file = &followed{bookmark: bookmark{identity: id}}
-		f.files[id] = file
-	}
-	file.Path, file.leaving = m.path, false
-	return f.catchUp(ctx, file, m.info, f.out.Streams())
-}
-
-// followCopy reads the last lines of a file that was copied and then truncated, as logrotate can do.
-func (f *follower) followCopy(ctx context.Context, m match, present map[identity]bool) error {
-	file := f.files[identityOf(m.info)]
-	if file == nil || file.Size == 0 || file.describes(m.info) || file.continuesIn(m) {
+	if len(changed) == 0 && f.passes > 0 {
 		return nil
 	}
-	var longest match
-	for id, other := range folderOf(m.path, map[string]map[identity]match{}) {
-		isCandidate := !present[id] && f.files[id] == nil && other.info.ModTime().UnixNano() >= file.Modified &&
-			strings.HasPrefix(filepath.Base(other.path), stem(m.path))
-		if isCandidate && (longest.info == nil || other.info.Size() > longest.info.Size()) && file.continuesIn(other) {
-			longest = other
+	return f.out.AfterAck(func() {
+		f.atStart = nil
+		for serial, b := range changed {
+			f.acknowledge(serial, b)
 		}
-	}
-	if longest.info == nil || longest.info.Size() == file.Size && file.Position.Restart == file.Size {
-		return nil
-	}
-	copied := &followed{bookmark: file.bookmark}
-	copied.identity, copied.Path, copied.Modified, copied.Finished = identityOf(longest.info), longest.path, longest.info.ModTime().UnixNano(), false
-	file.bookmark = bookmark{identity: file.identity, Path: file.Path}
-	err := f.catchUp(ctx, copied, longest.info, false)
-	return cmp.Or(err, f.out.AfterAck(func() { delete(f.acknowledged, copied.identity) }))
-}
-
-// stem is what a rotated name keeps: app.log becomes app.log.1 or app-20260101.log.
-func stem(path string) string {
-	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-}
-
-// recognise finds a file again whose volume was mounted anew, under another device or inode number.
-func (f *follower) recognise(file *followed, m match) bool {
-	if m.info == nil || file.handle != nil {
-		return false
-	}
-	old, id := file.identity, identityOf(m.info)
-	if f.files[id] != nil || id.Inode != old.Inode && !file.describes(m.info) {
-		return false
-	}
-	delete(f.files, old)
-	file.identity, f.files[id] = id, file
-	b := file.bookmark
-	// It fails only when the source is closed, which the next read finds too.
-	_ = f.out.AfterAck(func() {
-		delete(f.acknowledged, old)
-		f.acknowledged[id] = b
 	})
-	return true
 }
 
-// drain reads on in a file that no glob matches any more, until its writer has let go of it.
-func (f *follower) drain(ctx context.Context, file *followed, folders map[string]map[identity]match) error {
-	var info fs.FileInfo
+// open gives a file a handle, unless it has one.
+func (f *follower) open(file *followed) error {
 	if file.handle != nil {
-		info, _ = file.handle.Stat() // without that, it is gone
-	} else if renamed, ok := folderOf(file.Path, folders)[file.identity]; ok && file.continuesIn(renamed) {
-		file.Path, info = renamed.path, renamed.info
+		return nil
 	}
-	if info != nil {
-		if !file.leaving {
-			file.leaving, file.changedAt = true, time.Now()
-		}
-		mayGrow := f.out.Streams() && (!file.describes(info) || time.Since(file.changedAt) < f.quietAfter())
-		if err := f.catchUp(ctx, file, info, mayGrow); err != nil || mayGrow {
-			return err
-		}
+	handle, err := file.entry().open()
+	if err == nil {
+		f.hold(file, handle)
 	}
-	id := file.identity
+	return err
+}
+
+func (f *follower) hold(file *followed, handle *os.File) {
 	f.release(file)
-	delete(f.files, id)
-	return f.out.AfterAck(func() { delete(f.acknowledged, id) })
+	file.handle = handle
+	f.held++
 }
 
-// continuesIn tells a renamed file from another that was given its inode.
-func (file *followed) continuesIn(m match) bool {
-	handle, err := os.Open(m.path)
-	if err != nil {
-		return false
+func (f *follower) release(file *followed) {
+	if file.handle != nil {
+		closeFile(file.handle)
+		file.handle = nil
+		f.held--
 	}
-	defer handle.Close() //nolint:errcheck // it was only read
-	sum, err := digest(handle, file.Size)
-	return err == nil && sum == file.Digest && file.Size > 0
 }
 
-func folderOf(path string, folders map[string]map[identity]match) map[identity]match {
-	dir := filepath.Dir(path)
-	if folders[dir] == nil {
-		folders[dir] = map[identity]match{}
-		entries, _ := os.ReadDir(dir) // the folder may be gone too
-		for _, entry := range entries {
-			if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
-				folders[dir][identityOf(info)] = match{filepath.Join(dir, entry.Name()), info}
-			}
-		}
+// mayGrow reports whether a file is worth a handle between passes.
+func (f *follower) mayGrow(file *followed) bool {
+	return f.out.Streams() && file.idleFor() < holdFor && !isCompressed(file.Path)
+}
+
+func (f *follower) releaseIfIdle(file *followed) {
+	if file.place != detached && (f.held > maxHeld || !f.mayGrow(file)) {
+		f.release(file)
 	}
-	return folders[dir]
 }
 
 func (f *follower) isNews(path string, err error) bool {
@@ -233,12 +209,19 @@ func (f *follower) isNews(path string, err error) bool {
 	return isNew
 }
 
-// fail reports a file that cannot be read. In a stream, one that has just vanished is no failure.
-func (f *follower) fail(path string, err error) error {
-	if errors.Is(err, fs.ErrNotExist) && f.out.Streams() || !f.isNews(path, err) {
+// tolerate reports a file's error by an event, or leaves it to the next survey. It returns only what ends the source.
+func (f *follower) tolerate(path, log string, err error) error {
+	switch {
+	case err == nil || errors.Is(err, context.Canceled):
+		return err
+	case errors.Is(err, errMoved):
+		f.unsettled[log] = true
+		return nil
+	case f.isNews(path, err):
+		return f.out.Fail(f.input(path), err)
+	default:
 		return nil
 	}
-	return f.out.Fail(f.input(path), err)
 }
 
 func (f *follower) close() {

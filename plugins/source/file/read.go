@@ -1,126 +1,181 @@
 package file
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"time"
 
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/retry"
 )
 
-// A stream keeps so many files open, of those that changed so lately.
-const (
-	maxHeld = 512
-	holdFor = 10 * time.Minute
+var (
+	errWasCut     = errors.New("its last record had no line end and was sent as whole, but its writer has added to it since: it comes again")
+	errUnfinished = errors.New("its writer has it open and has stopped in the middle of a record, which is not read")
 )
-
-// quietAfter is how long a file must stay as it is to count as complete.
-func (f *follower) quietAfter() time.Duration {
-	return 5 * f.Interval
-}
 
 // catchUp sends what is new in a file.
-func (f *follower) catchUp(ctx context.Context, file *followed, info fs.FileInfo, mayGrow bool) error {
-	unchanged := file.describes(info)
-	if !unchanged || file.changedAt.IsZero() {
-		file.changedAt = time.Now()
-	}
-	age := time.Since(info.ModTime())
-	quiet := max(age, time.Since(file.changedAt)) >= f.quietAfter()
-	// A write sets the time before the size, so at first this is no sign of a rewrite.
-	isMidWrite := !unchanged && info.Size() == file.Size && mayGrow && age.Abs() < time.Second
-	stillWaits := file.waiting && mayGrow && file.wasQuiet == quiet
-	isDue := !isMidWrite && (!unchanged || !file.Finished && !stillWaits)
-	hold := mayGrow && age < holdFor && (file.handle != nil || f.held < maxHeld)
-	if !hold {
-		defer f.release(file)
-	}
-	if !isDue && !hold {
+func (f *follower) catchUp(ctx context.Context, file *followed) error {
+	hasLeft := file.place == leaving || file.place == detached
+	if file.place == missing || file.Finished && !hasLeft && !f.mayGrow(file) {
 		return nil
 	}
-	err := f.open(file)
-	if err == nil && isDue {
-		err = f.read(ctx, file, mayGrow, quiet)
+	defer f.releaseIfIdle(file)
+	now, err := f.phaseOf(ctx, file)
+	if err == nil && !file.Finished && file.readIn != now {
+		err = f.read(ctx, file, now)
 	}
-	if err != nil && !errors.Is(err, context.Canceled) {
-		return f.fail(file.Path, err)
+	if err != nil {
+		return err
 	}
 	f.isNews(file.Path, nil)
-	return err
-}
-
-func (f *follower) open(file *followed) error {
-	if file.handle != nil {
-		return nil
-	}
-	handle, err := os.Open(file.Path)
-	if err != nil {
-		return err
-	}
-	file.handle, f.held = handle, f.held+1
-	info, err := handle.Stat()
-	if err == nil && identityOf(info) != file.identity {
-		err = fs.ErrNotExist // it was rotated a moment ago
-	}
-	if err != nil {
+	if hasLeft && now == complete && !file.hasChanged() {
+		file.drained = true
 		f.release(file)
 	}
-	return err
+	return nil
 }
 
-func (f *follower) release(file *followed) {
-	if file.handle != nil {
-		_ = file.handle.Close() // it was only read
-		file.handle, f.held = nil, f.held-1
+// phaseOf opens a file if there may be something to do in it.
+func (f *follower) phaseOf(ctx context.Context, file *followed) (phase, error) {
+	isWaiting := file.place == current && file.readIn == paused
+	if isWaiting && !f.mayGrow(file) || file.place == current && file.Finished && f.held >= maxHeld {
+		return file.readIn, nil
+	}
+	if err := f.open(file); err != nil {
+		return untried, err
+	}
+	switch {
+	case !f.out.Streams():
+		return f.awaitEnd(ctx, file)
+	case file.idleFor() < f.quietAfter():
+		return writing, nil
+	case file.place == current || file.place == rotated && file.Finished:
+		return paused, nil
+	case time.Since(file.changedAt) < f.quietAfter() && !isCompressed(file.Path), writerOf(file.handle) == writerOpen:
+		return paused, nil // a program writes on for a moment after its log is rotated
+	default:
+		return complete, nil
 	}
 }
 
-func (f *follower) read(ctx context.Context, file *followed, mayGrow, quiet bool) error {
-	info, err := file.handle.Stat()
-	if err != nil {
+// awaitEnd finds out for a batch whether a last line without its end is all there is, or is being written.
+func (f *follower) awaitEnd(ctx context.Context, file *followed) (phase, error) {
+	const poll = 20 * time.Millisecond
+	// A file that an earlier run left at a line end, and that is appended to, gets until the next run.
+	isAppendedTo := file.hasGrown && file.idleFor() < holdFor && isLineEnd(file.handle, file.Position.Restart-1)
+	for !file.Finished && file.Size > 0 && !isLineEnd(file.handle, file.Size-1) {
+		if isAppendedTo && f.hasCheckpoint {
+			return stuck, nil
+		}
+		writer, quietAfter := writerOf(file.handle), f.quietAfter()
+		if writer == writerClosed {
+			quietAfter = f.Interval
+		}
+		isQuiet, size := file.idleFor() >= quietAfter, file.Size
+		info, err := file.handle.Stat()
+		if err == nil && info.Size() != size {
+			err = file.update(file.handle, entryOf(file.Path, info).stamp)
+		}
+		switch {
+		case err != nil:
+			return untried, err
+		case file.Size > size && time.Since(f.surveyedAt) > f.quietAfter():
+			return stuck, nil // a busy log may never end with a whole line
+		case file.Size > size:
+		case isQuiet && writer == writerOpen:
+			return stuck, nil
+		case isQuiet:
+			return complete, nil
+		}
+		if err := retry.Sleep(ctx, poll); err != nil {
+			return untried, err
+		}
+	}
+	return complete, nil
+}
+
+func (f *follower) read(ctx context.Context, file *followed, now phase) error {
+	content := &guarded{file.handle, file.bookmark}
+	if err := f.prepare(file, content); err != nil {
 		return err
 	}
-	if f.out.Streams() || !f.hasCheckpoint {
-		file.Checksum = 0
-	} else {
-		err = file.verify(file.handle, info.Size())
+	from, serial, underWay := file.Position, file.serial, file.bookmark
+	if underWay.Version.Key == 0 {
+		underWay.Version = f.taken.free(versionKey(file.log(), firstLine(content, file.Size)))
 	}
-	if err := cmp.Or(err, file.update(file.handle, info)); err != nil {
-		return err
+	input := f.input(file.Path)
+	input.Version = underWay.Version.String()
+	input.Stream = codec.Stream{
+		Reader: io.NewSectionReader(content, from.Restart, file.Size-from.Restart), From: from,
+		Growing: now != complete, Quiet: now != writing, Unfinished: now == stuck,
 	}
-	input, from, underWay := f.input(file.Path), file.Position, file.bookmark
-	input.Stream = codec.Stream{Reader: io.NewSectionReader(file.handle, from.Restart, file.Size-from.Restart), From: from, Growing: mayGrow, Quiet: quiet, Unsealed: true}
 	input.Acked = func(upTo codec.Position) {
 		underWay.Position = upTo
-		f.acknowledged[underWay.identity] = underWay
+		f.acknowledge(serial, underWay)
 	}
+	taken := underWay.Version
+	var err error
 	file.Position, err = f.out.Decode(ctx, input)
-	file.waiting, file.wasQuiet = errors.Is(err, codec.ErrNotYet), quiet
-	if err != nil && !file.waiting {
+	// Until something is sent, the first line may be incomplete.
+	if file.Position != (codec.Position{}) {
+		file.Version = taken
+		f.taken.use(taken)
+	}
+	if err != nil && !errors.Is(err, codec.ErrNotYet) {
 		return err
 	}
+	file.readIn = now
 	file.Finished = err == nil || file.Position.Restart == file.Size
-	sent := file.bookmark
-	return f.out.AfterAck(func() { f.acknowledged[sent.identity] = sent })
+	if now == stuck && !file.Finished {
+		if err := f.leaveRest(file, from); err != nil {
+			return err
+		}
+	}
+	return f.record(file)
+}
+
+// prepare does what must come before a file's new events.
+func (f *follower) prepare(file *followed, content io.ReaderAt) error {
+	if f.out.Streams() || f.hasCheckpoint {
+		checked := min(file.Size, checkedBytes)
+		sum, err := extendChecksum(file.Checksum, content, file.Checked, checked)
+		if err != nil {
+			return err
+		}
+		file.Checksum, file.Checked = sum, checked
+	}
+	if file.wasCut {
+		file.wasCut = false
+		return f.out.Fail(f.input(file.Path), errWasCut)
+	}
+	return nil
+}
+
+// leaveRest tells of the incomplete end that a batch does not read. What a busy writer began after the batch did is no loss.
+func (f *follower) leaveRest(file *followed, from codec.Position) error {
+	switch {
+	case f.hasCheckpoint:
+		f.log.Warn("a file is still being written, so its last record is left for the next run", "path", file.Path)
+	case file.idleFor() >= f.quietAfter() || file.Position == from:
+		return f.out.Fail(f.input(file.Path), errUnfinished)
+	}
+	return nil
 }
 
 // readPipe reads what has no size and no position, such as a named pipe.
-func (f *follower) readPipe(ctx context.Context, path string) error {
-	handle, err := os.Open(path)
-	if err == nil {
-		input := f.input(path)
-		input.Reader = handle
-		_, err = f.out.Decode(ctx, input)
-		_ = handle.Close() // it was only read
+func (f *follower) readPipe(ctx context.Context, pipe *followed) error {
+	handle, err := os.Open(pipe.Path)
+	if err != nil {
+		return err
 	}
-	if err != nil && !errors.Is(err, context.Canceled) {
-		return f.fail(path, err)
-	}
+	defer closeFile(handle)
+	input := f.input(pipe.Path)
+	input.Reader = handle
+	_, err = f.out.Decode(ctx, input)
 	return err
 }
 

@@ -1,0 +1,66 @@
+package file
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+)
+
+const olddirHint = "; if it is rotated into another folder, name that in OLDDIR"
+
+var errGap = errors.New("it was rotated while it was not read, and none of its known files is left, so files in between may be lost")
+
+// forgetGone drops the files that cannot be found or that have left the globs, and reports what may be lost with them.
+func (s *survey) forgetGone() error {
+	var kept []*followed
+	var errs []error
+	for _, file := range s.files {
+		isGone := file.misses >= maxMisses || file.misses > 0 && file.Size == 0
+		switch {
+		case isGone:
+			s.vanished[file.log()] = s.vanished[file.log()] || file.Size > 0
+			errs = append(errs, s.reportLoss(file), s.forget(file))
+		case file.place == leaving && (file.drained || file.Finished && !s.out.Streams()):
+			errs = append(errs, s.forget(file))
+		case file.misses > 0:
+			file.place = missing
+			s.unsettled[file.log()] = true
+			kept = append(kept, file)
+		default:
+			kept = append(kept, file)
+		}
+	}
+	s.files = kept
+	return errors.Join(errs...)
+}
+
+func (s *survey) forget(file *followed) error {
+	s.release(file)
+	serial := file.serial
+	return s.out.AfterAck(func() { delete(s.acknowledged, serial) })
+}
+
+// reportLoss tells of a file that is gone, unless all speaks for it having been read to its end.
+func (s *survey) reportLoss(file *followed) error {
+	successor, isReplaced := s.byPath[filepath.Clean(file.Path)]
+	isLog := isReplaced && file.Log == "" && filepath.Ext(file.Path) == ".log"
+	mayHaveGrown := file.Active || isLog && successor.identity != file.identity
+	var loss error
+	switch {
+	case file.Size == 0:
+	case !file.Finished:
+		loss = fmt.Errorf("it was deleted or rewritten before its %d bytes were all read, and no copy of it was found%s", file.Size, olddirHint)
+	case file.drained && file.unwatched && isReplaced && mayHaveGrown:
+		loss = errGap
+	case file.drained:
+	case mayHaveGrown:
+		loss = fmt.Errorf("it was deleted or truncated, and no copy of it was found, so any lines after its first %d bytes are lost%s", file.Size, olddirHint)
+	case isLog:
+		s.log.Warn("a log was rewritten, and no copy of it was found"+olddirHint, "path", file.Path)
+	}
+	if loss == nil {
+		return nil
+	}
+	delete(s.vanished, file.log()) // one report is enough
+	return s.out.Fail(s.input(file.Path), loss)
+}
