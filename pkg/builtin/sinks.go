@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/numastash/numastash/pkg/durable"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
 )
@@ -40,6 +41,6 @@ func (l *Log) Write(_ context.Context, batch []event.Message) ([]node.Result, er
 			l.Vertex, m.Payload, strings.Join(m.Keys, ","), m.EventTime.UnixMilli(), strings.Join(headers, ", "), l.Vertex, l.written)
 		l.written++
 	}
-	_, err := l.Output.Write(lines)
+	err := durable.Append(l.Output, lines)
 	return make([]node.Result, len(batch)), err
 }

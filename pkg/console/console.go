@@ -6,6 +6,7 @@ import (
 	"os"
 	"sync"
 
+	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 )
 
@@ -36,6 +37,18 @@ func New(stdout, stderr *os.File) *Console {
 // IsTerminal reports whether a person sees the file, or types it.
 func IsTerminal(file *os.File) bool {
 	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// IsClosed reports whether a standard stream was closed when the process started. Go then opens /dev/null
+// in its place, for reading and writing; a shell's >/dev/null opens it only for writing.
+func IsClosed(file *os.File) bool {
+	info, err := file.Stat()
+	null, nullErr := os.Stat(os.DevNull)
+	if err != nil || nullErr != nil || !os.SameFile(info, null) {
+		return err != nil
+	}
+	flags, err := unix.FcntlInt(file.Fd(), unix.F_GETFL, 0)
+	return err == nil && flags&unix.O_ACCMODE == unix.O_RDWR
 }
 
 // Status shows a line in place of the last one, cut to the terminal's width. An empty line

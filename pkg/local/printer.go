@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/numastash/numastash/pkg/durable"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/timefmt"
@@ -43,7 +44,7 @@ func (p *printer) Write(_ context.Context, batch []event.Message) ([]node.Result
 			p.buffer = append(p.buffer, '\n')
 		}
 	}
-	_, err := p.stdout.Write(p.buffer)
+	err := durable.Append(p.stdout, p.buffer)
 	p.stored = slices.Grow(p.stored[:0], len(batch))[:len(batch)]
 	return p.stored, err
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/numastash/numastash/pkg/durable"
 )
@@ -33,28 +34,50 @@ func (a *appender) append(path string, events []byte) (err error) {
 	if err != nil {
 		return err
 	}
-	var lead string
-	if !info.Mode().IsRegular() {
-		if !a.headed[path] {
-			lead, a.headed[path] = a.header, true
-		}
-	} else if lead, err = a.lead(path, info.Size()); err != nil {
+	if info.Mode().IsRegular() {
+		return a.appendToDisk(file, events)
+	}
+	if !a.headed[path] {
+		a.headed[path] = true
+		events = append([]byte(a.header), events...)
+	}
+	_, err = file.Write(events)
+	return err
+}
+
+// appendToDisk leaves all of the events in a file or none, also if the disk is full or the process is killed.
+func (a *appender) appendToDisk(file *os.File, events []byte) error {
+	// Other replicas must not append between a write and its undoing. Closing the file unlocks it.
+	_ = syscall.Flock(int(file.Fd()), syscall.LOCK_EX) // some network file systems have no locks
+	if err := a.undoCutWrite(file); err != nil {
+		return err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	lead, err := a.lead(file.Name(), info.Size())
+	if err != nil {
 		return err
 	}
 	if lead != "" {
 		events = append([]byte(lead), events...)
 	}
-	if _, err := file.Write(events); err != nil || !info.Mode().IsRegular() { // a pipe or device has no disk
+	if err := announceWrite(file.Name(), info, len(events)); err != nil {
+		return err
+	}
+	defer os.Remove(intentPath(file.Name())) //nolint:errcheck // there may be none
+	if err := durable.Append(file, events); err != nil {
 		return err
 	}
 	if err := file.Sync(); err != nil || info.Size() > 0 {
 		return err
 	}
-	return durable.SyncFolder(filepath.Dir(path))
+	return durable.SyncFolder(filepath.Dir(file.Name()))
 }
 
-// lead returns what a file lacks before more events can follow: its header, or the end of the
-// half line that a kill or a full disk has left.
+// lead returns what a file lacks before more events can follow: its header, or the end of a last
+// line that another program has left open.
 func (a *appender) lead(path string, size int64) (string, error) {
 	if size == 0 {
 		return a.header, nil

@@ -164,3 +164,31 @@ func allFiles(t *testing.T) map[string]string {
 	}
 	return files
 }
+
+// The test plays a process that was killed after it had announced a write and made a part of it.
+func TestAWriteThatAKillHasCutIsUndone(t *testing.T) {
+	for name, c := range map[string]struct{ codec, written, want string }{
+		"half a line":                     {"line", "1\n12", "a\nnew\n"},
+		"a line end inside a cell":        {"csv", "\"up\n", "a\nnew\n"},
+		"all of it":                       {"line", "1\n1234567\n", "a\n1\n1234567\nnew\n"},
+		"another program's line after it": {"line", "12x\n", "a\n12x\nnew\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			_ = os.WriteFile("f", []byte("a\n"), 0o600)
+			before, _ := os.Stat("f")
+			if err := file.AnnounceWrite("f", before, len("1\n1234567\n")); err != nil {
+				t.Fatal(err)
+			}
+			_ = os.WriteFile("f", []byte("a\n"+c.written), 0o600)
+			options := map[string]string{"FILE_PATH": "f", "FILE_CODEC": c.codec}
+			if c.codec == "csv" {
+				options["FILE_CSV_COLUMNS"] = "[a]"
+			}
+			writeWith(t, options, `{"a":"new","message":"new"}`)
+			if got := allFiles(t); !maps.Equal(got, map[string]string{"f": c.want}) {
+				t.Errorf("got %q", got)
+			}
+		})
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/durable"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -42,7 +43,7 @@ func (s *sink) Write(_ context.Context, batch *node.Delivery) (err error) {
 			batch.Reject(i, err)
 		}
 	}
-	if _, err = s.output.Write(s.buffer); err == nil {
+	if err = durable.Append(s.output, s.buffer); err == nil {
 		s.header = ""
 	}
 	return err
