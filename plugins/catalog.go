@@ -25,6 +25,7 @@ import (
 	"github.com/numastash/numastash/plugins/filter/json"
 	"github.com/numastash/numastash/plugins/filter/key"
 	"github.com/numastash/numastash/plugins/filter/kv"
+	"github.com/numastash/numastash/plugins/filter/late"
 	"github.com/numastash/numastash/plugins/filter/mask"
 	"github.com/numastash/numastash/plugins/filter/model"
 	"github.com/numastash/numastash/plugins/filter/mutate"
@@ -110,6 +111,7 @@ func Catalog() node.Catalog {
 		json.Node,
 		key.Node,
 		kv.Node,
+		late.Node,
 		mask.Node,
 		model.Node,
 		mutate.Node,

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -54,8 +55,11 @@ func fileSource(path, mode string) string {
 	return sourceWith("file", map[string]string{"FILE_PATH": path, "FILE_CODEC": "json", "FILE_MODE": mode, "FILE_INTERVAL": "5ms"})
 }
 
+var windowKills = flag.Int("window.kills", 8, "how often to kill each run with open windows")
+
 // The source's checkpoint passes events whose window is open, so after each kill only the log has them.
-func TestKillsWithAWindowOpenLoseNothing(t *testing.T) {
+// It also lags behind the log, so the source sends others again.
+func TestCountsAreExactAfterKills(t *testing.T) {
 	for name, c := range map[string]struct{ grpc, groupBy string }{
 		"fixed":          {"--grpc=false", "window: {fixed: {length: 1000s}}"},
 		"sessions":       {"--grpc=false", "keyed: true, window: {session: {timeout: 100s}}"},
@@ -63,11 +67,10 @@ func TestKillsWithAWindowOpenLoseNothing(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			const kills, eventsEach = 5, 700
 			dir, random := t.TempDir(), rand.New(rand.NewPCG(1, 2))
 			log, err := os.Create(filepath.Join(dir, "in"))
 			check(t, err)
-			p := writeFile(t, dir, "p.yaml", reducePipeline(fileSource(log.Name(), "streaming"), "{}", c.groupBy, "{n: count_distinct(t)}"))
+			p := writeFile(t, dir, "p.yaml", reducePipeline(fileSource(log.Name(), "streaming"), "{}", c.groupBy, "{n: count()}"))
 			sockets, err := os.MkdirTemp("", "k") //nolint:usetesting // a socket's path must be short
 			check(t, err)
 			t.Cleanup(func() { _ = os.RemoveAll(sockets) })
@@ -79,30 +82,33 @@ func TestKillsWithAWindowOpenLoseNothing(t *testing.T) {
 				t.Cleanup(func() { _ = command.Process.Kill() })
 				return command
 			}
-			next := 0
+			next, want := 0, map[int]int{}
 			write := func(count int) {
 				for end := next + count; next < end; next++ {
 					fmt.Fprintf(log, `{"t":%d,"k":%d}`+"\n", next, next/1000)
+					want[next/1000]++
 				}
 			}
-			for range kills {
-				write(eventsEach / 2)
+			for range *windowKills {
+				write(350)
 				command := run()
 				awaitCheckpoint(t, dir+"/state/default/p/in/checkpoint-0", log.Name())
-				write(eventsEach / 2)
-				time.Sleep(time.Duration(random.IntN(30)) * time.Millisecond)
+				write(350)
+				time.Sleep(time.Duration(random.IntN(60)) * time.Millisecond)
 				check(t, command.Process.Kill())
 				_ = command.Wait()
 			}
 			check(t, run("--once").Wait())
 			got := map[int]int{}
-			for line := range strings.Lines(output.String()) {
+			for line := range strings.Lines(output.String()) { // a result may come twice, but is right each time
 				var result struct{ K, N int }
 				check(t, json.Unmarshal([]byte(line), &result))
-				got[result.K] = max(got[result.K], result.N)
+				if got[result.K] = result.N; result.N != want[result.K] {
+					t.Errorf("got %s, want a count of %d", line, want[result.K])
+				}
 			}
-			if want := "map[0:1000 1:1000 2:1000 3:500]"; fmt.Sprint(got) != want {
-				t.Errorf("the windows had %v different events, want %s:\n%s", got, want, &output)
+			if len(got) != len(want) {
+				t.Errorf("there are results for %d windows, want %d", len(got), len(want))
 			}
 		})
 	}

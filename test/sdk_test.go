@@ -164,14 +164,12 @@ func TestSourceRedeliversWhenNumaflowRestarts(t *testing.T) {
 	l.expect("acde")
 }
 
-func TestKilledSourceStartsOverWithNewOffsets(t *testing.T) {
+func TestKilledSourceStartsOverWithTheSameOffsets(t *testing.T) {
 	l := startLines(t, "0")
 	before := l.expect("ab")
 	l.Kill()
-	for _, offset := range l.expect("abcde") {
-		if slices.Contains(before, offset) {
-			t.Errorf("%v came again, so Numaflow would drop its message", offset)
-		}
+	if after := l.expect("abcde"); !slices.Equal(after[:2], before) {
+		t.Errorf("the offsets %v follow %v, so Numaflow would not know the repeats", after, before)
 	}
 }
 

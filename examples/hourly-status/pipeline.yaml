@@ -36,6 +36,13 @@ spec:
                   - date: {match: [timestamp, "dd/MMM/yyyy:HH:mm:ss Z"], remove_field: [timestamp]}
                   - mutate: {convert: {response: integer, bytes: integer}}
 
+    # A cluster would drop a late event unseen. This gives it the tag _late, and an edge to take.
+    - name: on-time
+      udf:
+        container:
+          image: numastash:latest
+          args: [map, late]
+
     - name: count
       udf:
         container:
@@ -71,6 +78,12 @@ spec:
 
   edges:
     - from: in
+      to: on-time
+      conditions: {tags: {operator: not, values: [_failure]}}
+    - from: on-time
+      to: uncounted
+      conditions: {tags: {values: [_failure]}}
+    - from: on-time
       to: count
       conditions: {tags: {operator: not, values: [_failure]}}
     - from: in

@@ -11,7 +11,7 @@ metadata:
   name: sensors
 spec:
   watermark:
-    maxDelay: 1m # a reading that comes later than this after newer ones is dropped
+    maxDelay: 1m # a reading that comes later than this after newer ones is set aside
     idleSource: {threshold: 10m, incrementBy: 1m, stepInterval: 1m}
   vertices:
     - name: readings
@@ -38,6 +38,13 @@ spec:
                         - {field: sensor, not_null: true}
                         - {field: at, not_null: true}
                         - {field: celsius, not_null: true, min: -50, max: 150}
+
+    # A cluster would drop a late event unseen. This gives it the tag _late, and an edge to take.
+    - name: on-time
+      udf:
+        container:
+          image: numastash:latest
+          args: [map, late]
 
     - name: average
       udf:
@@ -106,11 +113,13 @@ spec:
               - {name: FILE_PATH, value: out/rejected-readings.jsonl}
 
   edges:
-    - {from: readings, to: average, conditions: &passed {tags: {operator: not, values: [_failure]}}}
+    - {from: readings, to: on-time, conditions: &passed {tags: {operator: not, values: [_failure]}}}
+    - {from: on-time, to: average, conditions: *passed}
     - {from: average, to: complete, conditions: *passed}
     - {from: complete, to: fill, conditions: *passed}
     - {from: fill, to: averages, conditions: *passed}
     - {from: readings, to: rejected, conditions: &failed {tags: {values: [_failure]}}}
+    - {from: on-time, to: rejected, conditions: *failed}
     - {from: average, to: rejected, conditions: *failed}
     - {from: complete, to: rejected, conditions: *failed}
     - {from: fill, to: rejected, conditions: *failed}

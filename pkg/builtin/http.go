@@ -117,16 +117,19 @@ func (h *HTTPSource) admit(p post) (status int, text string) {
 }
 
 // Read waits for a post, and takes those that are waiting behind it too.
-func (h *HTTPSource) Read(ctx context.Context, count int, _ time.Duration) (node.Batch, error) {
+func (h *HTTPSource) Read(ctx context.Context, count int, timeout time.Duration) (node.Batch, error) {
 	var posts []post
 	var messages []event.Message
+	expired := time.After(timeout)
 	for len(posts) == 0 || len(posts) < count && len(h.posts) > 0 {
 		select {
 		case p, open := <-h.posts:
 			if !open {
 				return node.Batch{}, io.EOF
 			}
-			posts, messages = append(posts, p), append(messages, p.message)
+			posts, messages, expired = append(posts, p), append(messages, p.message), nil
+		case <-expired:
+			return node.Batch{Ack: func() {}}, nil
 		case <-ctx.Done():
 			return node.Batch{}, ctx.Err()
 		}

@@ -180,6 +180,21 @@ func (e *Event) Timestamp() (time.Time, error) {
 	return t, nil
 }
 
+// EventTime returns the message's event time.
+func (e *Event) EventTime() time.Time {
+	return e.in.EventTime
+}
+
+// IsLate reports whether Numaflow's watermark had passed the event time.
+func (e *Event) IsLate() bool {
+	return e.in.IsLate
+}
+
+// ID returns the event's id, which is zero if its source cannot send it again.
+func (e *Event) ID() ID {
+	return e.in.ID
+}
+
 // SetEventTime sets the message's event time. Numaflow takes that only from sources and transformers.
 func (e *Event) SetEventTime(t time.Time) {
 	e.in.EventTime = t
@@ -200,6 +215,7 @@ func (e *Event) Derive(payload *Value) (*Event, error) {
 		e.derived++
 	}
 	child := &Event{Arena: e.Arena, in: e.in, metadata: e.Clone(e.metadata), marks: slices.Clone(e.marks), failures: e.failures}
+	child.in.ID = e.in.ID.Extend(uint64(len(e.children)))
 	if payload == nil {
 		child.root, child.wrapped, child.replaced = e.Clone(e.Root()), e.wrapped, e.replaced
 	} else {

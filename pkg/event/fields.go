@@ -11,16 +11,24 @@ const (
 	metadataKey  = "@metadata"
 )
 
-// Get returns a field, or nil. @timestamp, where the payload has none, is the message's event time.
+// Get returns a field, or nil. Where the event has no field of that name, @timestamp is the message's
+// event time, and [@metadata][id] its id.
 func (e *Event) Get(ref Ref) *Value {
 	v := e.Stored(ref)
-	if v == nil && len(ref.steps()) == 1 && ref.path.key == timestampKey {
-		return e.NewTime(e.in.EventTime)
+	if v != nil {
+		return v
 	}
-	return v
+	switch steps := ref.steps(); {
+	case len(steps) == 1 && steps[0].key == timestampKey:
+		return e.NewTime(e.in.EventTime)
+	case len(steps) == 2 && steps[0].key == metadataKey && steps[1].key == "id" && !e.in.ID.IsZero():
+		return e.NewString(e.in.ID.String())
+	default:
+		return nil
+	}
 }
 
-// Stored is [Event.Get] without the stand-in for @timestamp.
+// Stored is [Event.Get] without those stand-ins.
 func (e *Event) Stored(ref Ref) *Value {
 	if ref.isTop() {
 		root := e.Root()

@@ -12,6 +12,9 @@ type Message struct {
 	Keys      []string
 	Headers   map[string]string
 	EventTime time.Time
+	ID        ID
+	// IsLate says that Numaflow's watermark had passed EventTime. Only a map on a cluster is told.
+	IsLate bool
 	// Metadata is the event's @metadata, as a JSON object.
 	Metadata []byte
 	// Tags are the Numaflow tags that the last vertex gave. They choose edges and go no further.
@@ -53,6 +56,9 @@ func (m *Message) Size() int {
 	// What Numaflow adds: ids, times and system metadata, then a tag and length for each entry.
 	const perMessage, perEntry = 512, 12
 	size := perMessage + len(m.Payload) + len(m.Metadata)
+	if !m.ID.IsZero() {
+		size += 3*perEntry + idBytes
+	}
 	for _, list := range [...][]string{m.Keys, m.Tags, m.SourceTags} {
 		for _, text := range list {
 			size += perEntry + len(text)

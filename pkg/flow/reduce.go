@@ -13,6 +13,8 @@ import (
 // Reducer is a reduce vertex.
 type Reducer struct {
 	Windows *window.Set
+	// Node tags the late events, and knows how much memory the windows take if they are in this process.
+	Node *node.Reduction
 	// Store, if there is one, keeps the log of the open windows. A stream needs it.
 	Store state.Store
 	Log   *slog.Logger
@@ -38,11 +40,8 @@ func (s *Stage) reduce(ctx context.Context, arrivals []arrival, emit node.Emit) 
 	for _, a := range arrivals {
 		s.in.Add(int64(len(a.messages)))
 		for i := range a.messages {
-			if late, err := s.Reducer.Windows.Add(ctx, &a.messages[i], emit); err != nil {
+			if err := s.addToWindows(ctx, &a.messages[i], emit); err != nil {
 				return err
-			} else if late && s.late.Add(1) == 1 {
-				s.Reducer.Log.Warn("dropping late events, as a cluster would: raise watermark.maxDelay",
-					"event_time", a.messages[i].EventTime, "watermark", s.Reducer.Windows.Watermark().Time())
 			}
 		}
 		event.RecycleBatch(a.messages)
@@ -50,9 +49,22 @@ func (s *Stage) reduce(ctx context.Context, arrivals []arrival, emit node.Emit) 
 	return s.Reducer.Windows.Advance(ctx, s.Reducer.watermark(), emit)
 }
 
+func (s *Stage) addToWindows(ctx context.Context, m *event.Message, emit node.Emit) error {
+	late, err := s.Reducer.Windows.Add(ctx, m, emit)
+	if !late {
+		return err
+	}
+	s.late.Add(1)
+	return s.Reducer.Node.Late(m, s.Reducer.Windows.Watermark().Time(), emit)
+}
+
+// watermark waits for the end of a bounded source, so that none of its events is late, for as long as memory allows.
 func (r *Reducer) watermark() window.Mark {
 	least := window.End
 	for _, s := range r.sources {
+		if !s.Timing.Streams && s.watermark != window.End && !r.Node.IsCrowded() {
+			return window.Unknown
+		}
 		least = min(least, s.watermark)
 	}
 	for _, s := range r.reducers {

@@ -91,6 +91,11 @@ func (r *reduction) reads(s *Stage) bool {
 
 // run returns the sources' errors. A reducer's abandons the flow.
 func (r *reduction) run(ctx, drain context.Context, startDrain func(), abandon func(error)) error {
+	defer func() {
+		for _, s := range r.reducers {
+			s.Reducer.Windows.Close()
+		}
+	}()
 	if err := r.restore(ctx); err != nil {
 		abandon(err)
 		return nil
@@ -142,7 +147,7 @@ func (r *reduction) run(ctx, drain context.Context, startDrain func(), abandon f
 		stopWaiting()
 	}
 	settling.Wait()
-	var errs []error
+	errs := []error{r.clearLogs(ctx)}
 	for _, s := range r.sources {
 		errs = append(errs, s.name(cmp.Or(s.err, s.unreadableError())))
 	}
@@ -153,6 +158,9 @@ func (r *reduction) run(ctx, drain context.Context, startDrain func(), abandon f
 func (r *reduction) restore(ctx context.Context) error {
 	replay := &round{}
 	for _, s := range r.reducers {
+		if slices.ContainsFunc(r.sources, (*timedSource).mayRepeat) {
+			s.Reducer.Windows.SkipRepeats()
+		}
 		if s.Reducer.Store == nil {
 			continue
 		}
@@ -221,6 +229,19 @@ func (r *reduction) commit(ctx context.Context) error {
 		ack()
 	}
 	r.acks = nil
+	return nil
+}
+
+// clearLogs comes after the sources have saved their positions, so that a kill cannot have a window's last events come without the others.
+func (r *reduction) clearLogs(ctx context.Context) error {
+	if slices.ContainsFunc(r.sources, func(s *timedSource) bool { return s.err != nil }) {
+		return nil
+	}
+	for _, s := range slices.Backward(r.reducers) {
+		if err := s.Reducer.Windows.Clear(ctx); err != nil {
+			return s.name(err)
+		}
+	}
 	return nil
 }
 

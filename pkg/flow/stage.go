@@ -91,7 +91,7 @@ type Counts struct {
 	Unrouted int64
 	// Unreadable counts a source's reports of input that it could not read.
 	Unreadable int64
-	// Late counts the events that a reducer dropped because they were older than its watermark.
+	// Late counts the events that were older than a reducer's watermark.
 	Late int64
 }
 

@@ -11,6 +11,7 @@ import (
 type Timing struct {
 	// Streams marks a source whose end cannot be waited for, and ReadsOnce one that cannot give its input again.
 	Streams, ReadsOnce bool
+	Partitioned        bool
 	// Transformer, if there is one, has the last word on event times.
 	Transformer *Stage
 	MaxDelay    time.Duration
@@ -40,6 +41,11 @@ func (s *timedSource) activePartitions() []int32 {
 		return active
 	}
 	return []int32{0}
+}
+
+// mayRepeat reports whether the source can send an event twice in one run, as a broker does when its partitions move.
+func (s *timedSource) mayRepeat() bool {
+	return s.Timing.Streams || s.Timing.Partitioned
 }
 
 // advance moves the watermark as a round says.

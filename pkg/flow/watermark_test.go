@@ -67,7 +67,7 @@ func TestWatermarks(t *testing.T) {
 		late               int64
 		sinkIsDownFor      time.Duration
 	}{
-		"one partition":                   {steps: "a0 a10 a25 1s ? a24", closed: "[2]", late: 1, log: "dropping late events"},
+		"one partition":                   {steps: "a0 a10 a25 1s ? a24", closed: "[2]", late: 1},
 		"the slowest partition counts":    {steps: "a0 a10 a25 1s ? b1 b11 1s ? b30 1s ?", closed: "[0 1 2]"},
 		"a silent one holds all windows":  {steps: "a0 40s a25 1s ? b0", closed: "[0]", log: "partition=1"},
 		"unless it is taken for idle":     {timing: idles, steps: "b0 a0 3s a15 3s a25 1s ? b40", closed: "[2]"},
@@ -81,8 +81,9 @@ func TestWatermarks(t *testing.T) {
 				var log strings.Builder
 				logger, stored := slog.New(slog.NewTextHandler(&log, nil)), &store{gate: make(chan struct{})}
 				out := sink(stored)
-				windows := window.NewSet(window.Shape{Length: 10 * time.Second, Slide: 10 * time.Second}, nodetest.Reduction(t, one, nil))
-				reducer := &flow.Stage{Name: "fold", Reducer: &flow.Reducer{Windows: windows, Log: logger}, Edges: []flow.Edge{{To: out}}}
+				reduction := nodetest.Reduction(t, one, nil)
+				windows := window.NewSet(window.Shape{Length: 10 * time.Second, Slide: 10 * time.Second}, reduction)
+				reducer := &flow.Stage{Name: "fold", Reducer: &flow.Reducer{Windows: windows, Node: reduction, Log: logger}, Edges: []flow.Edge{{To: out}}}
 				input := &script{steps: strings.Fields(c.steps), partitions: []int32{0}, reducer: reducer}
 				if strings.Contains(c.steps, "b") {
 					input.partitions = []int32{0, 1}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"time"
 
 	mappb "github.com/numaproj/numaflow-go/pkg/apis/proto/map/v1"
 	transformpb "github.com/numaproj/numaflow-go/pkg/apis/proto/sourcetransform/v1"
@@ -95,6 +96,9 @@ func exchangeMap(stream mappb.Map_MapFnClient, batch []event.Message) ([][]event
 		requests[i] = &mappb.MapRequest{Id: strconv.Itoa(i), Request: &mappb.MapRequest_Request{
 			Value: m.Payload, Keys: m.Keys, Headers: m.Headers, EventTime: timestamppb.New(m.EventTime), Metadata: metadataToProto(m),
 		}}
+		if m.IsLate {
+			requests[i].Request.Watermark = timestamppb.New(m.EventTime.Add(time.Millisecond))
+		}
 	}
 	outputs, answers := make([][]event.Message, len(batch)), newLedger(len(batch))
 	return outputs, converse(stream, requests, func(reply *mappb.MapResponse) (bool, error) {

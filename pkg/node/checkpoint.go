@@ -65,7 +65,12 @@ func (c *checkpointer) run() error {
 	if !out.common.Charset.IsUTF8() { // positions count decoded bytes
 		c.head.Decoding += " in " + out.common.Charset.String()
 	}
-	if err := c.start(c.feed.stopped); err != nil {
+	unlock, err := c.lock(c.feed.stopped)
+	if err == nil {
+		defer unlock()
+		err = c.start(c.feed.stopped)
+	}
+	if err != nil {
 		if c.feed.stopped.Err() != nil {
 			return nil
 		}
@@ -90,6 +95,17 @@ func (c *checkpointer) run() error {
 		return errors.Join(readErr, fmt.Errorf("the last checkpoint is not saved, so some events will be read again: %w", err))
 	}
 	return readErr
+}
+
+// lock waits in a pod, since an update starts the new one before the old one has ended.
+func (c *checkpointer) lock(ctx context.Context) (unlock func(), err error) {
+	for {
+		unlock, err = state.Lock(ctx, c.feed.store.Store, c.name)
+		if !errors.Is(err, state.ErrInUse) || !c.feed.inCluster || ctx.Err() != nil {
+			return unlock, err
+		}
+		c.feed.output.warn("waiting for the checkpoint", err)
+	}
 }
 
 // start saves at once too: that fixes the execution time, and shows a store that cannot be written.
@@ -122,8 +138,13 @@ func (c *checkpointer) restore(stored []byte) error {
 		c.feed.output.log.Warn("starting again from the beginning, as STATE_RESET says")
 		return nil
 	}
-	switch {
+	switch afterEnd := c.feed.store.settings.AfterEnd; {
 	case err != nil:
+	case old.Finished && afterEnd == "restart":
+		return nil
+	case old.Finished && afterEnd == "refuse":
+		return errors.New("an earlier run read all input and closed its windows, so these results would cover only what is new: " +
+			"set STATE_AFTER_END=restart to read all again, or STATE_AFTER_END=continue if that is meant")
 	case old.Origin != c.head.Origin:
 		err = fmt.Errorf("it was made for %s, not for %s", old.Origin, c.head.Origin)
 	case old.Decoding != c.head.Decoding:

@@ -94,7 +94,7 @@ func (h *Host) place(node string) Place {
 	get := func(name string) string { return h.Variables.Get("NUMAFLOW_" + name) }
 	role := get("UD_CONTAINER_TYPE")
 	if get("MONO_VERTEX_NAME") != "" {
-		node = map[bool]string{true: "source", false: "sink"}[role == "udsource"]
+		node = cmp.Or(map[string]string{"udsource": "source", "transformer": "source", "udf": "udf"}[role], "sink")
 	}
 	place := Place{
 		Namespace: cmp.Or(get("NAMESPACE"), "default"), Pipeline: cmp.Or(get("PIPELINE_NAME"), get("MONO_VERTEX_NAME"), "local"),

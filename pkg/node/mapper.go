@@ -8,19 +8,20 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/parts"
 )
 
-// TimestampFailure tags an event whose @timestamp is not a time.
-const TimestampFailure = "_timestampparsefailure"
-
 // Mapper is a filter as a vertex: messages in, messages out. It is safe for concurrent use.
 type Mapper struct {
 	step          *Step
 	setsEventTime bool
+	times         *timeGuard
+	vertex        uint64 // extends ids, so that an event's copies on two paths are two events where those meet
 	link          Link
 	messageLimit  int
 	waits         bool
@@ -51,6 +52,7 @@ func (h *Host) newMapper(d *Definition, scope *config.Scope) (*Mapper, error) {
 		if m.step.masks {
 			scope.Report(m.prepareMasking())
 		}
+		m.times, m.vertex = setup.newTimeGuard(), xxhash.Sum64String(setup.Place.Vertex)
 		m.events.New = func() any { return setup.newEvent() }
 		return m
 	})
@@ -156,6 +158,7 @@ func (m *Mapper) process(ctx context.Context, e *event.Event, in *event.Message,
 		if untouched.Tags, untouched.SourceTags = in.SourceTags, nil; isPart {
 			untouched.Tags = parts.Tags()
 		}
+		untouched.ID = in.ID.Extend(m.vertex)
 		return append(out, untouched)
 	}
 	if err := e.Reset(in); err != nil {
@@ -192,19 +195,11 @@ func (m *Mapper) collect(e *event.Event, out []event.Message) []event.Message {
 		if m.setsEventTime {
 			m.setEventTime(result)
 		}
-		out = m.step.fitLast(append(out, result.Message()), m.messageLimit)
+		message := result.Message()
+		message.ID = message.ID.Extend(m.vertex)
+		out = m.step.fitLast(append(out, message), m.messageLimit)
 	}
 	return out
-}
-
-func (m *Mapper) setEventTime(e *event.Event) {
-	if at, err := e.Timestamp(); err == nil {
-		e.SetEventTime(at)
-	} else {
-		e.Fail(TimestampFailure)
-		e.SetError(m.step.id + ": " + m.step.reason(err))
-		m.step.warn("an event keeps its event time", err)
-	}
 }
 
 // fitLast replaces the last message by parts, if it is over the limit.

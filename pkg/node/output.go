@@ -31,6 +31,9 @@ type Output struct {
 	backlog      atomic.Int64
 	reached      bool // the origin has answered once
 	sent         int
+	times        *timeGuard
+	// idSalt keeps apart the events of two vertices that read the same, and those before and after a STATE_RESET.
+	idSalt []byte
 
 	event        *event.Event
 	pending      []event.Message
@@ -75,6 +78,7 @@ func (s *Setup) newOutput(d *Definition, common sourceSettings) *Output {
 		shard:     Shard{s.Place.Replica, max(common.Shards, 1)},
 		execution: ExecutionAt(s.Now().In(s.general.Timezone.Location)),
 	}
+	o.times, o.idSalt = s.newTimeGuard(), []byte(s.Place.Vertex+" "+s.store.settings.Reset)
 	if s.host.Link == Pipe { // --local is the only reader
 		o.shard = Shard{0, 1}
 	}
@@ -104,13 +108,16 @@ func (o *Output) Decode(ctx context.Context, in Input) (codec.Position, error) {
 		}
 		return n, err
 	})
+	var ids recordIDs
+	if in.Version != "" {
+		ids.input = event.NewID(in.Version).ExtendBy(o.idSalt)
+	}
 	err := o.decoder.Resume(in.Stream, func(record codec.Record) error {
-		if o.position = record.After; in.TimeField == "" {
+		o.position, base.ID = record.After, ids.next(record)
+		if in.TimeField == "" {
 			return o.add(&base, in.Name, record)
 		}
-		timed := base
-		timed.EventTime = cmp.Or(o.timeOf(record, in.TimeField), base.EventTime)
-		return o.add(&timed, in.Name, record)
+		return o.addAt(o.timeOf(record, in.TimeField), base, in.Name, record)
 	})
 	switch {
 	case stopped != nil: // a decompressor may have put it in its own words
@@ -149,14 +156,18 @@ func failureRecord(reason error) codec.Record {
 
 // Send sends a broker's messages. The codec reads each payload, and its events share the
 // message's keys, headers, metadata and time. Without a time, they get that of reading.
+// A message that can be read again should have an id, made of where it lies, which those of its events extend.
 // An empty message, such as a tombstone, goes on as it is under every codec.
 func (o *Output) Send(messages ...event.Message) error {
 	o.busySince = time.Now()
+	now := o.now()
 	for _, m := range messages {
-		if m.EventTime.IsZero() {
-			m.EventTime = o.now()
+		at, ids := m.EventTime, recordIDs{input: m.ID.ExtendBy(o.idSalt)}
+		m.EventTime = now
+		add := func(record codec.Record) error {
+			m.ID = ids.next(record)
+			return o.addAt(at, m, "a message", record)
 		}
-		add := func(record codec.Record) error { return o.add(&m, "a message", record) }
 		if o.common.Codec == "raw" || len(m.Payload) == 0 {
 			if err := add(codec.Record{Data: m.Payload, Form: codec.Payload}); err != nil {
 				return err
@@ -191,6 +202,21 @@ func (o *Output) baseMessage(in Input) event.Message {
 		base.Metadata = in.Metadata.AppendJSON(nil)
 	}
 	return base
+}
+
+// addAt gives a record its own event time, if it has one.
+func (o *Output) addAt(at time.Time, base event.Message, input string, record codec.Record) error {
+	if at.IsZero() {
+		return o.add(&base, input, record)
+	}
+	if err := o.times.check(at); err != nil {
+		at = o.times.standIn(base.EventTime)
+		if record.Failure == "" {
+			record.Failure, record.Err = FutureFailure, err
+		}
+	}
+	base.EventTime = at
+	return o.add(&base, input, record)
 }
 
 func (o *Output) add(base *event.Message, input string, record codec.Record) error {

@@ -71,6 +71,7 @@ type Reduction struct {
 	step         *Step // for the common options and the failure rules; it has no filter
 	reducer      Reducer
 	link         Link
+	vertex       string
 	messageLimit int
 	events       sync.Pool
 	arrivals     atomic.Uint64
@@ -92,7 +93,7 @@ func (h *Host) NewStepReduction(d *Definition, options config.Block) (*Reduction
 
 func (h *Host) newReduction(d *Definition, scope *config.Scope) (*Reduction, error) {
 	return build(h, d, scope, func(setup *Setup) *Reduction {
-		r := &Reduction{reducer: d.newReducer(scope, setup), link: h.Link, messageLimit: setup.messageLimit()}
+		r := &Reduction{reducer: d.newReducer(scope, setup), link: h.Link, vertex: setup.Place.Vertex, messageLimit: setup.messageLimit()}
 		r.step = &Step{definition: d, common: config.Load[filterSettings](scope)}
 		r.step.reporter = setup.newReporter(d, cmp.Or(r.step.common.ID, d.Name))
 		r.maxHeld = int64(config.Load[reducerSettings](scope).MaxHeldBytes)
@@ -122,23 +123,53 @@ func (r *Reduction) Failures() [][]string {
 // Unkeyed is the one key that Numaflow gives to all events of a reduce that is not keyed.
 const Unkeyed = "NON_KEYED_STREAM"
 
-// Open opens a window.
+// Open opens a window. See also [IsVacant].
 func (r *Reduction) Open(span Window) OpenWindow {
 	w := &openWindow{Reduction: r, span: span, room: Room{of: r}}
 	if !slices.Equal(span.Keys, []string{Unkeyed}) {
 		w.keys = span.Keys
 	}
-	w.broken = guard(func() error {
-		w.accumulator = r.reducer.NewAccumulator(&w.room)
-		return nil
-	})
+	w.broken = w.room.Take(windowBytes + len(JoinKeys(span.Keys)))
+	w.room.own = w.room.taken
+	if w.broken == nil {
+		w.broken = guard(func() error {
+			w.accumulator = r.reducer.NewAccumulator(&w.room)
+			return nil
+		})
+	}
 	return w
+}
+
+// IsVacant reports whether there was no room for a window. It then fails every event and keeps
+// nothing, and its host should not keep it either: that bounds the number of keys.
+func IsVacant(window OpenWindow) bool {
+	w, ok := window.(*openWindow)
+	return ok && w.room.own == 0
+}
+
+// IsCrowded reports whether the open windows take more than half of what they may.
+func (r *Reduction) IsCrowded() bool {
+	return r.held.Load() > r.maxHeld/2
+}
+
+// Late sends an event on as a failure, because the watermark has passed its time.
+func (r *Reduction) Late(m *event.Message, watermark time.Time, emit Emit) error {
+	if parts.Is(m.Payload) {
+		return emit(event.Message{Payload: m.Payload, Tags: parts.Tags(), EventTime: m.EventTime})
+	}
+	reason := fmt.Errorf("its event time is before the watermark, %s: raise watermark.maxDelay", watermark.Format(time.RFC3339))
+	failed, goesOn := r.asFailure(m, reason, Late)
+	if !goesOn {
+		return nil
+	}
+	return r.send(failed, emit)
 }
 
 // Room is a window's share of the memory that MAX_HELD_BYTES allows to all. It is given back when the window ends.
 type Room struct {
 	of    *Reduction
 	taken int64
+	own   int64 // the part that is for the window itself
 }
 
 // About what an open window takes besides its accumulator's data. With many keys, that is most of the memory.
@@ -146,9 +177,6 @@ const windowBytes = 768
 
 // Take counts bytes that an accumulator is about to keep, or fails with an error that names the limit.
 func (r *Room) Take(bytes int) error {
-	if r.taken == 0 {
-		bytes += windowBytes
-	}
 	if r.of.held.Add(int64(bytes)) > r.of.maxHeld {
 		r.of.held.Add(-int64(bytes))
 		return r.of.errFull
@@ -159,16 +187,13 @@ func (r *Room) Take(bytes int) error {
 
 // takeOver leaves one window's share in place of two.
 func (r *Room) takeOver(other *Room) {
-	if r.taken > 0 && other.taken > 0 {
-		r.of.held.Add(-windowBytes)
-		other.taken -= windowBytes
-	}
-	r.taken, other.taken = r.taken+other.taken, 0
+	r.taken += other.taken - other.own
+	other.taken = other.own
 }
 
-func (r *Room) giveBack() {
-	r.of.held.Add(-r.taken)
-	r.taken = 0
+func (r *Room) shrinkTo(bytes int64) {
+	r.of.held.Add(bytes - r.taken)
+	r.taken = bytes
 }
 
 func guard(call func() error) (err error) {

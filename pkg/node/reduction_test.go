@@ -53,13 +53,14 @@ func TestTheMemoryLimitCountsAllOpenWindows(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	a, b, c := reduction.Open(node.Window{}), reduction.Open(node.Window{}), reduction.Open(node.Window{})
+	a, b := reduction.Open(node.Window{}), reduction.Open(node.Window{})
 	add(a, "a1")
 	add(b, "b1")
 	add(b, "b2") // b gives up, and its room is free again
 	add(a, "a2")
 	add(b, "b3")
 	_ = a.Close(t.Context(), collect(&out))
+	c := reduction.Open(node.Window{})
 	add(c, "c1")
 	_ = c.Merge(t.Context(), b, collect(&out)) // a result of c alone would be wrong
 	_ = c.Close(t.Context(), collect(&out))
@@ -77,7 +78,7 @@ func TestTheMemoryLimitCountsAllOpenWindows(t *testing.T) {
 }
 
 func TestTheMemoryLimitCountsEachWindowItselfUntilItIsMerged(t *testing.T) {
-	for merges, want := range map[bool]int{false: 88, true: 0} {
+	for merges, want := range map[bool]int{false: 89, true: 0} {
 		reduction := nodetest.Reduction(t, echo, map[string]string{"ECHO_MAX_HELD_BYTES": "10000"})
 		var failed []event.Message
 		whole := reduction.Open(node.Window{})
@@ -110,5 +111,17 @@ func TestAReducersOversizeOutputsLeaveAsPartsAndPassTheNext(t *testing.T) {
 	}
 	if string(joined) != whole {
 		t.Errorf("the parts join to %d bytes, want %d", len(joined), len(whole))
+	}
+}
+
+func TestAWindowWithoutRoomKeepsNothing(t *testing.T) {
+	reduction, kept := nodetest.Reduction(t, echo, map[string]string{"ECHO_MAX_HELD_BYTES": "10000"}), 0
+	for range 1000 {
+		if !node.IsVacant(reduction.Open(node.Window{})) {
+			kept++
+		}
+	}
+	if kept != 10000/768 {
+		t.Errorf("%d windows would be kept", kept)
 	}
 }

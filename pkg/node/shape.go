@@ -23,7 +23,7 @@ func (o *Output) shape(m *event.Message, input string, record codec.Record) even
 	}
 	if record.Failure != "" {
 		o.markFailure(record.Failure, input, record.Err)
-		if record.Failure != event.CharsetFailure {
+		if record.Failure != event.CharsetFailure && record.Failure != FutureFailure {
 			RecordUnparsed(e)
 		}
 	}
@@ -45,7 +45,11 @@ func (o *Output) markFailure(tag, input string, err error) {
 	if input != "" {
 		err = fmt.Errorf("%s: %w", input, err)
 	}
-	e.Fail(tag)
+	if tag == FutureFailure && !e.IsObject() { // a broker's message may be binary
+		e.LabelFailure(tag)
+	} else {
+		e.Fail(tag)
+	}
 	e.SetError(o.id + ": " + o.reason(err))
 	o.warn("could not read all of an input", err)
 }

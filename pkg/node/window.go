@@ -20,6 +20,9 @@ type openWindow struct {
 	keys        []string // of the outputs
 	room        Room
 	accumulator Accumulator
+	// inputs is the sum of the events' ids, which those of the results extend.
+	inputs  event.ID
+	outputs uint64
 	// broken is why the window has no accumulator any more. Every further event fails with it.
 	broken error
 }
@@ -32,12 +35,13 @@ func (w *openWindow) Add(ctx context.Context, span Window, m *event.Message, emi
 	if w.link != Pipe && parts.Is(m.Payload) {
 		return w.send(event.Message{Payload: m.Payload, Tags: parts.Tags()}, emit)
 	}
-	// Numaflow's SDK gives a reducer no user metadata, so no host does; and no log or table keeps headers.
+	// No log or table keeps more of a message.
 	in := *m
 	in.Metadata, in.SourceTags, in.Foreign, in.Headers = nil, nil, nil, nil
 	e := w.events.Get().(*event.Event)
 	defer w.events.Put(e)
 	err := cmp.Or(e.Reset(&in), w.broken)
+	w.inputs = w.inputs.Plus(m.ID)
 	if err == nil {
 		err = w.add(ctx, e, &in)
 	}
@@ -55,8 +59,11 @@ func (w *openWindow) Add(ctx context.Context, span Window, m *event.Message, emi
 func (w *openWindow) add(ctx context.Context, e *event.Event, in *event.Message) (err error) {
 	defer catchPanic(&err)
 	for _, tag := range e.Root().Field("tags").Elements() {
-		if text := tag.Text(); text == codec.SourceFailure || text == event.JSONParseFailure {
+		switch text := tag.Text(); text {
+		case codec.SourceFailure, event.JSONParseFailure:
 			return fmt.Errorf("it stands for input that could not be read (%s)", text)
+		case FutureFailure:
+			return fmt.Errorf("its event time is not its own (%s)", text)
 		}
 	}
 	at := Arrival{in.EventTime, w.arrivals.Add(1)}
@@ -69,7 +76,9 @@ func (w *openWindow) add(ctx context.Context, e *event.Event, in *event.Message)
 func (w *openWindow) Merge(_ context.Context, session OpenWindow, emit Emit) error {
 	other := session.(*openWindow)
 	w.span = w.span.Hull(other.span)
+	w.inputs = w.inputs.Plus(other.inputs)
 	w.room.takeOver(&other.room)
+	defer other.Discard()
 	err := cmp.Or(w.broken, other.broken)
 	if err == nil {
 		err = guard(func() error {
@@ -116,12 +125,15 @@ func (w *openWindow) Close(ctx context.Context, emit Emit) error {
 
 func (w *openWindow) Discard() {
 	w.accumulator = nil
-	w.room.giveBack()
+	w.room.shrinkTo(0)
 }
 
 // giveUp sends on what the window holds, as failures. Of running values only a report can go on.
 func (w *openWindow) giveUp(reason error, emit Emit) error {
-	defer w.Discard()
+	defer func() {
+		w.accumulator = nil
+		w.room.shrinkTo(w.room.own)
+	}()
 	w.broken = reason
 	switch accumulator := w.accumulator.(type) {
 	case nil:
@@ -148,12 +160,14 @@ func (w *openWindow) refuse(m *event.Message, reason error, emit Emit) error {
 	return nil
 }
 
-func (w *openWindow) asFailure(m *event.Message, reason error) (failed event.Message, goesOn bool) {
-	e := w.events.Get().(*event.Event)
-	defer w.events.Put(e)
+func (r *Reduction) asFailure(m *event.Message, reason error, tags ...string) (failed event.Message, goesOn bool) {
+	e := r.events.Get().(*event.Event)
+	defer r.events.Put(e)
 	_ = e.Reset(m) // what is nested too deeply goes on as text
-	if w.step.fail(e, reason); w.step.common.OnFailure == "drop" {
-		w.step.counters.Add(metrics.Tally{Failed: 1, Dropped: 1})
+	r.step.tag(e, tags)
+	r.step.fail(e, reason)
+	if r.step.drops() {
+		r.step.counters.Add(metrics.Tally{Failed: 1, Dropped: 1})
 		return failed, false
 	}
 	return e.Message(), true
@@ -162,16 +176,23 @@ func (w *openWindow) asFailure(m *event.Message, reason error) (failed event.Mes
 // send gives an output what Numaflow would: the window's time, and no headers.
 func (w *openWindow) send(m event.Message, emit Emit) error {
 	m.Keys, m.Headers, m.EventTime = w.keys, nil, w.span.OutputTime()
+	w.outputs++
+	m.ID = w.inputs.Extend(uint64(w.span.End.UnixMilli())).Extend(w.outputs)
+	if w.link != Pipe {
+		m.Metadata = nil // the protocol has no place for it
+	}
+	return w.Reduction.send(m, emit)
+}
+
+func (r *Reduction) send(m event.Message, emit Emit) error {
+	m.ID = m.ID.ExtendBy([]byte(r.vertex))
 	tally := metrics.Tally{Out: 1}
 	if m.Failed() {
 		tally.Failed = 1
 	}
-	w.step.counters.Add(tally)
-	if w.link != Pipe {
-		m.Metadata = nil // the SDK would not send it
-	}
+	r.step.counters.Add(tally)
 	var one [1]event.Message
-	for _, sized := range w.step.fitLast(append(one[:0], m), w.messageLimit) {
+	for _, sized := range r.step.fitLast(append(one[:0], m), r.messageLimit) {
 		if err := emit(sized); err != nil {
 			return err
 		}

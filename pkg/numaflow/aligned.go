@@ -6,6 +6,8 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	reducepb "github.com/numaproj/numaflow-go/pkg/apis/proto/reduce/v1"
 	"google.golang.org/protobuf/types/known/emptypb"
@@ -19,6 +21,17 @@ import (
 type alignedService struct {
 	reducepb.UnimplementedReduceServer
 	reduction *node.Reduction
+	streams   atomic.Uint64
+
+	mu     sync.Mutex
+	recent node.RecentIDs // of all streams, so that overlapping windows share one bound
+}
+
+// isRepeat counts each stream apart, since a replay or another window must get the same event again.
+func (s *alignedService) isRepeat(id event.ID, stream uint64) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.recent.IsRepeat(id.Extend(stream))
 }
 
 func (*alignedService) IsReady(context.Context, *emptypb.Empty) (*reducepb.ReadyResponse, error) {
@@ -27,7 +40,7 @@ func (*alignedService) IsReady(context.Context, *emptypb.Empty) (*reducepb.Ready
 
 // ReduceFn works on one window, for all its keys. If the stream breaks, Numaflow sends all of the window again.
 func (s *alignedService) ReduceFn(stream reducepb.Reduce_ReduceFnServer) error {
-	window := alignedWindow{stream: stream, reduction: s.reduction, byKeys: map[string]node.OpenWindow{}}
+	window := alignedWindow{service: s, stream: stream, number: s.streams.Add(1), byKeys: map[string]node.OpenWindow{}}
 	defer window.discard()
 	for {
 		request, err := stream.Recv()
@@ -44,14 +57,15 @@ func (s *alignedService) ReduceFn(stream reducepb.Reduce_ReduceFnServer) error {
 }
 
 type alignedWindow struct {
-	stream    reducepb.Reduce_ReduceFnServer
-	reduction *node.Reduction
-	bounds    *reducepb.Window
-	byKeys    map[string]node.OpenWindow
+	stream  reducepb.Reduce_ReduceFnServer
+	service *alignedService
+	number  uint64
+	bounds  *reducepb.Window
+	byKeys  map[string]node.OpenWindow
 }
 
 func (w *alignedWindow) add(request *reducepb.ReduceRequest) error {
-	operation, in := request.GetOperation(), request.GetPayload()
+	operation, m := request.GetOperation(), fromReduceInput(request.GetPayload())
 	if operation.GetEvent() == reducepb.ReduceRequest_WindowOperation_CLOSE {
 		return nil // the end of the stream closes the window
 	}
@@ -59,13 +73,19 @@ func (w *alignedWindow) add(request *reducepb.ReduceRequest) error {
 		return errors.New("a request must name exactly one window")
 	}
 	w.bounds = operation.GetWindows()[0]
-	span := node.Window{Start: w.bounds.GetStart().AsTime(), End: w.bounds.GetEnd().AsTime(), Keys: in.GetKeys()}
-	keys := node.JoinKeys(span.Keys)
-	if w.byKeys[keys] == nil {
-		w.byKeys[keys] = w.reduction.Open(span)
+	if w.service.isRepeat(m.ID, w.number) {
+		return nil
 	}
-	m := event.Message{Payload: in.GetValue(), Keys: span.Keys, EventTime: in.GetEventTime().AsTime()}
-	return w.byKeys[keys].Add(w.stream.Context(), span, &m, w.emit)
+	span := node.Window{Start: w.bounds.GetStart().AsTime(), End: w.bounds.GetEnd().AsTime(), Keys: m.Keys}
+	keys := node.JoinKeys(span.Keys)
+	window := w.byKeys[keys]
+	if window == nil {
+		window = w.service.reduction.Open(span)
+		if !node.IsVacant(window) {
+			w.byKeys[keys] = window
+		}
+	}
+	return window.Add(w.stream.Context(), span, &m, w.emit)
 }
 
 func (w *alignedWindow) close() error {

@@ -18,8 +18,8 @@ const batchGroup = "numastash-batch"
 // batchMark is a batch's size in four bytes, and then what tells it from other batches.
 type batchMark []byte
 
-func newBatchMark(size int, firstOffset string) batchMark {
-	return append(binary.BigEndian.AppendUint32(nil, uint32(size)), firstOffset...)
+func newBatchMark(size int, name string) batchMark {
+	return append(binary.BigEndian.AppendUint32(nil, uint32(size)), name...)
 }
 
 func (b batchMark) size() int {

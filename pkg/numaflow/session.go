@@ -63,7 +63,8 @@ type sessions struct {
 	stream    sessionpb.SessionReduce_SessionReduceFnServer
 	reduction *node.Reduction
 	byKeys    map[string][]session // each in the order of time
-	failures  uint64               // emitted before their sessions closed
+	recent    node.RecentIDs
+	failures  uint64 // emitted before their sessions closed
 }
 
 type session struct {
@@ -84,12 +85,14 @@ func (s *sessions) apply(request *sessionpb.SessionReduceRequest) error {
 	for _, other := range named[1:] {
 		span = span.Hull(SessionFromProto(other))
 	}
-	united, err := s.unite(span)
+	m := fromReduceInput(request.GetPayload())
+	united, err := s.unite(span)                                                         // for a repeat too, since Numaflow closes the session at its new end
 	if err != nil || operation == sessionpb.SessionReduceRequest_WindowOperation_MERGE { // which may have an empty payload
 		return err
 	}
-	in := request.GetPayload()
-	m := event.Message{Payload: in.GetValue(), Keys: span.Keys, EventTime: in.GetEventTime().AsTime()}
+	if s.recent.IsRepeat(m.ID) {
+		return nil
+	}
 	return united.Add(s.stream.Context(), united.span, &m, s.failureEmitter(united.span))
 }
 
@@ -103,8 +106,11 @@ func (s *sessions) unite(span node.Window) (session, error) {
 		span = span.Hull(open[after].span)
 	}
 	if first == after {
-		s.byKeys[keys] = slices.Insert(open, first, session{s.reduction.Open(span), span})
-		return s.byKeys[keys][first], nil
+		opened := session{s.reduction.Open(span), span}
+		if !node.IsVacant(opened.OpenWindow) {
+			s.byKeys[keys] = slices.Insert(open, first, opened)
+		}
+		return opened, nil
 	}
 	open[first].span = span
 	for _, other := range open[first+1 : after] {

@@ -20,8 +20,6 @@ import (
 
 // ServeSource serves a source, and closes it at the end.
 func (p Pod) ServeSource(ctx context.Context, feed *node.Feed) error {
-	// Numaflow drops a message whose offset it saw in the last minute, so offsets never
-	// come from the data's position: after a restart they are all new.
 	h := &sourceHandler{
 		feed: feed, isMonoVertex: p.isMonoVertex,
 		offsetPrefix: rand.Text()[:13] + "-", records: map[string]*record{}, failed: make(chan error, 1),
@@ -92,7 +90,7 @@ func (h *sourceHandler) Read(ctx context.Context, request sourcer.ReadRequest, o
 	records := h.gather(ctx, count, time.Now().Add(request.TimeOut()))
 	var mark batchMark
 	if h.isMonoVertex && count > 1 && len(records) == count {
-		mark = newBatchMark(count, records[0].offset)
+		mark = newBatchMark(count, rand.Text()[:8])
 	}
 	for _, r := range records {
 		m := sourcer.NewMessage(r.message.Payload, sourcer.NewOffset([]byte(r.offset), r.batch.partition), r.message.EventTime)
@@ -163,10 +161,19 @@ func (h *sourceHandler) fill(ctx context.Context, count int, timeout time.Durati
 	open := &openBatch{partition: batch.Partition, unacknowledged: len(batch.Messages), ack: batch.Ack}
 	for _, m := range batch.Messages {
 		h.sequence++
-		r := &record{message: m, sequence: h.sequence, offset: h.offsetPrefix + strconv.FormatUint(h.sequence, 10), batch: open}
+		r := &record{message: m, sequence: h.sequence, offset: h.offsetOf(&m), batch: open}
 		h.records[r.offset], h.unsent = r, append(h.unsent, r)
 	}
 	return len(batch.Messages) > 0
+}
+
+// offsetOf returns the event's id if it can. Numaflow drops a message whose offset it saw in the last minute,
+// which is right for an event that comes again and for no other. It never answers for one that is under way twice.
+func (h *sourceHandler) offsetOf(m *event.Message) string {
+	if offset := m.ID.String(); !m.ID.IsZero() && h.records[offset] == nil {
+		return offset
+	}
+	return h.offsetPrefix + strconv.FormatUint(h.sequence, 10)
 }
 
 // fail ends the process, once what the source did read has been delivered.

@@ -59,11 +59,12 @@ func Split(dst []event.Message, m event.Message, limit int) []event.Message {
 		count := (len(payload) + room - 1) / room
 		pieces = slices.Collect(slices.Chunk(payload, (len(payload)+count-1)/count))
 	}
-	id := identify(payload)
+	id, whole := identify(payload), m.ID
 	for index, piece := range pieces {
 		part := make([]byte, 0, maxFrameBytes+base64.StdEncoding.EncodedLen(len(piece)))
 		part = fmt.Appendf(part, `%s%s","index":%d,"count":%d},"data":"`, prefix, id, index, len(pieces))
 		m.Payload = append(base64.StdEncoding.AppendEncode(part, piece), `"}`...)
+		m.ID = whole.Extend(uint64(index))
 		dst = append(dst, m)
 	}
 	return dst

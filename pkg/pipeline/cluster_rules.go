@@ -50,19 +50,20 @@ func (p *Pipeline) warnOfWindows(r report, v *Vertex) {
 	if i := slices.IndexFunc(sources, func(s *Vertex) bool { return s.Source.Generator == nil }); i >= 0 && watermark.IdleSource == nil && !watermark.Disabled {
 		r.onlyOnCluster(g.At, "when %s has no more events, the last window never closes: set watermark.idleSource", sources[i].Name)
 	}
-	if idle := watermark.IdleSource; idle != nil && idle.InitSourceDelay == 0 && (len(sources) > 1 || slices.ContainsFunc(sources, (*Vertex).hasPartitions)) {
+	if idle := watermark.IdleSource; idle != nil && idle.InitSourceDelay == 0 && (len(sources) > 1 || slices.ContainsFunc(sources, (*Vertex).HasPartitions)) {
 		r.onlyOnCluster(idle.At, "while one source, shard or partition has never had an event, no window closes: set idleSource.initSourceDelay")
 	}
 	switch i := slices.IndexFunc(sources, (*Vertex).hasOwnTimes); {
 	case watermark.Disabled || i < 0:
 	case g.AllowedLateness > watermark.MaxDelay:
-		r.onlyOnCluster(g.At, "an event that is more than %s late is dropped, even within allowedLateness: set watermark.maxDelay to %s", watermark.MaxDelay, g.AllowedLateness)
+		r.onlyOnCluster(g.At, "an event that is more than %s behind is late, even within allowedLateness: set watermark.maxDelay to %s", watermark.MaxDelay, g.AllowedLateness)
 	case watermark.MaxDelay == 0:
-		r.onlyOnCluster(g.At, "the events of %s carry their own times, and any that comes out of order is dropped: set watermark.maxDelay", sources[i].Name)
+		r.onlyOnCluster(g.At, "the events of %s carry their own times, and any that comes out of order is late: set watermark.maxDelay", sources[i].Name)
 	}
 }
 
-func (v *Vertex) hasPartitions() bool {
+// HasPartitions reports whether a source has several shards or partitions.
+func (v *Vertex) HasPartitions() bool {
 	if own := v.Source.UDSource; own != nil && own.Container != nil {
 		return own.Container.isPartitioned || own.Container.Shards > 1
 	}

@@ -37,7 +37,8 @@ type Container struct {
 	checked             *config.Variables // which know what the node takes for a secret
 	link                node.Link
 	declared, ambient   map[string]string
-	paths               []string // of the files that the node reads or writes
+	paths               []string   // of the files that the node reads or writes
+	failures            [][]string // the sets of tags with which failed events leave
 	isPartitioned       bool
 	unresolved          []string // variables whose values are not at hand
 	absentStore         string   // a Secret or ConfigMap of envFrom that is not at hand

@@ -64,6 +64,7 @@ func (l *loader) checkNodes(p *Pipeline) {
 	for _, v := range p.Vertices {
 		if v.IsReduce() {
 			p.warnOfWindows(l.of(v.Name), v)
+			p.checkLateEvents(l.of(v.Name), v)
 		}
 	}
 }
@@ -137,6 +138,7 @@ func (p *Pipeline) routesTake(v *Vertex, tags []string) bool {
 
 // checkFailures refuses a vertex whose failed events Numaflow would discard without a word.
 func (p *Pipeline) checkFailures(r report, v *Vertex, c *Container, failures [][]string) {
+	c.failures = failures
 	var lost []string
 	for _, tags := range failures {
 		if !p.routesTake(v, tags) && !slices.Contains(lost, tags[0]) {

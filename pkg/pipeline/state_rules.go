@@ -35,6 +35,18 @@ func (p *Pipeline) checkRereading(r report, v *Vertex, c *Container, feed *node.
 	}
 }
 
+// StateOnVolume returns the folder of the container's store if that is a pod's volume, and nothing else is given for this run.
+func (c *Container) StateOnVolume() string {
+	address, err := url.Parse(c.Environment()["STATE_URL"])
+	if _, isOverridden := c.overridden["STATE_URL"]; isOverridden || err != nil || address.Scheme != "file" {
+		return ""
+	}
+	if !slices.ContainsFunc(c.VolumeMounts, func(m volumeMount) bool { return m.holds(address.Path) }) {
+		return ""
+	}
+	return address.Path
+}
+
 // checkJournal makes sure that what a sink has answered for, but not yet delivered, will be.
 func (p *Pipeline) checkJournal(r report, v *Vertex, c *Container, stateURL string) {
 	if _, onlyThisRun := c.overridden["STATE_URL"]; stateURL == "" || onlyThisRun {

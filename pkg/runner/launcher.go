@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/numastash/numastash/pkg/flow"
+	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/numaflow"
 	"github.com/numastash/numastash/pkg/pipeline"
 	"github.com/numastash/numastash/pkg/window"
@@ -14,7 +15,7 @@ import (
 type launcher interface {
 	source(context.Context, *pipeline.Container) (flow.Source, error)
 	mapper(context.Context, *pipeline.Container) (flow.Mapper, error)
-	reducer(context.Context, *pipeline.Container, numaflow.Endpoint) (window.Reducer, error)
+	reducer(context.Context, *pipeline.Container, *node.Reduction, numaflow.Endpoint) (window.Reducer, error)
 	sink(context.Context, *pipeline.Container) (flow.Sink, error)
 }
 
@@ -41,8 +42,8 @@ func (l inProcess) mapper(_ context.Context, c *pipeline.Container) (flow.Mapper
 	return host.NewMapper(c.Node)
 }
 
-func (l inProcess) reducer(_ context.Context, c *pipeline.Container, _ numaflow.Endpoint) (window.Reducer, error) {
-	return c.Host(l.run.options.Host).NewReduction(c.Node)
+func (l inProcess) reducer(_ context.Context, _ *pipeline.Container, reduction *node.Reduction, _ numaflow.Endpoint) (window.Reducer, error) {
+	return reduction, nil
 }
 
 func (l inProcess) sink(_ context.Context, c *pipeline.Container) (flow.Sink, error) {

@@ -21,12 +21,16 @@ func (r *Run) addReducer(ctx context.Context, v *pipeline.Vertex) error {
 		store = nil
 	}
 	shape, endpoint := v.Windows()
-	reducer, err := r.nodes.reducer(ctx, c, endpoint)
-	r.addStage(v, numaflow.Map).Reducer = &flow.Reducer{Windows: window.NewSet(shape, reducer), Store: store, Log: r.options.Host.Log.With("vertex", v.Name)}
+	reduction, err := c.Host(r.options.Host).NewReduction(c.Node)
+	if err != nil {
+		return err
+	}
+	reducer, err := r.nodes.reducer(ctx, c, reduction, endpoint)
+	r.addStage(v, numaflow.Map).Reducer = &flow.Reducer{Windows: window.NewSet(shape, reducer), Node: reduction, Store: store, Log: r.options.Host.Log.With("vertex", v.Name)}
 	return err
 }
 
-// What a killed source had not checkpointed counts twice in a logged window, so that must be little.
+// What a killed source had not checkpointed must be among the events whose ids a reducer remembers.
 const checkpointInterval = "50ms"
 
 func feedsReducer(p *pipeline.Pipeline, source *pipeline.Vertex) bool {
@@ -39,6 +43,7 @@ func (r *Run) timing(v *pipeline.Vertex) flow.Timing {
 	timing := flow.Timing{Transformer: r.stage(v.Name, numaflow.Transformer), MaxDelay: watermark.MaxDelay, Log: r.options.Host.Log.With("vertex", v.Name)}
 	if !r.isRehearsal { // or a sample stands in for the source
 		timing.Streams = streams(v, r.options.Once) || isPaced(v)
+		timing.Partitioned = v.HasPartitions()
 		timing.ReadsOnce = v.Source.UDSource != nil && v.Source.UDSource.Container.Node.ReadsStdin
 	}
 	if idle := watermark.IdleSource; idle != nil {

@@ -48,12 +48,17 @@ type Run struct {
 	isRehearsal bool
 }
 
-// Unsupported lists the built-ins of Numaflow that a pipeline uses and we cannot imitate, and the reducers
-// that could lose events here.
+// Unsupported lists the built-ins of Numaflow that a pipeline uses and we cannot imitate, and the nodes
+// that lack a place for their state here.
 func Unsupported(p *pipeline.Pipeline, once bool) []pipeline.Finding {
 	findings := unlogged(p, once)
 	refuse := func(at pipeline.Position, vertex, message string) {
 		findings = append(findings, pipeline.Finding{At: at, Vertex: vertex, Message: message, OnlyHere: true})
+	}
+	for _, c := range p.Containers() {
+		if folder := c.StateOnVolume(); folder != "" {
+			refuse(c.At, c.Label, "its state belongs on a pod's volume at "+folder+", which is not that volume here: add --state DIR")
+		}
 	}
 	for _, v := range p.Vertices {
 		if source := v.Source; source != nil && source.HTTP != nil && once {
@@ -209,6 +214,7 @@ func (r *Run) newSource(ctx context.Context, v *pipeline.Vertex, shard int) (flo
 		replica := source.UDSource.Container.Replica(shard)
 		if feedsReducer(r.pipeline, v) {
 			replica.SetDefault("STATE_INTERVAL", checkpointInterval)
+			replica.SetDefault("STATE_AFTER_END", "refuse")
 		}
 		return r.nodes.source(ctx, replica)
 	}

@@ -61,7 +61,7 @@ func (l overSockets) mapper(ctx context.Context, c *pipeline.Container) (flow.Ma
 	return closeLater(l.run, mapper, err)
 }
 
-func (l overSockets) reducer(ctx context.Context, c *pipeline.Container, at numaflow.Endpoint) (window.Reducer, error) {
+func (l overSockets) reducer(ctx context.Context, c *pipeline.Container, _ *node.Reduction, at numaflow.Endpoint) (window.Reducer, error) {
 	reducer, err := harness.StartReducer(ctx, l.command(c), at)
 	return closeLater(l.run, reducer, err)
 }

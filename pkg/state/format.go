@@ -45,6 +45,12 @@ func (f Format) Unwrap(data []byte) ([]byte, error) {
 	return data[header : header+length], nil
 }
 
+// VersionOf returns the version of data that [Format.Unwrap] takes.
+func (f Format) VersionOf(data []byte) (version int) {
+	_, _ = fmt.Sscanf(string(data[:min(len(data), MaxHeaderBytes)]), "numastash "+f.Name+" %d", &version) // Unwrap tells of damage
+	return version
+}
+
 func (f Format) header(data []byte) (size, length int, checksum uint32, err error) {
 	line, _, ended := bytes.Cut(data[:min(len(data), MaxHeaderBytes)], []byte("\n"))
 	var version int

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"slices"
 	"strconv"
 	"time"
 
@@ -16,33 +15,26 @@ import (
 	"github.com/numastash/numastash/pkg/state"
 )
 
-var (
-	segmentFormat  = state.Format{Name: "window-events", Version: 1}
-	progressFormat = state.Format{Name: "window-progress", Version: 1}
-)
+var segmentFormat = state.Format{Name: "window-events", Version: 2}
 
 const (
 	segmentFolder = "windows/events"
-	progressName  = "windows/progress"
 	// A smaller segment is written again with the next events, so that a slow stream makes few files.
 	fullSegmentBytes = 64 << 10
 	storePatience    = time.Minute
+	// A segment outlives its windows until its source has surely saved its position, so that its ids are known after a kill.
+	keepSegmentsFor = 10 * time.Second
 )
-
-// progress says which of the logged events are in results that are stored.
-type progress struct {
-	Shape     string `json:"shape"`
-	Watermark Mark   `json:"watermark"`
-	Closed    Mark   `json:"closed_through"`
-}
 
 // eventLog holds the events of a vertex's open windows in numbered segments. A nil one takes none.
 type eventLog struct {
-	store     state.Store
-	recording bool
-	isBehind  bool // the stored progress is missing, or windows have closed since
-	watermark Mark // as stored
-	savedAt   time.Time
+	store      state.Store
+	unlock     func()
+	recording  bool
+	doneBefore int
+	isBehind   bool // the stored progress is missing, or windows have closed or a segment has begun since
+	watermark  Mark // as stored
+	savedAt    time.Time
 
 	full    []segment
 	current segment
@@ -51,8 +43,9 @@ type eventLog struct {
 }
 
 type segment struct {
-	number int
-	newest Mark
+	number  int
+	newest  Mark
+	written time.Time // or found by this process
 }
 
 func (s segment) name() string {
@@ -82,17 +75,18 @@ func (l *eventLog) delete(ctx context.Context, name string) error {
 }
 
 // read decodes a file's body. One that is not there is [fs.ErrNotExist].
-func (l *eventLog) read(ctx context.Context, name string, format state.Format, decode func(body []byte) error) error {
+func (l *eventLog) read(ctx context.Context, name string, format state.Format, decode func(body []byte, version int) error) error {
 	return l.try(ctx, name, func() error {
 		data, err := state.ReadAll(ctx, l.store, name)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
+		version := format.VersionOf(data)
 		if err == nil {
 			data, err = format.Unwrap(data)
 		}
 		if err == nil {
-			err = decode(data)
+			err = decode(data, version)
 		}
 		if err != nil {
 			return retry.Permanent(err)
@@ -114,32 +108,49 @@ func (l *eventLog) load(ctx context.Context, shape Shape) (progress, error) {
 	l.current.newest = Unknown
 	for _, entry := range entries {
 		if number, err := strconv.Atoi(path.Base(entry.Name)); err == nil {
-			l.full, l.current.number = append(l.full, segment{number, Unknown}), number+1
+			l.full, l.current.number = append(l.full, segment{number, Unknown, time.Now()}), number+1
 		}
 	}
-	err := l.read(ctx, progressName, progressFormat, func(body []byte) error { return json.Unmarshal(body, &p) })
-	if errors.Is(err, fs.ErrNotExist) {
+	err := l.read(ctx, progressName, progressFormat, p.decode)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && len(l.full) == 0:
 		return p, nil
+	case errors.Is(err, fs.ErrNotExist):
+		err = errors.New(progressName + " is missing")
+	case err != nil:
+		return p, err
+	default:
+		err = p.findMissing(l.full)
 	}
-	return p, err
+	if err != nil {
+		return p, fmt.Errorf("the window log %s is not whole, so its results would be wrong: %w; put it back, or delete that folder and give the sources a new STATE_RESET",
+			l.store.Address("windows"), err)
+	}
+	l.doneBefore, l.current.number = p.DoneBefore, max(l.current.number, p.DoneBefore)
+	return p, nil
 }
 
-// replay yields the events of all stored segments, as they came.
-func (l *eventLog) replay(ctx context.Context, yield func(*event.Message) error) error {
+// replay yields the events of all stored segments, as they came, and whether their input has ended.
+func (l *eventLog) replay(ctx context.Context, yield func(m *event.Message, isDone bool) error) error {
 	for i := range l.full {
+		s := &l.full[i]
 		var messages []event.Message
-		if err := l.read(ctx, l.full[i].name(), segmentFormat, func(body []byte) (err error) {
-			messages, err = readRecords(body)
+		if err := l.read(ctx, s.name(), segmentFormat, func(body []byte, version int) (err error) {
+			messages, err = readRecords(body, version)
 			return err
 		}); err != nil {
 			return err
 		}
+		isDone := s.number < l.doneBefore
 		for j := range messages {
-			l.full[i].newest = max(l.full[i].newest, MarkOf(messages[j].EventTime))
-			if err := yield(&messages[j]); err != nil {
+			if !isDone {
+				s.newest = max(s.newest, MarkOf(messages[j].EventTime))
+			}
+			if err := yield(&messages[j], isDone); err != nil {
 				return err
 			}
 		}
+		s.written = time.Now()
 	}
 	return nil
 }
@@ -151,14 +162,16 @@ func (l *eventLog) saveEvents(ctx context.Context) error {
 	if err := l.put(ctx, l.current.name(), segmentFormat, l.body); err != nil {
 		return err
 	}
-	if l.saved = len(l.body); l.saved >= fullSegmentBytes {
+	l.isBehind = l.isBehind || l.saved == 0
+	l.saved, l.current.written = len(l.body), time.Now()
+	if l.saved >= fullSegmentBytes {
 		l.endSegment()
 	}
 	return nil
 }
 
 func (l *eventLog) endSegment() {
-	l.full, l.current, l.body, l.saved = append(l.full, l.current), segment{l.current.number + 1, Unknown}, l.body[:0], 0
+	l.full, l.current, l.body, l.saved = append(l.full, l.current), segment{number: l.current.number + 1, newest: Unknown}, l.body[:0], 0
 }
 
 // needsProgress lets a watermark that closed nothing wait a while. It only tells an idle source where to go on from.
@@ -166,26 +179,33 @@ func (l *eventLog) needsProgress(watermark Mark) bool {
 	return l.isBehind || watermark != l.watermark && (watermark == End || l.watermark == Unknown || time.Since(l.savedAt) >= time.Second)
 }
 
-// saveProgress also deletes the segments whose events are all older than any open window.
-// At the end of the input it deletes the progress too, so the next run starts without a watermark.
-func (l *eventLog) saveProgress(ctx context.Context, p progress, oldestOpen Mark) error {
+// saveProgress then deletes the segments that are needless.
+func (l *eventLog) saveProgress(ctx context.Context, p progress, isNeedless func(segment) bool) error {
+	if l.saved > 0 && isNeedless(l.current) {
+		l.endSegment()
+	}
+	var kept, needless []segment
+	for _, s := range l.full {
+		if isNeedless(s) {
+			needless = append(needless, s)
+		} else {
+			kept = append(kept, s)
+		}
+	}
+	p.DoneBefore = l.doneBefore
+	p.require(kept)
+	if l.saved > 0 {
+		p.require([]segment{l.current})
+	}
 	body, _ := json.Marshal(p) // it has only a text and numbers
 	if err := l.put(ctx, progressName, progressFormat, body); err != nil {
 		return err
 	}
-	if l.isBehind, l.watermark, l.savedAt = false, p.Watermark, time.Now(); l.saved > 0 && l.current.newest < oldestOpen {
-		l.endSegment()
-	}
-	var err error
-	l.full = slices.DeleteFunc(l.full, func(s segment) bool {
-		if err != nil || s.newest >= oldestOpen {
-			return false
+	l.full, l.isBehind, l.watermark, l.savedAt = kept, false, p.Watermark, time.Now()
+	for _, s := range needless {
+		if err := l.delete(ctx, s.name()); err != nil {
+			return err
 		}
-		err = l.delete(ctx, s.name())
-		return true
-	})
-	if err == nil && p.Watermark == End {
-		return l.delete(ctx, progressName)
 	}
-	return err
+	return nil
 }

@@ -9,7 +9,8 @@ import (
 )
 
 // A record is all that a reducer gets of a message. It is the event time's seconds and nanoseconds
-// and the number of keys, then each key and the payload after its length. Numbers are signed varints.
+// and the number of keys, then each key, the payload and (from version 2) the id, each after its length.
+// Numbers are signed varints.
 func appendRecord(dst []byte, m *event.Message) []byte {
 	for _, number := range [...]int64{m.EventTime.Unix(), int64(m.EventTime.Nanosecond()), int64(len(m.Keys))} {
 		dst = binary.AppendVarint(dst, number)
@@ -17,10 +18,13 @@ func appendRecord(dst []byte, m *event.Message) []byte {
 	for _, key := range m.Keys {
 		dst = append(binary.AppendVarint(dst, int64(len(key))), key...)
 	}
-	return append(binary.AppendVarint(dst, int64(len(m.Payload))), m.Payload...)
+	dst = append(binary.AppendVarint(dst, int64(len(m.Payload))), m.Payload...)
+	var room [16]byte
+	id := m.ID.Append(room[:0])
+	return append(binary.AppendVarint(dst, int64(len(id))), id...)
 }
 
-func readRecords(body []byte) (messages []event.Message, err error) {
+func readRecords(body []byte, version int) (messages []event.Message, err error) {
 	r := recordReader{rest: body}
 	for len(r.rest) > 0 && r.err == nil {
 		m := event.Message{EventTime: time.Unix(r.number(), r.number()).UTC()}
@@ -28,6 +32,9 @@ func readRecords(body []byte) (messages []event.Message, err error) {
 			m.Keys = append(m.Keys, string(r.bytes()))
 		}
 		m.Payload = r.bytes()
+		if version >= 2 {
+			m.ID = event.IDFromBytes(r.bytes())
+		}
 		messages = append(messages, m)
 	}
 	return messages, r.err

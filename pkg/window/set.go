@@ -1,5 +1,5 @@
-// Package window plays Numaflow's part in front of a reducer: it puts events into windows, drops the
-// late ones, closes windows as the watermark passes them, and keeps the log that outlives a kill.
+// Package window plays Numaflow's part in front of a reducer: it puts events into windows, finds the
+// late and the repeated ones, closes windows as the watermark passes them, and keeps the log that outlives a kill.
 package window
 
 import (
@@ -74,6 +74,7 @@ type Set struct {
 	watermark Mark
 	closed    Mark // no window that ends by then is open
 	log       *eventLog
+	recent    *node.RecentIDs // nil where no event can come twice
 }
 
 // pane is one window of one set of keys.
@@ -88,6 +89,11 @@ type pane struct {
 // NewSet returns a set without open windows.
 func NewSet(shape Shape, reducer Reducer) *Set {
 	return &Set{shape: shape, reducer: reducer, unkeyed: []string{node.Unkeyed}, byKeys: map[string][]*pane{}, watermark: Unknown, closed: Unknown}
+}
+
+// SkipRepeats has the set leave out an event whose id it has had.
+func (s *Set) SkipRepeats() {
+	s.recent = cmp.Or(s.recent, &node.RecentIDs{})
 }
 
 // Len returns the number of open windows.
@@ -111,6 +117,9 @@ func (s *Set) OutputWatermark() Mark {
 // Add puts an event into its windows. As on a cluster, one that is older than the watermark is late
 // and goes into none, even if allowedLateness keeps its window open.
 func (s *Set) Add(ctx context.Context, m *event.Message, emit node.Emit) (late bool, err error) {
+	if s.recent != nil && s.recent.IsRepeat(m.ID) {
+		return false, nil
+	}
 	if MarkOf(m.EventTime) < s.watermark {
 		return true, nil
 	}
@@ -135,10 +144,13 @@ func (s *Set) assign(ctx context.Context, m *event.Message, emit node.Emit) erro
 	for start := latest; start+length > max(at, s.closed); start -= slide {
 		panes := s.byKeys[joined]
 		i, found := slices.BinarySearchFunc(panes, start, func(p *pane, start Mark) int { return cmp.Compare(p.start, start) })
-		if !found {
-			panes = s.open(keys, i, start, start+length)
+		var p *pane
+		if found {
+			p = panes[i]
+		} else {
+			p = s.open(keys, i, start, start+length)
 		}
-		if err := panes[i].Add(ctx, panes[i].span, m, emit); err != nil {
+		if err := p.Add(ctx, p.span, m, emit); err != nil {
 			return err
 		}
 	}
@@ -159,7 +171,8 @@ func (s *Set) assignToSession(ctx context.Context, keys []string, at Mark, m *ev
 	sessions := s.byKeys[node.JoinKeys(keys)]
 	first, after := overlapping(sessions, at, end)
 	if first == after {
-		sessions, after = s.open(keys, first, at, end), first+1
+		p := s.open(keys, first, at, end)
+		return p.Add(ctx, p.span, m, emit)
 	}
 	p := sessions[first]
 	start, end := min(at, p.start), max(end, sessions[after-1].end)
@@ -177,17 +190,19 @@ func (s *Set) assignToSession(ctx context.Context, keys []string, at Mark, m *ev
 	return p.Add(ctx, p.span, m, emit)
 }
 
-// open inserts a pane at a place among those of its keys, and returns them.
-func (s *Set) open(keys []string, place int, start, end Mark) []*pane {
+// open inserts a pane at a place among those of its keys, if there is room for it.
+func (s *Set) open(keys []string, place int, start, end Mark) *pane {
 	own := make([]string, len(keys))
 	for i, key := range keys {
 		own[i] = strings.Clone(key) // or it would keep its event's batch alive
 	}
 	p := &pane{span: node.Window{Start: start.Time(), End: end.Time(), Keys: own}, start: start, end: end, keys: node.JoinKeys(own)}
 	p.OpenWindow = s.reducer.Open(p.span)
-	heap.Push(&s.byEnd, p)
-	s.byKeys[p.keys] = slices.Insert(s.byKeys[p.keys], place, p)
-	return s.byKeys[p.keys]
+	if !node.IsVacant(p.OpenWindow) {
+		heap.Push(&s.byEnd, p)
+		s.byKeys[p.keys] = slices.Insert(s.byKeys[p.keys], place, p)
+	}
+	return p
 }
 
 // Advance moves the watermark on, and closes the windows that it has passed: by their end, then their keys.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/numastash/numastash/pkg/event"
@@ -50,6 +51,14 @@ func (d *driver) must(err error) {
 	}
 }
 
+// idOf gives an id to a step such as a5!, which is one event however often it comes.
+func (*driver) idOf(step string) event.ID {
+	if !strings.HasSuffix(step, "!") {
+		return event.ID{}
+	}
+	return event.NewID(step)
+}
+
 // play takes steps: a5 is an event with the key a at second 5, >5 moves the watermark there, and $ ends the input.
 func (d *driver) play(steps ...string) {
 	for _, step := range steps {
@@ -62,7 +71,7 @@ func (d *driver) play(steps ...string) {
 			d.must(d.Advance(d.t.Context(), window.Mark(second*1000), d.emit))
 		default:
 			payload := []byte(step[1:] + strings.Repeat(" ", int(second%3+3)%3*padding))
-			late, err := d.Add(d.t.Context(), &event.Message{Payload: payload, Keys: []string{step[:1]}, EventTime: time.Unix(second, 0)}, d.emit)
+			late, err := d.Add(d.t.Context(), &event.Message{Payload: payload, Keys: []string{step[:1]}, EventTime: time.Unix(second, 0), ID: d.idOf(step)}, d.emit)
 			if d.must(err); late {
 				d.outputs = append(d.outputs, "late "+step)
 			}
@@ -128,6 +137,8 @@ func TestARestartAfterAnySaveChangesNoResult(t *testing.T) {
 			whole.play(steps...)
 			d.play(steps...)
 			d.must(d.Save(t.Context()))
+			d.must(d.Clear(t.Context()))
+			d.Close()
 			outputs = append(outputs, d.outputs...)
 		}
 		if !slices.Equal(outputs, whole.outputs) {
@@ -158,5 +169,85 @@ func TestAStoredLogOpens(t *testing.T) {
 	}
 	if _, err := restore(sessions, func(path string) { _ = os.Truncate(path, 50) }); err == nil || !strings.Contains(err.Error(), "damaged") {
 		t.Errorf("a damaged segment gives %v", err)
+	}
+}
+
+// restart saves a driver's log, and opens it with another.
+func (d *driver) restart(dir string, shape window.Shape) (*driver, error) {
+	d.must(d.Save(d.t.Context()))
+	d.Close()
+	next := newDriver(d.t, shape)
+	d.t.Cleanup(next.Close)
+	return next, next.Restore(d.t.Context(), openStore(d.t, dir), true, next.emit)
+}
+
+func TestAnEventThatComesAgainCountsOnce(t *testing.T) {
+	for name, c := range map[string]struct {
+		shape               window.Shape
+		before, after, want string
+	}{
+		"in an open window":     {fixed, "a0! a3!", "a3! a6! $", "a 0-10: 0! 3! 6!"},
+		"in overlapping ones":   {sliding, "a9!", "a9! $", "a 0-10: 9!|a 4-14: 9!|a 8-18: 9!"},
+		"in a session":          {sessions, "a0! a3!", "a0! a3! $", "a 0-8: 0! 3!"},
+		"after its window":      {fixed, "a0! a12! >11", "a0! a12! a3! $", "late a3!|a 10-20: 12!"},
+		"after the input's end": {fixed, "a0! $", "a0! a3! $", "a 0-10: 3!"},
+		"but not without an id": {fixed, "a0", "a0 $", "a 0-10: 0 0"},
+	} {
+		dir := t.TempDir()
+		d, err := newDriver(t, c.shape).restart(dir, c.shape)
+		d.must(err)
+		d.play(strings.Fields(c.before)...)
+		for range 2 {
+			d, err = d.restart(dir, c.shape)
+			d.must(err)
+		}
+		if d.play(strings.Fields(c.after)...); strings.Join(d.outputs, "|") != c.want {
+			t.Errorf("%s: got %q, want %q", name, d.outputs, c.want)
+		}
+	}
+}
+
+func TestALogThatLacksAFileIsRefused(t *testing.T) {
+	for _, name := range []string{"events/0000000000000000", "events/0000000000000001", "events/0000000000000002", "progress"} {
+		dir := t.TempDir()
+		d, err := newDriver(t, fixed).restart(dir, fixed)
+		d.must(err)
+		for _, steps := range []string{"a2 a2 a2 a2 a2", "a5 a5 a5 a5 a5", "a0"} {
+			d.play(strings.Fields(steps)...)
+			d.must(d.Save(t.Context()))
+		}
+		d.must(os.Remove(dir + "/windows/" + name))
+		if _, err := d.restart(dir, fixed); err == nil || !strings.Contains(err.Error(), name+" is missing") {
+			t.Errorf("without %s: %v", name, err)
+		}
+	}
+}
+
+func TestSegmentsOfClosedWindowsAreDeleted(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		d, err := newDriver(t, fixed).restart(dir, fixed)
+		d.must(err)
+		for start := 0; start < 100; start += 10 {
+			d.play(slices.Repeat([]string{fmt.Sprint("a", start+1)}, 10)...)
+			d.play(fmt.Sprint(">", start))
+			d.must(d.Save(t.Context()))
+			time.Sleep(time.Minute)
+		}
+		if left, _ := filepath.Glob(dir + "/windows/events/*"); len(left) > 2 {
+			t.Errorf("the log still has %q", left)
+		}
+	})
+}
+
+func TestAReleasedWatermarkInTheFarFutureIsTakenBack(t *testing.T) {
+	dir, farAhead := t.TempDir(), window.MarkOf(time.Now().AddDate(10, 0, 0))
+	body := fmt.Appendf(nil, `{"shape":%q,"watermark":%d,"closed_through":%[2]d}`, fixed, farAhead)
+	d := newDriver(t, fixed)
+	d.must(openStore(t, dir).Put(t.Context(), "windows/progress", state.Format{Name: "window-progress", Version: 1}.Wrap(body)))
+	d, err := d.restart(dir, fixed)
+	d.must(err)
+	if d.play(fmt.Sprint("a", time.Now().Unix()+60), "$"); len(d.outputs) != 1 || strings.HasPrefix(d.outputs[0], "late") {
+		t.Errorf("a present event gives %.50q", d.outputs)
 	}
 }

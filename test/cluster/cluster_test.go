@@ -120,15 +120,21 @@ func (c *cluster) podContainers() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.containers)), func(name string) bool { return name == "jetstream" })
 }
 
-// kill sends SIGKILL to a container, and reports whether it was running. It spares the test two waits of Numaflow's own.
+// kill sends SIGKILL to a container, and reports whether it was running. It steps around three faults of Numaflow's own,
+// which docs/deploying.md lists.
 func (c *cluster) kill(name string) bool {
 	wasRunning := c.containers[name].kill()
 	vertex, role, _ := strings.Cut(name, ".")
 	switch role {
 	case "transformer": // Numaflow would wait without end for the answer to its next request
 		cmp.Or(c.containers[vertex+".numa"], c.containers[c.name+".numa"]).kill()
-	case "numa": // a reducer's next container would wait five minutes for this file to go
-		_ = os.Remove(filepath.Join(c.root, vertex+"-0/numaflow/pbq", vertex+"-0"))
+	case "numa":
+		log := filepath.Join(c.root, vertex+"-0/numaflow/pbq")
+		unfinished, _ := filepath.Glob(log + "/*.wal")
+		for _, segment := range unfinished { // a reducer's next container would not replay these
+			check(c.t, os.Rename(segment, segment+".frozen"))
+		}
+		_ = os.Remove(filepath.Join(log, vertex+"-0")) // and it would wait five minutes for this file to go
 	}
 	return wasRunning
 }

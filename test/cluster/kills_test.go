@@ -92,3 +92,33 @@ func TestAWindowThatIsKilledWhileItEmitsGivesEachKeyOnce(t *testing.T) {
 		})
 	}
 }
+
+// Only our containers are killed: Numaflow's own, in a reducer, forgets events when it is.
+func TestACountIsExactAfterKills(t *testing.T) {
+	const eventsPerKill = 200
+	pipeline := strings.Replace(windowed("fixed: {length: 1h}", "", "FILE_MODE=streaming", "FILE_INTERVAL=10ms"), "watermark: {", "limits: {readTimeout: 10ms}, watermark: {", 1)
+	pipeline = strings.Replace(pipeline, `"100ms"`, `"5s"`, 1) // the default time between checkpoints
+	c := withPipeline(newFolder(t, map[string]string{"in/log": ""}), pipeline).deploy("pipeline.yaml")
+	log, err := os.OpenFile(c.join("in/log"), os.O_WRONLY, 0)
+	check(t, err)
+	write := func(count, second int) {
+		_, err := log.WriteString(numbered(count, func(int) string { return fmt.Sprintf(`{"t":%d,"k":"a","v":1}`, second) }))
+		check(t, err)
+	}
+	random, rounds := rand.New(rand.NewPCG(3, 4)), *kills/2
+	for range rounds {
+		write(eventsPerKill, 1000)
+		time.Sleep(time.Duration(1000+random.IntN(500)) * time.Millisecond)
+		c.kill([]string{"source", "source", "udf"}[random.IntN(3)])
+	}
+	time.Sleep(10 * time.Second) // for what a killed reader held
+	await(t, "the window", func() bool {
+		write(1, 5000)
+		time.Sleep(200 * time.Millisecond)
+		return c.size("out/all") > 0
+	})
+	check(t, log.Close())
+	if lines := c.lines("out/all"); len(lines) != 1 || !strings.Contains(lines[0], fmt.Sprintf(`"n":%d,`, rounds*eventsPerKill)) {
+		t.Errorf("after %d kills the results are %s, want a count of %d", rounds, lines, rounds*eventsPerKill)
+	}
+}

@@ -131,3 +131,26 @@ func TestAShardWithoutInputHoldsTheWatermarkUntilInitSourceDelay(t *testing.T) {
 		t.Errorf("without initSourceDelay the window has closed: %s", lines)
 	}
 }
+
+func TestLateAndFutureEventsAreTagged(t *testing.T) {
+	pipeline := windowed("fixed: {length: 10s}", "", "FILE_MODE=streaming", "FILE_INTERVAL=10ms")
+	pipeline = strings.NewReplacer(
+		"vertices: [", "vertices: [{name: on-time, udf: {container: "+ours("map late")+"}}, {name: failed, sink: {"+toFile("failed")+"}}, ",
+		"{from: source, to: udf}", `{from: source, to: on-time, conditions: &good {tags: {operator: not, values: [_failure]}}}, {from: on-time, to: udf, conditions: *good},
+		  {from: source, to: failed, conditions: &bad {tags: {values: [_failure]}}}, {from: on-time, to: failed, conditions: *bad}`,
+	).Replace(pipeline)
+	c := withPipeline(newFolder(t, nil), pipeline).deploy("pipeline.yaml")
+	files := 0
+	send := func(second int64) {
+		files++
+		c.write(fmt.Sprint("in/", files), fmt.Sprintf(`{"t":%d,"k":"a","v":1}`+"\n", second))
+		time.Sleep(1500 * time.Millisecond) // so that each is a batch
+	}
+	for _, second := range []int64{1000, 1001, 1002, time.Now().AddDate(10, 0, 0).Unix(), 1003, 1020, 1021, 1022, 1004, 1023} {
+		send(second)
+	}
+	await(t, "a result and two failures", func() bool { return len(c.lines("out/all")) == 1 && len(c.lines("out/failed")) == 2 })
+	if result, failed := c.lines("out/all")[0], c.lines("out/failed"); !strings.Contains(result, `"n":4`) || !strings.Contains(failed[0], "_late") || !strings.Contains(failed[1], "_futuretimefailure") {
+		t.Errorf("got %s and %s", result, failed)
+	}
+}

@@ -5,8 +5,12 @@ import (
 	"github.com/numastash/numastash/pkg/kafka"
 )
 
+var kafkaID = event.NewID("kafka")
+
 func (s *source) message(from partition, r *record, arena *event.Arena) event.Message {
-	m := event.Message{Payload: r.value}
+	// The time tells the records of a topic from those of an earlier one with its name.
+	id := kafkaID.ExtendBy([]byte(from.topic)).Extend(uint64(from.index)).Extend(uint64(r.offset)).Extend(uint64(r.time.UnixMilli()))
+	m := event.Message{Payload: r.value, ID: id}
 	if r.time.UnixMilli() > 0 {
 		m.EventTime = r.time
 	}

@@ -36,6 +36,8 @@ func (r *reader) send(from rocketmq.Queue, pulled []rocketmq.Message) error {
 	return r.out.SendFrom(partitionOf(from), messages...)
 }
 
+var rocketID = event.NewID("rocketmq")
+
 func (r *reader) message(from rocketmq.Queue, m *rocketmq.Message, body []byte) event.Message {
 	r.arena.Recycle()
 	metadata, fields, properties := r.arena.NewObject(), r.arena.NewObject(), r.arena.NewObject()
@@ -49,6 +51,7 @@ func (r *reader) message(from rocketmq.Queue, m *rocketmq.Message, body []byte) 
 	fields.Put("properties", properties)
 	metadata.Put("rocketmq", fields)
 	message := event.Message{Payload: body, Metadata: metadata.AppendJSON(nil)}
+	message.ID = rocketID.ExtendBy([]byte(r.Topic + "/" + from.String())).Extend(uint64(m.Offset)).Extend(uint64(m.Born.UnixMilli()))
 	if m.Born.UnixMilli() > 0 {
 		message.EventTime = m.Born
 	}

@@ -1,0 +1,85 @@
+package event
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// ID tells an event from every other, and is the same when its source sends it again. It follows from where the
+// event lay, and from the way that it has taken. The zero ID is none, and stays so however it is extended.
+type ID struct {
+	high, low uint64
+}
+
+// NewID returns the id of a place, such as one version of a file or a partition of a topic.
+func NewID(place string) ID {
+	sum := sha256.Sum256([]byte(place))
+	return IDFromBytes(sum[:idBytes])
+}
+
+const idBytes = 16
+
+// IDFromBytes is the reverse of [ID.Append]. Any other length gives none.
+func IDFromBytes(data []byte) ID {
+	if len(data) != idBytes {
+		return ID{}
+	}
+	return ID{binary.BigEndian.Uint64(data), binary.BigEndian.Uint64(data[8:])}
+}
+
+// IsZero reports whether there is no id.
+func (id ID) IsZero() bool {
+	return id == ID{}
+}
+
+// Extend returns the id of what lies at a position in id's place, or of the output with that index.
+func (id ID) Extend(position uint64) ID {
+	if id.IsZero() {
+		return id
+	}
+	low := scramble(id.low ^ position)
+	return ID{low, scramble(id.high + low)}
+}
+
+// ExtendBy is [ID.Extend] with a name or a content in place of a number.
+func (id ID) ExtendBy(data []byte) ID {
+	if id.IsZero() {
+		return id
+	}
+	return id.Extend(xxhash.Sum64(data))
+}
+
+// Plus returns an id for two events together, which does not depend on their order.
+func (id ID) Plus(other ID) ID {
+	return ID{id.high + other.high, id.low + other.low}
+}
+
+// BoundTo hides an id behind a payload, or reveals it again. Revealed with another payload it is another id,
+// so someone else's vertex cannot give one id to different events by copying it.
+func (id ID) BoundTo(payload []byte) ID {
+	if !id.IsZero() {
+		id.low ^= xxhash.Sum64(payload)
+	}
+	return id
+}
+
+// scramble is the output function of SplitMix64, which maps different numbers to different ones.
+func scramble(x uint64) uint64 {
+	x += 0x9e3779b97f4a7c15
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+// Append appends the id's 16 bytes.
+func (id ID) Append(dst []byte) []byte {
+	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(dst, id.high), id.low)
+}
+
+// String returns the id as [@metadata][id] has it.
+func (id ID) String() string {
+	return hex.EncodeToString(id.Append(make([]byte, 0, idBytes)))
+}

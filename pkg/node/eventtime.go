@@ -1,0 +1,74 @@
+package node
+
+import (
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/numastash/numastash/pkg/event"
+)
+
+// The failure tags that concern an event's time.
+const (
+	// TimestampFailure tags an event whose @timestamp is not a time.
+	TimestampFailure = "_timestampparsefailure"
+	// FutureFailure tags an event that is dated too far ahead.
+	FutureFailure = "_futuretimefailure"
+	// Late tags an event that came after the watermark had passed its time.
+	Late = "_late"
+)
+
+// timeGuard keeps wrong event times from moving the watermark, which would make all later events late.
+type timeGuard struct {
+	now       func() time.Time
+	maxFuture time.Duration
+	lastGood  atomic.Int64 // in seconds since 1970
+}
+
+func (s *Setup) newTimeGuard() *timeGuard {
+	return &timeGuard{now: s.Now, maxFuture: s.general.MaxFuture}
+}
+
+// check refuses a time that lies too far ahead.
+func (g *timeGuard) check(at time.Time) error {
+	if at.Unix() == g.lastGood.Load() {
+		return nil
+	}
+	if at.Sub(g.now()) > g.maxFuture {
+		return fmt.Errorf("%s is more than %s ahead of the present (NUMASTASH_MAX_FUTURE)", at.UTC().Format(time.RFC3339), g.maxFuture)
+	}
+	g.lastGood.Store(at.Unix())
+	return nil
+}
+
+// standIn returns the event time for an event without a good one: that of its neighbours, if that is before its time of reading.
+func (g *timeGuard) standIn(read time.Time) time.Time {
+	if last := g.lastGood.Load(); last != 0 && last < read.Unix() {
+		return time.Unix(last, 0).UTC()
+	}
+	return read
+}
+
+var timestampField = event.Path("@timestamp")
+
+// setEventTime makes @timestamp the event time, as a transformer does.
+func (m *Mapper) setEventTime(e *event.Event) {
+	if e.Stored(timestampField).Kind() <= event.Null {
+		if e.FailedSince(0) {
+			e.SetEventTime(m.times.standIn(e.EventTime()))
+		}
+		return
+	}
+	tag := TimestampFailure
+	at, err := e.Timestamp()
+	if err == nil {
+		tag, err = FutureFailure, m.times.check(at)
+	}
+	if err != nil {
+		at = m.times.standIn(e.EventTime())
+		e.Fail(tag)
+		e.SetError(m.step.id + ": " + m.step.reason(err))
+		m.step.warn("an event's @timestamp is not its event time", err)
+	}
+	e.SetEventTime(at)
+}
