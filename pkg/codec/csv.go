@@ -13,7 +13,11 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 )
 
-var decimalComma = regexp.MustCompile(`^\s*[-+]?[\d. \x{A0}\x{202F}]+,(\d\d?|\d{4,})\s*$`)
+// Numbers that can be read in one way only.
+var (
+	decimalPoint = regexp.MustCompile(`^\s*[-+]?([\d,]+\.(\d\d?|\d{4,})|(0|\d{4,})\.\d+)\s*$`)
+	decimalComma = regexp.MustCompile(`^\s*[-+]?[\d. \x{A0}\x{202F}]+,(\d\d?|\d{4,})\s*$`)
+)
 
 var errNoSeparator = errors.New("a row has no separator")
 
@@ -37,7 +41,7 @@ type layout struct {
 func (r *csvReader) read(quiet bool) error {
 	r.arena = event.NewArena(r.Limits)
 	var found layout
-	if r.position.Offset > 0 { // what was found then stands, even where the input is decoded anew
+	if r.position.Restart > 0 || r.position.Context != "" { // what was found then stands, even where the input is decoded anew
 		r.window.skipTo(int(r.position.Offset))
 		if err := json.Unmarshal([]byte(r.position.Context), &found); err != nil {
 			return fmt.Errorf("the checkpoint has no header for it: %w", err)
@@ -55,7 +59,7 @@ func (r *csvReader) read(quiet bool) error {
 	if err != nil {
 		return err
 	}
-	t.decimalComma, t.european = found.Separator != ",", found.European
+	t.decimalComma, t.european = found.Separator != "," && r.CsvDecimalMark == "", found.European
 	if r.rows, err = r.newRowSplitter(found.Separator); err != nil {
 		return err
 	}
@@ -109,7 +113,10 @@ func (r *csvReader) readHead(found *layout, quiet bool) (ok bool, err error) {
 	if err != nil || header == len(rows) {
 		return false, cmp.Or(w.failure(), err)
 	}
-	found.European = separator != "," && slices.ContainsFunc(rows, func(row []string) bool { return slices.ContainsFunc(row, decimalComma.MatchString) })
+	has := func(number *regexp.Regexp) bool {
+		return slices.ContainsFunc(rows, func(row []string) bool { return slices.ContainsFunc(row, number.MatchString) })
+	}
+	found.European = separator != "," && has(decimalComma) || separator == ";" && !has(decimalPoint)
 	if found.Separator = separator; header >= 0 {
 		for _, name := range rows[header] {
 			found.Header = append(found.Header, []byte(name))

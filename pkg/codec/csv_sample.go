@@ -19,54 +19,72 @@ const noSeparator = "\x00\x1f"
 // A sample holds so many line ends at most, with those of empty rows and inside quotes.
 const maxSampleLines = 100_000
 
+// lineCounter counts the lines of a sample, byte by byte.
+type lineCounter struct {
+	quote, separators string
+	// Of the lines, some have something in them, and some of those look like a table's. Notes have no separator, or a blank after it.
+	all, filled, ofTable int
+	wholeTo              int // where the last filled one ends
+
+	inQuotes, isFilled, isOfTable, afterSeparator bool
+}
+
+func (l *lineCounter) add(c byte, offset int) {
+	isSeparator := strings.IndexByte(l.separators, c) >= 0
+	l.isOfTable = l.isOfTable || l.afterSeparator && c != ' '
+	l.afterSeparator = isSeparator
+	switch {
+	case l.quote != "" && c == l.quote[0]:
+		l.inQuotes = !l.inQuotes
+	case c != '\n' && c != '\r':
+		l.isFilled = l.isFilled || !isSeparator && c != ' '
+	// A stray quote must not make the sample the whole file.
+	case l.isFilled && (!l.inQuotes || offset > chunkBytes):
+		l.all++
+		l.filled++
+		if l.isOfTable {
+			l.ofTable++
+		}
+		l.wholeTo, l.isFilled, l.isOfTable = offset+1, false, false
+	default:
+		l.all++
+	}
+}
+
+func (d *Decoding) isEnough(lines *lineCounter) bool {
+	switch below := lines.filled - d.CsvHeaderRow; {
+	case d.CsvSeparator != "" && d.CsvHeaderRow == 0 && d.CsvColumns != nil:
+		return below > 0
+	case below > 1 && lines.wholeTo > maxSampleBytes:
+		return true
+	case d.CsvHeaderRow > 0 || d.CsvColumns != nil:
+		return below >= sampleRows
+	default:
+		return lines.ofTable >= sampleRows || below >= maxSampleRows
+	}
+}
+
 // sample returns the first lines, whole.
 func (r *csvReader) sample(quiet bool) (string, error) {
-	w, wanted := r.window, r.CsvHeaderRow+sampleRows
-	if r.CsvSeparator != "" && r.CsvHeaderRow == 0 && r.CsvColumns != nil {
-		wanted = 1
-	}
-	needsNoHeader, quote := r.CsvHeaderRow > 0 || r.CsvColumns != nil, r.quote()
-	separators := strings.Join(usualSeparators, "") + csv.Unescape(r.CsvSeparator)
-	var end, lineStart, lines, filledLines, tableLines int
-	var inQuotes, filled, isOfTable bool
-	for ; tableLines < wanted && filledLines < r.CsvHeaderRow+maxSampleRows; end++ {
-		if end-lineStart > w.limit || lines > maxSampleLines+2*r.CsvHeaderRow {
-			if filledLines > r.CsvHeaderRow || r.CsvColumns != nil {
-				return string(w.data[:lineStart]), nil
-			}
+	w := r.window
+	lines := lineCounter{quote: r.quote(), separators: strings.Join(usualSeparators, "") + csv.Unescape(r.CsvSeparator)}
+	for end := 0; w.has(end); end++ {
+		lines.add(w.data[end], end)
+		isOverLimit := end-lines.wholeTo > w.limit || lines.all > maxSampleLines+2*r.CsvHeaderRow
+		if isOverLimit && lines.filled <= r.CsvHeaderRow && r.CsvColumns == nil {
 			return "", fmt.Errorf("there is no header within %d lines, or the limit of %d bytes (NUMASTASH_MAX_RECORD_BYTES)", maxSampleLines, w.limit)
 		}
-		if !w.has(end) {
-			if _, waits := errors.AsType[*Interrupted](w.err); waits && (!quiet || !errors.Is(w.err, ErrNotYet)) {
-				return "", w.err
-			} else if w.failure() != nil {
-				end = bytes.LastIndexAny(w.data, "\r\n") + 1
-			}
-			break
-		}
-		c := w.data[end]
-		// Notes have no separator, or a blank after it.
-		isOfTable = isOfTable || needsNoHeader || c != ' ' && end > 0 && strings.IndexByte(separators, w.data[end-1]) >= 0
-		switch {
-		case quote != "" && c == quote[0]:
-			inQuotes = !inQuotes
-		case c != '\n' && c != '\r':
-			filled = filled || !strings.ContainsRune(",;\t| ", rune(c))
-		// A stray quote must not make the sample the whole file.
-		case filled && (!inQuotes || end > chunkBytes):
-			lines, filledLines, lineStart = lines+1, filledLines+1, end+1
-			if isOfTable {
-				tableLines++
-			}
-			if end > maxSampleBytes && filledLines > r.CsvHeaderRow+1 {
-				tableLines = wanted
-			}
-			filled, isOfTable = false, false
-		default:
-			lines++
+		if isOverLimit || r.isEnough(&lines) {
+			return string(w.data[:lines.wholeTo]), nil
 		}
 	}
-	return string(w.data[:end]), nil
+	if _, waits := errors.AsType[*Interrupted](w.err); waits && (!quiet || !errors.Is(w.err, ErrNotYet)) {
+		return "", w.err
+	}
+	if w.failure() != nil {
+		return string(w.data[:bytes.LastIndexAny(w.data, "\r\n")+1]), nil //nolint:nilerr // the failure is met again after these rows
+	}
+	return string(w.data), nil
 }
 
 // sampledRow is a row of the sample. The cells of one that is malformed are its first line's, with quotes as text.
@@ -127,10 +145,10 @@ func (d *Decoding) trySeparator(sample, separator string) splitting {
 	var table [][]string
 	start := 0
 	for _, row := range d.splitSample(sample, separator) {
-		if row.err != nil && !errors.Is(row.err, csv.ErrTooWide) {
-			row.cells = []string{separator}
-		}
-		if isFilled := row.err != nil || len(trimEmpty(row.cells)) > 0; isFilled {
+		switch {
+		case row.err != nil && !errors.Is(row.err, csv.ErrTooWide):
+			s.rows++ // it speaks neither for a width nor against it
+		case row.err != nil || len(trimEmpty(row.cells)) > 0:
 			s.rows++
 			if len(row.cells) > 1 {
 				s.starts = append(s.starts, start)

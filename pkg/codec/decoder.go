@@ -91,7 +91,7 @@ func (d Decoder) Resume(stream Stream, yield func(Record) error) error {
 		}
 	}
 	w.hasHoles = d.readsText() && !d.isWhole() && !d.separatesByNUL()
-	if stream.From == (Position{}) && d.readsText() {
+	if stream.From.Offset == 0 && d.readsText() {
 		w.skipHole()
 		if err := w.requireText(); err != nil {
 			return withPayload(err, inMemory)

@@ -231,7 +231,7 @@ func FuzzLines(f *testing.F) {
 		for line := range strings.SplitSeq(input, "\n") {
 			if line = strings.TrimSuffix(strings.TrimLeft(line, "\x00"), "\r"); len(line) > most {
 				want = append(want, "long:"+line[:most])
-			} else if line != "" {
+			} else if strings.Trim(line, " \t") != "" {
 				want = append(want, line)
 			}
 		}

@@ -23,6 +23,7 @@ type Decoding struct {
 	CsvHeaderRow        int                           `min:"1" desc:"Which row is the header, counted from 1 with empty rows. Without it, that is recognised. For xlsx too."`
 	CsvColumns          config.List[string]           `desc:"The columns' names, for an input without a header, or in place of the one in CSV_HEADER_ROW. For xlsx too."`
 	CsvSchema           config.Hash[string, csv.Type] `desc:"The types of columns, as in the csv filter. Others are strings. For xlsx too."`
+	CsvDecimalMark      string                        `oneof:"point,comma" desc:"The decimal mark in the columns of CSV_SCHEMA. Without it, a number that reads both ways is a failure, unless the separator is a comma."`
 	XlsxSheet           string                        `desc:"The sheet's name. Without it, the workbook must have just one with a table."`
 	convert.Missing
 
@@ -35,7 +36,7 @@ type Decoding struct {
 var optionCodecs = map[string][]string{
 	"CHARSET":       {"line", "plain", "json", "csv", "multiline"},
 	"CSV_SEPARATOR": {"csv"}, "CSV_HEADER_ROW": {"csv", "xlsx"}, "CSV_COLUMNS": {"csv", "xlsx"}, "CSV_SCHEMA": {"csv", "xlsx"},
-	"CSV_QUOTE_CHAR": {"csv"}, "CSV_BACKSLASH_ESCAPES": {"csv"}, "NULL_VALUES": {"csv", "xlsx"},
+	"CSV_QUOTE_CHAR": {"csv"}, "CSV_DECIMAL_MARK": {"csv"}, "CSV_BACKSLASH_ESCAPES": {"csv"}, "NULL_VALUES": {"csv", "xlsx"},
 	"XLSX_SHEET":        {"xlsx"},
 	"MULTILINE_PATTERN": {"multiline"}, "MULTILINE_NEGATE": {"multiline"}, "MULTILINE_WHAT": {"multiline"},
 }
@@ -51,8 +52,10 @@ func (d *Decoding) Check(given func(option string) bool) error {
 	if d.Codec == "multiline" && d.MultilinePattern.Pattern == nil {
 		errs = append(errs, config.Wrong("MULTILINE_PATTERN", fmt.Errorf("is %w, and the multiline codec needs it", config.ErrUnset)))
 	}
-	if d.NullValues != nil && d.CsvSchema == nil {
-		errs = append(errs, config.Wrongf("NULL_VALUES", "is for the typed columns of CSV_SCHEMA, which is not set"))
+	for _, option := range []string{"NULL_VALUES", "CSV_DECIMAL_MARK"} {
+		if given(option) && !given("CSV_SCHEMA") {
+			errs = append(errs, config.Wrongf(option, "is for the typed columns of CSV_SCHEMA, which is not set"))
+		}
 	}
 	if _, err := d.newRowSplitter(noSeparator); err != nil {
 		errs = append(errs, config.Wrong("CSV_QUOTE_CHAR", err))

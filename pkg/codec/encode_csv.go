@@ -43,7 +43,7 @@ func (c *Encoding) csvEncoder() (*Encoder, error) {
 		names[i] = string(w.appendCell(nil, name))
 	}
 	layout := Layout{Extension: ".csv", ContentType: "text/csv; charset=utf-8", Header: strings.Join(names, separator) + "\n"}
-	return &Encoder{encode: infallible(w.appendRow), LineEnd: "\n", Layout: layout}, errors.Join(config.Wrong("CSV_COLUMNS", err), separatorErr)
+	return &Encoder{encode: refusingOverLimit(infallible(w.appendRow)), LineEnd: "\n", Layout: layout}, errors.Join(config.Wrong("CSV_COLUMNS", err), separatorErr)
 }
 
 func (w *csvWriter) appendRow(dst []byte, e *event.Event) []byte {

@@ -57,6 +57,16 @@ func infallible(write appender) func([]byte, *event.Event) ([]byte, error) {
 	return func(dst []byte, e *event.Event) ([]byte, error) { return write(dst, e), nil }
 }
 
+// refusingOverLimit is for the codecs that write fields. They would find none in a payload that was too large to parse.
+func refusingOverLimit(encode func([]byte, *event.Event) ([]byte, error)) func([]byte, *event.Event) ([]byte, error) {
+	return func(dst []byte, e *event.Event) ([]byte, error) {
+		if _, err := e.Payload(); event.IsOverLimit(err) {
+			return dst, err
+		}
+		return encode(dst, e)
+	}
+}
+
 func appendRaw(dst []byte, e *event.Event) []byte {
 	return append(dst, e.Message().Payload...)
 }

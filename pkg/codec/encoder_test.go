@@ -65,6 +65,20 @@ func TestEncode(t *testing.T) {
 	}
 }
 
+func TestAnEventThatIsTooLargeToParseMakesNoEmptyRow(t *testing.T) {
+	for _, options := range []string{"CODEC=csv & CSV_COLUMNS=a", "CODEC=parquet & PARQUET_SCHEMA={a: long}"} {
+		encoder, err := encoderOf(options, (*codec.Encoding).ForFiles)
+		if err != nil {
+			t.Fatal(err)
+		}
+		e := event.New(event.Limits{Depth: 9, Values: 1})
+		_ = e.Reset(&event.Message{Payload: []byte(`{"a":1,"b":2}`)})
+		if got, err := encoder.Append(nil, e); !errors.Is(err, event.ErrTooManyValues) {
+			t.Errorf("%s writes %q, %v", options, got, err)
+		}
+	}
+}
+
 func TestHeaderAndLineEnd(t *testing.T) {
 	for options, want := range map[string]string{
 		`CODEC=csv & CSV_COLUMNS=["@timestamp", "[a][b]", "=x", "c;d"] & CSV_SEPARATOR=;`: "@timestamp;a.b;'=x;\"c;d\"\n\n",

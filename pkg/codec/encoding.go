@@ -108,7 +108,7 @@ func (c *Encoding) parquetEncoder() (*Encoder, error) {
 	layout := Layout{Extension: ".parquet", ContentType: "application/vnd.apache.parquet", Parquet: file}
 	fit := &parquet.Fit{Missing: c.Missing, Rounds: c.ParquetRound}
 	encode := func(dst []byte, e *event.Event) ([]byte, error) { return c.ParquetSchema.AppendRow(dst, e, fit) }
-	return &Encoder{encode: encode, Layout: layout}, config.Wrong("PARQUET_SCHEMA", err)
+	return &Encoder{encode: refusingOverLimit(encode), Layout: layout}, config.Wrong("PARQUET_SCHEMA", err)
 }
 
 func (c *Encoding) wholeEncoder() (*Encoder, error) {

@@ -27,10 +27,13 @@ type table struct {
 	types   []*csv.Type // nil for a column without one
 	// padded says that a blank follows each separator, and decimalComma that a comma in a number may be one.
 	padded, decimalComma bool
-	// european says that the first rows have a decimal comma, so a point may group thousands.
+	// european says that the first rows have a decimal comma, or semicolons and no decimal point, so a point may group thousands.
 	european       bool
 	hasInvalidName bool
 }
+
+// Every row repeats the names.
+const maxNameBytes = 4096
 
 func (d *Decoding) newTable(header []string, limits event.Limits) (*table, error) {
 	t := &table{arena: event.NewArena(limits), header: trimEmpty(header), missing: &d.Missing}
@@ -43,9 +46,15 @@ func (d *Decoding) newTable(header []string, limits event.Limits) (*table, error
 	var untyped []string
 	for i, name := range written {
 		name = cmp.Or(strings.TrimSpace(name), surplusName(i))
+		if len(name) > maxNameBytes {
+			return nil, fmt.Errorf("the name of column %d is longer than the limit of %d bytes; CSV_COLUMNS gives other names", i+1, maxNameBytes)
+		}
 		var columnType *csv.Type
 		if j := slices.IndexFunc(d.CsvSchema, func(p config.Pair[string, csv.Type]) bool { return strings.EqualFold(p.Key, name) }); j >= 0 {
 			name, columnType = d.CsvSchema[j].Key, &d.CsvSchema[j].Value
+			if d.CsvDecimalMark == "comma" {
+				columnType = new(columnType.WithDecimalComma())
+			}
 		} else {
 			untyped = append(untyped, name)
 		}

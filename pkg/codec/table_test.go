@@ -100,6 +100,8 @@ func TestCSV(t *testing.T) {
 		{"", "id;email;amount\n1;a;1,00;x\n2;\"b;2,00", `error: the separator could be "," or ";": CSV_SEPARATOR settles that`},
 		{"", "a,b\n1\n2\n3\n", `error: the first row has the separator ",", and most others have none: CSV_SEPARATOR settles that`},
 		{"", "a,b,\"c\nx,y,z\nu,v,w\n", "error: row 1, which is the header or above it, is malformed: column 3: its quote is never closed"},
+		{"", "a,b\n1\",\"x\n1\",\"x\n", `1","x_csvparsefailure 1","x_csvparsefailure`},
+		{"", strings.Repeat("a", 5000) + ",b\n1,2\n", "error: the name of column 1 is longer than the limit of 4096 bytes; CSV_COLUMNS gives other names"},
 		{"", "a,b,\n1,2,3", `{"a":"1","b":"2","column3":"3"}`},
 		{"", "word\nthe\nword\n", `{"word":"the"} {"word":"word"}_csvparsefailure`},
 
@@ -120,7 +122,10 @@ func TestCSV(t *testing.T) {
 		{"", "name\nLee, Ann\nKim, Bo\nPark, Cy\n", doubt},
 		{"", "Staff, March\n\nname,city\nann,Oslo\nbo,Rome\n", strings.Replace(doubt, "2", "3", 1)},
 		{"CSV_SCHEMA={p:~double}", "n;p\na;1.234\nb;1.234,50\n", `{"n":"a","p":"1.234"}_csvparsefailure {"n":"b","p":1234.5}`},
-		{"CSV_SCHEMA={p:~double}", "n;p\na;1.234\n", `{"n":"a","p":1.234}`},
+		{"CSV_SCHEMA={p:~double}", "n;p\na;1.234\nb;2.5\n", `{"n":"a","p":1.234} {"n":"b","p":2.5}`},
+		{"CSV_SCHEMA={p:~long}", "n;p\na;1.000\n", `{"n":"a","p":"1.000"}_csvparsefailure`},
+		{"CSV_SCHEMA={p:~long} CSV_DECIMAL_MARK=comma", "n;p\na;1.000\n", `{"n":"a","p":1000}`},
+		{"CSV_SCHEMA={p:~double} CSV_DECIMAL_MARK=point", "n;p\na;1.234\nb;1,234\n", `{"n":"a","p":1.234} {"n":"b","p":1234.0}`},
 
 		{"", "a,b;c\n1,2;3\n", `error: the separator could be "," or ";": CSV_SEPARATOR settles that`},
 		{"CSV_SEPARATOR=;", "a,b;c\n1,2;3\n", `{"a,b":"1,2","c":"3"}`},

@@ -38,6 +38,8 @@ func (d *Decoder) readWorkbook(t *tracker) error {
 	if err != nil {
 		return err
 	}
+	rows.decimalComma = true // in a cell that holds its number as text
+	written := 0
 	return book.EachRow(sheet, func(row xlsx.Row) error {
 		if row.Number <= header+1 {
 			return nil
@@ -52,9 +54,15 @@ func (d *Decoder) readWorkbook(t *tracker) error {
 		if len(record.Data) == 0 {
 			return nil
 		}
+		if written += len(record.Data); written > maxWrittenRecords*d.MaxRecordBytes {
+			return fmt.Errorf("its rows make more than %d times the limit of %d bytes (NUMASTASH_MAX_RECORD_BYTES)", maxWrittenRecords, d.MaxRecordBytes)
+		}
 		return t.yieldUpTo(record, int64(row.Number))
 	})
 }
+
+// Every row repeats the header, so a small sheet could make events without end.
+const maxWrittenRecords = 16
 
 // Excel's own last row.
 const maxSampledRow = 1 << 20

@@ -48,6 +48,13 @@ func TestDamagedAndUnusualSheets(t *testing.T) {
 	}
 }
 
+func TestATextCellMayHaveADecimalComma(t *testing.T) {
+	book := workbookOf(`<worksheet><sheetData><row><c t="s"><v>0</v></c><c><v>1.234</v></c></row></sheetData></worksheet>`, "<t>1234,5</t>")
+	if got := records(configured(t, "CODEC=xlsx CSV_COLUMNS=[a,b] CSV_SCHEMA={a:~double,b:~double}"), book, false); got != `{"a":1234.5,"b":1.234}` {
+		t.Errorf("got %s", got)
+	}
+}
+
 func FuzzSheet(f *testing.F) {
 	f.Add(`<worksheet><sheetData><row r="2"><c r="B2" s="1"><v>1.5</v></c><c t="s"><v>0</v></c></row></sheetData></worksheet>`)
 	decoder := configured(f, "CODEC=xlsx")

@@ -58,9 +58,17 @@ func (t Type) IsString() bool {
 	return t.read == nil
 }
 
+// WithDecimalComma returns the type for numbers such as 1.234,5.
+func (t Type) WithDecimalComma() Type {
+	if t.european == nil {
+		return t
+	}
+	return Type{read: t.european}
+}
+
 // ValueInEitherNotation is [Type.Value] for a file that may be European, as one with semicolons often is.
 // A number with a comma is read in the notation in which it makes sense, and refused if it does in both.
-// So is one with a point, in a file that is known to have decimal commas.
+// So is one with a point, in a file that is likely to have decimal commas.
 func (t Type) ValueInEitherNotation(arena *event.Arena, text string, hasDecimalCommas bool) (*event.Value, error) {
 	v, err := t.Value(arena, text)
 	if t.european == nil || !strings.Contains(text, ",") && (!hasDecimalCommas || !strings.Contains(text, ".")) {
@@ -69,7 +77,7 @@ func (t Type) ValueInEitherNotation(arena *event.Arena, text string, hasDecimalC
 	european, europeanErr := t.european(arena, text)
 	switch isEnglish, isEuropean := err == nil, europeanErr == nil; {
 	case isEnglish && isEuropean && v.Text() != european.Text():
-		return arena.NewString(text), fmt.Errorf("%.60q is another number with a decimal comma than with a point: for a decimal comma, the types are float_eu and integer_eu", text)
+		return arena.NewString(text), fmt.Errorf("%.60q is another number with a decimal comma than with a point: CSV_DECIMAL_MARK, or the type float_eu or integer_eu, settles that", text)
 	case isEuropean:
 		return european, nil
 	default:

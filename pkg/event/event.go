@@ -133,12 +133,13 @@ func (e *Event) Normalize() {
 		return
 	}
 	v, err := e.Payload()
-	if errors.Is(err, ErrTooManyValues) && utf8.Valid(e.in.Payload) {
-		var line bytes.Buffer
-		if json.Compact(&line, e.in.Payload) == nil { // which holds no values
+	if raw := e.in.Payload; errors.Is(err, ErrTooManyValues) && utf8.Valid(raw) && json.Valid(raw) {
+		if bytes.ContainsAny(raw, "\r\n") {
+			var line bytes.Buffer
+			_ = json.Compact(&line, raw) // it is valid
 			e.in.Payload = line.Bytes()
-			return
 		}
+		return
 	}
 	if err != nil {
 		e.SetPayload(e.root)

@@ -4,7 +4,7 @@ import "bytes"
 
 // What an element, attribute or comment costs, in the values of [event.Limits]. A tree holds its text too, in larger nodes.
 const (
-	valuesWhenConverted = 1
+	valuesWhenConverted = 2
 	valuesInTree        = 4
 )
 

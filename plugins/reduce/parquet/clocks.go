@@ -3,6 +3,7 @@ package parquet
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -21,6 +22,8 @@ type clock struct {
 	parsers []timefmt.Parser
 	context timefmt.Context
 	layout  string
+	// unsetOption is the format of a date or timestamp, if the user has given none.
+	unsetOption string
 }
 
 func (s *settings) newClocks(setup *node.Setup) (clocks []clock, err error) {
@@ -38,6 +41,8 @@ func (s *settings) newClocks(setup *node.Setup) (clocks []clock, err error) {
 		c := clock{formats: kind.defaults, layout: kind.layout, context: timefmt.Context{Zone: kind.zone, Locale: english, Now: setup.Now}}
 		if kind.format != "" {
 			c.formats = []string{kind.format}
+		} else if kind.name != "time" {
+			c.unsetOption = option
 		}
 		for _, format := range c.formats {
 			parser, wrong := timefmt.NewParser(format)
@@ -57,10 +62,16 @@ func (s *settings) newClocks(setup *node.Setup) (clocks []clock, err error) {
 	return clocks, err
 }
 
+// As milliseconds, these would be in the first months of 1970, or in the 23rd century and later.
+var unlikeMilliseconds = regexp.MustCompile(`^((19|20)\d{6}|\d{10}|\d{14,})(\.\d+)?$`)
+
 func (c *clock) standardize(e *event.Event, missing *convert.Missing) error {
 	v := e.Stored(c.field)
 	if v.Kind() <= event.Null || parquet.IsMissing(v, missing) {
 		return nil
+	}
+	if c.unsetOption != "" && unlikeMilliseconds.MatchString(v.Text()) {
+		return fmt.Errorf("%s: %s may be seconds or a date's digits, and not milliseconds: %s settles that", c.field, v.Text(), c.unsetOption)
 	}
 	for _, parse := range c.parsers {
 		t, err := parse(v.Text(), c.context)

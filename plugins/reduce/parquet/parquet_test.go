@@ -50,6 +50,14 @@ func TestTimes(t *testing.T) {
 	}
 }
 
+func TestRoundingAndNullValues(t *testing.T) {
+	variables := map[string]string{"PARQUET_SCHEMA": "{p: decimal(4,2), at: timestamp, d: date}", "PARQUET_ROUND": "true", "PARQUET_NULL_VALUES": "N/A"}
+	results := nodetest.Reduce(t, nodetest.Reduction(t, parquet.Node, variables), `{"p":0.125,"at":"2026-03-01T08:05:00.1234567Z","d":"N/A"}`)
+	if got := read(t, nodetest.Payloads(results)); got != "0.13|2026-03-01 08:05:00.123456+00|NULL\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestFilesEndBeforeTheirSize(t *testing.T) {
 	var payloads []string
 	var want strings.Builder

@@ -19,3 +19,9 @@
 - name: a format needs a column
   settings: {schema: {n: integer}, date_format: yyyy-MM-dd}
   refused: no column of the type date
+- name: a date's digits and seconds are not taken for milliseconds
+  settings: {schema: {d: date}}
+  in: ['{"d":20260304}', '{"d":1772600000}']
+  out: []
+  failed: ['{"d":20260304,"tags":["_reducefailure"]}', '{"d":1772600000,"tags":["_reducefailure"]}']
+  reason: DATE_FORMAT settles that
