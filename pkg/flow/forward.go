@@ -2,9 +2,12 @@ package flow
 
 import (
 	"context"
+	"log/slog"
+	"math/bits"
 	"slices"
 
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
 )
 
 // forward gives a stage's outputs to the edges that take them.
@@ -41,11 +44,23 @@ func (s *Stage) forward(ctx context.Context, messages []event.Message, r *receip
 			branch.release()
 		}
 	}
-	for _, isRouted := range routed {
+	for i, isRouted := range routed {
 		if !isRouted {
-			s.unrouted.Add(1)
+			s.reportUnrouted(&messages[i])
 		}
 	}
+}
+
+func (s *Stage) reportUnrouted(m *event.Message) {
+	soFar := s.unrouted.Add(1)
+	if s.Log == nil || bits.OnesCount64(uint64(soFar)) > 1 { // a line each time that the count has doubled
+		return
+	}
+	attributes := []slog.Attr{slog.String("vertex", s.Name), slog.Int64("so_far", soFar)}
+	if mapper, ok := s.Mapper.(*node.Mapper); !ok || !mapper.Masks() {
+		attributes = append(attributes, slog.Any("tags", m.Tags))
+	}
+	s.Log.LogAttrs(context.Background(), slog.LevelWarn, "no edge takes an event, so it is discarded, as on a cluster", attributes...)
 }
 
 // choose shares the slice for as long as the edge takes every message.

@@ -5,6 +5,7 @@ package flow
 
 import (
 	"context"
+	"log/slog"
 	"sync/atomic"
 	"time"
 
@@ -48,6 +49,8 @@ type Stage struct {
 	Edges []Edge
 	// Watch, if set, is told of each message that an edge takes.
 	Watch func(to *Stage, m event.Message)
+	// Log, if set, is told of outputs that no edge takes.
+	Log *slog.Logger
 	// FirstEdgeOnly gives a message to the first edge that takes it, not to each.
 	FirstEdgeOnly bool
 	// Fallback and OnSuccess are a sink's further sinks.

@@ -10,18 +10,6 @@ import (
 
 // The rules here warn of what a run on one machine would not show.
 
-// warnOfLabels finds the labels of if and route whose events Numaflow would discard without a word.
-func (p *Pipeline) warnOfLabels(r report, v *Vertex, c *Container, labels []string) {
-	for _, label := range labels {
-		isAskedFor := slices.ContainsFunc(p.Routes(v), func(route Route) bool {
-			return route.Conditions != nil && slices.Contains(route.Conditions.Tags.Values, label)
-		})
-		if !isAskedFor && !p.routesTake(v, []string{label}) {
-			r.onlyOnCluster(c.At, "no edge takes the label %s, so its events are discarded: add one, to a blackhole sink if that is meant", label)
-		}
-	}
-}
-
 // lacksVolume returns the folder of a store in files that no lasting volume holds, or "".
 func (p *Pipeline) lacksVolume(v *Vertex, c *Container, stateURL string) string {
 	address, err := url.Parse(stateURL)

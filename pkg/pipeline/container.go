@@ -35,6 +35,7 @@ type Container struct {
 	connect             func(context.Context) error
 	overridden, secrets map[string]string
 	checked             *config.Variables // which know what the node takes for a secret
+	tags                node.Tags         // nil if they are not known
 	link                node.Link
 	declared, ambient   map[string]string
 	paths               []string   // of the files that the node reads or writes

@@ -61,6 +61,7 @@ func (l *loader) checkNodes(p *Pipeline) {
 			}
 		}
 	}
+	p.checkAskedTags(l.report)
 	for _, v := range p.Vertices {
 		if v.IsReduce() {
 			p.warnOfWindows(l.of(v.Name), v)
@@ -79,6 +80,9 @@ func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error
 		feed, err := host.NewFeed(c.Node)
 		c.Shards, c.Streams, c.connect = feed.Shards(), feed.Streams(), feed.Connect
 		c.isPartitioned = feed.IsPartitioned()
+		if err == nil {
+			c.tags = feed.Tags()
+		}
 		p.checkShards(r, v, c)
 		p.checkRereading(r, v, c, feed)
 		p.warnOfCheckpoint(r, v, c, feed.StateURL())
@@ -89,11 +93,17 @@ func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error
 		mapper, err := host.NewMapper(c.Node)
 		c.connect = mapper.Connector()
 		p.checkFailures(r, v, c, mapper.Failures())
-		p.warnOfLabels(r, v, c, mapper.Labels())
+		p.checkLabels(r, v, c, mapper.Labels())
+		if err == nil {
+			c.tags = mapper.Tags()
+		}
 		return err
 	case node.KindReducer:
 		reduction, err := host.NewReduction(c.Node)
 		p.checkFailures(r, v, c, reduction.Failures())
+		if err == nil {
+			c.tags = reduction.Tags()
+		}
 		p.checkWindows(r, v)
 		_, storeErr := host.WindowStore(c.Node)
 		return errors.Join(err, storeErr)

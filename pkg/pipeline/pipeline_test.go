@@ -1,14 +1,12 @@
 package pipeline_test
 
 import (
-	"context"
 	"os"
 	"strings"
 	"testing"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/pipeline"
 )
@@ -21,7 +19,7 @@ type parseSettings struct {
 var catalog = node.Catalog{
 	node.DefineSource(node.Info{Name: "stdin", ReadsStdin: true}, func(_ struct{}, s *node.Setup) (node.Source, error) { return node.Stdin(s), nil }),
 	node.DefineFilter(node.Info{Name: "parse"}, func(parseSettings, *node.Setup) (node.Filter, error) {
-		return node.FilterFunc(func(context.Context, *event.Event) error { return nil }), nil
+		return tagger{}, nil
 	}),
 	node.DefineReducer(node.Info{Name: "fold"}, func(struct{}, *node.Setup) (node.Reducer, error) { return node.Holding(nil), nil }),
 	node.DefineSink(node.Info{Name: "store"}, func(_ struct{}, s *node.Setup) (node.Sink, error) {
@@ -95,3 +93,8 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
+
+// tagger is a filter that says which tags it gives.
+type tagger struct{ node.Filter }
+
+func (tagger) Tags() node.Tags { return node.Tags{"a", "ok", "noise", "done", "again"} }

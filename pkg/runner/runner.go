@@ -127,7 +127,7 @@ func (r *Run) addStage(v *pipeline.Vertex, role numaflow.Role) *flow.Stage {
 	limits := r.pipeline.LimitsOf(v)
 	stage := &flow.Stage{
 		Name: pipeline.Label(v.Name, role), BatchSize: int(limits.ReadBatchSize), ReadTimeout: limits.ReadTimeout,
-		BufferLength: max(1, int(limits.BufferMaxLength*limits.BufferUsageLimit/100)),
+		BufferLength: max(1, int(limits.BufferMaxLength*limits.BufferUsageLimit/100)), Log: r.options.Host.Log,
 	}
 	r.Stages = append(r.Stages, stage)
 	return stage

@@ -20,7 +20,7 @@ pipeline.yaml:
 
   # Our reducers.
   - {edit: ["[map, parse]", "[reduce, fold]", "{name: PARSE_FIELD, value: message}", "{name: FOLD_ID, value: f}", "udf:", "udf:\n        groupBy: {window: {fixed: {length: 1m}}, storage: {emptyDir: {}}}"]}
-  - {edit: ["[map, parse]", "[reduce, fold]", "{name: PARSE_FIELD, value: message}", "{name: FOLD_ID, value: f}", "udf:", "udf:\n        groupBy: {window: {fixed: {length: 1m}}, storage: {emptyDir: {}}}", "to: out}", "to: out, conditions: {tags: {values: [a]}}}"], want: ["events that fail (_reducefailure, _oversize) would match no edge"]}
+  - {edit: ["[map, parse]", "[reduce, fold]", "{name: PARSE_FIELD, value: message}", "{name: FOLD_ID, value: f}", "udf:", "udf:\n        groupBy: {window: {fixed: {length: 1m}}, storage: {emptyDir: {}}}", "to: out}", "to: out, conditions: {tags: {values: [a]}}}"], want: ["events that fail (_reducefailure, _oversize) would match no edge", "the tag a, which nothing gives here"]}
   - {edit: ["[map, parse]", "[reduce, fold]", "{name: PARSE_FIELD, value: message}", "{name: FOLD_ID, value: f}", "udf:", "udf:\n        groupBy: {window: {fixed: {length: 1m}}, storage: {emptyDir: {}}}", "  edges:", "  watermark: {disabled: true}\n  edges:"], want: ["no window would ever close"]}
   - {edit: ["[map, parse]", "[reduce, fold]", "{name: PARSE_FIELD, value: message}", "{name: FOLD_ID, value: f}", "udf:", "udf:\n        groupBy: {window: {accumulator: {timeout: 1m}}, storage: {emptyDir: {}}}"], want: ["not an accumulator"]}
   - {edit: ["[map, parse]", "[reduce, fold]", "{name: PARSE_FIELD, value: message}", "{name: FOLD_ID, value: f}", "udf:", "udf:\n        groupBy: {window: {sliding: {length: 1m, slide: 2m}}, storage: {emptyDir: {}}}"], want: ["would leave events in no window"]}
@@ -79,7 +79,7 @@ pipeline.yaml:
   - {edit: ["to: out}", "to: out, conditions: {tags: {values: [ok, _failure]}}}"]}
   - {edit: ["to: out}", "to: out, conditions: {tags: {operator: not, values: [noise]}}}"]}
   - {edit: ["to: out}", "to: out, conditions: {tags: {values: [ok]}}}", "env:", "env:\n            - {name: PARSE_ON_FAILURE, value: drop}"]}
-  - {edit: ["to: work}", "to: work, conditions: {tags: {values: [web]}}}"], want: ["vertex in: every message would be discarded"]}
+  - {edit: ["to: work}", "to: work, conditions: {tags: {values: [web]}}}"], want: ["vertex in: every message would be discarded", "the tag web, which nothing gives here"]}
   - {edit: ["to: out}", "to: out, conditions: {tags: {values: [done]}}}\n    - {from: work, to: work, conditions: {tags: {operator: not, values: [done]}}}"], want: ["would match no edge that leads on"]}
 
   # A Secret's value stays out of errors, however it gets into a setting.
