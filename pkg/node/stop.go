@@ -49,10 +49,6 @@ func (m *Mapper) restore(ctx context.Context, e *event.Event, in *event.Message,
 	if tracer := m.step.tracer; tracer != nil {
 		tracer.Note(stopNote(m.step.masks))
 	}
-	if m.setsEventTime { // the time of reading could move the watermark past the events that follow
-		at, _ := e.Timestamp()
-		defer e.SetEventTime(at)
-	}
 	if m.step.masks {
 		m.seal(ctx, e, in, stop)
 		return
