@@ -22,7 +22,7 @@ type Finding struct {
 	OnlyHere bool
 	// OnlyOnCluster marks what runs here, but would not start in a pod, or would go wrong there unseen.
 	OnlyOnCluster bool
-	// Undeployable marks those of them that validate refuses: the pod would never run, or repeat its input without end.
+	// Undeployable marks those of them that validate refuses: the pod would never run, lose events, or repeat its input without end.
 	Undeployable bool
 }
 
