@@ -22,6 +22,7 @@ type Mapper struct {
 	setsEventTime bool
 	times         *timeGuard
 	vertex        uint64 // extends ids, so that an event's copies on two paths are two events where those meet
+	idKey         SealKey
 	link          Link
 	messageLimit  int
 	waits         bool
@@ -147,6 +148,9 @@ func (m *Mapper) mapInSlot(ctx context.Context, batch []event.Message) (out []ev
 func (m *Mapper) process(ctx context.Context, e *event.Event, in *event.Message, out []event.Message) []event.Message {
 	if len(in.Payload) == 0 { // in a MonoVertex, what the transformer dropped
 		return out
+	}
+	if m.step.masks {
+		in = m.withBlindID(ctx, in)
 	}
 	if m.step.masks && (parts.Is(in.Payload) || slices.Contains(in.SourceTags, codec.SourceFailure)) {
 		e.ResetText(in)

@@ -74,6 +74,9 @@ func (m *Mapper) SealKeys() (keys []SealKey) {
 
 // prepareMasking keeps events' data out of the vertex's log, and refuses a vertex that could neither seal nor drop an event.
 func (m *Mapper) prepareMasking() error {
+	if keys := m.SealKeys(); keys != nil {
+		m.idKey = keys[0]
+	}
 	for _, step := range m.step.all() {
 		step.logsNoData = step.masker() == nil
 		mustSeal := step.stops || step.masker() != nil && !step.drops()
@@ -87,6 +90,20 @@ func (m *Mapper) prepareMasking() error {
 		return fmt.Errorf("step %s: key: %w", m.step.maskers()[0].id, err)
 	}
 	return nil
+}
+
+// withBlindID replaces an id, which holds a hash of the plain payload, by one against which no guess of a masked value can be tried.
+func (m *Mapper) withBlindID(ctx context.Context, in *event.Message) *event.Message {
+	if in.ID.IsZero() {
+		return in
+	}
+	var key []byte
+	if m.idKey != nil {
+		key, _ = m.idKey(ctx) // if it fails, so does the filter
+	}
+	blinded := *in
+	blinded.ID = event.NewID(string(in.ID.Append(slices.Clip(key))))
+	return &blinded
 }
 
 // seal makes e the sealed form of a message. Without a key it drops e.

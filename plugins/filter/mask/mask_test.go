@@ -38,3 +38,17 @@ func BenchmarkMask(b *testing.B) {
 		})
 	}
 }
+
+func TestTheIDOfAMaskedEventDependsOnTheKey(t *testing.T) {
+	idUnder := func(key string) event.ID {
+		mapper := nodetest.Mapper(t, mask.Node, map[string]string{"MASK_FIELDS": "{pin: redact}", "MASK_KEY": key})
+		out, _, err := mapper.Map(t.Context(), []event.Message{{Payload: []byte(`{"pin":"1234"}`), ID: event.NewID("here")}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return out[0].ID
+	}
+	if first, again, other := idUnder("a"), idUnder("a"), idUnder("b"); first != again || first == other {
+		t.Errorf("the ids are %s and %s under one key, and %s under another", first, again, other)
+	}
+}
