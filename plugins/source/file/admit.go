@@ -123,7 +123,7 @@ func (s *survey) admit(log string, found *newcomers, known []*followed) error {
 		originals.add(file)
 		admitted = append(admitted, file)
 	}
-	if s.unsettled[log] || len(entries) > len(found.live) && slices.ContainsFunc(slices.Concat(known, admitted), s.hasMoved) {
+	if s.unsettled[log] || len(entries) > len(found.live) && s.isBeingRotated(log, slices.Concat(known, admitted)) {
 		s.unsettled[log] = true
 		for _, file := range admitted {
 			s.release(file)
@@ -175,7 +175,8 @@ func (s *survey) originalOf(file *followed, o *originals) *followed {
 		suspects = append(suspects, unpacked)
 	}
 	// Files that are equal at first sight are different files, and so is one that the log was written again after.
-	if live := o.byPath[filepath.Clean(o.log)]; live != nil && !o.isNewLog && (live.Size > file.Size || live.Modified <= file.Modified) {
+	isFirstSight := o.isNewLog || file.Modified <= s.since
+	if live := o.byPath[filepath.Clean(o.log)]; live != nil && !isFirstSight && (live.Size > file.Size || live.Modified <= file.Modified) {
 		suspects = append(suspects, live)
 	}
 	for _, original := range suspects {
@@ -186,6 +187,18 @@ func (s *survey) originalOf(file *followed, o *originals) *followed {
 		}
 	}
 	return nil
+}
+
+// isBeingRotated looks a second time, since a folder's listing and the files in it are not seen at one moment.
+func (s *survey) isBeingRotated(log string, files []*followed) bool {
+	if first := s.candidates[log]; first != nil {
+		again := s.secondLook.rotatedFiles(log)
+		hasChanged := func(e entry) bool { return first.paths[e.path] != e.identity }
+		if len(again) != len(first.paths) || slices.ContainsFunc(again, hasChanged) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(files, s.hasMoved)
 }
 
 // hasMoved reports whether a file was renamed, deleted or truncated since this survey found it.
@@ -202,10 +215,14 @@ func (s *survey) hasMoved(file *followed) bool {
 }
 
 // hasGap reports whether whole files of a log may have come and gone unseen. A rotation deletes the oldest
-// first, so that cannot be while a known file is left that is older than the new ones.
+// first, so that cannot be while a known file is left, or its copy, or one from before the start.
 func (s *survey) hasGap(log string, known, admitted []*followed) bool {
 	isRotated := func(file *followed) bool { return file.place == rotated }
 	if !s.vanished[log] || !slices.ContainsFunc(admitted, isRotated) {
+		return false
+	}
+	c := s.candidatesOf(log)
+	if slices.ContainsFunc(slices.Concat(c.plain, c.compressed), func(e entry) bool { return e.Modified <= s.since }) {
 		return false
 	}
 	for _, original := range s.copies {

@@ -85,6 +85,7 @@ func (f *folders) rotatedFiles(log string) []entry {
 	if isLink(log) {
 		if target, err := filepath.EvalSymlinks(log); err == nil {
 			paths = slices.Concat(paths, f.rotatedIn(filepath.Dir(target))[filepath.Base(target)])
+			paths = slices.Compact(slices.Sorted(slices.Values(paths)))
 		}
 	}
 	return regularFiles(paths)

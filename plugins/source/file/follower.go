@@ -51,7 +51,7 @@ func newFollower(s *source, out *node.Output) *follower {
 		b := s.acknowledged[serial]
 		f.files = append(f.files, &followed{bookmark: b, recorded: b, serial: serial, changedAt: time.Now()})
 	}
-	if s.isRestored && len(f.files) == 0 {
+	if len(f.files) == 0 {
 		for _, b := range s.atStart {
 			if out.Shard().Owns(b.Path) {
 				f.add(&followed{bookmark: b, changedAt: time.Now()})

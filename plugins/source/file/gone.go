@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 )
 
 const olddirHint = "; if it is rotated into another folder, name that in OLDDIR"
@@ -40,11 +41,17 @@ func (s *survey) forget(file *followed) error {
 	return s.out.AfterAck(func() { delete(s.acknowledged, serial) })
 }
 
+// isRotating reports whether a file's log has been rotated since the file was last seen.
+func (s *survey) isRotating(file *followed) bool {
+	c := s.candidatesOf(file.log())
+	return slices.ContainsFunc(slices.Concat(c.plain, c.compressed), func(e entry) bool { return e.Modified > file.Modified })
+}
+
 // reportLoss tells of a file that is gone, unless all speaks for it having been read to its end.
 func (s *survey) reportLoss(file *followed) error {
 	successor, isReplaced := s.byPath[filepath.Clean(file.Path)]
 	isLog := isReplaced && file.Log == "" && filepath.Ext(file.Path) == ".log"
-	mayHaveGrown := file.Active || isLog && successor.identity != file.identity
+	mayHaveGrown := file.Active || isLog && successor.identity != file.identity || file.Log == "" && s.isRotating(file)
 	var loss error
 	switch {
 	case file.Size == 0:

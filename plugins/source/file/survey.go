@@ -14,6 +14,7 @@ import (
 type survey struct {
 	*follower
 	*folders
+	secondLook *folders
 	// matched are the files that the globs match, in their order. Two globs or a link may lead to one.
 	matched []entry
 	byPath  map[string]entry
@@ -28,7 +29,7 @@ type survey struct {
 
 func (f *follower) survey() error {
 	s := &survey{
-		follower: f, folders: newFolders(f.Olddir), stirred: f.unsettled,
+		follower: f, folders: newFolders(f.Olddir), secondLook: newFolders(f.Olddir), stirred: f.unsettled,
 		byPath: map[string]entry{}, ranks: map[identity]int{}, claimed: map[identity]bool{}, candidates: map[string]*candidates{},
 	}
 	f.unsettled = map[string]bool{}
@@ -279,13 +280,14 @@ func (s *survey) findByHandle(file *followed) error {
 type candidates struct {
 	plain, compressed []entry
 	byIdentity        map[identity]entry
+	paths             map[string]identity
 }
 
 func (s *survey) candidatesOf(log string) *candidates {
 	if s.candidates[log] == nil {
-		c := &candidates{byIdentity: map[identity]entry{}}
+		c := &candidates{byIdentity: map[identity]entry{}, paths: map[string]identity{}}
 		for _, e := range s.rotatedFiles(log) {
-			c.byIdentity[e.identity] = e
+			c.byIdentity[e.identity], c.paths[e.path] = e, e.identity
 			if isCompressed(e.path) {
 				c.compressed = append(c.compressed, e)
 			} else {
