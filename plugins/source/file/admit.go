@@ -175,7 +175,7 @@ func (s *survey) originalOf(file *followed, o *originals) *followed {
 		suspects = append(suspects, unpacked)
 	}
 	// Files that are equal at first sight are different files, and so is one that the log was written again after.
-	isFirstSight := o.isNewLog || file.Modified <= s.since
+	isFirstSight := o.isNewLog || s.rotatedAtStart[file.entry()]
 	if live := o.byPath[filepath.Clean(o.log)]; live != nil && !isFirstSight && (live.Size > file.Size || live.Modified <= file.Modified) {
 		suspects = append(suspects, live)
 	}

@@ -71,11 +71,13 @@ func (s *source) Position() (json.RawMessage, error) {
 	return json.Marshal(p)
 }
 
-// unreadLogs returns a bookmark for each matching file that has not been rotated.
+// unreadLogs returns a bookmark for each matching file that has not been rotated, and notes the others.
 func (s *source) unreadLogs() (bookmarks []bookmark) {
+	s.rotatedAtStart = map[entry]bool{}
 	paths, _ := list(s.Path) // the first survey reports all errors
 	for _, e := range regularFiles(paths) {
 		if unrotatedNames(filepath.Base(e.path)) != nil {
+			s.rotatedAtStart[e] = true
 			continue
 		}
 		if handle, err := e.open(); err == nil {

@@ -37,6 +37,7 @@ type source struct {
 	log                 *slog.Logger
 	hasCheckpoint       bool
 	isRestored, isSaved bool
+	rotatedAtStart      map[entry]bool
 	// These are the position: what the checkpoint holds.
 	since        int64
 	acknowledged map[int]bookmark // by the followed file's serial
