@@ -47,6 +47,7 @@ func TestStreaming(t *testing.T) {
 		"a growing log that is truncated":              {"line", []string{"append|a.log|1\n", "expect|1", "append|a.log|2\n", "expect|2", "write|a.log|3\n", "expect|_sourcefailure|3"}},
 		"a file that is touched":                       {"line", []string{"append|a.log|" + strings.Repeat("\n", 3000) + "1\n", "expect|1", "touch|a.log", "expect"}},
 		"a file that is made again":                    {"line", []string{"append|a.log|1\n", "expect|1", "delete|a.log", "pause", "append|a.log|1\n", "expect|1"}},
+		"a copy that is compressed with an old time":   {"line", []string{"append|a.log|1\n", "expect|1", "copy|a.log|a.log.1", "write|a.log|2\n", "expect|2", "stop", "append|a.log.1|3\n", "gzip|a.log.1|a.log.1.gz", "age|a.log.1.gz", "delete|a.log.1", "start", "expect|3"}},
 		"truncation":                                   {"line", []string{"append|a.log|one\n", "expect|one", "write|a.log|2\n", "expect|2"}},
 		"a rewrite that is longer":                     {"line", []string{"append|a.log|1\n", "expect|1", "stop", "write|a.log|2\n3\n", "start", "expect|2|3"}},
 		"a rewrite of the same size":                   {"line", []string{"append|a.log|1\n", "expect|1", "stop", "write|a.log|2\n", "start", "expect|2"}},

@@ -319,6 +319,12 @@ func (s *survey) findCopy(file *followed) error {
 			}
 		}
 	}
+	// When logrotate compresses a copy, that gets the log's own time, which may be from before the start.
+	for _, e := range slices.Backward(c.compressed) {
+		if file.Log != "" && !s.claimed[e.identity] && !s.mayBeCopyOf(file, e) && s.followCopy(file, e) == nil {
+			return nil
+		}
+	}
 	return errMoved
 }
 
