@@ -8,15 +8,10 @@ import (
 	"github.com/dop251/goja"
 )
 
-var (
-	//go:embed collections.js
-	collectionsText string
-	//go:embed recursion.js
-	recursionText string
+//go:embed collections.js
+var collectionsText string
 
-	collections     = sync.OnceValue(func() *goja.Program { return goja.MustCompile("collections", collectionsText, true) })
-	recursionGuards = sync.OnceValue(func() *goja.Program { return goja.MustCompile("recursion", recursionText, true) })
-)
+var collections = sync.OnceValue(func() *goja.Program { return goja.MustCompile("collections", collectionsText, true) })
 
 // globals is the prototype of the global object. It makes a global when a script first names it,
 // since most scripts name few, and every run starts afresh.
@@ -99,6 +94,9 @@ func (r *run) debug(call goja.FunctionCall) goja.Value {
 		}
 		texts[i] = argument.String()
 	}
-	r.setup.Log.Info("log.debug", "text", strings.Join(texts, " "))
+	if r.isTrial {
+		r.throw(r.outgrow())
+	}
+	r.log("log.debug", "text", strings.Join(texts, " "))
 	return goja.Undefined()
 }

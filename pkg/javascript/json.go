@@ -9,6 +9,7 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/script"
 )
 
 // Our JSON.parse and JSON.stringify keep digits and order as dataList does, and obey the limits.
@@ -37,6 +38,9 @@ func (r *run) stringify(call goja.FunctionCall) goja.Value {
 	}
 	text := v.AppendJSON(nil)
 	if indent := indentOf(call.Argument(2)); indent != "" {
+		if r.isTrial && len(text) > script.TrialInputBytes { // each line may gain thousands of spaces
+			r.throw(r.outgrow())
+		}
 		var indented bytes.Buffer
 		r.throw(json.Indent(&indented, text, "", indent))
 		text = indented.Bytes()
@@ -57,6 +61,9 @@ func (r *run) nativeJSON() *goja.Object {
 }
 
 func (r *run) callNative(name string, call goja.FunctionCall) goja.Value {
+	if r.isTrial && name == "stringify" { // it has no limit of size
+		r.throw(r.outgrow())
+	}
 	method, _ := goja.AssertFunction(r.nativeJSON().Get(name))
 	v, err := method(call.This, call.Arguments...)
 	r.throw(err)

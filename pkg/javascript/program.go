@@ -4,8 +4,6 @@ package javascript
 import (
 	"errors"
 	"fmt"
-	"regexp"
-	"sync/atomic"
 	"time"
 
 	"github.com/dlclark/regexp2/v2"
@@ -13,6 +11,7 @@ import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/parser"
 
+	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/script"
 )
@@ -21,12 +20,14 @@ const scriptName = "script"
 
 // Program is a compiled script. It is safe for concurrent use.
 type Program struct {
-	code        *goja.Program
-	needsGuards bool
-	timeout     time.Duration
-	timedOut    error
-	setup       *node.Setup
-	ceiling     atomic.Pointer[ceiling]
+	text      string
+	code      *goja.Program
+	checks    *checks // nil if it runs only in workers
+	pace      script.Pace
+	variables map[string]string
+	timeout   time.Duration
+	timedOut  error
+	setup     *node.Setup
 }
 
 // Compile reads and compiles a node's script. Its errors blame the settings.
@@ -35,32 +36,19 @@ func Compile(settings script.Settings, setup *node.Setup) (*Program, error) {
 	if text == "" {
 		return nil, err
 	}
-	boundRegexps(settings.Timeout) // for the script's literals
+	// goja cannot interrupt a match, and takes one that gave up for a mismatch. So a match may give up only when its
+	// trial is over anyway, and regexp2's clock is coarse. This default is all the say that goja leaves us.
+	regexp2.DefaultMatchTimeout = script.TrialTime + 200*time.Millisecond
 	code, wrong := compile(text)
-	longestTimeout = max(longestTimeout, settings.Timeout)
-	boundRegexps(longestTimeout) // for any script's new RegExp
-	p := &Program{code: code, needsGuards: mayRecurseInGo(text), timeout: settings.Timeout, timedOut: settings.TimedOut(), setup: setup}
+	p := &Program{
+		text: text, code: code, checks: checksFor(text), variables: setup.Variables().Under(event.VariablePrefix),
+		timeout: settings.Timeout, timedOut: settings.TimedOut(), setup: setup,
+	}
 	return p, errors.Join(err, settings.Wrong(wrong))
 }
 
-// mayRecurseInGo reports whether a script needs recursion.js, which takes longer to run than a short script does.
-func mayRecurseInGo(text string) bool {
-	has := func(pattern string) bool { return regexp.MustCompile(pattern).MatchString(text) }
-	return has(`\bflat\b`) || has(`Error|catch`) && has(`\.(name|message)\s*=[^=]`)
-}
-
-// longestTimeout is that of all programs, which are compiled one by one at start-up.
-var longestTimeout time.Duration
-
-// boundRegexps sets regexp2's defaults, which are all the say that goja leaves us. It cannot interrupt a match, and
-// takes one that gave up for a mismatch. So a match may give up only when its run has timed out anyway.
-func boundRegexps(timeout time.Duration) {
-	const margin = 200 * time.Millisecond // regexp2's clock is coarse
-	regexp2.DefaultMatchTimeout = timeout + margin
-	regexp2.DefaultOptimizationOptions.MaxBacktrackingStackSize = -1
-}
-
 func compile(text string) (code *goja.Program, err error) {
+	regexp2.DefaultOptimizationOptions.MaxBacktrackingStackSize = -1
 	tree, err := goja.Parse(scriptName, text, parser.WithDisableSourceMaps) // a source map is read from a file
 	if err == nil {
 		code, err = goja.CompileAST(tree, false)

@@ -10,6 +10,7 @@ import (
 	"github.com/dop251/goja/parser"
 
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/script"
 )
 
 const maxCallDepth = 2000
@@ -30,35 +31,50 @@ type run struct {
 	classes  *goja.Object // the collections, once a script has named one
 	event    *event.Event
 	reader   reader
+	maxBytes int
+	log      script.Log // only in a worker
+
+	isTrial, isOutgrown bool
 }
 
 // Run runs the script with an array of rows as dataList, and changes none of them. The event gives
 // the variables and makes the result's values.
 func (p *Program) Run(ctx context.Context, e *event.Event, list *event.Value) (Result, error) {
+	bytes := script.Size(list, script.TrialInputBytes) + script.Size(e.Metadata(), script.TrialInputBytes)
+	if p.checks == nil || p.pace.IsSlow() || bytes > script.TrialInputBytes {
+		return p.runInWorker(ctx, e, list)
+	}
+	r := p.newRun(e, p.setup.MaxRecordBytes, p.setup.Now)
+	r.isTrial = true
+	started, allowed := time.Now(), min(script.TrialTime, p.timeout)
+	timer := time.AfterFunc(allowed, func() { r.vm.Interrupt(nil) })
+	result, err := r.do(list)
+	if !timer.Stop() || r.isOutgrown || time.Since(started) > allowed {
+		return p.runInWorker(ctx, e, list)
+	}
+	return result, err
+}
+
+func (p *Program) newRun(e *event.Event, maxBytes int, now func() time.Time) *run {
 	vm := goja.New()
 	vm.SetMaxCallStackSize(maxCallDepth)
-	vm.SetTimeSource(p.setup.Now)
+	vm.SetTimeSource(now)
 	vm.SetParserOptions(parser.WithDisableSourceMaps)
-	r := &run{Program: p, vm: vm, builtins: vm.GlobalObject(), event: e, reader: reader{vm: vm}}
+	r := &run{Program: p, vm: vm, builtins: vm.GlobalObject(), event: e, reader: reader{vm: vm}, maxBytes: maxBytes}
 	vm.SetGlobalObject(vm.CreateObject(vm.NewDynamicObject(globals{r})))
+	return r
+}
 
-	limited, cancel := context.WithTimeoutCause(ctx, p.timeout, p.timedOut)
-	defer cancel()
-	defer context.AfterFunc(limited, func() { vm.Interrupt(nil) })()
-
+func (r *run) do(list *event.Value) (Result, error) {
 	var results []*event.Value
 	err := r.guard(func() (err error) {
 		results, err = r.evaluate(list)
 		return err
 	})
 	if err != nil {
-		err = r.explain(err)
+		return Result{}, r.explain(err)
 	}
-	if deadline, _ := limited.Deadline(); !time.Now().Before(deadline) || ctx.Err() != nil {
-		<-limited.Done()
-		return Result{}, context.Cause(limited)
-	}
-	return Result{Rows: results, MetInvalidUTF8: r.reader.metInvalidUTF8}, err
+	return Result{Rows: results, MetInvalidUTF8: r.reader.metInvalidUTF8}, nil
 }
 
 // guard runs Go code that may call into the script, through a getter say, and catches all that goja then throws.
@@ -74,14 +90,14 @@ func (r *run) guard(do func() error) (err error) {
 }
 
 func (r *run) evaluate(list *event.Value) ([]*event.Value, error) {
-	if err := r.vm.Set("dataList", r.reader.read("", list)); err != nil {
+	rows := r.reader.read("", list).ToObject(r.vm)
+	if err := r.vm.Set("dataList", rows); err != nil {
 		return nil, err
 	}
-	if r.needsGuards {
-		_, err := r.vm.RunProgram(recursionGuards())
-		r.throw(err)
+	if r.isTrial {
+		r.installChecks(rows.Prototype())
 	}
-	last, err := r.runWatched()
+	last, err := r.vm.RunProgram(r.code)
 	if err != nil {
 		return nil, err
 	}
@@ -123,9 +139,6 @@ func (r *run) result(last goja.Value) (*event.Value, error) {
 }
 
 func (r *run) explain(err error) error {
-	if stopped, ok := errors.AsType[*goja.InterruptedError](err); ok && stopped.Unwrap() != nil {
-		return stopped.Unwrap()
-	}
 	if overflow, ok := errors.AsType[*goja.StackOverflowError](err); ok {
 		return fmt.Errorf("%scalls are nested more than %d deep", lineOf(overflow.Stack()), maxCallDepth)
 	}

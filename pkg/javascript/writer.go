@@ -150,8 +150,12 @@ func inOriginalOrder(keys []string, origin *event.Value) []string {
 }
 
 func (w *writer) spend(bytes int) error {
-	if w.bytes += bytes; w.bytes > w.setup.MaxRecordBytes {
-		return script.TooLarge(w.setup.MaxRecordBytes)
+	switch w.bytes += bytes; {
+	case w.bytes > w.maxBytes:
+		return script.TooLarge(w.maxBytes)
+	case w.isTrial && w.bytes > script.TrialValueBytes:
+		return w.outgrow()
+	default:
+		return nil
 	}
-	return nil
 }

@@ -25,21 +25,29 @@ func TestCases(t *testing.T) {
 
 func TestAFailureCostsOneEvent(t *testing.T) {
 	for code, reason := range map[string]string{
-		"for (;;) try { for (;;); } catch (e) {}; []":          "timed out after 200ms",
-		"/^(a+)+$/.test('a'.repeat(50) + '!'); []":             "timed out",
-		"({get a() { for (;;); }})":                            "timed out",
-		"throw {toString() { for (;;); }}":                     "timed out",
-		"throw Object.create(null)":                            "has no text",
-		"(function f() { f() })()":                             "line 1: calls are nested more than 2000 deep",
-		"(function f() { [1].map(f) })()":                      "nested more than 2000 deep",
-		"({toJSON() { return JSON.stringify(this) }})":         "nested more than 2000 deep",
-		"JSON.parse('['.repeat(1e5))":                          "NUMASTASH_MAX_DEPTH",
-		"var a = {}; a.a = a; a":                               "holds itself",
-		"var a = []; a[0] = a; a.flat(Infinity)":               "nested",
-		"var e = new Error; e.name = e; String(e)":             "nested",
-		"try { null.a } catch (e) { throw e.message = e }":     "has no text",
-		"var a = []; for (;;) a.push(new ArrayBuffer(1e6)); a": "memory grew",
-		"var a = [1]; for (i of Array(40)) a = [a,a];a":        "NUMASTASH_MAX_RECORD_BYTES",
+		"for (;;) try { for (;;); } catch (e) {}; []":                   "timed out after 200ms",
+		"/^(a+)+$/.test('a'.repeat(50) + '!'); []":                      "timed out",
+		"({get a() { for (;;); }})":                                     "timed out",
+		"throw {toString() { for (;;); }}":                              "timed out",
+		"throw Object.create(null)":                                     "has no text",
+		"(function f() { f() })()":                                      "line 1: calls are nested more than 2000 deep",
+		"(function f() { [1].map(f) })()":                               "nested more than 2000 deep",
+		"({toJSON() { return JSON.stringify(this) }})":                  "nested more than 2000 deep",
+		"JSON.parse('['.repeat(1e5))":                                   "NUMASTASH_MAX_DEPTH",
+		"var a = {}; a.a = a; a":                                        "holds itself",
+		"var a = []; a[0] = a; a.flat(Infinity)":                        "nested",
+		"var e = new Error; e.name = e; String(e)":                      "nested",
+		"try { null.a } catch (e) { throw e.message = e }":              "nested",
+		"['0'.repeat(dataList[0].n)]":                                   "memory grew",
+		"['0'.padStart(String(dataList[0].n))]":                         "memory grew",
+		"[new Float64Array(dataList[0].n / 8).fill(1)]":                 "memory grew",
+		"var s = 'x'; for (;;) s += s; []":                              "Invalid array or string length",
+		"[Array(dataList[0].n).indexOf(1)]":                             "timed out",
+		"var a = []; a[dataList[0].n] = 1; [a.indexOf(2)]":              "timed out",
+		"var a = []; for (var i = 0; i < 60; i++) a = [a, a]; ['' + a]": "timed out",
+		"var o = {}; o.toString = o.toLocaleString; String(o)":          "nested",
+		"var a = []; for (;;) a.push(new ArrayBuffer(1e6)); a":          "memory grew",
+		"var a = [1]; for (i of Array(40)) a = [a,a];a":                 "NUMASTASH_MAX_RECORD_BYTES",
 		"[Array(4e9)]":              "NUMASTASH_MAX_RECORD_BYTES",
 		"[{}, {}, {}, {}]":          "NUMASTASH_MAX_OUTPUTS",
 		"dataList.forEach(d => d)":  "its last value is absent",
@@ -58,8 +66,8 @@ func TestAFailureCostsOneEvent(t *testing.T) {
 
 				"NUMASTASH_MAX_RECORD_BYTES": "10000", "NUMASTASH_MAX_OUTPUTS": "3",
 			})
-			out := nodetest.Map(t, mapper, `{"bad":1}`, `{}`)
-			if got := nodetest.Payloads(out); !slices.Equal(got, []string{`{"bad":1,"tags":["_javascriptfailure"]}`, `{}`}) || !strings.Contains(out[0].Reason(), reason) {
+			out := nodetest.Map(t, mapper, `{"bad":1,"n":2e9}`, `{}`)
+			if got := nodetest.Payloads(out); !slices.Equal(got, []string{`{"bad":1,"n":2e9,"tags":["_javascriptfailure"]}`, `{}`}) || !strings.Contains(out[0].Reason(), reason) {
 				t.Errorf("got %s, because %q", got, out[0].Reason())
 			}
 		})
@@ -112,6 +120,8 @@ func BenchmarkJavaScript(b *testing.B) {
 	for _, c := range []struct{ name, script string }{
 		{"change", `dataList[0].kind = "web"; dataList`},
 		{"select", `dataList.filter(row => row.status == 200)`},
+		{"text", `for (const row of dataList) row["kind"] = row.path.split("/").map(s => s.replace(/a/g, "b")).join("-"); dataList`},
+		{"in a worker", `dataList[0].kind = Array(3).fill("web"); dataList`},
 		{"HashMap", `var row = new HashMap(dataList[0]); row.put("kind", "web"); row`},
 	} {
 		b.Run(c.name, func(b *testing.B) {

@@ -69,8 +69,8 @@ func compareWithGojq(t *testing.T, expression, mode string, payloads ...string) 
 		}
 		return all
 	}
-	// A definition keeps the expression from having a direct form.
-	if got, want := results(expression), results("def unused: .; "+expression); !reflect.DeepEqual(got, want) {
+	// A variable keeps the expression from having a direct form.
+	if got, want := results(expression), results("1 as $unused | "+expression); !reflect.DeepEqual(got, want) {
 		t.Errorf("%s on %s:\n got %q\nwant %q", expression, payloads, got, want)
 	}
 	return true

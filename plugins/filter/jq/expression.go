@@ -15,10 +15,12 @@ var prelude string
 
 // expression is a parsed jq program, with the prelude before it and its costly operators guarded.
 type expression struct {
-	query     *gojq.Query
-	direct    direct   // nil if it has no such form
-	variables []string // those of ours that it may use
-	fetches   bool
+	query       *gojq.Query
+	direct      direct   // nil if it has no such form
+	variables   []string // those of ours that it may use
+	fetches     bool
+	source      string
+	isUnbounded bool // it runs only in workers
 }
 
 // UnmarshalText makes expression a type of setting.
@@ -33,6 +35,8 @@ func (x *expression) UnmarshalText(text []byte) error {
 		return err
 	}
 	x.direct = translate(query)
+	x.source = source
+	eachQuery(reflect.ValueOf(query), func(q *gojq.Query) { x.isUnbounded = x.isUnbounded || isUnbounded(q) })
 	eachQuery(reflect.ValueOf(query), guard)
 	query.FuncDefs = append(definitions.FuncDefs, query.FuncDefs...)
 	x.query, x.fetches = query, strings.Contains(source, "fetch")

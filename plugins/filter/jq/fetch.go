@@ -32,21 +32,53 @@ func newFetcher(maxBodyBytes int) *fetcher {
 	return &fetcher{client: &http.Client{Transport: transport, CheckRedirect: checkRedirect}, maxBodyBytes: maxBodyBytes}
 }
 
+// fetched is what a fetch gave.
+type fetched struct {
+	Status         int
+	Headers        http.Header
+	Body           string
+	Failure        string
+	metInvalidUTF8 bool
+}
+
+func (t terms) fetchedBytes() (bytes int) {
+	for _, f := range t.Fetched {
+		bytes += len(f.Body)
+	}
+	return bytes
+}
+
+// fetch halts the run at a request that has not been made yet. The node makes it and runs the expression again,
+// so that no worker waits for a server.
 func (m *machine) fetch(_ any, args []any) any {
-	ctx, cancel := context.WithCancel(m.ctx)
-	defer cancel()
-	defer context.AfterFunc(m.caller, cancel)()
-	var options any
-	if len(args) > 1 {
-		options = args[1]
+	if m.fetches == len(m.Fetched) {
+		m.wantedFetch = append(slices.Clone(args), nil) // the options may be left out
+		return &gojq.HaltError{}
 	}
-	request, err := newRequest(ctx, args[0], options)
-	if err != nil {
-		return fmt.Errorf("fetch: %w", err)
+	f := m.Fetched[m.fetches]
+	m.fetches++
+	if f.Failure != "" {
+		return errors.New(f.Failure)
 	}
-	response, err := m.fetcher.do(request, &m.reader)
+	headers := make(map[string]any, len(f.Headers))
+	for name, values := range f.Headers {
+		texts := make([]any, len(values))
+		for i, value := range values {
+			texts[i] = value
+		}
+		headers[name] = texts
+	}
+	return map[string]any{"status_code": f.Status, "headers": headers, "body": f.Body}
+}
+
+func (f *fetcher) fetch(ctx context.Context, address, options any) fetched {
+	request, err := newRequest(ctx, address, options)
 	if err != nil {
-		return fmt.Errorf("fetch from %s: %s", request.URL.Host, withoutURLs(err))
+		return fetched{Failure: "fetch: " + err.Error()}
+	}
+	response, err := f.do(request)
+	if err != nil {
+		return fetched{Failure: fmt.Sprintf("fetch from %s: %s", request.URL.Host, withoutURLs(err))}
 	}
 	return response
 }
@@ -104,24 +136,27 @@ func setHeaders(request *http.Request, headers map[string]any) error {
 	return nil
 }
 
-func (f *fetcher) do(request *http.Request, r *reader) (map[string]any, error) {
+func (f *fetcher) do(request *http.Request) (fetched, error) {
 	response, err := f.client.Do(request)
 	if err != nil {
-		return nil, err
+		return fetched{}, err
 	}
 	defer func() { _ = response.Body.Close() }() // all is read by then
 	body, err := io.ReadAll(io.LimitReader(response.Body, int64(f.maxBodyBytes)+1))
 	if err != nil {
-		return nil, fmt.Errorf("reading the response: %w", err)
+		return fetched{}, fmt.Errorf("reading the response: %w", err)
 	}
 	if len(body) > f.maxBodyBytes {
-		return nil, tooLarge("the response", f.maxBodyBytes)
+		return fetched{}, tooLarge("the response", f.maxBodyBytes)
 	}
-	headers := make(map[string]any, len(response.Header))
-	for name, values := range response.Header {
-		headers[name] = r.texts(values)
+	var r reader
+	for _, values := range response.Header {
+		for i, value := range values {
+			values[i] = r.text(value)
+		}
 	}
-	return map[string]any{"status_code": response.StatusCode, "headers": headers, "body": r.text(string(body))}, nil
+	text := r.text(string(body))
+	return fetched{Status: response.StatusCode, Headers: response.Header, Body: text, metInvalidUTF8: r.metInvalidUTF8}, nil
 }
 
 // checkRedirect gives another origin nothing of the request. net/http holds back only the

@@ -7,6 +7,8 @@ import (
 
 	"github.com/itchyny/gojq"
 	"github.com/itchyny/timefmt-go"
+
+	"github.com/numastash/numastash/pkg/script"
 )
 
 // functions are what the expression and the prelude can call beside jq's own.
@@ -23,12 +25,12 @@ func (m *machine) functions() []gojq.CompilerOption {
 }
 
 func (m *machine) debug(input any, _ []any) any {
-	m.log("jq debug", input)
+	m.show("jq debug", input)
 	return input
 }
 
 func (m *machine) now(any, []any) any {
-	return float64(m.setup.Now().UnixMicro()) / 1e6
+	return float64(m.Now.UnixMicro()) / 1e6
 }
 
 // strptime differs from gojq's in that it does not look a zone's name up on the host.
@@ -50,8 +52,12 @@ func strptime(input any, args []any) any {
 func (m *machine) checkRepeat(input any, factors []any) any {
 	for i, factor := range factors {
 		if text, isText := factor.(string); isText {
-			if count, _ := gojq.ToFloat64(factors[1-i]); count*float64(len(text)) > float64(m.setup.MaxRecordBytes) {
-				return tooLarge("a repeated string", m.setup.MaxRecordBytes)
+			count, _ := gojq.ToFloat64(factors[1-i])
+			switch bytes := count * float64(len(text)); {
+			case bytes > float64(m.MaxRecordBytes):
+				return tooLarge("a repeated string", m.MaxRecordBytes)
+			case bytes > script.TrialInputBytes && m.outgrow != nil:
+				m.outgrow()
 			}
 		}
 	}
@@ -63,8 +69,8 @@ const maxPadding = 100_000
 
 func (m *machine) checkReach(input any, args []any) any {
 	path, _ := args[0].([]any)
-	if len(path) > m.setup.Limits.Depth {
-		return m.setup.Limits.TooDeep()
+	if len(path) > m.Limits.Depth {
+		return m.Limits.TooDeep()
 	}
 	at, padding := input, 0
 	for _, step := range path {
@@ -82,6 +88,9 @@ func (m *machine) checkReach(input any, args []any) any {
 				return fmt.Errorf("cannot set an element more than %d past the end of an array; for a key, use tostring", maxPadding)
 			}
 		}
+	}
+	if padding > script.TrialInputBytes && m.outgrow != nil {
+		m.outgrow()
 	}
 	return input
 }

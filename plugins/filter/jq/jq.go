@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"math"
 	"sync"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/script"
 )
 
 //go:embed doc.md
@@ -39,13 +41,16 @@ type settings struct {
 type filter struct {
 	settings
 	setup    *node.Setup
-	secrets  map[string]any
+	secrets  map[string]string
+	timedOut error
+	pace     script.Pace
 	fetcher  *fetcher
 	machines sync.Pool
 }
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
-	f := &filter{settings: s, setup: setup, secrets: map[string]any{}, fetcher: newFetcher(setup.MaxRecordBytes)}
+	f := &filter{settings: s, setup: setup, secrets: map[string]string{}, fetcher: newFetcher(setup.MaxRecordBytes)}
+	f.timedOut = fmt.Errorf("timed out after %s", s.Timeout)
 	var errs []error
 	for _, name := range s.Secrets {
 		value, err := setup.Secret(name)
@@ -55,7 +60,7 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 		errs = append(errs, config.Wrongf("TIMEOUT", "must be more than zero"))
 	}
 	if s.Expression.query != nil {
-		_, err := f.newMachine()
+		_, err := newMachine(&f.Expression)
 		errs = append(errs, config.Wrong("EXPRESSION", err))
 	}
 	return f, errors.Join(errs...)
@@ -77,46 +82,89 @@ func (f *filter) Apply(ctx context.Context, e *event.Event) error {
 	if f.applyDirectly(e, payload) {
 		return nil
 	}
-	m, ok := f.machines.Get().(*machine)
-	if !ok {
-		if m, err = f.newMachine(); err != nil {
-			return err
-		}
-	}
-	m.start(ctx)
-	defer m.finish()
-	input := m.reader.read(payload)
-	inputBytes := m.reader.bytes
-	results, err := m.run(input, e)
+	a, err := f.evaluate(ctx, e, payload)
 	switch {
-	case err != nil:
+	case err != nil || a.isUnchanged:
 		return err
-	case len(results) == 0:
+	case len(a.results) == 0:
 		e.Drop()
 		return nil
 	case f.Mode == "tag":
-		return f.label(e, results, inputBytes)
-	case len(results) == 1 && same(input, results[0]):
-		return nil
+		return f.label(e, a.results, payload)
 	default:
-		return m.replace(e, results)
+		return replace(e, a)
 	}
 }
 
-func (m *machine) replace(e *event.Event, results []any) error {
-	w := writer{arena: e.Arena, ctx: m.ctx, maxBytes: m.setup.MaxRecordBytes}
-	for _, result := range results {
-		payload, err := w.write(result, 0)
-		if err != nil {
-			return err
+// evaluate runs the expression once, and again after each fetch that it asks for.
+func (f *filter) evaluate(ctx context.Context, e *event.Event, payload *event.Value) (answer, error) {
+	inputs := []*event.Value{payload}
+	for _, name := range f.Expression.variables {
+		inputs = append(inputs, f.variable(name, e))
+	}
+	t := terms{Now: f.setup.Now(), Limits: e.Limits(), MaxRecordBytes: f.setup.MaxRecordBytes, Labels: f.Mode == "tag", Debug: f.Debug}
+	fetchedInvalidUTF8 := false
+	for left := f.Timeout; ; {
+		a, err := f.try(e.Arena, inputs, t)
+		if errors.Is(err, errOutgrown) {
+			a, err = f.runInWorker(ctx, e.Arena, inputs, t, left)
 		}
+		if err != nil || a.wantedFetch == nil {
+			a.metInvalidUTF8 = a.metInvalidUTF8 || fetchedInvalidUTF8
+			return a, err
+		}
+		deadline := time.Now().Add(left - a.took)
+		limited, cancel := context.WithDeadlineCause(ctx, deadline, f.timedOut)
+		response := f.fetcher.fetch(limited, a.wantedFetch[0], a.wantedFetch[1])
+		err = context.Cause(limited)
+		cancel()
+		if err != nil {
+			return answer{}, err
+		}
+		left = time.Until(deadline)
+		fetchedInvalidUTF8 = fetchedInvalidUTF8 || response.metInvalidUTF8
+		if t.Fetched = append(t.Fetched, response); t.fetchedBytes() > t.MaxRecordBytes {
+			return answer{}, tooLarge("the responses", t.MaxRecordBytes)
+		}
+	}
+}
+
+var variableNames = []string{"$metadata", "$keys", "$headers", "$secrets"}
+
+func (f *filter) variable(name string, e *event.Event) *event.Value {
+	switch name {
+	case "$metadata":
+		return e.Metadata()
+	case "$keys":
+		keys := e.NewArray()
+		for _, key := range e.Keys() {
+			keys.Append(e.NewString(key))
+		}
+		return keys
+	case "$headers":
+		return objectOf(e, e.Headers())
+	default:
+		return objectOf(e, f.secrets)
+	}
+}
+
+func objectOf(e *event.Event, texts map[string]string) *event.Value {
+	object := e.NewObject()
+	for name, text := range texts {
+		object.Put(name, e.NewString(text))
+	}
+	return object
+}
+
+func replace(e *event.Event, a answer) (err error) {
+	for _, payload := range a.results {
 		out := e
-		if len(results) == 1 {
+		if len(a.results) == 1 {
 			e.SetPayload(payload)
 		} else if out, err = e.Derive(payload); err != nil {
 			return err
 		}
-		if m.reader.metInvalidUTF8 {
+		if a.metInvalidUTF8 {
 			out.FailCharset("jq")
 		}
 	}
@@ -124,12 +172,12 @@ func (m *machine) replace(e *event.Event, results []any) error {
 }
 
 // label sends the payload on once for each result.
-func (f *filter) label(e *event.Event, results []any, payloadBytes int) error {
-	if len(results) > 1 && len(results)*payloadBytes > f.setup.MaxRecordBytes {
+func (f *filter) label(e *event.Event, results []*event.Value, payload *event.Value) error {
+	if len(results) > 1 && len(results)*script.Size(payload, math.MaxInt) > f.setup.MaxRecordBytes {
 		return tooLarge("the copies of the payload", f.setup.MaxRecordBytes)
 	}
 	for _, result := range results {
-		labels, err := texts(result)
+		labels, err := texts(new(reader).read(result))
 		if err != nil {
 			return fmt.Errorf("in tag mode a result %w", err)
 		}

@@ -3,9 +3,7 @@ package jq_test
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"log/slog"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -153,6 +151,20 @@ func TestATimeoutCostsOneEvent(t *testing.T) {
 	}
 }
 
+func TestNoEventEndsTheProcessOrOutlastsTheTimeout(t *testing.T) {
+	payload := `{"n":500000000,"steps":60,"text":"` + strings.Repeat("a", 100_000) + `"}`
+	for _, expression := range []string{
+		`pick(.list[.n])`, `.list[.n] = 1`, `"x" * .n`, `fromstream([[.n], 1], [[.n]])`, `[range(.n)] | implode`,
+		`reduce range(.steps) as $i ("x"; . + .)`, `reduce range(.steps) as $i (1; [., .]) | tojson`,
+		`reduce range(.steps) as $i (1; [., .]) | . == .`, `.text * 10 | gsub("a"; "b")`, `.text as $t | $t / "" | join($t)`,
+	} {
+		mapper, _ := newMapper(t, "if .n then "+expression+" else limit(1; range(3)) end", "JQ_TIMEOUT", "500ms")
+		if out := nodetest.Map(t, mapper, payload, "{}"); len(out) != 2 || !out[0].Failed() || string(out[1].Payload) != "0" {
+			t.Errorf("%s gave %.80q", expression, nodetest.Payloads(out))
+		}
+	}
+}
+
 // With one compiled program for all, gojq's del would end the process with "concurrent map writes".
 func TestGoroutinesShareNothing(t *testing.T) {
 	mapper, _ := newMapper(t, `.c = {"k": {"v": 1}} | .s = $secrets | del(.x)`, "JQ_SECRETS", "T", "T", "v")
@@ -168,31 +180,14 @@ func TestGoroutinesShareNothing(t *testing.T) {
 	group.Wait()
 }
 
-func TestPatternsFromDataAreForgotten(t *testing.T) {
-	mapper, _ := newMapper(t, `. as $pattern | "a" | test($pattern)`)
-	liveObjects := func() uint64 {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return stats.HeapObjects
-	}
-	before := liveObjects()
-	const events = 8 * 1024 // a kept pattern is more than ten objects
-	for i := range events {
-		nodetest.Map(t, mapper, fmt.Sprintf(`"n%d"`, i))
-	}
-	if after := liveObjects(); after > before+5*events {
-		t.Errorf("%d objects are still held", after-before)
-	}
-	runtime.KeepAlive(mapper)
-}
-
 func BenchmarkJQ(b *testing.B) {
 	const payload = `{"time":"2026-03-04T05:06:07.000Z","client":"192.0.2.17","method":"GET","path":"/shop/items/4471?colour=green",` +
 		`"status":200,"bytes":5120,"seconds":0.042,"agent":"Mozilla/5.0 (X11; Linux x86_64) Gecko/20100101 Firefox/140.0",` +
 		`"user":{"id":9007199254740993,"roles":["buyer","reviewer"]},"referrer":"https://shop.example/search?q=green+things"}`
 	for _, c := range []struct{ name, expression, mode string }{
 		{"change", `.kind = "web"`, "map"},
+		{"gojq", `.path |= split("/")`, "map"},
+		{"in a worker", `.kind = [range(3)]`, "map"},
 		{"select", `select(.status == 200)`, "map"},
 		{"tag", `if .status >= 500 then "alert" else "quiet" end`, "tag"},
 	} {

@@ -3,26 +3,48 @@ package jq
 import (
 	"context"
 	"errors"
-	"fmt"
-	"maps"
 	"time"
 
 	"github.com/itchyny/gojq"
 
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/script"
 )
+
+// terms are all that a run depends on beside its inputs, so that it can be repeated.
+type terms struct {
+	Now            time.Time
+	Fetched        []fetched
+	Limits         event.Limits
+	MaxRecordBytes int
+	Labels         bool // the results are labels, even one that equals the payload
+	Debug          bool
+}
+
+// answer is what a run gave: its results, or the request that it cannot go on without.
+type answer struct {
+	results        []*event.Value
+	isUnchanged    bool // the only result is the payload
+	wantedFetch    []any
+	metInvalidUTF8 bool
+	took           time.Duration
+}
 
 // machine is the compiled expression, for one goroutine at a time. gojq's code cannot be
 // shared: del writes to the expression's constants, and functions get no context.
 type machine struct {
-	*filter
 	code *gojq.Code
-	// The timer ends ctx. Both serve event after event, until one times out.
-	ctx    context.Context
-	timer  *time.Timer
-	caller context.Context
-	reader reader
-	wear   int
+	ctx  context.Context
+	wear int
+	log  script.Log // only in a worker
+
+	// Only in the node: the timer calls outgrow, which ends ctx. They serve event after event until then.
+	timer   *time.Timer
+	outgrow func()
+
+	terms
+	fetches     int
+	wantedFetch []any
 }
 
 // gojq keeps every regular expression that it meets, those from data too, for the life of
@@ -32,88 +54,74 @@ const (
 	maxWear      = 1 << 20
 )
 
-func (f *filter) newMachine() (*machine, error) {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	m := &machine{filter: f, ctx: ctx}
-	m.timer = time.AfterFunc(time.Hour, func() { cancel(fmt.Errorf("timed out after %s", f.Timeout)) })
-	m.timer.Stop()
+func newMachine(x *expression) (*machine, error) {
+	m := &machine{ctx: context.Background()}
 	var err error
-	m.code, err = gojq.Compile(f.Expression.query, append(m.functions(), gojq.WithVariables(f.Expression.variables))...)
+	m.code, err = gojq.Compile(x.query, append(m.functions(), gojq.WithVariables(x.variables))...)
 	return m, err
 }
 
-func (m *machine) start(caller context.Context) {
-	m.caller, m.reader = caller, reader{}
-	m.timer.Reset(m.Timeout)
-}
-
-func (m *machine) finish() {
-	m.caller = nil
-	if m.wear += wearPerEvent + m.reader.bytes; m.timer.Stop() && m.wear < maxWear {
-		m.machines.Put(m)
+// run takes the payload and then the variables.
+func (m *machine) run(arena *event.Arena, inputs []*event.Value, t terms) (answer, error) {
+	m.terms, m.fetches, m.wantedFetch = t, 0, nil
+	var r reader
+	values := make([]any, len(inputs))
+	for i, input := range inputs {
+		values[i] = r.read(input)
 	}
-}
-
-func (m *machine) run(input any, e *event.Event) (results []any, err error) {
-	values := make([]any, len(m.Expression.variables))
-	for i, name := range m.Expression.variables {
-		values[i] = m.variable(name, e)
+	m.wear += wearPerEvent + r.bytes
+	results, err := m.collect(values[0], values[1:])
+	a := answer{wantedFetch: m.wantedFetch, metInvalidUTF8: r.metInvalidUTF8}
+	if err != nil || a.wantedFetch != nil {
+		return a, err
 	}
-	if m.Debug {
-		m.log("jq input", input)
+	if a.isUnchanged = !m.Labels && len(results) == 1 && same(values[0], results[0]); a.isUnchanged {
+		return a, nil
 	}
-	for outputs := m.code.RunWithContext(m.ctx, input, values...); ; {
-		result, more := outputs.Next()
-		if err, failed := result.(error); failed {
-			return results, m.explain(err)
+	w := writer{arena: arena, ctx: m.ctx, maxBytes: m.MaxRecordBytes}
+	a.results = make([]*event.Value, len(results))
+	for i, result := range results {
+		if a.results[i], err = w.write(result, 0); err != nil {
+			return answer{}, err
 		}
-		if !more {
+	}
+	return a, nil
+}
+
+func (m *machine) collect(input any, variables []any) (results []any, err error) {
+	if m.Debug {
+		m.show("jq input", input)
+	}
+	for outputs := m.code.RunWithContext(m.ctx, input, variables...); ; {
+		result, more := outputs.Next()
+		if err, failed := result.(error); failed && !isHalt(err) {
+			return nil, err
+		} else if failed || !more {
 			return results, nil
 		}
-		if len(results) == e.Limits().Outputs {
-			return nil, e.Limits().TooManyOutputs()
+		if len(results) == m.Limits.Outputs {
+			return nil, m.Limits.TooManyOutputs()
 		}
 		if results = append(results, result); m.Debug {
-			m.log("jq result", result)
+			m.show("jq result", result)
 		}
 	}
 }
 
-// explain returns nil for halt, which only ends the results.
-func (m *machine) explain(err error) error {
-	if halt, ok := errors.AsType[*gojq.HaltError](err); ok && halt.Value() == nil && halt.ExitCode() == 0 {
-		return nil
-	}
-	if m.ctx.Err() != nil {
-		return context.Cause(m.ctx)
-	}
-	return err
+// isHalt reports whether an error only ends the results.
+func isHalt(err error) bool {
+	halt, ok := errors.AsType[*gojq.HaltError](err)
+	return ok && halt.Value() == nil && halt.ExitCode() == 0
 }
 
-var variableNames = []string{"$metadata", "$keys", "$headers", "$secrets"}
-
-func (m *machine) variable(name string, e *event.Event) any {
-	switch name {
-	case "$metadata":
-		return m.reader.read(e.Metadata())
-	case "$keys":
-		return m.reader.texts(e.Keys())
-	case "$headers":
-		headers := make(map[string]any, len(e.Headers()))
-		for name, value := range e.Headers() {
-			headers[m.reader.text(name)] = m.reader.text(value)
-		}
-		return headers
-	default:
-		return maps.Clone(m.secrets) // del writes to it
+func (m *machine) show(what string, v any) {
+	if m.fetches < len(m.Fetched) { // the run before has shown it
+		return
 	}
-}
-
-func (m *machine) log(what string, v any) {
-	w := writer{arena: event.NewArena(m.setup.Limits), ctx: m.ctx, maxBytes: m.setup.MaxRecordBytes}
+	w := writer{arena: event.NewArena(m.Limits), ctx: m.ctx, maxBytes: m.MaxRecordBytes}
 	if value, err := w.write(v, 0); err != nil {
-		m.setup.Log.Info(what, "error", err)
+		m.log(what, "error", err.Error())
 	} else {
-		m.setup.Log.Info(what, "value", string(value.AppendJSON(nil)))
+		m.log(what, "value", string(value.AppendJSON(nil)))
 	}
 }

@@ -52,14 +52,6 @@ func (r *reader) text(text string) string {
 	return valid
 }
 
-func (r *reader) texts(texts []string) []any {
-	array := make([]any, len(texts))
-	for i, text := range texts {
-		array[i] = r.text(text)
-	}
-	return array
-}
-
 // writer makes our values from gojq's. Those share their parts, so a small one can stand for a huge payload.
 type writer struct {
 	arena    *event.Arena

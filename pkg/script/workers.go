@@ -1,0 +1,201 @@
+package script
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+)
+
+const (
+	startTimeout = time.Minute
+	leastMemory  = 256 << 20
+	// An engine's values take some twenty times their JSON, and a run may double them.
+	memoryPerInputByte = 40
+)
+
+// Workers are copies of this binary that run one language's jobs. An engine that is written in Go can be neither
+// stopped inside a built-in function nor held to an amount of memory, but a process can.
+//
+// They start as they are needed, serve all nodes of the process, and end with it.
+type Workers[Job, Result any] struct {
+	Language string
+
+	start sync.Once
+	slots chan struct{} // one for each busy worker
+	mu    sync.Mutex
+	idle  []*worker
+}
+
+// Call is what a job needs beside its own data.
+type Call struct {
+	Timeout        time.Duration // it leaves out the wait for a worker
+	TimedOut       error
+	InputBytes     int
+	MaxRecordBytes int
+	Log            *slog.Logger
+	Pace           *Pace
+}
+
+type request[Job any] struct {
+	Job         Job
+	MemoryBytes int
+}
+
+// reply is a line for the log, or else the job's end.
+type reply[Result any] struct {
+	Log    *logLine
+	Result Result
+	Failed bool
+	Reason string
+}
+
+type logLine struct{ Message, Key, Value string }
+
+// Do runs a job, and returns how long the worker took. It kills a worker that takes too long.
+func (ws *Workers[Job, Result]) Do(ctx context.Context, job Job, call Call) (result Result, took time.Duration, err error) {
+	ws.start.Do(func() { ws.slots = make(chan struct{}, runtime.GOMAXPROCS(0)) })
+	select {
+	case ws.slots <- struct{}{}:
+		defer func() { <-ws.slots }()
+	case <-ctx.Done():
+		return result, 0, context.Cause(ctx)
+	}
+	w, err := ws.take()
+	if err != nil {
+		return result, 0, fmt.Errorf("cannot start a worker process: %w", err)
+	}
+	started := time.Now()
+	limited, cancel := context.WithTimeoutCause(ctx, call.Timeout, call.TimedOut)
+	defer cancel()
+	spare := context.AfterFunc(limited, w.kill)
+	memory := max(leastMemory, 4*call.MaxRecordBytes) + memoryPerInputByte*call.InputBytes
+	end, err := exchange[Result](w, request[Job]{job, memory}, call.Log)
+	if !spare() {
+		_ = w.stop(memory) // we know why
+		return result, 0, context.Cause(limited)
+	}
+	if err != nil {
+		return result, 0, w.stop(memory)
+	}
+	ws.put(w)
+	took = time.Since(started)
+	call.Pace.isSlow.Store(took > TrialTime)
+	if end.Failed {
+		return result, took, errors.New(end.Reason)
+	}
+	return end.Result, took, nil
+}
+
+func exchange[Result any](w *worker, asked any, log *slog.Logger) (reply[Result], error) {
+	err := w.requests.Encode(asked)
+	for err == nil {
+		var next reply[Result]
+		if err = w.replies.Decode(&next); next.Log == nil {
+			return next, err
+		}
+		log.Info(next.Log.Message, next.Log.Key, next.Log.Value)
+	}
+	return reply[Result]{}, err
+}
+
+// take returns the worker that was used last, so that a quiet stream keeps to one.
+func (ws *Workers[Job, Result]) take() (*worker, error) {
+	for w := ws.pop(); w != nil; w = ws.pop() {
+		select {
+		case <-w.ended:
+			_ = w.stop(0) // no event was in it
+		default:
+			return w, nil
+		}
+	}
+	return startWorker(ws.Language)
+}
+
+func (ws *Workers[Job, Result]) pop() *worker {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	if len(ws.idle) == 0 {
+		return nil
+	}
+	w := ws.idle[len(ws.idle)-1]
+	ws.idle = ws.idle[:len(ws.idle)-1]
+	return w
+}
+
+func (ws *Workers[Job, Result]) put(w *worker) {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	ws.idle = append(ws.idle, w)
+}
+
+// worker is one process, for one goroutine at a time.
+type worker struct {
+	command  *exec.Cmd
+	requests *gob.Encoder
+	replies  *gob.Decoder
+	stderr   bytes.Buffer // only a crash writes to it
+	ended    chan struct{}
+}
+
+func startWorker(language string) (*worker, error) {
+	binary, err := "/proc/self/exe", error(nil) // it outlasts an upgrade of the file
+	if runtime.GOOS != "linux" {
+		binary, err = os.Executable()
+	}
+	w := &worker{command: exec.Command(binary), ended: make(chan struct{})}
+	w.command.Args = []string{"numastash-" + language + "-worker"}
+	// The second thread watches the memory.
+	w.command.Env = []string{workerVariable + "=" + language, "GOMAXPROCS=2", "GOTRACEBACK=none"}
+	w.command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // after Ctrl-C, the node still has events to finish
+	w.command.Stderr = &w.stderr
+	stdin, stdinErr := w.command.StdinPipe()
+	stdout, stdoutErr := w.command.StdoutPipe()
+	if err := errors.Join(err, stdinErr, stdoutErr); err != nil {
+		return nil, err
+	}
+	if err := w.command.Start(); err != nil {
+		return nil, err
+	}
+	go func() {
+		_ = w.command.Wait() // ProcessState says how it ended
+		close(w.ended)
+	}()
+	w.requests, w.replies = gob.NewEncoder(stdin), gob.NewDecoder(stdout)
+	defer time.AfterFunc(startTimeout, w.kill).Stop()
+	var isReady bool
+	if w.replies.Decode(&isReady) != nil {
+		return nil, w.stop(0)
+	}
+	return w, nil
+}
+
+func (w *worker) kill() {
+	_ = w.command.Process.Kill() // it may have ended already
+}
+
+// stop ends the process, and says what had become of it.
+func (w *worker) stop(memoryBytes int) error {
+	w.kill()
+	<-w.ended
+	switch printed := w.stderr.String(); {
+	case strings.Contains(printed, pastMemoryLimit):
+		return fmt.Errorf("memory grew past the limit of %d MiB, which rises with NUMASTASH_MAX_RECORD_BYTES", memoryBytes>>20)
+	case strings.Contains(printed, "out of memory"), strings.Contains(printed, "cannot allocate memory"):
+		return errors.New("memory grew past what the system would give")
+	case strings.Contains(printed, "stack overflow"):
+		return errors.New("a value holds itself, or values or calls are nested too deeply")
+	default:
+		firstLine, _, _ := strings.Cut(printed, "\n")
+		return fmt.Errorf("the worker process ended with %s %.200s", w.command.ProcessState, firstLine)
+	}
+}

@@ -1,0 +1,96 @@
+package jq
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/itchyny/gojq"
+
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/script"
+)
+
+var workers = script.Workers[job, outcome]{Language: "jq"}
+
+func init() { workers.Serve(work) }
+
+// job is a run on its way to a worker.
+type job struct {
+	Source string
+	Inputs [][]byte // the JSON of the payload, and of each variable
+	Terms  terms
+}
+
+type outcome struct {
+	Results         [][]byte
+	IsUnchanged     bool
+	MadeInvalidUTF8 bool
+	WantedFetch     []byte // the JSON of its arguments
+}
+
+func (f *filter) runInWorker(ctx context.Context, arena *event.Arena, inputs []*event.Value, t terms, timeout time.Duration) (answer, error) {
+	j := job{Source: f.Expression.source, Terms: t}
+	call := script.Call{
+		Timeout: timeout, TimedOut: f.timedOut, InputBytes: t.fetchedBytes(), MaxRecordBytes: t.MaxRecordBytes, Log: f.setup.Log, Pace: &f.pace,
+	}
+	var a answer
+	for i, input := range inputs {
+		j.Inputs = append(j.Inputs, input.AppendJSON(nil))
+		call.InputBytes += len(j.Inputs[i])
+		a.metInvalidUTF8 = a.metInvalidUTF8 || !script.IsUTF8(input)
+	}
+	out, took, err := workers.Do(ctx, j, call)
+	if err != nil {
+		return a, err
+	}
+	a.isUnchanged, a.took = out.IsUnchanged, took
+	a.metInvalidUTF8 = a.metInvalidUTF8 || out.MadeInvalidUTF8
+	if out.WantedFetch != nil {
+		err = json.Unmarshal(out.WantedFetch, &a.wantedFetch)
+		return a, err
+	}
+	for _, text := range out.Results {
+		result, err := arena.ParseBytes(text)
+		if err != nil {
+			return a, err
+		}
+		a.results = append(a.results, result)
+	}
+	return a, nil
+}
+
+// compiled holds a worker's machines, by their source.
+var compiled = map[string]*machine{}
+
+func work(j job, log script.Log) (out outcome, err error) {
+	m := compiled[j.Source]
+	if m == nil || m.wear >= maxWear {
+		var x expression
+		if err := x.UnmarshalText([]byte(j.Source)); err != nil {
+			return out, err
+		}
+		if m, err = newMachine(&x); err != nil {
+			return out, err
+		}
+		m.log, compiled[j.Source] = log, m
+	}
+	arena := event.NewArena(j.Terms.Limits)
+	inputs := make([]*event.Value, len(j.Inputs))
+	for i, text := range j.Inputs {
+		if inputs[i], err = arena.ParseBytes(text); err != nil {
+			return out, err
+		}
+	}
+	a, err := m.run(arena, inputs, j.Terms)
+	if a.wantedFetch != nil {
+		out.WantedFetch, err = gojq.Marshal(a.wantedFetch)
+	}
+	for _, result := range a.results {
+		out.Results = append(out.Results, result.AppendJSON(nil))
+		// JSON would spell out bytes that are not UTF-8, and the node could no longer tag them.
+		out.MadeInvalidUTF8 = out.MadeInvalidUTF8 || !script.IsUTF8(result)
+	}
+	out.IsUnchanged = a.isUnchanged
+	return out, err
+}
