@@ -80,7 +80,7 @@ type rotation struct {
 }
 
 func newRotation(t *testing.T, random *rand.Rand, mode []string, path string) *rotation {
-	dir, err := os.MkdirTemp("", "rotation") // the test's name would put a * into the path
+	dir, err := os.MkdirTemp("", "rotation") //nolint:usetesting // the test's name would put a * into the path
 	if err != nil {
 		t.Fatal(err)
 	}
