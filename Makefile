@@ -28,8 +28,9 @@ test-services:
 
 # These take long to install or to start, so CI leaves them out.
 test-slow-services:
-	.ci/services --install rocketmq,model
+	.ci/services --install rocketmq,hbase,model
 	.ci/services rocketmq go test -count=1 ./test -run RocketMQ
+	.ci/services hbase go test -count=1 ./plugins/sink/hbase ./test -run HBase
 	.ci/services model go test -count=1 ./plugins/filter/model
 
 # The tests make a network and mounts for each pod, which a user namespace gives them the right to.

@@ -26,3 +26,21 @@ apt_install() {
   apt_updated=yes
   "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
 }
+
+# maven_install FOLDER GROUP:ARTIFACT:VERSION... fills a new folder with those jars and all that they need to run.
+maven_install() {
+  local folder=$1 project=$1.download coordinates group artifact version dependencies=
+  shift
+  has javac mvn || apt_install default-jdk-headless maven
+  [ ! -d "$folder" ] || return 0
+  for coordinates; do
+    IFS=: read -r group artifact version <<<"$coordinates"
+    dependencies+="<dependency><groupId>$group</groupId><artifactId>$artifact</artifactId><version>$version</version></dependency>"
+  done
+  mkdir -p "$project"
+  echo "<project><modelVersion>4.0.0</modelVersion><groupId>test</groupId><artifactId>server</artifactId><version>1</version>
+    <dependencies>$dependencies</dependencies></project>" >"$project/pom.xml"
+  mvn -q -B -f "$project/pom.xml" org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies -DincludeScope=runtime -DoutputDirectory=jars
+  mv "$project/jars" "$folder"
+  rm -r "$project"
+}

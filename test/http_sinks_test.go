@@ -35,7 +35,7 @@ func TestHBaseSinkConforms(t *testing.T) {
 	conformance.Sink(t, func(t *testing.T) conformance.Destination {
 		h := testserver.NewHBase(t)
 		return conformance.Destination{
-			Command: command("sink hbase", map[string]string{"HBASE_ENDPOINT": h.URL, "HBASE_TABLE": "ns:t", "HBASE_ROW_KEY": "%{message}", "HBASE_COLUMNS": `{"d:m": message}`}),
+			Command: command("sink hbase", map[string]string{"HBASE_ENDPOINT": h.URL, "HBASE_TABLE": h.Table, "HBASE_ROW_KEY": "%{message}", "HBASE_COLUMNS": `{"d:m": message}`}),
 			Stored:  func() []string { return slices.Collect(maps.Keys(h.Rows())) }, Outage: &h.Gate, Unacceptable: []byte(strings.Repeat("x", 1001)),
 		}
 	})

@@ -6,24 +6,7 @@ kafka_version=4.3.1
 kafka_libs=$(dirname "$tools")/kafka-$kafka_version
 
 install_kafka() {
-  has java mvn || apt_install default-jdk-headless maven
-  [ ! -d "$kafka_libs" ] || return 0
-  local project=$kafka_libs.download
-  mkdir -p "$project"
-  cat >"$project/pom.xml" <<EOF
-<project>
-  <modelVersion>4.0.0</modelVersion>
-  <groupId>test</groupId><artifactId>kafka</artifactId><version>1</version>
-  <dependencies>
-    <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka_2.13</artifactId><version>$kafka_version</version></dependency>
-    <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka-tools</artifactId><version>$kafka_version</version></dependency>
-    <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>1.7.36</version></dependency>
-  </dependencies>
-</project>
-EOF
-  mvn -q -B -f "$project/pom.xml" org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies -DoutputDirectory=libs
-  mv "$project/libs" "$kafka_libs"
-  rm -r "$project"
+  maven_install "$kafka_libs" "org.apache.kafka:"{kafka_2.13,kafka-tools}":$kafka_version" org.slf4j:slf4j-simple:1.7.36
 }
 
 start_kafka() {

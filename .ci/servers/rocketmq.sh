@@ -6,15 +6,8 @@ rocketmq_home=${tools%/*}/rocketmq-$rocketmq_version
 
 install_rocketmq() {
   [ ! -e "$rocketmq_home/installed" ] || return 0
-  has mvn javac || apt_install maven default-jdk-headless
+  maven_install "$rocketmq_home/lib" "org.apache.rocketmq:rocketmq-"{namesrv,broker}":$rocketmq_version"
   mkdir -p "$rocketmq_home/classes/META-INF/service"
-  local part dependencies=
-  for part in namesrv broker; do
-    dependencies+="<dependency><groupId>org.apache.rocketmq</groupId><artifactId>rocketmq-$part</artifactId><version>$rocketmq_version</version></dependency>"
-  done
-  echo "<project><modelVersion>4.0.0</modelVersion><groupId>test</groupId><artifactId>rocketmq</artifactId><version>1</version>
-    <dependencies>$dependencies</dependencies></project>" >"$rocketmq_home/pom.xml"
-  mvn -B -q -f "$rocketmq_home/pom.xml" dependency:copy-dependencies -DincludeScope=runtime -DoutputDirectory=lib
 
   # No setting keeps the port for replicas on loopback, so the service that would open it never starts.
   echo 'public class NoReplicas extends org.apache.rocketmq.store.ha.DefaultHAService { @Override public void start() {} }' >"$rocketmq_home/NoReplicas.java"

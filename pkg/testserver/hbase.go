@@ -5,24 +5,31 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"os"
 	"strings"
 	"sync"
 	"testing"
 )
 
-// HBase is a stand-in for the REST gateway, after its RowResource and ResourceBase. It has the
-// table ns:t with the family d, and takes cells of up to 1000 bytes.
+// HBase is a table with the family d, behind the REST gateway at TEST_HBASE_ENDPOINT or else a stand-in.
+// The region server takes cells of up to 1000 bytes, and the gateway of up to 2000.
 type HBase struct {
 	Gate
-	URL string
+	URL, Table string
 
+	tb   testing.TB
+	real string
 	mu   sync.Mutex
 	rows map[string]map[string]string
 }
 
 // NewHBase starts one.
 func NewHBase(tb testing.TB) *HBase {
-	h := &HBase{rows: map[string]map[string]string{}}
+	h := &HBase{Table: "ns:t", tb: tb, real: os.Getenv("TEST_HBASE_ENDPOINT"), rows: map[string]map[string]string{}}
+	if h.real != "" {
+		h.createRealTable()
+		return h
+	}
 	routes := http.NewServeMux()
 	routes.HandleFunc("PUT /ns:t/{row}", h.put)
 	routes.HandleFunc("GET /ns:t/schema", func(w http.ResponseWriter, _ *http.Request) {
@@ -34,21 +41,26 @@ func NewHBase(tb testing.TB) *HBase {
 
 // Rows returns each row's cells.
 func (h *HBase) Rows() map[string]map[string]string {
+	if h.real != "" {
+		return h.realRows()
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return maps.Clone(h.rows)
 }
 
-func (h *HBase) put(w http.ResponseWriter, r *http.Request) {
-	var set struct {
-		Row []struct {
-			Key  []byte
-			Cell []struct {
-				Column []byte
-				Value  []byte `json:"$"`
-			}
+type cellSet struct {
+	Row []struct {
+		Key  []byte
+		Cell []struct {
+			Column []byte
+			Value  []byte `json:"$"`
 		}
 	}
+}
+
+func (h *HBase) put(w http.ResponseWriter, r *http.Request) {
+	var set cellSet
 	if r.Header.Get("Content-Type") != "application/json" || json.NewDecoder(r.Body).Decode(&set) != nil {
 		http.Error(w, "Unsupported Media Type", http.StatusUnsupportedMediaType)
 		return
@@ -58,8 +70,11 @@ func (h *HBase) put(w http.ResponseWriter, r *http.Request) {
 		cells := map[string]string{}
 		for _, cell := range row.Cell {
 			switch cells[string(cell.Column)] = string(cell.Value); {
-			case len(cell.Value) > 1000:
+			case len(cell.Value) > 2000:
 				http.Error(w, "Bad request\r\njava.lang.IllegalArgumentException: KeyValue size too large", http.StatusBadRequest)
+				return
+			case len(cell.Value) > 1000:
+				http.Error(w, "Unavailable\r\norg.apache.hadoop.hbase.DoNotRetryIOException: Cell[…] with size 1527 exceeds limit of 1000 bytes", http.StatusServiceUnavailable)
 				return
 			case cell.Value == nil:
 				http.Error(w, "Bad request\r\njava.lang.NullPointerException", http.StatusBadRequest)
