@@ -18,7 +18,7 @@ func TestFileSourceConforms(t *testing.T) {
 	conformance.Source(t, func(t *testing.T) conformance.Origin {
 		path := filepath.Join(t.TempDir(), "log")
 		return conformance.Origin{
-			Command: command("source file", map[string]string{"FILE_PATH": path, "FILE_INTERVAL": "20ms"}),
+			Command: command("source file", map[string]string{"FILE_PATH": path, "FILE_INTERVAL": "20ms"}), GivesIDs: true,
 			Add: func(records []string) {
 				file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 				check(t, err)
@@ -94,7 +94,7 @@ func TestS3SourceConforms(t *testing.T) {
 		variables["S3_BUCKET"], variables["S3_INTERVAL"] = server.Bucket, "20ms"
 		objects := 0
 		return conformance.Origin{
-			Command: command("source s3", variables), Outage: &server.Gate,
+			Command: command("source s3", variables), Outage: &server.Gate, GivesIDs: true,
 			Add: func(records []string) {
 				objects++
 				server.Put(strconv.Itoa(objects), []byte(strings.Join(records, "\n")))

@@ -17,13 +17,13 @@ func TestJDBCSourceConforms(t *testing.T) {
 			t.Parallel()
 			conformance.Source(t, func(t *testing.T) conformance.Origin {
 				db := testserver.NewSQL(t, product)
-				db.Exec("CREATE TABLE records (id INTEGER PRIMARY KEY)")
+				db.Exec("CREATE TABLE records (id INTEGER)")
 				origin := conformance.Origin{
 					Command: command("source jdbc", map[string]string{
 						"JDBC_CONNECTION_STRING": db.URL, "JDBC_SCHEDULE": "20ms", "JDBC_TRACKING_COLUMN": "id", "JDBC_INITIAL_VALUE": "-1",
 						"JDBC_STATEMENT": "SELECT id, concat(id, '') AS message FROM records WHERE id > :sql_last_value",
 					}),
-					Add: func(records []string) { db.Exec("INSERT INTO records VALUES (" + strings.Join(records, "), (") + ")") },
+					Add: func(records []string) { db.Exec("INSERT INTO records VALUES (" + strings.Join(records, "), (") + ")") }, GivesIDs: true,
 				}
 				if product != testserver.SQLite {
 					origin.Outage = &db.Gate

@@ -25,7 +25,7 @@ func TestKafkaSourceConforms(t *testing.T) {
 		k := testserver.NewKafka(t)
 		topic := k.NewTopic(1)
 		return conformance.Origin{
-			Command: command("source kafka", kafkaSourceEnv(k, topic, nil)), Outage: &k.Gate,
+			Command: command("source kafka", kafkaSourceEnv(k, topic, nil)), Outage: &k.Gate, GivesIDs: true,
 			Add: func(records []string) { k.Produce(topic, records...) },
 		}
 	})

@@ -95,6 +95,25 @@ func TestMQTTSessions(t *testing.T) {
 	}
 }
 
+func TestMQTTReportsASessionThatWasLostWhileItWasStopped(t *testing.T) {
+	t.Parallel()
+	m, store := testserver.NewMosquitto(t), "file://"+t.TempDir()
+	expect := func(when, clientID string, failures int) {
+		t.Helper()
+		messages, err := nodetest.StartSource(t, mqttsource.Node, mqttSourceEnv(m), map[string]string{"MQTT_MODE": "batch", "MQTT_CLIENT_ID": clientID, "STATE_URL": store}).All()
+		check(t, err)
+		if got := strings.Join(nodetest.Payloads(messages), " "); len(messages) != failures || strings.Count(got, "the broker has lost it") != failures {
+			t.Errorf("%s gives %q", when, got)
+		}
+	}
+	expect("the first start", "reader", 0)
+	expect("a start with the session", "reader", 0)
+	m.Restart()
+	expect("a start without the session", "reader", 1)
+	expect("the start after that", "reader", 0)
+	expect("the first start under another name", "other", 0)
+}
+
 func TestMQTTShardsShareAGroup(t *testing.T) {
 	t.Parallel()
 	m := testserver.NewMosquitto(t)

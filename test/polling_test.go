@@ -25,7 +25,7 @@ func polledOrigin(name string, server *testserver.Timeline, variables ...map[str
 	}
 	var last time.Time
 	return conformance.Origin{
-		Command: command("source "+name, all), Outage: &server.Gate,
+		Command: command("source "+name, all), Outage: &server.Gate, GivesIDs: true,
 		Add: func(records []string) {
 			if at := time.Now().Add(-time.Second); at.After(last) {
 				last = at
@@ -63,7 +63,7 @@ func TestAWSCloudTrailSourceConforms(t *testing.T) {
 		variables := server.Variables("CLOUDTRAIL_")
 		variables["CLOUDTRAIL_PROVIDER"], variables["CLOUDTRAIL_BUCKET"], variables["CLOUDTRAIL_INTERVAL"] = "aws", server.Bucket, "20ms"
 		return conformance.Origin{
-			Command: command("source cloudtrail", variables), Outage: &server.Gate,
+			Command: command("source cloudtrail", variables), Outage: &server.Gate, GivesIDs: true,
 			Add: func(records []string) {
 				files++
 				server.Put(strconv.Itoa(files), compress(t, `{"Records":[{"message":"`+strings.Join(records, `"},{"message":"`)+`"}]}`))
@@ -82,9 +82,11 @@ func TestAPISourceConforms(t *testing.T) {
 			t.Parallel()
 			conformance.Source(t, func(t *testing.T) conformance.Origin {
 				server := testserver.NewREST(t)
-				return polledOrigin("api", server, variables, map[string]string{
+				origin := polledOrigin("api", server, variables, map[string]string{
 					"API_URL": server.Endpoint + "?offset=%{offset}" + query, "API_PAGING": "offset", "API_RECORDS": "$.items", "API_SCHEDULE": "100ms",
 				})
+				origin.GivesIDs = query != ""
+				return origin
 			})
 		})
 	}

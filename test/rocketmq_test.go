@@ -34,7 +34,7 @@ func TestRocketMQSourceConforms(t *testing.T) {
 	conformance.Source(t, func(t *testing.T) conformance.Origin {
 		r := testserver.NewRocketMQ(t, 1)
 		return conformance.Origin{
-			Command: command("source rocketmq", rocketEnv(r, "ROCKETMQ_", "INTERVAL", "20ms", "ACCESS_KEY", testserver.RocketSubscriber)), Outage: &r.Gate,
+			Command: command("source rocketmq", rocketEnv(r, "ROCKETMQ_", "INTERVAL", "20ms", "ACCESS_KEY", testserver.RocketSubscriber)), Outage: &r.Gate, GivesIDs: true,
 			Add: func(records []string) { r.Add(0, rocketMessages(records...)...) },
 		}
 	})

@@ -78,6 +78,16 @@ func appendJSONLine(dst []byte, e *event.Event) []byte {
 
 var messageField = event.Path("message")
 
+func textEncoder(format event.Template, lineEnd string) func([]byte, *event.Event) ([]byte, error) {
+	write := textWriter(format, lineEnd)
+	return func(dst []byte, e *event.Event) ([]byte, error) {
+		if err := format.CheckFields(e); err != nil {
+			return dst, err
+		}
+		return write(dst, e), nil
+	}
+}
+
 // textWriter keeps an event's data from holding lineEnd, which may be empty.
 func textWriter(format event.Template, lineEnd string) appender {
 	escape := lineEscaper(lineEnd)

@@ -40,7 +40,7 @@ func (c *Encoding) ForMessages() (*Encoder, error) {
 		return nil, err
 	}
 	if c.Codec == "line" {
-		encoder.encode = infallible(textWriter(c.Format, ""))
+		encoder.encode = textEncoder(c.Format, "")
 	}
 	encoder.LineEnd, encoder.Layout = "", Layout{}
 	return encoder, nil
@@ -61,9 +61,9 @@ func (c *Encoding) ForFiles() (*Encoder, error) {
 	switch c.Codec {
 	case "line":
 		encoder.LineEnd = cmp.Or(escapes.Replace(c.Delimiter), "\n")
-		encoder.encode = infallible(textWriter(c.Format, encoder.LineEnd))
+		encoder.encode = textEncoder(c.Format, encoder.LineEnd)
 	case "plain":
-		encoder.encode, encoder.LineEnd = infallible(textWriter(c.Format, "")), ""
+		encoder.encode, encoder.LineEnd = textEncoder(c.Format, ""), ""
 	case "debug":
 		encoder.encode = infallible(appendDebug)
 	case "raw":

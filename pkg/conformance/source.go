@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/harness"
 )
 
@@ -15,12 +16,15 @@ import (
 type Origin struct {
 	// Command gets MODE and STATE_ variables from the suite. It should poll and commit often.
 	Command harness.Command
-	Add     func(records []string)
+	// Add may be given one record several times.
+	Add func(records []string)
 	// Outage is nil if the origin cannot be down.
 	Outage Outage
 	// ReadOnce marks an origin that cannot be read again, such as a pipe. End closes it.
 	ReadOnce bool
 	End      func()
+	// GivesIDs says that every event must have an id. Without it, the ids that there are must still be right.
+	GivesIDs bool
 }
 
 // Source runs the suite. It makes an origin for each scenario.
@@ -31,6 +35,7 @@ func Source(t *testing.T, newOrigin func(t *testing.T) Origin) {
 		"a stream gives what comes later":                    streamGoesOn,
 		"a slow consumer misses nothing":                     slowConsumer,
 		"a kill repeats what follows the first gap":          killAfterGap,
+		"after a kill the ids are the same and all differ":   sameIDs,
 		"a clean stop repeats nothing":                       cleanStop,
 		"an origin that is down loses nothing":               originDown,
 	}, func(t *testing.T) *reader {
@@ -191,6 +196,58 @@ func killAfterGap(r *reader) {
 	for _, offset := range append(offsets, r.expect(first[0]+1, 3000)...) {
 		if _, repeated := earlier[offset]; repeated {
 			r.t.Fatalf("the offset %v came again after a restart, so Numaflow would drop its message", offset)
+		}
+	}
+}
+
+// idsThrough reads up to the record with that number, which must be the last.
+func (r *reader) idsThrough(last int) (ids []event.ID, offsets []harness.Offset) {
+	r.t.Helper()
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
+		messages, more, err := r.source.Read(r.t.Context(), 500, 100*time.Millisecond)
+		check(r.t, err)
+		offsets = append(offsets, more...)
+		for _, m := range messages {
+			ids = append(ids, m.ID)
+			if numberOf(r.t, string(m.Payload)) == last {
+				return ids, offsets
+			}
+		}
+	}
+	r.t.Fatalf("the record %d does not come", last)
+	return nil, nil
+}
+
+func sameIDs(r *reader) {
+	r.needsRereading()
+	const last, acknowledged = 1999, 1010
+	r.Add(records(0, 1000))
+	r.Add(slices.Concat(records(1000, 1500), []string{"1500", "1500"}, records(1500, last+1)))
+	r.start("streaming")
+	before, offsets := r.idsThrough(last)
+	if len(before) != last+3 {
+		r.t.Fatalf("got %d records, want %d", len(before), last+3)
+	}
+	places := map[event.ID]int{}
+	for i, id := range before {
+		if id.IsZero() && r.GivesIDs {
+			r.t.Fatalf("the event %d has no id", i)
+		}
+		if earlier, isTaken := places[id]; isTaken && !id.IsZero() {
+			r.t.Fatalf("the events %d and %d have one id, so a window would drop the second", earlier, i)
+		}
+		places[id] = i
+	}
+	r.ack(offsets[:acknowledged]...)
+	time.Sleep(2 * glance) // time for a checkpoint
+	r.source.Kill()
+	after, _ := r.idsThrough(last)
+	if len(after) < len(before)-acknowledged || len(after) > len(before) {
+		r.t.Fatalf("%d of %d records came again, of which %d were acknowledged", len(after), len(before), acknowledged)
+	}
+	for i, id := range before[len(before)-len(after):] {
+		if after[i] != id {
+			r.t.Fatalf("the event %d after the kill has the id %s, and had %s", i, after[i], id)
 		}
 	}
 }

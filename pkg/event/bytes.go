@@ -23,10 +23,11 @@ func (e *Event) SetBytes(payload []byte) error {
 		e.wrapped = false
 		return nil
 	}
-	if e.wrap(); IsOverLimit(err) {
-		return err
+	e.wrap()
+	if IsOverLimit(err) {
+		e.overLimit = err
 	}
-	return nil
+	return e.overLimit
 }
 
 // IsUTF8 reports whether all of the payload's keys and strings are UTF-8.

@@ -19,16 +19,17 @@ import (
 // An event is reused: [Event.Reset] ends the life of its values and of the events derived from it.
 type Event struct {
 	*Arena
-	in       Message
-	root     *Value // nil until it is needed, for a payload that is known to parse
-	wrapped  bool   // root is {"message": payload}
-	replaced bool   // root is not what in.Payload parses to
-	expected int    // the bytes to set aside for writing it; none for a derived event, which may be a small piece
-	metadata *Value
-	marks    []mark
-	failures int
-	dropped  bool
-	children []*Event
+	in        Message
+	root      *Value // nil until it is needed, for a payload that is known to parse
+	wrapped   bool   // root is {"message": payload}
+	replaced  bool   // root is not what in.Payload parses to
+	expected  int    // the bytes to set aside for writing it; none for a derived event, which may be a small piece
+	overLimit error  // why an object is wrapped
+	metadata  *Value
+	marks     []mark
+	failures  int
+	dropped   bool
+	children  []*Event
 }
 
 // New returns an event that is ready for [Event.Reset].
@@ -64,7 +65,7 @@ func (e *Event) clear(m *Message) {
 }
 
 func (e *Event) wrap() {
-	e.root, e.wrapped = e.holding(View(e.in.Payload)), true
+	e.root, e.wrapped, e.overLimit = e.holding(View(e.in.Payload)), true, nil
 }
 
 // holding returns {"message": text}, as if it had been parsed.

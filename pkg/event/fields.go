@@ -28,6 +28,14 @@ func (e *Event) Get(ref Ref) *Value {
 	}
 }
 
+// CheckField fails for a field of an object that was past the limits, of which [Event.Get] sees only the text.
+func (e *Event) CheckField(ref Ref) error {
+	if e.overLimit == nil || e.IsObject() || ref.IsZero() || ref.steps()[0].key == metadataKey {
+		return nil
+	}
+	return e.overLimit
+}
+
 // Stored is [Event.Get] without those stand-ins.
 func (e *Event) Stored(ref Ref) *Value {
 	if ref.isTop() {

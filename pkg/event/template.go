@@ -142,6 +142,16 @@ func (t Template) Value(e *Event) (*Value, error) {
 	return e.NewString(text), nil
 }
 
+// CheckFields is [Event.CheckField] for each field of the template.
+func (t Template) CheckFields(e *Event) error {
+	for i := range t.parts {
+		if err := e.CheckField(t.parts[i].field); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // HasTime reports whether a placeholder is a time.
 func (t Template) HasTime() bool {
 	return slices.ContainsFunc(t.parts, func(p part) bool { return p.isTime() })
@@ -150,6 +160,9 @@ func (t Template) HasTime() bool {
 func (t Template) resolve(e *Event, escape func(string) string, at *time.Time) (text string, err error) {
 	if t.IsConstant() {
 		return t.text, nil
+	}
+	if err := t.CheckFields(e); err != nil {
+		return "", err
 	}
 	text = e.Build(func(dst []byte) []byte {
 		for i := range t.parts {

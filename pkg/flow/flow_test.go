@@ -235,3 +235,32 @@ func TestRetriesBackOffAndThenFailWithoutAcknowledging(t *testing.T) {
 		}
 	})
 }
+
+// throttled stores one message in ten seconds, up to its quota.
+type throttled struct {
+	quota int
+	next  time.Time
+}
+
+func (s *throttled) Write(_ context.Context, batch []event.Message) ([]node.Result, error) {
+	results := slices.Repeat([]node.Result{{Status: node.Failed, Reason: "too many requests"}}, len(batch))
+	if s.quota > 0 && !time.Now().Before(s.next) {
+		results[0].Status = node.Stored
+		s.quota, s.next = s.quota-1, time.Now().Add(10*time.Second)
+	}
+	return results, nil
+}
+
+func TestASinkThatMakesProgressIsNotGivenUp(t *testing.T) {
+	for quota, finishes := range map[int]bool{10: true, 9: false} {
+		synctest.Test(t, func(t *testing.T) {
+			in, slow := &counter{total: 10}, &throttled{quota: quota}
+			out := &flow.Stage{Name: "out", Sink: slow, BatchSize: 10, BufferLength: 20}
+			out.Retry = flow.Retry{Steps: 40, Interval: time.Second, GiveUpAfter: 30 * time.Second}
+			err := <-start(t.Context(), t.Context(), source(in, out), out)
+			if (err == nil) != finishes || slow.quota != 0 {
+				t.Errorf("%d of a quota of %d are left: %v", slow.quota, quota, err)
+			}
+		})
+	}
+}

@@ -22,7 +22,7 @@ type Retry struct {
 	Interval, Cap  time.Duration
 	Factor, Jitter float64
 	Then           Exhausted
-	// GiveUpAfter, if set, ends the attempts on one batch after that time.
+	// GiveUpAfter, if set, ends the attempts on one batch when that long has passed without progress.
 	GiveUpAfter time.Duration
 }
 
@@ -68,7 +68,13 @@ func (s *Stage) write(ctx context.Context, messages []event.Message, r *receipt)
 		if err != nil || len(failed) == 0 {
 			return err
 		}
-		if messages = failed; retries >= s.Retry.Steps || s.Retry.GiveUpAfter > 0 && time.Since(start) >= s.Retry.GiveUpAfter {
+		// The steps before a drop or a fallback count every attempt, as Numaflow's do.
+		if len(failed) < len(messages) && s.Retry.Then == ThenFail {
+			retries, start = 0, time.Now()
+			pause.Reset()
+		}
+		messages = failed
+		if retries >= s.Retry.Steps || s.Retry.GiveUpAfter > 0 && time.Since(start) >= s.Retry.GiveUpAfter {
 			return s.giveUp(ctx, failed, r, fmt.Errorf("gave up after %d attempts: %s", retries+1, reason))
 		}
 		if err := retry.Sleep(ctx, pause.NextBackOff()); err != nil {

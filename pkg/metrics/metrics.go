@@ -17,8 +17,8 @@ import (
 
 // Registry holds a process's metrics.
 type Registry struct {
-	registry                          *prometheus.Registry
-	in, out, failed, dropped, seconds *prometheus.CounterVec
+	registry                                        *prometheus.Registry
+	in, out, failed, dropped, lossWarnings, seconds *prometheus.CounterVec
 }
 
 // NewRegistry returns a registry with the Go runtime's and the process's metrics.
@@ -32,12 +32,13 @@ func NewRegistry() *Registry {
 		return vector
 	}
 	return &Registry{
-		registry: registry,
-		in:       counter("events_in_total", "Events that reached the node."),
-		out:      counter("events_out_total", "Events that left the node, failed ones too; for a sink, those that it stored."),
-		failed:   counter("events_failed_total", "Events on which the node failed."),
-		dropped:  counter("events_dropped_total", "Events that the node dropped."),
-		seconds:  counter("processing_seconds_total", "Time spent in the node."),
+		registry:     registry,
+		in:           counter("events_in_total", "Events that reached the node."),
+		out:          counter("events_out_total", "Events that left the node, failed ones too; for a sink, those that it stored."),
+		failed:       counter("events_failed_total", "Events on which the node failed."),
+		dropped:      counter("events_dropped_total", "Events that the node dropped."),
+		lossWarnings: counter("loss_warnings_total", "Times that a source or sink met a sign that events may be gone."),
+		seconds:      counter("processing_seconds_total", "Time spent in the node."),
 	}
 }
 
@@ -61,7 +62,7 @@ func (r *Registry) Serve(address string, log *slog.Logger) (stop func(), err err
 
 // Counters are one node's or step's metrics.
 type Counters struct {
-	in, out, failed, dropped, seconds prometheus.Counter
+	in, out, failed, dropped, lossWarnings, seconds prometheus.Counter
 }
 
 // Counters returns the metrics of a node.
@@ -72,12 +73,13 @@ func (r *Registry) Counters(vertex, node, id string) *Counters {
 	of := func(vector *prometheus.CounterVec) prometheus.Counter {
 		return vector.WithLabelValues(vertex, node, id)
 	}
-	return &Counters{of(r.in), of(r.out), of(r.failed), of(r.dropped), of(r.seconds)}
+	return &Counters{of(r.in), of(r.out), of(r.failed), of(r.dropped), of(r.lossWarnings), of(r.seconds)}
 }
 
 // Tally is what happened in one piece of work.
 type Tally struct {
 	In, Out, Failed, Dropped int
+	LossWarnings             int
 	Time                     time.Duration
 }
 
@@ -90,5 +92,6 @@ func (c *Counters) Add(t Tally) {
 	c.out.Add(float64(t.Out))
 	c.failed.Add(float64(t.Failed))
 	c.dropped.Add(float64(t.Dropped))
+	c.lossWarnings.Add(float64(t.LossWarnings))
 	c.seconds.Add(t.Time.Seconds())
 }

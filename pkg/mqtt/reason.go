@@ -5,6 +5,9 @@ import "fmt"
 // Reason is a broker's reason code. From 0x80 on it is a refusal.
 type Reason byte
 
+// NoSubscribers comes with the acknowledgement of a message that the broker gave to nobody.
+const NoSubscribers Reason = 0x10
+
 // The refusals that callers tell apart.
 const (
 	FirstRefusal    Reason = 0x80

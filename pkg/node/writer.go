@@ -46,6 +46,7 @@ type Delivery struct {
 	messages []event.Message
 	event    *event.Event
 	refusals []refusal
+	reporter *reporter
 }
 
 type refusal struct {
@@ -53,11 +54,23 @@ type refusal struct {
 	final bool
 }
 
-// Events yields each message as an event, which is valid until the next.
+// Events yields each message as an event, which is valid until the next. An object that is past
+// the limits comes as text, so that it can be stored whole: see [event.Event.CheckField].
 func (d *Delivery) Events(yield func(int, *event.Event) bool) {
 	for i := range d.messages {
-		_ = d.event.Reset(&d.messages[i]) // JSON that is too deep is stored as text
+		_ = d.event.Reset(&d.messages[i]) // the event keeps the error
 		if !yield(i, d.event) {
+			return
+		}
+	}
+}
+
+// Parsed is [Delivery.Events] for a sink that stores fields. It rejects the objects that are past the limits.
+func (d *Delivery) Parsed(yield func(int, *event.Event) bool) {
+	for i := range d.messages {
+		if err := d.event.Reset(&d.messages[i]); err != nil {
+			d.Reject(i, err)
+		} else if !yield(i, d.event) {
 			return
 		}
 	}
@@ -133,13 +146,13 @@ func (w *Writer) UsesOnSuccess() bool {
 	return w.common.OnSuccess == "forward"
 }
 
-// Write answers for each message. It holds back an answer with failures, longer each time:
+// Write answers for each message. It holds back an answer with failures, longer each time that none is stored:
 // Numaflow's default is to retry every millisecond, and to stop the pod after a minute of that.
 func (w *Writer) Write(ctx context.Context, batch []event.Message) ([]Result, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	start := time.Now()
-	delivery := &Delivery{messages: batch, event: w.event, refusals: make([]refusal, len(batch))}
+	delivery := &Delivery{messages: batch, event: w.event, refusals: make([]refusal, len(batch)), reporter: w.reporter}
 	err := w.call(ctx, delivery)
 	// A panic would come again with the same events.
 	_, isPanic := errors.AsType[*panicked](err)
@@ -154,11 +167,12 @@ func (w *Writer) Write(ctx context.Context, batch []event.Message) ([]Result, er
 	}
 	tally.Out = tally.In - tally.Failed
 	w.counters.Add(tally)
-	if !retried {
+	if !retried || tally.Out > 0 {
 		w.pause.Reset()
-		return results, nil
 	}
-	_ = retry.Sleep(ctx, w.pause.NextBackOff()) // the answer is due either way
+	if retried {
+		_ = retry.Sleep(ctx, w.pause.NextBackOff()) // the answer is due either way
+	}
 	return results, nil
 }
 

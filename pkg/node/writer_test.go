@@ -65,6 +65,18 @@ func TestSinkAnswers(t *testing.T) {
 	}
 }
 
+func TestProgressKeepsThePauseShort(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		writer, start := newWriter(t, nil), time.Now()
+		for range 20 {
+			_, _ = writer.Write(t.Context(), nodetest.Messages("ok", "retry"))
+		}
+		if paused := time.Since(start); paused > time.Second {
+			t.Errorf("it paused for %s", paused)
+		}
+	})
+}
+
 func TestFailuresAreAnsweredLaterAndLater(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		writer := newWriter(t, nil)

@@ -7,7 +7,10 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"math"
 	"slices"
+
+	"github.com/numastash/numastash/pkg/event"
 )
 
 // Key is how a record is known again.
@@ -21,6 +24,11 @@ type Key struct {
 func KeyOf(mark int64, identity []byte) Key {
 	sum := sha256.Sum256(identity)
 	return Key{mark, binary.BigEndian.Uint64(sum[:])}
+}
+
+// EventID returns the id of a record that is the nth with its key, counted from 1.
+func (k Key) EventID(origin event.ID, nth int) event.ID {
+	return origin.Extend(uint64(k.Mark)).Extend(k.Hash).Extend(uint64(nth))
 }
 
 // Memory is the records that were delivered within an overlap. It counts them, so two equal records
@@ -66,6 +74,25 @@ func (m *Memory) AdmitOnce(key Key) bool {
 	isNew := m.counts[key].delivered == 0
 	m.set(key, count{1, 1})
 	return isNew
+}
+
+// timesMet is how often this reading has met a key, or 0 if the key is too old to be counted.
+func (m *Memory) timesMet(key Key) int {
+	if c := m.counts[key]; !m.isForgotten(key, c) {
+		return int(c.met)
+	}
+	return 0
+}
+
+// HighestUnmet returns the highest mark of the delivered records that this reading has not met, or [math.MinInt64].
+func (m *Memory) HighestUnmet() int64 {
+	highest := int64(math.MinInt64)
+	for key, c := range m.counts {
+		if c.met < c.delivered {
+			highest = max(highest, key.Mark)
+		}
+	}
+	return highest
 }
 
 // Add counts records as delivered.

@@ -127,16 +127,20 @@ func (q *query) send(records [][]byte, damaged bool) error {
 			q.warnedOfTime = true
 			q.setup.Log.Warn("a record has no readable time, and is sent without one", "error", err)
 		}
+		var id event.ID
 		switch {
 		case q.Times == nil && len(q.Fields.Keys) == 0:
-		case q.Times == nil || at.IsZero():
+		case q.Times == nil || at.IsZero(): // it may go and come back, so it has no id
 			if !q.admit(&q.sent.Untimed, 0, &untimed) {
 				continue
 			}
 		case !q.meets(at) || !q.admit(&q.sent.Timed, at.UnixMilli(), &timed):
 			continue
+		default:
+			id = q.idOf(timed[len(timed)-1])
+			q.warnIfLate(at)
 		}
-		messages = append(messages, event.Message{Payload: data, EventTime: at})
+		messages = append(messages, event.Message{Payload: data, EventTime: at, ID: id})
 	}
 	isSorted := q.Times != nil && q.Times.Ascending && !q.unsorted && q.latest.After(q.earliest)
 	moved := isSorted && !damaged && q.latest.Before(q.To) && q.hasRead(q.latest)
@@ -152,6 +156,23 @@ func (q *query) send(records [][]byte, damaged bool) error {
 	return q.commit(timed, untimed)
 }
 
+// idOf gives none to a record that came so far out of order that it cannot be told from an equal one.
+func (q *query) idOf(admitted Key) event.ID {
+	nth := q.sent.Timed.timesMet(admitted)
+	if nth == 0 {
+		return event.ID{}
+	}
+	return admitted.EventID(q.originID, nth)
+}
+
+// warnIfLate reports the only sign there is of records that appear after the overlap has passed them.
+func (q *query) warnIfLate(at time.Time) {
+	if delay := q.readThrough.Sub(at); delay > q.overlap/2 {
+		q.out.WarnOfLoss("a record appeared only just within OVERLAP, so others may be missed; raise it",
+			fmt.Errorf("it was more than %s late, and OVERLAP is %s", delay.Round(time.Millisecond), q.overlap))
+	}
+}
+
 // meets notes a record's time, and reports whether that is one to read.
 func (q *query) meets(at time.Time) bool {
 	if q.latest.IsZero() {
@@ -160,7 +181,8 @@ func (q *query) meets(at time.Time) bool {
 	q.unsorted, q.latest = q.unsorted || at.Before(q.latest), at
 	if !q.warned && q.floor.Sub(at) > q.Times.Precision+time.Second {
 		q.warned = true
-		q.setup.Log.Warn("records from before the window are left out; the service does not select by their time field", "time", ISO(at), "window", ISO(q.From))
+		q.out.WarnOfLoss("records from before the window are left out; the service does not select by their time field",
+			fmt.Errorf("one is of %s, and the window begins at %s", ISO(at), ISO(q.From)))
 	}
 	return !at.Before(q.floor) && (q.end.IsZero() || at.Before(q.end))
 }

@@ -21,11 +21,14 @@ const (
 // reader is one run of a source.
 type reader struct {
 	*source
-	out     *node.Output
-	record  *event.Event
-	sent    position // ahead of acked
-	end     time.Time
-	overlap time.Duration
+	out      *node.Output
+	record   *event.Event
+	sent     position // ahead of acked
+	end      time.Time
+	overlap  time.Duration
+	originID event.ID
+	// readThrough is the end of the latest window that this run has read whole.
+	readThrough time.Time
 
 	window       time.Duration
 	windowsRead  int // since that changed
@@ -37,7 +40,7 @@ type reader struct {
 }
 
 func (s *source) newReader(out *node.Output) (*reader, error) {
-	r := &reader{source: s, out: out, record: event.New(s.setup.Limits), sent: s.acked}
+	r := &reader{source: s, out: out, record: event.New(s.setup.Limits), sent: s.acked, originID: event.NewID(s.Origin())}
 	r.sent.Timed, r.sent.Untimed = s.acked.Timed.Clone(), s.acked.Untimed.Clone()
 	if s.Times == nil {
 		return r, nil
@@ -106,7 +109,11 @@ func (r *reader) readWindows(ctx context.Context, isLast bool) (anyDamaged bool,
 		if r.windowsRead++; r.windowsRead%windowsBeforeGrowth == 0 {
 			r.window = min(2*r.window, r.Times.Window)
 		}
-		if from = w.To; r.hasRead(w.To) {
+		if w.To.After(r.readThrough) {
+			r.readThrough = w.To
+		}
+		from = w.To
+		if r.hasRead(w.To) {
 			if err := r.commit(nil, nil); err != nil {
 				return false, err
 			}

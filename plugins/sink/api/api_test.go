@@ -99,6 +99,32 @@ func TestReplies(t *testing.T) {
 	}
 }
 
+func TestAnEchoIsNoFailure(t *testing.T) {
+	const event = `{"status":"error","message":"disk full","load":{"b":1.10,"a":1}}`
+	for _, c := range []struct {
+		status      int
+		sent, reply string
+		want        string
+	}{
+		{201, event, event, "stored"},
+		{201, event, `{"id":7,"status":"error"}`, "stored"},
+		{200, event, `{"id":7,"load":{"a":1,"b":1.1},"message":"disk full","status":"error"}`, "stored"},
+		{202, `{"ok":false,"job":3}`, `{"ok":false,"job":3}`, "stored"},
+		{200, `{"status":"error","message":"disk full"}`, `{"status":"error","message":"wrong key"}`, "retry"},
+		{200, `{"status":"error"}`, `{"status":"error","message":"wrong key"}`, "retry"},
+		{200, `{"status":"error","job":3}`, `{"status":"error","job":3,"errors":["no quota"]}`, "retry"},
+		{202, `{"job":3,"n":1}`, `{"job":3,"n":1,"ok":false}`, "retry"},
+	} {
+		got, reason := nodetest.Answers(t, start(t, nil, func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(c.status)
+			fmt.Fprint(w, c.reply)
+		}), c.sent)
+		if got != c.want {
+			t.Errorf("%d %s for %s: %s %s", c.status, c.reply, c.sent, got, reason)
+		}
+	}
+}
+
 func TestRetryAfter(t *testing.T) {
 	var times []time.Time
 	sink := start(t, nil, func(w http.ResponseWriter, _ *http.Request) {

@@ -49,6 +49,9 @@ func (s *sink) finder(placeholder string, place webapi.Place) (lookup, error) {
 	if place == webapi.InJSON && !strings.HasPrefix(name, "+") {
 		field, err := event.ParseRef(name)
 		return func(e *event.Event) (webapi.Value, error) {
+			if err := e.CheckField(field); err != nil {
+				return webapi.Value{}, err
+			}
 			if v := e.Get(field); v != nil {
 				return webapi.Value{JSON: string(v.AppendJSON(nil))}, nil
 			}

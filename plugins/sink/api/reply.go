@@ -2,10 +2,12 @@ package api
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"mime"
 	"net/http"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -45,10 +47,29 @@ func (s *sink) judge(request webapi.Filled, reply *network.Reply) error {
 		return s.client.Refusal(reply)
 	case s.Success.IsSet() && !s.succeeds(jsonRoot, xmlRoot):
 		return fmt.Errorf("%s does not hold for the reply: %s", s.setup.Name("SUCCESS"), s.client.Quote(reply.Body))
-	case !s.Success.IsSet() && webapi.Complains(jsonRoot):
+	case !s.Success.IsSet() && reply.Status != http.StatusCreated && reportsFailure(request, jsonRoot):
 		return fmt.Errorf("the reply reports a failure (if it is none, set %s): %s", s.setup.Name("SUCCESS"), s.client.Quote(reply.Body))
 	}
 	return nil
+}
+
+// reportsFailure leaves out the fields of a reply that echoes the whole request. One equal field shows no echo,
+// since a service's own failure may be spelled as the event's is.
+func reportsFailure(request webapi.Filled, reply *event.Value) bool {
+	if !webapi.Complains(reply) {
+		return false
+	}
+	var sent, answered map[string]any
+	if json.Unmarshal([]byte(request.Body), &sent) != nil || json.Unmarshal(reply.AppendJSON(nil), &answered) != nil || len(sent) < 2 {
+		return true
+	}
+	for name, value := range sent {
+		if !reflect.DeepEqual(answered[name], value) {
+			return true
+		}
+		reply.Delete(name)
+	}
+	return webapi.Complains(reply)
 }
 
 var refusedCredentials = sync.OnceValue(func() *regexp.Regexp {

@@ -62,7 +62,7 @@ const requestBytes = 2 << 20
 func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 	var requests [][]row
 	size := requestBytes
-	for i, e := range batch.Events {
+	for i, e := range batch.Parsed {
 		r, err := s.rowOf(e)
 		if r.event = i; err != nil {
 			batch.Reject(i, err)

@@ -126,7 +126,7 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 // read rejects the events that make no row. Tables are looked up anew for each batch, since they may be altered.
 func (s *sink) read(ctx context.Context, batch *node.Delivery) (rows []row, _ error) {
 	layouts := map[string]*layout{}
-	for i, e := range batch.Events {
+	for i, e := range batch.Parsed {
 		r := row{index: i, digest: maphash.Bytes(s.seed, e.Bytes())}
 		var rejection error
 		if s.binding != nil {

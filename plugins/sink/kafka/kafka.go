@@ -130,6 +130,9 @@ func (s *sink) fill(r *record, e *event.Event) (err error) {
 		return fmt.Errorf("TOPIC: %w", err)
 	}
 	m := e.Message()
+	if err := s.MessageKey.CheckFields(e); err != nil {
+		return fmt.Errorf("MESSAGE_KEY: %w", err)
+	}
 	r.key = s.keyOf(e, m.Keys)
 	if !isTombstone(e) {
 		if r.value, err = s.encoder.Append([]byte{}, e); err != nil { // nil would be a tombstone

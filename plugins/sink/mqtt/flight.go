@@ -92,10 +92,12 @@ func (f *flight) receive(packet packets.Packet) {
 	case *packets.Pingresp:
 		clear(f.waiting)
 	case *packets.Puback:
+		f.warnIfUnheard(mqtt.Reason(answer.ReasonCode))
 		f.settle(answer.PacketID, mqtt.Reason(answer.ReasonCode))
 	case *packets.Pubcomp:
 		f.settle(answer.PacketID, mqtt.Reason(answer.ReasonCode))
 	case *packets.Pubrec:
+		f.warnIfUnheard(mqtt.Reason(answer.ReasonCode))
 		if reason := mqtt.Reason(answer.ReasonCode); reason >= mqtt.FirstRefusal {
 			f.settle(answer.PacketID, reason)
 		} else {
@@ -104,9 +106,16 @@ func (f *flight) receive(packet packets.Packet) {
 	}
 }
 
+func (f *flight) warnIfUnheard(reason mqtt.Reason) {
+	if reason == mqtt.NoSubscribers && !f.Retain {
+		f.batch.WarnOfLoss("the broker has taken a message that nobody subscribes to", fmt.Errorf("no subscription matches %s", f.Topic))
+	}
+}
+
 func (f *flight) settle(id uint16, reason mqtt.Reason) {
 	m, isWaiting := f.waiting[id]
-	if delete(f.waiting, id); !isWaiting || reason < mqtt.FirstRefusal {
+	delete(f.waiting, id)
+	if !isWaiting || reason < mqtt.FirstRefusal {
 		return
 	}
 	err := fmt.Errorf("the broker refuses the message: %w", reason)

@@ -6,13 +6,10 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"log/slog"
 	"math/rand/v2"
 	"strings"
 	"time"
 	"unicode/utf16"
-
-	"golang.org/x/time/rate"
 
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
@@ -48,8 +45,6 @@ type sink struct {
 	route    *rocketmq.Route
 	routedAt time.Time
 	turn     int // chooses the queue for messages without a key
-	log      *slog.Logger
-	logging  rate.Sometimes
 }
 
 type message struct {
@@ -60,7 +55,7 @@ type message struct {
 func build(s settings, setup *node.Setup) (node.Sink, error) {
 	client, clientErr := s.NewClient()
 	encoder, encoderErr := s.ForMessages()
-	built := &sink{settings: s, client: client, encoder: encoder, turn: rand.N(1 << 16), log: setup.Log, logging: rate.Sometimes{Interval: 10 * time.Second}}
+	built := &sink{settings: s, client: client, encoder: encoder, turn: rand.N(1 << 16)}
 	return built, errors.Join(clientErr, encoderErr, config.Wrong("GROUP_ID", rocketmq.CheckName(s.GroupID)))
 }
 
@@ -124,6 +119,9 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 }
 
 func (s *sink) encode(e *event.Event, key string) ([]byte, error) {
+	if err := s.MessageKey.CheckFields(e); err != nil {
+		return nil, fmt.Errorf("MESSAGE_KEY: %w", err)
+	}
 	tag, err := s.Tag.Resolve(e, nil)
 	if err != nil {
 		return nil, fmt.Errorf("TAG: %w", err)
@@ -161,9 +159,7 @@ func (s *sink) send(ctx context.Context, at rocketmq.Place, messages []message, 
 		}
 		err := s.client.Send(ctx, at, s.GroupID, body)
 		if rocketmq.IsUnconfirmed(err) && s.OnUnconfirmed == "accept" {
-			s.logging.Do(func() {
-				s.log.Warn("messages are stored, but the broker's disk or replica has not confirmed them", "reason", err)
-			})
+			batch.WarnOfLoss("messages are stored, but the broker's disk or replica has not confirmed them", err)
 			err = nil
 		}
 		switch {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/database"
+	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/poll"
 )
@@ -131,7 +132,7 @@ func (s *source) Read(ctx context.Context, out *node.Output) error {
 	case s.TrackingColumn != "" && s.reading.span == nil:
 		s.reading.history = &history{From: noMark, CountedAt: s.now().UTC()}
 	}
-	r := &reader{source: s, out: out, last: noMark}
+	r := &reader{source: s, out: out, last: noMark, originID: event.NewID(s.Origin())}
 	if out.Streams() && s.Schedule.IsCron() {
 		if err := s.Schedule.Wait(ctx); err != nil {
 			return err

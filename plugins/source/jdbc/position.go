@@ -15,6 +15,8 @@ type progress struct {
 	nulls ledger
 	// history is nil while the rows below the span are not known.
 	history *history
+	// dropped is the highest mark of a delivered row that marked has lost over a restart, or nil.
+	dropped *int64
 }
 
 // span is the marks that are read again. Below it, only a recheck looks.
@@ -43,11 +45,12 @@ type position struct {
 	Unmarked *storedLedger `json:"unmarked,omitempty"`
 	Nulls    *storedLedger `json:"nulls,omitempty"`
 	History  *history      `json:"history,omitempty"`
+	Dropped  *int64        `json:"dropped,string,omitempty"`
 }
 
 func (s *source) Position() (json.RawMessage, error) {
 	p := &s.acknowledged
-	return json.Marshal(position{p.span, p.marked.store(), p.unmarked.store(), p.nulls.store(), p.history})
+	return json.Marshal(position{p.span, p.marked.store(), p.unmarked.store(), p.nulls.store(), p.history, p.dropped})
 }
 
 func (s *source) Restore(stored json.RawMessage) error {
@@ -58,7 +61,7 @@ func (s *source) Restore(stored json.RawMessage) error {
 	if p.Marked != nil && p.Span == nil {
 		return errors.New("it has rows but no position")
 	}
-	s.reading = progress{p.Span, restoreLedger(p.Marked), restoreLedger(p.Unmarked), restoreLedger(p.Nulls), p.History}
+	s.reading = progress{p.Span, restoreLedger(p.Marked), restoreLedger(p.Unmarked), restoreLedger(p.Nulls), p.History, p.Dropped}
 	s.acknowledged = s.reading
 	return nil
 }

@@ -20,7 +20,8 @@ import (
 // goes up in the tracking column's order, and the ledgers drop what was delivered before.
 type reader struct {
 	*source
-	out *node.Output
+	out      *node.Output
+	originID event.ID
 
 	pending      []event.Message
 	pendingBytes int
@@ -50,6 +51,7 @@ type entry struct {
 	payload []byte
 	key     poll.Key
 	marked  bool
+	id      event.ID
 }
 
 func (r *reader) remembers() bool {
@@ -104,11 +106,12 @@ func (r *reader) attempt(ctx context.Context) error {
 func (r *reader) page(ctx context.Context, q database.Query) (complete bool, err error) {
 	r.reading.marked.rewind()
 	r.reading.unmarked.rewind()
-	rows := 0
+	rows, equal := 0, &ties{}
 	r.began = r.now()
 	r.repeats, r.last, r.present, r.clock = 0, noMark, noMark, r.scale.at(r.began)
 	err = r.each(ctx, q, func(row entry) error {
 		rows++
+		row.id = r.idOf(row, equal)
 		if r.admit(row) {
 			return r.deliver(row)
 		}
@@ -116,7 +119,7 @@ func (r *reader) page(ctx context.Context, q database.Query) (complete bool, err
 		return nil
 	})
 	if complete = err == nil && (q.Limit == 0 || rows < q.Limit); complete {
-		r.reading.marked.caughtUp()
+		r.reading.caughtUp()
 		r.reading.unmarked.caughtUp()
 		r.reading.unmarked.forgetUnmet()
 		if r.advance(); r.scale.trails && r.reading.span != nil {
@@ -142,7 +145,7 @@ func (r *reader) admit(row entry) bool {
 	case read != nil && row.key.Mark < read.Floor:
 		return false
 	case read == nil || row.key.Mark > read.Last:
-		r.reading.marked.caughtUp()
+		r.reading.caughtUp()
 	}
 	r.warnOfFuture(row.key.Mark)
 	if r.last = row.key.Mark; r.last <= r.clock {
@@ -181,7 +184,7 @@ func (r *reader) moveTo(next span) {
 }
 
 func (r *reader) deliver(row entry) error {
-	r.pending = append(r.pending, event.Message{Payload: bytes.Clone(row.payload)})
+	r.pending = append(r.pending, event.Message{Payload: bytes.Clone(row.payload), ID: row.id})
 	r.pendingBytes += len(row.payload)
 	if len(r.pending) < chunkRows && r.pendingBytes < chunkBytes {
 		return nil
@@ -265,6 +268,9 @@ func (r *reader) recount(ctx context.Context) error {
 	})
 	if err != nil && !errors.Is(err, errEnough) {
 		return err
+	}
+	if p.marked.hasDigest() && digestOf(marked) != *p.marked.restored.Digest {
+		p.noteDropped(p.span.Last)
 	}
 	p.marked.recounted(marked)
 	p.unmarked.recounted(unmarked)

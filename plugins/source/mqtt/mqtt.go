@@ -19,6 +19,7 @@ import (
 	"github.com/numastash/numastash/pkg/mqtt"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/retry"
+	"github.com/numastash/numastash/pkg/state"
 )
 
 //go:embed doc.md
@@ -46,6 +47,7 @@ type settings struct {
 type source struct {
 	settings
 	setup *node.Setup
+	store state.Store // nil if there is none
 }
 
 func build(s settings, setup *node.Setup) (node.Source, error) {
@@ -66,7 +68,7 @@ func build(s settings, setup *node.Setup) (node.Source, error) {
 	if s.SessionExpiry != 0 && (s.SessionExpiry < time.Second || s.SessionExpiry.Seconds() > math.MaxUint32) {
 		errs = append(errs, config.Wrongf("SESSION_EXPIRY", "must be 0, or from a second to 136 years"))
 	}
-	return &source{s, setup}, errors.Join(errs...)
+	return &source{s, setup, setup.State()}, errors.Join(errs...)
 }
 
 func (s *source) CheckShards() error {

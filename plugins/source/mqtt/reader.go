@@ -3,7 +3,6 @@ package mqtt
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -32,19 +31,18 @@ type reader struct {
 const mostGathered = 500
 
 func (r *reader) read(ctx context.Context) (err error) {
+	if err := r.restoreSession(ctx); err != nil {
+		return err
+	}
 	if r.conn, err = r.Dial(ctx, r.session); err != nil {
 		return err
 	}
 	defer r.conn.Close()
 	r.messages, r.receipts = nil, nil
-	if r.hasSession && !r.conn.Welcome.SessionPresent {
-		lost := errors.New("the broker has lost it, with all that was published while the source was away")
-		if err := r.out.Fail(node.Input{Name: "the session " + r.session.ClientID}, lost); err != nil {
-			return err
-		}
-	}
-	r.hasSession = r.session.Expiry > 0
 	r.conn.Send(r.subscription(r.SharedGroup, packets.RetainSendOnSubscribeIfNew))
+	if err := r.checkSession(ctx); err != nil {
+		return err
+	}
 	if err = r.forward(ctx); ctx.Err() != nil {
 		r.out.Settle() // what stays unacknowledged comes again
 	}
