@@ -166,8 +166,11 @@ func (c *checkpointer) restore(stored []byte) error {
 	return nil
 }
 
+// saveAtIntervals starts with short ones, so that a source which keeps being killed still gets on.
 func (c *checkpointer) saveAtIntervals(ctx context.Context) {
-	for asked := time.Now(); retry.Sleep(ctx, max(c.feed.store.settings.Interval, time.Millisecond)) == nil; {
+	longest := max(c.feed.store.settings.Interval, time.Millisecond)
+	asked := time.Now()
+	for pause := max(longest/32, time.Millisecond); retry.Sleep(ctx, pause) == nil; pause = min(2*pause, longest) {
 		if !c.feed.moved.Swap(false) && time.Since(asked) < idleSaveInterval {
 			continue
 		}
