@@ -32,7 +32,7 @@ func watchedHost(t *testing.T, variables map[string]string) (host *node.Host, ex
 		t.Helper()
 		response, err := http.Get("http://" + address + "/metrics")
 		check(t, err)
-		defer response.Body.Close()
+		defer func() { _ = response.Body.Close() }()
 		page, err := io.ReadAll(response.Body)
 		check(t, err)
 		line := regexp.MustCompile(`numastash_loss_warnings_total\{.*`).Find(page)
@@ -48,7 +48,7 @@ func TestRocketMQCountsUnconfirmedSends(t *testing.T) {
 	host, expect := watchedHost(t, rocketEnv(r, "ROCKETMQ_"))
 	sink, err := host.NewWriter(rocketmqsink.Node)
 	check(t, err)
-	defer sink.Close()
+	defer func() { _ = sink.Close() }()
 	nodetest.Answers(t, sink, "1")
 	expect("0", "")
 	for _, code := range []int{10, 11, 12} {
@@ -65,7 +65,7 @@ func TestMQTTCountsMessagesForNobody(t *testing.T) {
 	host, expect := watchedHost(t, map[string]string{"MQTT_BROKER": m.Address, "MQTT_TOPIC": "%{message}"})
 	sink, err := host.NewWriter(mqttsink.Node)
 	check(t, err)
-	defer sink.Close()
+	defer func() { _ = sink.Close() }()
 	nodetest.Answers(t, sink, "heard", "unheard", "heard")
 	expect("1", "nobody subscribes")
 }
@@ -94,7 +94,7 @@ func TestLogSearchCountsLogsThatNearlyMissTheOverlap(t *testing.T) {
 	host, expect := watchedHost(t, variables)
 	feed, err := host.NewFeed(logsearch.Node)
 	check(t, err)
-	defer feed.Close()
+	defer func() { _ = feed.Close() }()
 	for _, c := range []struct {
 		age   time.Duration
 		count string

@@ -54,7 +54,7 @@ func (h *HBase) call(method, path, body string) []byte {
 	if err != nil {
 		h.tb.Fatal(err)
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	reply, err := io.ReadAll(response.Body)
 	if err != nil || response.StatusCode >= http.StatusMultipleChoices {
 		h.tb.Fatalf("%s %s: %s %.300s (%v)", method, path, response.Status, reply, err)

@@ -52,7 +52,7 @@ type message struct {
 	encoded []byte
 }
 
-func build(s settings, setup *node.Setup) (node.Sink, error) {
+func build(s settings, _ *node.Setup) (node.Sink, error) {
 	client, clientErr := s.NewClient()
 	encoder, encoderErr := s.ForMessages()
 	built := &sink{settings: s, client: client, encoder: encoder, turn: rand.N(1 << 16)}
