@@ -25,7 +25,7 @@ func parseUnix(text string, unit time.Duration) (time.Time, error) {
 		sign = -1
 	}
 	var whole, billionths int
-	if !s.number(&whole, 1, 18) || s.take(".") && !s.fraction(&billionths, len(s.rest)) || s.rest != "" {
+	if !s.number(&whole, 1, 19) || whole < 0 || s.take(".") && !s.fraction(&billionths, len(s.rest)) || s.rest != "" {
 		return time.Time{}, ErrMismatch
 	}
 	perSecond := int64(time.Second / unit)

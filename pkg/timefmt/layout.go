@@ -22,12 +22,18 @@ type token struct {
 	literal string
 	packed  bool // a number follows at once, so this one has exactly count digits
 	dotted  bool // a dot follows, which so is not part of a short name
+	// A fraction may come in groups, as in ss.SSS.SSS.
+	grouped      bool
+	digitsBefore int
 }
 
 const patternLetters = "yYxMdDweEaHhKkmsSzZX"
 
 // Compile reads a Joda layout.
 func Compile(text string) (*Layout, error) {
+	if err := refuseStrftime(text); err != nil {
+		return nil, err
+	}
 	l := &Layout{text: text}
 	for rest := text; rest != ""; {
 		t, after, err := nextToken(rest)
@@ -44,7 +50,25 @@ func Compile(text string) (*Layout, error) {
 	if len(l.tokens) == 0 {
 		return nil, errors.New("a time layout is empty")
 	}
+	l.groupFraction()
 	return l, nil
+}
+
+// groupFraction lets each S after the first go on with the digits of the same second.
+func (l *Layout) groupFraction() {
+	var previous *token
+	for i := range l.tokens {
+		switch t := &l.tokens[i]; {
+		case t.letter == 's':
+			previous = nil
+		case t.letter == 'S':
+			if previous != nil {
+				previous.grouped, t.grouped = true, true
+				t.digitsBefore = previous.digitsBefore + previous.count
+			}
+			previous = t
+		}
+	}
 }
 
 func nextToken(s string) (t token, rest string, err error) {
@@ -112,7 +136,7 @@ func (t token) append(dst []byte, at time.Time) []byte {
 		return append(dst, t.literal...)
 	case t.letter == 'S':
 		digits := appendPadded(make([]byte, 0, 9), at.Nanosecond(), 9)
-		return append(dst, digits[:min(t.count, 9)]...)
+		return append(dst, digits[min(t.digitsBefore, 9):min(t.digitsBefore+t.count, 9)]...)
 	case t.isYear() && t.count == 2:
 		return appendPadded(dst, t.number(at)%100, 2)
 	case t.isNumber():

@@ -22,7 +22,7 @@ var ErrMismatch = errors.New("does not fit the format")
 // Parser reads a time in one format.
 type Parser func(text string, context Context) (time.Time, error)
 
-// NewParser compiles a format: ISO8601, UNIX, UNIX_MS, TAI64N, or a Joda layout.
+// NewParser compiles a format: ISO8601, UNIX, UNIX_MS, UNIX_US, UNIX_NS, TAI64N, or a Joda layout.
 func NewParser(format string) (Parser, error) {
 	switch strings.ToUpper(format) {
 	case "ISO8601":
@@ -31,6 +31,10 @@ func NewParser(format string) (Parser, error) {
 		return func(text string, _ Context) (time.Time, error) { return parseUnix(text, time.Second) }, nil
 	case "UNIX_MS":
 		return func(text string, _ Context) (time.Time, error) { return parseUnix(text, time.Millisecond) }, nil
+	case "UNIX_US":
+		return func(text string, _ Context) (time.Time, error) { return parseUnix(text, time.Microsecond) }, nil
+	case "UNIX_NS":
+		return func(text string, _ Context) (time.Time, error) { return parseUnix(text, time.Nanosecond) }, nil
 	case "TAI64N":
 		return func(text string, _ Context) (time.Time, error) { return parseTAI64N(text) }, nil
 	}
@@ -138,6 +142,9 @@ func (t *token) read(s *scanner, r *layoutReading, context *Context) bool {
 	case 's':
 		return t.readNumber(s, &r.second, 2)
 	case 'S':
+		if t.grouped {
+			return t.readGroup(s, r)
+		}
 		if t.packed {
 			return s.fraction(&r.nanosecond, t.count)
 		}
@@ -145,6 +152,19 @@ func (t *token) read(s *scanner, r *layoutReading, context *Context) bool {
 	default:
 		return t.readZone(s, r)
 	}
+}
+
+// readGroup reads one part of a fraction such as SSS.SSS. It needs all its digits, or .8 could be 8 or 800.
+func (t *token) readGroup(s *scanner, r *layoutReading) bool {
+	var billionths int
+	if len(s.digits(t.count)) < t.count || !s.fraction(&billionths, t.count) {
+		return false
+	}
+	for range t.digitsBefore {
+		billionths /= 10
+	}
+	r.nanosecond += billionths
+	return true
 }
 
 // readName takes a short name's dot too, as in "févr.".

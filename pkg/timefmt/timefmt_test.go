@@ -44,6 +44,14 @@ var readings = []struct{ format, text, want, zone, locale string }{
 	{"UNIX", "0x1ep3", "!does not fit", "", ""},
 	{"UNIX", "", "!does not fit", "", ""},
 	{"UNIX_MS", "1700000000001.5", "2023-11-14T22:13:20.001500Z", "", ""},
+	{"UNIX_MS", "1700000000123456", "!too large", "", ""},
+	{"UNIX_US", "1700000000123456", "2023-11-14T22:13:20.123456Z", "", ""},
+	{"UNIX_US", "1700000000123456789", "!too large", "", ""},
+	{"UNIX_NS", "1700000000123456789", "2023-11-14T22:13:20.123456789Z", "", ""},
+	{"UNIX_NS", "9999999999999999999", "!does not fit", "", ""},
+	{"yyyy-MM-dd HH:mm:ss.SSS.SSS", "2025-02-09 16:00:54.350.008", "2025-02-09T16:00:54.350008Z", "", ""},
+	{"yyyy-MM-dd HH:mm:ss,SSS SSS SSS", "2025-02-09 16:00:54,350 008 001", "2025-02-09T16:00:54.350008001Z", "", ""},
+	{"yyyy-MM-dd HH:mm:ss.SSS.SSS", "2025-02-09 16:00:54.350.8", "!does not fit", "", ""},
 	{"TAI64N", "@400000006553f10a00000001", "2023-11-14T22:13:20.000000001Z", "", ""},
 	{"TAI64N", "400000006553f10affffffff", "!does not fit", "", ""},
 	{"dd/MMM/yyyy:HH:mm:ss Z", "09/FEB/2025:10:11:12 -0330", "2025-02-09T13:41:12.000Z", "Asia/Seoul", ""},
@@ -100,6 +108,7 @@ func TestWrongLayouts(t *testing.T) {
 	for layout, want := range map[string]string{
 		"": "empty", "yyyy 'at": "not closed", "yyyy-MM-ddTHH": "needs single quotes", "YYYY-MM-DD": "day of the year",
 		"yyyy-mm-dd": "no month", "yyyy-MM-dd HH:MM": "month twice", "HH:mm:SS": "the second is s",
+		"%Y-%m-%dT%H:%M:%S%z": "yyyy-MM-dd'T'HH:mm:ssZ", "%d/%b/%Y": "dd/MMM/yyyy", "%s": "write UNIX", "%c": "a Joda layout",
 	} {
 		if _, err := timefmt.NewParser(layout); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v, want an error with %q", layout, err, want)
@@ -119,7 +128,7 @@ func TestAppend(t *testing.T) {
 	at := time.Date(2021, 1, 3, 0, 4, 5, 67_890_000, contextOf(t, "Asia/Seoul", "").Zone)
 	for text, want := range map[string]string{
 		"YYYY.MM.dd": "2021.01.03", "yy-M-d DDD": "21-1-3 003", "xxxx.ww.e": "2020.53.7", "EEE EEEE MMM MMMM": "Sun Sunday Jan January",
-		"HH kk hh KK a": "00 24 12 00 AM", "m:ss.SSS SSSSSS": "4:05.067 067890", "Z ZZ ZZZ z XXX": "+0900 +09:00 Asia/Seoul KST +09:00",
+		"HH kk hh KK a": "00 24 12 00 AM", "m:ss.SSS SSSSSS": "4:05.067 890000", "Z ZZ ZZZ z XXX": "+0900 +09:00 Asia/Seoul KST +09:00",
 		"'day' d''": "day 3'",
 	} {
 		layout, err := timefmt.Compile(text)

@@ -26,7 +26,7 @@ var Node = node.DefineFilter(node.Info{
 }, build)
 
 type settings struct {
-	Match    config.List[string] `required:"true" desc:"The field, then the formats to try in turn: Joda layouts, ISO8601, UNIX, UNIX_MS or TAI64N."`
+	Match    config.List[string] `required:"true" desc:"The field, then the formats to try in turn: Joda layouts, ISO8601, UNIX, UNIX_MS, UNIX_US, UNIX_NS or TAI64N."`
 	Target   event.Ref           `default:"@timestamp" desc:"Where the time goes."`
 	Timezone event.Template      `default:"UTC" desc:"The zone of a time that gives none: a name such as Asia/Seoul, or an offset such as +09:00."`
 	Locale   string              `default:"en" desc:"The language of the names of months and days, such as de or pt-BR. English is always read too."`

@@ -42,6 +42,10 @@ func (s *service) useFormat(format string) error {
 		s.spellTime = func(t time.Time) string { return strconv.FormatInt(t.Unix(), 10) }
 	case "UNIX_MS":
 		s.spellTime = func(t time.Time) string { return strconv.FormatInt(t.UnixMilli(), 10) }
+	case "UNIX_US":
+		s.spellTime = func(t time.Time) string { return strconv.FormatInt(t.UnixMicro(), 10) }
+	case "UNIX_NS":
+		s.spellTime = func(t time.Time) string { return strconv.FormatInt(t.UnixNano(), 10) }
 	default:
 		layout, err := timefmt.Compile(format)
 		if err != nil {
