@@ -30,7 +30,8 @@ type Arena struct {
 	free     []byte // the unwritten rest of the current chunk of text
 	building bool
 	// variables are the container's. They are here because derived events share the arena.
-	variables map[string]string
+	variables    map[string]string
+	reportDotted func(name, nested Ref)
 }
 
 const (

@@ -40,7 +40,11 @@ func (e *Event) CheckField(ref Ref) error {
 func (e *Event) Stored(ref Ref) *Value {
 	if ref.isTop() {
 		root := e.Root()
-		return root.member(root.search(ref.path.key, ref.path.bit))
+		v := root.member(root.search(ref.path.key, ref.path.bit))
+		if v == nil && ref.path.dotted != nil {
+			e.noteMiss(ref)
+		}
+		return v
 	}
 	if ref.IsZero() {
 		return nil
@@ -175,5 +179,9 @@ func (e *Event) Remove(ref Ref) *Value {
 	if parent.Kind() == Array {
 		return parent.deleteAt(last.position(parent))
 	}
-	return parent.Delete(last.key)
+	removed := parent.Delete(last.key)
+	if removed == nil {
+		e.noteMiss(ref)
+	}
+	return removed
 }

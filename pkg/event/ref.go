@@ -18,9 +18,10 @@ type path struct {
 	text  string
 	steps []step
 	// isTop says that this is a field of the payload itself, and neither @timestamp nor @metadata.
-	isTop bool
-	key   string // the first
-	bit   uint64 // that key's
+	isTop  bool
+	key    string  // the first
+	bit    uint64  // that key's
+	dotted *dotted // nil but for a name that was written with dots and no brackets
 }
 
 type step struct {
@@ -35,7 +36,9 @@ func ParseRef(text string) (Ref, error) {
 		return Ref{}, errors.New("a field's name is empty")
 	}
 	if !strings.ContainsAny(text, "[]") {
-		return newRef(text, text), nil
+		ref := newRef(text, text)
+		ref.path.dotted = newDotted(text)
+		return ref, nil
 	}
 	var keys []string
 	for rest := text; rest != ""; {

@@ -167,6 +167,9 @@ func (h *Host) newSetup(d *Definition) (*Setup, error) {
 func (s *Setup) newEvent() *event.Event {
 	e := event.New(s.Limits)
 	e.UseVariables(s.variables)
+	e.OnDottedName(func(name, nested event.Ref) {
+		s.Log.Warn("a dot is part of a field's name, so a nested field was not found", "name", name.String(), "write", nested.String())
+	})
 	return e
 }
 
