@@ -102,11 +102,47 @@ func TestBuiltinsTakeNoPartOfALongerToken(t *testing.T) {
 		{`%{IP:x}`, "1.2.3.456", ""},
 		{`%{IP:x}`, "std::exception at 12:30:45 from fe80::1%lo up", "fe80::1%lo"},
 		{`%{COMMONAPACHELOG} (?<x>.*)`, `::1 - - [04/Mar/2026:05:06:07 +0000] "GET /a\" 200 1 x" 400 0 end`, "end"},
+		{`%{IPORHOST:x}`, "192.0.2.1.example.org", "192.0.2.1.example.org"},
 		{`%{TIME:x}`, "12:30:456", ""},
 		{`%{QS:x}`, `\"a "b"`, `"b"`},
 	} {
 		if got := fields(t, compile(t, c[0], grok.Backtracking), c[1])["x"]; got != c[2] {
 			t.Errorf("%s takes %q of %q, want %q", c[0], got, c[1], c[2])
+		}
+	}
+}
+
+func TestBuiltinsTakeWhatProgramsWrite(t *testing.T) {
+	const request, stamp = ` [04/Mar/2026:05:06:07 +0000] "GET / HTTP/1.1" 200 1`, "Mar  4 05:06:07 "
+	for _, c := range []struct{ pattern, text, field, want string }{
+		{"%{COMMONAPACHELOG}", "192.0.2.9 - ann lee" + request, "auth", "ann lee"},
+		{"%{COMMONAPACHELOG}", "my_host.example - -" + request, "clientip", "my_host.example"},
+		{"%{COMMONAPACHELOG}", "unix: - -" + request, "clientip", "unix:"},
+		{"%{COMMONAPACHELOG}", "example.org:80 192.0.2.9 - ann" + request, "clientip", "192.0.2.9"},
+		{"%{COMMONAPACHELOG}", "<13>1 - gate nginx 12 - - 192.0.2.9 - ann lee" + request, "clientip", "192.0.2.9"},
+		{`^::1 %{HTTPDUSER} %{HTTPDUSER:x} \[`, "::1 - ann lee [", "x", "ann lee"},
+		{"%{HTTPDUSER:x}", `CORP\ann`, "x", `CORP\ann`},
+		{"%{SYSLOGLINE}", stamp + "my_host kernel[0]: up", "logsource", "my_host"},
+		{"%{SYSLOGLINE}", stamp + "gate kernel[0]: up", "pid", "0"},
+		{"%{SYSLOGLINE}", stamp + "(none) Größe[7]:", "program", "Größe"},
+		{"%{SYSLOG5424LINE}", "<13>1 - gate shop - - - \uFEFFpaid", "syslog5424_msg", "paid"},
+		{"%{SYSLOGPAMSESSION}", "2026-03-04T05:06:07Z gate su: pam_unix(su:session): session closed for user ann@corp.example", "username", "ann@corp.example"},
+		{"%{CRONLOG}", stamp + "gate CRON[8]: (CRON) info (No MTA installed)", "action", "info"},
+		{"%{JAVASTACKTRACEPART}", "at a.B$$Lambda$1/0x0000000800c0.run(Unknown Source)", "class", "a.B$$Lambda$1/0x0000000800c0"},
+		{"%{JAVASTACKTRACEPART}", "at a.Größe.get-pVg5ArA(<generated>)", "method", "get-pVg5ArA"},
+		{"%{CATALINALOG}", "Mar 04, 2026 5:06:07\u202fPM a.B up", "class", "a.B"},
+		{"%{USER:x}", "josé$", "x", "josé$"},
+		{"%{NUMBER:x}", "1.5e-05", "x", "1.5e-05"},
+		{"%{LOGLEVEL:x}", "Informational", "x", "Informational"},
+		{"%{HOSTPORT:x}", "[::1]:0", "x", "[::1]:0"},
+		{"%{UNIXPATH:x}", "/data/day=4/a", "x", "/data/day=4/a"},
+		{"%{URI:x}", "ftp://ann%40corp@my_host/größe?q=^é", "x", "ftp://ann%40corp@my_host/größe?q=^é"},
+		{"%{DATESTAMP_OTHER:x}", "Wed MAR  4 05:06:07 +03 2026", "x", "Wed MAR  4 05:06:07 +03 2026"},
+	} {
+		for _, engine := range engines {
+			if got := fields(t, compile(t, c.pattern, engine), c.text)[c.field]; got != c.want {
+				t.Errorf("under %s, %s takes %q of %q, want %q", engine, c.pattern, got, c.text, c.want)
+			}
 		}
 	}
 }

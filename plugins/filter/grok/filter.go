@@ -1,6 +1,7 @@
 package grok
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,6 +46,7 @@ type attempt struct {
 	event    *event.Event
 	deadline time.Time // zero unless all searches share one timeout
 	matched  bool
+	mistyped bool
 	unstored error // why the first capture that could not be stored as asked was not
 }
 
@@ -60,6 +62,9 @@ func (f *filter) Apply(_ context.Context, e *event.Event) error {
 		if a.matched && f.BreakOnMatch {
 			break
 		}
+	}
+	if a.mistyped {
+		e.AddTag(typeMismatch)
 	}
 	if a.matched {
 		return a.unstored
@@ -103,7 +108,9 @@ func (a *attempt) search(rules []rule, value *event.Value) error {
 			} else if a.KeepEmptyCaptures {
 				err = destinations[capture].storeEmpty(a.event, tookPart)
 			}
-			if err != nil && a.unstored == nil {
+			if errors.Is(err, errTypeMismatch) {
+				a.mistyped = true
+			} else if err != nil && a.unstored == nil {
 				a.unstored = err
 			}
 		})
@@ -127,6 +134,11 @@ func (a *attempt) stopped(field event.Ref, err error) error {
 	return fmt.Errorf("%s: %w after %s (timeout_millis)", field, err, a.TimeoutMillis)
 }
 
+// typeMismatch is no failure tag, since pipelines drop what does not match, and this has matched.
+const typeMismatch = "_groktypemismatch"
+
+var errTypeMismatch = errors.New("a capture is not of its type")
+
 // store keeps a text that is no number as it is, and says so.
 func (d *destination) store(e *event.Event, text string) error {
 	value := e.NewString(text)
@@ -135,7 +147,7 @@ func (d *destination) store(e *event.Event, text string) error {
 	}
 	number, err := d.convert(e.Arena, value)
 	if err != nil {
-		return errors.Join(fmt.Errorf("%s: %w", d.field, err), d.put(e, value))
+		return cmp.Or(d.put(e, value), errTypeMismatch)
 	}
 	return d.put(e, number)
 }

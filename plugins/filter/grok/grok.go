@@ -115,5 +115,5 @@ func (s *settings) newDestination(capture grok.Capture) destination {
 var _ node.Tagger = (*filter)(nil)
 
 func (f *filter) Tags() node.Tags {
-	return node.Tags(f.TagOnTimeout)
+	return append(node.Tags{typeMismatch}, f.TagOnTimeout...)
 }

@@ -54,9 +54,8 @@
 - name: what is no number stays text, and the other captures are stored
   settings: {match: {m: "%{WORD:a:int} %{INT:b:int}"}}
   in: '{"m":"many 2"}'
-  out: '{"m":"many 2","a":"many","b":2,"tags":["_grokparsefailure"]}'
-  tags: *failed
-  reason: 'a: "many" is not an integer'
+  out: '{"m":"many 2","a":"many","b":2,"tags":["_groktypemismatch"]}'
+  tags: [_groktypemismatch]
 - name: empty captures are dropped
   settings: {match: {m: &empties 'a(?<e>x*)(?<n:int>\d*)(?<o>y)?(?<m>z)?'}}
   in: '{"m": "a"}'
