@@ -57,7 +57,7 @@ func (o Option) decode(text string, field reflect.Value) error {
 	if least, err := strconv.ParseInt(o.field.Tag.Get("min"), 10, 64); err == nil && decoded.Int() < least {
 		return fmt.Errorf("must be at least %d, not %s", least, text)
 	}
-	if o.isDuration() && decoded.Int() < 0 {
+	if o.isDuration() && decoded.Int() < 0 && o.field.Tag.Get("signed") != "true" {
 		return fmt.Errorf("must not be negative, as %s is", text)
 	}
 	if o.Required && (decoded.Kind() == reflect.Slice || decoded.Kind() == reflect.String) && decoded.Len() == 0 {

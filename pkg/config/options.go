@@ -10,6 +10,7 @@
 //	oneof     the allowed words, with commas between; users may write them in any letter case
 //	min       the least allowed integer
 //	unit      the unit of a time.Duration that is written as a bare number: ms, s or m
+//	signed    "true" for a time.Duration that may be negative
 //	sensitive "true" if it is no [Secret], but a wrong value may be or hold one, as a key file's path or headers may
 //	verbatim  "true" for program text, in which a chain leaves ${NAME} alone
 //

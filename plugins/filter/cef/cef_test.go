@@ -33,7 +33,11 @@ var extensions = []struct {
 	with             variables
 }{
 	{in: `msg=sent tok:ab= request=/q?a=1 spt=80`, want: `"msg":"sent tok:ab=","request":"/q?a=1","spt":80`},
-	{in: ` a=x\=y\\ b=1\n2\r\|\t\  c=p|q = r =s k\=v h.example/?a=1\`, want: `"a":"x=y\\","b":"1\n2\r\\|\\t\\","c":"p|q = r =s k=v h.example/?a=1\\"`},
+	{in: ` a=x\=y\\ b=1\n2\r\|  c=p|q = r =s k\=v h.example/?a=1`, want: `"a":"x=y\\","b":"1\n2\r\\|","c":"p|q = r =s k=v h.example/?a=1"`},
+	{in: `suser=CORP\nancy filePath=C:\tmp\report.txt`, want: `"suser":"CORP\\nancy","filePath":"C:\\tmp\\report.txt"`},
+	{in: `suser=CORP\nancy`, want: `"suser":"CORP\\nancy"`},
+	{in: `suser=CORP\\nancy msg=a\nb`, want: `"suser":"CORP\\nancy","msg":"a\nb"`},
+	{in: `a=\\nas\new b=x\=y c=D:\`, want: `"a":"\\\\nas\\new","b":"x=y","c":"D:\\"`},
 	{in: "a= x\tb=y\nz\r\n", want: `"a":" x","b":"y\nz"`},
 	{in: `x-id=a ad.list[0]=b ad.Größe,(kB)=c`, want: `"x-id":"a","ad.list[0]":"b","ad.Größe,(kB)":"c"`},
 	{in: `name=a severity=b tags=c syslog=d`, want: `"extension_name":"a","extension_severity":"b","extension_tags":"c","extension_syslog":"d"`},
@@ -46,8 +50,8 @@ var extensions = []struct {
 	{in: `cfp1=NaN`, want: `"cfp1":"NaN"`, reason: "not a number"},
 	{in: `src=192.0.2.256`, want: `"src":"192.0.2.256"`, reason: "not an IP address"},
 	{in: `amac=0:a:9:9:6:1:0:a:9:9:6:1`, want: `"amac":"0:a:9:9:6:1:0:a:9:9:6:1"`, reason: "not a MAC"},
-	{in: `cs1= a=`, want: `"cs1":"","a":""`, reason: "cs1: is empty, which needs ACCEPT_EMPTY_EXTENSIONS"},
-	{in: `cs1= spt=  a=`, want: `"cs1":null,"spt":null,"a":null`, with: variables{"CEF_ACCEPT_EMPTY_EXTENSIONS": "true"}},
+	{in: `cs1= a=`, want: `"cs1":"","a":""`, reason: "cs1: is empty", with: variables{"CEF_ACCEPT_EMPTY_EXTENSIONS": "false"}},
+	{in: `cs1= spt=  a=`, want: `"cs1":null,"spt":null,"a":null`},
 
 	{in: `rt=1772600767123 end=1772600767 start=0`, want: `"rt":"2026-03-04T05:06:07.123Z","end":"2026-03-04T05:06:07.000Z","start":"1970-01-01T00:00:00.000Z"`},
 	{in: `rt=Mar 04 2026 05:06:07.123 CET end=March 4 2026 05:06:07 GMT+09:00`, want: `"rt":"2026-03-04T04:06:07.123Z","end":"2026-03-03T20:06:07.000Z"`},

@@ -3,6 +3,7 @@ package cef
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/numastash/numastash/pkg/event"
@@ -126,6 +127,33 @@ const (
 	headerEscapes    = `\|`
 	extensionEscapes = `\=nr`
 )
+
+// oneLineKeys hold the names of accounts and files, in which \n is no line break.
+var oneLineKeys = []string{
+	"suser", "duser", "suid", "duid", "sntdom", "dntdom", "deviceNtDomain", "sproc", "dproc", "deviceProcessName",
+	"fname", "filePath", "oldFileName", "oldFilePath",
+}
+
+// escapesOf leaves the backslashes of a sender that does not escape them. One that is no escape gives it away.
+func escapesOf(extension string) string {
+	for rest := extension; strings.IndexByte(rest, '\\') >= 0; {
+		var key, value string
+		key, value, rest = cutPair(rest)
+		known := extensionEscapes + "|" // many escape that here too
+		if slices.Contains(oneLineKeys, key) {
+			known = `\=|`
+		}
+		for i := 0; i < len(value); i++ {
+			if value[i] != '\\' {
+				continue
+			}
+			if i++; i == len(value) || strings.IndexByte(known, value[i]) < 0 {
+				return "="
+			}
+		}
+	}
+	return extensionEscapes
+}
 
 func unescape(arena *event.Arena, text, escapes string) string {
 	if strings.IndexByte(text, '\\') < 0 {

@@ -57,6 +57,7 @@ func (r *reading) record(s strategy) *event.Value {
 }
 
 func (r *reading) addExtensions(record *event.Value, s strategy) {
+	escapes := escapesOf(r.line.extension)
 	for rest := r.line.extension; rest != ""; {
 		var key, text string
 		key, text, rest = cutPair(rest)
@@ -64,7 +65,7 @@ func (r *reading) addExtensions(record *event.Value, s strategy) {
 		if k == kindCustom && s == headersAndExtensions {
 			continue
 		}
-		v := r.value(key, unescape(r.arena, text, extensionEscapes), k, s)
+		v := r.value(key, unescape(r.arena, text, escapes), k, s)
 		if key == r.rawKey || k == kindCustom && (key == syslogName || key == "tags" || slices.Contains(headerNames[:], key)) {
 			key = r.arena.Build(func(dst []byte) []byte { return append(append(dst, "extension_"...), key...) })
 		}
@@ -98,7 +99,7 @@ func (r *reading) value(key, text string, k kind, s strategy) *event.Value {
 	return r.arena.NewString(text)
 }
 
-var errEmpty = errors.New("is empty, which needs ACCEPT_EMPTY_EXTENSIONS")
+var errEmpty = errors.New("is empty, and ACCEPT_EMPTY_EXTENSIONS is false")
 
 func (r *reading) typed(key, text string, k kind) (*event.Value, error) {
 	if text == "" {

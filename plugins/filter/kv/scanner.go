@@ -3,6 +3,7 @@ package kv
 import (
 	"cmp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -79,10 +80,22 @@ func (s *scanner) takeValueSplit() bool {
 		}
 		end++
 	}
-	for s.at = end + s.keyEnds.at(s.text, end); s.isPadding(s.at) && s.fieldEnds.at(s.text, s.at) <= 1; {
+	followsKey := end == s.at
+	afterSplit := end + s.keyEnds.at(s.text, end)
+	for s.at = afterSplit; s.isPadding(s.at) && s.fieldEnds.at(s.text, s.at) <= 1; {
 		s.at++
 	}
+	if followsKey && s.at > afterSplit && s.text[end:afterSplit] == "=" && s.endsField(s.at-1) && startsWithPair(s.text[s.at:]) {
+		s.at-- // the value is empty, as in OUT= MAC=aa:bb
+	}
 	return true
+}
+
+func startsWithPair(text string) bool {
+	afterName := strings.TrimLeftFunc(text, func(r rune) bool {
+		return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_.-@", r)
+	})
+	return len(afterName) < len(text) && strings.HasPrefix(afterName, "=")
 }
 
 func (s *scanner) value() string {

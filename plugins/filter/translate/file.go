@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -50,11 +51,16 @@ func (f *file) load() error {
 	if err != nil || sum == f.sum {
 		return err
 	}
-	all, err := readFile(f.DictionaryPath, strings.TrimPrefix(string(data), "\uFEFF"))
+	text := strings.TrimPrefix(string(data), "\uFEFF")
+	all, err := readFile(f.DictionaryPath, text)
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.DictionaryPath, err)
 	}
-	if old := f.current.Load(); old != nil && f.RefreshBehaviour == "merge" {
+	old := f.current.Load()
+	if old != nil && strings.TrimSpace(text) == "" { // it may be in the middle of being written
+		return fmt.Errorf("%s: is empty", f.DictionaryPath)
+	}
+	if old != nil && f.RefreshBehaviour == "merge" {
 		all = slices.Concat(old.entries, all)
 	}
 	d, err := f.compile(all)
@@ -65,16 +71,20 @@ func (f *file) load() error {
 	return err
 }
 
+// nothingWritten matches YAML that has only comments.
+var nothingWritten = regexp.MustCompile(`^(\s|#.*(\n|$)|---)*$`)
+
 func readFile(path, text string) ([]entry, error) {
 	switch extension := strings.ToLower(filepath.Ext(path)); {
 	case !utf8.ValidString(text):
 		return nil, errors.New("is not UTF-8")
-	case strings.TrimSpace(text) == "": // it may be in the middle of being written
-		return nil, errors.New("is empty")
 	case extension == ".csv":
 		return readCSV(text)
 	case extension == ".yaml" || extension == ".yml" || extension == ".json":
 		var written entries
+		if nothingWritten.MatchString(text) {
+			return nil, nil
+		}
 		if err := written.Decode(text); err != nil {
 			return nil, err
 		}
@@ -89,7 +99,7 @@ func readCSV(text string) (all []entry, firstErr error) {
 	var fitting []string
 	for _, separator := range []string{",", ";", "\t"} {
 		rows, err := readRows(text, separator)
-		if firstErr = cmp.Or(firstErr, err); err == nil {
+		if firstErr = cmp.Or(firstErr, err); len(rows) > 0 {
 			all, fitting = rows, append(fitting, separator)
 		}
 	}
@@ -109,8 +119,22 @@ func readRows(text, separator string) (all []entry, err error) {
 		return nil, err
 	}
 	arena := event.NewArena(event.DefaultLimits)
+	textOf := func(f csv.Field) string {
+		if f.Quoted {
+			return dialect.Text(arena, f)
+		}
+		return strings.TrimSpace(f.Span)
+	}
 	var fields []csv.Field
 	for row := 1; text != ""; row++ {
+		end := strings.IndexAny(text, "\r\n")
+		if end < 0 {
+			end = len(text)
+		}
+		if isComment(text[:end], separator) {
+			text = strings.TrimPrefix(strings.TrimPrefix(text[end:], "\r"), "\n")
+			continue
+		}
 		switch fields, text, err = dialect.Split(fields[:0], text); {
 		case err != nil:
 			return nil, fmt.Errorf("row %d: %w", row, err)
@@ -118,8 +142,13 @@ func readRows(text, separator string) (all []entry, err error) {
 		case len(fields) < 2:
 			return nil, fmt.Errorf("row %d has no value", row)
 		default:
-			all = append(all, entry{dialect.Text(arena, fields[0]), string(event.AppendQuoted(nil, dialect.Text(arena, fields[1])))})
+			all = append(all, entry{textOf(fields[0]), string(event.AppendQuoted(nil, textOf(fields[1])))})
 		}
 	}
 	return all, nil
+}
+
+// isComment leaves a row such as #ff0000,red to be an entry.
+func isComment(line, separator string) bool {
+	return strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "#") && !strings.Contains(line, separator)
 }

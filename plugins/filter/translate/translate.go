@@ -29,7 +29,7 @@ type settings struct {
 	Target           event.Ref      `default:"translation" desc:"Where the result goes."`
 	Dictionary       entries        `desc:"Each key with its value, which may be any JSON."`
 	DictionaryPath   string         `desc:"A .yaml, .yml, .json or .csv file, in place of DICTIONARY."`
-	RefreshInterval  time.Duration  `default:"300" unit:"s" desc:"How often that file is checked for changes; 0 for never."`
+	RefreshInterval  time.Duration  `default:"300" unit:"s" signed:"true" desc:"How often that file is checked for changes; 0 or less for never."`
 	RefreshBehaviour string         `default:"merge" oneof:"merge,replace" desc:"Whether keys that the file has lost stay until a restart."`
 	Exact            bool           `default:"true" desc:"If false, each key that occurs in the text is replaced there."`
 	Regex            bool           `desc:"Whether keys are regular expressions. The first that matches anywhere in the text counts."`

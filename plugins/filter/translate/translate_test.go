@@ -23,11 +23,25 @@ func write(t *testing.T, path, text string) {
 func TestFiles(t *testing.T) {
 	for name, text := range map[string]string{
 		"a.YML": "\uFEFFno: 1,5\r\nb: 2\r\n", "a.json": `{"no": "1,5"}`, "a.csv": "\uFEFFno,\"1,5\"\r\n\r\nb,2", "b.csv": "no;1,5\n;\nb;2\n", "c.csv": "b\t2\nno\t1,5",
+		"d.csv": "# codes; \"old, new\r\n#2026\r\nno ; 1,5 \r\nb;2", "e.csv": "#f00,red\nno, \"1,5\"\n",
 	} {
 		path := filepath.Join(t.TempDir(), name)
 		write(t, path, text)
 		mapper := nodetest.Mapper(t, translate.Node, map[string]string{"TRANSLATE_SOURCE": "message", "TRANSLATE_DICTIONARY_PATH": path})
 		if got := nodetest.Payloads(nodetest.Map(t, mapper, "no"))[0]; got != `{"message":"no","translation":"1,5"}` {
+			t.Errorf("%s gives %s", name, got)
+		}
+	}
+}
+
+func TestAnEmptyFileThatIsNeverRefreshed(t *testing.T) {
+	for name, text := range map[string]string{"a.csv": "", "b.csv": "# none yet\n", "a.json": "\n", "a.yaml": "---\n# none yet\n"} {
+		path := filepath.Join(t.TempDir(), name)
+		write(t, path, text)
+		mapper := nodetest.Mapper(t, translate.Node, map[string]string{
+			"TRANSLATE_SOURCE": "message", "TRANSLATE_DICTIONARY_PATH": path, "TRANSLATE_REFRESH_INTERVAL": "-1", "TRANSLATE_FALLBACK": "none",
+		})
+		if got := nodetest.Payloads(nodetest.Map(t, mapper, "a"))[0]; got != `{"message":"a","translation":"none"}` {
 			t.Errorf("%s gives %s", name, got)
 		}
 	}

@@ -60,7 +60,7 @@
   reason: "n: has no value"
 - {name: too large for an int, settings: *needs, in: "CEF:0|||||||n=2147483648", out: '{"message":"CEF:0|||||||n=2147483648","tags":["_cefparsefailure"]}', tags: *failed, reason: 32 bits}
 - {name: two values for one, settings: *needs, in: "CEF:0|||||||n=1 n=2", out: '{"message":"CEF:0|||||||n=1 n=2","tags":["_cefparsefailure"]}', tags: *failed, reason: several}
-- {name: empty under a schema, settings: *needs, in: "CEF:0|||||||n=", out: '{"message":"CEF:0|||||||n=","tags":["_cefparsefailure"]}', tags: *failed, reason: is empty}
+- {name: empty under a schema, settings: *needs, in: "CEF:0|||||||n=", out: '{"message":"CEF:0|||||||n=","tags":["_cefparsefailure"]}', tags: *failed, reason: has no value}
 
 - {name: no record, settings: {schema_text: '{"type": "int"}', locale: tlh}, refused: ['"record"', unknown locale]}
 - name: wrong fields

@@ -6,6 +6,10 @@
   settings: {target: message, whitespace: strict, allow_empty_values: true, include_brackets: false}
   in: '{"message":"a= b=[2] c =3"}'
   out: '{"message":{"a":"","b":"[2]"}}'
+- name: an empty value does not take the next pair
+  settings: {target: message}
+  in: '{"message":"IN=eth0 OUT= MAC=aa:bb A=  B= C=3 d= 4 e= \"x=y\" f = g=5 u= /q?a=1"}'
+  out: '{"message":{"IN":"eth0","MAC":"aa:bb","C":"3","d":"4","e":"x=y","f":"g=5","u":"/q?a=1"}}'
 - name: sets of characters
   settings: {target: message, field_split: "、&", value_split: ":="}
   in: '{"message":"이름:안、b=1=2&&c d =3"}'
