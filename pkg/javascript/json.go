@@ -2,6 +2,7 @@ package javascript
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"strings"
@@ -13,7 +14,7 @@ import (
 )
 
 // Our JSON.parse and JSON.stringify keep digits and order as dataList does, and obey the limits.
-// With a reviver or a replacer they are goja's.
+// With a replacer, stringify is goja's.
 
 func (r *run) parse(call goja.FunctionCall) goja.Value {
 	v, err := r.event.Parse(call.Argument(0).String())
@@ -22,15 +23,37 @@ func (r *run) parse(call goja.FunctionCall) goja.Value {
 		r.throw(err)
 		panic(thrown)
 	}
-	if r.throw(err); call.Argument(1).ToBoolean() {
-		return r.callNative("parse", call)
+	r.throw(err)
+	parsed := r.reader.read("", v)
+	reviver, ok := goja.AssertFunction(call.Argument(1))
+	if !ok {
+		return parsed
 	}
-	return r.reader.read("", v)
+	holder := r.vm.NewObject()
+	r.throw(holder.Set("", parsed))
+	return r.revive(holder, "", reviver)
+}
+
+// revive passes a field through a reviver, after all that is inside it.
+func (r *run) revive(holder *goja.Object, key string, reviver goja.Callable) goja.Value {
+	value := cmp.Or(holder.Get(key), goja.Undefined())
+	if object, ok := value.(*goja.Object); ok && r.reader.origins[object] != nil {
+		for _, inner := range object.Keys() {
+			if revived := r.revive(object, inner, reviver); goja.IsUndefined(revived) {
+				r.throw(object.Delete(inner))
+			} else {
+				r.throw(object.DefineDataProperty(inner, revived, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE))
+			}
+		}
+	}
+	revived, err := reviver(holder, r.vm.ToValue(key), value)
+	r.throw(err)
+	return revived
 }
 
 func (r *run) stringify(call goja.FunctionCall) goja.Value {
 	if call.Argument(1).ToBoolean() {
-		return r.callNative("stringify", call)
+		return r.stringifyNatively(call)
 	}
 	v, err := r.newWriter().write("", call.Argument(0), nil, 0)
 	if r.throw(err); v == nil {
@@ -60,11 +83,11 @@ func (r *run) nativeJSON() *goja.Object {
 	return r.builtins.Get("JSON").ToObject(r.vm)
 }
 
-func (r *run) callNative(name string, call goja.FunctionCall) goja.Value {
-	if r.isTrial && name == "stringify" { // it has no limit of size
+func (r *run) stringifyNatively(call goja.FunctionCall) goja.Value {
+	if r.isTrial { // it has no limit of size
 		r.throw(r.outgrow())
 	}
-	method, _ := goja.AssertFunction(r.nativeJSON().Get(name))
+	method, _ := goja.AssertFunction(r.nativeJSON().Get("stringify"))
 	v, err := method(call.This, call.Arguments...)
 	r.throw(err)
 	return v

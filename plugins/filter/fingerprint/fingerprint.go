@@ -42,6 +42,9 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	if s.ConcatenateSources || s.Method == "punctuation" {
 		slices.SortStableFunc(s.Source, func(a, b event.Ref) int { return strings.Compare(a.String(), b.String()) })
 	}
+	if len(s.Source) > 1 && !s.ConcatenateSources {
+		setup.Log.Warn("only the last source that an event has is hashed, as in Logstash; to hash them all, set " + setup.Name("CONCATENATE_SOURCES"))
+	}
 	m, err := s.newMethod()
 	return &filter{s, m}, errors.Join(config.Wrong("KEY", err), s.refuseUnused(setup))
 }

@@ -88,6 +88,16 @@ func TestNothingOfOneEventReachesTheNext(t *testing.T) {
 	}
 }
 
+func TestAReviverKeepsTheDigits(t *testing.T) {
+	mapper := nodetest.Mapper(t, javascript.Node, variables{
+		"JAVASCRIPT_SCRIPT": `JSON.parse(dataList[0].text, (key, value) => key == "gone" ? undefined : value === 1 ? 2 : value)`,
+	})
+	got := nodetest.Payloads(nodetest.Map(t, mapper, `{"text":"{\"id\":9007199254740993,\"gone\":0,\"list\":[1]}"}`))
+	if want := `{"id":9007199254740993,"list":[2]}`; got[0] != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestLogDebugInAFileFromWindows(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "script.js")
 	if err := os.WriteFile(path, []byte("\uFEFFlog.debug('row', dataList[0], 1);\r\ndataList\r\n"), 0o600); err != nil {

@@ -3,6 +3,8 @@ package jq
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/itchyny/gojq"
@@ -43,6 +45,9 @@ func strptime(input any, args []any) any {
 	t, err := timefmt.ParseInLocation(text, format, time.UTC)
 	if err != nil {
 		return fmt.Errorf("strptime: %w", err)
+	}
+	if zone, _ := t.Zone(); !slices.Contains([]string{"", "UTC", "UT", "GMT", "Z"}, zone) && !strings.Contains(format, "%z") {
+		return fmt.Errorf("strptime: the offset of the zone %.10q is unknown; the date filter reads such names", zone)
 	}
 	t = t.UTC()
 	seconds := float64(t.Second()) + float64(t.Nanosecond())/1e9

@@ -52,8 +52,8 @@ func run(t *testing.T, expression, payload string, pairs ...string) *event.Messa
 }
 
 func TestTheHostsZoneChangesNothing(t *testing.T) {
-	out := run(t, `[localtime[3], strflocaltime("%H %Z"), ("1970-01-01 00 KST" | strptime("%F %H %Z") | mktime)]`, "0")
-	if want := `[0,"00 UTC",0]`; string(out.Payload) != want {
+	out := run(t, `[localtime[3], strflocaltime("%H %Z"), ("1970-01-01 00 " + ("GMT", "KST") | try (strptime("%F %H %Z") | mktime) catch "unknown")]`, "0")
+	if want := `[0,"00 UTC",0,"unknown"]`; string(out.Payload) != want {
 		t.Errorf("got %s, want %s", out.Payload, want)
 	}
 }
