@@ -29,8 +29,9 @@ type cluster struct {
 	containers map[string]*container
 }
 
-// deploy runs a file of the folder until the test ends.
-func (f folder) deploy(file string) *cluster {
+// deploy runs the folder's pipeline until the test ends.
+func (f folder) deploy() *cluster {
+	const file = "pipeline.yaml"
 	program(f.t, "numaflow-rs")
 	pipelines, findings := pipeline.Load([]string{f.join(file)}, pipeline.Options{Catalog: plugins.Catalog()})
 	p, err := pipeline.One(pipelines, findings)
@@ -39,7 +40,7 @@ func (f folder) deploy(file string) *cluster {
 	check(f.t, err)
 	var document object
 	check(f.t, yaml.Unmarshal(text, &document))
-	root, err := os.MkdirTemp("", "pods") //nolint:usetesting // a socket's path must be short
+	root, err := os.MkdirTemp("", "pods") // a socket's path must be short
 	check(f.t, err)
 	f.t.Cleanup(func() { _ = os.RemoveAll(root) })
 

@@ -22,7 +22,7 @@ func TestKillsLoseNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			source := fromFiles("FILE_MODE=streaming", "FILE_INTERVAL=10ms") + ", transformer: {" + chain("transform", "[{mutate: {rename: {message: n}}}]") + "}"
 			pipeline := shape(source, chain("map", "[{mutate: {convert: {n: integer}}}]"), toFile("all"), "limits: {readTimeout: 10ms}")
-			c := withPipeline(newFolder(t, map[string]string{"in/log": ""}), pipeline).deploy("pipeline.yaml")
+			c := withPipeline(newFolder(t, map[string]string{"in/log": ""}), pipeline).deploy()
 			log, err := os.OpenFile(c.join("in/log"), os.O_WRONLY, 0)
 			check(t, err)
 			victims := c.podContainers()
@@ -76,7 +76,7 @@ func TestAWindowThatIsKilledWhileItEmitsGivesEachKeyOnce(t *testing.T) {
 		t.Run(victim, func(t *testing.T) {
 			// The small buffer keeps the reducer from getting far ahead of the sink.
 			pipeline := strings.Replace(windowed("fixed: {length: 10s}", idles), "{name: sink,", "{name: sink, limits: {bufferMaxLength: 1000, readTimeout: 10ms},", 1)
-			c := withPipeline(newFolder(t, map[string]string{"in/a": input}), pipeline).deploy("pipeline.yaml")
+			c := withPipeline(newFolder(t, map[string]string{"in/a": input}), pipeline).deploy()
 			await(t, "the first results", func() bool { return c.size("out/all") > 0 })
 			c.kill(victim)
 			t.Logf("killed after %d results", len(c.lines("out/all")))
@@ -98,7 +98,7 @@ func TestACountIsExactAfterKills(t *testing.T) {
 	const eventsPerKill = 200
 	pipeline := strings.Replace(windowed("fixed: {length: 1h}", "", "FILE_MODE=streaming", "FILE_INTERVAL=10ms"), "watermark: {", "limits: {readTimeout: 10ms}, watermark: {", 1)
 	pipeline = strings.Replace(pipeline, `"100ms"`, `"5s"`, 1) // the default time between checkpoints
-	c := withPipeline(newFolder(t, map[string]string{"in/log": ""}), pipeline).deploy("pipeline.yaml")
+	c := withPipeline(newFolder(t, map[string]string{"in/log": ""}), pipeline).deploy()
 	log, err := os.OpenFile(c.join("in/log"), os.O_WRONLY, 0)
 	check(t, err)
 	write := func(count, second int) {

@@ -43,7 +43,7 @@ func BenchmarkMonoVertex(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			pipeline := asMonoVertex(fromFiles(), chain("map", c.steps), toFile("all")+", fallback: {"+toFile("aside")+"}", c.more)
-			rate := lines * withPipeline(newFolder(b, c.inputs), pipeline).deploy("pipeline.yaml").progressPerSecond("out/all", c.outputs)
+			rate := lines * withPipeline(newFolder(b, c.inputs), pipeline).deploy().progressPerSecond("out/all", c.outputs)
 			if c.name == "plain" {
 				plainRate = rate
 			}

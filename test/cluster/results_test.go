@@ -16,7 +16,7 @@ import (
 // agrees checks that Numaflow and run write the same lines to the files of out/, and so many to each.
 func agrees(t *testing.T, pipeline string, inputs map[string]string, counts map[string]int) {
 	t.Helper()
-	c := withPipeline(newFolder(t, inputs), pipeline).deploy("pipeline.yaml")
+	c := withPipeline(newFolder(t, inputs), pipeline).deploy()
 	laptop := withPipeline(newFolder(t, inputs), pipeline)
 	run := exec.Command(numastash(t), "run", "pipeline.yaml")
 	run.Dir = laptop.path
@@ -123,7 +123,7 @@ func TestWindows(t *testing.T) {
 func TestAShardWithoutInputHoldsTheWatermarkUntilInitSourceDelay(t *testing.T) {
 	inputs := map[string]string{"in/a": `{"t":1000,"k":"a","v":1}` + "\n"}
 	deploy := func(watermark string) *cluster {
-		return withPipeline(newFolder(t, inputs), windowed("fixed: {length: 1s}", watermark, "FILE_SHARDS=2")).deploy("pipeline.yaml")
+		return withPipeline(newFolder(t, inputs), windowed("fixed: {length: 1s}", watermark, "FILE_SHARDS=2")).deploy()
 	}
 	held, started := deploy(idles), deploy(strings.Replace(idles, "}", ", initSourceDelay: 15s}", 1))
 	await(t, "the window", func() bool { return len(started.lines("out/all")) == 1 })
@@ -139,7 +139,7 @@ func TestLateAndFutureEventsAreTagged(t *testing.T) {
 		"{from: source, to: udf}", `{from: source, to: on-time, conditions: &good {tags: {operator: not, values: [_failure]}}}, {from: on-time, to: udf, conditions: *good},
 		  {from: source, to: failed, conditions: &bad {tags: {values: [_failure]}}}, {from: on-time, to: failed, conditions: *bad}`,
 	).Replace(pipeline)
-	c := withPipeline(newFolder(t, nil), pipeline).deploy("pipeline.yaml")
+	c := withPipeline(newFolder(t, nil), pipeline).deploy()
 	files := 0
 	send := func(second int64) {
 		files++
