@@ -58,10 +58,10 @@ func Compile(text string) (*Layout, error) {
 func (l *Layout) groupFraction() {
 	var previous *token
 	for i := range l.tokens {
-		switch t := &l.tokens[i]; {
-		case t.letter == 's':
+		switch t := &l.tokens[i]; t.letter {
+		case 's':
 			previous = nil
-		case t.letter == 'S':
+		case 'S':
 			if previous != nil {
 				previous.grouped, t.grouped = true, true
 				t.digitsBefore = previous.digitsBefore + previous.count

@@ -73,6 +73,10 @@ func (c *class) precedes(text string, pos int) bool {
 // take moves past up to limit members, and says how many there were.
 func (c *class) take(text string, pos, limit int) (end, count int) {
 	for ; count < limit; count++ {
+		if pos < len(text) && c.ascii[text[pos]] { // which spares most texts the decoding
+			pos++
+			continue
+		}
 		size := c.sizeAt(text, pos)
 		if size == 0 {
 			break
