@@ -31,6 +31,7 @@ type eventLog struct {
 	store      state.Store
 	unlock     func()
 	recording  bool
+	lacksIDs   bool // some event had none
 	doneBefore int
 	isBehind   bool // the stored progress is missing, or windows have closed or a segment has begun since
 	watermark  Mark // as stored
@@ -56,7 +57,21 @@ func (l *eventLog) append(m *event.Message) {
 	if l != nil && l.recording {
 		l.body = appendRecord(l.body, m)
 		l.current.newest = max(l.current.newest, MarkOf(m.EventTime))
+		l.lacksIDs = l.lacksIDs || m.ID.IsZero()
 	}
+}
+
+// beforeClose stores a window's last events before its result leaves, since after a kill they could come with other times.
+// Events without ids are stored only as they are acknowledged, or a kill in between would count them twice.
+func (l *eventLog) beforeClose(ctx context.Context) error {
+	if l == nil {
+		return nil
+	}
+	l.isBehind = true
+	if l.lacksIDs {
+		return nil
+	}
+	return l.saveEvents(ctx)
 }
 
 func (l *eventLog) try(ctx context.Context, name string, call func() error) error {

@@ -219,8 +219,8 @@ func (s *Set) closeThrough(ctx context.Context, end Mark, emit node.Emit) error 
 		} else {
 			panes[0], s.byKeys[p.keys] = nil, panes[1:]
 		}
-		if s.log != nil {
-			s.log.isBehind = true
+		if err := s.log.beforeClose(ctx); err != nil {
+			return err
 		}
 		if err := p.Close(ctx, emit); err != nil {
 			return err

@@ -251,3 +251,21 @@ func TestAReleasedWatermarkInTheFarFutureIsTakenBack(t *testing.T) {
 		t.Errorf("a present event gives %.50q", d.outputs)
 	}
 }
+
+// A source that takes the time of reading gives an event another time when it comes again.
+func TestAResultThatComesAgainIsTheSame(t *testing.T) {
+	dir := t.TempDir()
+	killed, err := newDriver(t, fixed).restart(dir, fixed)
+	killed.must(err)
+	killed.play("a0!")
+	killed.must(killed.Save(t.Context()))
+	killed.play("a9!", ">10")
+	killed.Close()
+	d := newDriver(t, fixed)
+	d.must(d.Restore(t.Context(), openStore(t, dir), true, d.emit))
+	_, err = d.Add(t.Context(), &event.Message{Payload: []byte("9!"), Keys: []string{"a"}, EventTime: time.Unix(12, 0), ID: d.idOf("a9!")}, d.emit)
+	d.must(err)
+	if d.play("$"); !slices.Equal(d.outputs, killed.outputs) {
+		t.Errorf("it gave %q, and now gives %q", killed.outputs, d.outputs)
+	}
+}
