@@ -66,9 +66,13 @@ func newReduction(stages []*Stage) *reduction {
 			r.sources, isVolatile = append(r.sources, timed[s]), isVolatile || s.Timing.Streams || s.Timing.ReadsOnce
 		}
 	}
-	r.logs = isVolatile && !slices.ContainsFunc(r.reducers, func(s *Stage) bool { return s.Reducer.Store == nil })
+	r.logs = isVolatile && r.canLog()
 	r.mustClose = isVolatile && !r.logs
 	return r
+}
+
+func (r *reduction) canLog() bool {
+	return !slices.ContainsFunc(r.reducers, func(s *Stage) bool { return s.Reducer.Store == nil })
 }
 
 // origins returns the sources and reducers from which only maps lead to a stage. No cycle lies before a reducer.
@@ -168,6 +172,13 @@ func (r *reduction) restore(ctx context.Context) error {
 			return s.Reducer.Windows.Restore(ctx, s.Reducer.Store, r.logs, emit)
 		}); err != nil {
 			return s.name(err)
+		}
+	}
+	// A window that is partly in the log must get there whole, or a kill at the end would leave that part to be a result of its own.
+	if r.canLog() && slices.ContainsFunc(r.reducers, func(s *Stage) bool { return s.Reducer.Windows.Len() > 0 }) {
+		r.logs = true
+		for _, s := range r.reducers {
+			s.Reducer.Windows.Record()
 		}
 	}
 	// A kill may have come between two reducers' saves, so only the least watermark is safe for a source.

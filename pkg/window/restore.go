@@ -45,6 +45,11 @@ func (s *Set) Restore(ctx context.Context, store state.Store, record bool, emit 
 	return s.Save(ctx)
 }
 
+// Record has a restored set log its events from now on.
+func (s *Set) Record() {
+	s.log.recording = true
+}
+
 // findOpenSessions replays the log without the reducer, since only its later events show whether a session had closed.
 func (s *Set) findOpenSessions(ctx context.Context) (isOpen func(*event.Message) bool, err error) {
 	if s.shape.Timeout == 0 { // assign skips the closed ones
