@@ -15,12 +15,15 @@ type Reducer struct {
 	Windows *window.Set
 	// Node tags the late events, and knows how much memory the windows take if they are in this process.
 	Node *node.Reduction
+	// IsRemote says that they are in another.
+	IsRemote bool
 	// Store, if there is one, keeps the log of the open windows. A stream needs it.
 	Store state.Store
 	Log   *slog.Logger
 
-	sources  []*timedSource // whose events come here without passing another reducer
-	reducers []*Stage       // whose outputs do
+	sources      []*timedSource // whose events come here without passing another reducer
+	reducers     []*Stage       // whose outputs do
+	payloadBytes int64          // of all events so far
 }
 
 // emitDuring forwards what some work emits, and waits until that is stored or at the next reducers.
@@ -46,10 +49,11 @@ func (s *Stage) reduce(ctx context.Context, arrivals []arrival, emit node.Emit) 
 		}
 		event.RecycleBatch(a.messages)
 	}
-	return s.Reducer.Windows.Advance(ctx, s.Reducer.watermark(), emit)
+	return s.Reducer.Windows.Advance(ctx, s.Reducer.watermark(s.isCrowded()), emit)
 }
 
 func (s *Stage) addToWindows(ctx context.Context, m *event.Message, emit node.Emit) error {
+	s.Reducer.payloadBytes += int64(len(m.Payload))
 	late, err := s.Reducer.Windows.Add(ctx, m, emit)
 	if !late {
 		return err
@@ -58,11 +62,20 @@ func (s *Stage) addToWindows(ctx context.Context, m *event.Message, emit node.Em
 	return s.Reducer.Node.Late(m, s.Reducer.Windows.Watermark().Time(), emit)
 }
 
+// isCrowded takes the worst for a remote reducer: that it keeps every event, as a group of its own.
+func (s *Stage) isCrowded() bool {
+	r := s.Reducer
+	if r.IsRemote {
+		return r.Node.WouldBeCrowded(int64(r.Windows.Len())+s.in.Load(), r.payloadBytes)
+	}
+	return r.Node.IsCrowded()
+}
+
 // watermark waits for the end of a bounded source, so that none of its events is late, for as long as memory allows.
-func (r *Reducer) watermark() window.Mark {
+func (r *Reducer) watermark(isCrowded bool) window.Mark {
 	least := window.End
 	for _, s := range r.sources {
-		if !s.Timing.Streams && s.watermark != window.End && !r.Node.IsCrowded() {
+		if s.hasEndAhead() && !isCrowded {
 			return window.Unknown
 		}
 		least = min(least, s.watermark)

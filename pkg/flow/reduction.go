@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/window"
@@ -49,7 +50,10 @@ func newReduction(stages []*Stage) *reduction {
 				continue
 			}
 			if timed[s] == nil {
-				timed[s] = &timedSource{Stage: s, timedBy: cmp.Or(s.Timing.Transformer, s), watermark: window.Unknown, byPartition: map[int32]window.Mark{}}
+				timed[s] = &timedSource{
+					Stage: s, timedBy: cmp.Or(s.Timing.Transformer, s), began: window.MarkOf(time.Now()),
+					watermark: window.Unknown, byPartition: map[int32]window.Mark{},
+				}
 			}
 			reducer.Reducer.sources = append(reducer.Reducer.sources, timed[s])
 		}

@@ -30,6 +30,7 @@ type partitioned interface {
 type timedSource struct {
 	*Stage
 	timedBy     *Stage
+	began       window.Mark
 	watermark   window.Mark
 	byPartition map[int32]window.Mark
 	err         error
@@ -46,6 +47,12 @@ func (s *timedSource) activePartitions() []int32 {
 // mayRepeat reports whether the source can send an event twice in one run, as a broker does when its partitions move.
 func (s *timedSource) mayRepeat() bool {
 	return s.Timing.Streams || s.Timing.Partitioned
+}
+
+// hasEndAhead reports whether the source has an end to wait for. A pipe with events of the present, as from tail -f, may have none.
+func (s *timedSource) hasEndAhead() bool {
+	isLive := s.Timing.Streams || s.Timing.ReadsOnce && s.watermark >= s.began
+	return !isLive && s.watermark != window.End
 }
 
 // advance moves the watermark as a round says.

@@ -152,6 +152,11 @@ func (r *Reduction) IsCrowded() bool {
 	return r.held.Load() > r.maxHeld/2
 }
 
+// WouldBeCrowded is [Reduction.IsCrowded] for so many windows and bytes in another process.
+func (r *Reduction) WouldBeCrowded(windows, bytes int64) bool {
+	return windows*windowBytes+bytes > r.maxHeld/2
+}
+
 // Late sends an event on as a failure, because the watermark has passed its time.
 func (r *Reduction) Late(m *event.Message, watermark time.Time, emit Emit) error {
 	if parts.Is(m.Payload) {

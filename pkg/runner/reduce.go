@@ -26,7 +26,10 @@ func (r *Run) addReducer(ctx context.Context, v *pipeline.Vertex) error {
 		return err
 	}
 	reducer, err := r.nodes.reducer(ctx, c, reduction, endpoint)
-	r.addStage(v, numaflow.Map).Reducer = &flow.Reducer{Windows: window.NewSet(shape, reducer), Node: reduction, Store: store, Log: r.options.Host.Log.With("vertex", v.Name)}
+	r.addStage(v, numaflow.Map).Reducer = &flow.Reducer{
+		Windows: window.NewSet(shape, reducer), Node: reduction, IsRemote: reducer != window.Reducer(reduction),
+		Store: store, Log: r.options.Host.Log.With("vertex", v.Name),
+	}
 	return err
 }
 
