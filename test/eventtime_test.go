@@ -100,3 +100,53 @@ func TestTwoRunsCannotShareAStateFolder(t *testing.T) {
 		}
 	}
 }
+
+func TestAPipeClosesItsWindowsOnceItsEventsAreOfThePresent(t *testing.T) {
+	t.Parallel()
+	source := sourceWith("stdin", map[string]string{"STDIN_CODEC": "json"})
+	r := start(t, nil, "run", writeFile(t, t.TempDir(), "p.yaml", reducePipeline(source, "{}", "window: {fixed: {length: 10s}}", "{n: count()}")))
+	defer time.AfterFunc(30*time.Second, func() { _ = r.Process.Kill() }).Stop()
+	for _, second := range []int64{2000, 1000, time.Now().Unix() + 600} {
+		fmt.Fprint(r.stdin, strings.Repeat(fmt.Sprintf(`{"t":%d,"k":"%[1]d"}`+"\n", second), 500))
+	}
+	r.await(r.stdout, `^\{"k":"1000","n":500\}$`)
+	r.await(r.stdout, `^\{"k":"2000","n":500\}$`)
+	check(t, r.stdin.Close())
+	check(t, r.Wait())
+}
+
+func TestABatchClosesWindowsBeforeTheyOutgrowTheirMemory(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	var input strings.Builder
+	for second := range 5000 {
+		fmt.Fprintf(&input, `{"t":%d,"k":"a"}`+"\n", second)
+	}
+	p := writeFile(t, dir, "p.yaml", reducePipeline(fileSource(writeFile(t, dir, "in", input.String()), "batch"), "{}", "window: {fixed: {length: 1s}}", "{n: count()}"))
+	for _, grpc := range []string{"--grpc=false", "--grpc=true"} {
+		output, err := exec.Command("numastash", "run", grpc, "--set", "fold.AGGREGATE_MAX_HELD_BYTES=2000000", p).Output()
+		if results := strings.Count(string(output), `{"k":"a","n":1}`); err != nil || results != 5000 {
+			t.Errorf("%s gives %d results and %v", grpc, results, err)
+		}
+	}
+}
+
+// Numaflow's watermark is the oldest event time of a batch, dropped messages included.
+func TestWhatATransformerDoesNotDateKeepsToItsNeighboursTime(t *testing.T) {
+	t.Parallel()
+	m, err := harness.StartTransformer(t.Context(), command("transform jq", map[string]string{"JQ_EXPRESSION": "select(.noise | not)"}))
+	check(t, err)
+	closeAtEnd(t, m)
+	now, want := time.Now(), time.Date(2001, 1, 1, 0, 0, 0, 0, time.UTC)
+	for _, in := range []event.Message{
+		{Payload: []byte(`{"@timestamp":"2001-01-01T00:00:00Z"}`), EventTime: now},
+		{Payload: []byte(`{"noise":true}`), EventTime: now},
+		{Payload: []byte(`{"tags":["_sourcefailure"]}`), EventTime: now, SourceTags: []string{event.FailureLabel, "_sourcefailure"}},
+	} {
+		replies, err := m.Replies(t.Context(), []event.Message{in})
+		check(t, err)
+		if got := replies[0][0].EventTime; !got.Equal(want) {
+			t.Errorf("%s has the event time %s", in.Payload, got)
+		}
+	}
+}

@@ -54,7 +54,7 @@ func StartTransformer(ctx context.Context, command Command) (*Mapper, error) {
 
 // Map returns the outputs of a batch in the order of its inputs, and how many inputs gave none.
 func (m *Mapper) Map(ctx context.Context, batch []event.Message) (out []event.Message, dropped int, err error) {
-	outputs, err := m.replies(ctx, batch)
+	outputs, err := m.Replies(ctx, batch)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -75,8 +75,8 @@ func (m *Mapper) Map(ctx context.Context, batch []event.Message) (out []event.Me
 	return out, dropped, nil
 }
 
-// replies returns the outputs of each input, those with the drop tag too.
-func (m *Mapper) replies(ctx context.Context, batch []event.Message) (outputs [][]event.Message, err error) {
+// Replies returns the outputs of each input, those with the drop tag too.
+func (m *Mapper) Replies(ctx context.Context, batch []event.Message) (outputs [][]event.Message, err error) {
 	if len(batch) == 0 {
 		return nil, nil
 	}

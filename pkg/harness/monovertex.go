@@ -28,7 +28,7 @@ func (m MonoVertex) Next(ctx context.Context) (out []event.Message, wait time.Du
 		return nil, 0, err
 	}
 	for _, filter := range m.Filters {
-		outputs, err := filter.replies(ctx, out)
+		outputs, err := filter.Replies(ctx, out)
 		if err != nil {
 			return nil, 0, err
 		}

@@ -23,6 +23,7 @@ type timeGuard struct {
 	now       func() time.Time
 	maxFuture time.Duration
 	lastGood  atomic.Int64 // in seconds since 1970
+	lag       atomic.Int64 // how many seconds the last good event time was before its time of reading
 }
 
 func (s *Setup) newTimeGuard() *timeGuard {
@@ -49,6 +50,12 @@ func (g *timeGuard) standIn(read time.Time) time.Time {
 	return read
 }
 
+func (g *timeGuard) setLag(seconds int64) {
+	if g.lag.Load() != seconds { // a write for each event would slow the other cores
+		g.lag.Store(seconds)
+	}
+}
+
 var timestampField = event.Path("@timestamp")
 
 // setEventTime makes @timestamp the event time, as a transformer does.
@@ -56,6 +63,8 @@ func (m *Mapper) setEventTime(e *event.Event) {
 	if e.Stored(timestampField).Kind() <= event.Null {
 		if e.FailedSince(0) {
 			e.SetEventTime(m.times.standIn(e.EventTime()))
+		} else {
+			m.times.setLag(0)
 		}
 		return
 	}
@@ -69,6 +78,14 @@ func (m *Mapper) setEventTime(e *event.Event) {
 		e.Fail(tag)
 		e.SetError(m.step.id + ": " + m.step.reason(err))
 		m.step.warn("an event's @timestamp is not its event time", err)
+	} else {
+		m.times.setLag(max(0, e.EventTime().Unix()-at.Unix()))
 	}
 	e.SetEventTime(at)
+}
+
+// TimeOfDrop returns the event time for a message that a transformer drops, which moves Numaflow's watermark all the same.
+// It is as far behind the time of reading as its neighbours were, so the watermark neither leaps to the present nor stands still.
+func (m *Mapper) TimeOfDrop(read time.Time) time.Time {
+	return time.Unix(read.Unix()-m.times.lag.Load(), 0)
 }

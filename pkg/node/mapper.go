@@ -163,6 +163,9 @@ func (m *Mapper) process(ctx context.Context, e *event.Event, in *event.Message,
 			untouched.Tags = parts.Tags()
 		}
 		untouched.ID = in.ID.Extend(m.vertex)
+		if m.setsEventTime {
+			untouched.EventTime = m.times.standIn(in.EventTime)
+		}
 		return append(out, untouched)
 	}
 	if err := e.Reset(in); err != nil {

@@ -46,7 +46,7 @@ func (p Pod) ServeTransformer(ctx context.Context, filter *node.Mapper) error {
 			replies[i] = sourcetransformer.NewMessage(m.Payload, m.EventTime).WithKeys(m.Keys).WithTags(m.Tags).WithUserMetadata(userMetadata(m))
 		}
 		for range padding.drops(mark, len(outputs)) {
-			replies = append(replies, sourcetransformer.MessageToDrop(d.EventTime()).WithUserMetadata(userMetadata(mark.putOn(event.Message{}))))
+			replies = append(replies, sourcetransformer.MessageToDrop(filter.TimeOfDrop(d.EventTime())).WithUserMetadata(userMetadata(mark.putOn(event.Message{}))))
 		}
 		return replies
 	}
