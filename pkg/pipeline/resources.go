@@ -22,7 +22,7 @@ type resources struct {
 
 var (
 	resourceNames = []string{"cpu", "memory", "ephemeral-storage"}
-	quantity      = regexp.MustCompile(`^\+?((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(|[numkMGTPE]|[KMGTPE]i)$`)
+	quantity      = regexp.MustCompile(`^\+?(\d+\.?\d*|\.\d+)(?:([eE][-+]?\d+)|(|[numkMGTPE]|[KMGTPE]i))$`)
 )
 
 // parseQuantity reads Kubernetes' amounts, such as 500m and 512Mi.
@@ -31,8 +31,8 @@ func parseQuantity(text string) (amount float64, ok bool) {
 	if groups == nil {
 		return 0, false
 	}
-	amount, err := strconv.ParseFloat(groups[1], 64)
-	if prefix, isBinary := strings.CutSuffix(groups[2], "i"); isBinary {
+	amount, err := strconv.ParseFloat(groups[1]+groups[2], 64)
+	if prefix, isBinary := strings.CutSuffix(groups[3], "i"); isBinary {
 		amount *= math.Pow(1024, float64(strings.Index(" KMGTPE", prefix)))
 	} else if prefix != "" {
 		amount *= math.Pow(1000, float64(strings.Index("num kMGTPE", prefix)-3))

@@ -29,7 +29,7 @@ func (p *Pipeline) checkShards(r report, v *Vertex, c *Container) {
 func (p *Pipeline) checkRereading(r report, v *Vertex, c *Container, feed *node.Feed) {
 	s := p.workloadOf(v).Scale
 	scalesToZero := !s.Disabled && (s.Min == nil || *s.Min == 0)
-	if scalesToZero && feed.IsResumable() && !feed.Streams() && c.Environment()["STATE_URL"] == "none" {
+	if scalesToZero && feed.IsResumable() && !feed.Streams() && strings.EqualFold(c.Environment()["STATE_URL"], "none") {
 		r.refuseOnCluster(c.positionOf("STATE_URL"),
 			"with STATE_URL=none this source needs scale.min of at least 1: the autoscaler would stop it at its end, wake it every two minutes, and it would send all again")
 	}

@@ -98,6 +98,8 @@ pipeline.yaml:
   - edit: ["sink: {log: {}}", "scale: {min: 1, max: 1}\n      volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]\n      sink: {udsink: {container: {image: i, args: [sink, store], volumeMounts: [{name: v, mountPath: /state/}], env: [{name: STATE_URL, value: 'file:///state/x'}]}}}"]
   - edit: ["generator: {}", "udsource: {container: {image: i, args: [source, resume], env: [{name: RESUME_MODE, value: batch}, {name: STATE_URL, value: none}]}}"]
     want: ["undeployable p:7: vertex in: with STATE_URL=none this source needs scale.min of at least 1"]
+  - edit: ["generator: {}", "udsource: {container: {image: i, args: [source, resume], env: [{name: RESUME_MODE, value: batch}, {name: STATE_URL, value: None}]}}"]
+    want: ["needs scale.min of at least 1"]
   - edit: ["source: {generator: {}}", "scale: {min: 1}\n      source: {udsource: {container: {image: i, args: [source, resume], env: [{name: RESUME_MODE, value: batch}, {name: STATE_URL, value: none}]}}}"]
   - edit: ["generator: {}", "udsource: {container: {image: i, args: [source, resume], env: [{name: STATE_URL, value: none}]}}"]
 
@@ -115,6 +117,7 @@ pipeline.yaml:
   # Pods.
   - {edit: ["image: ours", "image: ours\n          resources: {requests: {cpu: 100m, memory: 0.5Gi, example.com/gpu: 1}, limits: {cpu: 0.1, memory: 6e8, hugepages-2Mi: 1G}}"]}
   - {edit: ["image: ours", "image: ours\n          resources: {limits: {memory: 512MB}}"], want: ['undeployable p:12: vertex work: memory: "512MB" is not an amount such as 512Mi']}
+  - {edit: ["image: ours", "image: ours\n          resources: {limits: {memory: 1e3Mi}}"], want: ['"1e3Mi" is not an amount']}
   - {edit: ["image: ours", "image: ours\n          resources: {limits: {memory: 512m}}"], want: ["thousandths of a byte"]}
   - {edit: ["image: ours", "image: ours\n          resources: {requests: {memory: 1Gi}, limits: {memory: 1G}}"], want: ["the request of 1Gi for memory is above its limit of 1G"]}
   - {edit: ["image: ours", "image: ours\n          resources: {limits: {memroy: 1Gi}}"], want: ['there is no resource "memroy"; did you mean memory?']}
