@@ -126,3 +126,22 @@ func TestAReducerStopsAfterNumaflowDiedInMidEmit(t *testing.T) {
 	time.Sleep(20 * time.Millisecond)
 	check(t, b.Close())
 }
+
+func TestAResultHasTheSameIDInTheNextRun(t *testing.T) {
+	t.Parallel()
+	idOf := func(vertex, payload string) (id event.ID) {
+		c := command("reduce aggregate", map[string]string{"AGGREGATE_FIELDS": "{sum: sum(v)}", "NUMAFLOW_VERTEX_NAME": vertex})
+		reducer, err := harness.StartReducer(t.Context(), c, numaflow.Reduce)
+		check(t, err)
+		closeAtEnd(t, reducer)
+		window := (&buffer{Reducer: reducer, t: t}).add(nil, tenSeconds(0, "k"), payload)
+		check(t, window.Close(t.Context(), func(m event.Message) error {
+			id = m.ID
+			return nil
+		}))
+		return id
+	}
+	if id := idOf("a", `{"v":1}`); id != idOf("a", `{"v":1}`) || id == idOf("b", `{"v":1}`) || id == idOf("a", `{"v":2}`) {
+		t.Errorf("%s is not the id of this result alone", id)
+	}
+}

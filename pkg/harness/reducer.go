@@ -91,6 +91,8 @@ func (r *Reducer) emitAll(outputs []output, emit node.Emit) error {
 		if slices.Contains(out.Tags, mapper.DROP) || !r.names.isNew(out.name, time.Now()) {
 			continue
 		}
+		// The names end with this process, so the next reducer needs an id to know a repeat.
+		out.ID = event.NewID(fmt.Sprint(r.command.Env["NUMAFLOW_VERTEX_NAME"], " ", out.name))
 		if err := emit(out.Message); err != nil {
 			return err
 		}
