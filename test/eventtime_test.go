@@ -150,3 +150,20 @@ func TestWhatATransformerDoesNotDateKeepsToItsNeighboursTime(t *testing.T) {
 		}
 	}
 }
+
+// A kill or another source's failure can leave the log of a finished run, which knows the ids of its last events.
+func TestReadingAllAgainGivesNewIDs(t *testing.T) {
+	t.Parallel()
+	dir, ids := t.TempDir(), map[string]bool{}
+	input := writeFile(t, dir, "in", "line\n")
+	for range 3 {
+		source := exec.Command("numastash", "source", "file", "--local")
+		source.Env = []string{"FILE_PATH=" + input, `FILE_ADD_FIELD={id: "%{[@metadata][id]}"}`, "STATE_URL=file://" + dir + "/state", "STATE_AFTER_END=restart"}
+		output, err := source.Output()
+		check(t, err)
+		ids[string(output)] = true
+	}
+	if len(ids) != 3 {
+		t.Errorf("three runs give %v", ids)
+	}
+}

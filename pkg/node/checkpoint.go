@@ -26,6 +26,8 @@ type checkpoint struct {
 	Shards   int    `json:"shards"`
 	// Reset is the STATE_RESET that has been obeyed already.
 	Reset string `json:"reset,omitempty"`
+	// Restarts counts the runs that have read all again. Each gives new ids, or a window that knows the old ones would skip its events.
+	Restarts int `json:"restarts,omitempty"`
 	// Execution is when the first execution began, and Latest when a later one did. Finished says that it is over.
 	Execution time.Time       `json:"execution_time"`
 	Latest    time.Time       `json:"latest_execution_time,omitzero"`
@@ -125,6 +127,9 @@ func (c *checkpointer) start(ctx context.Context) error {
 	if out.reached = false; err != nil {
 		return err
 	}
+	if c.head.Restarts > 0 {
+		out.idSalt = fmt.Appendf(out.idSalt, "\n%d", c.head.Restarts)
+	}
 	return out.Retry(ctx, func() error { return c.save(ctx) })
 }
 
@@ -138,9 +143,11 @@ func (c *checkpointer) restore(stored []byte) error {
 		c.feed.output.log.Warn("starting again from the beginning, as STATE_RESET says")
 		return nil
 	}
+	c.head.Restarts = old.Restarts
 	switch afterEnd := c.feed.store.settings.AfterEnd; {
 	case err != nil:
 	case old.Finished && afterEnd == "restart":
+		c.head.Restarts++
 		return nil
 	case old.Finished && afterEnd == "refuse":
 		return errors.New("an earlier run read all input and closed its windows, so these results would cover only what is new: " +
