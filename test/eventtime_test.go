@@ -28,8 +28,10 @@ func TestAStreamTagsLateAndFutureEvents(t *testing.T) {
 				fmt.Fprintf(log, `{"t":%v,"k":"a"}`+"\n", second)
 				awaitCheckpoint(t, dir+"/state/default/p/in/checkpoint-0", log.Name())
 			}
+			future := time.Now().AddDate(10, 0, 0).Unix()
+			send(future)
 			send(1000)
-			send(time.Now().AddDate(10, 0, 0).Unix())
+			send(future)
 			send(`"never"`) // which is counted among its neighbours
 			send(1001)
 			send(1020)

@@ -50,6 +50,11 @@ func (g *timeGuard) standIn(read time.Time) time.Time {
 	return read
 }
 
+// standInForFuture is 1970 before the first good time. No window counts such an event, so its time need only be harmless.
+func (g *timeGuard) standInForFuture(read time.Time) time.Time {
+	return time.Unix(min(g.lastGood.Load(), read.Unix()), 0).UTC()
+}
+
 func (g *timeGuard) setLag(seconds int64) {
 	if g.lag.Load() != seconds { // a write for each event would slow the other cores
 		g.lag.Store(seconds)
@@ -68,13 +73,14 @@ func (m *Mapper) setEventTime(e *event.Event) {
 		}
 		return
 	}
-	tag := TimestampFailure
+	tag, standIn := TimestampFailure, m.times.standIn
 	at, err := e.Timestamp()
 	if err == nil {
-		tag, err = FutureFailure, m.times.check(at)
+		tag, standIn = FutureFailure, m.times.standInForFuture
+		err = m.times.check(at)
 	}
 	if err != nil {
-		at = m.times.standIn(e.EventTime())
+		at = standIn(e.EventTime())
 		e.Fail(tag)
 		e.SetError(m.step.id + ": " + m.step.reason(err))
 		m.step.warn("an event's @timestamp is not its event time", err)

@@ -210,7 +210,7 @@ func (o *Output) addAt(at time.Time, base event.Message, input string, record co
 		return o.add(&base, input, record)
 	}
 	if err := o.times.check(at); err != nil {
-		at = o.times.standIn(base.EventTime)
+		at = o.times.standInForFuture(base.EventTime)
 		if record.Failure == "" {
 			record.Failure, record.Err = FutureFailure, err
 		}

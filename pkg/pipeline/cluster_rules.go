@@ -18,7 +18,7 @@ func (p *Pipeline) lacksVolume(v *Vertex, c *Container, stateURL string) string 
 	}
 	for _, mount := range c.VolumeMounts {
 		lasts := func(v volume) bool { return v.Name == mount.Name && v.EmptyDir == nil && v.Ephemeral == nil }
-		if mount.holds(address.Path) && slices.ContainsFunc(p.workloadOf(v).Volumes, lasts) {
+		if mount.holds(address.Path) && !mount.ReadOnly && slices.ContainsFunc(p.workloadOf(v).Volumes, lasts) {
 			return ""
 		}
 	}
@@ -27,7 +27,7 @@ func (p *Pipeline) lacksVolume(v *Vertex, c *Container, stateURL string) string 
 
 func (p *Pipeline) warnOfCheckpoint(r report, v *Vertex, c *Container, stateURL string) {
 	if folder := p.lacksVolume(v, c, stateURL); folder != "" {
-		r.onlyOnCluster(c.positionOf("STATE_URL"), "no persistent volume is mounted at %s, so each new pod reads all the input again", folder)
+		r.onlyOnCluster(c.positionOf("STATE_URL"), "no persistent volume is mounted for writing at %s, so each new pod reads all the input again", folder)
 	}
 }
 

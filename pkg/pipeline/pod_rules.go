@@ -44,9 +44,18 @@ func (p *Pipeline) checkPods(r report) {
 			c.Resources.check(r.of(c.Label))
 			pod.checkMounts(r.of(c.Label), c.VolumeMounts)
 		}
+		pod.checkVolumes(r)
 		pod.checkMetricsPorts(r)
 	}
 	p.warnOfFiles(r)
+}
+
+func (p pod) checkVolumes(r report) {
+	for i, v := range p.Volumes {
+		if slices.ContainsFunc(p.Volumes[:i], func(earlier volume) bool { return earlier.Name == v.Name }) {
+			r.refuseOnCluster(p.At, "two volumes have the name %q", v.Name)
+		}
+	}
 }
 
 var numaflowVolumes = []string{"var-run-numaflow", "runtime-vol", "var-run-side-inputs", "pbq-vol"}
@@ -56,7 +65,10 @@ func (p pod) checkMounts(r report, mounts []volumeMount) {
 	for _, v := range p.Volumes {
 		names = append(names, v.Name)
 	}
-	for _, mount := range mounts {
+	for i, mount := range mounts {
+		if slices.ContainsFunc(mounts[:i], func(earlier volumeMount) bool { return earlier.Path == mount.Path }) {
+			r.refuseOnCluster(mount.At, "another volume is mounted at %s already", mount.Path)
+		}
 		if !slices.Contains(names, mount.Name) && !slices.Contains(numaflowVolumes, mount.Name) {
 			r.refuseOnCluster(mount.At, "the mount at %s names the volume %q, which is not among the pod's volumes%s", mount.Path, mount.Name, config.Suggest(mount.Name, names))
 		}

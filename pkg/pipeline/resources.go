@@ -63,6 +63,8 @@ func (c resources) amounts(r report, written map[string]intOrString) map[string]
 			r.refuseOnCluster(c.At, "%s: %q is not an amount such as 512Mi, 1G, 2 or 500m", name, text)
 		case name != "cpu" && strings.HasSuffix(text, "m"):
 			r.refuseOnCluster(c.At, "%s: %s means thousandths of a byte; mebibytes are written Mi", name, text)
+		case name == "memory" && 0 < amount && amount < 1<<20:
+			r.refuseOnCluster(c.At, "memory: %s is less than a mebibyte; those are written Mi", text)
 		default:
 			amounts[name] = amount
 		}

@@ -210,10 +210,11 @@ type volume struct {
 }
 
 type volumeMount struct {
-	_    struct{} `also:"*"`
-	At   Position
-	Name string `yaml:"name"`
-	Path string `yaml:"mountPath"`
+	_        struct{} `also:"*"`
+	At       Position
+	Name     string `yaml:"name"`
+	Path     string `yaml:"mountPath"`
+	ReadOnly bool   `yaml:"readOnly"`
 }
 
 type intOrString string

@@ -61,7 +61,7 @@ func (p *Pipeline) checkJournal(r report, v *Vertex, c *Container, stateURL stri
 		return
 	}
 	r.require(isFixed || w.Scale.Max != nil && *w.Scale.Max == 1, at, "a journal in files needs scale.max: 1; for more replicas use an s3:// store")
-	r.require(p.lacksVolume(v, c, stateURL) == "", at, "a journal in files needs a persistent volume mounted at %s, or it would be lost with its pod", address.Path)
+	r.require(p.lacksVolume(v, c, stateURL) == "", at, "a journal in files needs a persistent volume mounted for writing at %s, or it would be lost with its pod", address.Path)
 }
 
 // warnOfPod reports the settings that are right here, and wrong in a pod.

@@ -115,6 +115,11 @@ pipeline.yaml:
       "generator: {}", "udsource: {container: {image: i, args: [source, broker]}}", "  edges:", "  watermark: {idleSource: {threshold: 1m, incrementBy: 1m, initSourceDelay: 5m}}\n  edges:"]
 
   # Pods.
+  - {edit: ["image: ours", "image: ours\n          resources: {limits: {memory: 512}}"], want: ["512 is less than a mebibyte"]}
+  - edit: ["image: ours", "image: ours\n          volumeMounts: [{name: v, mountPath: /a}, {name: v, mountPath: /a}]", "- name: work\n", "- name: work\n      volumes: [{name: v}, {name: v}]\n"]
+    want: ['two volumes have the name "v"', "another volume is mounted at /a already"]
+  - edit: ["sink: {log: {}}", "scale: {min: 1, max: 1}\n      volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]\n      sink: {udsink: {container: {image: i, args: [sink, store], volumeMounts: [{name: v, mountPath: /state, readOnly: true}], env: [{name: STATE_URL, value: 'file:///state'}]}}}"]
+    want: ["needs a persistent volume mounted for writing"]
   - {edit: ["image: ours", "image: ours\n          resources: {requests: {cpu: 100m, memory: 0.5Gi, example.com/gpu: 1}, limits: {cpu: 0.1, memory: 6e8, hugepages-2Mi: 1G}}"]}
   - {edit: ["image: ours", "image: ours\n          resources: {limits: {memory: 512MB}}"], want: ['undeployable p:12: vertex work: memory: "512MB" is not an amount such as 512Mi']}
   - {edit: ["image: ours", "image: ours\n          resources: {limits: {memory: 1e3Mi}}"], want: ['"1e3Mi" is not an amount']}
