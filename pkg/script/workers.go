@@ -154,8 +154,8 @@ func startWorker(language string) (*worker, error) {
 	}
 	w := &worker{command: exec.Command(binary), ended: make(chan struct{})}
 	w.command.Args = []string{"numastash-" + language + "-worker"}
-	// The second thread watches the memory.
-	w.command.Env = []string{workerVariable + "=" + language, "GOMAXPROCS=2", "GOTRACEBACK=none"}
+	// The node's variables name proxies and certificates. The second thread watches the memory.
+	w.command.Env = append(os.Environ(), workerVariable+"="+language, "GOMAXPROCS=2", "GOTRACEBACK=none", "GOGC=", "GOMEMLIMIT=")
 	w.command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // after Ctrl-C, the node still has events to finish
 	w.command.Stderr = &w.stderr
 	stdin, stdinErr := w.command.StdinPipe()

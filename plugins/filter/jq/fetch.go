@@ -49,11 +49,18 @@ func (t terms) fetchedBytes() (bytes int) {
 }
 
 // fetch halts the run at a request that has not been made yet. The node makes it and runs the expression again,
-// so that no worker waits for a server.
+// so that a worker seldom waits for a server.
 func (m *machine) fetch(_ any, args []any) any {
 	if m.fetches == len(m.Fetched) {
-		m.wantedFetch = append(slices.Clone(args), nil) // the options may be left out
-		return &gojq.HaltError{}
+		args = append(slices.Clone(args), nil) // the options may be left out
+		if !m.WorkerFetches {
+			m.wantedFetch = args
+			return &gojq.HaltError{}
+		}
+		m.Fetched = append(m.Fetched, m.fetcher.fetch(m.ctx, args[0], args[1]))
+		if m.fetchedBytes() > m.MaxRecordBytes {
+			return &gojq.HaltError{} // which try cannot catch
+		}
 	}
 	f := m.Fetched[m.fetches]
 	m.fetches++

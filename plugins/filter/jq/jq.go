@@ -96,7 +96,10 @@ func (f *filter) Apply(ctx context.Context, e *event.Event) error {
 	}
 }
 
-// evaluate runs the expression once, and again after each fetch that it asks for.
+// mostRepeatedWork keeps the cost of many fetches from growing with their square.
+const mostRepeatedWork = 100 * time.Millisecond
+
+// evaluate runs the expression once, and again after each fetch that it asks for. The timeout is for the fetches and the last run.
 func (f *filter) evaluate(ctx context.Context, e *event.Event, payload *event.Value) (answer, error) {
 	inputs := []*event.Value{payload}
 	for _, name := range f.Expression.variables {
@@ -104,6 +107,7 @@ func (f *filter) evaluate(ctx context.Context, e *event.Event, payload *event.Va
 	}
 	t := terms{Now: f.setup.Now(), Limits: e.Limits(), MaxRecordBytes: f.setup.MaxRecordBytes, Labels: f.Mode == "tag", Debug: f.Debug}
 	fetchedInvalidUTF8 := false
+	var repeatedWork time.Duration
 	for left := f.Timeout; ; {
 		a, err := f.try(e.Arena, inputs, t)
 		if errors.Is(err, errOutgrown) {
@@ -113,7 +117,9 @@ func (f *filter) evaluate(ctx context.Context, e *event.Event, payload *event.Va
 			a.metInvalidUTF8 = a.metInvalidUTF8 || fetchedInvalidUTF8
 			return a, err
 		}
-		deadline := time.Now().Add(left - a.took)
+		repeatedWork += a.took
+		t.WorkerFetches = repeatedWork > mostRepeatedWork
+		deadline := time.Now().Add(left)
 		limited, cancel := context.WithDeadlineCause(ctx, deadline, f.timedOut)
 		response := f.fetcher.fetch(limited, a.wantedFetch[0], a.wantedFetch[1])
 		err = context.Cause(limited)

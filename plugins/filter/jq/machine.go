@@ -19,6 +19,7 @@ type terms struct {
 	MaxRecordBytes int
 	Labels         bool // the results are labels, even one that equals the payload
 	Debug          bool
+	WorkerFetches  bool // the run makes its further requests itself, and so is the last
 }
 
 // answer is what a run gave: its results, or the request that it cannot go on without.
@@ -36,7 +37,10 @@ type machine struct {
 	code *gojq.Code
 	ctx  context.Context
 	wear int
-	log  script.Log // only in a worker
+
+	// Only in a worker.
+	log     script.Log
+	fetcher *fetcher
 
 	// Only in the node: the timer calls outgrow, which ends ctx. They serve event after event until then.
 	timer   *time.Timer

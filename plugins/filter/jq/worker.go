@@ -3,6 +3,7 @@ package jq
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/itchyny/gojq"
@@ -75,6 +76,10 @@ func work(j job, log script.Log) (out outcome, err error) {
 		}
 		m.log, compiled[j.Source] = log, m
 	}
+	if j.Terms.WorkerFetches {
+		m.fetcher = newFetcher(j.Terms.MaxRecordBytes)
+		defer m.fetcher.client.CloseIdleConnections()
+	}
 	arena := event.NewArena(j.Terms.Limits)
 	inputs := make([]*event.Value, len(j.Inputs))
 	for i, text := range j.Inputs {
@@ -83,6 +88,10 @@ func work(j job, log script.Log) (out outcome, err error) {
 		}
 	}
 	a, err := m.run(arena, inputs, j.Terms)
+	if m.fetchedBytes() > m.MaxRecordBytes {
+		return out, tooLarge("the responses", m.MaxRecordBytes)
+	}
+	out.MadeInvalidUTF8 = slices.ContainsFunc(m.Fetched, func(f fetched) bool { return f.metInvalidUTF8 })
 	if a.wantedFetch != nil {
 		out.WantedFetch, err = gojq.Marshal(a.wantedFetch)
 	}
