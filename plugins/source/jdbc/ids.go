@@ -41,6 +41,12 @@ func (p *progress) caughtUp() {
 	p.marked.caughtUp()
 }
 
+// forgetUnmet ends a query that has given all rows. One that it lacked is new if it comes back.
+func (p *progress) forgetUnmet() {
+	p.noteDropped(p.marked.forgetUnmet())
+	p.unmarked.forgetUnmet()
+}
+
 func (p *progress) noteDropped(mark int64) {
 	if mark != noMark && (p.dropped == nil || mark > *p.dropped) {
 		p.dropped = new(mark)

@@ -1,8 +1,10 @@
 package jdbc
 
 import (
+	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/numastash/numastash/pkg/event"
 )
@@ -56,6 +58,24 @@ func TestARowThatChangesBackSharesNoEventID(t *testing.T) {
 			ids = append(ids, f.eventIDs(1)...)
 		}
 		f.expectDifferent(ids, 3)
+	})
+}
+
+func TestAStreamSendsARowThatChangesBack(t *testing.T) {
+	eachDatabase(t, func(f *fixture) {
+		f.insert(1, "10:00:00")
+		source := f.start()
+		var ids []event.ID
+		for _, step := range []struct{ want, next int }{{1, 2}, {2, 1}, {1, 2}, {2, 2}} {
+			messages, err := source.Take(1, 20*time.Second)
+			f.expect(f.ids(messages, err), step.want)
+			if id := messages[0].ID; !id.IsZero() {
+				ids = append(ids, id)
+			}
+			f.Exec(fmt.Sprint("UPDATE t SET id = ", step.next))
+		}
+		f.expectNoMore(source)
+		f.expectDifferent(ids, 2)
 	})
 }
 

@@ -112,18 +112,22 @@ func (l *ledger) markOfLast(count int) (mark int64) {
 	return mark
 }
 
-// forgetUnmet ends a query that has given all rows.
-func (l *ledger) forgetUnmet() {
+// forgetUnmet ends a query that has given all rows. It returns the highest mark that it drops, or noMark.
+func (l *ledger) forgetUnmet() (highest int64) {
+	highest = noMark
 	if !slices.Contains(l.met, false) {
-		return
+		return highest
 	}
 	var kept []poll.Key
 	for i, key := range l.known {
 		if l.met[i] {
 			kept = append(kept, key)
+		} else {
+			highest = key.Mark
 		}
 	}
-	l.known, l.met = kept, nil
+	l.known, l.met = kept, slices.Repeat([]bool{true}, len(kept))
+	return highest
 }
 
 func (l *ledger) caughtUp() {

@@ -15,7 +15,7 @@ type progress struct {
 	nulls ledger
 	// history is nil while the rows below the span are not known.
 	history *history
-	// dropped is the highest mark of a delivered row that marked has lost over a restart, or nil.
+	// dropped is the highest mark of a delivered row that marked no longer holds, or nil.
 	dropped *int64
 }
 

@@ -121,7 +121,7 @@ func (r *reader) page(ctx context.Context, q database.Query) (complete bool, err
 	if complete = err == nil && (q.Limit == 0 || rows < q.Limit); complete {
 		r.reading.caughtUp()
 		r.reading.unmarked.caughtUp()
-		r.reading.unmarked.forgetUnmet()
+		r.reading.forgetUnmet()
 		if r.advance(); r.scale.trails && r.reading.span != nil {
 			next := *r.reading.span
 			next.trail(r.began, r.now())
