@@ -6,6 +6,7 @@ sys.path = [folder for folder in sys.path if folder]  # a json.py in the working
 
 import ast
 import os
+import resource
 import struct
 import traceback
 from types import CodeType
@@ -13,6 +14,9 @@ from typing import Callable, Dict, Sequence
 
 SNIPPET = "<script>"
 HEADER = struct.Struct(">cI")
+MAX_MEMORY_BYTES = int(sys.argv[2])
+MEMORY_PER_INPUT_BYTE = 40
+INHERITED_LIMIT, HARD_LIMIT = resource.getrlimit(resource.RLIMIT_DATA)
 
 
 def compile_snippet(source: str, run_imports: bool) -> CodeType:
@@ -33,6 +37,21 @@ def binary_type() -> Callable[[bytes], Sequence[int]]:
     except ModuleNotFoundError:
         return bytearray
     return lambda data: numpy.frombuffer(bytearray(data), numpy.uint8)
+
+
+def memory_limit() -> int:
+    """Returns 0 for none. Only Linux counts all of a process's data against the limit."""
+    if not MAX_MEMORY_BYTES or sys.platform != "linux":
+        return 0
+    with open("/proc/self/statm", "rb") as statm:
+        data_pages = int(statm.read().split()[5])
+    return data_pages * resource.getpagesize() + MAX_MEMORY_BYTES
+
+
+def limit_memory(limit: int) -> None:
+    if INHERITED_LIMIT != resource.RLIM_INFINITY:
+        limit = min(limit, INHERITED_LIMIT)
+    resource.setrlimit(resource.RLIMIT_DATA, (limit, HARD_LIMIT))
 
 
 def output_of(variables: Dict[str, object]) -> bytes:
@@ -56,6 +75,8 @@ def explain(error: BaseException) -> bytes:
     else:
         lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == SNIPPET]
         text = traceback.format_exception_only(type(error), error)[-1].strip()
+    if isinstance(error, MemoryError):
+        text += " (see MAX_MEMORY_BYTES)"
     return (f"line {lines[-1]}: {text}" if lines else text)[:2000].encode(errors="backslashreplace")
 
 
@@ -64,13 +85,17 @@ def serve() -> None:
     for pipe in requests, replies:
         os.set_inheritable(pipe.fileno(), False)
     pid, getpid = os.getpid(), os.getpid
+    limit = 0
     while header := requests.read(HEADER.size):
         kind, size = HEADER.unpack(header)
+        if limit:
+            limit_memory(limit + MEMORY_PER_INPUT_BYTE * size)
         content = requests.read(size)
         try:
             if kind in b"CL":
                 code = compile_snippet(content.decode(), run_imports=kind == b"L")
                 as_binary = binary_type() if kind == b"L" and sys.argv[1] == "binary" else bytearray
+                limit = memory_limit()
                 reply = b""
             else:
                 variables = {"__name__": "__main__", "inputData": content.decode() if kind == b"T" else as_binary(content)}

@@ -3,6 +3,7 @@ package python
 
 import (
 	_ "embed"
+	"strconv"
 
 	"github.com/numastash/numastash/pkg/interpreter"
 	"github.com/numastash/numastash/pkg/node"
@@ -26,7 +27,8 @@ var Node = node.DefineFilter(node.Info{
 
 type settings struct {
 	interpreter.Settings
-	Interpreter string `default:"python3" desc:"The program, such as that of a virtual environment."`
+	Interpreter    string `default:"python3" desc:"The program, such as that of a virtual environment."`
+	MaxMemoryBytes int    `default:"268435456" min:"0" desc:"How much each interpreter may grow after the script's first imports, beside forty times the event. 0 is without a limit."`
 }
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
@@ -34,7 +36,7 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	return interpreter.NewFilter(s.Settings, interpreter.Language{
 		Target: "python", Program: s.Interpreter, Host: host,
 		// It writes no .pyc files, and holds back nothing that is printed.
-		Args:   []string{"-B", "-u", "-X", "utf8", "-c", "exec(open('" + interpreter.HostPath + "').read())", s.Format},
+		Args:   []string{"-B", "-u", "-X", "utf8", "-c", "exec(open('" + interpreter.HostPath + "').read())", s.Format, strconv.Itoa(s.MaxMemoryBytes)},
 		Source: func(snippet string) string { return snippet },
 	}, setup)
 }

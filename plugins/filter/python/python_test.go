@@ -82,6 +82,20 @@ func TestAFailureCostsOneEvent(t *testing.T) {
 	}
 }
 
+func TestMemoryIsBounded(t *testing.T) {
+	t.Parallel()
+	nodetest.Needs(t, "python3", "/proc/self/statm")
+	const script = "outputData = str(len('0' * int(inputData)) + 1)"
+	out := nodetest.Map(t, nodetest.Mapper(t, python.Node, variables{"PYTHON_SCRIPT": script}), "400000000", "100000000")
+	if got := nodetest.Payloads(out); got[1] != "100000001" || !strings.Contains(out[0].Reason(), "MemoryError (see MAX_MEMORY_BYTES)") {
+		t.Errorf("got %q, because %q", got, out[0].Reason())
+	}
+	out = nodetest.Map(t, nodetest.Mapper(t, python.Node, variables{"PYTHON_SCRIPT": script, "PYTHON_MAX_MEMORY_BYTES": "0"}), "400000000")
+	if out[0].Failed() {
+		t.Errorf("without a limit, it failed: %s", out[0].Reason())
+	}
+}
+
 func TestWhatIsPrintedIsLoggedBeforeTheEventLeaves(t *testing.T) {
 	nodetest.Needs(t, "python3")
 	var log bytes.Buffer
