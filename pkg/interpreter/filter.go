@@ -41,6 +41,11 @@ func (s Settings) IsBinary() bool {
 	return s.Format == "binary"
 }
 
+// MostWorkers is Workers, or its default.
+func (s Settings) MostWorkers() int {
+	return cmp.Or(s.Workers, min(runtime.GOMAXPROCS(0), defaultWorkers))
+}
+
 // Language says how to start an interpreter.
 type Language struct {
 	Target  string   // the Dockerfile's target that has it
@@ -63,7 +68,7 @@ type filter struct {
 
 // NewFilter starts the first interpreter, so that a wrong snippet stops start-up.
 func NewFilter(s Settings, language Language, setup *node.Setup) (node.Filter, error) {
-	s.Workers = cmp.Or(s.Workers, min(runtime.GOMAXPROCS(0), defaultWorkers))
+	s.Workers = s.MostWorkers()
 	f := &filter{Settings: s}
 	snippet, err := s.Read(setup)
 	if err != nil {

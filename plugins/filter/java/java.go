@@ -53,10 +53,17 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	imports := s.Imports + "\n"
 	return interpreter.NewFilter(s.Settings, interpreter.Language{
 		Target: "java", Program: s.Interpreter, Host: host,
-		Args: append(strings.Fields(fixedOptions+" "+s.Opts),
+		Args: append(strings.Fields(fixedOptions+" "+s.heapOptions()+" "+s.Opts),
 			"--class-path", classpath, "--source", "17", interpreter.HostPath, strconv.Itoa(strings.Count(imports, "\n"))),
 		Source: func(snippet string) string { return imports + s.class(snippet) },
 	}, setup)
+}
+
+// heapOptions keep the heaps together within half of the container's memory, and each within Java's own quarter.
+// The second option is the first's for small containers.
+func (s settings) heapOptions() string {
+	percent := min(25, 50/float64(s.MostWorkers()))
+	return fmt.Sprintf("-XX:MaxRAMPercentage=%.2f -XX:MinRAMPercentage=%.2[1]f", percent)
 }
 
 // classpath checks the entries, since Java passes over an absent one without a word.

@@ -56,6 +56,17 @@ outputData = String.format("%s é %.1f ${x}", inputData, 1.5); // the last line`
 	}
 }
 
+func TestTheHeapsShareHalfOfTheMemory(t *testing.T) {
+	t.Parallel()
+	nodetest.Needs(t, "javac")
+	mapper := nodetest.Mapper(t, java.Node, variables{
+		"JAVA_WORKERS": "4", "JAVA_OPTS": "-XX:+UseG1GC -XX:MaxRAM=1g", "JAVA_SCRIPT": `outputData = (Runtime.getRuntime().maxMemory() >> 20) + " MiB";`,
+	})
+	if got := nodetest.Payloads(nodetest.Map(t, mapper, "a")); got[0] != "128 MiB" {
+		t.Errorf("each of four heaps may take %s", got[0])
+	}
+}
+
 func BenchmarkJava(b *testing.B) {
 	nodetest.Needs(b, "javac", jsonSimple)
 	for _, c := range []struct{ name, script string }{
