@@ -1,13 +1,11 @@
 package masking
 
 import (
-	"html"
-	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/numastash/numastash/pkg/event"
 )
@@ -18,12 +16,14 @@ const (
 	distinctBytes = 8
 	// A value shorter than this is in much innocent data, so it is looked for only in the message and the reason.
 	shortBytes = 3
+	// A number this long is a copy anywhere in those two, since a parser may have dropped its zeros.
+	numberBytes = 4
 )
 
 // A reason quotes values cut short, and may itself have lost its last quote.
 var quotation = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.?)*(?:"|$)`)
 
-// plainValues are the spellings of what was hidden, in lower case.
+// plainValues are what was hidden, folded.
 type plainValues struct {
 	sorted []string
 	starts [256]bool
@@ -39,22 +39,10 @@ func (p *plainValues) add(plain, result *event.Value) {
 	if kind := plain.Kind(); kind != event.String && kind != event.Number || plain.Text() == "" || plain.Text() == result.Text() {
 		return
 	}
-	for _, spelling := range spellings(plain.Text()) {
-		spelling = lowerASCII(spelling)
-		p.sorted, p.starts[spelling[0]] = append(p.sorted, spelling), true
+	value := fold(plain.Text())
+	if value != "-" { // a log's sign for no value
+		p.sorted, p.starts[value[0]] = append(p.sorted, value), true
 	}
-}
-
-// spellings returns a text as it may stand in the JSON, CSV, XML or URL that it was parsed from.
-func spellings(text string) []string {
-	inURL := url.QueryEscape(text)
-	if inURL == text {
-		return []string{text}
-	}
-	inner := func(quoted string) string { return quoted[1 : len(quoted)-1] }
-	inJSON, inASCII := inner(string(event.AppendQuoted(nil, text))), inner(strconv.QuoteToASCII(text))
-	inXML := strings.ReplaceAll(strings.ReplaceAll(html.EscapeString(text), "&#34;", "&quot;"), "&#39;", "&apos;")
-	return []string{text, inJSON, inASCII, strings.ReplaceAll(inASCII, "/", `\/`), strings.ReplaceAll(text, `"`, `""`), inXML, inURL, url.PathEscape(text)}
 }
 
 func (p *plainValues) replaceIn(e *event.Event, hidden map[*event.Value]bool) {
@@ -65,6 +53,10 @@ func (p *plainValues) replaceIn(e *event.Event, hidden map[*event.Value]bool) {
 	if reason := e.Metadata().Field("error"); reason != nil {
 		e.SetError(p.replace(quotation.ReplaceAllLiteralString(reason.Text(), `"…"`), 1))
 	}
+	// A PIN can equal the year.
+	if stamp := e.Root().Field("@timestamp"); stamp.Kind() == event.String && p.replace(stamp.Text(), distinctBytes) == stamp.Text() {
+		hidden[stamp] = true
+	}
 	inName := func(name string) string { return p.replace(name, distinctBytes) }
 	inValue := func(text string) string { return p.replace(text, shortBytes) }
 	e.RewriteText(inName, inValue, hidden)
@@ -74,23 +66,48 @@ func (p *plainValues) replace(text string, leastBytes int) string {
 	if len(text) < leastBytes {
 		return text
 	}
-	lower := lowerASCII(text)
-	var clean []byte
-	copied := 0
-	for at := 0; at < len(text); at++ {
-		if !p.starts[lower[at]] {
-			continue
-		}
-		end := at + p.longestPrefix(lower[at:])
-		if end-at >= distinctBytes || end-at >= leastBytes && !isInWord(lower, at) && !isInWord(lower, end) {
-			clean = append(append(clean, text[copied:at]...), standIn...)
-			copied, at = end, end-1
+	var copies []span
+	for _, escaping := range escapings {
+		if strings.Contains(text, escaping.start) {
+			plain, offsets := escaping.unescape(text)
+			for _, found := range p.find(plain, leastBytes) {
+				copies = append(copies, span{offsets[found.start], offsets[found.end]})
+			}
 		}
 	}
-	if clean == nil {
+	copies = append(copies, p.find(text, leastBytes)...)
+	if copies == nil {
 		return text
 	}
+	slices.SortFunc(copies, func(a, b span) int { return a.start - b.start })
+	var clean []byte
+	copied := 0
+	for _, found := range copies {
+		if found.start >= copied {
+			clean = append(append(clean, text[copied:found.start]...), standIn...)
+		}
+		copied = max(copied, found.end)
+	}
 	return string(clean) + text[copied:]
+}
+
+type span struct{ start, end int }
+
+func (p *plainValues) find(text string, leastBytes int) (copies []span) {
+	text = fold(text)
+	for at := 0; at < len(text); at++ {
+		if !p.starts[text[at]] {
+			continue
+		}
+		length := p.longestPrefix(text[at:])
+		isWord := length >= leastBytes && !isInWord(text, at) && !isInWord(text, at+length)
+		isNumber := leastBytes < shortBytes && length >= numberBytes && strings.Trim(text[at:at+length], "0123456789.-") == ""
+		if length >= distinctBytes || isWord || isNumber {
+			copies = append(copies, span{at, at + length})
+			at += length - 1
+		}
+	}
+	return copies
 }
 
 // longestPrefix returns the length of the longest value that text starts with.
@@ -116,16 +133,16 @@ func isInWord(lower string, at int) bool {
 	return 0 < at && at < len(lower) && isWordByte(lower[at-1]) && isWordByte(lower[at])
 }
 
-// lowerASCII keeps every byte in its place, as strings.ToLower does not.
-func lowerASCII(text string) string {
+// fold gives lower case, and keeps every byte in its place, as strings.ToLower does not.
+func fold(text string) string {
 	if !strings.ContainsFunc(text, unicode.IsUpper) {
 		return text
 	}
-	lower := []byte(text)
-	for i, c := range lower {
-		if 'A' <= c && c <= 'Z' {
-			lower[i] += 'a' - 'A'
+	folded := []byte(text)
+	for i, r := range text {
+		if lower := unicode.ToLower(r); lower != r && utf8.RuneLen(lower) == utf8.RuneLen(r) {
+			utf8.EncodeRune(folded[i:], lower)
 		}
 	}
-	return event.View(lower)
+	return event.View(folded)
 }

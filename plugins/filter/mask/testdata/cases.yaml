@@ -34,6 +34,30 @@
   settings: {key: k, fields: {name: redact}}
   in: '{"name":"Zoë \"Z\" O/N","json":"Zo\\u00EB \\\"Z\\\" O\\/N","csv":"Zoë \"\"Z\"\" O/N","url":"Zo%c3%ab+%22Z%22+O%2FN","xml":"zoë &quot;z&quot; o/n"}'
   out: '{"name":"***","json":"***","csv":"***","url":"***","xml":"***"}'
+- name: copies as other programs escape them
+  settings: {key: k, fields: {pw: redact}}
+  in: '{"pw":"É''s & 😀@x","go":"É''s \\u0026 😀@x","python":"\\u00c9''s & \\ud83d\\ude00@x","js":"%C3%89''s%20%26%20%F0%9F%98%80%40x","xml":"<a>&#201;''s &amp; 😀@x</a>","lower":"é''s & 😀@x"}'
+  out: '{"pw":"***","go":"***","python":"***","js":"***","xml":"<a>***</a>","lower":"***"}'
+- name: a value that looks escaped, and one that is part of another
+  settings: {key: k, fields: {pw: redact, name: redact, email: redact}}
+  in: '{"pw":"a+%41\\n","name":"nancy","email":"nancy@x.example","message":"a+%41\\\\n CORP\\nancy nancy%40x.example"}'
+  out: '{"pw":"***","name":"***","email":"***","message":"*** CORP\\*** ***"}'
+- name: names that become equal are numbered
+  settings: {key: k, fields: {ids: redact}}
+  in: '{"ids":["11111111","22222222","33333333"],"by":{"11111111":1,"22222222":2,"33333333":3}}'
+  out: '{"ids":"***","by":{"***":1,"***2":2,"***3":3}}'
+- name: a plus is no space
+  settings: {key: k, fields: {blood: redact}}
+  in: '{"blood":"A+","message":"a donor with A+"}'
+  out: '{"blood":"***","message":"a donor with ***"}'
+- name: numbers whose zeros a parser has dropped
+  settings: {key: k, fields: {pin: redact, pay: redact}}
+  in: '{"pin":12345,"pay":850.5,"message":"pin=0012345 pay=850.50","bytes":9123456}'
+  out: '{"pin":"***","pay":"***","message":"pin=00*** pay=***0","bytes":9123456}'
+- name: a PIN that is the year, and a dash for no user
+  settings: {key: k, fields: {pin: redact, user: redact}}
+  in: '{"pin":2026,"user":"-","@timestamp":"2026-01-01T00:00:00Z","message":"- GET /a-b"}'
+  out: '{"pin":"***","user":"***","@timestamp":"2026-01-01T00:00:00Z","message":"- GET /a-b"}'
 - name: a short value is a copy only as a word, and a very short one only in the message
   settings: {key: k, fields: {name: redact, age: redact}}
   in: '{"name":"Ann","age":42,"message":"Ann, 42, annual 420","note":"by Ann","id":42,"ann":1}'

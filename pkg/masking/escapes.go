@@ -1,0 +1,57 @@
+package masking
+
+import (
+	"encoding/json"
+	"html"
+	"net/url"
+	"regexp"
+	"strconv"
+)
+
+// escaping is how one format writes characters. Each program escapes other ones, so a text is unescaped before it is searched.
+type escaping struct {
+	start   string
+	escape  *regexp.Regexp
+	meaning func(escape string) string
+}
+
+var escapings = []escaping{
+	{`\`, regexp.MustCompile(`^\\(?:u[dD][89abAB]\w\w\\u\w{4}|u\w{4}|U\w{8}|x\w\w|.)`), unescapeBackslash},
+	{`%`, regexp.MustCompile(`^%[[:xdigit:]]{2}`), unescapePercent},
+	{`+`, regexp.MustCompile(`^(?:%[[:xdigit:]]{2}|\+)`), unescapePercent},
+	{`&`, regexp.MustCompile(`^&#?\w{1,8};`), html.UnescapeString},
+	{`""`, regexp.MustCompile(`^""`), func(string) string { return `"` }},
+}
+
+func unescapeBackslash(escape string) string {
+	meant, err := strconv.Unquote(`"` + escape + `"`)
+	if err != nil && json.Unmarshal([]byte(`"`+escape+`"`), &meant) != nil {
+		return escape[1:]
+	}
+	return meant
+}
+
+func unescapePercent(escape string) string {
+	meant, _ := url.QueryUnescape(escape) // the patterns allow nothing that it refuses
+	return meant
+}
+
+// unescape also returns the offset in text of each byte of the result, and of its end.
+func (e escaping) unescape(text string) (string, []int) {
+	var plain []byte
+	var offsets []int
+	for at := 0; at < len(text); {
+		written, meant := text[at:at+1], text[at:at+1]
+		if written == e.start[:1] || written == "%" {
+			if escape := e.escape.FindString(text[at:]); escape != "" {
+				written, meant = escape, e.meaning(escape)
+			}
+		}
+		plain = append(plain, meant...)
+		for range len(meant) {
+			offsets = append(offsets, at)
+		}
+		at += len(written)
+	}
+	return string(plain), append(offsets, len(text))
+}
