@@ -112,7 +112,6 @@ func (f encrypter) Apply(ctx context.Context, e *event.Event) error {
 }
 
 func (f decrypter) Apply(ctx context.Context, e *event.Event) error {
-	source := e.Stored(f.Source)
 	var results []*event.Value
 	_, err := masking.Replace(e, f.Source, func(encrypted *event.Value) (*event.Value, error) {
 		s, err := f.scheme(ctx)
@@ -121,12 +120,15 @@ func (f decrypter) Apply(ctx context.Context, e *event.Event) error {
 		}
 		text, err := decrypt(s, encrypted.Text())
 		results = append(results, e.NewString(text))
+		if !f.Target.Equal(f.Source) {
+			return encrypted, err
+		}
 		return results[len(results)-1], err
 	})
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.Source, err)
 	}
-	return f.store(e, source, results)
+	return f.store(e, nil, results)
 }
 
 // store follows a change in place. With a target, the source gets back what it had and the target the result.

@@ -99,3 +99,7 @@
 - name: nothing can be sealed without the key
   settings: {mode: encrypt, appkey: abcd, key_id: k, key_version: 1, key_timeout: 1}
   refused: 'key_timeout: is only for decrypting'
+- name: with a target, a source in another letter case stays encrypted
+  settings: {mode: decrypt, key: AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=, source: pin, target: t}
+  in: '{"PIN":"MDEyMzQ1Njc4OWFiY2RlZnib4AB/Uv/hEOOAijLNR5rZc67za58sm25wtjqo6T9u"}'
+  out: '{"PIN":"MDEyMzQ1Njc4OWFiY2RlZnib4AB/Uv/hEOOAijLNR5rZc67za58sm25wtjqo6T9u","t":"this is plain message"}'
