@@ -1,5 +1,6 @@
 set:
   mask.MASK_KEY: a key that only these tests have
+  mask-failed.MASK_KEY: a key that only these tests have
 tests:
   - name: an order gets its customer, whose card never reaches the table
     at: join
@@ -12,3 +13,10 @@ tests:
       failed: []
     never:
       table: {has: {card: "4000123412341234"}}
+  - name: what the join cannot use is sealed
+    at: join
+    in:
+      - {message: "7;Oslo;4000123412341234", tags: [_sourcefailure]}
+    out:
+      failed:
+        - lacks: [message]

@@ -53,7 +53,7 @@ spec:
 
     # An order without a customer has neither field.
     - name: mask
-      udf:
+      udf: &mask
         container:
           image: numastash:latest
           args: [map, mask]
@@ -74,7 +74,10 @@ spec:
               - name: FILE_PARQUET_SCHEMA
                 value: "{order: long, total: decimal(10,2), city: string, email: string, card: string}"
 
-    # What fails before mask is not masked, so keep this file as private as the input.
+    # What has failed before is masked too, or sealed: numastash unseal gives it back.
+    - name: mask-failed
+      udf: *mask
+
     - name: failed
       sink:
         udsink:
@@ -89,5 +92,6 @@ spec:
     - {from: customers, to: join}
     - {from: join, to: mask, conditions: &passed {tags: {operator: not, values: [_failure]}}}
     - {from: mask, to: table, conditions: *passed}
-    - {from: join, to: failed, conditions: &failed {tags: {values: [_failure]}}}
+    - {from: join, to: mask-failed, conditions: &failed {tags: {values: [_failure]}}}
+    - {from: mask-failed, to: failed}
     - {from: mask, to: failed, conditions: *failed}
