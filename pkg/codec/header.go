@@ -143,7 +143,7 @@ func (h *head) rivalOf(header int) int {
 	next, isNames := h.nextNames(header)
 	if isNames && !slices.Equal(h.rows[header], h.rows[next]) {
 		isWidest := h.written != nil && len(h.rows) > next+1 && h.written[header] > slices.Max(h.written[next:]) && len(h.rows[header]) > len(h.rows[next])
-		if isWidest || h.areNarrower(header, next) || h.endsBlock(next-1) {
+		if isWidest || h.isNote(header) || h.areNarrower(header, next) || h.endsBlock(next-1) {
 			return next
 		}
 	}
@@ -154,6 +154,12 @@ func (h *head) rivalOf(header int) int {
 		}
 	}
 	return 0
+}
+
+// isNote reports whether a row reads like a sentence with commas, above rows that have no blank after theirs.
+func (h *head) isNote(row int) bool {
+	hasWords := slices.ContainsFunc(h.rows[row], func(cell string) bool { return len(strings.Fields(cell)) > 1 })
+	return hasWords && isPadded(h.rows[row]) && !slices.ContainsFunc(h.rows[row+1:], isPadded)
 }
 
 // startsNumbers reports whether some column holds only numbers below a row, and neither a number nor that row's text above it.

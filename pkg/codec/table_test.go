@@ -53,6 +53,9 @@ func TestCSV(t *testing.T) {
 	const doubt = "error: the header could be row 1 or row 2: CSV_HEADER_ROW settles that"
 	for _, c := range [][3]string{
 		{"", "id,name\n1,ann\n2,bo\n", clean},
+		{"", "Exported by Ann, internal use\nname,city\nAnn,Oslo\nBo,Rome\n", doubt},
+		{"", "name, city\nAnn,Oslo\n", `{"name":"Ann","city":"Oslo"}`},
+		{"", "first name, city\nAnn, Oslo\n", `{"first name":"Ann","city":"Oslo"}`},
 		{"", "\uFEFFid;name\r\n1;ann\r\n2;bo", clean},
 		{"", "id\tname\r1\tann\r2\tbo\r", clean},
 		{"", "\"id\"|\"name\"\n\"1\"|\"ann\"\n\"2\"|\"bo\"\n", clean},
