@@ -52,6 +52,9 @@ func (s *survey) reportLoss(file *followed) error {
 	successor, isReplaced := s.byPath[filepath.Clean(file.Path)]
 	isLog := isReplaced && file.Log == "" && filepath.Ext(file.Path) == ".log"
 	mayHaveGrown := file.Active || isLog && successor.identity != file.identity || file.Log == "" && s.isRotating(file)
+	// A stream follows a log for its new lines, and did not see what happened to it during a stop.
+	isFollowed := filepath.Ext(file.Path) == ".log" || slices.Contains(s.Path, glob(file.Path))
+	wasUnwatched := s.out.Streams() && s.passes == 0 && file.Log == "" && isFollowed
 	var loss error
 	switch {
 	case file.Size == 0:
@@ -60,7 +63,7 @@ func (s *survey) reportLoss(file *followed) error {
 	case file.drained && file.unwatched && isReplaced && mayHaveGrown:
 		loss = errGap
 	case file.drained:
-	case mayHaveGrown:
+	case mayHaveGrown || wasUnwatched:
 		loss = fmt.Errorf("it was deleted or truncated, and no copy of it was found, so any lines after its first %d bytes are lost%s", file.Size, olddirHint)
 	case isLog:
 		s.log.Warn("a log was rewritten, and no copy of it was found"+olddirHint, "path", file.Path)
