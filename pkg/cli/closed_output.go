@@ -1,19 +1,13 @@
 package cli
 
 import (
-	"os"
+	"errors"
 	"slices"
 
-	"github.com/numastash/numastash/pkg/console"
 	"github.com/numastash/numastash/pkg/pipeline"
 )
 
-// warnIfOutputClosed cannot refuse, since many programs discard a child's output in a way that looks the same.
-func (a *app) warnIfOutputClosed() {
-	if console.MayBeClosed(os.Stdout) {
-		a.log.Warn("standard output is closed or /dev/null, so the events that are printed are checkpointed and discarded")
-	}
-}
+var errClosedOutput = errors.New("standard output is closed, so events would be checkpointed and written nowhere; to discard them, redirect it with >/dev/null")
 
 func namesStore(variables map[string]string) bool {
 	return variables["STATE_URL"] != "" && variables["STATE_URL"] != "none"

@@ -46,8 +46,8 @@ to standard error.`,
 		if err != nil {
 			return err
 		}
-		if keepsState(p, flags.stateDir) && printsEvents(p) {
-			a.warnIfOutputClosed()
+		if keepsState(p, flags.stateDir) && printsEvents(p) && console.IsClosed(os.Stdout) {
+			return withStatus(exitUsage, errClosedOutput)
 		}
 		options := runner.Options{Host: *a.newHost(), General: a.general, Stderr: a.console.Stderr, Once: flags.options.Once, HTTPAddr: flags.httpAddr, GiveUpAfter: flags.giveUpAfter}
 		if flags.grpc {

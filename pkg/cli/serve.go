@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/numastash/numastash/pkg/console"
 	"github.com/numastash/numastash/pkg/local"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/numaflow"
@@ -87,8 +89,8 @@ func (r role[Vertex]) run(a *app, name string, isLocal, envelope bool) error {
 	if err != nil {
 		return withStatus(exitUsage, err)
 	}
-	if isLocal && r.kind == node.KindSource && namesStore(a.environ) {
-		a.warnIfOutputClosed()
+	if isLocal && r.kind == node.KindSource && namesStore(a.environ) && console.IsClosed(os.Stdout) {
+		return withStatus(exitUsage, errClosedOutput)
 	}
 	host := a.newHost()
 	var pod numaflow.Pod

@@ -39,9 +39,9 @@ func IsTerminal(file *os.File) bool {
 	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
-// MayBeClosed reports whether a standard stream may have been closed when the process started. Go then opens /dev/null
-// in its place, for reading and writing, as Python and Node do to discard output. A shell's >/dev/null only writes.
-func MayBeClosed(file *os.File) bool {
+// IsClosed reports whether a standard stream was closed when the process started. Go then opens /dev/null
+// in its place, for reading and writing; a shell's >/dev/null opens it only for writing.
+func IsClosed(file *os.File) bool {
 	info, err := file.Stat()
 	null, nullErr := os.Stat(os.DevNull)
 	if err != nil || nullErr != nil || !os.SameFile(info, null) {
