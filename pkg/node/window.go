@@ -60,7 +60,7 @@ func (w *openWindow) add(ctx context.Context, e *event.Event, in *event.Message)
 	defer catchPanic(&err)
 	for _, tag := range e.Root().Field("tags").Elements() {
 		switch text := tag.Text(); text {
-		case codec.SourceFailure, event.JSONParseFailure:
+		case codec.SourceFailure, event.JSONParseFailure, codec.CSVParseFailure:
 			return fmt.Errorf("it stands for input that could not be read (%s)", text)
 		case FutureFailure:
 			return fmt.Errorf("its event time is not its own (%s)", text)

@@ -26,9 +26,10 @@
            '{"n":4,"tags":["_reducefailure"]}', '{"n":5,"tags":["_reducefailure"]}']
   reason: the limit of 1000 bytes
 - name: what a source could not read is no row
-  in: ['{"failure":{},"tags":["_sourcefailure"]}', '{"message":"{","tags":["_jsonparsefailure"]}', '{}']
+  in: ['{"failure":{},"tags":["_sourcefailure"]}', '{"message":"{","tags":["_jsonparsefailure"]}', '{"tags":["_csvparsefailure"]}', '{}']
   out: '{}'
-  failed: ['{"failure":{},"tags":["_sourcefailure","_reducefailure"]}', '{"message":"{","tags":["_jsonparsefailure","_reducefailure"]}']
+  failed: ['{"failure":{},"tags":["_sourcefailure","_reducefailure"]}', '{"message":"{","tags":["_jsonparsefailure","_reducefailure"]}',
+           '{"tags":["_csvparsefailure","_reducefailure"]}']
   reason: could not be read
 - name: nor is what is nested too deeply
   variables: {NUMASTASH_MAX_DEPTH: "2"}

@@ -53,4 +53,4 @@
       operation: shift
       spec:
         a: &1
-  refused: ['spec: &1 needs quotes']
+  refused: ['spec: a text that starts with & needs quotes']
