@@ -11,6 +11,6 @@ builds:
 archives:
   # The README's commands work in the unpacked folder.
   - wrap_in_directory: true
-    files: [LICENSE, README.md, docs, examples, manifests]
+    files: [LICENSE, README.md, CHANGELOG.md, docs, examples, manifests]
 checksum:
   name_template: checksums.txt
