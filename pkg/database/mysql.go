@@ -134,6 +134,8 @@ func diagnoseMySQL(err error) (fault, string) {
 		return "", ""
 	case refusal.Number == 1044 || refusal.Number == 1046 || refusal.Number == 1049:
 		return badDatabase, refusal.Message
+	case refusal.Number == 1524: // MySQL gives an unknown user a way of logging in by chance, which may be one that is not loaded
+		return badCredentials, refusal.Message
 	case refusal.Number == 1052: // an ambiguous column
 		return badStatement, refusal.Message
 	case refusal.Number == 1203 || refusal.Number == 1226: // too many connections, with a syntax error's state

@@ -446,8 +446,11 @@ func TestEachCauseIsNamedAtOnce(t *testing.T) {
 		}
 		if f.Product != testserver.SQLite {
 			wrong, _ := url.Parse(f.URL)
-			wrong.User = url.UserPassword("hunter2", "hunter2")
-			cases["PASSWORD=hunter2"], cases["CONNECTION_STRING="+wrong.String()] = "the credentials are refused: ", "the credentials are refused: "
+			cases["PASSWORD=hunter2"] = "the credentials are refused: "
+			for user := range 12 { // MySQL has several answers to an unknown one
+				wrong.User = url.UserPassword(fmt.Sprint("hunter2-", user), "hunter2")
+				cases["CONNECTION_STRING="+wrong.String()] = "the credentials are refused: "
+			}
 			cases["CONNECTION_STRING="+f.URL+"?sslmode=verify-full"] = "do not suit the server: "
 		}
 		right := f.variables
