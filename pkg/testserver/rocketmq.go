@@ -192,13 +192,11 @@ func (r *RocketMQ) send(queue int, properties string, messages []RocketMessage) 
 
 // end waits until all that a queue has stored can be pulled.
 func (r *RocketMQ) end(queue int) int {
-	offset := func(isIndexed bool) int {
-		reply := r.must(rocketMaxOffset, fmt.Sprintf("topic=%s queueId=%d committed=%t", r.Topic, queue, isIndexed), nil)
-		return reply.number("offset")
-	}
-	stored := offset(false)
-	r.await("its messages", func() bool { return offset(true) >= stored })
-	return stored
+	r.await("its messages", func() bool {
+		return r.standIn != nil || bytes.Contains(r.must(rocketRuntimeInfo, "topic="+r.Topic, nil).body, []byte(`"dispatchBehindBytes":"0"`))
+	})
+	reply := r.must(rocketMaxOffset, fmt.Sprintf("topic=%s queueId=%d", r.Topic, queue), nil)
+	return reply.number("offset")
 }
 
 // Bodies returns those of all queues.

@@ -19,6 +19,7 @@ const (
 	rocketQueryOffset  = 14
 	rocketUpdateOffset = 15
 	rocketCreateTopic  = 17
+	rocketRuntimeInfo  = 28
 	rocketMaxOffset    = 30
 	rocketMinOffset    = 31
 	rocketRoute        = 105
