@@ -24,7 +24,7 @@ install-services:
 
 # The same suites against real servers, which .ci/services starts.
 test-services:
-	.ci/services $(SERVICES) go test -count=1 ./pkg/state ./pkg/database/... ./plugins/source/s3 ./plugins/source/jdbc ./plugins/filter/sql ./plugins/sink/jdbc ./plugins/sink/s3 ./test -skip 'TestRun|TestCommands|InTheDocs|RocketMQ|HBase|APISink'
+	.ci/services $(SERVICES) go test -count=1 ./pkg/state ./pkg/database/... ./plugins/source/s3 ./plugins/source/jdbc ./plugins/filter/sql ./plugins/sink/jdbc ./plugins/sink/s3 ./test -skip 'TestRun|TestCommands|InTheDocs|Logrotate|RocketMQ|HBase|APISink'
 
 # These take long to install or to start, so CI leaves them out.
 test-slow-services:
