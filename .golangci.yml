@@ -42,8 +42,8 @@ linters:
             - {pkg: github.com/numastash/numastash/plugins, desc: no plugin imports another; move what they share to pkg}
             - {pkg: github.com/numastash/numastash/cmd, desc: "imports point one way: cmd, plugins, pkg"}
             - {pkg: github.com/numastash/numastash/pkg/numaflow, desc: a plugin never sees how it is served}
-            - {pkg: github.com/numastash/numastash/pkg/pipeline, desc: a plugin never sees the pipeline}
-            - {pkg: github.com/numastash/numastash/pkg/runner, desc: a plugin never sees how it is run}
+            - {pkg: github.com/numastash/numastash/pkg/internal/pipeline, desc: a plugin never sees the pipeline}
+            - {pkg: github.com/numastash/numastash/pkg/internal/host/runner, desc: a plugin never sees how it is run}
             - {pkg: github.com/kelseyhightower/envconfig, desc: settings come through pkg/config}
             - {pkg: go.yaml.in/yaml, desc: settings come through pkg/config}
         sdk-in-two-places:

@@ -24,7 +24,7 @@ install-services:
 
 # The same suites against real servers, which .ci/services starts.
 test-services:
-	.ci/services $(SERVICES) go test -count=1 ./pkg/state ./pkg/database/... ./plugins/source/s3 ./plugins/source/jdbc ./plugins/filter/sql ./plugins/sink/jdbc ./plugins/sink/s3 ./test -skip 'TestRun|TestCommands|InTheDocs|Logrotate|RocketMQ|HBase|APISink'
+	.ci/services $(SERVICES) go test -count=1 ./pkg/state ./pkg/client/database/... ./plugins/source/s3 ./plugins/source/jdbc ./plugins/filter/sql ./plugins/sink/jdbc ./plugins/sink/s3 ./test -skip 'TestRun|TestCommands|InTheDocs|Logrotate|RocketMQ|HBase|APISink'
 
 # These take long to install or to start, so CI leaves them out.
 test-slow-services:
@@ -37,7 +37,7 @@ test-slow-services:
 test-numaflow: build
 	@for program in numaflow numaflow-rs nats-server; do test -x '$(NUMAFLOW_BIN)'/$$program || { \
 		echo "$$program is missing: set NUMAFLOW_BIN to a folder with /bin/numaflow and /bin/numaflow-rs of Numaflow's image, and nats-server 2.10 or later" >&2; exit 2; }; done
-	NUMAFLOW_BIN='$(abspath $(NUMAFLOW_BIN))' go test -count=1 -timeout 1h -v -exec 'unshare --map-root-user' ./test/cluster -bench . -benchtime 1x
+	NUMAFLOW_BIN='$(abspath $(NUMAFLOW_BIN))' go test -count=1 -timeout 1h -v -exec 'unshare --map-root-user' ./pkg/numaflow/cluster -bench . -benchtime 1x
 
 test-faults:
 	.ci/services minio,kafka go test -count=1 -timeout 30m -v ./test -run NothingIsLost -fault.events 100000
@@ -51,7 +51,7 @@ bench: build
 	go test -p 1 -run '^$$' -bench . -benchtime 300ms -benchmem ./...
 
 docs:
-	go test ./test -run TestReferencePages -update
+	go test ./pkg/internal/tool/reference -run TestReferencePages -update
 
 image:
 	docker build --target $(TARGET) --build-arg VERSION='$(VERSION)' -t $(IMAGE) .

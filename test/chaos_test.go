@@ -13,7 +13,7 @@ import (
 	"github.com/numastash/numastash/pkg/harness"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/numaflow"
-	"github.com/numastash/numastash/pkg/testserver"
+	"github.com/numastash/numastash/test/testserver"
 )
 
 // chaos kills pods' processes and cuts servers off. Its choices follow from a seed; the moments

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/numastash/numastash/pkg/conformance"
-	"github.com/numastash/numastash/pkg/testserver"
+	"github.com/numastash/numastash/test/testserver"
 )
 
 func TestFileSourceConforms(t *testing.T) {

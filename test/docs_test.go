@@ -2,7 +2,6 @@ package test
 
 import (
 	"bytes"
-	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,31 +13,8 @@ import (
 
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
-	"github.com/numastash/numastash/pkg/reference"
 	"github.com/numastash/numastash/plugins"
 )
-
-var update = flag.Bool("update", false, "write the reference pages")
-
-func TestReferencePages(t *testing.T) {
-	dir, pages := repository(t, "docs/nodes"), reference.Pages(plugins.Catalog())
-	if *update {
-		if err := os.RemoveAll(dir); err != nil || os.MkdirAll(dir, 0o750) != nil {
-			t.Fatalf("cannot empty %s: %v", dir, err)
-		}
-		for name, page := range pages {
-			writeFile(t, dir, name, page)
-		}
-	}
-	if files, _ := os.ReadDir(dir); len(files) != len(pages) {
-		t.Fatalf("there are %d pages, want %d: run make docs", len(files), len(pages))
-	}
-	for name, page := range pages {
-		if readFile(t, dir, name) != page {
-			t.Errorf("%s is stale: run make docs", name)
-		}
-	}
-}
 
 func TestEveryNodeIsDocumented(t *testing.T) {
 	for _, d := range plugins.Catalog() {

@@ -18,8 +18,8 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/testserver"
 	"github.com/numastash/numastash/plugins/source/s3"
+	"github.com/numastash/numastash/test/testserver"
 )
 
 var (

@@ -9,10 +9,10 @@ import (
 
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
-	"github.com/numastash/numastash/pkg/testserver"
 	"github.com/numastash/numastash/plugins/filter/cef"
 	"github.com/numastash/numastash/plugins/filter/cipher"
 	"github.com/numastash/numastash/plugins/filter/model"
+	"github.com/numastash/numastash/test/testserver"
 )
 
 func TestFiltersGiveUpOnTheirService(t *testing.T) {

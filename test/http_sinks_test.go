@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/numastash/numastash/pkg/conformance"
-	"github.com/numastash/numastash/pkg/testserver"
+	"github.com/numastash/numastash/test/testserver"
 )
 
 func TestAPISinkConforms(t *testing.T) {

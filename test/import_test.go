@@ -3,15 +3,11 @@ package test
 import (
 	"os/exec"
 	"reflect"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
-
-	"github.com/numastash/numastash/pkg/importer"
-	"github.com/numastash/numastash/pkg/logstash"
-	"github.com/numastash/numastash/pkg/pipeline"
-	"github.com/numastash/numastash/plugins"
 )
 
 func TestTheImportedAccessLogGivesTheExamplesEvents(t *testing.T) {
@@ -38,36 +34,23 @@ func TestTheImportedAccessLogGivesTheExamplesEvents(t *testing.T) {
 	}
 }
 
-// importSamples returns the configurations that the scripts and the example import.
-func importSamples(t testing.TB) []string {
-	samples := []string{readFile(t, repository(t, "examples/access-log/logstash.conf"))}
-	for _, script := range []string{"testdata/commands/import.txtar", "testdata/run/import.txtar"} {
-		for _, file := range txtar.Parse([]byte(readFile(t, script))).Files {
+func TestImportsFitNumaflowsSchemas(t *testing.T) {
+	fits, monos, dir := fitsSchemas(t), 0, t.TempDir()
+	paths := []string{repository(t, "examples/access-log/logstash.conf")}
+	for _, script := range []string{"commands", "run"} {
+		for _, file := range txtar.Parse([]byte(readFile(t, "testdata", script, "import.txtar"))).Files {
 			if strings.HasSuffix(file.Name, ".conf") {
-				samples = append(samples, string(file.Data))
+				paths = append(paths, writeFile(t, dir, strconv.Itoa(len(paths))+".conf", string(file.Data)))
 			}
 		}
 	}
-	return samples
-}
-
-// imports returns the Pipeline and the MonoVertex of a configuration, where there is one.
-func imports(text string) (resources []string) {
-	for _, mono := range []bool{false, true} {
-		options := importer.Options{Catalog: plugins.Catalog(), Origin: "f", Mono: mono, Placeholders: true}
-		if result, err := importer.Import([]logstash.File{{Name: "f", Text: text}}, options); err == nil {
-			resources = append(resources, string(result.YAML))
-		}
-	}
-	return resources
-}
-
-func TestImportsFitNumaflowsSchemas(t *testing.T) {
-	fits, monos := fitsSchemas(t), 0
-	for _, sample := range importSamples(t) {
-		for _, resource := range imports(sample) {
-			fits(resource, resource)
-			monos += strings.Count(resource, "kind: MonoVertex")
+	for _, path := range paths {
+		for _, mono := range []string{"--mono=false", "--mono"} {
+			// Some samples are meant to be refused.
+			if resource, _ := exec.Command("numastash", "import", "--placeholders", mono, path).Output(); len(resource) > 0 {
+				fits(string(resource), string(resource))
+				monos += strings.Count(string(resource), "kind: MonoVertex")
+			}
 		}
 	}
 	if monos == 0 {
@@ -77,20 +60,3 @@ func TestImportsFitNumaflowsSchemas(t *testing.T) {
 
 // Only the user knows which volume holds a file.
 const filesNeedAVolume = "these files need a volume"
-
-// Whatever imports is valid, with no other warning.
-func FuzzImport(f *testing.F) {
-	for _, sample := range importSamples(f) {
-		f.Add(sample)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		for _, resource := range imports(text) {
-			_, findings := pipeline.Load([]string{writeFile(t, t.TempDir(), "p.yaml", resource)}, pipeline.Options{Catalog: plugins.Catalog()})
-			for _, finding := range findings {
-				if !finding.OnlyHere && !strings.Contains(finding.Message, filesNeedAVolume) {
-					t.Errorf("%v\n%s", finding, resource)
-				}
-			}
-		}
-	})
-}

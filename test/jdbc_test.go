@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/numastash/numastash/pkg/conformance"
-	"github.com/numastash/numastash/pkg/testserver"
+	"github.com/numastash/numastash/test/testserver"
 )
 
 func TestJDBCSourceConforms(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/numastash/numastash/pkg/testserver"
+	"github.com/numastash/numastash/test/testserver"
 )
 
 // kafkaOptions takes OPTION=value, and leaves the prefix off those that start with AWS_.
@@ -138,7 +138,7 @@ spec:
 	})
 }
 
-// The signature itself is checked in pkg/kafka.
+// The signature itself is checked in pkg/client/kafka.
 func TestKafkaMSKIAM(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ option, failure string }{

@@ -16,7 +16,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kfake"
 
-	"github.com/numastash/numastash/pkg/testserver"
+	"github.com/numastash/numastash/test/testserver"
 )
 
 // kafkaTLS makes one certificate that is the authority, the server's and the client's.

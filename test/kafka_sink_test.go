@@ -15,7 +15,7 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
 	"github.com/numastash/numastash/pkg/numaflow"
-	"github.com/numastash/numastash/pkg/testserver"
+	"github.com/numastash/numastash/test/testserver"
 )
 
 // writeToKafka gives the sink one batch, and returns its answers.

@@ -20,7 +20,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/harness"
-	"github.com/numastash/numastash/pkg/testserver"
+	"github.com/numastash/numastash/test/testserver"
 )
 
 // kafkaCommand runs the binary to its end.

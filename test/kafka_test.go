@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/numastash/numastash/pkg/conformance"
-	"github.com/numastash/numastash/pkg/testserver"
+	"github.com/numastash/numastash/test/testserver"
 )
 
 // kafkaSourceEnv reads a topic from its start, in a group of the topic's name, and commits often.

@@ -13,11 +13,11 @@ import (
 	"github.com/numastash/numastash/pkg/metrics"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
-	"github.com/numastash/numastash/pkg/testserver"
 	mqttsink "github.com/numastash/numastash/plugins/sink/mqtt"
 	rocketmqsink "github.com/numastash/numastash/plugins/sink/rocketmq"
 	"github.com/numastash/numastash/plugins/source/logsearch"
 	mqttsource "github.com/numastash/numastash/plugins/source/mqtt"
+	"github.com/numastash/numastash/test/testserver"
 )
 
 // watchedHost returns a host, and a check of how many warnings of a loss it has counted and of what its log says.

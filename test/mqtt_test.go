@@ -10,9 +10,9 @@ import (
 
 	"github.com/numastash/numastash/pkg/conformance"
 	"github.com/numastash/numastash/pkg/nodetest"
-	"github.com/numastash/numastash/pkg/testserver"
 	mqttsink "github.com/numastash/numastash/plugins/sink/mqtt"
 	mqttsource "github.com/numastash/numastash/plugins/source/mqtt"
+	"github.com/numastash/numastash/test/testserver"
 )
 
 func mqttSourceEnv(m *testserver.Mosquitto) map[string]string {

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/conformance"
-	"github.com/numastash/numastash/pkg/testserver"
+	"github.com/numastash/numastash/test/testserver"
 )
 
 // polledOrigin indexes records a second after their time, a hundred to each millisecond.

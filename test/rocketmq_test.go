@@ -9,9 +9,9 @@ import (
 	"github.com/numastash/numastash/pkg/conformance"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/nodetest"
-	"github.com/numastash/numastash/pkg/testserver"
 	rocketmqsink "github.com/numastash/numastash/plugins/sink/rocketmq"
 	rocketmqsource "github.com/numastash/numastash/plugins/source/rocketmq"
+	"github.com/numastash/numastash/test/testserver"
 )
 
 func rocketEnv(r *testserver.RocketMQ, prefix string, more ...string) map[string]string {

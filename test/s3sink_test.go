@@ -12,7 +12,7 @@ import (
 	"github.com/numastash/numastash/pkg/harness"
 	"github.com/numastash/numastash/pkg/nodetest"
 	"github.com/numastash/numastash/pkg/numaflow"
-	"github.com/numastash/numastash/pkg/testserver"
+	"github.com/numastash/numastash/test/testserver"
 )
 
 // s3SinkVariables has gzipped objects written under out/, with a journal of that kind.

@@ -8,13 +8,13 @@ import (
 
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
-	"github.com/numastash/numastash/pkg/testserver"
 	apisink "github.com/numastash/numastash/plugins/sink/api"
 	filesink "github.com/numastash/numastash/plugins/sink/file"
 	hbasesink "github.com/numastash/numastash/plugins/sink/hbase"
 	jdbcsink "github.com/numastash/numastash/plugins/sink/jdbc"
 	kafkasink "github.com/numastash/numastash/plugins/sink/kafka"
 	rocketmqsink "github.com/numastash/numastash/plugins/sink/rocketmq"
+	"github.com/numastash/numastash/test/testserver"
 )
 
 func TestSinksReadNoFieldsOfAnObjectPastTheLimits(t *testing.T) {

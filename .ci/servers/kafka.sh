@@ -18,7 +18,7 @@ start_kafka() {
   choose_port
   controller=$port
   while [ "$port" = "$controller" ]; do choose_port; done
-  cat "$here/../pkg/testserver/kafka.properties" - >"$dir/kafka.properties" <<EOF
+  cat "$here/../test/testserver/kafka.properties" - >"$dir/kafka.properties" <<EOF
 listeners=PLAINTEXT://127.0.0.1:$port,CONTROLLER://127.0.0.1:$controller
 controller.quorum.voters=1@127.0.0.1:$controller
 log.dirs=$dir/kafka

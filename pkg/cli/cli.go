@@ -16,7 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/console"
+	"github.com/numastash/numastash/pkg/internal/sys/console"
 	"github.com/numastash/numastash/pkg/metrics"
 	"github.com/numastash/numastash/pkg/node"
 )

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/numastash/numastash/pkg/pipeline"
+	"github.com/numastash/numastash/pkg/internal/pipeline"
 )
 
 var errClosedOutput = errors.New("standard output is closed, so events would be checkpointed and written nowhere; to discard them, redirect it with >/dev/null")

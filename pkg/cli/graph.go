@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/numastash/numastash/pkg/graph"
+	"github.com/numastash/numastash/pkg/internal/tool/graph"
 )
 
 var graphFormats = map[string]func(*graph.Graph) string{"text": (*graph.Graph).Text, "mermaid": (*graph.Graph).Mermaid, "dot": (*graph.Graph).DOT}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/numastash/numastash/pkg/importer"
-	"github.com/numastash/numastash/pkg/logstash"
+	"github.com/numastash/numastash/pkg/internal/tool/importer"
+	"github.com/numastash/numastash/pkg/lang/logstash"
 )
 
 func (a *app) importCommand() *cobra.Command {

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/internal/tool/reference"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/reference"
 )
 
 func (a *app) nodesCommand() *cobra.Command {

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/numastash/numastash/pkg/codec"
-	"github.com/numastash/numastash/pkg/parts"
+	"github.com/numastash/numastash/pkg/format/parts"
 )
 
 func (a *app) reassembleCommand() *cobra.Command {

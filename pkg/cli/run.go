@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/numastash/numastash/pkg/console"
-	"github.com/numastash/numastash/pkg/pipeline"
-	"github.com/numastash/numastash/pkg/runner"
+	"github.com/numastash/numastash/pkg/internal/host/runner"
+	"github.com/numastash/numastash/pkg/internal/pipeline"
+	"github.com/numastash/numastash/pkg/internal/sys/console"
 	"github.com/numastash/numastash/pkg/state"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/numastash/numastash/pkg/console"
-	"github.com/numastash/numastash/pkg/local"
+	"github.com/numastash/numastash/pkg/internal/host/local"
+	"github.com/numastash/numastash/pkg/internal/sys/console"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/numaflow"
 )

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/numastash/numastash/pkg/console"
-	"github.com/numastash/numastash/pkg/pipetest"
+	"github.com/numastash/numastash/pkg/internal/sys/console"
+	"github.com/numastash/numastash/pkg/internal/tool/pipetest"
 )
 
 func (a *app) testCommand() *cobra.Command {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/numastash/numastash/pkg/internal/tool/trace"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/trace"
 )
 
 func (a *app) traceCommand() *cobra.Command {

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/format/parts"
 	"github.com/numastash/numastash/pkg/masking"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/parts"
 )
 
 func (a *app) unsealCommand() *cobra.Command {

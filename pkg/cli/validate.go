@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/numastash/numastash/pkg/pipeline"
+	"github.com/numastash/numastash/pkg/internal/pipeline"
 )
 
 // pipelineFlags are those of the commands that read pipelines.

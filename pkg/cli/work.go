@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/footprint"
+	"github.com/numastash/numastash/pkg/internal/sys/footprint"
 	"github.com/numastash/numastash/pkg/node"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/numastash/numastash/pkg/csv"
+	"github.com/numastash/numastash/pkg/format/csv"
 )
 
 const zipFormat = "a zip file"

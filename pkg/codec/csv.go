@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/numastash/numastash/pkg/csv"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/format/csv"
 )
 
 // Numbers that can be read in one way only.

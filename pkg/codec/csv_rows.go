@@ -5,7 +5,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/numastash/numastash/pkg/csv"
+	"github.com/numastash/numastash/pkg/format/csv"
 )
 
 // rowSplitter splits the rows of one input. A malformed row is only its first line, so that a stray quote swallows no others.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/numastash/numastash/pkg/csv"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/format/csv"
 )
 
 var usualSeparators = []string{",", ";", "\t", "|"}

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/convert"
-	"github.com/numastash/numastash/pkg/csv"
-	"github.com/numastash/numastash/pkg/grok"
+	"github.com/numastash/numastash/pkg/format/csv"
+	"github.com/numastash/numastash/pkg/lang/convert"
+	"github.com/numastash/numastash/pkg/lang/grok"
 )
 
 // Decoding is the settings with which a source reads its inputs.

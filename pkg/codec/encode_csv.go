@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/convert"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/lang/convert"
 )
 
 // csvWriter writes rows as RFC 4180 quotes them.

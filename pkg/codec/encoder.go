@@ -7,7 +7,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/parquet"
+	"github.com/numastash/numastash/pkg/format/parquet"
 )
 
 // Encoder turns events into bytes. It is safe for concurrent use.

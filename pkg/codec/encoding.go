@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/convert"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/parquet"
+	"github.com/numastash/numastash/pkg/format/parquet"
+	"github.com/numastash/numastash/pkg/lang/convert"
 )
 
 // Encoding is the settings that sinks embed to write events as bytes.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/numastash/numastash/pkg/convert"
+	"github.com/numastash/numastash/pkg/lang/convert"
 )
 
 // So many rows of a table show what it is like. With notes above it the sample may be longer, and with long rows shorter.

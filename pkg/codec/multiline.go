@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/numastash/numastash/pkg/regex"
+	"github.com/numastash/numastash/pkg/lang/regex"
 )
 
 // MultilineFailure tags lines that could not be joined as the pattern says.

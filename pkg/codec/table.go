@@ -10,9 +10,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/convert"
-	"github.com/numastash/numastash/pkg/csv"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/format/csv"
+	"github.com/numastash/numastash/pkg/lang/convert"
 )
 
 // CSVParseFailure tags a row that is malformed, or that does not fit its header or schema.

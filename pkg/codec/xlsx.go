@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/numastash/numastash/pkg/xlsx"
+	"github.com/numastash/numastash/pkg/format/xlsx"
 )
 
 // readWorkbook reads one event a row. A position in a sheet is a row's number.

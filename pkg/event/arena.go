@@ -7,7 +7,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/numastash/numastash/pkg/timefmt"
+	"github.com/numastash/numastash/pkg/lang/timefmt"
 )
 
 // Limits bound what one event may cost.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/numastash/numastash/pkg/scan"
+	"github.com/numastash/numastash/pkg/internal/sys/scan"
 )
 
 const (

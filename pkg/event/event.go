@@ -10,7 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/numastash/numastash/pkg/timefmt"
+	"github.com/numastash/numastash/pkg/lang/timefmt"
 )
 
 // Event is a message while a node works on it. A payload that is a JSON object is the

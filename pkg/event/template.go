@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/numastash/numastash/pkg/timefmt"
+	"github.com/numastash/numastash/pkg/lang/timefmt"
 )
 
 // Template is a compiled text with %{field}, %{+yyyy.MM.dd} and #{variable} placeholders.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/timefmt"
+	"github.com/numastash/numastash/pkg/lang/timefmt"
 )
 
 // General is the settings of the binary itself, under the prefix NUMASTASH_.

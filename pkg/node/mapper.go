@@ -13,7 +13,7 @@ import (
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/parts"
+	"github.com/numastash/numastash/pkg/format/parts"
 )
 
 // Mapper is a filter as a vertex: messages in, messages out. It is safe for concurrent use.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/format/parts"
+	"github.com/numastash/numastash/pkg/lang/timefmt"
 	"github.com/numastash/numastash/pkg/metrics"
-	"github.com/numastash/numastash/pkg/parts"
-	"github.com/numastash/numastash/pkg/timefmt"
 )
 
 // Output is where a source sends what it reads. It applies the codec and the common options.

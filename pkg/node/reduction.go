@@ -12,7 +12,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/parts"
+	"github.com/numastash/numastash/pkg/format/parts"
 	"github.com/numastash/numastash/pkg/state"
 )
 

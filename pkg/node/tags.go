@@ -6,7 +6,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/parts"
+	"github.com/numastash/numastash/pkg/format/parts"
 )
 
 // Tags lists Numaflow tags that a node may give. One that ends with * stands for all that start like it.

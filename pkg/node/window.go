@@ -9,8 +9,8 @@ import (
 
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/format/parts"
 	"github.com/numastash/numastash/pkg/metrics"
-	"github.com/numastash/numastash/pkg/parts"
 )
 
 // openWindow does the common work around one accumulator.

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/numastash/numastash/pkg/durable"
+	"github.com/numastash/numastash/pkg/kit/durable"
 	"github.com/numastash/numastash/pkg/retry"
 )
 

@@ -6,7 +6,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/numastash/numastash/pkg/objectstore"
+	"github.com/numastash/numastash/pkg/client/objectstore"
 )
 
 // objects is a store in a bucket.

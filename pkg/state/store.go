@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/numastash/numastash/pkg/client/objectstore"
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/objectstore"
 )
 
 // Store holds blobs by name. A name may have slashes. It is safe for concurrent use, and does not retry.

@@ -9,7 +9,7 @@ import (
 
 	vjeantet "github.com/vjeantet/grok"
 
-	"github.com/numastash/numastash/pkg/grok"
+	"github.com/numastash/numastash/pkg/lang/grok"
 )
 
 const (

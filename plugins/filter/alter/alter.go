@@ -10,9 +10,9 @@ import (
 	"slices"
 
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/edit"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/plugins/internal/edit"
 )
 
 //go:embed doc.md

@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/numastash/numastash/pkg/network"
+	"github.com/numastash/numastash/pkg/client/network"
 	"github.com/numastash/numastash/pkg/retry"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/numastash/numastash/pkg/timefmt"
+	"github.com/numastash/numastash/pkg/lang/timefmt"
 )
 
 var errNotTime = errors.New("is not a time in one of CEF's formats")

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/numastash/numastash/pkg/condition"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/lang/condition"
 	"github.com/numastash/numastash/pkg/node"
 )
 

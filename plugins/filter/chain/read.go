@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/numastash/numastash/pkg/condition"
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/lang/condition"
 	"github.com/numastash/numastash/pkg/node"
 )
 

@@ -11,10 +11,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/numastash/numastash/pkg/client/network"
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/network"
-	"github.com/numastash/numastash/pkg/nhn"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/plugins/internal/nhn"
 )
 
 type managerSettings struct {

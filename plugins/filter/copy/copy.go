@@ -5,9 +5,9 @@ import (
 	"context"
 	_ "embed"
 
-	"github.com/numastash/numastash/pkg/edit"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/plugins/internal/edit"
 )
 
 //go:embed doc.md

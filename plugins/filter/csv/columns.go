@@ -8,8 +8,8 @@ import (
 	"strconv"
 
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/csv"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/format/csv"
 )
 
 type column struct {

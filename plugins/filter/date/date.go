@@ -10,8 +10,8 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/lang/timefmt"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/timefmt"
 )
 
 //go:embed doc.md

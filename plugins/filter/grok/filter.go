@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/numastash/numastash/pkg/convert"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/grok"
+	"github.com/numastash/numastash/pkg/lang/convert"
+	"github.com/numastash/numastash/pkg/lang/grok"
+	"github.com/numastash/numastash/pkg/lang/regex"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/regex"
 )
 
 type filter struct {

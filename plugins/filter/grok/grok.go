@@ -12,9 +12,9 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/convert"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/grok"
+	"github.com/numastash/numastash/pkg/lang/convert"
+	"github.com/numastash/numastash/pkg/lang/grok"
 	"github.com/numastash/numastash/pkg/node"
 )
 

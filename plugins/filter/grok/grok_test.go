@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	patterns "github.com/numastash/numastash/pkg/grok"
+	patterns "github.com/numastash/numastash/pkg/lang/grok"
 	"github.com/numastash/numastash/pkg/nodetest"
 	"github.com/numastash/numastash/plugins/filter/grok"
 )

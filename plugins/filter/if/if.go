@@ -5,9 +5,9 @@ import (
 	"context"
 	_ "embed"
 
-	"github.com/numastash/numastash/pkg/condition"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/lang/condition"
 	"github.com/numastash/numastash/pkg/node"
 )
 

@@ -5,7 +5,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.*;
 import javax.tools.*;
 
-/** Runs a snippet for numastash. pkg/interpreter describes the frames. */
+/** Runs a snippet for numastash. plugins/internal/interpreter describes the frames. */
 class Host {
     /** The lines of the source that come from IMPORTS, before the script's. */
     static int importLines;

@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/interpreter"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/plugins/internal/interpreter"
 )
 
 var (

@@ -6,9 +6,9 @@ import (
 	_ "embed"
 
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/javascript"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/script"
+	"github.com/numastash/numastash/plugins/internal/javascript"
+	"github.com/numastash/numastash/plugins/internal/script"
 )
 
 //go:embed doc.md

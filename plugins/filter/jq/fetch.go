@@ -14,7 +14,7 @@ import (
 
 	"github.com/itchyny/gojq"
 
-	"github.com/numastash/numastash/pkg/network"
+	"github.com/numastash/numastash/pkg/client/network"
 )
 
 // fetcher makes the requests of fetch. Any part of a URL but its host may be a credential,

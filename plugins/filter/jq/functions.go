@@ -10,7 +10,7 @@ import (
 	"github.com/itchyny/gojq"
 	"github.com/itchyny/timefmt-go"
 
-	"github.com/numastash/numastash/pkg/script"
+	"github.com/numastash/numastash/plugins/internal/script"
 )
 
 // functions are what the expression and the prelude can call beside jq's own.

@@ -15,7 +15,7 @@ import (
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/script"
+	"github.com/numastash/numastash/plugins/internal/script"
 )
 
 //go:embed doc.md

@@ -8,7 +8,7 @@ import (
 	"github.com/itchyny/gojq"
 
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/script"
+	"github.com/numastash/numastash/plugins/internal/script"
 )
 
 // terms are all that a run depends on beside its inputs, so that it can be repeated.

@@ -10,7 +10,7 @@ import (
 	"github.com/itchyny/gojq"
 
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/script"
+	"github.com/numastash/numastash/plugins/internal/script"
 )
 
 // A trial is cancelled between two of gojq's instructions, so it must call no built-in that could take long or much.

@@ -9,7 +9,7 @@ import (
 	"github.com/itchyny/gojq"
 
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/script"
+	"github.com/numastash/numastash/plugins/internal/script"
 )
 
 var workers = script.Workers[job, outcome]{Language: "jq"}

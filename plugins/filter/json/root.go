@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/lang/timefmt"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/timefmt"
 )
 
 // intoRoot makes a parsed object's fields the event's. Its keys are names, never references.

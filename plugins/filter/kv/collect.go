@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/numastash/numastash/pkg/edit"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/plugins/internal/edit"
 )
 
 // collector cleans and chooses one event's pairs.

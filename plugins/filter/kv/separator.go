@@ -8,8 +8,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/numastash/numastash/pkg/regex"
-	"github.com/numastash/numastash/pkg/regex/syntax"
+	"github.com/numastash/numastash/pkg/lang/regex"
+	"github.com/numastash/numastash/pkg/lang/regex/syntax"
 )
 
 // charset is a setting that is written as the inside of a regular expression's class.

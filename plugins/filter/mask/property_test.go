@@ -15,9 +15,9 @@ import (
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/format/parts"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
-	"github.com/numastash/numastash/pkg/parts"
 	"github.com/numastash/numastash/plugins"
 	"github.com/numastash/numastash/plugins/filter/chain"
 )

@@ -12,8 +12,8 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/fill"
-	"github.com/numastash/numastash/pkg/regex"
+	"github.com/numastash/numastash/pkg/lang/regex"
+	"github.com/numastash/numastash/plugins/internal/fill"
 )
 
 type rule struct {

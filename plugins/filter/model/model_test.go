@@ -9,7 +9,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
-	"github.com/numastash/numastash/pkg/testserver"
+	"github.com/numastash/numastash/test/testserver"
 )
 
 func (s *modelServer) mapper(t *testing.T, more map[string]string) *node.Mapper {

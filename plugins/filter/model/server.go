@@ -11,10 +11,10 @@ import (
 	"strconv"
 	"sync/atomic"
 
-	"github.com/numastash/numastash/pkg/network"
+	"github.com/numastash/numastash/pkg/client/network"
+	"github.com/numastash/numastash/pkg/kit/webapi"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/retry"
-	"github.com/numastash/numastash/pkg/webapi"
 )
 
 // request is JSON, and the binary data that follows it.

@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/numastash/numastash/pkg/client/network"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/network"
 )
 
 // datatype is the type of a tensor's elements, such as INT and 32.

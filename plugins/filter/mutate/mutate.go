@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/convert"
-	"github.com/numastash/numastash/pkg/edit"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/lang/convert"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/plugins/internal/edit"
 )
 
 //go:embed doc.md

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/edit"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/plugins/internal/edit"
 )
 
 // operation is one option's work on one field.

@@ -1,4 +1,4 @@
-"""Runs a snippet for numastash. pkg/interpreter describes the frames."""
+"""Runs a snippet for numastash. plugins/internal/interpreter describes the frames."""
 
 import sys
 

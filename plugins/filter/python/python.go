@@ -5,8 +5,8 @@ import (
 	_ "embed"
 	"strconv"
 
-	"github.com/numastash/numastash/pkg/interpreter"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/plugins/internal/interpreter"
 )
 
 var (

@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/convert"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/regex"
-	"github.com/numastash/numastash/pkg/timefmt"
+	"github.com/numastash/numastash/pkg/lang/convert"
+	"github.com/numastash/numastash/pkg/lang/regex"
+	"github.com/numastash/numastash/pkg/lang/timefmt"
 )
 
 // bound is one end of a range: a number or a time.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/fill"
+	"github.com/numastash/numastash/plugins/internal/fill"
 )
 
 type rule struct {

@@ -7,8 +7,8 @@ import (
 	"github.com/theory/jsonpath"
 
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/jsonselect"
-	"github.com/numastash/numastash/pkg/xmldoc"
+	"github.com/numastash/numastash/pkg/format/xmldoc"
+	"github.com/numastash/numastash/pkg/lang/jsonselect"
 )
 
 type jsonPath struct {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/xmldoc"
+	"github.com/numastash/numastash/pkg/format/xmldoc"
 )
 
 func (f *filter) splitXML(e *event.Event) error {

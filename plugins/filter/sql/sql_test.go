@@ -9,8 +9,8 @@ import (
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
-	"github.com/numastash/numastash/pkg/testserver"
 	"github.com/numastash/numastash/plugins/filter/sql"
+	"github.com/numastash/numastash/test/testserver"
 )
 
 func TestCases(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/regex"
+	"github.com/numastash/numastash/pkg/lang/regex"
 )
 
 type entries = config.Hash[string, config.Block]

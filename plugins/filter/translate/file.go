@@ -16,8 +16,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/numastash/numastash/pkg/csv"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/format/csv"
 )
 
 // file is a dictionary that follows DICTIONARY_PATH.

@@ -7,9 +7,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/edit"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/plugins/internal/edit"
 )
 
 //go:embed doc.md

@@ -7,10 +7,10 @@ import (
 	"fmt"
 
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/edit"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/fill"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/plugins/internal/edit"
+	"github.com/numastash/numastash/plugins/internal/fill"
 )
 
 //go:embed doc.md

@@ -13,8 +13,8 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/format/xmldoc"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/xmldoc"
 )
 
 //go:embed doc.md

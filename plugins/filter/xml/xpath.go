@@ -9,7 +9,7 @@ import (
 	"github.com/antchfx/xpath"
 
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/xmldoc"
+	"github.com/numastash/numastash/pkg/format/xmldoc"
 )
 
 type query struct {

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/numastash/numastash/pkg/convert"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/lang/convert"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/order"
+	"github.com/numastash/numastash/plugins/internal/order"
 )
 
 // call is a setting such as sum(bytes).

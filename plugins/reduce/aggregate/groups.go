@@ -8,7 +8,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/order"
+	"github.com/numastash/numastash/plugins/internal/order"
 )
 
 // group is the running values of the events that agree in GROUP_BY.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/lang/timefmt"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/series"
-	"github.com/numastash/numastash/pkg/timefmt"
+	"github.com/numastash/numastash/plugins/internal/series"
 )
 
 //go:embed doc.md

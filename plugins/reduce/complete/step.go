@@ -6,11 +6,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/numastash/numastash/pkg/convert"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/lang/convert"
+	"github.com/numastash/numastash/pkg/lang/timefmt"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/series"
-	"github.com/numastash/numastash/pkg/timefmt"
+	"github.com/numastash/numastash/plugins/internal/series"
 )
 
 // step is a setting: a distance, or days or months of the calendar.

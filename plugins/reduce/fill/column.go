@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/numastash/numastash/pkg/convert"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/fill"
-	"github.com/numastash/numastash/pkg/order"
+	"github.com/numastash/numastash/pkg/lang/convert"
+	"github.com/numastash/numastash/plugins/internal/fill"
+	"github.com/numastash/numastash/plugins/internal/order"
 )
 
 // method is how a field is filled: by one of the filter's methods, or by a fit to its column.

@@ -11,10 +11,10 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/fill"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/order"
-	"github.com/numastash/numastash/pkg/series"
+	"github.com/numastash/numastash/plugins/internal/fill"
+	"github.com/numastash/numastash/plugins/internal/order"
+	"github.com/numastash/numastash/plugins/internal/series"
 )
 
 //go:embed doc.md

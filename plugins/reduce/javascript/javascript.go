@@ -5,9 +5,9 @@ import (
 	"context"
 	_ "embed"
 
-	"github.com/numastash/numastash/pkg/javascript"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/script"
+	"github.com/numastash/numastash/plugins/internal/javascript"
+	"github.com/numastash/numastash/plugins/internal/script"
 )
 
 //go:embed doc.md

@@ -6,9 +6,9 @@ import (
 	_ "embed"
 	"fmt"
 
-	"github.com/numastash/numastash/pkg/condition"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/lang/condition"
 	"github.com/numastash/numastash/pkg/node"
 )
 

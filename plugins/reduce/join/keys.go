@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/numastash/numastash/pkg/convert"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/lang/convert"
 )
 
 // pair is a setting: a key's field on each side.

@@ -7,12 +7,12 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/numastash/numastash/pkg/condition"
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/convert"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/lang/condition"
+	"github.com/numastash/numastash/pkg/lang/convert"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/order"
+	"github.com/numastash/numastash/plugins/internal/order"
 )
 
 //go:embed doc.md

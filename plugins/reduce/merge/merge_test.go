@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/numastash/numastash/pkg/nodetest"
-	"github.com/numastash/numastash/pkg/sqltest"
 	"github.com/numastash/numastash/plugins/reduce/merge"
+	"github.com/numastash/numastash/test/sqltest"
 )
 
 func TestCases(t *testing.T) {

@@ -8,14 +8,14 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/convert"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/format/parquet"
+	"github.com/numastash/numastash/pkg/lang/convert"
+	"github.com/numastash/numastash/pkg/lang/timefmt"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/parquet"
-	"github.com/numastash/numastash/pkg/timefmt"
 )
 
-// clock brings one column's dates, times or timestamps into the form that pkg/parquet takes.
+// clock brings one column's dates, times or timestamps into the form that pkg/format/parquet takes.
 type clock struct {
 	field   event.Ref
 	formats []string

@@ -9,10 +9,10 @@ import (
 	"errors"
 
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/convert"
+	"github.com/numastash/numastash/pkg/format/parquet"
+	"github.com/numastash/numastash/pkg/lang/convert"
+	"github.com/numastash/numastash/pkg/lang/timefmt"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/parquet"
-	"github.com/numastash/numastash/pkg/timefmt"
 )
 
 //go:embed doc.md

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/xmldoc"
+	"github.com/numastash/numastash/pkg/format/xmldoc"
 )
 
 var xmlShape = xmldoc.Shape{AttributePrefix: "@", TextName: "#text", ReadsNil: true, Empty: xmldoc.EmptyOmitted}

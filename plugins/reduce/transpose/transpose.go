@@ -11,7 +11,7 @@ import (
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/order"
+	"github.com/numastash/numastash/plugins/internal/order"
 )
 
 //go:embed doc.md

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/webapi"
+	"github.com/numastash/numastash/pkg/kit/webapi"
 )
 
 type lookup = webapi.Lookup[*event.Event]

@@ -16,11 +16,11 @@ import (
 
 	"github.com/antchfx/xmlquery"
 
+	"github.com/numastash/numastash/pkg/client/network"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/jsonselect"
-	"github.com/numastash/numastash/pkg/network"
-	"github.com/numastash/numastash/pkg/webapi"
-	"github.com/numastash/numastash/pkg/xmldoc"
+	"github.com/numastash/numastash/pkg/format/xmldoc"
+	"github.com/numastash/numastash/pkg/kit/webapi"
+	"github.com/numastash/numastash/pkg/lang/jsonselect"
 )
 
 var errRejected = errors.New("the event is refused")

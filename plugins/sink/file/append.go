@@ -9,7 +9,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/numastash/numastash/pkg/durable"
+	"github.com/numastash/numastash/pkg/kit/durable"
 )
 
 // appender adds events to files. It opens a file anew each time, so that can be rotated or deleted at any moment.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/numastash/numastash/pkg/durable"
+	"github.com/numastash/numastash/pkg/kit/durable"
 )
 
 // An intent is a hidden file that says which bytes are being appended to the file beside it. Without it, a

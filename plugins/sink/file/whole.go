@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/numastash/numastash/pkg/codec"
-	"github.com/numastash/numastash/pkg/durable"
+	"github.com/numastash/numastash/pkg/kit/durable"
 )
 
 // wholeFiles makes a new file for each batch, in a format that cannot be appended to.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/numastash/numastash/pkg/network"
+	"github.com/numastash/numastash/pkg/client/network"
 	"github.com/numastash/numastash/pkg/node"
 )
 

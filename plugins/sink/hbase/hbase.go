@@ -10,11 +10,11 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/numastash/numastash/pkg/client/network"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/network"
+	"github.com/numastash/numastash/pkg/kit/webapi"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/webapi"
 )
 
 //go:embed doc.md

@@ -8,8 +8,8 @@ import (
 	"hash/maphash"
 	"iter"
 
+	"github.com/numastash/numastash/pkg/client/database"
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/database"
 	"github.com/numastash/numastash/pkg/node"
 )
 

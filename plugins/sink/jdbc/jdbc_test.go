@@ -13,9 +13,9 @@ import (
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
-	"github.com/numastash/numastash/pkg/testserver"
 	"github.com/numastash/numastash/plugins/sink/jdbc"
 	source "github.com/numastash/numastash/plugins/source/jdbc"
+	"github.com/numastash/numastash/test/testserver"
 )
 
 type options = map[string]string

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/numastash/numastash/pkg/client/database"
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/database"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/retry"
 )

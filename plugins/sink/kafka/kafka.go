@@ -13,10 +13,10 @@ import (
 
 	kafkago "github.com/segmentio/kafka-go"
 
+	"github.com/numastash/numastash/pkg/client/kafka"
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/kafka"
 	"github.com/numastash/numastash/pkg/node"
 )
 

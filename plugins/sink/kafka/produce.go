@@ -10,7 +10,7 @@ import (
 
 	kafkago "github.com/segmentio/kafka-go"
 
-	"github.com/numastash/numastash/pkg/kafka"
+	"github.com/numastash/numastash/pkg/client/kafka"
 )
 
 type partition struct {

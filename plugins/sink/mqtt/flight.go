@@ -10,7 +10,7 @@ import (
 
 	"github.com/eclipse/paho.golang/packets"
 
-	"github.com/numastash/numastash/pkg/mqtt"
+	"github.com/numastash/numastash/pkg/client/mqtt"
 	"github.com/numastash/numastash/pkg/node"
 )
 

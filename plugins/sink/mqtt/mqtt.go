@@ -11,10 +11,10 @@ import (
 
 	"github.com/eclipse/paho.golang/packets"
 
+	"github.com/numastash/numastash/pkg/client/mqtt"
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/mqtt"
 	"github.com/numastash/numastash/pkg/node"
 )
 

@@ -11,11 +11,11 @@ import (
 	"time"
 	"unicode/utf16"
 
+	"github.com/numastash/numastash/pkg/client/rocketmq"
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/rocketmq"
 )
 
 //go:embed doc.md

@@ -9,11 +9,11 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/numastash/numastash/pkg/client/objectstore"
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/journal"
+	"github.com/numastash/numastash/pkg/kit/journal"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/objectstore"
 	"github.com/numastash/numastash/pkg/state"
 )
 

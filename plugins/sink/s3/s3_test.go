@@ -25,9 +25,9 @@ import (
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
-	"github.com/numastash/numastash/pkg/testserver"
 	"github.com/numastash/numastash/plugins/sink/s3"
 	source "github.com/numastash/numastash/plugins/source/s3"
+	"github.com/numastash/numastash/test/testserver"
 )
 
 // hostOf takes options as NAME=value, with " & " between them. Those that start with STATE_ get no prefix.

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"time"
 
+	"github.com/numastash/numastash/pkg/client/objectstore"
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/journal"
+	"github.com/numastash/numastash/pkg/kit/journal"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/objectstore"
 )
 
 // The two sinks differ in their default prefix.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
+	"github.com/numastash/numastash/pkg/client/objectstore"
 	"github.com/numastash/numastash/pkg/codec"
-	"github.com/numastash/numastash/pkg/journal"
-	"github.com/numastash/numastash/pkg/objectstore"
+	"github.com/numastash/numastash/pkg/kit/journal"
 	"github.com/numastash/numastash/pkg/retry"
 )
 

@@ -7,7 +7,7 @@ import (
 	"io"
 
 	"github.com/numastash/numastash/pkg/codec"
-	"github.com/numastash/numastash/pkg/durable"
+	"github.com/numastash/numastash/pkg/kit/durable"
 	"github.com/numastash/numastash/pkg/node"
 )
 

@@ -10,10 +10,10 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/kit/poll"
+	"github.com/numastash/numastash/pkg/kit/webapi"
+	"github.com/numastash/numastash/pkg/lang/timefmt"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/poll"
-	"github.com/numastash/numastash/pkg/timefmt"
-	"github.com/numastash/numastash/pkg/webapi"
 )
 
 //go:embed doc.md

@@ -7,8 +7,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/numastash/numastash/pkg/network"
-	"github.com/numastash/numastash/pkg/poll"
+	"github.com/numastash/numastash/pkg/client/network"
+	"github.com/numastash/numastash/pkg/kit/poll"
 	"github.com/numastash/numastash/pkg/retry"
 )
 

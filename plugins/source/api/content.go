@@ -6,13 +6,13 @@ import (
 	"mime"
 	"net/http"
 
+	"github.com/numastash/numastash/pkg/client/network"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/network"
-	"github.com/numastash/numastash/pkg/poll"
+	"github.com/numastash/numastash/pkg/format/xmldoc"
+	"github.com/numastash/numastash/pkg/kit/poll"
+	"github.com/numastash/numastash/pkg/kit/webapi"
 	"github.com/numastash/numastash/pkg/retry"
-	"github.com/numastash/numastash/pkg/webapi"
-	"github.com/numastash/numastash/pkg/xmldoc"
 )
 
 func (s *service) checkLanguage(option string, p webapi.Path) error {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/jsonselect"
+	"github.com/numastash/numastash/pkg/lang/jsonselect"
 )
 
 func (s *service) readJSON(text []byte) (found content, err error) {

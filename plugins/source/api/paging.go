@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/numastash/numastash/pkg/client/network"
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/network"
-	"github.com/numastash/numastash/pkg/poll"
+	"github.com/numastash/numastash/pkg/kit/poll"
 	"github.com/numastash/numastash/pkg/retry"
 )
 

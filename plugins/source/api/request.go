@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/numastash/numastash/pkg/kit/poll"
+	"github.com/numastash/numastash/pkg/kit/webapi"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/poll"
-	"github.com/numastash/numastash/pkg/webapi"
 )
 
 // values are what the placeholders %{name} stand for in one request.

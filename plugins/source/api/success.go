@@ -12,9 +12,9 @@ import (
 	"github.com/theory/jsonpath/spec"
 
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/jsonselect"
-	"github.com/numastash/numastash/pkg/webapi"
-	"github.com/numastash/numastash/pkg/xmldoc"
+	"github.com/numastash/numastash/pkg/format/xmldoc"
+	"github.com/numastash/numastash/pkg/kit/webapi"
+	"github.com/numastash/numastash/pkg/lang/jsonselect"
 )
 
 // unsuccessful is a reply that is well formed, but may stand for a failure. It is asked for again.

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/poll"
-	"github.com/numastash/numastash/pkg/timefmt"
+	"github.com/numastash/numastash/pkg/kit/poll"
+	"github.com/numastash/numastash/pkg/lang/timefmt"
 )
 
 func (s *service) useWindows() (*poll.Times, error) {

@@ -9,9 +9,9 @@ import (
 	"github.com/antchfx/xpath"
 
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/format/xmldoc"
+	"github.com/numastash/numastash/pkg/kit/webapi"
 	"github.com/numastash/numastash/pkg/retry"
-	"github.com/numastash/numastash/pkg/webapi"
-	"github.com/numastash/numastash/pkg/xmldoc"
 )
 
 var recordShape = xmldoc.Shape{AttributePrefix: "@", TextName: "#text", ReadsNil: true}

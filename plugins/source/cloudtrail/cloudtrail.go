@@ -9,12 +9,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/numastash/numastash/pkg/bucketsource"
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/nhn"
+	"github.com/numastash/numastash/pkg/kit/poll"
+	"github.com/numastash/numastash/pkg/lang/timefmt"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/poll"
-	"github.com/numastash/numastash/pkg/timefmt"
+	"github.com/numastash/numastash/plugins/internal/bucketsource"
+	"github.com/numastash/numastash/plugins/internal/nhn"
 )
 
 //go:embed doc.md

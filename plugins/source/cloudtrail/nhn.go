@@ -10,14 +10,14 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/numastash/numastash/pkg/client/network"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/network"
-	"github.com/numastash/numastash/pkg/nhn"
+	"github.com/numastash/numastash/pkg/kit/poll"
+	"github.com/numastash/numastash/pkg/lang/timefmt"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/poll"
 	"github.com/numastash/numastash/pkg/retry"
-	"github.com/numastash/numastash/pkg/timefmt"
+	"github.com/numastash/numastash/plugins/internal/nhn"
 )
 
 const (
@@ -79,7 +79,7 @@ func (s *search) open(w poll.Window) poll.Pager {
 			}
 		}
 		if err := s.client.Call(ctx, nhn.Request{Method: http.MethodPost, URL: s.url, Body: body}, &reply); err != nil {
-			return page, poll.FromNHN(err)
+			return page, nhn.ForPolling(err)
 		}
 		if reply.Page == nil {
 			return page, errors.New("the reply has no page")

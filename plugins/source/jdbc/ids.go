@@ -2,7 +2,7 @@ package jdbc
 
 import (
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/poll"
+	"github.com/numastash/numastash/pkg/kit/poll"
 )
 
 // ties counts the equal rows of one query, which come among those of one mark.

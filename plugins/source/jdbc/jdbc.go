@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/numastash/numastash/pkg/client/database"
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/database"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/kit/poll"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/poll"
 )
 
 //go:embed doc.md

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/numastash/numastash/pkg/poll"
+	"github.com/numastash/numastash/pkg/kit/poll"
 )
 
 // ledger is the delivered rows that a query may give again. One statement can give a million rows

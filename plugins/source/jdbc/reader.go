@@ -9,10 +9,10 @@ import (
 	"math"
 	"time"
 
-	"github.com/numastash/numastash/pkg/database"
+	"github.com/numastash/numastash/pkg/client/database"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/kit/poll"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/poll"
 	"github.com/numastash/numastash/pkg/retry"
 )
 

@@ -8,9 +8,9 @@ import (
 	"iter"
 	"time"
 
-	"github.com/numastash/numastash/pkg/database"
+	"github.com/numastash/numastash/pkg/client/database"
+	"github.com/numastash/numastash/pkg/kit/poll"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/poll"
 	"github.com/numastash/numastash/pkg/retry"
 )
 

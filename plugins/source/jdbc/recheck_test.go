@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/nodetest"
-	"github.com/numastash/numastash/pkg/testserver"
+	"github.com/numastash/numastash/test/testserver"
 )
 
 func (f *fixture) trackID() {

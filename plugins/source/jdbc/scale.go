@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/numastash/numastash/pkg/client/database"
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/database"
+	"github.com/numastash/numastash/pkg/lang/timefmt"
 	"github.com/numastash/numastash/pkg/retry"
-	"github.com/numastash/numastash/pkg/timefmt"
 )
 
 // scale turns values of the tracking column into marks, and back. A number's mark is its whole

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/numastash/numastash/pkg/database"
+	"github.com/numastash/numastash/pkg/client/database"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/retry"
 )

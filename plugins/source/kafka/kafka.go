@@ -8,8 +8,8 @@ import (
 	"errors"
 	"log/slog"
 
+	"github.com/numastash/numastash/pkg/client/kafka"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/kafka"
 	"github.com/numastash/numastash/pkg/node"
 )
 

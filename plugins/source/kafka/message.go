@@ -1,8 +1,8 @@
 package kafka
 
 import (
+	"github.com/numastash/numastash/pkg/client/kafka"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/kafka"
 )
 
 var kafkaID = event.NewID("kafka")

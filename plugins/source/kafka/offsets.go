@@ -13,7 +13,7 @@ import (
 	kafkago "github.com/segmentio/kafka-go"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/numastash/numastash/pkg/kafka"
+	"github.com/numastash/numastash/pkg/client/kafka"
 	"github.com/numastash/numastash/pkg/retry"
 )
 

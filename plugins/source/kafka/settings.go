@@ -7,8 +7,8 @@ import (
 
 	kafkago "github.com/segmentio/kafka-go"
 
+	"github.com/numastash/numastash/pkg/client/kafka"
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/kafka"
 	"github.com/numastash/numastash/pkg/node"
 )
 

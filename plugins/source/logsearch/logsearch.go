@@ -8,13 +8,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/numastash/numastash/pkg/client/network"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/network"
-	"github.com/numastash/numastash/pkg/nhn"
+	"github.com/numastash/numastash/pkg/kit/poll"
+	"github.com/numastash/numastash/pkg/lang/timefmt"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/poll"
-	"github.com/numastash/numastash/pkg/timefmt"
+	"github.com/numastash/numastash/plugins/internal/nhn"
 )
 
 //go:embed doc.md

@@ -7,10 +7,10 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/numastash/numastash/pkg/network"
-	"github.com/numastash/numastash/pkg/nhn"
-	"github.com/numastash/numastash/pkg/poll"
+	"github.com/numastash/numastash/pkg/client/network"
+	"github.com/numastash/numastash/pkg/kit/poll"
 	"github.com/numastash/numastash/pkg/retry"
+	"github.com/numastash/numastash/plugins/internal/nhn"
 )
 
 // search pages by cursor, which has no limit on its depth and is not shifted by logs that come late.
@@ -79,7 +79,7 @@ func (s *search) explain(ctx context.Context, err error) error {
 	if refusal, ok := errors.AsType[*nhn.Error](err); ok && refusal.Status == http.StatusInternalServerError && refusal.Code == 0 {
 		return poll.TooLarge(err)
 	}
-	err = poll.FromNHN(err)
+	err = nhn.ForPolling(err)
 	if limit, ok := errors.AsType[*poll.RateLimit](err); ok && limit.Wait == 0 {
 		limit.Wait = s.untilRefilled(ctx)
 	}

@@ -14,9 +14,9 @@ import (
 
 	"github.com/eclipse/paho.golang/packets"
 
+	"github.com/numastash/numastash/pkg/client/mqtt"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/mqtt"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/retry"
 	"github.com/numastash/numastash/pkg/state"

@@ -9,8 +9,8 @@ import (
 
 	"github.com/eclipse/paho.golang/packets"
 
+	"github.com/numastash/numastash/pkg/client/mqtt"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/mqtt"
 	"github.com/numastash/numastash/pkg/node"
 )
 

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/numastash/numastash/pkg/client/rocketmq"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/rocketmq"
 )
 
 func (r *reader) send(from rocketmq.Queue, pulled []rocketmq.Message) error {

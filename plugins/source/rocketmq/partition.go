@@ -4,7 +4,7 @@ import (
 	"hash/crc32"
 	"slices"
 
-	"github.com/numastash/numastash/pkg/rocketmq"
+	"github.com/numastash/numastash/pkg/client/rocketmq"
 )
 
 // partitionOf is a queue's number for Numaflow. It comes from the broker's name, so that

@@ -8,10 +8,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/numastash/numastash/pkg/client/rocketmq"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/retry"
-	"github.com/numastash/numastash/pkg/rocketmq"
 )
 
 // reader goes round its shard's queues.

@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/numastash/numastash/pkg/client/rocketmq"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/retry"
-	"github.com/numastash/numastash/pkg/rocketmq"
 )
 
 //go:embed doc.md

@@ -5,8 +5,8 @@ import (
 	_ "embed"
 	"errors"
 
-	"github.com/numastash/numastash/pkg/bucketsource"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/plugins/internal/bucketsource"
 )
 
 var (

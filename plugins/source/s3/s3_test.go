@@ -18,8 +18,8 @@ import (
 	"github.com/minio/minio-go/v7"
 
 	"github.com/numastash/numastash/pkg/nodetest"
-	"github.com/numastash/numastash/pkg/testserver"
 	"github.com/numastash/numastash/plugins/source/s3"
+	"github.com/numastash/numastash/test/testserver"
 )
 
 type variables = map[string]string

@@ -1,0 +1,96 @@
+package builtin
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/internal/pipeline"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+// KafkaSource is Numaflow's kafka source, played by ours.
+type KafkaSource struct {
+	*node.Feed
+	secrets secretFiles
+}
+
+// NewKafkaSource makes the source of a pipeline that has no findings.
+func NewKafkaSource(spec *pipeline.KafkaSource, base node.Host) (*KafkaSource, error) {
+	feed, secrets, err := standIn(&spec.Kafka, base, (*node.Host).NewFeed)
+	return &KafkaSource{feed, secrets}, err
+}
+
+// Close commits, and leaves the group.
+func (k *KafkaSource) Close() error {
+	return errors.Join(k.Feed.Close(), k.secrets.remove())
+}
+
+// KafkaSink is Numaflow's kafka sink, played by ours.
+type KafkaSink struct {
+	writer  *node.Writer
+	secrets secretFiles
+	setKey  bool
+}
+
+// NewKafkaSink makes a sink of a pipeline that has no findings.
+func NewKafkaSink(spec *pipeline.KafkaSink, base node.Host) (*KafkaSink, error) {
+	writer, secrets, err := standIn(&spec.Kafka, base, (*node.Host).NewWriter)
+	return &KafkaSink{writer, secrets, spec.SetKey}, err
+}
+
+// Write puts each message's keys in its headers, and with setKey in its record's key too.
+func (k *KafkaSink) Write(ctx context.Context, batch []event.Message) ([]node.Result, error) {
+	batch = slices.Clone(batch)
+	for i := range batch {
+		m, headers := &batch[i], map[string]string{}
+		m.Metadata = nil // Numaflow's writes no tombstones
+		maps.Copy(headers, m.Headers)
+		headers["__key_len"] = strconv.Itoa(len(m.Keys))
+		for n, key := range m.Keys {
+			headers["__key_"+strconv.Itoa(n)] = key
+		}
+		if m.Headers = headers; !k.setKey {
+			m.Keys = nil
+		}
+	}
+	return k.writer.Write(ctx, batch)
+}
+
+// Close closes the connections.
+func (k *KafkaSink) Close() error {
+	return errors.Join(k.writer.Close(), k.secrets.remove())
+}
+
+// secretFiles is a private folder that stands for a pod's mounted Secrets, or "".
+type secretFiles string
+
+func (s secretFiles) remove() error {
+	return os.RemoveAll(string(s))
+}
+
+func standIn[Node any](spec *pipeline.Kafka, base node.Host, build func(*node.Host, *node.Definition) (Node, error)) (built Node, _ secretFiles, err error) {
+	var dir string
+	if len(spec.Files) > 0 {
+		if dir, err = os.MkdirTemp("", "numastash-secrets-"); err != nil {
+			return built, "", err
+		}
+	}
+	paths := map[string]string{}
+	for variable, content := range spec.Files {
+		paths[variable] = filepath.Join(dir, variable)
+		err = errors.Join(err, os.WriteFile(paths[variable], []byte(content), 0o600))
+	}
+	if definition, host := spec.StandIn(base, paths); err == nil {
+		built, err = build(host, definition)
+	}
+	if err != nil {
+		return built, "", errors.Join(err, secretFiles(dir).remove())
+	}
+	return built, secretFiles(dir), nil
+}

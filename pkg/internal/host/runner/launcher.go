@@ -1,0 +1,55 @@
+package runner
+
+import (
+	"context"
+	"io"
+
+	"github.com/numastash/numastash/pkg/internal/engine/flow"
+	"github.com/numastash/numastash/pkg/internal/engine/window"
+	"github.com/numastash/numastash/pkg/internal/pipeline"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/numaflow"
+)
+
+// launcher brings a container's node to life, and leaves with the run what must be closed.
+type launcher interface {
+	source(context.Context, *pipeline.Container) (flow.Source, error)
+	mapper(context.Context, *pipeline.Container) (flow.Mapper, error)
+	reducer(context.Context, *pipeline.Container, *node.Reduction, numaflow.Endpoint) (window.Reducer, error)
+	sink(context.Context, *pipeline.Container) (flow.Sink, error)
+}
+
+// closeLater has the run close a node that has started.
+func closeLater[Node io.Closer](r *Run, started Node, err error) (Node, error) {
+	if err == nil {
+		r.closers = append(r.closers, started)
+	}
+	return started, err
+}
+
+type inProcess struct{ run *Run }
+
+func (l inProcess) source(_ context.Context, c *pipeline.Container) (flow.Source, error) {
+	feed, err := c.Host(l.run.options.Host).NewFeed(c.Node)
+	return closeLater(l.run, feed, err)
+}
+
+func (l inProcess) mapper(_ context.Context, c *pipeline.Container) (flow.Mapper, error) {
+	host := c.Host(l.run.options.Host)
+	if c.Role == numaflow.Transformer {
+		return host.NewTransformer(c.Node)
+	}
+	return host.NewMapper(c.Node)
+}
+
+func (l inProcess) reducer(_ context.Context, _ *pipeline.Container, reduction *node.Reduction, _ numaflow.Endpoint) (window.Reducer, error) {
+	return reduction, nil
+}
+
+func (l inProcess) sink(_ context.Context, c *pipeline.Container) (flow.Sink, error) {
+	writer, err := c.Host(l.run.options.Host).NewWriter(c.Node)
+	if err == nil {
+		writer.Start()
+	}
+	return closeLater(l.run, writer, err)
+}

@@ -1,0 +1,100 @@
+package pipeline_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/numastash/numastash/pkg/internal/pipeline"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+type parseSettings struct {
+	Field string `required:"true" desc:"What to parse."`
+	Depth int
+}
+
+var catalog = node.Catalog{
+	node.DefineSource(node.Info{Name: "stdin", ReadsStdin: true}, func(_ struct{}, s *node.Setup) (node.Source, error) { return node.Stdin(s), nil }),
+	node.DefineFilter(node.Info{Name: "parse"}, func(parseSettings, *node.Setup) (node.Filter, error) {
+		return tagger{}, nil
+	}),
+	node.DefineReducer(node.Info{Name: "fold"}, func(struct{}, *node.Setup) (node.Reducer, error) { return node.Holding(nil), nil }),
+	node.DefineSink(node.Info{Name: "store"}, func(_ struct{}, s *node.Setup) (node.Sink, error) {
+		s.State()
+		return nil, nil
+	}),
+	node.DefineSource(node.Info{Name: "resume"}, func(struct{}, *node.Setup) (node.Source, error) { return struct{ node.Resumable }{}, nil }),
+	node.DefineSource(node.Info{Name: "broker"}, func(struct{}, *node.Setup) (node.Source, error) { return struct{ node.Partitioned }{}, nil }),
+}
+
+func load(t testing.TB, text string) []string {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("p", []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	_, findings := pipeline.Load([]string{"p"}, pipeline.Options{Catalog: catalog})
+	var lines []string
+	for _, finding := range findings {
+		lines = append(lines, map[bool]string{true: "note "}[finding.OnlyHere]+map[bool]string{true: "warning "}[finding.OnlyOnCluster && !finding.Undeployable]+map[bool]string{true: "undeployable "}[finding.Undeployable]+finding.Error())
+	}
+	return lines
+}
+
+func readTestdata(t testing.TB, name string) string {
+	t.Helper()
+	text, err := os.ReadFile("testdata/" + name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// A case edits a valid file, and lists a part of each finding that follows.
+func TestFindings(t *testing.T) {
+	var files map[string][]struct {
+		Edit []string
+		Want []string
+	}
+	if err := yaml.Unmarshal([]byte(readTestdata(t, "cases.yaml")), &files); err != nil {
+		t.Fatal(err)
+	}
+	for name, cases := range files {
+		valid := readTestdata(t, name)
+		for _, c := range cases {
+			t.Run(strings.Join(c.Edit, " → "), func(t *testing.T) {
+				edited := strings.NewReplacer(c.Edit...).Replace(valid)
+				if len(c.Edit) > 0 && edited == valid {
+					t.Fatal("the edit changes nothing")
+				}
+				got := load(t, edited)
+				matches := len(got) == len(c.Want)
+				for i := 0; matches && i < len(got); i++ {
+					matches = strings.Contains(got[i], c.Want[i]) && strings.HasPrefix(got[i], "note ") == strings.HasPrefix(c.Want[i], "note ")
+				}
+				if !matches {
+					t.Errorf("got:\n%s\nwant:\n%s", strings.Join(got, "\n"), strings.Join(c.Want, "\n"))
+				}
+			})
+		}
+	}
+}
+
+func FuzzLoad(f *testing.F) {
+	f.Add(readTestdata(f, "pipeline.yaml"))
+	f.Add(readTestdata(f, "mono.yaml"))
+	f.Add("kind: Pipeline\nspec: &s {vertices: [*s, null], edges: [null]}")
+	f.Fuzz(func(t *testing.T, text string) {
+		if findings := load(t, text); len(findings) == 0 && !strings.Contains(text, "numaflow") {
+			t.Errorf("%q is valid", text)
+		}
+	})
+}
+
+// tagger is a filter that says which tags it gives.
+type tagger struct{ node.Filter }
+
+func (tagger) Tags() node.Tags { return node.Tags{"a", "ok", "noise", "done", "again"} }

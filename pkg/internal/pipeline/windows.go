@@ -1,0 +1,62 @@
+package pipeline
+
+import (
+	"slices"
+	"time"
+
+	"github.com/numastash/numastash/pkg/internal/engine/window"
+	"github.com/numastash/numastash/pkg/numaflow"
+)
+
+// IsReduce reports whether the vertex has windows.
+func (v *Vertex) IsReduce() bool {
+	return v.UDF != nil && v.UDF.GroupBy != nil
+}
+
+// Windows returns a reduce vertex's windows, and the server that Numaflow calls for them.
+func (v *Vertex) Windows() (window.Shape, numaflow.Endpoint) {
+	g := v.UDF.GroupBy
+	shape, streaming := window.Shape{Keyed: g.Keyed, Lateness: g.AllowedLateness}, false
+	switch w := g.Window; {
+	case w.Session != nil:
+		shape.Timeout = w.Session.Timeout
+		return shape, numaflow.SessionReduce
+	case w.Sliding != nil:
+		shape.Length, shape.Slide, streaming = w.Sliding.Length, w.Sliding.Slide, w.Sliding.Streaming
+	case w.Fixed != nil:
+		shape.Length, shape.Slide, streaming = w.Fixed.Length, w.Fixed.Length, w.Fixed.Streaming
+	}
+	if streaming {
+		return shape, numaflow.ReduceStream
+	}
+	return shape, numaflow.Reduce
+}
+
+// Watermark returns the pipeline's settings for watermarks.
+func (p *Pipeline) Watermark() Watermark {
+	return p.spec.Watermark
+}
+
+// Feeds reports whether a path leads from one vertex to another.
+func (p *Pipeline) Feeds(from, to *Vertex) bool {
+	next := map[string][]string{}
+	for _, edge := range p.Edges {
+		next[edge.From] = append(next[edge.From], edge.To)
+	}
+	return reachable(next, from.Name)[to.Name]
+}
+
+// maxOverlap bounds the windows that one event opens, which take memory even when they may hold nothing.
+const maxOverlap = 100_000
+
+// checkWindows refuses what Numaflow accepts, but in which a reducer of ours would give nothing or lose events.
+func (p *Pipeline) checkWindows(r report, v *Vertex) {
+	g := v.UDF.GroupBy
+	shape, _ := v.Windows()
+	r.require(g.Window.Accumulator == nil, g.At, "our reducers need a fixed, sliding or session window, not an accumulator")
+	r.require(!p.spec.Watermark.Disabled, g.At, "with watermark.disabled no window would ever close")
+	r.require(shape.Slide <= shape.Length || shape.Length == 0, g.At, "a slide that is longer than the length would leave events in no window")
+	r.require(shape.Slide <= 0 || shape.Length/shape.Slide <= maxOverlap, g.At, "each event would be in more than %d windows: make the slide longer", maxOverlap)
+	isFractional := func(d time.Duration) bool { return d%time.Millisecond != 0 }
+	r.require(!slices.ContainsFunc([]time.Duration{shape.Length, shape.Slide, shape.Timeout}, isFractional), g.At, "a window's durations must be whole milliseconds")
+}

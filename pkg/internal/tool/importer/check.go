@@ -1,0 +1,81 @@
+package importer
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/internal/pipeline"
+	"github.com/numastash/numastash/pkg/lang/logstash"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+// check makes a container's node as validate does, and returns what is wrong with its settings,
+// but for the want of values that only the Secret has.
+func (im *importer) check(c *container, kind node.Kind) []error {
+	definition, err := im.Catalog.Find(kind, c.node)
+	if err != nil {
+		return []error{err}
+	}
+	values := map[string]string{}
+	for _, v := range c.env {
+		if v.secretKey == "" {
+			values[v.name] = pipeline.Expand(v.value, values)
+		}
+	}
+	host := &node.Host{Catalog: im.Catalog, Checking: true, Variables: config.NewVariables(values, nil)}
+	switch kind {
+	case node.KindSource:
+		_, err = host.NewFeed(definition)
+	case node.KindSink:
+		_, err = host.NewWriter(definition)
+	default:
+		_, err = host.NewMapper(definition)
+	}
+	return slices.DeleteFunc(config.Split(err), func(err error) bool {
+		return slices.ContainsFunc(regexp.MustCompile(`\w+`).FindAllString(err.Error(), -1), c.needs)
+	})
+}
+
+// blame reports a node's errors at the options that they are about, under Logstash's names.
+func (p *plugin) blame(errs []error) {
+	for _, err := range errs {
+		name := ""
+		for problem, ok := errors.AsType[*config.Problem](err); ok; problem, ok = errors.AsType[*config.Problem](err) {
+			name, err = strings.ToLower(strings.TrimPrefix(problem.Name, config.Prefix(p.container.node))), problem.Err
+		}
+		if o := p.find(name); o != nil {
+			p.errorf(o.At, "%s: %s: %v", p.title, o.written, err)
+		} else if name == "" || name == "steps" {
+			p.errorf(p.at, "%s: %v", p.title, err)
+		} else {
+			p.errorf(p.at, "%s: %s: %v", p.title, name, err)
+		}
+	}
+}
+
+// configure makes the plugin's options the variables of a source or sink, and checks them.
+func (p *plugin) configure(definition *node.Definition) {
+	for _, s := range p.settings(definition) {
+		name := config.Prefix(definition.Name) + strings.ToUpper(s.Name)
+		isEmpty := s.Value.Kind == logstash.String && s.Value.Text == ""
+		if s.syntax == "secret" && !isEmpty || hasLogin(s.Value.Text) {
+			p.hide(s.option, name)
+			continue
+		}
+		value := toYAML(s.Value, func(text string) string { return p.declareVariables(p.container, s.At, text) })
+		if strings.HasPrefix(s.syntax, "list") && s.Value.Kind != logstash.List && s.Name != "brokers" && strings.ContainsAny(value.Value, `,[]'"`) {
+			value = list(value)
+		}
+		written := value.Value
+		if value.Kind != yaml.ScalarNode {
+			written = strings.TrimSpace(encode(inline(value)))
+		}
+		p.container.declare(variable{name: name, value: forKubernetes(written, s.Name != "headers")}) // the api sink fills those itself
+	}
+	p.blame(p.check(p.container, definition.Kind))
+}

@@ -1,0 +1,71 @@
+package importer
+
+import (
+	"github.com/numastash/numastash/pkg/lang/logstash"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+// instead says what to use for a plugin that we lack, or whose namesake among our nodes does something else.
+func instead(kind node.Kind, name string) string {
+	switch string(kind) + " " + name {
+	case "source beats", "source elastic_agent":
+		return "have the shipper write to Kafka, and use the kafka input"
+	case "source tcp", "source udp", "source syslog", "source gelf":
+		return "have the senders use the http or kafka input"
+	case "source http_poller", "source elasticsearch":
+		return "our api source polls HTTP"
+	case "source generator", "source heartbeat":
+		return "Numaflow's generator source makes events at a fixed rate"
+	case "source pipeline", "sink pipeline":
+		return "import each pipeline, and join their vertices with an edge"
+	case "sink elasticsearch", "sink opensearch":
+		return "our api sink can post each event to /<index>/_doc"
+	case "sink jdbc":
+		return "our jdbc sink takes a TABLE, or a STATEMENT with named parameters"
+	case "filter ruby":
+		return "rewrite it for the javascript, python or jq filter"
+	case "filter aggregate", "filter metrics", "filter elapsed", "filter throttle":
+		return "a filter keeps no state here; use the aggregate reducer"
+	case "filter cipher":
+		return "our cipher filter takes its key in base64, and has two algorithms; set it up by hand"
+	case "filter prune":
+		return "the select filter keeps chosen fields, and remove_field removes them"
+	case "filter multiline":
+		return "use the multiline codec on the input"
+	case "filter jdbc_streaming", "filter jdbc_static":
+		return "use the sql filter"
+	case "filter http", "filter elasticsearch":
+		return "the jq filter can fetch"
+	case "filter geoip", "filter useragent", "filter dns":
+		return "leave it to the destination, or use a library in the python filter"
+	case "filter clone", "filter urldecode", "filter de_dot", "filter json_encode", "filter syslog_pri", "filter cidr":
+		return "write it for the jq or javascript filter"
+	default:
+		return ""
+	}
+}
+
+// absentPlugin stands for the input or output of a configuration that has none.
+const absentPlugin = "missing"
+
+func (im *importer) missingSection(section string) []logstash.Statement {
+	whole := logstash.Position{File: im.Origin}
+	if !im.Placeholders {
+		im.errorf(whole, "there is no %s; --placeholders puts one in", section)
+		return nil
+	}
+	return []logstash.Statement{&logstash.Plugin{At: whole, Name: absentPlugin}}
+}
+
+// placeholder makes the vertex one of Numaflow's built-ins, if that was asked for. No option is
+// carried over, since nothing tells which are secret.
+func (p *plugin) placeholder(v *vertex, kind node.Kind, builtIn string) {
+	if !p.Placeholders {
+		p.errorf(p.at, "%s (or import with --placeholders)", p.absence(kind))
+		return
+	}
+	v.name, v.builtIn = p.unique(dnsLabel("placeholder-"+p.name, maxVertexName)), under(builtIn, inline(hash()))
+	effect := map[string]string{"http": "only takes what is posted to it", "log": "only logs events"}[builtIn]
+	v.comment = "PLACEHOLDER for " + p.title + " at " + p.at.String() + ". It " + effect + "."
+	p.notef(p.at, "the vertex %s stands in for %s, and %s: replace it", v.name, p.title, effect)
+}

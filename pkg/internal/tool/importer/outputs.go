@@ -1,0 +1,106 @@
+package importer
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/numastash/numastash/pkg/lang/logstash"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+// outputs makes a sink of each output, and ends the filters with the step that chooses among them.
+//
+// An event is tagged for the sinks that it skips, not for those that it goes to. So what the step
+// cannot judge, such as a part of an oversize event, is delivered and not discarded.
+func (im *importer) outputs(statements []logstash.Statement, filters *vertex) []*vertex {
+	sinks := im.sinks(statements, nil, filters.container)
+	if sinks == nil {
+		sinks = im.sinks(im.missingSection("output"), nil, nil)
+	}
+	var rules [][]*yaml.Node
+	for i, v := range sinks {
+		if im.Mono && i > 0 {
+			im.errorf(v.at, "a MonoVertex has one sink: leave out --mono")
+		}
+		if v.skipIf != "" && len(sinks) == 1 {
+			filters.steps = append(filters.steps, branch(v.skipIf, step("drop")))
+		} else if v.skipIf != "" {
+			v.skipTag = "skip-" + v.name
+			rules = append(rules, entry(v.skipTag, text(v.skipIf)))
+		}
+	}
+	if rules != nil {
+		route := under("route", under("rules", hash(rules...)))
+		route.HeadComment = "The outputs' conditions: an event goes to every sink that it is not tagged to skip."
+		filters.steps = append(filters.steps, route)
+	}
+	if im.parsesJSON {
+		filters.steps = append(filters.steps, im.metadataSteps(sinks)...)
+	}
+	return sinks
+}
+
+// metadataSteps keeps a @metadata that came in JSON from the sinks. To us it is data, which they would write.
+func (im *importer) metadataSteps(sinks []*vertex) []*yaml.Node {
+	if i := slices.IndexFunc(sinks, func(v *vertex) bool { return v.readsMetadata }); i >= 0 {
+		im.notef(sinks[i].at, "since this output reads @metadata, one that an event's JSON brings along stays, and is written")
+		return nil
+	}
+	remove := step("mutate", entry("remove_field", list(text("@metadata"), text("@metadata"))))
+	remove.HeadComment = "Ours, and then one that came in the JSON, which Logstash would not write either."
+	return []*yaml.Node{remove}
+}
+
+// sinks walks the outputs. An event skips them if it meets any of skipIf.
+func (im *importer) sinks(statements []logstash.Statement, skipIf []string, chain *container) (sinks []*vertex) {
+	for _, statement := range statements {
+		switch s := statement.(type) {
+		case *logstash.Plugin:
+			v := im.newPlugin(s, "output", &container{command: "sink", node: s.Name}).sink()
+			v.skipIf = strings.Join(skipIf, " or ") // or binds most loosely, so none needs brackets
+			sinks = append(sinks, v)
+		case *logstash.Branch:
+			holds := im.condition(s, chain)
+			sinks = append(sinks, im.sinks(s.Then, append(slices.Clip(skipIf), "!("+holds+")"), chain)...)
+			sinks = append(sinks, im.sinks(s.Else, append(slices.Clip(skipIf), holds), chain)...)
+		}
+	}
+	return sinks
+}
+
+func (p *plugin) sink() *vertex {
+	v := &vertex{at: p.at, readsMetadata: slices.ContainsFunc(p.options, func(o option) bool { return mentions(o.Value, "metadata") })}
+	if p.name == "null" {
+		v.name, v.builtIn = p.vertexName("null-out"), under("blackhole", inline(hash()))
+		p.refuseRest()
+		return v
+	}
+	theirs := p.name
+	if ours, ok := map[string]string{"csv": "file", "http": "api"}[theirs]; ok {
+		p.name, p.container.node = ours, ours
+	}
+	definition := p.definition(node.KindSink)
+	if definition == nil {
+		p.placeholder(v, node.KindSink, "log")
+		return v
+	}
+	v.name, v.container = p.vertexName(theirs+"-out"), p.container
+	p.adaptOutput(v, theirs)
+	for _, name := range []string{"path", "topic", "prefix", "url"} {
+		if destination := strings.ReplaceAll(p.text(name), "%{+", ""); strings.Contains(destination, "%{") || strings.Contains(destination, "#{") {
+			p.note("an event without a value for a %{field} or #{variable} in " + p.find(name).written + " goes to the pod's log, where Logstash would use the text as it stands")
+			p.fill("on_reject", "fallback")
+			v.fallsBack = true
+		}
+	}
+	p.configure(definition)
+	return v
+}
+
+func mentions(v logstash.Value, word string) bool {
+	return strings.Contains(v.Text, word) ||
+		slices.ContainsFunc(v.Items, func(item logstash.Value) bool { return mentions(item, word) }) ||
+		slices.ContainsFunc(v.Entries, func(e logstash.Entry) bool { return e.Name == word || mentions(e.Value, word) })
+}

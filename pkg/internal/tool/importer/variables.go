@@ -1,0 +1,164 @@
+package importer
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/lang/logstash"
+)
+
+// container is one of our nodes with its environment.
+type container struct {
+	command, node string
+	env           []variable
+}
+
+type variable struct {
+	name, value string // the value as Kubernetes reads it, with $(NAME) and $$
+	secretKey   string
+	optional    bool
+	isPodName   bool
+}
+
+const maxVariables = 1000
+
+var (
+	reference   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{([A-Za-z_.][\w.]*)(:[^}]*)?\}`) })
+	secretWords = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)passw|passphrase|pass$|pwd|secret|token|authoriz|auth$|credential|cookie|signature|(api|access|private|_)-?key|-key$|\b(key|sig|code)=`)
+	})
+	// secretField is narrower, since a log's fields are often about tokens, cookies and signatures.
+	secretField = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(passw(or)?d|secret|token|api[-_]?key)\]?$`) })
+	authScheme  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(basic|bearer|token|api-?key) `) })
+)
+
+// declare adds a variable, or returns the one of that name that is there.
+func (c *container) declare(v variable) *variable {
+	if i := slices.IndexFunc(c.env, func(other variable) bool { return other.name == v.name }); i >= 0 {
+		return &c.env[i]
+	}
+	c.env = append(c.env, v)
+	return &c.env[len(c.env)-1]
+}
+
+// require makes a variable one that the Secret must have.
+func (c *container) require(name, key string) {
+	*c.declare(variable{name: name}) = variable{name: name, secretKey: key}
+}
+
+func (c *container) declarePodName(name string) {
+	*c.declare(variable{name: name}) = variable{name: name, value: "pod", isPodName: true} // the value serves the checks
+}
+
+// needs reports whether the container has a variable that only the cluster can give.
+func (c *container) needs(name string) bool {
+	return slices.ContainsFunc(c.env, func(v variable) bool { return v.name == name && (v.isPodName || v.secretKey != "" && !v.optional) })
+}
+
+// ownName keeps a user's variable from being taken for a setting.
+func (c *container) ownName(name string) string {
+	for _, prefix := range []string{config.Prefix(c.node), "STATE_", "NUMASTASH_", "NUMAFLOW_", "VAR_"} {
+		if strings.HasPrefix(strings.ToUpper(name), prefix) {
+			name = "LOGSTASH_" + name
+		}
+	}
+	return strings.ReplaceAll(name, ".", "_")
+}
+
+// declareVariables gives the container each ${NAME} of a text, and returns the text with the
+// container's names. A chain reads defaults itself; for any other node a default is the variable's value.
+func (im *importer) declareVariables(c *container, at logstash.Position, text string) string {
+	return reference().ReplaceAllStringFunc(text, func(match string) string {
+		groups := reference().FindStringSubmatch(match)
+		key, name, fallback := groups[1], c.ownName(groups[1]), groups[2]
+		switch {
+		case len(c.env) >= maxVariables:
+			im.errorf(at, "a container has more variables than the limit of %d", maxVariables)
+		case c.needs(key):
+			return "${" + key + "}"
+		case key == "HOSTNAME" && fallback == "":
+			c.declarePodName(key)
+		case fallback == "" || secretWords().MatchString(key) || hasLogin(fallback):
+			c.require(name, key)
+			im.askForSecret(at, key, name, "${"+key+"}")
+		case c.node == "chain":
+			c.declare(variable{name: name, secretKey: key, optional: true})
+			im.notef(at, "${%s} has its default unless the Secret %s has the key %s (for run, export %s)", key, im.Name, key, name)
+			return "${" + name + fallback + "}"
+		default:
+			value := forKubernetes(fallback[1:], false)
+			for c.declare(variable{name: name, value: value}).value != value {
+				name += "_"
+			}
+			im.notef(at, "${%s} is the variable %s, set to its default: change it in the YAML, or with run --set", key, name)
+		}
+		return "${" + name + "}"
+	})
+}
+
+// hasLogin reports whether a URL names a user or has a secret in its query.
+func hasLogin(url string) bool {
+	address, query, _ := strings.Cut(url, "?")
+	return strings.Contains(address, "://") && (strings.Contains(address, "@") || secretWords().MatchString(query))
+}
+
+// hide makes a variable come from the Secret, in place of a value that is written nowhere.
+func (p *plugin) hide(o option, name string) {
+	key, what := p.secretKey(o)
+	p.container.require(name, key)
+	p.askForSecret(o.At, key, name, what)
+}
+
+// secretKey is the name of the variable that is an option's whole value, or else a new one.
+func (p *plugin) secretKey(o option) (key, what string) {
+	if groups := reference().FindStringSubmatch(o.Value.Text); groups != nil && groups[0] == o.Value.Text {
+		return groups[1], "${" + groups[1] + "}"
+	}
+	const maxKey = 60
+	return strings.ToUpper(strings.ReplaceAll(p.unique(dnsLabel(p.name+"-"+o.Name, maxKey)), "-", "_")), "the value of " + o.written
+}
+
+// hideBehindReference is [plugin.hide] for a value that is only a part of a variable.
+func (p *plugin) hideBehindReference(o option) string {
+	key, what := p.secretKey(o)
+	name := p.container.ownName(key)
+	p.container.require(name, key)
+	p.askForSecret(o.At, key, name, what)
+	return "${" + name + "}"
+}
+
+// hideEntries does that for some of the values in a hash.
+func (p *plugin) hideEntries(name, what string, isSecret func(key, value string) bool) {
+	o := p.find(name)
+	if o == nil {
+		return
+	}
+	o.Value = o.Value.AsHash()
+	o.Value.Entries = slices.Clone(o.Value.Entries)
+	for i, e := range o.Value.Entries {
+		if e.At = o.At; isSecret(e.Name, e.Value.Text) {
+			o.Value.Entries[i].Value = logstash.Value{Text: p.hideBehindReference(option{e, what + " " + e.Name})}
+		}
+	}
+}
+
+func (im *importer) askForSecret(at logstash.Position, key, name, what string) {
+	im.notef(at, "put %s into the Secret %s, under the key %s (for run, export %s)", what, im.Name, key, name)
+}
+
+// forKubernetes keeps Kubernetes from expanding $$ and $(…) in a value. With references, it has it expand each ${NAME}.
+func forKubernetes(value string, references bool) string {
+	var escaped strings.Builder
+	for i := range len(value) {
+		if escaped.WriteByte(value[i]); strings.HasPrefix(value[i:], "$$") || strings.HasPrefix(value[i:], "$(") {
+			escaped.WriteByte('$')
+		}
+	}
+	if references {
+		return reference().ReplaceAllString(escaped.String(), "$$($1)")
+	}
+	return escaped.String()
+}

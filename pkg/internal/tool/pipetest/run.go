@@ -1,0 +1,177 @@
+package pipetest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/internal/host/runner"
+	"github.com/numastash/numastash/pkg/internal/pipeline"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+// Options say how to run a file.
+type Options struct {
+	Catalog node.Catalog
+	Environ map[string]string
+	// Update records what came, in the tests that expect something else or nothing at all.
+	Update bool
+	// Timeout is for each test.
+	Timeout time.Duration
+}
+
+// Result is one test's.
+type Result struct {
+	Name string
+	Line int
+	// Problems are why it failed, if it did.
+	Problems []string
+	Updated  bool
+	Time     time.Duration
+}
+
+// Run runs the tests. An error means that the file or its pipeline is wrong.
+func (f *File) Run(ctx context.Context, options Options) (results []Result, err error) {
+	environ := maps.Clone(options.Environ)
+	environ["NUMASTASH_NOW"] = f.now
+	pipelines, findings := pipeline.Load(f.pipelines, pipeline.Options{Catalog: options.Catalog, Environ: environ, Overrides: f.overrides})
+	p, err := pipeline.One(pipelines, findings)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]*pipeline.Vertex, len(f.tests))
+	for i, t := range f.tests {
+		if entries[i], err = p.Entry(t.at); err != nil {
+			return nil, f.blame(t.node, fmt.Errorf("at: %w", err))
+		}
+		if err := errors.Join(p.Hindrances(findings, entries[i]), f.checkPlaces(t, p, entries[i])); err != nil {
+			return nil, err
+		}
+	}
+	host := node.Host{Catalog: options.Catalog, Variables: config.NewVariables(nil, environ), Log: slog.New(slog.DiscardHandler)}
+	for i, t := range f.tests {
+		results = append(results, t.run(ctx, p, host, entries[i], options))
+	}
+	if slices.ContainsFunc(results, func(r Result) bool { return r.Updated }) {
+		err = f.save()
+	}
+	return results, err
+}
+
+// edge is a way that a test's events can take.
+type edge struct {
+	from, to string
+	isToSink bool
+}
+
+func (e edge) name() string {
+	return e.from + " -> " + e.to
+}
+
+func edgesFrom(p *pipeline.Pipeline, entry *pipeline.Vertex) (edges []edge) {
+	for _, v := range p.Reached(entry) {
+		for _, route := range p.Routes(v) {
+			if e := (edge{v.Name, route.Target(), p.Vertex(route.To).Sink != nil}); !slices.Contains(edges, e) {
+				edges = append(edges, e)
+			}
+		}
+	}
+	return edges
+}
+
+// checkPlaces refuses a place that nothing can reach, where any test of what must not come would pass.
+func (f *File) checkPlaces(t *test, p *pipeline.Pipeline, entry *pipeline.Vertex) (err error) {
+	var names []string
+	for _, e := range edgesFrom(p, entry) {
+		names = append(names, e.to, e.name())
+	}
+	for _, place := range slices.Concat(t.out, t.never) {
+		if !slices.Contains(names, place.name) {
+			err = errors.Join(err, f.blame(place.node, fmt.Errorf("%q is no vertex or edge after %s%s", place.name, entry.Name, config.Suggest(place.name, names))))
+		}
+	}
+	for _, place := range t.never {
+		if len(place.matchers) == 0 {
+			err = errors.Join(err, f.blame(place.node, errors.New("this forbids nothing; to let nothing come, put it under out")))
+		}
+	}
+	return err
+}
+
+// More than this from a test's few events means a cycle that does not end.
+const maxMessages = 1_000_000
+
+func (t *test) run(ctx context.Context, p *pipeline.Pipeline, host node.Host, entry *pipeline.Vertex, options Options) Result {
+	start := time.Now()
+	edges := edgesFrom(p, entry)
+	came, err := rehearse(ctx, p, host, entry, t.sample, options.Timeout)
+	result := Result{Name: t.name, Line: t.node.Line}
+	if err != nil {
+		result.Problems = []string{err.Error()}
+	} else {
+		arrived := map[string][]arrival{}
+		for _, e := range edges { // in the pipeline's order, since which edge is first is a matter of luck
+			arrived[e.name()] = arrivals(came[e.name()], p.Redact)
+			arrived[e.to] = append(arrived[e.to], arrived[e.name()]...)
+		}
+		result.Problems, result.Updated = t.judge(arrived, edges, options.Update)
+	}
+	for i, problem := range result.Problems {
+		result.Problems[i] = p.Redact(problem)
+	}
+	result.Time = time.Since(start)
+	return result
+}
+
+func rehearse(ctx context.Context, p *pipeline.Pipeline, host node.Host, entry *pipeline.Vertex, sample node.Sample, timeout time.Duration) (map[string][]event.Message, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("it did not end within %s (--timeout)", timeout))
+	defer cancel()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	var mu sync.Mutex
+	came, total := map[string][]event.Message{}, 0
+	err := runner.Rehearse(ctx, p, host, entry, sample, func(from, to string, m event.Message) {
+		mu.Lock()
+		defer mu.Unlock()
+		name := edge{from: from, to: to}.name()
+		if came[name], total = append(came[name], m), total+1; total > maxMessages {
+			stop(fmt.Errorf("more than %d events went down its edges, as in a cycle without end", maxMessages))
+		}
+	})
+	mu.Lock() // a run that was stopped may not have ended
+	defer mu.Unlock()
+	return maps.Clone(came), err
+}
+
+func (t *test) judge(came map[string][]arrival, edges []edge, update bool) (problems []string, updated bool) {
+	if len(t.out)+len(t.never) == 0 {
+		if !update {
+			return []string{"it expects nothing: write out or never, or record what comes with --update"}, false
+		}
+		for _, e := range edges {
+			if e.isToSink {
+				t.record(e.to, came[e.to])
+			}
+		}
+		return nil, true
+	}
+	for _, place := range t.out {
+		if mismatches := place.mismatches(came[place.name]); mismatches != nil && update {
+			t.record(place.node.Value, came[place.name])
+			updated = true
+		} else {
+			problems = append(problems, mismatches...)
+		}
+	}
+	for _, place := range t.never {
+		problems = append(problems, place.intrusions(came[place.name])...)
+	}
+	return problems, updated
+}

@@ -1,0 +1,121 @@
+package grok_test
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/numastash/numastash/pkg/lang/grok"
+	"github.com/numastash/numastash/pkg/lang/regex"
+)
+
+// bothEngines is one pattern as bytecode, and for the general engine.
+type bothEngines struct {
+	pattern           string
+	bytecode, general *regex.Regexp
+}
+
+// Unnamed patterns capture too, so that every part of a match is compared.
+func compileForBoth(tb testing.TB, pattern string) bothEngines {
+	tb.Helper()
+	expression, err := grok.Builtin(grok.Backtracking).Expand(pattern, true)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	both := bothEngines{pattern: pattern}
+	options := regex.Options{DotAll: true, Timeout: time.Second}
+	if both.bytecode, err = regex.Compile(expression, options); err != nil || both.bytecode.IsGeneral() {
+		tb.Fatalf("%s has no bytecode: %v", pattern, err)
+	}
+	options.General = true
+	if both.general, err = regex.Compile(expression, options); err != nil {
+		tb.Fatal(err)
+	}
+	return both
+}
+
+func (b bothEngines) compare(t *testing.T, text string) {
+	spans := func(re *regex.Regexp) (all [][2]int, err error) {
+		_, err = re.Find(text, 0, func(m regex.Match) {
+			for number := range re.Names() {
+				start, end, ok := m.Span(number)
+				if !ok {
+					start = -1
+				}
+				all = append(all, [2]int{start, end})
+			}
+		})
+		return all, err
+	}
+	want, generalErr := spans(b.general)
+	if got, err := spans(b.bytecode); generalErr == nil && (err != nil || !slices.Equal(got, want)) {
+		t.Fatalf("%s on %q:\n got %v, %v\nwant %v", b.pattern, text, got, err, want)
+	}
+}
+
+func damage(random *rand.Rand, line string) string {
+	pieces := []string{"", "", " ", "0", "9", ".", ":", "-", "/", `"`, `\`, "]", "a", "Z", "\n", "\t", "é", "한", "😀", "\xff", "\xc3", "\x80"}
+	for range 1 + random.IntN(3) {
+		from := random.IntN(len(line) + 1)
+		to := min(from+random.IntN(3), len(line))
+		switch random.IntN(8) {
+		case 0:
+			line = line[:from]
+		case 1:
+			line = line[from:]
+		case 2:
+			line = line[:from] + " " + line
+		default:
+			line = line[:from] + pieces[random.IntN(len(pieces))] + line[to:]
+		}
+	}
+	return line
+}
+
+func TestEnginesAgreeOnEachBuiltin(t *testing.T) {
+	all, random := examples(t, "parts.yaml", "lines.yaml"), rand.New(rand.NewPCG(1, 2))
+	for _, name := range grok.Builtin(grok.Backtracking).Names() {
+		both := compileForBoth(t, "%{"+name+"}")
+		for _, line := range slices.Concat(all[name].Takes, all[name].Refuses) {
+			both.compare(t, line)
+			for range 60 {
+				both.compare(t, damage(random, line))
+			}
+		}
+	}
+}
+
+func TestEnginesAgreeOnBuiltinsTogether(t *testing.T) {
+	all, random := examples(t, "parts.yaml"), rand.New(rand.NewPCG(3, 4))
+	names := slices.DeleteFunc(grok.Builtin(grok.Backtracking).Names(), func(name string) bool { return all[name].Takes == nil })
+	for range 200 {
+		var pattern, line strings.Builder
+		for range 2 + random.IntN(4) {
+			name, between := names[random.IntN(len(names))], []string{" ", " ", "", ":", "-"}[random.IntN(5)]
+			pattern.WriteString("%{" + name + "}" + []string{"", "", "", "?"}[random.IntN(4)] + between)
+			line.WriteString(all[name].Takes[random.IntN(len(all[name].Takes))] + between)
+		}
+		both := compileForBoth(t, pattern.String())
+		both.compare(t, line.String())
+		for range 25 {
+			both.compare(t, damage(random, line.String()))
+		}
+	}
+}
+
+func FuzzEnginesAgreeOnBuiltins(f *testing.F) {
+	all, names := examples(f, "parts.yaml", "lines.yaml"), grok.Builtin(grok.Backtracking).Names()
+	for i, name := range names {
+		f.Add(uint8(i), all[name].Takes[0])
+	}
+	compiled := map[string]bothEngines{}
+	f.Fuzz(func(t *testing.T, which uint8, line string) {
+		name := names[int(which)%len(names)]
+		if _, known := compiled[name]; !known {
+			compiled[name] = compileForBoth(t, "%{"+name+"}")
+		}
+		compiled[name].compare(t, line)
+	})
+}

@@ -1,0 +1,89 @@
+// Package grok compiles and matches Logstash's grok patterns: regular expressions in which
+// %{NAME:field:type} stands for a pattern of a library.
+package grok
+
+import (
+	"time"
+
+	"github.com/numastash/numastash/pkg/lang/regex"
+)
+
+// Engine is a way to match. The zero Engine is [Backtracking].
+type Engine string
+
+// The engines.
+const (
+	Backtracking Engine = "backtracking" // all of the dialect
+	RE2          Engine = "re2"          // linear time, without look-around, atomic groups and back-references
+)
+
+// Options say how a pattern is compiled.
+type Options struct {
+	Engine Engine
+	// CaptureUnnamed makes %{NAME} capture into the field NAME.
+	CaptureUnnamed bool
+}
+
+// Pattern is a compiled pattern. It matches anywhere in a text, and its dot matches a newline.
+// It is safe for concurrent use.
+type Pattern struct {
+	captures     []Capture // the group number n is at n-1
+	backtracking *regex.Regexp
+	linear       *linearMatcher
+}
+
+// Compile expands and compiles a pattern.
+func (l Library) Compile(pattern string, options Options) (*Pattern, error) {
+	x := expansion{library: l, captureUnnamed: options.CaptureUnnamed}
+	if err := x.write(pattern); err != nil {
+		return nil, err
+	}
+	p := &Pattern{}
+	names, err := p.compile(x.out.String(), options.Engine)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names[1:] {
+		if name == "" {
+			break // no group has a name
+		}
+		capture, err := parseCapture(name)
+		if err != nil {
+			return nil, err
+		}
+		p.captures = append(p.captures, capture)
+	}
+	return p, nil
+}
+
+func (p *Pattern) compile(expression string, engine Engine) (groupNames []string, err error) {
+	if engine == RE2 {
+		p.linear, groupNames, err = newLinearMatcher(expression)
+		return groupNames, err
+	}
+	if p.backtracking, err = regex.Compile(expression, regex.Options{DotAll: true}); err != nil {
+		return nil, err
+	}
+	return p.backtracking.Names(), nil
+}
+
+// Captures lists what the pattern captures, in the written order. They must not be changed.
+func (p *Pattern) Captures() []Capture {
+	return p.captures
+}
+
+// Match looks for the pattern in a text. After a match it calls use for each of [Pattern.Captures],
+// with its index and its part of the text. RE2 reports a capture that took no part as an empty one.
+//
+// A timeout above zero stops a backtracking search with [regex.ErrTimeout].
+func (p *Pattern) Match(text string, timeout time.Duration, use func(capture int, text string, tookPart bool)) (bool, error) {
+	if p.linear != nil {
+		return p.linear.match(text, len(p.captures), use)
+	}
+	return p.backtracking.Find(text, timeout, func(m regex.Match) {
+		for i := range p.captures {
+			part, tookPart := m.Text(i + 1)
+			use(i, part, tookPart)
+		}
+	})
+}

@@ -1,0 +1,120 @@
+// Package jolt runs Jolt specifications on the event's tree, so key order and numbers' digits are kept.
+//
+// An operation walks its compiled spec and the data side by side. A [run] holds the keys that
+// have matched on the way down, which is what &, $, # and @ refer to.
+package jolt
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/lang/regex"
+)
+
+// Chain is a compiled list of operations. It is safe for concurrent use.
+type Chain struct {
+	// Warnings name what is doubtful in the spec, but which Jolt allows.
+	Warnings []string
+
+	operations []operation
+	context    dictionary
+	separators map[string]*regex.Regexp // those that the spec gives to split
+	maxBytes   int
+	runs       sync.Pool
+}
+
+// operation returns a tree that shares no array or object with the payload, and may change any other that it is given.
+type operation interface {
+	apply(r *run, v *event.Value) *event.Value
+}
+
+func compilers() map[string]func(place, *event.Value) operation {
+	return map[string]func(place, *event.Value) operation{
+		"shift":            compileShift,
+		"default":          compileDefault,
+		"remove":           compileRemove,
+		"cardinality":      compileCardinality,
+		"sort":             nil, // it has no spec
+		"modify-overwrite": always.compile,
+		"modify-default":   ifNull.compile,
+		"modify-define":    ifAbsent.compile,
+	}
+}
+
+// Compile reads a list of operations, or a single one, and names each mistake with its path.
+// The context, which may be nil, is what ^ reads. maxBytes bounds the work on one payload.
+// The chain keeps both trees, so their arena must not be recycled.
+func Compile(spec, context *event.Value, maxBytes int) (*Chain, error) {
+	c := &Chain{context: newDictionary(context), separators: map[string]*regex.Regexp{}, maxBytes: maxBytes}
+	c.runs.New = func() any { return &run{chain: c} }
+	top := newPlace(c)
+	switch {
+	case spec.Kind() == event.Object:
+		c.add(top, spec)
+	case spec.Len() == 0:
+		return nil, errors.New(`needs a list of operations, such as [{"operation": "shift", "spec": {"from": "to"}}]`)
+	}
+	for i, entry := range spec.Elements() {
+		c.add(top.element(i), entry)
+	}
+	if err := errors.Join(top.mistakes...); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Chain) add(at place, entry *event.Value) {
+	name, spec := entry.Field("operation"), entry.Field("spec")
+	if name.Kind() != event.String {
+		at.field("operation").refusef(`it is %s, but each entry needs a name, as in {"operation": "shift", "spec": {"from": "to"}}`, name.Kind())
+		return
+	}
+	known, plain := compilers(), name.Text()
+	if strings.HasPrefix(plain, "modify-") {
+		plain = strings.TrimSuffix(plain, "-beta")
+	}
+	switch compile, found := known[plain]; {
+	case !found:
+		names := slices.Sorted(maps.Keys(known))
+		hint := config.Suggest(plain, names)
+		if hint == "" {
+			hint = "; there are: " + strings.Join(names, ", ")
+		}
+		at.field("operation").refusef("there is no operation %q%s", name.Text(), hint)
+	case compile == nil:
+		c.operations = append(c.operations, sorter{})
+	case spec.Kind() != event.Object:
+		at.field("spec").refusef("it is %s, not an object", spec.Kind())
+	default:
+		c.operations = append(c.operations, compile(at.field("spec"), spec))
+	}
+}
+
+// Apply returns what the chain makes of a payload, which it never changes.
+// A result that equals the payload is the payload itself.
+func (c *Chain) Apply(arena *event.Arena, payload *event.Value) (*event.Value, error) {
+	r := c.runs.Get().(*run)
+	defer c.runs.Put(r)
+	r.start(arena, payload)
+	v := payload
+	for i, op := range c.operations {
+		r.enterRoot(v)
+		if v = op.apply(r, v); r.err != nil {
+			return nil, fmt.Errorf("operation [%d]: %w", i, r.err)
+		}
+	}
+	switch {
+	case r.equal(v, payload):
+		return payload, nil
+	case isDeeper(v, arena.Limits().Depth):
+		return nil, fmt.Errorf("the result is %w", arena.Limits().TooDeep())
+	default:
+		return v, nil
+	}
+}

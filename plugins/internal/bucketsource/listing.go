@@ -1,0 +1,143 @@
+package bucketsource
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/numastash/numastash/pkg/client/objectstore"
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/kit/journal"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+// selection is the settings that depend on the execution time.
+type selection struct {
+	executionTime, start, end time.Time
+}
+
+func (s *source) newSelection(execution node.Execution) (selection, error) {
+	start, startErr := s.Start.At(execution.First)
+	end, endErr := s.End.At(execution.Current)
+	if err := errors.Join(config.Wrong("START", startErr), config.Wrong("END", endErr)); err != nil {
+		return selection{}, err
+	}
+	if s.Start.IsSet() && s.End.IsSet() && !start.Before(end) {
+		return selection{}, config.Wrongf("END", "must be after START")
+	}
+	return selection{execution.Current, start, end}, nil
+}
+
+// entry is an object to read, in less memory than an [objectstore.Object].
+type entry struct {
+	key, etag      string
+	size, modified int64
+	was            progress // unread, refused or archived
+}
+
+func (e entry) id() objectID {
+	return identify(e.key, e.etag)
+}
+
+func (e entry) object() objectstore.Object {
+	return objectstore.Object{Key: e.key, ETag: e.etag, Size: e.size}
+}
+
+// Of more unread objects, a listing keeps the oldest so many. The bucket is then listed again.
+const maxEntries = 100_000
+
+// A stream asks about so many of the archived objects at each listing, in turn, whether they have been restored.
+const archivedPerListing = 1000
+
+// listing is the unread objects, oldest first. Those that have failed before come last.
+type listing struct {
+	entries  []entry
+	complete bool
+}
+
+func (l *listing) order() {
+	slices.SortFunc(l.entries, func(a, b entry) int {
+		return cmp.Or(cmp.Compare(a.was, b.was), cmp.Compare(a.modified, b.modified), cmp.Compare(a.key, b.key))
+	})
+	if len(l.entries) > maxEntries {
+		l.entries, l.complete = slices.Delete(l.entries, maxEntries, len(l.entries)), false
+	}
+}
+
+// prefixes reach back from the last listing that was finished, so a long stop leaves no gap.
+func (r *reader) prefixes(now time.Time) []string {
+	if !r.end.IsZero() && r.end.Before(now) {
+		now = r.end
+	}
+	from := cmp.Or(r.ledger.listedSpan().Finished, r.start, now)
+	if from.After(now) {
+		from = now
+	}
+	var all []string
+	for _, p := range r.Prefix {
+		all = append(all, p.expand(r.executionTime, from.Add(-r.Lookback), now)...)
+	}
+	return disjoint(all)
+}
+
+func (r *reader) list(ctx context.Context, now time.Time) (listing, error) {
+	l := listing{complete: true}
+	r.ledger.beginListing()
+	var cold []entry
+	archivedCount, turns := 0, uint64(1+r.archivedCount/archivedPerListing)
+	r.turn++
+	visit := func(object objectstore.Object) {
+		e := entry{key: object.Key, etag: object.ETag, size: object.Size, modified: object.Modified.UnixNano()}
+		// The ledger hears of excluded objects too, so that a filter which is put back repeats nothing.
+		e.was = r.ledger.listed(e.id())
+		switch {
+		case !r.wants(object):
+		case e.was == unread || e.was == refused:
+			if l.entries = append(l.entries, e); len(l.entries) > maxEntries+maxEntries/2 {
+				l.order()
+			}
+		case e.was == archived:
+			archivedCount++
+			if !r.out.Streams() || uint64(e.id())%turns == r.turn%turns {
+				cold = append(cold, e)
+			}
+		case e.was == stored:
+			r.deleter.add(e)
+		}
+	}
+	for _, prefix := range r.prefixes(now) {
+		if err := r.bucket.List(ctx, prefix, visit); err != nil {
+			return l, err
+		}
+	}
+	r.ledger.forgetUnlisted()
+	r.archivedCount = archivedCount
+	l.order()
+	if l.complete {
+		l.entries = append(l.entries, cold...)
+	}
+	return l, nil
+}
+
+func (r *reader) wants(object objectstore.Object) bool {
+	if object.Size == 0 || object.Modified.Before(r.start) || !r.end.IsZero() && !object.Modified.Before(r.end) ||
+		!r.out.Shard().Owns(object.Key) || r.isState(object.Key) {
+		return false
+	}
+	if r.layout.Skip != nil && r.layout.Skip(object.Key) {
+		return false
+	}
+	if r.exclude == nil {
+		return true
+	}
+	excluded, err := r.exclude.MatchString(object.Key)
+	return err != nil || !excluded // in doubt it is read
+}
+
+// isState goes by names, because STATE_URL may be the whole bucket, and other vertices may have other ones.
+func (s *source) isState(key string) bool {
+	return journal.Owns(key) || node.IsCheckpoint(key) && strings.HasPrefix(s.bucket.Address(key), s.stateFolder)
+}

@@ -1,0 +1,193 @@
+package bucketsource
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/numastash/numastash/pkg/client/objectstore"
+	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/retry"
+)
+
+// reader is a source at work.
+type reader struct {
+	*source
+	selection
+	out     *node.Output
+	deleter *deleter // nil unless objects are deleted
+	// replaced is the keys whose download, in the last pass, was not what had been listed.
+	replaced map[string]bool
+	// archivedCount is of the last listing, and turn says which of them to ask about.
+	archivedCount int
+	turn          uint64
+}
+
+// pass lists the bucket and reads what is new. It reports whether that was all.
+func (r *reader) pass(ctx context.Context) (complete bool, err error) {
+	var found listing
+	now := r.now()
+	if err := r.out.Retry(ctx, func() (err error) {
+		found, err = r.list(ctx, now)
+		return err
+	}); err != nil {
+		return false, err
+	}
+	ctx, stopFetching := context.WithCancel(ctx)
+	defer stopFetching()
+	var failed unreadable
+	replaced, failedAgain := map[string]bool{}, 0
+	for next := range r.fetchAhead(ctx, found.entries) {
+		err := r.readObject(ctx, next)
+		if errors.Is(err, objectstore.ErrReplaced) {
+			replaced[next.key] = true
+			if !r.replaced[next.key] { // a stream finds the new object next time, and a batch looks once more
+				found.complete = found.complete && r.out.Streams()
+				continue
+			}
+			r.ledger.advance(next.id(), unread, refused)
+			err = setAside{errETagDiffers}
+		}
+		if err == nil {
+			continue
+		}
+		if _, ok := errors.AsType[setAside](err); !ok {
+			return false, err
+		}
+		failed.add(next.key, err)
+		if next.was == refused {
+			failedAgain++
+		} else {
+			r.log.Warn("an object cannot be read, and the others go on", "key", next.key, "reason", err)
+		}
+	}
+	r.replaced = replaced
+	hasMore := !found.complete && failedAgain < len(found.entries)
+	if failed.count > 0 && !hasMore && ctx.Err() == nil {
+		return true, &failed
+	}
+	if len(replaced) > 0 { // their dates are not finished
+		return found.complete, ctx.Err()
+	}
+	if ctx.Err() != nil || !found.complete || !slices.ContainsFunc(r.Prefix, prefix.hasDate) {
+		return found.complete, ctx.Err()
+	}
+	// In whole hours, so that an idle source does not rewrite its checkpoint after each listing.
+	return true, r.out.AfterAck(func() { r.ledger.finish(r.start, now.Truncate(time.Hour)) })
+}
+
+// readAll reads until a listing holds nothing new. A batch then waits for the objects whose failure may pass.
+func (r *reader) readAll(ctx context.Context) error {
+	return r.out.Retry(ctx, func() (err error) {
+		for complete := false; !complete && err == nil; {
+			complete, err = r.pass(ctx)
+		}
+		failed, isOfObjects := errors.AsType[*unreadable](err)
+		switch {
+		case isOfObjects && r.out.Streams():
+			r.log.Warn("trying again at the next listing", "reason", err)
+			return nil
+		case err == nil || isOfObjects && failed.mayPass:
+			return err
+		}
+		return retry.Permanent(err)
+	})
+}
+
+func (r *reader) readObject(ctx context.Context, next *fetched) error {
+	id := next.id()
+	r.ledger.advance(id, next.was, sent)
+	input := node.Input{Name: r.bucket.Address(next.key), Acked: func(upTo codec.Position) { r.ledger.acknowledged(id, upTo) }}
+	input.Version = fmt.Sprint(input.Name, " ", next.etag, " ", next.modified) // an object may come again with the same content
+	input.RecordsUnder, input.TimeField = r.layout.RecordsUnder, r.layout.TimeField
+	input.From, input.Metadata = r.ledger.positionIn(id), r.metadata(next.object())
+	failures := 0
+	err := r.out.Retry(ctx, func() error {
+		body, object, err := r.open(ctx, next, input.From.Restart)
+		if err == nil {
+			input.Reader, input.Metadata = body, r.metadata(object)
+			input.From, err = r.out.Decode(ctx, input)
+			_ = body.Close() // all that is wanted of it has been read
+		}
+		for _, ofThisObject := range []error{fs.ErrNotExist, objectstore.ErrReplaced, objectstore.ErrArchived} {
+			if errors.Is(err, ofThisObject) {
+				return retry.Permanent(err)
+			}
+		}
+		failures++
+		if r.isOfThisObject(ctx, err, failures) {
+			return retry.Permanent(err)
+		}
+		return err
+	})
+	outcome := map[bool]progress{false: stored, true: damaged}[input.From.Damaged]
+	isGone := errors.Is(err, fs.ErrNotExist) || errors.Is(err, objectstore.ErrReplaced)
+	switch {
+	case errors.Is(err, objectstore.ErrArchived) && next.was == archived:
+		r.ledger.advance(id, sent, archived)
+		return nil
+	case errors.Is(err, objectstore.ErrArchived):
+		outcome, err = archived, r.out.Fail(input, err)
+	case isGone:
+		r.ledger.advance(id, sent, unread)
+		if input.From.Offset > 0 {
+			if err := r.out.Fail(input, errors.New("the object was deleted or replaced before all of it was read")); err != nil {
+				return err
+			}
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+	case errors.Is(err, objectstore.ErrRefused) && retry.IsPermanent(err):
+		r.ledger.advance(id, sent, refused)
+		return setAside{errors.Unwrap(err)}
+	}
+	if err != nil {
+		return err
+	}
+	e := next.entry
+	return r.out.AfterAck(func() {
+		if r.ledger.advance(id, sent, outcome) && outcome == stored {
+			r.deleter.add(e)
+		}
+	})
+}
+
+func (r *reader) open(ctx context.Context, next *fetched, offset int64) (io.ReadCloser, objectstore.Object, error) {
+	if <-next.ready; next.content != nil && offset <= int64(len(next.content)) {
+		return io.NopCloser(bytes.NewReader(next.content[offset:])), next.described, nil
+	}
+	return r.bucket.Stream(ctx, next.object(), offset)
+}
+
+func (r *reader) metadata(object objectstore.Object) *event.Value {
+	a := r.arena
+	a.Recycle()
+	metadata, own := a.NewObject(), a.NewObject()
+	metadata.Put("s3", own)
+	if own.Put("key", a.NewString(object.Key)); !r.IncludeMetadata {
+		return metadata
+	}
+	own.Put("etag", a.NewString(`"`+object.ETag+`"`))
+	own.Put("last_modified", a.NewTime(object.Modified))
+	own.Put("content_length", a.NewInt(object.Size))
+	own.Put("content_type", a.NewString(object.ContentType))
+	if object.Encryption != "" {
+		own.Put("server_side_encryption", a.NewString(object.Encryption))
+	}
+	user := a.NewObject()
+	for _, name := range slices.Sorted(maps.Keys(object.Metadata)) {
+		user.Put(strings.ToLower(name), a.NewString(object.Metadata[name]))
+	}
+	own.Put("metadata", user)
+	return metadata
+}

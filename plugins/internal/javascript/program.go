@@ -1,0 +1,101 @@
+// Package javascript runs a user's script on a list of JSON values: one event's, or a window's.
+package javascript
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/dlclark/regexp2/v2"
+	"github.com/dop251/goja"
+	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/parser"
+
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/plugins/internal/script"
+)
+
+const scriptName = "script"
+
+// Program is a compiled script. It is safe for concurrent use.
+type Program struct {
+	text      string
+	code      *goja.Program
+	checks    *checks // nil if it runs only in workers
+	pace      script.Pace
+	variables map[string]string
+	timeout   time.Duration
+	timedOut  error
+	setup     *node.Setup
+}
+
+// Compile reads and compiles a node's script. Its errors blame the settings.
+func Compile(settings script.Settings, setup *node.Setup) (*Program, error) {
+	text, err := settings.Read(setup)
+	if text == "" {
+		return nil, err
+	}
+	// goja cannot interrupt a match, and takes one that gave up for a mismatch. So a match may give up only when its
+	// trial is over anyway, and regexp2's clock is coarse. This default is all the say that goja leaves us.
+	regexp2.DefaultMatchTimeout = script.TrialTime + 200*time.Millisecond
+	code, wrong := compile(text)
+	p := &Program{
+		text: text, code: code, checks: checksFor(text), variables: setup.Variables().Under(event.VariablePrefix),
+		timeout: settings.Timeout, timedOut: settings.TimedOut(), setup: setup,
+	}
+	return p, errors.Join(err, settings.Wrong(wrong))
+}
+
+func compile(text string) (code *goja.Program, err error) {
+	regexp2.DefaultOptimizationOptions.MaxBacktrackingStackSize = -1
+	tree, err := goja.Parse(scriptName, text, parser.WithDisableSourceMaps) // a source map is read from a file
+	if err == nil {
+		code, err = goja.CompileAST(tree, false)
+	}
+	if syntax, ok := errors.AsType[*goja.CompilerSyntaxError](err); ok && syntax.File != nil {
+		return nil, fmt.Errorf("line %d: SyntaxError: %s", syntax.File.Position(syntax.Offset).Line, syntax.Message)
+	} else if err != nil {
+		return nil, err
+	}
+	if last := accidentalResult(tree.Body...); last != nil {
+		return nil, fmt.Errorf("line %d: the value of this statement would be the result; end the script with its result, such as dataList;",
+			tree.File.Position(int(last.Idx0())-tree.File.Base()).Line)
+	}
+	return code, nil
+}
+
+// accidentalResult finds a last statement whose value nobody means as the result.
+// A script that ends in row.tags = [] would drop every event.
+func accidentalResult(statements ...ast.Statement) ast.Statement {
+	if len(statements) == 0 {
+		return nil
+	}
+	var branches []ast.Statement
+	switch last := statements[len(statements)-1].(type) {
+	case *ast.EmptyStatement, *ast.FunctionDeclaration, *ast.ClassDeclaration, *ast.VariableStatement, *ast.LexicalDeclaration:
+		return accidentalResult(statements[:len(statements)-1]...) // these have no value
+	case *ast.BlockStatement:
+		return accidentalResult(last.List...)
+	case *ast.ForStatement, *ast.ForInStatement, *ast.ForOfStatement, *ast.WhileStatement, *ast.DoWhileStatement:
+		return last
+	case *ast.ExpressionStatement:
+		if assignment, ok := last.Expression.(*ast.AssignExpression); ok {
+			if _, toVariable := assignment.Left.(*ast.Identifier); !toVariable {
+				return last
+			}
+		}
+	case *ast.IfStatement:
+		branches = append(branches, last.Consequent, last.Alternate)
+	case *ast.TryStatement:
+		if branches = append(branches, last.Body); last.Catch != nil {
+			branches = append(branches, last.Catch.Body)
+		}
+	}
+	for _, branch := range branches {
+		if found := accidentalResult(branch); found != nil {
+			return found
+		}
+	}
+	return nil
+}

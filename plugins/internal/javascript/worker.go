@@ -1,0 +1,99 @@
+package javascript
+
+import (
+	"context"
+	"time"
+
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/plugins/internal/script"
+)
+
+var workers = script.Workers[job, outcome]{Language: "javascript"}
+
+func init() { workers.Serve(work) }
+
+// job is a run on its way to a worker. Its rows and metadata are JSON.
+type job struct {
+	Script         string
+	Rows           [][]byte
+	Metadata       []byte
+	Variables      map[string]string
+	Now            time.Time
+	IsClockFixed   bool
+	Limits         event.Limits
+	MaxRecordBytes int
+}
+
+type outcome struct {
+	Rows           [][]byte
+	MetInvalidUTF8 bool
+}
+
+func (p *Program) runInWorker(ctx context.Context, e *event.Event, list *event.Value) (Result, error) {
+	j := job{Script: p.text, Variables: p.variables, Now: p.setup.Now(), Limits: e.Limits(), MaxRecordBytes: p.setup.MaxRecordBytes}
+	j.IsClockFixed = p.setup.Now().Equal(j.Now)
+	call := script.Call{Timeout: p.timeout, TimedOut: p.timedOut, MaxRecordBytes: j.MaxRecordBytes, Log: p.setup.Log, Pace: &p.pace}
+	for i, row := range list.Elements() {
+		j.Rows = append(j.Rows, row.AppendJSON(nil))
+		call.InputBytes += len(j.Rows[i])
+	}
+	if metadata := e.Metadata(); metadata.Len() > 0 {
+		j.Metadata = metadata.AppendJSON(nil)
+	}
+	out, _, err := workers.Do(ctx, j, call)
+	if err != nil {
+		return Result{}, err
+	}
+	result := Result{MetInvalidUTF8: out.MetInvalidUTF8 || !script.IsUTF8(list)}
+	for i, text := range out.Rows {
+		row, err := e.ParseBytes(text)
+		if err != nil {
+			return Result{}, err
+		}
+		if same(row, list.At(i)) {
+			row = list.At(i)
+		}
+		result.Rows = append(result.Rows, row)
+	}
+	return result, nil
+}
+
+// compiled holds a worker's scripts, by their text.
+var compiled = map[string]*Program{}
+
+func work(j job, log script.Log) (out outcome, err error) {
+	if compiled[j.Script] == nil {
+		code, err := compile(j.Script)
+		if err != nil {
+			return out, err
+		}
+		compiled[j.Script] = &Program{code: code}
+	}
+	e := event.New(j.Limits)
+	e.UseVariables(j.Variables)
+	if err := e.Reset(&event.Message{Payload: []byte("{}"), Metadata: j.Metadata}); err != nil {
+		return out, err
+	}
+	list := e.NewArray()
+	for _, text := range j.Rows {
+		row, err := e.ParseBytes(text)
+		if err != nil {
+			return out, err
+		}
+		list.Append(row)
+	}
+	started, now := time.Now(), j.Now
+	r := compiled[j.Script].newRun(e, j.MaxRecordBytes, func() time.Time {
+		if j.IsClockFixed {
+			return now
+		}
+		return now.Add(time.Since(started))
+	})
+	r.log = log
+	result, err := r.do(list)
+	for _, row := range result.Rows {
+		out.Rows = append(out.Rows, row.AppendJSON(nil))
+	}
+	out.MetInvalidUTF8 = result.MetInvalidUTF8
+	return out, err
+}
