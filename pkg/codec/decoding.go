@@ -17,14 +17,14 @@ type Decoding struct {
 	Codec   string  `oneof:"line,plain,json,csv,multiline,xlsx,raw" desc:"How an input becomes events. Each source has its own default."`
 	Charset Charset `default:"UTF-8" desc:"The input's character set. A byte order mark overrides it."`
 
-	CsvSeparator        string                        `desc:"What stands between two cells; \\t is a tab. Without it, a comma, semicolon, tab or | is recognised."`
-	CsvQuoteChar        string                        `desc:"The character that quotes a cell. With \\x00 nothing is quoted. Without it, that is a double quote, which in a tab-separated file may also be text."`
-	CsvBackslashEscapes bool                          `desc:"Whether a backslash between quotes always escapes a quote or a backslash. If not, it does only in a row that is otherwise malformed."`
-	CsvHeaderRow        int                           `min:"1" desc:"Which row is the header, counted from 1 with empty rows. Without it, that is recognised. For xlsx too."`
-	CsvColumns          config.List[string]           `desc:"The columns' names, for an input without a header, or in place of the one in CSV_HEADER_ROW. For xlsx too."`
-	CsvSchema           config.Hash[string, csv.Type] `desc:"The types of columns, as in the csv filter. Others are strings. For xlsx too."`
-	CsvDecimalMark      string                        `oneof:"point,comma" desc:"The decimal mark in the columns of CSV_SCHEMA. Without it, a number that reads both ways is a failure, unless the separator is a comma."`
-	XlsxSheet           string                        `desc:"The sheet's name. Without it, the workbook must have just one with a table."`
+	CsvSeparator        string                       `desc:"What stands between two cells; \\t is a tab. Without it, a comma, semicolon, tab or | is recognised."`
+	CsvQuoteChar        string                       `desc:"The character that quotes a cell. With \\x00 nothing is quoted. Without it, that is a double quote, which in a tab-separated file may also be text."`
+	CsvBackslashEscapes bool                         `desc:"Whether a backslash between quotes always escapes a quote or a backslash. If not, it does only in a row that is otherwise malformed."`
+	CsvHeaderRow        int                          `min:"1" desc:"Which row is the header, counted from 1 with empty rows. Without it, that is recognised. For xlsx too."`
+	CsvColumns          config.List[string]          `desc:"The columns' names, for an input without a header, or in place of the one in CSV_HEADER_ROW. For xlsx too."`
+	CsvSchema           config.Map[string, csv.Type] `desc:"The types of columns, as in the csv filter. Others are strings. For xlsx too."`
+	CsvDecimalMark      string                       `oneof:"point,comma" desc:"The decimal mark in the columns of CSV_SCHEMA. Without it, a number that reads both ways is a failure, unless the separator is a comma."`
+	XlsxSheet           string                       `desc:"The sheet's name. Without it, the workbook must have just one with a table."`
 	convert.Missing
 
 	MultilinePattern linePattern `desc:"A regular expression or grok pattern that tells which lines belong to another."`

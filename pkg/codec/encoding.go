@@ -97,7 +97,7 @@ func (c *Encoding) refuseIgnored() error {
 	needs("CSV_KEEP_FORMULAS", c.CsvKeepFormulas, "csv")
 	needs("PARQUET_ROUND", c.ParquetRound, "parquet")
 	needs("NULL_VALUES", c.NullValues != nil, "parquet")
-	needs("PARQUET_SCHEMA", c.ParquetSchema.Hash != nil, "parquet")
+	needs("PARQUET_SCHEMA", c.ParquetSchema.Map != nil, "parquet")
 	needs("PARQUET_COMPRESSION", c.ParquetCompression != "", "parquet")
 	needs("EXTENSION", c.Extension != "", "whole")
 	return errors.Join(errs...)

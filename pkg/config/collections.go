@@ -68,18 +68,18 @@ func (List[T]) Syntax() string {
 	return "list of " + syntaxOf(reflect.TypeFor[T]())
 }
 
-// Hash is a setting that is written as a JSON or YAML mapping, or as a flat list of pairs.
+// Map is a setting that is written as a JSON or YAML mapping, or as a flat list of pairs.
 // It keeps the written order.
-type Hash[K, V any] []Pair[K, V]
+type Map[K, V any] []Pair[K, V]
 
-// Pair is one entry of a [Hash].
+// Pair is one entry of a [Map].
 type Pair[K, V any] struct {
 	Key   K
 	Value V
 }
 
 // Decode reads the hash from a variable.
-func (h *Hash[K, V]) Decode(text string) error {
+func (h *Map[K, V]) Decode(text string) error {
 	hash, err := Parse(text)
 	if err != nil {
 		return err
@@ -88,7 +88,7 @@ func (h *Hash[K, V]) Decode(text string) error {
 }
 
 // UnmarshalYAML reads the hash from inside another setting.
-func (h *Hash[K, V]) UnmarshalYAML(node *yaml.Node) error {
+func (h *Map[K, V]) UnmarshalYAML(node *yaml.Node) error {
 	if node.Kind != yaml.MappingNode && node.Kind != yaml.SequenceNode {
 		return fmt.Errorf("%.100q is not a hash such as {name: value}", node.Value)
 	}
@@ -109,7 +109,7 @@ func (h *Hash[K, V]) UnmarshalYAML(node *yaml.Node) error {
 }
 
 // Syntax names the type in the reference pages.
-func (Hash[K, V]) Syntax() string {
+func (Map[K, V]) Syntax() string {
 	return "hash of " + syntaxOf(reflect.TypeFor[K]()) + " → " + syntaxOf(reflect.TypeFor[V]())
 }
 
@@ -125,8 +125,8 @@ func (b *Block) UnmarshalYAML(node *yaml.Node) error {
 	return nil
 }
 
-// IsHash reports whether the block is a mapping.
-func (b Block) IsHash() bool {
+// IsMap reports whether the block is a mapping.
+func (b Block) IsMap() bool {
 	return b.node != nil && b.node.Kind == yaml.MappingNode
 }
 
@@ -138,7 +138,7 @@ func Into[T any](target *T) func(Block) error {
 // Read gives each entry of a hash to the function of its name, and refuses any other name.
 func (b Block) Read(readers map[string]func(Block) error) error {
 	names := slices.Sorted(maps.Keys(readers))
-	if !b.IsHash() {
+	if !b.IsMap() {
 		return fmt.Errorf("it must be a hash, with the names %s", strings.Join(names, ", "))
 	}
 	var errs []error

@@ -30,8 +30,8 @@ type settings struct {
 	Target    event.Ref
 	Names     config.List[string]
 	Sizes     config.List[int]
-	Flags     config.Hash[string, bool]
-	Match     config.Hash[string, config.List[string]]
+	Flags     config.Map[string, bool]
+	Match     config.Map[string, config.List[string]]
 }
 
 type variables = map[string]string

@@ -10,7 +10,7 @@ import (
 
 // Mapping is a setting that says which field each name is taken from. It is written as a hash,
 // or as a list of fields that keep their names.
-type Mapping[Name any] Hash[Name, event.Ref]
+type Mapping[Name any] Map[Name, event.Ref]
 
 // Decode reads the mapping from a variable.
 func (m *Mapping[Name]) Decode(text string) error {
@@ -29,7 +29,7 @@ func (m *Mapping[Name]) Decode(text string) error {
 // UnmarshalYAML reads the mapping from inside another setting.
 func (m *Mapping[Name]) UnmarshalYAML(node *yaml.Node) error {
 	if node.Kind == yaml.MappingNode {
-		return (*Hash[Name, event.Ref])(m).UnmarshalYAML(node)
+		return (*Map[Name, event.Ref])(m).UnmarshalYAML(node)
 	}
 	var names List[Block]
 	if err := names.UnmarshalYAML(node); err != nil {
@@ -43,10 +43,10 @@ func (m *Mapping[Name]) fromList(names []Block) error {
 	for _, name := range names {
 		pairs.Content = append(pairs.Content, name.node, name.node)
 	}
-	return (*Hash[Name, event.Ref])(m).UnmarshalYAML(pairs)
+	return (*Map[Name, event.Ref])(m).UnmarshalYAML(pairs)
 }
 
 // Syntax names the type in the reference pages.
 func (Mapping[Name]) Syntax() string {
-	return "list of field, or " + Hash[Name, event.Ref]{}.Syntax()
+	return "list of field, or " + Map[Name, event.Ref]{}.Syntax()
 }

@@ -14,7 +14,7 @@
 //	sensitive "true" if it is no [Secret], but a wrong value may be or hold one, as a key file's path or headers may
 //	verbatim  "true" for program text, in which a chain leaves ${NAME} alone
 //
-// A field is a string, bool, int, float64, time.Duration, [Secret], [List], [Hash], or any
+// A field is a string, bool, int, float64, time.Duration, [Secret], [List], [Map], or any
 // type with an UnmarshalText method, which is the place to compile a setting.
 package config
 

@@ -96,7 +96,7 @@ type Masker interface {
 	SealKey() SealKey
 }
 
-// SealKey gives the key that events are sealed with. It fails only when ctx ends or a [Patience] ends the run.
+// SealKey gives the key that events are sealed with. It fails only when ctx ends or a [RetryBudget] ends the run.
 type SealKey func(ctx context.Context) ([]byte, error)
 
 // Copier is a filter that can save work if it knows which fields no output will keep.
@@ -122,7 +122,7 @@ var ErrNotHere = errors.New("not available here")
 // A node that needs all of a window's events at once is a [TableReducer]: see [Holding].
 type Reducer interface {
 	// NewAccumulator returns the empty state of one window for one set of keys.
-	NewAccumulator(room *Room) Accumulator
+	NewAccumulator(room *MemoryBudget) Accumulator
 }
 
 // Accumulator is one window's state. It keeps nothing of an event but copies of its strings.

@@ -95,7 +95,7 @@ func (m *Mapper) Connector() func(context.Context) error {
 }
 
 // Map returns the outputs of a batch in order, and how many inputs gave none.
-// It fails only when ctx ends or a filter's [Patience] does, since that filter has not failed on its event.
+// It fails only when ctx ends or a filter's [RetryBudget] does, since that filter has not failed on its event.
 func (m *Mapper) Map(ctx context.Context, batch []event.Message) (out []event.Message, dropped int, err error) {
 	if m.mayGiveUp {
 		halted, halt := context.WithCancelCause(ctx)

@@ -70,22 +70,22 @@ func (o *Output) Retry(ctx context.Context, call func() error) error {
 	return err
 }
 
-// Settle waits until all that was sent is acknowledged, which may still happen after the source
+// Drain waits until all that was sent is acknowledged, which may still happen after the source
 // was stopped, and reports whether it was. A source that commits its position does so once more after it.
 // Nothing may be sent afterwards.
-func (o *Output) Settle() bool {
-	return o.SettleAfter(nil)
+func (o *Output) Drain() bool {
+	return o.DrainAfter(nil)
 }
 
-// SettleAfter is [Output.Settle] for a source that is about to return an error, or nil.
-func (o *Output) SettleAfter(failure error) bool {
+// DrainAfter is [Output.Drain] for a source that is about to return an error, or nil.
+func (o *Output) DrainAfter(failure error) bool {
 	if failure != nil && o.feed.stopped.Err() == nil {
 		return o.awaitAcks(CutShort)
 	}
 	return o.awaitAcks(Complete)
 }
 
-// AwaitAcks is [Output.Settle] for a source that may then send more. See [Info].PacedByAcks.
+// AwaitAcks is [Output.Drain] for a source that may then send more. See [Info].PacedByAcks.
 func (o *Output) AwaitAcks() bool {
 	return o.awaitAcks(0)
 }

@@ -125,11 +125,11 @@ const Unkeyed = "NON_KEYED_STREAM"
 
 // Open opens a window. See also [IsVacant].
 func (r *Reduction) Open(span Window) OpenWindow {
-	w := &openWindow{Reduction: r, span: span, room: Room{of: r}}
+	w := &openWindow{Reduction: r, span: span, room: MemoryBudget{of: r}}
 	if !slices.Equal(span.Keys, []string{Unkeyed}) {
 		w.keys = span.Keys
 	}
-	w.broken = w.room.Take(windowBytes + len(JoinKeys(span.Keys)))
+	w.broken = w.room.Reserve(windowBytes + len(JoinKeys(span.Keys)))
 	w.room.own = w.room.taken
 	if w.broken == nil {
 		w.broken = guard(func() error {
@@ -170,8 +170,8 @@ func (r *Reduction) Late(m *event.Message, watermark time.Time, emit Emit) error
 	return r.send(failed, emit)
 }
 
-// Room is a window's share of the memory that MAX_HELD_BYTES allows to all. It is given back when the window ends.
-type Room struct {
+// MemoryBudget is a window's share of the memory that MAX_HELD_BYTES allows to all. It is given back when the window ends.
+type MemoryBudget struct {
 	of    *Reduction
 	taken int64
 	own   int64 // the part that is for the window itself
@@ -180,8 +180,8 @@ type Room struct {
 // About what an open window takes besides its accumulator's data. With many keys, that is most of the memory.
 const windowBytes = 768
 
-// Take counts bytes that an accumulator is about to keep, or fails with an error that names the limit.
-func (r *Room) Take(bytes int) error {
+// Reserve counts bytes that an accumulator is about to keep, or fails with an error that names the limit.
+func (r *MemoryBudget) Reserve(bytes int) error {
 	if r.of.held.Add(int64(bytes)) > r.of.maxHeld {
 		r.of.held.Add(-int64(bytes))
 		return r.of.errFull
@@ -191,12 +191,12 @@ func (r *Room) Take(bytes int) error {
 }
 
 // takeOver leaves one window's share in place of two.
-func (r *Room) takeOver(other *Room) {
+func (r *MemoryBudget) takeOver(other *MemoryBudget) {
 	r.taken += other.taken - other.own
 	other.taken = other.own
 }
 
-func (r *Room) shrinkTo(bytes int64) {
+func (r *MemoryBudget) shrinkTo(bytes int64) {
 	r.of.held.Add(bytes - r.taken)
 	r.taken = bytes
 }

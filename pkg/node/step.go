@@ -15,7 +15,7 @@ import (
 )
 
 // NewFields is the setting ADD_FIELD.
-type NewFields = config.Hash[event.RefTemplate, config.List[event.Template]]
+type NewFields = config.Map[event.RefTemplate, config.List[event.Template]]
 
 type filterSettings struct {
 	AddField     NewFields                      `desc:"Fields to add after a success. One that is already there becomes an array."`

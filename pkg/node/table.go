@@ -25,14 +25,14 @@ func (f TableFunc) Reduce(ctx context.Context, table *Table, out *Results) error
 
 type holding struct{ reducer TableReducer }
 
-func (h holding) NewAccumulator(room *Room) Accumulator {
+func (h holding) NewAccumulator(room *MemoryBudget) Accumulator {
 	return &held{reducer: h.reducer, room: room}
 }
 
 // held is the accumulator of [Holding].
 type held struct {
 	reducer TableReducer
-	room    *Room
+	room    *MemoryBudget
 	rows    []row
 }
 
@@ -50,7 +50,7 @@ func (h *held) Add(_ context.Context, e *event.Event, at Arrival) error {
 }
 
 func (h *held) keep(payload []byte, at Arrival) error {
-	if err := h.room.Take(len(payload) + int(unsafe.Sizeof(row{}))); err != nil {
+	if err := h.room.Reserve(len(payload) + int(unsafe.Sizeof(row{}))); err != nil {
 		return err
 	}
 	h.rows = append(h.rows, row{bytes.Clone(payload), at}) // or it would keep its whole batch alive

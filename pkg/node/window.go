@@ -18,7 +18,7 @@ type openWindow struct {
 	*Reduction
 	span        Window
 	keys        []string // of the outputs
-	room        Room
+	room        MemoryBudget
 	accumulator Accumulator
 	// inputs is the sum of the events' ids, which those of the results extend.
 	inputs  event.ID

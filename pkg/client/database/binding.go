@@ -15,9 +15,9 @@ import (
 
 // ParameterSettings are the options of a statement whose parameters come from events.
 type ParameterSettings struct {
-	Parameters config.Hash[string, event.Ref]     `desc:"The field for each :name in STATEMENT. Any other :name reads the field of that name."`
-	Types      config.Hash[string, parameterType] `desc:"The parameters that are a timestamp, timestamptz, date, json, binary (from base64), integer or text."`
-	Optional   config.List[string]                `desc:"The parameters that are NULL if their field is absent."`
+	Parameters config.Map[string, event.Ref]     `desc:"The field for each :name in STATEMENT. Any other :name reads the field of that name."`
+	Types      config.Map[string, parameterType] `desc:"The parameters that are a timestamp, timestamptz, date, json, binary (from base64), integer or text."`
+	Optional   config.List[string]               `desc:"The parameters that are NULL if their field is absent."`
 }
 
 type parameterType struct {

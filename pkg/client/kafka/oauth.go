@@ -23,12 +23,12 @@ import (
 
 // OAuth is the settings of the mechanism OAUTHBEARER.
 type OAuth struct {
-	SASLOauthbearerTokenEndpointURL tokenEndpoint               `desc:"Where oauthbearer gets its token: an OAuth 2 token endpoint, or file:///path for a file that holds one."`
-	SASLOauthbearerClientID         string                      `desc:"The client's id at that endpoint."`
-	SASLOauthbearerClientSecret     config.Secret               `desc:"The client's secret."`
-	SASLOauthbearerScope            string                      `desc:"The scopes to ask for, with spaces between them."`
-	SASLOauthbearerCaFile           string                      `desc:"A PEM file of the CA certificates to trust for that endpoint, instead of the system's."`
-	SASLOauthbearerExtensions       config.Hash[string, string] `desc:"SASL extensions for the broker, such as logicalCluster."`
+	SASLOauthbearerTokenEndpointURL tokenEndpoint              `desc:"Where oauthbearer gets its token: an OAuth 2 token endpoint, or file:///path for a file that holds one."`
+	SASLOauthbearerClientID         string                     `desc:"The client's id at that endpoint."`
+	SASLOauthbearerClientSecret     config.Secret              `desc:"The client's secret."`
+	SASLOauthbearerScope            string                     `desc:"The scopes to ask for, with spaces between them."`
+	SASLOauthbearerCaFile           string                     `desc:"A PEM file of the CA certificates to trust for that endpoint, instead of the system's."`
+	SASLOauthbearerExtensions       config.Map[string, string] `desc:"SASL extensions for the broker, such as logicalCluster."`
 }
 
 type tokenEndpoint struct{ url, file string }

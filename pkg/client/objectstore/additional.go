@@ -19,7 +19,7 @@ type additional struct {
 	readTimeout                                                  time.Duration
 }
 
-func parseAdditional(settings config.Hash[string, string]) (additional, error) {
+func parseAdditional(settings config.Map[string, string]) (additional, error) {
 	a := additional{verifyPeer: true, followRedirects: true, readTimeout: 30 * time.Second}
 	flag := func(into *bool) func(string) bool {
 		return func(text string) bool {

@@ -20,15 +20,15 @@ import (
 
 // Connection is the settings that the S3 nodes and the state store share.
 type Connection struct {
-	Endpoint           string                      `desc:"The server's URL. Without it, that is the provider's own for the region; for Amazon, AWS_ENDPOINT_URL comes first."`
-	Region             string                      `desc:"The region. Amazon's default is AWS_REGION, or us-east-1."`
-	AccessKey          config.Secret               `desc:"The access key. Without one, the AWS_ variables, the shared credentials file and web identity are tried, in this order."`
-	SecretKey          config.Secret               `desc:"The secret key."`
-	SessionToken       config.Secret               `desc:"The token of temporary credentials."`
-	InstanceProfile    bool                        `default:"false" desc:"Whether the credentials of the instance, task or pod identity may be asked for, after all others."`
-	SignatureVersion   string                      `default:"v4" oneof:"v4,v2" desc:"How requests are signed."`
-	TLSCaFile          string                      `desc:"A PEM file of the authorities to trust, in place of the system's."`
-	AdditionalSettings config.Hash[string, string] `desc:"force_path_style, follow_redirects, retry_limit, http_read_timeout, ssl_verify_peer and unsigned_payload."`
+	Endpoint           string                     `desc:"The server's URL. Without it, that is the provider's own for the region; for Amazon, AWS_ENDPOINT_URL comes first."`
+	Region             string                     `desc:"The region. Amazon's default is AWS_REGION, or us-east-1."`
+	AccessKey          config.Secret              `desc:"The access key. Without one, the AWS_ variables, the shared credentials file and web identity are tried, in this order."`
+	SecretKey          config.Secret              `desc:"The secret key."`
+	SessionToken       config.Secret              `desc:"The token of temporary credentials."`
+	InstanceProfile    bool                       `default:"false" desc:"Whether the credentials of the instance, task or pod identity may be asked for, after all others."`
+	SignatureVersion   string                     `default:"v4" oneof:"v4,v2" desc:"How requests are signed."`
+	TLSCaFile          string                     `desc:"A PEM file of the authorities to trust, in place of the system's."`
+	AdditionalSettings config.Map[string, string] `desc:"force_path_style, follow_redirects, retry_limit, http_read_timeout, ssl_verify_peer and unsigned_payload."`
 }
 
 // Bucket is safe for concurrent use. It tries each call once, unless retry_limit says otherwise.

@@ -29,7 +29,7 @@ func fittedFileOf(t testing.TB, fit *parquet.Fit, schemaText, compression string
 		t.Fatal(err)
 	}
 	file, content, e := parquet.File{Compression: compression}, &bytes.Buffer{}, event.New(event.DefaultLimits)
-	for _, column := range schema.Hash {
+	for _, column := range schema.Map {
 		file.Columns = append(file.Columns, parquet.Column{Name: column.Key.String(), Type: column.Value})
 	}
 	var rows []byte

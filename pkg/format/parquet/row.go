@@ -25,7 +25,7 @@ type Fit struct {
 // AppendRow appends an event's row. A value that does not fit its column is an error.
 func (s *Schema) AppendRow(dst []byte, e *event.Event, fit *Fit) ([]byte, error) {
 	row, cell := dst, make([]byte, 0, 256)
-	for _, column := range s.Hash {
+	for _, column := range s.Map {
 		v := e.Get(column.Key)
 		if v.Kind() <= event.Null || !column.Value.takesAnyText() && IsMissing(v, &fit.Missing) {
 			row = append(row, 0)

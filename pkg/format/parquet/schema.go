@@ -17,7 +17,7 @@ import (
 
 // Schema is a setting: the fields to write, in order, with their types.
 type Schema struct {
-	config.Hash[event.Ref, Type]
+	config.Map[event.Ref, Type]
 }
 
 // Column is what a file says of one field.
@@ -30,19 +30,19 @@ var decimalType = regexp.MustCompile(`(?i)decimal\s*\(\s*(\d{1,2})\s*[,;]\s*(\d{
 
 // Decode reads the schema from a variable. Between YAML's braces, a decimal's comma would end the entry.
 func (s *Schema) Decode(text string) error {
-	return s.Hash.Decode(decimalType.ReplaceAllString(text, "decimal($1;$2)"))
+	return s.Map.Decode(decimalType.ReplaceAllString(text, "decimal($1;$2)"))
 }
 
 // File returns what it takes to make files of the schema's rows.
 func (s *Schema) File(compression string) (*File, error) {
 	var fields []event.Ref
-	for _, column := range s.Hash {
+	for _, column := range s.Map {
 		fields = append(fields, column.Key)
 	}
 	names, err := event.ColumnNames(fields)
 	file := &File{Compression: compression}
 	for i, name := range names {
-		file.Columns = append(file.Columns, Column{Name: name, Type: s.Hash[i].Value})
+		file.Columns = append(file.Columns, Column{Name: name, Type: s.Map[i].Value})
 	}
 	return file, err
 }

@@ -161,7 +161,7 @@ func (t *kafkaTranslation) readConfig() {
 	if strings.TrimSpace(t.Config) == "" {
 		return
 	}
-	var properties config.Hash[string, config.Block]
+	var properties config.Map[string, config.Block]
 	t.refuseIf(properties.Decode(t.Config) != nil, "config is not lines of property: value")
 	for _, property := range properties {
 		value, err := config.As[string](property.Value)

@@ -20,9 +20,9 @@ import (
 
 // Call is the settings of what is sent.
 type Call struct {
-	URL     string                      `required:"true" desc:"The URL. It may hold placeholders after its host."`
-	Headers config.Hash[string, string] `sensitive:"true" desc:"The request's headers. Their values may hold placeholders."`
-	Body    string                      `desc:"The request's body: JSON, XML or a form. It may hold placeholders."`
+	URL     string                     `required:"true" desc:"The URL. It may hold placeholders after its host."`
+	Headers config.Map[string, string] `sensitive:"true" desc:"The request's headers. Their values may hold placeholders."`
+	Body    string                     `desc:"The request's body: JSON, XML or a form. It may hold placeholders."`
 	Access
 }
 

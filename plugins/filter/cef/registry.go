@@ -41,7 +41,7 @@ const (
 type registry struct {
 	registrySettings
 	http     func() (*http.Client, error)
-	patience *node.Patience
+	patience *node.RetryBudget
 	warn     func(error)   // of a refresh that fails
 	turn     chan struct{} // one event asks, and the others wait for it
 
@@ -59,7 +59,7 @@ type answer struct {
 func newRegistry(s registrySettings, setup *node.Setup) (*registry, error) {
 	r := &registry{registrySettings: s, http: network.LazyClient(s.TLSCaFile, requestTimeout), turn: make(chan struct{}, 1), answers: map[reference]answer{}}
 	logging := rate.Sometimes{Interval: 10 * time.Second}
-	r.patience = setup.NewPatience("the schema registry", s.SchemaTimeout)
+	r.patience = setup.NewRetryBudget("the schema registry", s.SchemaTimeout)
 	r.warn = func(err error) {
 		logging.Do(func() { setup.Log.Warn("the schema registry gives no answer", "reason", err) })
 	}

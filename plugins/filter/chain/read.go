@@ -13,7 +13,7 @@ import (
 )
 
 // entries are the keys of one step.
-type entries = config.Hash[string, config.Block]
+type entries = config.Map[string, config.Block]
 
 // readSteps makes a list of steps, whose positions start with prefix, and names every wrong one.
 func readSteps(setup *node.Setup, list config.Block, prefix string) (sequence, error) {
@@ -30,7 +30,7 @@ func readSteps(setup *node.Setup, list config.Block, prefix string) (sequence, e
 
 func readStep(setup *node.Setup, block config.Block, position string) (*node.Step, error) {
 	keys, err := config.As[entries](block)
-	if err != nil || !block.IsHash() || len(keys) == 0 {
+	if err != nil || !block.IsMap() || len(keys) == 0 {
 		return nil, fmt.Errorf("step %s: write a filter's name and its options, such as mutate: {strip: message} or drop: {}", position)
 	}
 	if isBranch(keys) {
@@ -50,7 +50,7 @@ func readStep(setup *node.Setup, block config.Block, position string) (*node.Ste
 // isBranch tells `if: text` from the if filter, which has a hash of options.
 func isBranch(keys entries) bool {
 	return slices.ContainsFunc(keys, func(entry config.Pair[string, config.Block]) bool {
-		return entry.Key == "if" && !entry.Value.IsHash() && !entry.Value.IsNull()
+		return entry.Key == "if" && !entry.Value.IsMap() && !entry.Value.IsNull()
 	})
 }
 

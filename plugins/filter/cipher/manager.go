@@ -34,7 +34,7 @@ type manager struct {
 	request   nhn.Request
 	algorithm string
 	version   int
-	patience  *node.Patience
+	patience  *node.RetryBudget
 	turn      chan struct{} // one event asks, and the others wait for it
 	fetched   atomic.Pointer[scheme]
 }
@@ -58,7 +58,7 @@ func newManager(s managerSettings, algorithm string, setup *node.Setup) (*manage
 	return &manager{
 		client: client, request: request, algorithm: algorithm, version: s.KeyVersion, turn: make(chan struct{}, 1),
 		// Nothing can be sealed without the key, so even a refusal is waited out.
-		patience: setup.NewPatience("Secure Key Manager's key", s.KeyTimeout),
+		patience: setup.NewRetryBudget("Secure Key Manager's key", s.KeyTimeout),
 	}, err
 }
 

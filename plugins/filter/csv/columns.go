@@ -28,7 +28,7 @@ func (f *filter) readColumns() (err error) {
 			names = append(names, entry.Key)
 		}
 	}
-	readTypes := func(option string, types config.Hash[string, csv.Type]) {
+	readTypes := func(option string, types config.Map[string, csv.Type]) {
 		for _, entry := range types {
 			if f.types[entry.Key] = entry.Value; !slices.Contains(names, entry.Key) && !generatedName.MatchString(entry.Key) {
 				err = errors.Join(err, config.Wrongf(option, "there is no column %q%s", entry.Key, config.Suggest(entry.Key, names)))

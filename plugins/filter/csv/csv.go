@@ -30,21 +30,21 @@ var Node = node.DefineFilter(node.Info{
 }, build)
 
 type settings struct {
-	Source                  event.Ref                     `default:"message" desc:"The field that holds the record."`
-	Target                  event.Ref                     `desc:"The field below which the columns go."`
-	Columns                 config.List[string]           `desc:"The columns' names, in order."`
-	Separator               string                        `default:"," desc:"What separates the columns: any text, or \\t for a tab."`
-	QuoteChar               string                        `default:"\"" desc:"The character that quotes a column. With \\x00 nothing is quoted."`
-	BackslashEscapes        bool                          `desc:"Whether a backslash between quotes always escapes a quote or a backslash. If not, it does only in a record that is otherwise malformed."`
-	Convert                 config.Hash[string, csv.Type] `desc:"Types for some columns: integer, long, float, double, boolean, date, date_time, integer_eu, float_eu or string."`
-	Schema                  config.Hash[string, csv.Type] `desc:"Every column in order, with its type. Beside COLUMNS it is another CONVERT."`
-	AutogenerateColumnNames bool                          `default:"true" desc:"Whether columns without a name become column1, column2 and so on. If not, they are left out."`
-	AutodetectColumnNames   bool                          `desc:"Refused: the csv codec of a source reads each file's header."`
-	SkipHeader              bool                          `desc:"Drops a record that is the columns' names."`
-	SkipEmptyColumns        bool                          `desc:"Leaves empty columns out."`
-	SkipEmptyRows           bool                          `desc:"Passes an empty record on with the tag _csvskippedemptyfield, and not as a failure."`
-	Overwrite               bool                          `default:"true" desc:"Whether a column replaces a field that is there. If not, the column is discarded."`
-	RemoveSource            bool                          `desc:"Removes the record once it is parsed and converted."`
+	Source                  event.Ref                    `default:"message" desc:"The field that holds the record."`
+	Target                  event.Ref                    `desc:"The field below which the columns go."`
+	Columns                 config.List[string]          `desc:"The columns' names, in order."`
+	Separator               string                       `default:"," desc:"What separates the columns: any text, or \\t for a tab."`
+	QuoteChar               string                       `default:"\"" desc:"The character that quotes a column. With \\x00 nothing is quoted."`
+	BackslashEscapes        bool                         `desc:"Whether a backslash between quotes always escapes a quote or a backslash. If not, it does only in a record that is otherwise malformed."`
+	Convert                 config.Map[string, csv.Type] `desc:"Types for some columns: integer, long, float, double, boolean, date, date_time, integer_eu, float_eu or string."`
+	Schema                  config.Map[string, csv.Type] `desc:"Every column in order, with its type. Beside COLUMNS it is another CONVERT."`
+	AutogenerateColumnNames bool                         `default:"true" desc:"Whether columns without a name become column1, column2 and so on. If not, they are left out."`
+	AutodetectColumnNames   bool                         `desc:"Refused: the csv codec of a source reads each file's header."`
+	SkipHeader              bool                         `desc:"Drops a record that is the columns' names."`
+	SkipEmptyColumns        bool                         `desc:"Leaves empty columns out."`
+	SkipEmptyRows           bool                         `desc:"Passes an empty record on with the tag _csvskippedemptyfield, and not as a failure."`
+	Overwrite               bool                         `default:"true" desc:"Whether a column replaces a field that is there. If not, the column is discarded."`
+	RemoveSource            bool                         `desc:"Removes the record once it is parsed and converted."`
 	convert.Missing
 }
 

@@ -26,8 +26,8 @@ var Node = node.DefineFilter(node.Info{
 }, build)
 
 type settings struct {
-	Mapping         config.Hash[event.Ref, pattern]  `desc:"Each field to read, with its pattern. A later one may read what an earlier one has set."`
-	ConvertDatatype config.Hash[event.Ref, datatype] `desc:"Fields to convert afterwards, each to int or float."`
+	Mapping         config.Map[event.Ref, pattern]  `desc:"Each field to read, with its pattern. A later one may read what an earlier one has set."`
+	ConvertDatatype config.Map[event.Ref, datatype] `desc:"Fields to convert afterwards, each to int or float."`
 	convert.Missing
 }
 

@@ -23,7 +23,7 @@ var Node = node.DefineFilter(node.Info{
 }, build)
 
 type settings struct {
-	Fields config.Hash[event.Ref, fill.RowMethod] `required:"true" desc:"Each field, and what it gets if it is missing."`
+	Fields config.Map[event.Ref, fill.RowMethod] `required:"true" desc:"Each field, and what it gets if it is missing."`
 }
 
 func build(s settings, _ *node.Setup) (node.Filter, error) {

@@ -31,19 +31,19 @@ var Node = node.DefineFilter(node.Info{
 }, build)
 
 type settings struct {
-	Match              config.Hash[event.Ref, config.List[string]] `required:"true" desc:"Each field to read, with its pattern or a list of patterns."`
-	BreakOnMatch       bool                                        `default:"true" desc:"Whether to stop at the first pattern that matches."`
-	KeepEmptyCaptures  bool                                        `default:"false" desc:"Whether a capture without text sets its field."`
-	NamedCapturesOnly  bool                                        `default:"true" desc:"If false, %{NAME} captures too, into the field NAME."`
-	Overwrite          config.List[event.Ref]                      `desc:"Fields whose value a capture replaces."`
-	Target             event.Ref                                   `desc:"The field below which captures go."`
-	PatternDefinitions config.Hash[string, string]                 `desc:"Patterns of your own, by name. They replace those from files."`
-	PatternsDir        config.List[string]                         `desc:"Folders of pattern files in Logstash's format, or single files. Their patterns replace built-in ones."`
-	PatternsFilesGlob  string                                      `default:"*" desc:"Which files of those folders to read."`
-	TimeoutMillis      time.Duration                               `default:"30000" unit:"ms" desc:"How long the backtracking engine may search; 0 for no limit."` //nolint:staticcheck // the option has Logstash's name
-	TimeoutScope       string                                      `default:"pattern" oneof:"pattern,event" desc:"Whether that time is for each search, or for all of an event's together."`
-	TagOnTimeout       config.List[string]                         `default:"_groktimeout" desc:"Tags for an event that ran out of time, beside the failure tag."`
-	Engine             string                                      `default:"backtracking" oneof:"backtracking,re2" desc:"re2 takes linear time whatever the pattern, but is slower and has no look-around."`
+	Match              config.Map[event.Ref, config.List[string]] `required:"true" desc:"Each field to read, with its pattern or a list of patterns."`
+	BreakOnMatch       bool                                       `default:"true" desc:"Whether to stop at the first pattern that matches."`
+	KeepEmptyCaptures  bool                                       `default:"false" desc:"Whether a capture without text sets its field."`
+	NamedCapturesOnly  bool                                       `default:"true" desc:"If false, %{NAME} captures too, into the field NAME."`
+	Overwrite          config.List[event.Ref]                     `desc:"Fields whose value a capture replaces."`
+	Target             event.Ref                                  `desc:"The field below which captures go."`
+	PatternDefinitions config.Map[string, string]                 `desc:"Patterns of your own, by name. They replace those from files."`
+	PatternsDir        config.List[string]                        `desc:"Folders of pattern files in Logstash's format, or single files. Their patterns replace built-in ones."`
+	PatternsFilesGlob  string                                     `default:"*" desc:"Which files of those folders to read."`
+	TimeoutMillis      time.Duration                              `default:"30000" unit:"ms" desc:"How long the backtracking engine may search; 0 for no limit."` //nolint:staticcheck // the option has Logstash's name
+	TimeoutScope       string                                     `default:"pattern" oneof:"pattern,event" desc:"Whether that time is for each search, or for all of an event's together."`
+	TagOnTimeout       config.List[string]                        `default:"_groktimeout" desc:"Tags for an event that ran out of time, beside the failure tag."`
+	Engine             string                                     `default:"backtracking" oneof:"backtracking,re2" desc:"re2 takes linear time whatever the pattern, but is slower and has no look-around."`
 }
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {

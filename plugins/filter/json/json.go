@@ -27,12 +27,12 @@ var Node = node.DefineFilter(node.Info{
 }, build)
 
 type settings struct {
-	Source            event.Ref                            `default:"message" desc:"The field that holds the text."`
-	Target            event.Ref                            `desc:"Where the value goes. Without it the value must be an object, whose fields go into the event."`
-	SkipOnInvalidJSON bool                                 `desc:"Passes an event whose field is not JSON, or is no object where one is needed, untouched and untagged."`
-	Overwrite         bool                                 `default:"true" desc:"Whether a parsed value replaces a field that is there. If not, the parsed value is discarded."`
-	RemoveSource      bool                                 `desc:"Removes the text once it is parsed."`
-	Schema            config.Hash[event.Ref, convert.Type] `desc:"Types for fields of the parsed value: string, integer, long, float, double or boolean."`
+	Source            event.Ref                           `default:"message" desc:"The field that holds the text."`
+	Target            event.Ref                           `desc:"Where the value goes. Without it the value must be an object, whose fields go into the event."`
+	SkipOnInvalidJSON bool                                `desc:"Passes an event whose field is not JSON, or is no object where one is needed, untouched and untagged."`
+	Overwrite         bool                                `default:"true" desc:"Whether a parsed value replaces a field that is there. If not, the parsed value is discarded."`
+	RemoveSource      bool                                `desc:"Removes the text once it is parsed."`
+	Schema            config.Map[event.Ref, convert.Type] `desc:"Types for fields of the parsed value: string, integer, long, float, double or boolean."`
 	convert.Missing
 }
 

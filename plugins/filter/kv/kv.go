@@ -27,29 +27,29 @@ var Node = node.DefineFilter(node.Info{
 }, build)
 
 type settings struct {
-	Source               event.Ref                         `default:"message" desc:"The field that holds the text, or an array of texts."`
-	Target               event.Ref                         `desc:"The field that becomes an object of the pairs. Without it they go into the event."`
-	FieldSplit           charset                           `default:" " desc:"The characters that separate pairs."`
-	FieldSplitPattern    string                            `desc:"A regular expression that separates pairs, in place of FIELD_SPLIT."`
-	ValueSplit           charset                           `default:"=" desc:"The characters that separate a key from its value."`
-	ValueSplitPattern    string                            `desc:"A regular expression that does so, in place of VALUE_SPLIT."`
-	Whitespace           string                            `default:"lenient" oneof:"lenient,strict" desc:"Whether spaces may stand around what separates a key from its value."`
-	IncludeBrackets      bool                              `default:"true" desc:"Whether round, square and angle brackets quote a value."`
-	TrimKey              charset                           `desc:"Characters to take off both ends of a key."`
-	TrimValue            charset                           `desc:"Characters to take off both ends of a value."`
-	RemoveCharKey        charset                           `desc:"Characters to take out of a key."`
-	RemoveCharValue      charset                           `desc:"Characters to take out of a value."`
-	TransformKey         string                            `oneof:"lowercase,uppercase,capitalize" desc:"The letter case of keys."`
-	TransformValue       string                            `oneof:"lowercase,uppercase,capitalize" desc:"The letter case of values."`
-	IncludeKeys          config.List[event.Template]       `desc:"The only keys to keep."`
-	ExcludeKeys          config.List[event.Template]       `desc:"Keys to leave out."`
-	Prefix               event.Template                    `desc:"What goes before each key that is kept."`
-	DefaultKeys          config.Hash[string, config.Block] `desc:"Values for keys that the text does not have."`
-	AllowDuplicateValues bool                              `default:"true" desc:"Whether a key that comes again with the same value gets it twice."`
-	AllowEmptyValues     bool                              `desc:"Whether a key with an empty value is kept."`
-	Recursive            bool                              `desc:"Whether a value that holds pairs becomes an object of them."`
-	TimeoutMillis        time.Duration                     `default:"30000" unit:"ms" desc:"How long each of the two patterns may search a text; 0 for no limit."` //nolint:staticcheck // the option has Logstash's name
-	TagOnTimeout         config.List[string]               `default:"_kv_filter_timeout" desc:"Tags for an event that ran out of time, beside the failure tag."`
+	Source               event.Ref                        `default:"message" desc:"The field that holds the text, or an array of texts."`
+	Target               event.Ref                        `desc:"The field that becomes an object of the pairs. Without it they go into the event."`
+	FieldSplit           charset                          `default:" " desc:"The characters that separate pairs."`
+	FieldSplitPattern    string                           `desc:"A regular expression that separates pairs, in place of FIELD_SPLIT."`
+	ValueSplit           charset                          `default:"=" desc:"The characters that separate a key from its value."`
+	ValueSplitPattern    string                           `desc:"A regular expression that does so, in place of VALUE_SPLIT."`
+	Whitespace           string                           `default:"lenient" oneof:"lenient,strict" desc:"Whether spaces may stand around what separates a key from its value."`
+	IncludeBrackets      bool                             `default:"true" desc:"Whether round, square and angle brackets quote a value."`
+	TrimKey              charset                          `desc:"Characters to take off both ends of a key."`
+	TrimValue            charset                          `desc:"Characters to take off both ends of a value."`
+	RemoveCharKey        charset                          `desc:"Characters to take out of a key."`
+	RemoveCharValue      charset                          `desc:"Characters to take out of a value."`
+	TransformKey         string                           `oneof:"lowercase,uppercase,capitalize" desc:"The letter case of keys."`
+	TransformValue       string                           `oneof:"lowercase,uppercase,capitalize" desc:"The letter case of values."`
+	IncludeKeys          config.List[event.Template]      `desc:"The only keys to keep."`
+	ExcludeKeys          config.List[event.Template]      `desc:"Keys to leave out."`
+	Prefix               event.Template                   `desc:"What goes before each key that is kept."`
+	DefaultKeys          config.Map[string, config.Block] `desc:"Values for keys that the text does not have."`
+	AllowDuplicateValues bool                             `default:"true" desc:"Whether a key that comes again with the same value gets it twice."`
+	AllowEmptyValues     bool                             `desc:"Whether a key with an empty value is kept."`
+	Recursive            bool                             `desc:"Whether a value that holds pairs becomes an object of them."`
+	TimeoutMillis        time.Duration                    `default:"30000" unit:"ms" desc:"How long each of the two patterns may search a text; 0 for no limit."` //nolint:staticcheck // the option has Logstash's name
+	TagOnTimeout         config.List[string]              `default:"_kv_filter_timeout" desc:"Tags for an event that ran out of time, beside the failure tag."`
 }
 
 type filter struct {

@@ -25,8 +25,8 @@ var Node = node.DefineFilter(node.Info{
 }, build)
 
 type settings struct {
-	Fields config.Hash[event.Ref, config.Block] `required:"true" desc:"Each field, and its rule."`
-	Key    config.Secret                        `desc:"The key for hash, and for sealing what cannot be masked. It is required unless ON_FAILURE is drop. Take a long random one, as from: openssl rand -base64 32"`
+	Fields config.Map[event.Ref, config.Block] `required:"true" desc:"Each field, and its rule."`
+	Key    config.Secret                       `desc:"The key for hash, and for sealing what cannot be masked. It is required unless ON_FAILURE is drop. Take a long random one, as from: openssl rand -base64 32"`
 }
 
 type filter struct {

@@ -28,7 +28,7 @@ func (r *rule) read(block config.Block, key []byte) error {
 	var pattern string
 	var with *string
 	var err error
-	if block.IsHash() {
+	if block.IsMap() {
 		err = block.Read(map[string]func(config.Block) error{
 			"method": config.Into(&r.method), "optional": config.Into(&r.isOptional),
 			"keep_first": config.Into(&first), "keep_last": config.Into(&last), "pattern": config.Into(&pattern),
@@ -55,7 +55,7 @@ func (r *rule) read(block config.Block, key []byte) error {
 		return errors.New("hash takes no with")
 	case r.method == "hash":
 		r.mask = hashing(key)
-	case r.method == "redact" || r.method == "" && block.IsHash():
+	case r.method == "redact" || r.method == "" && block.IsMap():
 		r.method, r.mask = "redact", func(string) (string, error) { return orElse("***"), nil }
 	default:
 		return fmt.Errorf("%q is neither redact nor hash", r.method)

@@ -26,15 +26,15 @@ var Node = node.DefineFilter(node.Info{
 }, build)
 
 type settings struct {
-	Endpoint      network.Endpoint                            `required:"true" desc:"The server, without /v2."`
-	Name          string                                      `required:"true" desc:"The model."`
-	Version       string                                      `desc:"Its version. Without it the server chooses."`
-	Inputs        config.Hash[string, config.List[event.Ref]] `required:"true" desc:"Each input tensor, and the fields that fill it, in order."`
-	Datatypes     config.Hash[string, datatype]               `desc:"An input's type, if it is not FP32: BOOL, BYTES, INT8 to INT64, UINT8 to UINT64, FP16 or FP64."`
-	Shapes        config.Hash[string, config.List[int]]       `desc:"An input's shape, if it is not [1, -1]. -1 stands for the size that the values give."`
-	Outputs       config.List[string]                         `desc:"The output tensors to ask for. Without it, that is all."`
-	Target        event.Ref                                   `default:"prediction" desc:"The field that gets the outputs, by name."`
-	OutageTimeout time.Duration                               `unit:"s" desc:"How long a request is tried again before its event fails. Without it no event fails for an outage."`
+	Endpoint      network.Endpoint                           `required:"true" desc:"The server, without /v2."`
+	Name          string                                     `required:"true" desc:"The model."`
+	Version       string                                     `desc:"Its version. Without it the server chooses."`
+	Inputs        config.Map[string, config.List[event.Ref]] `required:"true" desc:"Each input tensor, and the fields that fill it, in order."`
+	Datatypes     config.Map[string, datatype]               `desc:"An input's type, if it is not FP32: BOOL, BYTES, INT8 to INT64, UINT8 to UINT64, FP16 or FP64."`
+	Shapes        config.Map[string, config.List[int]]       `desc:"An input's shape, if it is not [1, -1]. -1 stands for the size that the values give."`
+	Outputs       config.List[string]                        `desc:"The output tensors to ask for. Without it, that is all."`
+	Target        event.Ref                                  `default:"prediction" desc:"The field that gets the outputs, by name."`
+	OutageTimeout time.Duration                              `unit:"s" desc:"How long a request is tried again before its event fails. Without it no event fails for an outage."`
 	webapi.Access
 }
 

@@ -24,7 +24,7 @@ type request struct{ json, tail []byte }
 type server struct {
 	client   *webapi.Client
 	url      string
-	patience *node.Patience
+	patience *node.RetryBudget
 	// proven is the last request that had an answer.
 	proven atomic.Pointer[request]
 }
@@ -35,7 +35,7 @@ func newServer(s *settings, setup *node.Setup) (*server, error) {
 	if s.Version != "" {
 		path = append(path, "versions", s.Version)
 	}
-	return &server{client: client, url: s.Endpoint.URL(path...), patience: setup.NewPatience("the model server", s.OutageTimeout)}, err
+	return &server{client: client, url: s.Endpoint.URL(path...), patience: setup.NewRetryBudget("the model server", s.OutageTimeout)}, err
 }
 
 func (s *server) infer(ctx context.Context, request request) (answer *network.Reply, err error) {

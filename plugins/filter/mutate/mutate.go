@@ -25,21 +25,21 @@ var Node = node.DefineFilter(node.Info{
 }, build)
 
 type settings struct {
-	Coerce         config.Hash[event.Ref, event.Template]            `desc:"Values for fields that are there and null."`
-	Rename         config.Hash[event.RefTemplate, event.RefTemplate] `desc:"Each field's new name. A field that has that name is overwritten."`
-	Update         config.Hash[event.Ref, event.Template]            `desc:"New values for fields that are there."`
-	Replace        config.Hash[event.RefTemplate, event.Template]    `desc:"New values for fields, whether they are there or not."`
-	Convert        config.Hash[event.Ref, convert.Type]              `desc:"Each field's new type: integer, integer_eu, float, float_eu, string or boolean."`
-	ConvertDefault string                                            `desc:"What is converted in place of a value that cannot be, which is then no failure."`
-	Gsub           config.List[string]                               `desc:"In threes: a field, a regular expression, and what replaces each match."`
-	Uppercase      config.List[event.Ref]                            `desc:"Fields to put in upper case."`
-	Capitalize     config.List[event.Ref]                            `desc:"Fields to put in lower case, with the first character in upper."`
-	Lowercase      config.List[event.Ref]                            `desc:"Fields to put in lower case."`
-	Strip          config.List[event.Ref]                            `desc:"Fields to strip of the white space at both ends."`
-	Split          config.Hash[event.Ref, string]                    `desc:"Strings to split into arrays, each with its separator."`
-	Join           config.Hash[event.Ref, string]                    `desc:"Arrays to join into strings, each with its separator."`
-	Merge          config.Hash[event.Ref, config.List[event.Ref]]    `desc:"Each field with the fields to merge into it."`
-	Copy           config.Hash[event.Ref, event.Ref]                 `desc:"Each field with the name of its copy. A field that has that name is overwritten."`
+	Coerce         config.Map[event.Ref, event.Template]            `desc:"Values for fields that are there and null."`
+	Rename         config.Map[event.RefTemplate, event.RefTemplate] `desc:"Each field's new name. A field that has that name is overwritten."`
+	Update         config.Map[event.Ref, event.Template]            `desc:"New values for fields that are there."`
+	Replace        config.Map[event.RefTemplate, event.Template]    `desc:"New values for fields, whether they are there or not."`
+	Convert        config.Map[event.Ref, convert.Type]              `desc:"Each field's new type: integer, integer_eu, float, float_eu, string or boolean."`
+	ConvertDefault string                                           `desc:"What is converted in place of a value that cannot be, which is then no failure."`
+	Gsub           config.List[string]                              `desc:"In threes: a field, a regular expression, and what replaces each match."`
+	Uppercase      config.List[event.Ref]                           `desc:"Fields to put in upper case."`
+	Capitalize     config.List[event.Ref]                           `desc:"Fields to put in lower case, with the first character in upper."`
+	Lowercase      config.List[event.Ref]                           `desc:"Fields to put in lower case."`
+	Strip          config.List[event.Ref]                           `desc:"Fields to strip of the white space at both ends."`
+	Split          config.Map[event.Ref, string]                    `desc:"Strings to split into arrays, each with its separator."`
+	Join           config.Map[event.Ref, string]                    `desc:"Arrays to join into strings, each with its separator."`
+	Merge          config.Map[event.Ref, config.List[event.Ref]]    `desc:"Each field with the fields to merge into it."`
+	Copy           config.Map[event.Ref, event.Ref]                 `desc:"Each field with the name of its copy. A field that has that name is overwritten."`
 	convert.Missing
 }
 
@@ -92,7 +92,7 @@ func (s *settings) applyConvertDefault() error {
 	return errors.Join(errs...)
 }
 
-func (s *settings) substitutions() (all config.Hash[event.Ref, *edit.Substitution], err error) {
+func (s *settings) substitutions() (all config.Map[event.Ref, *edit.Substitution], err error) {
 	if len(s.Gsub)%3 != 0 {
 		return nil, config.Wrongf("GSUB", "needs a field, a pattern and a replacement each time, but has %d items", len(s.Gsub))
 	}
@@ -105,7 +105,7 @@ func (s *settings) substitutions() (all config.Hash[event.Ref, *edit.Substitutio
 	return all, config.Wrong("GSUB", err)
 }
 
-func (s *settings) merges() (all config.Hash[event.Ref, event.Ref]) {
+func (s *settings) merges() (all config.Map[event.Ref, event.Ref]) {
 	for _, merge := range s.Merge {
 		for _, from := range merge.Value {
 			all = append(all, config.Pair[event.Ref, event.Ref]{Key: merge.Key, Value: from})

@@ -31,14 +31,14 @@ func onFields(option string, fields []event.Ref, change func(*event.Event, event
 	return all
 }
 
-func withArguments[A any](option string, fields config.Hash[event.Ref, A], change func(*event.Event, event.Ref, A) error) (all operations) {
+func withArguments[A any](option string, fields config.Map[event.Ref, A], change func(*event.Event, event.Ref, A) error) (all operations) {
 	for _, pair := range fields {
 		all = append(all, operation{option, pair.Key.String(), func(e *event.Event) error { return change(e, pair.Key, pair.Value) }})
 	}
 	return all
 }
 
-func withTemplatedFields[A any](option string, fields config.Hash[event.RefTemplate, A], change func(*event.Event, event.Ref, A) error) (all operations) {
+func withTemplatedFields[A any](option string, fields config.Map[event.RefTemplate, A], change func(*event.Event, event.Ref, A) error) (all operations) {
 	for _, pair := range fields {
 		all = append(all, operation{option, pair.Key.String(), func(e *event.Event) error {
 			field, err := pair.Key.Ref(e)

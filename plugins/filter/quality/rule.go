@@ -26,7 +26,7 @@ type check struct {
 }
 
 func (r *rule) read(block config.Block) error {
-	if !block.IsHash() {
+	if !block.IsMap() {
 		return errors.New("write a list of hashes, such as [{field: id, not_null: true}]")
 	}
 	r.action = "fail"

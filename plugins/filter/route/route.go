@@ -24,9 +24,9 @@ var Node = node.DefineFilter(node.Info{
 }, build)
 
 type settings struct {
-	Rules   config.Hash[string, condition.Condition] `required:"true" desc:"Each Numaflow tag with its condition, in order."`
-	Mode    string                                   `default:"all" oneof:"all,first" desc:"Whether an event gets the tag of every rule that it meets, or of the first."`
-	Default string                                   `default:"unmatched" desc:"The Numaflow tag of an event that meets no rule."`
+	Rules   config.Map[string, condition.Condition] `required:"true" desc:"Each Numaflow tag with its condition, in order."`
+	Mode    string                                  `default:"all" oneof:"all,first" desc:"Whether an event gets the tag of every rule that it meets, or of the first."`
+	Default string                                  `default:"unmatched" desc:"The Numaflow tag of an event that meets no rule."`
 }
 
 func build(s settings, _ *node.Setup) (node.Filter, error) {

@@ -40,7 +40,7 @@ type filter struct {
 	settings
 	db       *database.Database
 	binding  *database.Binding
-	patience *node.Patience
+	patience *node.RetryBudget
 	maxBytes int
 	turns    chan struct{} // held through an outage too, so that only a few events knock
 	// lastGood is a statement that has worked, and so can show that an error is one event's alone.
@@ -63,7 +63,7 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 		s.Connections = 1
 	}
 	f.db.Connections, f.turns = s.Connections, make(chan struct{}, s.Connections)
-	f.patience = setup.NewPatience("the database", s.OutageTimeout)
+	f.patience = setup.NewRetryBudget("the database", s.OutageTimeout)
 	return f, nil
 }
 

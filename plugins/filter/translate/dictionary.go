@@ -9,7 +9,7 @@ import (
 	"github.com/numastash/numastash/pkg/lang/regex"
 )
 
-type entries = config.Hash[string, config.Block]
+type entries = config.Map[string, config.Block]
 
 type entry struct {
 	key, json string

@@ -24,7 +24,7 @@ var Node = node.DefineFilter(node.Info{
 }, build)
 
 type settings struct {
-	Set config.Hash[variable, fill.Method] `required:"true" desc:"Each variable, and its new value."`
+	Set config.Map[variable, fill.Method] `required:"true" desc:"Each variable, and its new value."`
 }
 
 type variable struct {

@@ -30,18 +30,18 @@ var Node = node.DefineFilter(node.Info{
 }, build)
 
 type settings struct {
-	Source           event.Ref                      `default:"message" desc:"The field that holds the text."`
-	Target           event.Ref                      `desc:"Where the document goes. Without it, what the root element holds goes into the event."`
-	Xpath            config.Hash[string, event.Ref] `desc:"XPath expressions, each with the field that its results are added to."`
-	RemoveSource     bool                           `desc:"Removes the text once it is parsed. Unlike REMOVE_FIELD, it spares a parsed field of the same name."`
-	StoreXML         bool                           `desc:"Whether the whole document is stored. By default it is, unless there is an XPATH and no TARGET."`
-	ForceArray       bool                           `default:"true" desc:"Puts a single child element, or XPath result, in an array too, so that a field's type does not depend on the count."`
-	ForceContent     bool                           `desc:"Makes an object of an element that has only text too."`
-	SuppressEmpty    bool                           `default:"true" desc:"Leaves out empty elements, which are otherwise {}."`
-	Namespaces       config.Hash[string, string]    `desc:"The URI of each prefix in XPATH. Without it, prefixes match as the document writes them."`
-	RemoveNamespaces bool                           `desc:"Drops all prefixes and namespace declarations, from XPATH too."`
-	Timeout          time.Duration                  `default:"2s" unit:"s" desc:"How long one XPath may take on one event."`
-	ParseOptions     string                         `oneof:"strict" desc:"Logstash's switch for refusing malformed XML, which is always refused."`
+	Source           event.Ref                     `default:"message" desc:"The field that holds the text."`
+	Target           event.Ref                     `desc:"Where the document goes. Without it, what the root element holds goes into the event."`
+	Xpath            config.Map[string, event.Ref] `desc:"XPath expressions, each with the field that its results are added to."`
+	RemoveSource     bool                          `desc:"Removes the text once it is parsed. Unlike REMOVE_FIELD, it spares a parsed field of the same name."`
+	StoreXML         bool                          `desc:"Whether the whole document is stored. By default it is, unless there is an XPATH and no TARGET."`
+	ForceArray       bool                          `default:"true" desc:"Puts a single child element, or XPath result, in an array too, so that a field's type does not depend on the count."`
+	ForceContent     bool                          `desc:"Makes an object of an element that has only text too."`
+	SuppressEmpty    bool                          `default:"true" desc:"Leaves out empty elements, which are otherwise {}."`
+	Namespaces       config.Map[string, string]    `desc:"The URI of each prefix in XPATH. Without it, prefixes match as the document writes them."`
+	RemoveNamespaces bool                          `desc:"Drops all prefixes and namespace declarations, from XPATH too."`
+	Timeout          time.Duration                 `default:"2s" unit:"s" desc:"How long one XPath may take on one event."`
+	ParseOptions     string                        `oneof:"strict" desc:"Logstash's switch for refusing malformed XML, which is always refused."`
 }
 
 type filter struct {

@@ -124,7 +124,7 @@ func (s *source) Read(ctx context.Context, out *node.Output) (err error) {
 	if s.Delete {
 		r.deleter = startDeleter(ctx, s)
 		defer func() {
-			out.SettleAfter(err)
+			out.DrainAfter(err)
 			if deleteErr := r.deleter.finish(); deleteErr != nil && !out.Streams() {
 				err = errors.Join(err, fmt.Errorf("not all that was read is deleted: %w", deleteErr))
 			}

@@ -23,12 +23,12 @@ var Node = node.DefineReducer(node.Info{
 }, build)
 
 type settings struct {
-	GroupBy   config.List[event.Ref]       `desc:"The fields whose values make a group. Without any, the window is one group."`
-	Fields    config.Hash[event.Ref, call] `desc:"Each result's fields, and the function that gives each."`
-	SortBy    config.List[order.Field]     `desc:"The order of a group's events for first, last and EVERY, with a leading - for descending. Equal ones stay in the order of event time."`
-	Every     int                          `min:"0" desc:"Gives a result for every so many events of a group, and one for the rest. This holds the window in memory."`
-	Time      string                       `oneof:"start,end" desc:"Writes the start or end of the window into each result. With EVERY, that of the cycle."`
-	TimeField event.Ref                    `default:"@timestamp" desc:"The field for TIME."`
+	GroupBy   config.List[event.Ref]      `desc:"The fields whose values make a group. Without any, the window is one group."`
+	Fields    config.Map[event.Ref, call] `desc:"Each result's fields, and the function that gives each."`
+	SortBy    config.List[order.Field]    `desc:"The order of a group's events for first, last and EVERY, with a leading - for descending. Equal ones stay in the order of event time."`
+	Every     int                         `min:"0" desc:"Gives a result for every so many events of a group, and one for the rest. This holds the window in memory."`
+	Time      string                      `oneof:"start,end" desc:"Writes the start or end of the window into each result. With EVERY, that of the cycle."`
+	TimeField event.Ref                   `default:"@timestamp" desc:"The field for TIME."`
 }
 
 type reducer struct {

@@ -104,12 +104,12 @@ func (r *reducer) emit(g *group, start, end maker, out *node.Results) (err error
 // groups is one window's state.
 type groups struct {
 	*reducer
-	room    *node.Room
+	room    *node.MemoryBudget
 	all     map[string]*group
 	reading reading
 }
 
-func (r *reducer) NewAccumulator(room *node.Room) node.Accumulator {
+func (r *reducer) NewAccumulator(room *node.MemoryBudget) node.Accumulator {
 	return &groups{reducer: r, room: room, all: map[string]*group{}}
 }
 
@@ -130,7 +130,7 @@ func (s *groups) Add(_ context.Context, e *event.Event, at node.Arrival) error {
 		}
 	}
 	if growth > 0 {
-		if err := s.room.Take(growth); err != nil {
+		if err := s.room.Reserve(growth); err != nil {
 			return err
 		}
 	}

@@ -28,9 +28,9 @@ var Node = node.DefineReducer(node.Info{
 }, build)
 
 type settings struct {
-	Fields  config.Hash[event.Ref, config.Document] `required:"true" desc:"Each field, and what it gets if it is missing: min, max, avg, linear, regression, previous, or a value as in the fill filter."`
-	Along   event.Ref                               `desc:"The time or number that puts the rows in order, and gives linear and regression their distances. Without it, rows are in the order of event time and equally far apart."`
-	GroupBy config.List[event.Ref]                  `desc:"The fields that tell several series apart. Each is filled from its own rows."`
+	Fields  config.Map[event.Ref, config.Document] `required:"true" desc:"Each field, and what it gets if it is missing: min, max, avg, linear, regression, previous, or a value as in the fill filter."`
+	Along   event.Ref                              `desc:"The time or number that puts the rows in order, and gives linear and regression their distances. Without it, rows are in the order of event time and equally far apart."`
+	GroupBy config.List[event.Ref]                 `desc:"The fields that tell several series apart. Each is filled from its own rows."`
 }
 
 type reducer struct {

@@ -26,9 +26,9 @@ var Node = node.DefineReducer(node.Info{
 }, build)
 
 type settings struct {
-	Left     condition.Condition                  `required:"true" desc:"What holds for the events of the left input. All others are of the right."`
-	Fields   config.Hash[event.Ref, config.Block] `required:"true" desc:"Each result's fields, and where each comes from: one field of both inputs, or {left: field, right: field, type: type}."`
-	Distinct bool                                 `desc:"Whether to leave out a result that equals an earlier one."`
+	Left     condition.Condition                 `required:"true" desc:"What holds for the events of the left input. All others are of the right."`
+	Fields   config.Map[event.Ref, config.Block] `required:"true" desc:"Each result's fields, and where each comes from: one field of both inputs, or {left: field, right: field, type: type}."`
+	Distinct bool                                `desc:"Whether to leave out a result that equals an earlier one."`
 }
 
 // column is where a result's field comes from. A side without a field gives null.
@@ -39,7 +39,7 @@ type column struct {
 }
 
 func (c *column) read(block config.Block) (err error) {
-	if block.IsHash() {
+	if block.IsMap() {
 		err = block.Read(map[string]func(config.Block) error{"left": config.Into(&c.left), "right": config.Into(&c.right), "type": config.Into(&c.kind)})
 	} else {
 		c.left, err = config.As[event.Ref](block)

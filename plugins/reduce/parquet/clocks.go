@@ -49,7 +49,7 @@ func (s *settings) newClocks(setup *node.Setup) (clocks []clock, err error) {
 			c.parsers, err = append(c.parsers, parser), errors.Join(err, config.Wrong(option, wrong))
 		}
 		before := len(clocks)
-		for _, column := range s.Schema.Hash {
+		for _, column := range s.Schema.Map {
 			if name, _, _ := strings.Cut(column.Value.String(), "("); name == kind.name {
 				c.field = column.Key
 				clocks = append(clocks, c)

@@ -49,7 +49,7 @@ type reducer struct {
 func build(s settings, setup *node.Setup) (node.Reducer, error) {
 	r := &reducer{settings: s, fit: parquet.Fit{Missing: s.Missing, Rounds: s.Round}}
 	var schemaErr, formatErr error
-	if s.Schema.Hash != nil {
+	if s.Schema.Map != nil {
 		r.file, schemaErr = s.Schema.File(s.Compression)
 		r.clocks, formatErr = s.newClocks(setup)
 	}

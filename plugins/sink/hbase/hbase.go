@@ -28,10 +28,10 @@ var Node = node.DefineSink(node.Info{
 }, build)
 
 type settings struct {
-	Endpoint network.Endpoint               `required:"true" desc:"The REST gateway, such as http://hbase:8080."`
-	Table    string                         `required:"true" desc:"The table, which must exist. It may start with its namespace and a colon."`
-	RowKey   event.Template                 `required:"true" desc:"The row's key, such as %{device}-%{time}."`
-	Columns  config.Hash[string, event.Ref] `required:"true" desc:"Each column, as family:qualifier, and the field that fills it."`
+	Endpoint network.Endpoint              `required:"true" desc:"The REST gateway, such as http://hbase:8080."`
+	Table    string                        `required:"true" desc:"The table, which must exist. It may start with its namespace and a colon."`
+	RowKey   event.Template                `required:"true" desc:"The row's key, such as %{device}-%{time}."`
+	Columns  config.Map[string, event.Ref] `required:"true" desc:"Each column, as family:qualifier, and the field that fills it."`
 	webapi.Access
 }
 

@@ -76,7 +76,7 @@ func (n tableName) of(e *event.Event) (name []string, err error) {
 // layout says which field goes to which column of one table, or else why there is no such table.
 type layout struct {
 	table   *database.Table
-	fields  config.Hash[int, event.Ref] // none if all go by their names
+	fields  config.Map[int, event.Ref] // none if all go by their names
 	missing error
 }
 

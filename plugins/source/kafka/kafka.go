@@ -64,7 +64,7 @@ func (s *source) Read(ctx context.Context, out *node.Output) error {
 	leave := m.join()
 	err = out.Retry(ctx, func() error { return m.forward(ctx, out) })
 	stopReading()
-	out.SettleAfter(err) // what stays unacknowledged is read again
+	out.DrainAfter(err) // what stays unacknowledged is read again
 	leave()
 	return err
 }

@@ -44,7 +44,7 @@ func (r *reader) read(ctx context.Context) (err error) {
 		return err
 	}
 	if err = r.forward(ctx); ctx.Err() != nil {
-		r.out.Settle() // what stays unacknowledged comes again
+		r.out.Drain() // what stays unacknowledged comes again
 	}
 	return err
 }

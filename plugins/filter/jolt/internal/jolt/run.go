@@ -15,7 +15,7 @@ type run struct {
 	err     error
 	frames  []frame
 
-	// Room that is used again for each payload.
+	// Buffers that are used again for each payload.
 	addresses []address
 	arguments []*event.Value
 	members   []member

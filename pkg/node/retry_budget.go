@@ -12,8 +12,8 @@ import (
 	"github.com/numastash/numastash/pkg/retry"
 )
 
-// Patience is how a filter waits for its server, whose outage is no event's fault. It is safe for concurrent use.
-type Patience struct {
+// RetryBudget is how a filter waits for its server, whose outage is no event's fault. It is safe for concurrent use.
+type RetryBudget struct {
 	policy retry.Policy
 	// endsRun says that giving up ends the run, and does not fail the event.
 	endsRun   bool
@@ -26,13 +26,13 @@ type gaveUp struct{ error }
 // haltKey is the context's key to the function that ends the work on a batch.
 type haltKey struct{}
 
-// NewPatience takes the filter's own timeout, after which an event fails. Without one, events wait for as long as the host does.
-func (s *Setup) NewPatience(server string, timeout time.Duration) *Patience {
+// NewRetryBudget takes the filter's own timeout, after which an event fails. Without one, events wait for as long as the host does.
+func (s *Setup) NewRetryBudget(server string, timeout time.Duration) *RetryBudget {
 	logging := rate.Sometimes{Interval: logInterval}
 	warn := func(err error) {
 		logging.Do(func() { s.Log.Warn("events wait for "+server, "reason", err) })
 	}
-	return &Patience{
+	return &RetryBudget{
 		policy:  retry.Policy{GiveUpAfter: cmp.Or(timeout, s.giveUpAfter()), Warn: warn},
 		endsRun: timeout == 0 && s.giveUpAfter() > 0,
 	}
@@ -47,7 +47,7 @@ func (s *Setup) giveUpAfter() time.Duration {
 
 // Do repeats a call until it succeeds, or blames the event with a [retry.Permanent] error.
 // A run ends at once if no call has worked yet and the error is [retry.Misconfigured].
-func (p *Patience) Do(ctx context.Context, call func() error) error {
+func (p *RetryBudget) Do(ctx context.Context, call func() error) error {
 	if p.gaveUp.Load() == nil {
 		policy := p.policy
 		policy.TrustsSettings = !p.endsRun || p.hasWorked.Load()
