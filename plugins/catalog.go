@@ -141,11 +141,10 @@ func Catalog() node.Catalog {
 		sort.Node,
 		transpose.Node,
 
-		filesink.Node,
-		jdbcsink.Node,
 		apisink.Node,
 		filesink.Node,
 		hbase.Node,
+		jdbcsink.Node,
 		kafkasink.Node,
 		mqttsink.Node,
 		rocketmqsink.Node,

@@ -3,9 +3,11 @@ package config
 import (
 	"cmp"
 	"log/slog"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/numastash/numastash/pkg/event"
 )
@@ -13,6 +15,15 @@ import (
 // secret is one spelling of a hidden value.
 type secret struct {
 	text, standIn string
+}
+
+var secretName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)passw|passphrase|pass$|pwd|secret|token|authoriz|auth$|credential|cookie|signature|(api|access|private|_)-?key|-key$|\b(key|sig|code)=`)
+})
+
+// LooksSecret reports whether the name of a variable, header or parameter suggests that its value is a secret.
+func LooksSecret(name string) bool {
+	return secretName().MatchString(name)
 }
 
 // Hiding a shorter value would garble every message and protect nothing.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/lang/logstash"
 )
 
 // Kind says which contract a node fulfils.
@@ -25,6 +26,8 @@ type Info struct {
 	Name    string // the subcommand, and the prefix of the node's variables
 	Summary string // one sentence
 	Doc     string // Markdown for the reference page, below the options
+	// Logstash says how import makes the node from Logstash's plugins.
+	Logstash []logstash.Import
 
 	// FailureTag is the tag for an event that the node fails on. A filter's default is _<name>failure,
 	// a reducer's [ReduceFailure].

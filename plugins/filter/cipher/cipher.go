@@ -24,6 +24,7 @@ var Node = node.DefineFilter(node.Info{
 	Name:       "cipher",
 	Summary:    "Encrypts or decrypts a field, with a local key or one from Secure Key Manager.",
 	Doc:        doc,
+	Logstash:   fromLogstash,
 	FailureTag: "_cipherfiltererror",
 }, build)
 

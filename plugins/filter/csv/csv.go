@@ -25,6 +25,7 @@ var Node = node.DefineFilter(node.Info{
 	Name:       "csv",
 	Summary:    "Parses a field as one record of CSV.",
 	Doc:        doc,
+	Logstash:   fromLogstash,
 	Parses:     true,
 	FailureTag: "_csvparsefailure",
 }, build)

@@ -22,6 +22,7 @@ var Node = node.DefineFilter(node.Info{
 	Name:       "date",
 	Summary:    "Reads a time from a field, and writes it in UTC ISO 8601.",
 	Doc:        doc,
+	Logstash:   fromLogstash,
 	FailureTag: "_dateparsefailure",
 }, build)
 

@@ -18,9 +18,10 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:    "fingerprint",
-	Summary: "Hashes fields, for ids that stay the same and for pseudonyms.",
-	Doc:     doc,
+	Name:     "fingerprint",
+	Summary:  "Hashes fields, for ids that stay the same and for pseudonyms.",
+	Doc:      doc,
+	Logstash: fromLogstash,
 }, build)
 
 type settings struct {

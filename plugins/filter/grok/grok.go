@@ -26,6 +26,7 @@ var Node = node.DefineFilter(node.Info{
 	Name:       "grok",
 	Summary:    "Parses text into fields with named patterns.",
 	Doc:        doc,
+	Logstash:   fromLogstash,
 	Parses:     true,
 	FailureTag: "_grokparsefailure",
 }, build)

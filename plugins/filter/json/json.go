@@ -22,6 +22,7 @@ var Node = node.DefineFilter(node.Info{
 	Name:       "json",
 	Summary:    "Parses a field's text as JSON.",
 	Doc:        doc,
+	Logstash:   fromLogstash,
 	Parses:     true,
 	FailureTag: "_jsonparsefailure",
 }, build)

@@ -21,6 +21,7 @@ var Node = node.DefineFilter(node.Info{
 	Name:       "mutate",
 	Summary:    "Renames, replaces, converts, splits, joins, merges and copies fields.",
 	Doc:        doc,
+	Logstash:   fromLogstash,
 	FailureTag: "_mutate_error",
 }, build)
 

@@ -20,6 +20,7 @@ var Node = node.DefineFilter(node.Info{
 	Name:       "split",
 	Summary:    "Makes an event of each element of an array, or of each piece of a string.",
 	Doc:        doc,
+	Logstash:   fromLogstash,
 	FailureTag: "_split_type_failure",
 }, build)
 

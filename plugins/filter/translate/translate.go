@@ -19,9 +19,10 @@ var doc string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:    "translate",
-	Summary: "Looks a value up in a dictionary.",
-	Doc:     doc,
+	Name:     "translate",
+	Summary:  "Looks a value up in a dictionary.",
+	Doc:      doc,
+	Logstash: fromLogstash,
 }, build)
 
 type settings struct {

@@ -26,9 +26,10 @@ var doc string
 
 // Node is the sink's definition.
 var Node = node.DefineSink(node.Info{
-	Name:    "api",
-	Summary: "Sends each event to a REST or SOAP service.",
-	Doc:     doc,
+	Name:     "api",
+	Summary:  "Sends each event to a REST or SOAP service.",
+	Doc:      doc,
+	Logstash: fromLogstash,
 }, build)
 
 type settings struct {

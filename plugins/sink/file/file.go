@@ -20,9 +20,10 @@ var doc string
 
 // Node is the sink's definition.
 var Node = node.DefineSink(node.Info{
-	Name:    "file",
-	Summary: "Appends events to files, whose paths may come from the events.",
-	Doc:     doc,
+	Name:     "file",
+	Summary:  "Appends events to files, whose paths may come from the events.",
+	Doc:      doc,
+	Logstash: fromLogstash,
 }, build)
 
 type settings struct {

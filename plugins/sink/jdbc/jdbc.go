@@ -18,9 +18,10 @@ var doc string
 
 // Node is the sink's definition.
 var Node = node.DefineSink(node.Info{
-	Name:    "jdbc",
-	Summary: "Inserts or upserts events into PostgreSQL, MySQL, MariaDB, SQL Server, Oracle or SQLite, a batch in a transaction.",
-	Doc:     doc,
+	Name:     "jdbc",
+	Summary:  "Inserts or upserts events into PostgreSQL, MySQL, MariaDB, SQL Server, Oracle or SQLite, a batch in a transaction.",
+	Doc:      doc,
+	Logstash: fromLogstash,
 }, build)
 
 type settings struct {

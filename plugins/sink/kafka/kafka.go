@@ -25,9 +25,10 @@ var doc string
 
 // Node is the sink's definition.
 var Node = node.DefineSink(node.Info{
-	Name:    "kafka",
-	Summary: "Writes each event as a Kafka record, to the partition that Java's client would pick.",
-	Doc:     doc,
+	Name:     "kafka",
+	Summary:  "Writes each event as a Kafka record, to the partition that Java's client would pick.",
+	Doc:      doc,
+	Logstash: fromLogstash,
 }, build)
 
 type settings struct {

@@ -23,9 +23,10 @@ var doc string
 
 // Node is the sink's definition.
 var Node = node.DefineSink(node.Info{
-	Name:    "mqtt",
-	Summary: "Publishes each event to an MQTT topic.",
-	Doc:     doc,
+	Name:     "mqtt",
+	Summary:  "Publishes each event to an MQTT topic.",
+	Doc:      doc,
+	Logstash: fromLogstash,
 }, build)
 
 type settings struct {

@@ -23,9 +23,10 @@ var doc string
 
 // Node is the sink's definition.
 var Node = node.DefineSink(node.Info{
-	Name:    "rocketmq",
-	Summary: "Writes each event as a message of a RocketMQ topic.",
-	Doc:     doc,
+	Name:     "rocketmq",
+	Summary:  "Writes each event as a message of a RocketMQ topic.",
+	Doc:      doc,
+	Logstash: fromLogstash,
 }, build)
 
 type settings struct {

@@ -26,16 +26,18 @@ var (
 
 // Node is the definition of the s3 sink.
 var Node = node.DefineSink(node.Info{
-	Name:    "s3",
-	Summary: "Uploads events to an S3 bucket, as objects of a given size and age.",
-	Doc:     doc,
+	Name:     "s3",
+	Summary:  "Uploads events to an S3 bucket, as objects of a given size and age.",
+	Doc:      doc,
+	Logstash: fromLogstash,
 }, build)
 
 // ObjectStorage is the definition of the object-storage sink.
 var ObjectStorage = node.DefineSink(node.Info{
-	Name:    "object-storage",
-	Summary: "Uploads events to NHN Cloud's Object Storage, as objects of a given size and age.",
-	Doc:     objectStorageDoc,
+	Name:     "object-storage",
+	Summary:  "Uploads events to NHN Cloud's Object Storage, as objects of a given size and age.",
+	Doc:      objectStorageDoc,
+	Logstash: objectStorageFromLogstash,
 }, func(s nhnSettings, setup *node.Setup) (node.Sink, error) {
 	regionErr := s.UseNHN()
 	built, err := build(amazonSettings(s), setup)

@@ -16,9 +16,10 @@ var doc string
 
 // Node is the sink's definition.
 var Node = node.DefineSink(node.Info{
-	Name:    "stdout",
-	Summary: "Writes events to standard output.",
-	Doc:     doc,
+	Name:     "stdout",
+	Summary:  "Writes events to standard output.",
+	Doc:      doc,
+	Logstash: fromLogstash,
 }, build)
 
 type sink struct {

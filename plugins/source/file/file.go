@@ -17,11 +17,12 @@ var doc string
 
 // Node is the source's definition.
 var Node = node.DefineSource(node.Info{
-	Name:    "file",
-	Summary: "Reads the files that match paths or globs, compressed or not, and can follow them.",
-	Doc:     doc,
-	Codec:   "line",
-	Batch:   true,
+	Name:     "file",
+	Summary:  "Reads the files that match paths or globs, compressed or not, and can follow them.",
+	Doc:      doc,
+	Logstash: fromLogstash,
+	Codec:    "line",
+	Batch:    true,
 }, build)
 
 type settings struct {

@@ -23,9 +23,10 @@ var doc string
 
 // Node is the source's definition.
 var Node = node.DefineSource(node.Info{
-	Name:    "jdbc",
-	Summary: "Polls PostgreSQL, MySQL, MariaDB, SQL Server, Oracle or SQLite, and gives each row as an event.",
-	Doc:     doc,
+	Name:     "jdbc",
+	Summary:  "Polls PostgreSQL, MySQL, MariaDB, SQL Server, Oracle or SQLite, and gives each row as an event.",
+	Doc:      doc,
+	Logstash: fromLogstash,
 }, build)
 
 type settings struct {

@@ -21,6 +21,7 @@ var Node = node.DefineSource(node.Info{
 	Name:     "kafka",
 	Summary:  "Reads Kafka topics in a consumer group, and commits only what was acknowledged.",
 	Doc:      doc,
+	Logstash: fromLogstash,
 	OwnTimes: true,
 }, build)
 

@@ -18,10 +18,11 @@ var (
 
 // Node is the definition of the source s3.
 var Node = node.DefineSource(node.Info{
-	Name:    "s3",
-	Summary: "Reads the objects in a bucket, oldest first, each once.",
-	Doc:     doc,
-	Codec:   "line",
+	Name:     "s3",
+	Summary:  "Reads the objects in a bucket, oldest first, each once.",
+	Doc:      doc,
+	Logstash: fromLogstash,
+	Codec:    "line",
 }, build)
 
 // ObjectStorage is the definition of the source object-storage.

@@ -15,6 +15,7 @@ var Node = node.DefineSource(node.Info{
 	Name:       "stdin",
 	Summary:    "Reads standard input to its end.",
 	Doc:        doc,
+	Logstash:   fromLogstash,
 	Codec:      "line",
 	Batch:      true,
 	ReadsStdin: true,

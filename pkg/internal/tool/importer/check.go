@@ -41,19 +41,19 @@ func (im *importer) check(c *container, kind node.Kind) []error {
 	})
 }
 
-// blame reports a node's errors at the options that they are about, under Logstash's names.
-func (p *plugin) blame(errs []error) {
+// attribute reports a node's errors at the options that they are about, under Logstash's names.
+func (p *plugin) attribute(errs []error) {
 	for _, err := range errs {
 		name := ""
 		for problem, ok := errors.AsType[*config.Problem](err); ok; problem, ok = errors.AsType[*config.Problem](err) {
 			name, err = strings.ToLower(strings.TrimPrefix(problem.Name, config.Prefix(p.container.node))), problem.Err
 		}
-		if o := p.find(name); o != nil {
-			p.errorf(o.At, "%s: %s: %v", p.title, o.written, err)
+		if o := p.Find(name); o != nil {
+			p.Errorf(o.At, "%s: %s: %v", p.Title, o.Written, err)
 		} else if name == "" || name == "steps" {
-			p.errorf(p.at, "%s: %v", p.title, err)
+			p.Errorf(p.At, "%s: %v", p.Title, err)
 		} else {
-			p.errorf(p.at, "%s: %s: %v", p.title, name, err)
+			p.Errorf(p.At, "%s: %s: %v", p.Title, name, err)
 		}
 	}
 }
@@ -61,21 +61,20 @@ func (p *plugin) blame(errs []error) {
 // configure makes the plugin's options the variables of a source or sink, and checks them.
 func (p *plugin) configure(definition *node.Definition) {
 	for _, s := range p.settings(definition) {
-		name := config.Prefix(definition.Name) + strings.ToUpper(s.Name)
 		isEmpty := s.Value.Kind == logstash.String && s.Value.Text == ""
-		if s.syntax == "secret" && !isEmpty || hasLogin(s.Value.Text) {
-			p.hide(s.option, name)
+		if s.syntax == "secret" && !s.IsPublic && !isEmpty || hasLogin(s.Value.Text) {
+			p.hide(s.Option)
 			continue
 		}
-		value := toYAML(s.Value, func(text string) string { return p.declareVariables(p.container, s.At, text) })
-		if strings.HasPrefix(s.syntax, "list") && s.Value.Kind != logstash.List && s.Name != "brokers" && strings.ContainsAny(value.Value, `,[]'"`) {
+		value := toYAML(s.Value, func(text string) string { return p.im.declareVariables(p.container, s.At, text) })
+		if strings.HasPrefix(s.syntax, "list") && s.Value.Kind != logstash.List && !s.IsListText && strings.ContainsAny(value.Value, `,[]'"`) {
 			value = list(value)
 		}
 		written := value.Value
 		if value.Kind != yaml.ScalarNode {
 			written = strings.TrimSpace(encode(inline(value)))
 		}
-		p.container.declare(variable{name: name, value: forKubernetes(written, s.Name != "headers")}) // the api sink fills those itself
+		p.container.declare(variable{name: p.variableName(s.Name), value: forKubernetes(written, !s.KeepsReferences)})
 	}
-	p.blame(p.check(p.container, definition.Kind))
+	p.attribute(p.im.check(p.container, definition.Kind))
 }

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -31,11 +30,11 @@ func (im *importer) steps(statements []logstash.Statement, c *container) []*yaml
 }
 
 func branch(condition string, then ...*yaml.Node) *yaml.Node {
-	return hash(entry("if", text(condition)), entry("then", list(then...)))
+	return mapping(entry("if", text(condition)), entry("then", list(then...)))
 }
 
 func step(filter string, options ...[]*yaml.Node) *yaml.Node {
-	return under(filter, fitted(hash(options...)))
+	return under(filter, fitted(mapping(options...)))
 }
 
 // condition spells a condition in our grammar, in which a string's backslash is an escape.
@@ -50,19 +49,20 @@ func (im *importer) condition(b *logstash.Branch, c *container) string {
 	}
 	text := im.declareVariables(c, b.At, spelled.String())
 	if _, err := condition.Parse(reference().ReplaceAllString(text, "x")); err != nil {
-		im.errorf(b.At, "the condition: %v", err)
+		im.Errorf(b.At, "the condition: %v", err)
 	}
 	return text
 }
 
 func (p *plugin) step() *yaml.Node {
-	definition := p.definition(node.KindFilter)
-	if definition == nil {
-		p.errorf(p.at, "%s", p.absence(node.KindFilter))
-		return hash()
+	definition, rules, err := p.lookUp(node.KindFilter)
+	if err != nil {
+		p.Errorf(p.At, "%v", err)
+		return mapping()
 	}
-	p.adaptFilter()
-	p.hideEntries("add_field", "the field", func(name, value string) bool {
+	p.UsesECS()
+	p.rewrite(rules)
+	p.HideEntries("add_field", "the field", func(name, value string) bool {
 		isWritten := value != "" && !strings.Contains(value, "%{") && !strings.Contains(value, "${")
 		return isWritten && (secretField().MatchString(name) || hasLogin(value))
 	})
@@ -70,57 +70,18 @@ func (p *plugin) step() *yaml.Node {
 	for _, s := range p.settings(definition) {
 		var value *yaml.Node
 		switch {
-		case s.syntax == "secret" && !strings.EqualFold(p.text("method"), "ipv4_network"): // whose key is a length
-			value = text(p.hideBehindReference(s.option))
+		case s.syntax == "secret" && !s.IsPublic:
+			value = text(p.hideBehindReference(s.Option))
 		case s.syntax == "boolean" && (s.Value.Text == "true" || s.Value.Text == "false"):
 			value = bare(s.Value.Text)
 		default:
-			value = toYAML(s.Value, func(text string) string { return p.declareVariables(p.container, s.At, text) })
+			value = toYAML(s.Value, func(text string) string { return p.im.declareVariables(p.container, s.At, text) })
 		}
 		options = append(options, entry(s.Name, value))
 	}
-	made := step(p.name, options...)
-	p.blame(p.checkSteps(*p.container, made))
+	made := step(definition.Name, options...)
+	p.attribute(p.im.checkSteps(*p.container, made))
 	return made
-}
-
-// adaptFilter sets what has another name or default in Logstash.
-func (p *plugin) adaptFilter() {
-	switch ecs := p.usesECS(); p.name {
-	case "grok":
-		if ecs {
-			p.note("patterns such as COMBINEDAPACHELOG give the legacy fields; for those of ECS, load Logstash's own with patterns_dir")
-		}
-	case "date":
-		if p.find("timezone") == nil {
-			p.note("a time without an offset is read in UTC, not in the host's zone: set timezone if that differs")
-		}
-	case "mutate":
-		if p.find("convert") != nil {
-			p.note("convert leaves what is no number as it is and tags the event _mutate_error, where Logstash writes 0")
-		}
-	case "csv":
-		p.lacks("remove this filter, and give the source CODEC=csv, which reads each file's header", "autodetect_column_names")
-	case "json":
-		p.parsesJSON = p.parsesJSON || p.find("target") == nil
-	case "split":
-		p.fill("target", cmp.Or(p.text("field"), "message"))
-	case "translate":
-		p.rename("field", "source")
-		p.rename("destination", "target")
-		if ecs && p.find("source") != nil {
-			p.fill("target", p.text("source"))
-		}
-	case "fingerprint":
-		if ecs {
-			p.fill("target", "[event][hash]")
-		}
-	}
-	for _, name := range []string{"patterns_dir", "dictionary_path"} {
-		if p.find(name) != nil {
-			p.note("on a cluster, mount what " + name + " names")
-		}
-	}
 }
 
 func (im *importer) checkSteps(c container, steps ...*yaml.Node) []error {
@@ -138,10 +99,10 @@ const maxVariableBytes = 128<<10 - len("CHAIN_STEPS=") - 1
 func (im *importer) finishChain(c *container, steps []*yaml.Node) {
 	whole := logstash.Position{File: im.Origin}
 	if size := len(c.declare(stepsVariable(steps)).value); size > maxVariableBytes {
-		im.errorf(whole, "the filters come to %d KiB, and a container's variable holds 128: import them in parts, a vertex for each", size>>10)
+		im.Errorf(whole, "the filters come to %d KiB, and a container's variable holds 128: import them in parts, a vertex for each", size>>10)
 		return
 	}
 	for _, err := range im.check(c, node.KindFilter) {
-		im.errorf(whole, "%v", err)
+		im.Errorf(whole, "%v", err)
 	}
 }

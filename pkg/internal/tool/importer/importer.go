@@ -84,12 +84,12 @@ func sorted(remarks []Remark) []Remark {
 	return slices.Compact(remarks)
 }
 
-func (im *importer) errorf(at logstash.Position, format string, args ...any) {
+func (im *importer) Errorf(at logstash.Position, format string, args ...any) {
 	im.errors = append(im.errors, Remark{at, fmt.Sprintf(format, args...)})
 }
 
-// notef says each thing once, at the first place that it holds for.
-func (im *importer) notef(at logstash.Position, format string, args ...any) {
+// Notef says each thing once, at the first place that it holds for.
+func (im *importer) Notef(at logstash.Position, format string, args ...any) {
 	if message := fmt.Sprintf(format, args...); !im.said[message] {
 		im.said[message], im.notes = true, append(im.notes, Remark{at, message})
 	}
@@ -97,7 +97,8 @@ func (im *importer) notef(at logstash.Position, format string, args ...any) {
 
 // unique numbers a name from its second use on.
 func (im *importer) unique(name string) string {
-	if im.names[name]++; im.names[name] > 1 {
+	im.names[name]++
+	if im.names[name] > 1 {
 		return im.unique(fmt.Sprint(name, "-", im.names[name]))
 	}
 	return name

@@ -1,6 +1,10 @@
 package importer
 
 import (
+	"cmp"
+	"slices"
+	"strings"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/numastash/numastash/pkg/lang/logstash"
@@ -17,18 +21,19 @@ func (im *importer) inputs(statements []logstash.Statement, filters *vertex) []*
 	for _, statement := range statements {
 		input, ok := statement.(*logstash.Plugin)
 		if !ok {
-			im.errorf(statement.(*logstash.Branch).At, "an if cannot stand among the inputs, where there is no event yet")
+			im.Errorf(statement.(*logstash.Branch).At, "an if cannot stand among the inputs, where there is no event yet")
 			continue
 		}
 		if im.Mono && sources != nil {
-			im.errorf(input.At, "a MonoVertex has one source: leave out --mono")
+			im.Errorf(input.At, "a MonoVertex has one source: leave out --mono")
 		}
 		chain := filters.container
 		if len(statements) > 1 {
 			chain = &container{command: "transform", node: "chain"}
 		}
-		v := im.newPlugin(input, "input", &container{command: "source", node: input.Name}).source(chain)
-		if sources = append(sources, v); len(statements) == 1 {
+		v := im.newPlugin(input, "input", &container{command: "source"}).source(chain)
+		sources = append(sources, v)
+		if len(statements) == 1 {
 			filters.steps = v.steps
 		} else if v.steps != nil && im.errors == nil {
 			v.transformer = chain
@@ -51,36 +56,91 @@ func unlessThere(field, value string) *yaml.Node {
 }
 
 func (p *plugin) source(chain *container) *vertex {
-	v := &vertex{}
-	decoration := &logstash.Plugin{At: p.at, Name: "mutate"}
+	v := p.vertex
+	decoration := &logstash.Plugin{At: p.At, Name: "mutate"}
 	for _, names := range [][2]string{{"add_field", "add_field"}, {"tags", "add_tag"}} {
-		if o := p.take(names[0]); o != nil {
+		if o := p.Take(names[0]); o != nil {
 			decoration.Options = append(decoration.Options, logstash.Entry{At: o.At, Name: names[1], Value: o.Value})
 		}
 	}
-	switch definition := p.definition(node.KindSource); {
-	case definition != nil:
-		v.name, v.container = p.vertexName(p.name+"-in"), p.container
-		p.adaptInput(v, chain)
+	switch definition, rules, err := p.lookUp(node.KindSource); {
+	case err == nil:
+		p.become(definition, "-in")
+		if definition.ReadsStdin && p.im.readsStdin {
+			p.Errorf(p.At, "another input reads standard input already")
+		}
+		p.im.readsStdin = p.im.readsStdin || definition.ReadsStdin
+		if rules.Codec != "" {
+			p.decoding(rules.Codec)
+			v.steps = p.originalSteps()
+		}
+		v.steps = append(v.steps, p.fieldSteps(chain, rules.Fields)...)
+		p.rewrite(rules)
 		p.configure(definition)
-	case p.name == "http":
+	case p.Name == "http":
 		v.name, v.builtIn = p.vertexName("http-in"), under("http", inline(under("service", bare("true"))))
-		v.steps, p.parsesJSON = p.typeStep(chain), true
+		v.steps, p.im.parsesJSON = p.typeStep(chain), true
 		p.httpInput(v)
 	default:
-		v.steps, p.parsesJSON = p.typeStep(chain), true
-		p.placeholder(v, node.KindSource, "http")
+		v.steps, p.im.parsesJSON = p.typeStep(chain), true
+		p.placeholder(err, "http", "only takes what is posted to it")
 	}
 	if decoration.Options != nil {
-		v.steps = append(v.steps, p.newPlugin(decoration, "filter", chain).step())
+		v.steps = append(v.steps, p.im.newPlugin(decoration, "filter", chain).step())
 	}
 	return v
 }
 
-// typeStep does for Numaflow's sources what TYPE does for ours.
+// originalSteps keeps an event's text, as Logstash's codecs do under ECS.
+func (p *plugin) originalSteps() []*yaml.Node {
+	if !p.UsesECS() {
+		return nil
+	}
+	if p.Text("codec") == "json" {
+		p.Note("[event][original] is not set, since the JSON's text is not kept")
+		return nil
+	}
+	return []*yaml.Node{step("mutate", entry("copy", under("message", text("[event][original]"))))}
+}
+
+// fieldSteps writes the fields that say where an event comes from.
+func (p *plugin) fieldSteps(chain *container, fields []logstash.Field) (steps []*yaml.Node) {
+	for _, field := range fields {
+		name := field.Name
+		if p.UsesECS() {
+			name = cmp.Or(field.ECSName, name)
+		} else if field.ECSName != "" {
+			p.Notef(p.At, "inputs add the fields of Logstash 7, such as [host]; for those of Logstash 8, import with --ecs")
+		}
+		isMetadata := strings.HasPrefix(name, "[@metadata]")
+		if isMetadata && !slices.ContainsFunc(p.im.files, func(file logstash.File) bool { return strings.Contains(file.Text, name) }) {
+			continue
+		}
+		if field.Value == logstash.PodName {
+			chain.declarePodName("POD_NAME")
+			if !isMetadata {
+				p.Note(name + " is the name of a pod")
+			}
+		}
+		steps = append(steps, unlessThere(name, field.Value))
+	}
+	return steps
+}
+
+// typeStep does for Numaflow's sources what TYPE does for numastash's.
 func (p *plugin) typeStep(chain *container) []*yaml.Node {
-	if o := p.take("type"); o != nil {
-		return []*yaml.Node{unlessThere("[type]", p.declareVariables(chain, o.At, o.Value.Text))}
+	if o := p.Take("type"); o != nil {
+		return []*yaml.Node{unlessThere("[type]", p.im.declareVariables(chain, o.At, o.Value.Text))}
 	}
 	return nil
+}
+
+func (p *plugin) httpInput(v *vertex) {
+	p.Note("it is Numaflow's http source: senders POST to https://" + p.im.Name + "-" + v.name + ":8443/vertices/" + v.name +
+		". A body that is one JSON object is the event, and any other its message; no field tells the sender or the headers")
+	p.Take("host")
+	p.Take("port")
+	p.Unsupported("give the source a bearer token, with auth.token", "user", "password")
+	p.Choose("codec", "plain", "json")
+	p.refuseRest()
 }

@@ -5,7 +5,7 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-// instead says what to use for a plugin that we lack, or whose namesake among our nodes does something else.
+// instead says what to use for a plugin that we lack.
 func instead(kind node.Kind, name string) string {
 	switch string(kind) + " " + name {
 	case "source beats", "source elastic_agent":
@@ -20,14 +20,10 @@ func instead(kind node.Kind, name string) string {
 		return "import each pipeline, and join their vertices with an edge"
 	case "sink elasticsearch", "sink opensearch":
 		return "our api sink can post each event to /<index>/_doc"
-	case "sink jdbc":
-		return "our jdbc sink takes a TABLE, or a STATEMENT with named parameters"
 	case "filter ruby":
 		return "rewrite it for the javascript, python or jq filter"
 	case "filter aggregate", "filter metrics", "filter elapsed", "filter throttle":
 		return "a filter keeps no state here; use the aggregate reducer"
-	case "filter cipher":
-		return "our cipher filter takes its key in base64, and has two algorithms; set it up by hand"
 	case "filter prune":
 		return "the select filter keeps chosen fields, and remove_field removes them"
 	case "filter multiline":
@@ -51,7 +47,7 @@ const absentPlugin = "missing"
 func (im *importer) missingSection(section string) []logstash.Statement {
 	whole := logstash.Position{File: im.Origin}
 	if !im.Placeholders {
-		im.errorf(whole, "there is no %s; --placeholders puts one in", section)
+		im.Errorf(whole, "there is no %s; --placeholders puts one in", section)
 		return nil
 	}
 	return []logstash.Statement{&logstash.Plugin{At: whole, Name: absentPlugin}}
@@ -59,13 +55,13 @@ func (im *importer) missingSection(section string) []logstash.Statement {
 
 // placeholder makes the vertex one of Numaflow's built-ins, if that was asked for. No option is
 // carried over, since nothing tells which are secret.
-func (p *plugin) placeholder(v *vertex, kind node.Kind, builtIn string) {
-	if !p.Placeholders {
-		p.errorf(p.at, "%s (or import with --placeholders)", p.absence(kind))
+func (p *plugin) placeholder(absence error, builtIn, effect string) {
+	if !p.im.Placeholders {
+		p.Errorf(p.At, "%s (or import with --placeholders)", absence)
 		return
 	}
-	v.name, v.builtIn = p.unique(dnsLabel("placeholder-"+p.name, maxVertexName)), under(builtIn, inline(hash()))
-	effect := map[string]string{"http": "only takes what is posted to it", "log": "only logs events"}[builtIn]
-	v.comment = "PLACEHOLDER for " + p.title + " at " + p.at.String() + ". It " + effect + "."
-	p.notef(p.at, "the vertex %s stands in for %s, and %s: replace it", v.name, p.title, effect)
+	v := p.vertex
+	v.name, v.builtIn = p.im.unique(dnsLabel("placeholder-"+p.Name, maxVertexName)), under(builtIn, inline(mapping()))
+	v.comment = "PLACEHOLDER for " + p.Title + " at " + p.At.String() + ". It " + effect + "."
+	p.Notef(p.At, "the vertex %s stands in for %s, and %s: replace it", v.name, p.Title, effect)
 }

@@ -13,7 +13,7 @@ import (
 // outputs makes a sink of each output, and ends the filters with the step that chooses among them.
 //
 // An event is tagged for the sinks that it skips, not for those that it goes to. So what the step
-// cannot judge, such as a part of an oversize event, is delivered and not discarded.
+// cannot classify, such as a part of an oversize event, is delivered and not discarded.
 func (im *importer) outputs(statements []logstash.Statement, filters *vertex) []*vertex {
 	sinks := im.sinks(statements, nil, filters.container)
 	if sinks == nil {
@@ -22,7 +22,7 @@ func (im *importer) outputs(statements []logstash.Statement, filters *vertex) []
 	var rules [][]*yaml.Node
 	for i, v := range sinks {
 		if im.Mono && i > 0 {
-			im.errorf(v.at, "a MonoVertex has one sink: leave out --mono")
+			im.Errorf(v.at, "a MonoVertex has one sink: leave out --mono")
 		}
 		if v.skipIf != "" && len(sinks) == 1 {
 			filters.steps = append(filters.steps, branch(v.skipIf, step("drop")))
@@ -32,7 +32,7 @@ func (im *importer) outputs(statements []logstash.Statement, filters *vertex) []
 		}
 	}
 	if rules != nil {
-		route := under("route", under("rules", hash(rules...)))
+		route := under("route", under("rules", mapping(rules...)))
 		route.HeadComment = "The outputs' conditions: an event goes to every sink that it is not tagged to skip."
 		filters.steps = append(filters.steps, route)
 	}
@@ -45,7 +45,7 @@ func (im *importer) outputs(statements []logstash.Statement, filters *vertex) []
 // metadataSteps keeps a @metadata that came in JSON from the sinks. To us it is data, which they would write.
 func (im *importer) metadataSteps(sinks []*vertex) []*yaml.Node {
 	if i := slices.IndexFunc(sinks, func(v *vertex) bool { return v.readsMetadata }); i >= 0 {
-		im.notef(sinks[i].at, "since this output reads @metadata, one that an event's JSON brings along stays, and is written")
+		im.Notef(sinks[i].at, "since this output reads @metadata, one that an event's JSON brings along stays, and is written")
 		return nil
 	}
 	remove := step("mutate", entry("remove_field", list(text("@metadata"), text("@metadata"))))
@@ -58,7 +58,7 @@ func (im *importer) sinks(statements []logstash.Statement, skipIf []string, chai
 	for _, statement := range statements {
 		switch s := statement.(type) {
 		case *logstash.Plugin:
-			v := im.newPlugin(s, "output", &container{command: "sink", node: s.Name}).sink()
+			v := im.newPlugin(s, "output", &container{command: "sink"}).sink()
 			v.skipIf = strings.Join(skipIf, " or ") // or binds most loosely, so none needs brackets
 			sinks = append(sinks, v)
 		case *logstash.Branch:
@@ -71,29 +71,27 @@ func (im *importer) sinks(statements []logstash.Statement, skipIf []string, chai
 }
 
 func (p *plugin) sink() *vertex {
-	v := &vertex{at: p.at, readsMetadata: slices.ContainsFunc(p.options, func(o option) bool { return mentions(o.Value, "metadata") })}
-	if p.name == "null" {
-		v.name, v.builtIn = p.vertexName("null-out"), under("blackhole", inline(hash()))
+	v := p.vertex
+	v.readsMetadata = slices.ContainsFunc(p.Options, func(o logstash.Option) bool { return mentions(o.Value, "metadata") })
+	if p.Name == "null" {
+		v.name, v.builtIn = p.vertexName("null-out"), under("blackhole", inline(mapping()))
 		p.refuseRest()
 		return v
 	}
-	theirs := p.name
-	if ours, ok := map[string]string{"csv": "file", "http": "api"}[theirs]; ok {
-		p.name, p.container.node = ours, ours
-	}
-	definition := p.definition(node.KindSink)
-	if definition == nil {
-		p.placeholder(v, node.KindSink, "log")
+	definition, rules, err := p.lookUp(node.KindSink)
+	if err != nil {
+		p.placeholder(err, "log", "only logs events")
 		return v
 	}
-	v.name, v.container = p.vertexName(theirs+"-out"), p.container
-	p.adaptOutput(v, theirs)
-	for _, name := range []string{"path", "topic", "prefix", "url"} {
-		if destination := strings.ReplaceAll(p.text(name), "%{+", ""); strings.Contains(destination, "%{") || strings.Contains(destination, "#{") {
-			p.note("an event without a value for a %{field} or #{variable} in " + p.find(name).written + " goes to the pod's log, where Logstash would use the text as it stands")
-			p.fill("on_reject", "fallback")
-			v.fallsBack = true
-		}
+	p.become(definition, "-out")
+	if rules.Codec != "" {
+		p.encoding(rules.Codec)
+	}
+	p.rewrite(rules)
+	if destination := strings.ReplaceAll(p.Text(rules.Destination), "%{+", ""); strings.Contains(destination, "%{") || strings.Contains(destination, "#{") {
+		p.Note("an event without a value for a %{field} or #{variable} in " + p.Find(rules.Destination).Written + " goes to the pod's log, where Logstash would use the text as it stands")
+		p.Default("on_reject", "fallback")
+		v.fallsBack = true
 	}
 	p.configure(definition)
 	return v

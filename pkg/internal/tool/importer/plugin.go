@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,145 +12,90 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-// plugin is one of Logstash's while its options are rewritten into those of our node.
+// plugin is one of Logstash's on its way to being a node. It is its draft's [logstash.Importer].
 type plugin struct {
-	*importer
-	at        logstash.Position
-	name      string
-	title     string // "the file input"
-	options   []option
+	logstash.Draft
+	im        *importer
+	nodeName  string // once it is looked up
 	container *container
-}
-
-type option struct {
-	logstash.Entry
-	written string // its name in the configuration
+	vertex    *vertex // of an input or output
 }
 
 func (im *importer) newPlugin(from *logstash.Plugin, section string, c *container) *plugin {
-	p := &plugin{importer: im, at: from.At, name: from.Name, title: "the " + from.Name + " " + section, container: c}
+	p := &plugin{im: im, container: c, vertex: &vertex{at: from.At}}
+	p.Draft = logstash.Draft{Importer: p, At: from.At, Name: from.Name, Title: "the " + from.Name + " " + section, ECS: im.ECS}
 	for _, entry := range logstash.Merge(from.Options) {
-		p.options = append(p.options, option{entry, entry.Name})
+		p.Options = append(p.Options, logstash.Option{Entry: entry, Written: entry.Name})
 	}
 	return p
 }
 
-func (p *plugin) find(name string) *option {
-	if i := slices.IndexFunc(p.options, func(o option) bool { return o.Name == name }); i >= 0 {
-		return &p.options[i]
-	}
-	return nil
+// Notef says each thing once, at the first place that it holds for.
+func (p *plugin) Notef(at logstash.Position, format string, args ...any) {
+	p.im.Notef(at, format, args...)
 }
 
-// text returns an option's text, or "".
-func (p *plugin) text(name string) string {
-	if o := p.find(name); o != nil {
-		return o.Value.Text
-	}
-	return ""
+// Errorf fails the import.
+func (p *plugin) Errorf(at logstash.Position, format string, args ...any) {
+	p.im.Errorf(at, format, args...)
 }
 
-// take removes an option and returns it, or nil.
-func (p *plugin) take(name string) *option {
-	o := p.find(name)
-	if o == nil {
-		return nil
-	}
-	taken := *o
-	p.options = slices.DeleteFunc(p.options, func(o option) bool { return o.Name == name })
-	return &taken
-}
-
-// choose removes an option that decides what is written, so that its value must be known now.
-// Without the option, the first choice holds.
-func (p *plugin) choose(name string, choices ...string) string {
-	o := p.take(name)
-	if o == nil {
-		return choices[0]
-	}
-	if !slices.Contains(choices, o.Value.Text) {
-		p.refuse(o, "is supported only as "+strings.Join(choices, " or "))
-	}
-	return o.Value.Text
-}
-
-func (p *plugin) isSet(name string) bool {
-	return p.choose(name, "false", "true") == "true"
-}
-
-// fill gives an option that is not there a value.
-func (p *plugin) fill(name, value string) {
-	if p.find(name) == nil {
-		p.options = append(p.options, option{logstash.Entry{At: p.at, Name: name, Value: logstash.Value{Text: value}}, name})
-	}
-}
-
-func (p *plugin) rename(theirs, ours string) {
-	if o := p.find(theirs); o != nil && p.find(ours) == nil {
-		o.Name = ours
-	}
-}
-
-// needless removes options that change no event, and says so.
-func (p *plugin) needless(why string, names ...string) {
-	for _, name := range names {
-		if o := p.take(name); o != nil {
-			p.notef(o.At, "%s: %s is left out: %s", p.title, o.written, why)
+// lookUp returns the node that the plugin becomes, and how. The error says that there is none.
+func (p *plugin) lookUp(kind node.Kind) (*node.Definition, logstash.Import, error) {
+	var found *node.Definition
+	var rules logstash.Import
+	for _, definition := range p.im.Catalog { // of two, the later stands
+		if definition.Kind != kind {
+			continue
+		}
+		i := slices.IndexFunc(definition.Logstash, func(r logstash.Import) bool { return cmp.Or(r.Name, definition.Name) == p.Name })
+		if i >= 0 {
+			found, rules = definition, definition.Logstash[i]
+		} else if definition.Name == p.Name {
+			found, rules = definition, logstash.Import{}
 		}
 	}
-}
-
-// lacks refuses options, with what to do instead.
-func (p *plugin) lacks(advice string, names ...string) {
-	for _, name := range names {
-		if o := p.take(name); o != nil {
-			p.refuse(o, "is not supported: "+advice)
-		}
+	if found != nil && rules.Instead == "" {
+		p.nodeName = found.Name
+		return found, rules, nil
 	}
-}
-
-func (p *plugin) refuse(o *option, why string) {
-	p.errorf(o.At, "%s: %s %s", p.title, o.written, why)
-}
-
-func (p *plugin) note(message string) {
-	p.notef(p.at, "%s: %s", p.title, message)
-}
-
-func (p *plugin) usesECS() bool {
-	if p.find("ecs_compatibility") == nil {
-		return p.ECS
+	if advice := cmp.Or(rules.Instead, instead(kind, p.Name)); advice != "" {
+		return nil, rules, fmt.Errorf("%s is not supported: %s", p.Title, advice)
 	}
-	return p.choose("ecs_compatibility", "disabled", "v1", "v8") != "disabled"
+	return nil, rules, fmt.Errorf("%s is not supported%s", p.Title, config.Suggest(p.Name, p.im.Catalog.Names(kind)))
 }
 
-// definition returns our node of the plugin's name, or nil.
-func (p *plugin) definition(kind node.Kind) *node.Definition {
-	definition, _ := p.Catalog.Find(kind, p.name)
-	if instead(kind, p.name) != "" {
-		return nil
+// rewrite sets what has another name or default in Logstash.
+func (p *plugin) rewrite(rules logstash.Import) {
+	for _, from := range slices.Sorted(maps.Keys(rules.Renamed)) {
+		p.Rename(from, rules.Renamed[from])
 	}
-	return definition
-}
-
-func (p *plugin) absence(kind node.Kind) string {
-	message := fmt.Sprintf("%s is not supported", p.title)
-	if advice := instead(kind, p.name); advice != "" {
-		return message + ": " + advice
+	if rules.Rewrite != nil {
+		rules.Rewrite(&p.Draft)
 	}
-	return message + config.Suggest(p.name, p.Catalog.Names(kind))
+	p.im.parsesJSON = p.im.parsesJSON || p.ParsesJSON
+	p.vertex.single = p.OneReplica
+	if p.NoState {
+		p.vertex.stateURL = "none"
+	}
 }
 
 // vertexName is the plugin's id, if it has one.
 func (p *plugin) vertexName(otherwise string) string {
-	id := p.text("id")
-	p.take("id")
-	return p.unique(cmp.Or(dnsLabel(id, maxVertexName), dnsLabel(otherwise, maxVertexName)))
+	id := p.Text("id")
+	p.Take("id")
+	return p.im.unique(cmp.Or(dnsLabel(id, maxVertexName), dnsLabel(otherwise, maxVertexName)))
+}
+
+// become makes the plugin's vertex one that runs the node.
+func (p *plugin) become(definition *node.Definition, nameSuffix string) {
+	p.container.node = definition.Name
+	p.vertex.name, p.vertex.container = p.vertexName(p.Name+nameSuffix), p.container
 }
 
 // setting is an option that our node has.
 type setting struct {
-	option
+	logstash.Option
 	syntax string
 }
 
@@ -161,10 +107,10 @@ func (p *plugin) settings(definition *node.Definition) []setting {
 		syntaxes[strings.ToLower(o.Name)], names = o.Syntax, append(names, strings.ToLower(o.Name))
 	}
 	var settings []setting
-	for _, o := range p.options {
+	for _, o := range p.Options {
 		syntax, known := syntaxes[o.Name]
 		if !known {
-			p.refuse(&o, "is not supported"+config.Suggest(o.Name, names))
+			p.Refuse(&o, "is not supported"+config.Suggest(o.Name, names))
 			continue
 		}
 		if o.Value.Kind == logstash.List && strings.HasPrefix(syntax, "hash") {
@@ -180,14 +126,14 @@ func (p *plugin) settings(definition *node.Definition) []setting {
 // refuseRest ends the rewriting for a codec, or for one of Numaflow's built-ins.
 func (p *plugin) refuseRest() {
 	p.dropCommon()
-	for _, o := range p.options {
-		p.refuse(&o, "is not supported")
+	for _, o := range p.Options {
+		p.Refuse(&o, "is not supported")
 	}
 }
 
 func (p *plugin) dropCommon() {
-	p.usesECS()
-	p.needless("Numaflow's replicas do this", "workers", "threads")
-	p.needless("NUMASTASH_METRICS_ADDR turns metrics on", "enable_metric")
-	p.needless("no filter holds events back", "periodic_flush")
+	p.UsesECS()
+	p.Ignore("Numaflow's replicas do this", "workers", "threads")
+	p.Ignore("NUMASTASH_METRICS_ADDR turns metrics on", "enable_metric")
+	p.Ignore("no filter holds events back", "periodic_flush")
 }

@@ -29,10 +29,12 @@ const (
 	stateRoot  = "/var/lib/numastash"
 )
 
-// keepState gives the vertex a store on a volume of its own.
-func (p *plugin) keepState(v *vertex) {
-	v.single, v.stateURL, v.claim = true, "file://"+stateRoot, p.Name+"-"+v.name
-	p.notef(p.at, "create the PersistentVolumeClaim %s for the state of %s (for run, pass --state DIR)", v.claim, p.title)
+// KeepState gives the vertex a store on a volume of its own.
+func (p *plugin) KeepState() {
+	v := p.vertex
+	p.OneReplica = true
+	v.stateURL, v.claim = "file://"+stateRoot, p.im.Name+"-"+v.name
+	p.Notef(p.At, "create the PersistentVolumeClaim %s for the state of %s (for run, pass --state DIR)", v.claim, p.Title)
 }
 
 func (im *importer) write(inputs []*vertex, filters *vertex, outputs []*vertex) []byte {
@@ -40,7 +42,7 @@ func (im *importer) write(inputs []*vertex, filters *vertex, outputs []*vertex) 
 	if im.Mono {
 		kind, spec = "MonoVertex", monoVertexSpec
 	}
-	resource := hash(
+	resource := mapping(
 		entry("apiVersion", text("numaflow.numaproj.io/v1alpha1")), entry("kind", text(kind)),
 		entry("metadata", under("name", text(im.Name))), entry("spec", spec(im, inputs, filters, outputs)))
 	resource.HeadComment = comment("Imported from " + im.Origin + ".")
@@ -54,15 +56,15 @@ func comment(text string) string {
 func pipelineSpec(im *importer, inputs []*vertex, filters *vertex, outputs []*vertex) *yaml.Node {
 	vertices, edges := list(), list()
 	add := func(v *vertex, role []*yaml.Node) {
-		n := hash(entry("name", text(v.name)), workload(v), role)
+		n := mapping(entry("name", text(v.name)), workload(v), role)
 		n.HeadComment, vertices.Content = comment(v.comment), append(vertices.Content, n)
 	}
 	join := func(from, to *vertex) {
-		edge := hash(entry("from", text(from.name)), entry("to", text(to.name)))
+		edge := mapping(entry("from", text(from.name)), entry("to", text(to.name)))
 		if to.skipTag == "" {
 			inline(edge)
 		} else {
-			tags := hash(entry("operator", text("not")), entry("values", list(text(to.skipTag))))
+			tags := mapping(entry("operator", text("not")), entry("values", list(text(to.skipTag))))
 			edge.Content = append(edge.Content, entry("conditions", inline(under("tags", tags)))...)
 		}
 		edges.Content = append(edges.Content, edge)
@@ -76,25 +78,25 @@ func pipelineSpec(im *importer, inputs []*vertex, filters *vertex, outputs []*ve
 		add(v, im.role("sink", v))
 		join(filters, v)
 	}
-	return hash(entry("vertices", vertices), entry("edges", edges))
+	return mapping(entry("vertices", vertices), entry("edges", edges))
 }
 
 func monoVertexSpec(im *importer, inputs []*vertex, filters *vertex, outputs []*vertex) *yaml.Node {
 	source, sink := im.role("source", inputs[0]), im.role("sink", outputs[0])
 	source[0].HeadComment, sink[0].HeadComment = comment(inputs[0].comment), comment(outputs[0].comment)
-	return hash(workload(inputs[0], outputs[0]), source, im.role("udf", filters), sink)
+	return mapping(workload(inputs[0], outputs[0]), source, im.role("udf", filters), sink)
 }
 
 // workload returns the scale and volumes of the pod that holds the vertices.
 func workload(vertices ...*vertex) (entries []*yaml.Node) {
 	if slices.ContainsFunc(vertices, func(v *vertex) bool { return v.single }) {
-		entries = entry("scale", inline(hash(entry("min", bare("1")), entry("max", bare("1")))))
+		entries = entry("scale", inline(mapping(entry("min", bare("1")), entry("max", bare("1")))))
 	}
 	volumes := list()
 	for _, v := range vertices {
 		if v.claim != "" {
 			claim := entry("persistentVolumeClaim", under("claimName", text(v.claim)))
-			volumes.Content = append(volumes.Content, inline(hash(entry("name", text(v.name+"-state")), claim)))
+			volumes.Content = append(volumes.Content, inline(mapping(entry("name", text(v.name+"-state")), claim)))
 		}
 	}
 	if volumes.Content != nil {
@@ -113,7 +115,7 @@ func (im *importer) role(role string, v *vertex) []*yaml.Node {
 		}
 		n = im.container(v.container)
 		if v.claim != "" {
-			mount := hash(entry("name", text(v.name+"-state")), entry("mountPath", text(stateRoot)))
+			mount := mapping(entry("name", text(v.name+"-state")), entry("mountPath", text(stateRoot)))
 			n.Content[1].Content = append(n.Content[1].Content, entry("volumeMounts", list(inline(mount)))...)
 		}
 		if role != "udf" {
@@ -124,13 +126,13 @@ func (im *importer) role(role string, v *vertex) []*yaml.Node {
 		n.Content = append(n.Content, entry("transformer", im.container(v.transformer))...)
 	}
 	if v.fallsBack {
-		n.Content = append(n.Content, entry("fallback", inline(under("log", hash())))...)
+		n.Content = append(n.Content, entry("fallback", inline(under("log", mapping())))...)
 	}
 	return entry(role, n)
 }
 
 func (im *importer) container(c *container) *yaml.Node {
-	n, env := hash(entry("image", text(image)), entry("args", inline(list(text(c.command), text(c.node))))), list()
+	n, env := mapping(entry("image", text(image)), entry("args", inline(list(text(c.command), text(c.node))))), list()
 	for _, v := range c.env {
 		env.Content = append(env.Content, im.variable(v))
 	}
@@ -144,17 +146,17 @@ func (im *importer) variable(v variable) *yaml.Node {
 	name, value := entry("name", text(v.name)), text(v.value)
 	switch {
 	case v.isPodName:
-		return hash(name, entry("valueFrom", inline(under("fieldRef", under("fieldPath", text("metadata.name"))))))
+		return mapping(name, entry("valueFrom", inline(under("fieldRef", under("fieldPath", text("metadata.name"))))))
 	case v.secretKey != "":
-		ref := hash(entry("name", text(im.Name)), entry("key", text(v.secretKey)))
+		ref := mapping(entry("name", text(im.Name)), entry("key", text(v.secretKey)))
 		if v.optional {
 			ref.Content = append(ref.Content, entry("optional", bare("true"))...)
 		}
-		return hash(name, entry("valueFrom", inline(under("secretKeyRef", ref))))
+		return mapping(name, entry("valueFrom", inline(under("secretKeyRef", ref))))
 	case strings.Contains(v.value, "\n") && v.value[0] > ' ': // the library misplaces white space at a block's start
 		value.Style = yaml.LiteralStyle
-		return hash(name, entry("value", value))
+		return mapping(name, entry("value", value))
 	default:
-		return fitted(hash(name, entry("value", value)))
+		return fitted(mapping(name, entry("value", value)))
 	}
 }

@@ -26,13 +26,9 @@ type variable struct {
 const maxVariables = 1000
 
 var (
-	reference   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{([A-Za-z_.][\w.]*)(:[^}]*)?\}`) })
-	secretWords = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)passw|passphrase|pass$|pwd|secret|token|authoriz|auth$|credential|cookie|signature|(api|access|private|_)-?key|-key$|\b(key|sig|code)=`)
-	})
+	reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{([A-Za-z_.][\w.]*)(:[^}]*)?\}`) })
 	// secretField is narrower, since a log's fields are often about tokens, cookies and signatures.
 	secretField = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(passw(or)?d|secret|token|api[-_]?key)\]?$`) })
-	authScheme  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(basic|bearer|token|api-?key) `) })
 )
 
 // declare adds a variable, or returns the one of that name that is there.
@@ -76,24 +72,24 @@ func (im *importer) declareVariables(c *container, at logstash.Position, text st
 		key, name, fallback := groups[1], c.ownName(groups[1]), groups[2]
 		switch {
 		case len(c.env) >= maxVariables:
-			im.errorf(at, "a container has more variables than the limit of %d", maxVariables)
+			im.Errorf(at, "a container has more variables than the limit of %d", maxVariables)
 		case c.needs(key):
 			return "${" + key + "}"
 		case key == "HOSTNAME" && fallback == "":
 			c.declarePodName(key)
-		case fallback == "" || secretWords().MatchString(key) || hasLogin(fallback):
+		case fallback == "" || config.LooksSecret(key) || hasLogin(fallback):
 			c.require(name, key)
 			im.askForSecret(at, key, name, "${"+key+"}")
 		case c.node == "chain":
 			c.declare(variable{name: name, secretKey: key, optional: true})
-			im.notef(at, "${%s} has its default unless the Secret %s has the key %s (for run, export %s)", key, im.Name, key, name)
+			im.Notef(at, "${%s} has its default unless the Secret %s has the key %s (for run, export %s)", key, im.Name, key, name)
 			return "${" + name + fallback + "}"
 		default:
 			value := forKubernetes(fallback[1:], false)
 			for c.declare(variable{name: name, value: value}).value != value {
 				name += "_"
 			}
-			im.notef(at, "${%s} is the variable %s, set to its default: change it in the YAML, or with run --set", key, name)
+			im.Notef(at, "${%s} is the variable %s, set to its default: change it in the YAML, or with run --set", key, name)
 		}
 		return "${" + name + "}"
 	})
@@ -102,58 +98,72 @@ func (im *importer) declareVariables(c *container, at logstash.Position, text st
 // hasLogin reports whether a URL names a user or has a secret in its query.
 func hasLogin(url string) bool {
 	address, query, _ := strings.Cut(url, "?")
-	return strings.Contains(address, "://") && (strings.Contains(address, "@") || secretWords().MatchString(query))
+	return strings.Contains(address, "://") && (strings.Contains(address, "@") || config.LooksSecret(query))
 }
 
-// hide makes a variable come from the Secret, in place of a value that is written nowhere.
-func (p *plugin) hide(o option, name string) {
+func (p *plugin) variableName(option string) string {
+	return config.Prefix(p.container.node) + strings.ToUpper(option)
+}
+
+// Hide takes an option out, and makes it come from the Secret.
+func (p *plugin) Hide(name string) {
+	if o := p.Take(name); o != nil {
+		p.hide(*o)
+	}
+}
+
+// hide makes an option's variable come from the Secret, in place of a value that is written nowhere.
+func (p *plugin) hide(o logstash.Option) {
+	name := p.variableName(o.Name)
 	key, what := p.secretKey(o)
 	p.container.require(name, key)
-	p.askForSecret(o.At, key, name, what)
+	p.im.askForSecret(o.At, key, name, what)
 }
 
 // secretKey is the name of the variable that is an option's whole value, or else a new one.
-func (p *plugin) secretKey(o option) (key, what string) {
+func (p *plugin) secretKey(o logstash.Option) (key, what string) {
 	if groups := reference().FindStringSubmatch(o.Value.Text); groups != nil && groups[0] == o.Value.Text {
 		return groups[1], "${" + groups[1] + "}"
 	}
 	const maxKey = 60
-	return strings.ToUpper(strings.ReplaceAll(p.unique(dnsLabel(p.name+"-"+o.Name, maxKey)), "-", "_")), "the value of " + o.written
+	return strings.ToUpper(strings.ReplaceAll(p.im.unique(dnsLabel(p.nodeName+"-"+o.Name, maxKey)), "-", "_")), "the value of " + o.Written
 }
 
 // hideBehindReference is [plugin.hide] for a value that is only a part of a variable.
-func (p *plugin) hideBehindReference(o option) string {
+func (p *plugin) hideBehindReference(o logstash.Option) string {
 	key, what := p.secretKey(o)
 	name := p.container.ownName(key)
 	p.container.require(name, key)
-	p.askForSecret(o.At, key, name, what)
+	p.im.askForSecret(o.At, key, name, what)
 	return "${" + name + "}"
 }
 
-// hideEntries does that for some of the values in a hash.
-func (p *plugin) hideEntries(name, what string, isSecret func(key, value string) bool) {
-	o := p.find(name)
+// HideEntries does that for some of the values in a map.
+func (p *plugin) HideEntries(name, what string, isSecret func(key, value string) bool) {
+	o := p.Find(name)
 	if o == nil {
 		return
 	}
 	o.Value = o.Value.AsHash()
 	o.Value.Entries = slices.Clone(o.Value.Entries)
 	for i, e := range o.Value.Entries {
-		if e.At = o.At; isSecret(e.Name, e.Value.Text) {
-			o.Value.Entries[i].Value = logstash.Value{Text: p.hideBehindReference(option{e, what + " " + e.Name})}
+		e.At = o.At
+		if isSecret(e.Name, e.Value.Text) {
+			o.Value.Entries[i].Value = logstash.Value{Text: p.hideBehindReference(logstash.Option{Entry: e, Written: what + " " + e.Name})}
 		}
 	}
 }
 
 func (im *importer) askForSecret(at logstash.Position, key, name, what string) {
-	im.notef(at, "put %s into the Secret %s, under the key %s (for run, export %s)", what, im.Name, key, name)
+	im.Notef(at, "put %s into the Secret %s, under the key %s (for run, export %s)", what, im.Name, key, name)
 }
 
 // forKubernetes keeps Kubernetes from expanding $$ and $(…) in a value. With references, it has it expand each ${NAME}.
 func forKubernetes(value string, references bool) string {
 	var escaped strings.Builder
 	for i := range len(value) {
-		if escaped.WriteByte(value[i]); strings.HasPrefix(value[i:], "$$") || strings.HasPrefix(value[i:], "$(") {
+		escaped.WriteByte(value[i])
+		if strings.HasPrefix(value[i:], "$$") || strings.HasPrefix(value[i:], "$(") {
 			escaped.WriteByte('$')
 		}
 	}

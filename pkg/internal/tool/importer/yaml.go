@@ -32,7 +32,7 @@ func list(items ...*yaml.Node) *yaml.Node {
 	return &yaml.Node{Kind: yaml.SequenceNode, Content: items}
 }
 
-func hash(entries ...[]*yaml.Node) *yaml.Node {
+func mapping(entries ...[]*yaml.Node) *yaml.Node {
 	return &yaml.Node{Kind: yaml.MappingNode, Content: slices.Concat(entries...)}
 }
 
@@ -40,9 +40,9 @@ func entry(key string, value *yaml.Node) []*yaml.Node {
 	return []*yaml.Node{text(key), value}
 }
 
-// under is a hash of one entry.
+// under is a map of one entry.
 func under(key string, value *yaml.Node) *yaml.Node {
-	return hash(entry(key, value))
+	return mapping(entry(key, value))
 }
 
 func inline(n *yaml.Node) *yaml.Node {
@@ -77,7 +77,7 @@ func encode(n *yaml.Node) string {
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
 	if err := encoder.Encode(n); err != nil {
-		panic(err) // the nodes are ours, and the parser lets only UTF-8 through
+		panic(err) // the nodes were made here, and the parser lets only UTF-8 through
 	}
 	_ = encoder.Close() // a Builder takes everything
 	return out.String()
@@ -95,7 +95,7 @@ func toYAML(v logstash.Value, rewrite func(string) string) *yaml.Node {
 		}
 		return n
 	case logstash.Hash:
-		n := hash()
+		n := mapping()
 		for _, e := range v.Entries {
 			n.Content = append(n.Content, entry(rewrite(e.Name), toYAML(e.Value, rewrite))...)
 		}

@@ -1,0 +1,158 @@
+package logstash
+
+import (
+	"slices"
+	"strings"
+)
+
+// Draft is a plugin while its options are rewritten into a node's. An option that is left at the
+// end must be one of the node's.
+type Draft struct {
+	Importer
+	At      Position
+	Name    string
+	Title   string // "the file input"
+	Options []Option
+	ECS     bool // pipeline.ecs_compatibility; see [Draft.UsesECS]
+
+	OneReplica bool // the vertex must not scale
+	NoState    bool // the source is to keep no position
+	ParsesJSON bool // an event may bring a @metadata of its own
+}
+
+// Importer is what a [Draft] asks of the import as a whole.
+type Importer interface {
+	Notef(at Position, format string, args ...any)
+	Errorf(at Position, format string, args ...any)
+	// KeepState gives the vertex one replica, and a store on a volume.
+	KeepState()
+	// Hide makes an option come from the Secret. One of the type config.Secret does so anyway.
+	Hide(name string)
+	// HideEntries does that for some of the values in a map. A note calls each what, and its key.
+	HideEntries(name, what string, isSecret func(key, value string) bool)
+}
+
+// Option is an option of a [Draft].
+type Option struct {
+	Entry
+	Written string // its name in the configuration
+
+	IsListText      bool // its text is a list already, and is not to become an item of one
+	IsPublic        bool // it is no secret, whatever its type
+	KeepsReferences bool // the node expands ${NAME} in it, so Kubernetes must not
+}
+
+// Find returns an option, or nil.
+func (d *Draft) Find(name string) *Option {
+	if i := slices.IndexFunc(d.Options, func(o Option) bool { return o.Name == name }); i >= 0 {
+		return &d.Options[i]
+	}
+	return nil
+}
+
+// Text returns an option's text, or "".
+func (d *Draft) Text(name string) string {
+	if o := d.Find(name); o != nil {
+		return o.Value.Text
+	}
+	return ""
+}
+
+// Take removes an option and returns it, or nil.
+func (d *Draft) Take(name string) *Option {
+	o := d.Find(name)
+	if o == nil {
+		return nil
+	}
+	taken := *o
+	d.Options = slices.DeleteFunc(d.Options, func(o Option) bool { return o.Name == name })
+	return &taken
+}
+
+// Choose removes an option that decides what is written, and refuses any value but the choices.
+// Without the option, the first choice holds.
+func (d *Draft) Choose(name string, choices ...string) string {
+	o := d.Take(name)
+	if o == nil {
+		return choices[0]
+	}
+	if !slices.Contains(choices, o.Value.Text) {
+		d.Refuse(o, "is supported only as "+strings.Join(choices, " or "))
+	}
+	return o.Value.Text
+}
+
+// TakeBool is [Draft.Choose] for a boolean that is false by default.
+func (d *Draft) TakeBool(name string) bool {
+	return d.Choose(name, "false", "true") == "true"
+}
+
+// Default gives a value to an option that is not there.
+func (d *Draft) Default(name, value string) {
+	if d.Find(name) == nil {
+		d.Options = append(d.Options, Option{Entry: Entry{At: d.At, Name: name, Value: Value{Text: value}}, Written: name})
+	}
+}
+
+// Rename gives an option another name, unless that is taken.
+func (d *Draft) Rename(from, to string) {
+	if o := d.Find(from); o != nil && d.Find(to) == nil {
+		o.Name = to
+	}
+}
+
+// Ignore removes options that change no event, and says why.
+func (d *Draft) Ignore(why string, names ...string) {
+	for _, name := range names {
+		if o := d.Take(name); o != nil {
+			d.Notef(o.At, "%s: %s is left out: %s", d.Title, o.Written, why)
+		}
+	}
+}
+
+// Unsupported refuses options, with what to do instead.
+func (d *Draft) Unsupported(advice string, names ...string) {
+	for _, name := range names {
+		if o := d.Take(name); o != nil {
+			d.Refuse(o, "is not supported: "+advice)
+		}
+	}
+}
+
+// Refuse reports an error in an option.
+func (d *Draft) Refuse(o *Option, why string) {
+	d.Errorf(o.At, "%s: %s %s", d.Title, o.Written, why)
+}
+
+// Note tells the user where the node differs from the plugin.
+func (d *Draft) Note(message string) {
+	d.Notef(d.At, "%s: %s", d.Title, message)
+}
+
+// UsesECS reports whether the plugin writes the fields of the Elastic Common Schema.
+func (d *Draft) UsesECS() bool {
+	if d.Find("ecs_compatibility") != nil {
+		d.ECS = d.Choose("ecs_compatibility", "disabled", "v1", "v8") != "disabled"
+	}
+	return d.ECS
+}
+
+// KeepPosition gives a source one replica, which keeps its position or starts afresh each time.
+func (d *Draft) KeepPosition(keeps bool) {
+	d.OneReplica, d.NoState = true, !keeps
+	if keeps {
+		d.KeepState()
+		d.Note("Logstash's position is not carried over")
+	}
+}
+
+// KeepSincedb is [Draft.KeepPosition] for an input that has the option sincedb_path.
+func (d *Draft) KeepSincedb() {
+	path := strings.ToLower(d.Text("sincedb_path"))
+	discards := path == "/dev/null" || path == "nul"
+	if discards {
+		d.Take("sincedb_path")
+	}
+	d.Ignore("the position is kept under STATE_URL", "sincedb_path")
+	d.KeepPosition(!discards)
+}

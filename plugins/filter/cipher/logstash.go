@@ -1,0 +1,5 @@
+package cipher
+
+import "github.com/numastash/numastash/pkg/lang/logstash"
+
+var fromLogstash = []logstash.Import{{Instead: "our cipher filter takes its key in base64, and has two algorithms; set it up by hand"}}

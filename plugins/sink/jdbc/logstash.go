@@ -1,0 +1,5 @@
+package jdbc
+
+import "github.com/numastash/numastash/pkg/lang/logstash"
+
+var fromLogstash = []logstash.Import{{Instead: "our jdbc sink takes a TABLE, or a STATEMENT with named parameters"}}

@@ -1,0 +1,5 @@
+package mqtt
+
+import "github.com/numastash/numastash/pkg/lang/logstash"
+
+var fromLogstash = []logstash.Import{{Destination: "topic"}}
