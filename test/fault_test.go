@@ -81,7 +81,7 @@ func newFaultKafka(t *testing.T) faultKafka {
 	if os.Getenv("TEST_KAFKA_LIBS") == "" {
 		return faultKafka{Kafka: testserver.NewKafka(t)}
 	}
-	_, certificate, key := kafkaTLS(t)
+	_, certificate, key := testserver.MutualTLS(t)
 	broker := testserver.NewKafkaBroker(t, certificate, key)
 	access := append(passwordLogin("SCRAM-SHA-512", testserver.KafkaPassword),
 		"BROKERS="+broker.SASLOverTLS, "SECURITY_PROTOCOL=SASL_SSL", "TLS_CA_FILE="+writeFile(t, t.TempDir(), "cert", certificate))

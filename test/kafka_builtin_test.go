@@ -29,7 +29,7 @@ spec:
 
 func TestKafkaBuiltIns(t *testing.T) {
 	t.Parallel()
-	server, certificate, key := kafkaTLS(t)
+	server, certificate, key := testserver.MutualTLS(t)
 	k := testserver.NewFakeKafka(t, kfake.TLS(server), kfake.EnableSASL(), kfake.Superuser("PLAIN", "ann", "hush-right"), kfake.SeedTopics(1, "from", "keyed", "bare"))
 	k.Access = []kgo.Opt{
 		kgo.DialTLSConfig(&tls.Config{RootCAs: server.ClientCAs, Certificates: server.Certificates}), kgo.SASL(plain.Auth{User: "ann", Pass: "hush-right"}.AsMechanism()),

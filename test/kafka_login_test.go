@@ -172,7 +172,7 @@ func TestKafkaBrokersAsListeners(t *testing.T) {
 
 func TestKafkaSecurityOnARealBroker(t *testing.T) {
 	t.Parallel()
-	_, certificate, key := kafkaTLS(t)
+	_, certificate, key := testserver.MutualTLS(t)
 	b := testserver.NewKafkaBroker(t, certificate, key)
 	certificateFile, keyFile := writeFile(t, t.TempDir(), "cert", certificate), writeFile(t, t.TempDir(), "key", key)
 	overTLS := func(login []string) []string {

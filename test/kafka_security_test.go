@@ -1,48 +1,20 @@
 package test
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
 	"crypto/tls"
-	"crypto/x509"
-	"crypto/x509/pkix"
-	"encoding/pem"
 	"maps"
-	"net"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/twmb/franz-go/pkg/kfake"
 
 	"github.com/numastash/numastash/test/testserver"
 )
 
-// kafkaTLS makes one certificate that is the authority, the server's and the client's.
-func kafkaTLS(t *testing.T) (server *tls.Config, certificatePEM, keyPEM string) {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	check(t, err)
-	template := &x509.Certificate{
-		Subject: pkix.Name{CommonName: "tests"}, NotBefore: time.Now().Add(-time.Hour),
-		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true,
-	}
-	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	check(t, err)
-	keyDER, err := x509.MarshalPKCS8PrivateKey(key)
-	check(t, err)
-	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})
-	server = &tls.Config{
-		Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: key}}, ClientCAs: x509.NewCertPool(), ClientAuth: tls.RequireAndVerifyClientCert,
-	}
-	server.ClientCAs.AppendCertsFromPEM(certificate)
-	return server, string(certificate), string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER}))
-}
-
 func TestKafkaSecurity(t *testing.T) {
 	t.Parallel()
 	type variables = map[string]string
-	mutual, certificate, key := kafkaTLS(t)
+	mutual, certificate, key := testserver.MutualTLS(t)
 	oneWay := &tls.Config{Certificates: mutual.Certificates}
 	certificateFile, keyFile := writeFile(t, t.TempDir(), "cert", certificate), writeFile(t, t.TempDir(), "key", key)
 	users := []kfake.Opt{

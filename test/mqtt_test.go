@@ -132,7 +132,7 @@ func TestMQTTShardsShareAGroup(t *testing.T) {
 
 func TestMQTTSecurity(t *testing.T) {
 	t.Parallel()
-	_, certificate, key := kafkaTLS(t)
+	_, certificate, key := testserver.MutualTLS(t)
 	dir := t.TempDir()
 	certificateFile, keyFile, passwords := writeFile(t, dir, "cert", certificate), writeFile(t, dir, "key", key), writeFile(t, dir, "users", "ann:hush-right\n")
 	testserver.NewMosquitto(t) // which skips

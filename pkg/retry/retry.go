@@ -42,7 +42,7 @@ func (p Policy) Do(ctx context.Context, call func() error) error {
 			pauses.Reset()
 			since, done, p.TrustsSettings = time.Now(), now, true
 		}
-		pause := pauses.NextBackOff()
+		pause := max(pauses.NextBackOff(), After(err))
 		if p.GiveUpAfter > 0 {
 			left := p.GiveUpAfter - time.Since(since)
 			if IsMisconfigured(err) && !p.TrustsSettings {
@@ -66,6 +66,15 @@ func (p Policy) progress() int {
 		return 0
 	}
 	return p.Progress()
+}
+
+// After returns the wait that a server has asked for, if the error has a method RetryAfter, and otherwise 0.
+func After(err error) time.Duration {
+	var delayed interface{ RetryAfter() time.Duration }
+	if errors.As(err, &delayed) {
+		return delayed.RetryAfter()
+	}
+	return 0
 }
 
 // Sleep waits, unless ctx ends first.

@@ -82,10 +82,11 @@ func (c *Connection) prepare(ctx context.Context, socket *net.TCPConn, address s
 	if err != nil || !c.usesTLS() {
 		return socket, err
 	}
-	configuration, err := c.TLSConfig(address)
+	configuration, err := c.TLSConfig()
 	if err != nil {
 		return nil, explained{retry.Misconfigured(err)}
 	}
+	configuration.ServerName, _, _ = net.SplitHostPort(address) // it has been dialled
 	secured := tls.Client(socket, configuration)
 	if err := secured.HandshakeContext(ctx); err != nil {
 		return nil, fmt.Errorf("TLS: no handshake with %s, which may not speak it on this port: %w", address, err)

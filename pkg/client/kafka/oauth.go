@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"os"
 	"regexp"
@@ -17,6 +16,7 @@ import (
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
 
+	"github.com/numastash/numastash/pkg/client/httpclient"
 	"github.com/numastash/numastash/pkg/client/network"
 	"github.com/numastash/numastash/pkg/config"
 )
@@ -86,7 +86,7 @@ func (o *OAuth) checkOAuth(isUsed bool) error {
 // bearerLogin is the mechanism OAUTHBEARER. All connections share its token.
 type bearerLogin struct {
 	OAuth
-	client func() (*http.Client, error)
+	client *httpclient.Client
 
 	mu      sync.Mutex
 	token   string
@@ -94,7 +94,8 @@ type bearerLogin struct {
 }
 
 func (o *OAuth) newBearerLogin() *bearerLogin {
-	return &bearerLogin{OAuth: *o, client: network.LazyClient(o.SASLOauthbearerCaFile, dialTimeout)}
+	connection := httpclient.Connection{TLSFiles: network.TLSFiles{TLSCaFile: o.SASLOauthbearerCaFile}, RequestTimeout: dialTimeout}
+	return &bearerLogin{OAuth: *o, client: httpclient.New(connection, 0)} // oauth2 reads the replies
 }
 
 func (*bearerLogin) Name() string { return "OAUTHBEARER" }
@@ -152,9 +153,9 @@ func (b *bearerLogin) currentToken(ctx context.Context) (string, error) {
 }
 
 func (b *bearerLogin) requestToken(ctx context.Context) (*oauth2.Token, error) {
-	client, err := b.client()
+	client, err := b.client.Standard()
 	if err != nil {
-		return nil, misconfigured("SASL_OAUTHBEARER_CA_FILE: %w", err)
+		return nil, misconfigured("SASL_OAUTHBEARER_CA_FILE: %w", errors.Unwrap(err)) // which names TLS_CA_FILE
 	}
 	grant := clientcredentials.Config{
 		TokenURL: b.SASLOauthbearerTokenEndpointURL.url, Scopes: strings.Fields(b.SASLOauthbearerScope),
@@ -175,7 +176,7 @@ func explainTokenError(err error) error {
 		return misconfigured("no TLS with the token endpoint (see SASL_OAUTHBEARER_CA_FILE): %w", network.WithoutURL(err))
 	case !answered:
 		return explained{fmt.Errorf("the token endpoint gave no token: %w", network.WithoutURL(err))}
-	case refusal.Response.StatusCode >= http.StatusInternalServerError, refusal.Response.StatusCode == http.StatusTooManyRequests:
+	case httpclient.Classify(refusal.Response.StatusCode) <= httpclient.Retry:
 		return explained{fmt.Errorf("the token endpoint answered %s", refusal.Response.Status)}
 	default:
 		return misconfigured("the token endpoint answered %s %.40q: check SASL_OAUTHBEARER_CLIENT_ID, its secret and the scope", refusal.Response.Status, refusal.ErrorCode)

@@ -12,9 +12,9 @@ import (
 	"github.com/numastash/numastash/pkg/retry"
 )
 
-// TLSFiles is the settings that a broker's client embeds.
+// TLSFiles is the settings of a client's TLS.
 type TLSFiles struct {
-	TLSCaFile   string `desc:"A PEM file of the authorities to trust instead of the system's."`
+	TLSCaFile   string `desc:"A PEM file of the CA certificates to trust, in place of the system's."`
 	TLSCertFile string `desc:"A PEM file with this client's certificate, for mutual TLS."`
 	TLSKeyFile  string `sensitive:"true" desc:"A PEM file with that certificate's key."`
 }
@@ -33,21 +33,25 @@ func (f *TLSFiles) CheckTLS(isUsed bool, needs string) error {
 	return errors.Join(errs...)
 }
 
-// TLSConfig reads the files for each connection, so that renewed certificates need no restart.
-func (f *TLSFiles) TLSConfig(address string) (*tls.Config, error) {
+// TLSConfig reads the files. The client's certificate is read again for each connection, so that a renewed one needs no restart.
+func (f *TLSFiles) TLSConfig() (*tls.Config, error) {
 	configuration, err := TrustFile(f.TLSCaFile)
 	if err != nil {
 		return nil, fmt.Errorf("TLS_CA_FILE: %w", err)
 	}
 	if f.TLSCertFile != "" {
-		certificate, err := tls.LoadX509KeyPair(f.TLSCertFile, f.TLSKeyFile)
-		if err != nil {
-			return nil, fmt.Errorf("TLS_CERT_FILE and TLS_KEY_FILE: %w", err)
-		}
-		configuration.Certificates = []tls.Certificate{certificate}
+		configuration.GetClientCertificate = f.loadCertificate
+		_, err = f.loadCertificate(nil)
 	}
-	configuration.ServerName, _, err = net.SplitHostPort(address)
 	return configuration, err
+}
+
+func (f *TLSFiles) loadCertificate(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
+	certificate, err := tls.LoadX509KeyPair(f.TLSCertFile, f.TLSKeyFile)
+	if err != nil {
+		return nil, fmt.Errorf("TLS_CERT_FILE and TLS_KEY_FILE: %w", err)
+	}
+	return &certificate, nil
 }
 
 // Dial opens a TCP connection, with or without TLS. A failure of TLS is [retry.Misconfigured].
@@ -55,7 +59,7 @@ func (f *TLSFiles) Dial(ctx context.Context, address string, usesTLS bool) (net.
 	if !usesTLS {
 		return new(net.Dialer).DialContext(ctx, "tcp", address)
 	}
-	configuration, err := f.TLSConfig(address)
+	configuration, err := f.TLSConfig()
 	if err != nil {
 		return nil, retry.Misconfigured(err)
 	}

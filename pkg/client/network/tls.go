@@ -1,4 +1,4 @@
-// Package network holds what all connectors need of TLS and HTTP.
+// Package network holds what all connectors need of TCP and TLS.
 package network
 
 import (
@@ -8,10 +8,11 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/url"
 	"os"
 )
 
-// TrustFile returns a configuration that trusts the authorities in a PEM file, or without one the system's.
+// TrustFile returns a configuration that trusts the CA certificates in a PEM file, or without one the system's.
 func TrustFile(path string) (*tls.Config, error) {
 	configuration := &tls.Config{MinVersion: tls.VersionTLS12}
 	if path == "" {
@@ -21,7 +22,8 @@ func TrustFile(path string) (*tls.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	if configuration.RootCAs = x509.NewCertPool(); !configuration.RootCAs.AppendCertsFromPEM(pem) {
+	configuration.RootCAs = x509.NewCertPool()
+	if !configuration.RootCAs.AppendCertsFromPEM(pem) {
 		return nil, fmt.Errorf("%s holds no PEM certificate", path)
 	}
 	return configuration, nil
@@ -42,4 +44,12 @@ func ExplainTLS(err error) error {
 		return fmt.Errorf("TLS: the server refused the connection: %w", alert.Err)
 	}
 	return nil
+}
+
+// WithoutURL leaves out of an error the URL, which may hold a secret.
+func WithoutURL(err error) error {
+	if named, ok := errors.AsType[*url.Error](err); ok {
+		return named.Err
+	}
+	return err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/numastash/numastash/pkg/client/httpclient"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/lang/timefmt"
 	"github.com/numastash/numastash/pkg/node"
@@ -55,7 +56,6 @@ func (q *query) name() string {
 
 // fetch gets the next page, through outages and rate limits.
 func (q *query) fetch(ctx context.Context) (page Page, err error) {
-	const longestWait = time.Hour
 	pauses, failures := retry.NewBackoff(), 0
 	pauses.InitialInterval, pauses.MaxInterval = 250*time.Millisecond, time.Minute
 	var notBefore time.Time
@@ -65,34 +65,36 @@ func (q *query) fetch(ctx context.Context) (page Page, err error) {
 				return err
 			}
 			page, err = q.pager(ctx)
-			if outage, ok := errors.AsType[unavailable](err); ok {
-				notBefore = time.Now().Add(min(outage.wait, longestWait))
-			}
-			return q.judge(err, page.Failure, &failures)
+			notBefore = time.Now().Add(retry.After(err)) // even beyond the time at which a batch would give up
+			return q.classify(err, page.Failure, &failures)
 		})
-		limit, isLimit := errors.AsType[*RateLimit](err)
-		if !isLimit {
+		if !hasClass(err, httpclient.RateLimit) {
 			return page, err
 		}
-		wait := min(max(limit.Wait, pauses.NextBackOff()), longestWait)
-		q.setup.Log.Warn("waiting for a rate limit", "wait", wait.Round(time.Millisecond).String(), "reason", limit.Error())
+		wait := max(retry.After(err), pauses.NextBackOff())
+		q.setup.Log.Warn("waiting for a rate limit", "wait", wait.Round(time.Millisecond).String(), "reason", err.Error())
 		if err := retry.Sleep(ctx, wait); err != nil {
 			return page, err
 		}
 	}
 }
 
-// judge marks as permanent the errors that sending the same request again is no answer to.
-func (q *query) judge(err, pageFailure error, failures *int) error {
-	_, isLimit := errors.AsType[*RateLimit](err)
+func hasClass(err error, class httpclient.Class) bool {
+	refusal, ok := errors.AsType[*httpclient.StatusError](err)
+	return ok && refusal.Class == class
+}
+
+// classify marks as permanent the errors that sending the same request again is no answer to.
+func (q *query) classify(err, pageFailure error, failures *int) error {
 	_, isTooLarge := errors.AsType[tooLarge](errors.Join(err, pageFailure))
+	isTooLarge = isTooLarge || hasClass(err, httpclient.TooLarge)
 	switch length := q.To.Sub(q.From); {
 	case isTooLarge && length >= 2*shortestWindow:
 		q.window, q.windowsRead = (length / 2).Truncate(shortestWindow), 0
 		return retry.Permanent(errRestart)
 	case err == nil:
 		return nil
-	case isLimit:
+	case hasClass(err, httpclient.RateLimit): // which is waited out, however long that takes
 		return retry.Permanent(err)
 	case isTooLarge && q.Times != nil: // even the shortest fails, so it is an outage
 		q.window = q.Times.Window
@@ -100,7 +102,8 @@ func (q *query) judge(err, pageFailure error, failures *int) error {
 		q.restartedAt = time.Now()
 		return retry.Permanent(errRestart)
 	}
-	if *failures++; q.limitsRetries && *failures > q.Retries {
+	*failures++
+	if q.limitsRetries && *failures > q.Retries {
 		return retry.Permanent(fmt.Errorf("gave up after %d retries: %w", q.Retries, err))
 	}
 	return err

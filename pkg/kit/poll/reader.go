@@ -99,14 +99,16 @@ func (r *reader) readWindows(ctx context.Context, isLast bool) (anyDamaged bool,
 		case err != nil:
 			return false, err
 		case damaged:
-			if r.damagedPolls++; !isLast && r.damagedPolls < pollsOfDamage {
+			r.damagedPolls++
+			if !isLast && r.damagedPolls < pollsOfDamage {
 				return true, nil
 			}
 			anyDamaged = true
 		case r.damagedPolls >= pollsOfDamage || !w.To.Before(horizon):
 			r.damagedPolls = 0
 		}
-		if r.windowsRead++; r.windowsRead%windowsBeforeGrowth == 0 {
+		r.windowsRead++
+		if r.windowsRead%windowsBeforeGrowth == 0 {
 			r.window = min(2*r.window, r.Times.Window)
 		}
 		if w.To.After(r.readThrough) {

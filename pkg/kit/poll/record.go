@@ -48,7 +48,7 @@ func (f Fields) identity(record *event.Event) (identity []byte, unique bool) {
 	return identity, true
 }
 
-// appendSorted spells a value the same in whatever order a server gives its keys.
+// appendSorted formats a value the same in whatever order a server gives its keys.
 func appendSorted(dst []byte, v *event.Value) []byte {
 	switch v.Kind() {
 	case event.Object:

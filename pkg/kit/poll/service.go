@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/numastash/numastash/pkg/client/network"
 	"github.com/numastash/numastash/pkg/lang/timefmt"
 )
 
@@ -18,12 +17,13 @@ func (w Window) Widened() Window {
 	return Window{w.From.Add(-time.Millisecond), w.To.Add(time.Millisecond)}
 }
 
-// ISO spells a time as UTC ISO 8601 with milliseconds.
+// ISO formats a time as UTC ISO 8601 with milliseconds.
 func ISO(t time.Time) string {
 	return string(timefmt.AppendISO(nil, t.UTC().Truncate(time.Millisecond)))
 }
 
 // Pager gives one page for each call. After an error, the next call asks for the same page.
+// The class and the wait of an [httpclient.StatusError] are heeded.
 type Pager func(ctx context.Context) (Page, error)
 
 // Page is one answer.
@@ -42,30 +42,4 @@ func (e tooLarge) Unwrap() error { return e.error }
 // TooLarge marks an error, or a page's failure, that a shorter window may cure.
 func TooLarge(err error) error {
 	return tooLarge{err}
-}
-
-// RateLimit is a refusal that is waited out, however long that takes.
-type RateLimit struct {
-	Err  error
-	Wait time.Duration // 0 if the service does not say
-}
-
-func (e *RateLimit) Error() string { return e.Err.Error() }
-func (e *RateLimit) Unwrap() error { return e.Err }
-
-// Limited returns the rate limit of a reply, which may have a Retry-After header.
-func Limited(err error, retryAfter string) *RateLimit {
-	return &RateLimit{Err: err, Wait: network.RetryAfter(retryAfter)}
-}
-
-type unavailable struct {
-	error
-	wait time.Duration
-}
-
-func (e unavailable) Unwrap() error { return e.error }
-
-// Unavailable marks an outage whose reply may have a Retry-After header. Unlike a rate limit, it counts as a failure.
-func Unavailable(err error, retryAfter string) error {
-	return unavailable{err, network.RetryAfter(retryAfter)}
 }

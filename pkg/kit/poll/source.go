@@ -99,7 +99,7 @@ func New(plan Plan, setup *node.Setup) (node.Source, error) {
 	return &source{Plan: plan, setup: setup, limitsRetries: setup.Given("RETRIES"), choseMode: setup.Given("MODE")}, errors.Join(errs...)
 }
 
-// RefuseShards blames SHARDS above 1.
+// RefuseShards refuses SHARDS above 1.
 func RefuseShards(setup *node.Setup) error {
 	if shards, _ := strconv.Atoi(strings.Trim(setup.Variables().Get(setup.Name("SHARDS")), "\"' \t\r\n")); shards > 1 {
 		return config.Wrongf("SHARDS", "one query cannot be split among replicas; give each part a vertex of its own")
@@ -107,7 +107,7 @@ func RefuseShards(setup *node.Setup) error {
 	return nil
 }
 
-// Unused blames each of the options that is given.
+// Unused refuses each of the options that is given.
 func Unused(setup *node.Setup, reason string, options ...string) error {
 	var errs []error
 	for _, option := range options {

@@ -97,9 +97,9 @@ func escapeXML(text string) (string, error) {
 	return escaped.String(), nil
 }
 
-// asBrowser encodes what a URL may not hold as it is. If its path held any, net/url would encode
+// EncodeURL encodes what a URL may not hold, as a browser does. If its path held any, net/url would encode
 // all of the path anew, and turn a value's %2F into a slash.
-func asBrowser(address string) string {
+func EncodeURL(address string) string {
 	path, query, hasQuery := strings.Cut(address, "?")
 	scheme, path, _ := strings.Cut(path, "://")
 	host, path, hasPath := strings.Cut(path, "/")

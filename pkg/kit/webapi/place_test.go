@@ -33,7 +33,7 @@ func FuzzValuesStayText(f *testing.F) {
 			t.Errorf("XML: %s", text)
 		}
 		text, _ = fill("http://h/é p/%{v}?q=%{v}", placeInURL)
-		if u, err := url.Parse(asBrowser(text)); err != nil || u.Path != "/é p/"+value || u.Query().Get("q") != value || strings.Count(u.EscapedPath(), "/") != 2 {
+		if u, err := url.Parse(EncodeURL(text)); err != nil || u.Path != "/é p/"+value || u.Query().Get("q") != value || strings.Count(u.EscapedPath(), "/") != 2 {
 			t.Errorf("URL: %v %v", u, err)
 		}
 	})

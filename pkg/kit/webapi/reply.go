@@ -58,8 +58,8 @@ func (p Path) HoldsInXML(document *xmldoc.Navigator) bool {
 	return result == true
 }
 
-// Complains knows the usual ways in which JSON reports a failure.
-func Complains(root *event.Value) bool {
+// ReportsFailure knows the usual ways in which JSON reports a failure.
+func ReportsFailure(root *event.Value) bool {
 	for _, v := range []*event.Value{root.Field("error"), root.Field("errors")} {
 		if v.IsTrue() && v.Kind() == event.Bool || v.Kind() == event.String && v.Text() != "" || !v.IsScalar() && v.Len() > 0 {
 			return true
@@ -99,13 +99,13 @@ func (f *Fault) Error() string {
 	return fmt.Sprintf("SOAP Fault %.100s: %.300q", f.code, f.reason)
 }
 
-// BlamesServer reports a fault that the same request may not meet again.
-func (f *Fault) BlamesServer() bool {
+// IsOfServer reports a fault that the same request may not meet again.
+func (f *Fault) IsOfServer() bool {
 	return strings.Contains(f.code, "Server") || strings.Contains(f.code, "Receiver")
 }
 
-// BlamesMessage reports a fault of the sender, unless it may be about credentials, for which SOAP has the same code.
-func (f *Fault) BlamesMessage() bool {
+// IsOfMessage reports a fault of the sender, unless it may be about credentials, for which SOAP has the same code.
+func (f *Fault) IsOfMessage() bool {
 	return (strings.HasSuffix(f.code, "Client") || strings.HasSuffix(f.code, "Sender")) && f.subcode == "" && !aboutCredentials().MatchString(f.reason)
 }
 

@@ -86,7 +86,8 @@ func cutPair(extension string) (key, value, rest string) {
 	equals := strings.IndexByte(extension, '=')
 	key, value = extension[:equals], extension[equals+1:]
 	for from := 0; ; from += equals + 1 {
-		if equals = strings.IndexByte(value[from:], '='); equals < 0 {
+		equals = strings.IndexByte(value[from:], '=')
+		if equals < 0 {
 			return key, value, ""
 		}
 		start := from + equals
@@ -147,7 +148,8 @@ func escapesOf(extension string) string {
 			if value[i] != '\\' {
 				continue
 			}
-			if i++; i == len(value) || strings.IndexByte(known, value[i]) < 0 {
+			i++
+			if i == len(value) || strings.IndexByte(known, value[i]) < 0 {
 				return "="
 			}
 		}
@@ -163,7 +165,8 @@ func unescape(arena *event.Arena, text, escapes string) string {
 		for i := 0; i < len(text); i++ {
 			c := text[i]
 			if c == '\\' && i+1 < len(text) && strings.IndexByte(escapes, text[i+1]) >= 0 {
-				switch i++; text[i] {
+				i++
+				switch text[i] {
 				case 'n':
 					c = '\n'
 				case 'r':

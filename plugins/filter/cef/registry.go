@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/time/rate"
 
+	"github.com/numastash/numastash/pkg/client/httpclient"
 	"github.com/numastash/numastash/pkg/client/network"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
@@ -19,14 +19,14 @@ import (
 )
 
 type registrySettings struct {
-	SchemaRegistryURL      network.Endpoint `desc:"A registry with Confluent's API, in place of SCHEMA_TEXT."`
-	SchemaRegistryUsername string           `desc:"The user, or API key, for its basic authentication."`
-	SchemaRegistryPassword config.Secret    `desc:"That user's password."`
-	TLSCaFile              string           `desc:"A PEM file of the authorities to trust, in place of the system's."`
-	SchemaName             event.Template   `desc:"The schema's subject. Without it each text starts with its schema's id, as Confluent's serializers write it."`
-	SchemaVersion          event.Template   `default:"latest" desc:"The subject's version."`
-	SchemaRefresh          time.Duration    `default:"5m" unit:"s" desc:"How often the registry is asked which version is the latest."`
-	SchemaTimeout          time.Duration    `unit:"s" desc:"How long an event waits for the registry before it fails. Without it no event fails for an outage."`
+	SchemaRegistryURL      httpclient.Endpoint `desc:"A registry with Confluent's API, in place of SCHEMA_TEXT."`
+	SchemaRegistryUsername string              `desc:"The user, or API key, for its basic authentication."`
+	SchemaRegistryPassword config.Secret       `desc:"That user's password."`
+	network.TLSFiles
+	SchemaName    event.Template `desc:"The schema's subject. Without it each text starts with its schema's id, as Confluent's serializers write it."`
+	SchemaVersion event.Template `default:"latest" desc:"The subject's version."`
+	SchemaRefresh time.Duration  `default:"5m" unit:"s" desc:"How often the registry is asked which version is the latest."`
+	SchemaTimeout time.Duration  `unit:"s" desc:"How long an event waits for the registry before it fails. Without it no event fails for an outage."`
 }
 
 const (
@@ -40,10 +40,10 @@ const (
 // registry fetches schemas, and keeps them.
 type registry struct {
 	registrySettings
-	http     func() (*http.Client, error)
-	patience *node.RetryBudget
-	warn     func(error)   // of a refresh that fails
-	turn     chan struct{} // one event asks, and the others wait for it
+	client      *httpclient.Client
+	retryBudget *node.RetryBudget
+	warn        func(error)   // of a refresh that fails
+	turn        chan struct{} // one event asks, and the others wait for it
 
 	mu      sync.RWMutex
 	answers map[reference]answer
@@ -57,19 +57,25 @@ type answer struct {
 }
 
 func newRegistry(s registrySettings, setup *node.Setup) (*registry, error) {
-	r := &registry{registrySettings: s, http: network.LazyClient(s.TLSCaFile, requestTimeout), turn: make(chan struct{}, 1), answers: map[reference]answer{}}
+	connection := httpclient.Connection{TLSFiles: s.TLSFiles, RequestTimeout: requestTimeout}
+	client := httpclient.New(connection, maxReplyBytes)
+	client.Header.Set("Accept", "application/vnd.schemaregistry.v1+json, application/json")
+	if s.SchemaRegistryUsername != "" || s.SchemaRegistryPassword != "" {
+		client.Header.Set("Authorization", httpclient.Basic(s.SchemaRegistryUsername, s.SchemaRegistryPassword))
+	}
+	r := &registry{registrySettings: s, client: client, turn: make(chan struct{}, 1), answers: map[reference]answer{}}
 	logging := rate.Sometimes{Interval: 10 * time.Second}
-	r.patience = setup.NewRetryBudget("the schema registry", s.SchemaTimeout)
+	r.retryBudget = setup.NewRetryBudget("the schema registry", s.SchemaTimeout)
 	r.warn = func(err error) {
 		logging.Do(func() { setup.Log.Warn("the schema registry gives no answer", "reason", err) })
 	}
+	var wrongVersion error
 	if setup.Given("SCHEMA_VERSION") && s.SchemaName.String() == "" {
-		return r, config.Wrongf("SCHEMA_VERSION", "needs %s", setup.Name("SCHEMA_NAME"))
+		wrongVersion = fmt.Errorf("needs %s", setup.Name("SCHEMA_NAME"))
+	} else if s.SchemaVersion.IsConstant() {
+		wrongVersion = checkVersion(s.SchemaVersion.String())
 	}
-	if s.SchemaVersion.IsConstant() {
-		return r, config.Wrong("SCHEMA_VERSION", checkVersion(s.SchemaVersion.String()))
-	}
-	return r, nil
+	return r, errors.Join(config.Wrong("SCHEMA_VERSION", wrongVersion), connection.Check(s.SchemaRegistryURL.String()))
 }
 
 // schema waits out an outage, unless it has an earlier answer to go on with.
@@ -86,14 +92,15 @@ func (r *registry) schema(ctx context.Context, ref reference) (*schema, error) {
 		ctx, cancel = context.WithTimeout(ctx, r.SchemaTimeout)
 		defer cancel()
 	}
-	err := r.patience.Do(ctx, func() (err error) {
+	err := r.retryBudget.Do(ctx, func() (err error) {
 		select {
 		case r.turn <- struct{}{}:
 			defer func() { <-r.turn }()
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-		if known, isFresh = r.recall(ref); !isFresh {
+		known, isFresh = r.recall(ref)
+		if !isFresh {
 			if known, err = r.ask(ctx, ref); err == nil {
 				r.remember(ref, known)
 			}

@@ -7,13 +7,16 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/numastash/numastash/pkg/client/network"
-	"github.com/numastash/numastash/pkg/retry"
+	"github.com/numastash/numastash/pkg/client/httpclient"
 )
 
 // ask returns an error only for an outage. It quotes no reply, which may echo the credentials.
 func (r *registry) ask(ctx context.Context, ref reference) (answer, error) {
-	reply, err := r.get(ctx, ref)
+	url := r.SchemaRegistryURL.URL("subjects", ref.subject, "versions", ref.version)
+	if ref.subject == "" {
+		url = r.SchemaRegistryURL.URL("schemas", "ids", fmt.Sprint(ref.id))
+	}
+	reply, err := r.client.Do(ctx, httpclient.Request{Method: http.MethodGet, URL: url})
 	if err != nil {
 		return answer{}, err
 	}
@@ -34,10 +37,8 @@ func (r *registry) ask(ctx context.Context, ref reference) (answer, error) {
 		return unusable("cannot be asked for (status %d)", reply.Status)
 	case reply.Status == http.StatusOK && reply.TooLong:
 		return unusable("is over the limit of %d bytes", maxReplyBytes)
-	case reply.Status == http.StatusUnauthorized, reply.Status == http.StatusForbidden:
-		return answer{}, retry.Misconfigured(fmt.Errorf("%s refuses the credentials with the status %d", reply.URL.Host, reply.Status))
 	case reply.Status != http.StatusOK || body.Schema == "":
-		return answer{}, fmt.Errorf("%s answers %d %s, without a schema", reply.URL.Host, reply.Status, http.StatusText(reply.Status))
+		return answer{}, fmt.Errorf("%w, without a schema", r.client.Refusal(reply))
 	case body.SchemaType != "" && body.SchemaType != "AVRO":
 		return unusable("is in %.20s, not Avro", body.SchemaType)
 	}
@@ -49,24 +50,4 @@ func (r *registry) ask(ctx context.Context, ref reference) (answer, error) {
 		found.expires = time.Now().Add(r.SchemaRefresh)
 	}
 	return found, nil
-}
-
-func (r *registry) get(ctx context.Context, ref reference) (*network.Reply, error) {
-	client, err := r.http()
-	if err != nil {
-		return nil, retry.Misconfigured(err)
-	}
-	url := r.SchemaRegistryURL.URL("subjects", ref.subject, "versions", ref.version)
-	if ref.subject == "" {
-		url = r.SchemaRegistryURL.URL("schemas", "ids", fmt.Sprint(ref.id))
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return nil, err
-	}
-	request.Header.Set("Accept", "application/vnd.schemaregistry.v1+json, application/json")
-	if r.SchemaRegistryUsername != "" || r.SchemaRegistryPassword != "" {
-		request.SetBasicAuth(r.SchemaRegistryUsername, string(r.SchemaRegistryPassword))
-	}
-	return network.Exchange(client, request, maxReplyBytes)
 }

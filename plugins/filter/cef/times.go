@@ -84,7 +84,8 @@ func zonesIn(extension string) (z zones) {
 	var device, agent string
 	for rest := extension; rest != ""; {
 		var key, value string
-		switch key, value, rest = cutPair(rest); key {
+		key, value, rest = cutPair(rest)
+		switch key {
 		case "dtz":
 			device = value
 		case "atz":

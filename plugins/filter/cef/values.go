@@ -49,7 +49,7 @@ func readBoolean(arena *event.Arena, text string) (*event.Value, error) {
 	return nil, errNotBoolean
 }
 
-// readAddress gives each address one spelling, so that equal ones compare equal.
+// readAddress gives each address one format, so that equal ones compare equal.
 func readAddress(arena *event.Arena, text string) (*event.Value, error) {
 	address, err := netip.ParseAddr(text)
 	if err != nil {

@@ -79,6 +79,7 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 			break
 		}
 		f.scheme = func(context.Context) (scheme, error) { return local, nil }
+		wrongKey = s.CheckTLS(false, "Secure Key Manager in place of KEY")
 	}
 	if s.Mode == "decrypt" {
 		return decrypter{f}, errors.Join(wrongIV, wrongKey)

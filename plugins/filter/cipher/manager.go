@@ -11,37 +11,41 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/numastash/numastash/pkg/client/network"
+	"github.com/numastash/numastash/pkg/client/httpclient"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/plugins/internal/nhn"
 )
 
 type managerSettings struct {
-	Appkey     config.Secret    `desc:"Secure Key Manager's appkey."`
-	KeyID      string           `desc:"The ID of a symmetric key there."`
-	KeyVersion int              `min:"1" desc:"That key's version. A ciphertext does not say which made it."`
-	KeyTimeout time.Duration    `unit:"s" desc:"How long an event waits for that key before it fails, when decrypting. Without it none fails for that."`
-	Endpoint   network.Endpoint `default:"https://api-keymanager.nhncloudservice.com" desc:"Secure Key Manager's URL."`
-	APIVersion string           `oneof:"1.1,1.2,1.3" desc:"Its API's version. The default is 1.3 with a User Access Key, and otherwise 1.1."`
-	MacAddress string           `desc:"This client's MAC address, for a key store that checks it."`
+	Appkey     config.Secret       `desc:"Secure Key Manager's appkey."`
+	KeyID      string              `desc:"The ID of a symmetric key there."`
+	KeyVersion int                 `min:"1" desc:"That key's version. A ciphertext does not say which made it."`
+	KeyTimeout time.Duration       `unit:"s" desc:"How long an event waits for that key before it fails, when decrypting. Without it none fails for that."`
+	Endpoint   httpclient.Endpoint `default:"https://api-keymanager.nhncloudservice.com" desc:"Secure Key Manager's URL."`
+	APIVersion string              `oneof:"1.1,1.2,1.3" desc:"Its API's version. The default is 1.3 with a User Access Key, and otherwise 1.1."`
+	MacAddress string              `desc:"This client's MAC address, for a key store that checks it."`
 	nhn.Settings
 }
 
 // manager fetches a key from Secure Key Manager, once.
 type manager struct {
-	client    *nhn.Client
-	request   nhn.Request
-	algorithm string
-	version   int
-	patience  *node.RetryBudget
-	turn      chan struct{} // one event asks, and the others wait for it
-	fetched   atomic.Pointer[scheme]
+	client      *nhn.Client
+	request     nhn.Request
+	algorithm   string
+	version     int
+	retryBudget *node.RetryBudget
+	turn        chan struct{} // one event asks, and the others wait for it
+	fetched     atomic.Pointer[scheme]
 }
 
 func newManager(s managerSettings, algorithm string, setup *node.Setup) (*manager, error) {
-	version := cmp.Or(s.APIVersion, map[bool]string{true: "1.3", false: "1.1"}[s.HasKey()])
-	client, err := s.NewClient(map[string]nhn.Auth{"1.1": nhn.AppkeyOnly, "1.2": nhn.KeyHeaders, "1.3": nhn.Token}[version], setup.Variables())
+	version := cmp.Or(s.APIVersion, "1.1")
+	if s.HasKey() {
+		version = cmp.Or(s.APIVersion, "1.3")
+	}
+	auths := map[string]nhn.Auth{"1.1": nhn.AppkeyOnly, "1.2": nhn.KeyHeaders, "1.3": nhn.Token}
+	client, err := s.NewClient(s.Endpoint, auths[version], setup.Variables())
 	require := func(option string, isSet bool) {
 		if !isSet {
 			err = errors.Join(err, config.Wrongf(option, "is required for Secure Key Manager, and %w", config.ErrUnset))
@@ -58,7 +62,7 @@ func newManager(s managerSettings, algorithm string, setup *node.Setup) (*manage
 	return &manager{
 		client: client, request: request, algorithm: algorithm, version: s.KeyVersion, turn: make(chan struct{}, 1),
 		// Nothing can be sealed without the key, so even a refusal is waited out.
-		patience: setup.NewRetryBudget("Secure Key Manager's key", s.KeyTimeout),
+		retryBudget: setup.NewRetryBudget("Secure Key Manager's key", s.KeyTimeout),
 	}, err
 }
 
@@ -73,7 +77,7 @@ func (m *manager) scheme(ctx context.Context) (scheme, error) {
 		return scheme{}, ctx.Err()
 	}
 	if m.fetched.Load() == nil {
-		if err := m.patience.Do(ctx, func() error { return m.fetch(ctx) }); err != nil {
+		if err := m.retryBudget.Do(ctx, func() error { return m.fetch(ctx) }); err != nil {
 			return scheme{}, fmt.Errorf("no key from Secure Key Manager: %w", err)
 		}
 	}

@@ -1,10 +1,10 @@
 package jq
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -13,23 +13,26 @@ import (
 	"strings"
 
 	"github.com/itchyny/gojq"
+	"golang.org/x/net/http/httpguts"
 
+	"github.com/numastash/numastash/pkg/client/httpclient"
 	"github.com/numastash/numastash/pkg/client/network"
 )
 
 // fetcher makes the requests of fetch. Any part of a URL but its host may be a credential,
 // as may any header's value, so its errors show neither.
 type fetcher struct {
-	client       *http.Client
-	maxBodyBytes int
+	client         *httpclient.Client
+	hasCertificate bool
+	maxBodyBytes   int
 }
 
 const maxRedirects = 10
 
-func newFetcher(maxBodyBytes int) *fetcher {
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.MaxIdleConnsPerHost = transport.MaxIdleConns
-	return &fetcher{client: &http.Client{Transport: transport, CheckRedirect: checkRedirect}, maxBodyBytes: maxBodyBytes}
+func newFetcher(files network.TLSFiles, maxBodyBytes int) *fetcher {
+	f := &fetcher{httpclient.New(httpclient.Connection{TLSFiles: files}, maxBodyBytes), files.TLSCertFile != "", maxBodyBytes}
+	f.client.CheckRedirect = f.checkRedirect
+	return f
 }
 
 // fetched is what a fetch gave.
@@ -79,42 +82,53 @@ func (m *machine) fetch(_ any, args []any) any {
 }
 
 func (f *fetcher) fetch(ctx context.Context, address, options any) fetched {
-	request, err := newRequest(ctx, address, options)
+	request, err := newRequest(address, options)
 	if err != nil {
 		return fetched{Failure: "fetch: " + err.Error()}
 	}
-	response, err := f.do(request)
-	if err != nil {
-		return fetched{Failure: fmt.Sprintf("fetch from %s: %s", request.URL.Host, withoutURLs(err))}
+	reply, err := f.client.Do(ctx, request)
+	if err == nil && reply.TooLong {
+		err = fmt.Errorf("%s: %w", reply.URL.Host, tooLarge("the response", f.maxBodyBytes))
 	}
-	return response
+	if err != nil {
+		return fetched{Failure: "fetch from " + withoutURLs(err)}
+	}
+	var r reader
+	for _, values := range reply.Header {
+		for i, value := range values {
+			values[i] = r.text(value)
+		}
+	}
+	text := r.text(string(reply.Body))
+	return fetched{Status: reply.Status, Headers: reply.Header, Body: text, metInvalidUTF8: r.metInvalidUTF8}
 }
 
-func newRequest(ctx context.Context, address, options any) (*http.Request, error) {
+func newRequest(address, options any) (request httpclient.Request, err error) {
 	text, _ := address.(string)
 	if target, err := url.Parse(text); err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https" {
-		return nil, errors.New("the URL must be a valid one that starts with http:// or https://")
+		return request, errors.New("the URL must be a valid one that starts with http:// or https://")
 	}
 	fields, err := optional[map[string]any](options, "the options", "an object")
 	if err != nil {
-		return nil, err
+		return request, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		if name != "method" && name != "headers" && name != "body" {
-			return nil, fmt.Errorf("unknown option %.40q; there are method, headers and body", name)
+			return request, fmt.Errorf("unknown option %.40q; there are method, headers and body", name)
 		}
 	}
 	method, methodErr := optional[string](fields["method"], "method", "a string")
 	body, bodyErr := optional[string](fields["body"], "body", "a string, as tojson makes")
 	headers, headersErr := optional[map[string]any](fields["headers"], "headers", "an object")
 	if err := errors.Join(methodErr, bodyErr, headersErr); err != nil {
-		return nil, err
+		return request, err
 	}
-	request, err := http.NewRequestWithContext(ctx, strings.ToUpper(method), text, strings.NewReader(body))
-	if err != nil {
-		return nil, errors.New("method must be one word, such as POST")
+	method = strings.ToUpper(cmp.Or(method, http.MethodGet))
+	if !httpguts.ValidHeaderFieldName(method) { // both are tokens
+		return request, errors.New("method must be one word, such as POST")
 	}
-	return request, setHeaders(request, headers)
+	request = httpclient.Request{Method: method, URL: text, Header: http.Header{}, Body: []byte(body)}
+	return request, addHeaders(request.Header, headers)
 }
 
 // optional reads null as the zero T.
@@ -126,49 +140,23 @@ func optional[T any](v any, name, want string) (T, error) {
 	return value, nil
 }
 
-// setHeaders leaves names and values to net/http, which refuses any that could end a header.
-func setHeaders(request *http.Request, headers map[string]any) error {
+// addHeaders leaves names and values to net/http, which refuses any that could end a header.
+func addHeaders(to http.Header, headers map[string]any) error {
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
 		values, err := texts(headers[name])
 		if err != nil {
 			return fmt.Errorf("a header's value %w", err)
 		}
 		for _, value := range values {
-			request.Header.Add(name, value)
+			to.Add(name, value)
 		}
-	}
-	if host := request.Header.Get("Host"); host != "" {
-		request.Host = host
 	}
 	return nil
 }
 
-func (f *fetcher) do(request *http.Request) (fetched, error) {
-	response, err := f.client.Do(request)
-	if err != nil {
-		return fetched{}, err
-	}
-	defer func() { _ = response.Body.Close() }() // all is read by then
-	body, err := io.ReadAll(io.LimitReader(response.Body, int64(f.maxBodyBytes)+1))
-	if err != nil {
-		return fetched{}, fmt.Errorf("reading the response: %w", err)
-	}
-	if len(body) > f.maxBodyBytes {
-		return fetched{}, tooLarge("the response", f.maxBodyBytes)
-	}
-	var r reader
-	for _, values := range response.Header {
-		for i, value := range values {
-			values[i] = r.text(value)
-		}
-	}
-	text := r.text(string(body))
-	return fetched{Status: response.StatusCode, Headers: response.Header, Body: text, metInvalidUTF8: r.metInvalidUTF8}, nil
-}
-
 // checkRedirect gives another origin nothing of the request. net/http holds back only the
 // standard credentials, such as Authorization but not X-Api-Key, and only from another domain.
-func checkRedirect(next *http.Request, earlier []*http.Request) error {
+func (f *fetcher) checkRedirect(next *http.Request, earlier []*http.Request) error {
 	if len(earlier) > maxRedirects {
 		return fmt.Errorf("more than %d redirects", maxRedirects)
 	}
@@ -178,7 +166,7 @@ func checkRedirect(next *http.Request, earlier []*http.Request) error {
 	if !slices.ContainsFunc(earlier, elsewhere) {
 		return nil
 	}
-	if next.ContentLength > 0 {
+	if next.ContentLength > 0 || f.hasCertificate {
 		return http.ErrUseLastResponse
 	}
 	maps.DeleteFunc(next.Header, func(name string, _ []string) bool { return name != "Accept" && name != "User-Agent" })
@@ -189,5 +177,5 @@ func checkRedirect(next *http.Request, earlier []*http.Request) error {
 var quoted = regexp.MustCompile(` ?"(?:[^"\\]|\\.)*"`)
 
 func withoutURLs(err error) string {
-	return strings.TrimSuffix(quoted.ReplaceAllString(network.WithoutURL(err).Error(), ""), " for")
+	return strings.TrimSuffix(quoted.ReplaceAllString(err.Error(), ""), " for")
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/itchyny/gojq"
 
+	"github.com/numastash/numastash/pkg/client/network"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
@@ -31,11 +32,12 @@ var Node = node.DefineFilter(node.Info{
 }, build)
 
 type settings struct {
-	Expression expression          `required:"true" verbatim:"true" desc:"The jq expression."`
-	Mode       string              `default:"map" oneof:"map,tag" desc:"Whether a result is the new payload, or the Numaflow tags of the unchanged one."`
-	Timeout    time.Duration       `default:"1s" desc:"How long the expression may take on one event, its fetch calls included."`
-	Debug      bool                `default:"false" desc:"Logs every input and result."`
-	Secrets    config.List[string] `desc:"The container's variables that $secrets holds."`
+	Expression       expression          `required:"true" verbatim:"true" desc:"The jq expression."`
+	Mode             string              `default:"map" oneof:"map,tag" desc:"Whether a result is the new payload, or the Numaflow tags of the unchanged one."`
+	Timeout          time.Duration       `default:"1s" desc:"How long the expression may take on one event, its fetch calls included."`
+	Debug            bool                `default:"false" desc:"Logs every input and result."`
+	Secrets          config.List[string] `desc:"The container's variables that $secrets holds."`
+	network.TLSFiles                     // of fetch
 }
 
 type filter struct {
@@ -49,7 +51,7 @@ type filter struct {
 }
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
-	f := &filter{settings: s, setup: setup, secrets: map[string]string{}, fetcher: newFetcher(setup.MaxRecordBytes)}
+	f := &filter{settings: s, setup: setup, secrets: map[string]string{}, fetcher: newFetcher(s.TLSFiles, setup.MaxRecordBytes)}
 	f.timedOut = fmt.Errorf("timed out after %s", s.Timeout)
 	var errs []error
 	for _, name := range s.Secrets {
@@ -61,7 +63,7 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	}
 	if s.Expression.query != nil {
 		_, err := newMachine(&f.Expression)
-		errs = append(errs, config.Wrong("EXPRESSION", err))
+		errs = append(errs, config.Wrong("EXPRESSION", err), s.CheckTLS(s.Expression.fetches, "an EXPRESSION that calls fetch"))
 	}
 	return f, errors.Join(errs...)
 }

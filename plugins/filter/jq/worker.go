@@ -8,6 +8,7 @@ import (
 
 	"github.com/itchyny/gojq"
 
+	"github.com/numastash/numastash/pkg/client/network"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/plugins/internal/script"
 )
@@ -21,6 +22,7 @@ type job struct {
 	Source string
 	Inputs [][]byte // the JSON of the payload, and of each variable
 	Terms  terms
+	TLS    network.TLSFiles
 }
 
 type outcome struct {
@@ -31,7 +33,7 @@ type outcome struct {
 }
 
 func (f *filter) runInWorker(ctx context.Context, arena *event.Arena, inputs []*event.Value, t terms, timeout time.Duration) (answer, error) {
-	j := job{Source: f.Expression.source, Terms: t}
+	j := job{Source: f.Expression.source, Terms: t, TLS: f.TLSFiles}
 	call := script.Call{
 		Timeout: timeout, TimedOut: f.timedOut, InputBytes: t.fetchedBytes(), MaxRecordBytes: t.MaxRecordBytes, Log: f.setup.Log, Pace: &f.pace,
 	}
@@ -77,8 +79,8 @@ func work(j job, log script.Log) (out outcome, err error) {
 		m.log, compiled[j.Source] = log, m
 	}
 	if j.Terms.WorkerFetches {
-		m.fetcher = newFetcher(j.Terms.MaxRecordBytes)
-		defer m.fetcher.client.CloseIdleConnections()
+		m.fetcher = newFetcher(j.TLS, j.Terms.MaxRecordBytes)
+		defer m.fetcher.client.Close()
 	}
 	arena := event.NewArena(j.Terms.Limits)
 	inputs := make([]*event.Value, len(j.Inputs))

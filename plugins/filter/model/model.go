@@ -8,10 +8,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/numastash/numastash/pkg/client/network"
+	"github.com/numastash/numastash/pkg/client/httpclient"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/kit/webapi"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -26,7 +25,7 @@ var Node = node.DefineFilter(node.Info{
 }, build)
 
 type settings struct {
-	Endpoint      network.Endpoint                           `required:"true" desc:"The server, without /v2."`
+	Endpoint      httpclient.Endpoint                        `required:"true" desc:"The server, without /v2."`
 	Name          string                                     `required:"true" desc:"The model."`
 	Version       string                                     `desc:"Its version. Without it the server chooses."`
 	Inputs        config.Map[string, config.List[event.Ref]] `required:"true" desc:"Each input tensor, and the fields that fill it, in order."`
@@ -35,7 +34,7 @@ type settings struct {
 	Outputs       config.List[string]                        `desc:"The output tensors to ask for. Without it, that is all."`
 	Target        event.Ref                                  `default:"prediction" desc:"The field that gets the outputs, by name."`
 	OutageTimeout time.Duration                              `unit:"s" desc:"How long a request is tried again before its event fails. Without it no event fails for an outage."`
-	webapi.Access
+	httpclient.Settings
 }
 
 type filter struct {

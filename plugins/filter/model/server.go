@@ -11,8 +11,7 @@ import (
 	"strconv"
 	"sync/atomic"
 
-	"github.com/numastash/numastash/pkg/client/network"
-	"github.com/numastash/numastash/pkg/kit/webapi"
+	"github.com/numastash/numastash/pkg/client/httpclient"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/retry"
 )
@@ -22,24 +21,24 @@ type request struct{ json, tail []byte }
 
 // server tells an event that the model cannot take from an outage, which it waits out.
 type server struct {
-	client   *webapi.Client
-	url      string
-	patience *node.RetryBudget
+	client      *httpclient.Client
+	url         string
+	retryBudget *node.RetryBudget
 	// proven is the last request that had an answer.
 	proven atomic.Pointer[request]
 }
 
 func newServer(s *settings, setup *node.Setup) (*server, error) {
-	client, err := s.NewClient(setup)
+	client, err := s.NewClient(s.Endpoint.String(), setup.MaxRecordBytes, setup)
 	path := []string{"v2", "models", s.Name}
 	if s.Version != "" {
 		path = append(path, "versions", s.Version)
 	}
-	return &server{client: client, url: s.Endpoint.URL(path...), patience: setup.NewRetryBudget("the model server", s.OutageTimeout)}, err
+	return &server{client: client, url: s.Endpoint.URL(path...), retryBudget: setup.NewRetryBudget("the model server", s.OutageTimeout)}, err
 }
 
-func (s *server) infer(ctx context.Context, request request) (answer *network.Reply, err error) {
-	err = s.patience.Do(ctx, func() (err error) {
+func (s *server) infer(ctx context.Context, request request) (answer *httpclient.Reply, err error) {
+	err = s.retryBudget.Do(ctx, func() (err error) {
 		answer, err = s.try(ctx, request)
 		return err
 	})
@@ -47,10 +46,10 @@ func (s *server) infer(ctx context.Context, request request) (answer *network.Re
 }
 
 // try fails for good only if the request is refused before and after the model is seen to work.
-func (s *server) try(ctx context.Context, request request) (*network.Reply, error) {
+func (s *server) try(ctx context.Context, request request) (*httpclient.Reply, error) {
 	reply, err := s.ask(ctx, request)
-	if err != nil && mayBlameEvent(reply) && s.works(ctx) {
-		if reply, err = s.ask(ctx, request); err != nil && mayBlameEvent(reply) {
+	if err != nil && mayBeOfEvent(reply) && s.works(ctx) {
+		if reply, err = s.ask(ctx, request); err != nil && mayBeOfEvent(reply) {
 			return nil, retry.Permanent(err)
 		}
 	}
@@ -61,7 +60,7 @@ func (s *server) try(ctx context.Context, request request) (*network.Reply, erro
 	return reply, nil
 }
 
-func (s *server) ask(ctx context.Context, request request) (*network.Reply, error) {
+func (s *server) ask(ctx context.Context, request request) (*httpclient.Reply, error) {
 	reply, err := s.post(ctx, request)
 	switch {
 	case err != nil:
@@ -70,21 +69,18 @@ func (s *server) ask(ctx context.Context, request request) (*network.Reply, erro
 		return nil, retry.Permanent(errors.New("the model's answer is over the limit of NUMASTASH_MAX_RECORD_BYTES"))
 	case reply.Status != http.StatusOK && refusesJSON(reply.Body):
 		return nil, retry.Permanent(fmt.Errorf("%w: %w", errNeedsBinary, s.client.Refusal(reply)))
-	case slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusNotImplemented}, reply.Status):
-		return reply, retry.Misconfigured(s.client.Refusal(reply))
+	case mayBeOfEvent(reply):
+		refusal := s.client.Refusal(reply)
+		refusal.Class = httpclient.Retry
+		return reply, refusal
 	case reply.Status != http.StatusOK || !bytes.Contains(reply.Body, []byte(`"outputs"`)):
 		return reply, s.client.Refusal(reply)
 	}
 	return reply, nil
 }
 
-func (s *server) post(ctx context.Context, r request) (*network.Reply, error) {
-	post, err := http.NewRequestWithContext(ctx, http.MethodPost, s.url+"/infer", bytes.NewReader(slices.Concat(r.json, r.tail)))
-	if err != nil {
-		return nil, network.WithoutURL(err)
-	}
-	post.Header.Set("Accept", "application/json")
-	post.Header.Set("Content-Type", "application/json")
+func (s *server) post(ctx context.Context, r request) (*httpclient.Reply, error) {
+	post := httpclient.JSON(http.MethodPost, s.url+"/infer", slices.Concat(r.json, r.tail))
 	if r.tail != nil {
 		post.Header.Set("Content-Type", "application/octet-stream")
 		post.Header.Set(jsonLengthHeader, strconv.Itoa(len(r.json)))
@@ -92,12 +88,12 @@ func (s *server) post(ctx context.Context, r request) (*network.Reply, error) {
 	// When a model throws, KServe closes the connection unannounced, which must not look like an outage.
 	// This header is not sent: it lets net/http repeat the request on a new connection.
 	post.Header["Idempotency-Key"] = nil
-	return s.client.Do(post)
+	return s.client.Do(ctx, post)
 }
 
-// mayBlameEvent is not sure: the protocol allows 400 for a model that is not loaded, and servers
+// mayBeOfEvent is not sure: the protocol allows 400 for a model that is not loaded, and servers
 // answer 500 both when they are broken and when a model throws on one input.
-func mayBlameEvent(reply *network.Reply) bool {
+func mayBeOfEvent(reply *httpclient.Reply) bool {
 	statuses := []int{http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity, http.StatusInternalServerError}
 	return reply != nil && slices.Contains(statuses, reply.Status)
 }
@@ -111,7 +107,7 @@ func (s *server) works(ctx context.Context) bool {
 }
 
 func (s *server) ready(ctx context.Context) error {
-	reply, err := s.client.DoJSON(ctx, http.MethodGet, s.url+"/ready", nil)
+	reply, err := s.client.Do(ctx, httpclient.JSON(http.MethodGet, s.url+"/ready", nil))
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/numastash/numastash/pkg/client/network"
+	"github.com/numastash/numastash/pkg/client/httpclient"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 )
@@ -150,7 +150,7 @@ func walk(v *event.Value, yield func(*event.Value) bool) bool {
 	return true
 }
 
-func outputsOf(e *event.Event, reply *network.Reply) (*event.Value, error) {
+func outputsOf(e *event.Event, reply *httpclient.Reply) (*event.Value, error) {
 	tail := bytes.NewBuffer(reply.Body)
 	jsonLength, err := strconv.Atoi(reply.Header.Get(jsonLengthHeader))
 	if err != nil || jsonLength < 0 {

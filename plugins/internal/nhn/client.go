@@ -1,7 +1,6 @@
 package nhn
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -10,7 +9,7 @@ import (
 	"maps"
 	"net/http"
 
-	"github.com/numastash/numastash/pkg/client/network"
+	"github.com/numastash/numastash/pkg/client/httpclient"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/retry"
 )
@@ -22,14 +21,15 @@ type Client struct {
 	settings  Settings
 	auth      Auth
 	variables *config.Variables
-	http      func() (*http.Client, error)
+	http      *httpclient.Client
 	tokenTurn chan struct{} // guards token; unlike a mutex, a context can end the wait
 	token     token
 }
 
 // NewClient checks the settings, and opens nothing. Its errors hide the secrets that the variables know.
-func (s *Settings) NewClient(auth Auth, variables *config.Variables) (*Client, error) {
-	return &Client{settings: *s, auth: auth, variables: variables, http: network.LazyClient(s.TLSCaFile, s.RequestTimeout), tokenTurn: make(chan struct{}, 1)}, s.check(auth)
+func (s *Settings) NewClient(endpoint httpclient.Endpoint, auth Auth, variables *config.Variables) (*Client, error) {
+	c := &Client{settings: *s, auth: auth, variables: variables, http: httpclient.New(s.Connection, maxReplyBytes), tokenTurn: make(chan struct{}, 1)}
+	return c, errors.Join(s.check(auth), s.Check(endpoint.String()))
 }
 
 // Request is one call.
@@ -53,24 +53,24 @@ func (c *Client) Call(ctx context.Context, r Request, reply any) error {
 
 func (c *Client) call(ctx context.Context, r Request, reply any) (used token, err error) {
 	var body []byte
-	header := http.Header{"Accept": {"application/json"}}
-	if maps.Copy(header, r.Header); r.Body != nil {
+	if r.Body != nil {
 		if body, err = json.Marshal(r.Body); err != nil {
 			return used, retry.Permanent(err)
 		}
-		header.Set("Content-Type", "application/json")
 	}
+	request := httpclient.JSON(r.Method, r.URL, body)
+	maps.Copy(request.Header, r.Header)
 	switch c.auth {
 	case KeyHeaders:
-		header.Set("X-TC-AUTHENTICATION-ID", string(c.settings.AccessKeyID))
-		header.Set("X-TC-AUTHENTICATION-SECRET", string(c.settings.SecretAccessKey))
+		request.Header.Set("X-TC-AUTHENTICATION-ID", string(c.settings.AccessKeyID))
+		request.Header.Set("X-TC-AUTHENTICATION-SECRET", string(c.settings.SecretAccessKey))
 	case Token:
 		if used, err = c.currentToken(ctx); err != nil {
 			return used, fmt.Errorf("getting a token: %w", err)
 		}
-		header.Set("X-NHN-Authorization", "Bearer "+used.value)
+		request.Header.Set("X-NHN-Authorization", "Bearer "+used.value)
 	}
-	got, err := c.send(ctx, r.Method, r.URL, header, body)
+	got, err := c.send(ctx, request)
 	if err == nil {
 		err = c.checkEnvelope(got)
 	}
@@ -82,43 +82,24 @@ func (c *Client) call(ctx context.Context, r Request, reply any) (used token, er
 	return used, err
 }
 
-func (c *Client) send(ctx context.Context, method, target string, header http.Header, body []byte) (*network.Reply, error) {
-	client, err := c.http()
-	if err != nil {
-		return nil, retry.Misconfigured(err)
-	}
-	request, err := http.NewRequestWithContext(ctx, method, target, bytes.NewReader(body))
-	if err != nil {
-		return nil, retry.Permanent(network.WithoutURL(err))
-	}
-	request.Header = header
-	got, err := network.Exchange(client, request, maxReplyBytes)
+func (c *Client) send(ctx context.Context, request httpclient.Request) (*httpclient.Reply, error) {
+	got, err := c.http.Do(ctx, request)
 	if err == nil && got.TooLong {
 		return nil, retry.Permanent(fmt.Errorf("the reply is over the limit of %d MiB", maxReplyBytes>>20))
 	}
 	return got, err
 }
 
-// Error is a refusal.
+// Error is a refusal, whose HTTP status is often 200.
 type Error struct {
-	Status  int // HTTP's, which is often 200
-	Code    int // the envelope's resultCode, or 0
-	Message string
-	// RetryAfter is the header of that name.
-	RetryAfter string
+	*httpclient.StatusError
+	Code int // the envelope's resultCode, or 0
 }
 
-func (e *Error) Error() string {
-	return fmt.Sprintf("NHN Cloud refused (HTTP %d, result code %d): %s", e.Status, e.Code, e.Message)
-}
-
-// Says reports whether the status or the result code is this one.
-func (e *Error) Says(status int) bool {
-	return e.Status == status || e.Code == status
-}
+func (e *Error) Unwrap() error { return e.StatusError }
 
 // checkEnvelope returns nil only for a reply that says it is a success.
-func (c *Client) checkEnvelope(got *network.Reply) error {
+func (c *Client) checkEnvelope(got *httpclient.Reply) error {
 	var reply struct {
 		Header *struct {
 			IsSuccessful  bool
@@ -127,19 +108,18 @@ func (c *Client) checkEnvelope(got *network.Reply) error {
 		}
 		Error string // of OAuth, and of a gateway
 	}
-	status, err := got.Status, json.Unmarshal(got.Body, &reply)
-	refusal := &Error{Status: status, Message: cmp.Or(reply.Error, http.StatusText(status)), RetryAfter: got.Header.Get("Retry-After")}
-	switch isOK := status/100 == 2; {
+	err := json.Unmarshal(got.Body, &reply)
+	code, message := 0, cmp.Or(reply.Error, http.StatusText(got.Status))
+	switch isOK := got.Status/100 == 2; {
 	case isOK && (err != nil || reply.Header == nil):
 		return errors.New("the reply is not one of NHN Cloud's: it is no JSON with a header")
 	case isOK && reply.Header.IsSuccessful:
 		return nil
 	case reply.Header != nil:
-		refusal.Code, refusal.Message = reply.Header.ResultCode, reply.Header.ResultMessage
+		code, message = reply.Header.ResultCode, reply.Header.ResultMessage
 	}
-	refusal.Message = fmt.Sprintf("%.300s", c.variables.Redact(refusal.Message))
-	if status/100 == 5 || refusal.Code/100 == 5 || refusal.Says(http.StatusTooManyRequests) || refusal.Says(http.StatusRequestTimeout) {
-		return refusal
-	}
-	return retry.Misconfigured(refusal)
+	refusal := c.http.Refusal(got)
+	refusal.Class = min(refusal.Class, httpclient.Classify(code)) // many codes are HTTP's statuses
+	refusal.Message = fmt.Sprintf("NHN Cloud refused (HTTP %d, result code %d): %.300s", got.Status, code, c.variables.Redact(message))
+	return &Error{refusal, code}
 }

@@ -21,7 +21,7 @@ func caller(t *testing.T, auth nhn.Auth, handler http.HandlerFunc) func() error 
 	variables := config.NewVariables(map[string]string{"X_ACCESS_KEY_ID": "the-id", "X_SECRET_ACCESS_KEY": "hush-secret", "X_TOKEN_ENDPOINT": server.URL}, nil)
 	variables.Hide("X_APPKEY", "hush-appkey")
 	settings := config.Load[nhn.Settings](variables.Scope("x"))
-	client, err := settings.NewClient(auth, variables)
+	client, err := settings.NewClient(settings.TokenEndpoint, auth, variables)
 	if err != nil {
 		t.Fatal(err)
 	}

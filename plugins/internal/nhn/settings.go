@@ -3,20 +3,18 @@ package nhn
 
 import (
 	"errors"
-	"time"
 
-	"github.com/numastash/numastash/pkg/client/network"
+	"github.com/numastash/numastash/pkg/client/httpclient"
 	"github.com/numastash/numastash/pkg/config"
 )
 
 // Settings are the options of every node that calls NHN Cloud. The node adds its own ENDPOINT and APPKEY,
 // the latter as a [config.Secret].
 type Settings struct {
-	AccessKeyID     config.Secret    `desc:"The ID of an NHN Cloud User Access Key."`
-	SecretAccessKey config.Secret    `desc:"That key's secret."`
-	TokenEndpoint   network.Endpoint `default:"https://oauth.api.nhncloudservice.com" desc:"Where the key is exchanged for a token."`
-	TLSCaFile       string           `desc:"A PEM file of the authorities to trust, in place of the system's."`
-	RequestTimeout  time.Duration    `default:"60s" unit:"s" desc:"How long one request to NHN Cloud may take."`
+	AccessKeyID     config.Secret       `desc:"The ID of an NHN Cloud User Access Key."`
+	SecretAccessKey config.Secret       `desc:"That key's secret."`
+	TokenEndpoint   httpclient.Endpoint `default:"https://oauth.api.nhncloudservice.com" desc:"Where the key is exchanged for a token."`
+	httpclient.Connection
 }
 
 // Auth is how an API takes the User Access Key.
@@ -35,7 +33,7 @@ func (s *Settings) HasKey() bool {
 }
 
 func (s *Settings) check(auth Auth) error {
-	blame := func(option string, value config.Secret) error {
+	checkPart := func(option string, value config.Secret) error {
 		switch {
 		case auth == AppkeyOnly && value != "":
 			return config.Wrongf(option, "is not used by this version of the API")
@@ -45,5 +43,5 @@ func (s *Settings) check(auth Auth) error {
 			return nil
 		}
 	}
-	return errors.Join(blame("ACCESS_KEY_ID", s.AccessKeyID), blame("SECRET_ACCESS_KEY", s.SecretAccessKey))
+	return errors.Join(checkPart("ACCESS_KEY_ID", s.AccessKeyID), checkPart("SECRET_ACCESS_KEY", s.SecretAccessKey))
 }

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/numastash/numastash/pkg/client/httpclient"
 	"github.com/numastash/numastash/pkg/retry"
 )
 
@@ -21,7 +22,10 @@ type token struct {
 // revoked, so any refusal may mean that; but a lasting refusal must not cost a token each time.
 func (t token) mayHaveCaused(err error) bool {
 	refusal, refused := errors.AsType[*Error](err)
-	return refused && t.reused && retry.IsMisconfigured(err) && (refusal.Says(http.StatusUnauthorized) || time.Since(t.issued) > time.Minute)
+	if !refused || !t.reused || !retry.IsMisconfigured(err) {
+		return false
+	}
+	return refusal.Status == http.StatusUnauthorized || refusal.Code == http.StatusUnauthorized || time.Since(t.issued) > time.Minute
 }
 
 func (c *Client) currentToken(ctx context.Context) (token, error) {
@@ -52,10 +56,14 @@ func (c *Client) forget(ctx context.Context, refused token) {
 }
 
 func (c *Client) newToken(ctx context.Context) (token, error) {
-	form := http.Request{Header: http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}}
-	form.SetBasicAuth(string(c.settings.AccessKeyID), string(c.settings.SecretAccessKey))
 	issued := time.Now()
-	got, err := c.send(ctx, http.MethodPost, c.settings.TokenEndpoint.URL("oauth2", "token", "create"), form.Header, []byte("grant_type=client_credentials"))
+	got, err := c.send(ctx, httpclient.Request{
+		Method: http.MethodPost, URL: c.settings.TokenEndpoint.URL("oauth2", "token", "create"), Body: []byte("grant_type=client_credentials"),
+		Header: http.Header{
+			"Content-Type":  {"application/x-www-form-urlencoded"},
+			"Authorization": {httpclient.Basic(string(c.settings.AccessKeyID), c.settings.SecretAccessKey)},
+		},
+	})
 	if err != nil {
 		return token{}, err
 	}

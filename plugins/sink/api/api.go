@@ -6,19 +6,18 @@ import (
 	"context"
 	_ "embed"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
+	"github.com/numastash/numastash/pkg/client/httpclient"
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/kit/bulk"
 	"github.com/numastash/numastash/pkg/kit/webapi"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/retry"
 )
 
 //go:embed doc.md
@@ -44,21 +43,26 @@ type settings struct {
 type sink struct {
 	settings
 	request *webapi.Request[*event.Event]
-	client  *webapi.Client
+	client  *httpclient.Client
 	encoder *codec.Encoder // nil if the event is not the body
+	sender  bulk.Sender[*call]
 	setup   *node.Setup
+	xpath   sync.Mutex // SUCCESS serves one goroutine at a time
+}
 
-	mu        sync.Mutex // for these, and for an XPath
-	notBefore time.Time
-	outage    error
+// call is one event's request.
+type call struct {
+	bulk.Item
+	httpclient.Request
 }
 
 func build(s settings, setup *node.Setup) (node.Sink, error) {
 	s.Method = strings.ToUpper(s.Method)
 	k := &sink{settings: s, setup: setup}
+	k.sender.MaxItems, k.sender.Concurrency = 1, s.Concurrency
 	var requestErr, clientErr, statusErr error
-	k.request, requestErr = webapi.Compile(s.Call, k.compile, setup)
-	k.client, clientErr = s.NewClient(setup)
+	k.request, requestErr = webapi.Compile(s.Method, s.Call, k.compile, setup)
+	k.client, clientErr = s.NewClient(k.request.Address, setup.MaxRecordBytes, setup)
 	notOfAnEvent := []int{http.StatusUnauthorized, http.StatusProxyAuthRequired, http.StatusRequestTimeout, http.StatusTooManyRequests}
 	if slices.ContainsFunc(s.RejectStatuses, func(status int) bool { return status < 400 || status > 500 || slices.Contains(notOfAnEvent, status) }) {
 		statusErr = config.Wrongf("REJECT_STATUSES", "takes 400 to 500, but not 401, 407, 408 or 429, which say nothing of an event")
@@ -77,6 +81,8 @@ func (s *sink) chooseBody() error {
 		s.request.Defaults.Set("Content-Type", cmp.Or(types[s.Codec], "text/plain; charset=utf-8"))
 	case s.setup.Given("CODEC"):
 		return config.Wrongf("CODEC", "is not used with a BODY, nor with GET or DELETE")
+	case s.Body == "" && s.HTTPCompression:
+		return config.Wrongf("HTTP_COMPRESSION", "is not used without a body")
 	}
 	return nil
 }
@@ -87,8 +93,8 @@ func (s *sink) Connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	request.Body = ""
-	reply, err := s.client.Send(ctx, http.MethodHead, request)
+	request.Method, request.Body = http.MethodHead, nil
+	reply, err := s.client.Do(ctx, request)
 	if err == nil && (reply.Status == http.StatusUnauthorized || reply.Status == http.StatusProxyAuthRequired || reply.Status >= http.StatusBadGateway) {
 		err = s.client.Refusal(reply)
 	}
@@ -96,67 +102,25 @@ func (s *sink) Connect(ctx context.Context) error {
 }
 
 func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
-	if err := s.awaitTurn(ctx); err != nil {
-		return err
-	}
-	s.outage = nil
-	var calls sync.WaitGroup
-	slots := make(chan struct{}, s.Concurrency)
+	var calls []*call
 	for i, e := range batch.Events {
-		request, err := s.fill(e)
+		request, err := s.request.Fill(e)
+		if err == nil && s.encoder != nil {
+			request.Body, err = s.encoder.Append(nil, e)
+		}
 		if err != nil {
 			batch.Reject(i, err)
-			continue
+		} else {
+			calls = append(calls, &call{bulk.Item{Event: i}, request})
 		}
-		slots <- struct{}{}
-		calls.Go(func() {
-			defer func() { <-slots }()
-			if err := s.deliver(ctx, request); errors.Is(err, errRejected) {
-				batch.Reject(i, err)
-			} else if err != nil {
-				batch.Retry(i, err)
-			}
-		})
 	}
-	calls.Wait()
+	_ = s.sender.Send(ctx, calls, func(one []*call) error {
+		reply, err := s.client.Do(ctx, one[0].Request)
+		if err != nil {
+			return err
+		}
+		return s.classify(one[0].Request, reply)
+	})
+	bulk.Report(batch, calls)
 	return nil
-}
-
-// awaitTurn honours Retry-After. A long wait is cut into several answers, so that the sink is not taken for dead.
-func (s *sink) awaitTurn(ctx context.Context) error {
-	const longestWait = 20 * time.Second
-	wait := time.Until(s.notBefore)
-	if err := retry.Sleep(ctx, min(wait, longestWait)); err != nil || wait <= longestWait {
-		return err
-	}
-	return fmt.Errorf("waiting until %s, as Retry-After asks: %w", s.notBefore.UTC().Format(time.RFC3339), s.outage)
-}
-
-func (s *sink) fill(e *event.Event) (webapi.Filled, error) {
-	request, err := s.request.Fill(e)
-	if err == nil && s.encoder != nil {
-		var body []byte
-		body, err = s.encoder.Append(nil, e)
-		request.Body = event.View(body)
-	}
-	return request, err
-}
-
-// deliver sends nothing after a batch's first outage, which spares the service and keeps the order.
-func (s *sink) deliver(ctx context.Context, request webapi.Filled) error {
-	s.mu.Lock()
-	outage := s.outage
-	if s.mu.Unlock(); outage != nil {
-		return outage
-	}
-	reply, err := s.client.Send(ctx, s.Method, request)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err == nil {
-		err = s.judge(request, reply)
-	}
-	if err != nil && !errors.Is(err, errRejected) {
-		s.outage = err
-	}
-	return err
 }

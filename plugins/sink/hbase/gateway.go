@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/numastash/numastash/pkg/client/network"
-	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/client/httpclient"
+	"github.com/numastash/numastash/pkg/kit/bulk"
 )
 
 // row and cell are the gateway's JSON, in which all bytes are base64.
@@ -18,7 +18,7 @@ type row struct {
 	Key   []byte `json:"key"`
 	Cells []cell `json:"Cell"`
 
-	event, size int
+	bulk.Item `json:"-"`
 }
 
 type cell struct {
@@ -26,30 +26,24 @@ type cell struct {
 	Value  []byte `json:"$"`
 }
 
-// store halves a request that is too large, down to the row that is.
-func (s *sink) store(ctx context.Context, rows []row, batch *node.Delivery) error {
-	body, _ := json.Marshal(map[string][]row{"Row": lastOfEachKey(rows)}) // bytes always encode
+func (s *sink) put(ctx context.Context, rows []*row) error {
+	body, _ := json.Marshal(map[string][]*row{"Row": lastOfEachKey(rows)}) // bytes always encode
 	// The path must name a row, which the keys in the body replace.
-	reply, err := s.client.DoJSON(ctx, http.MethodPut, s.Endpoint.URL(s.Table, "rows"), body)
+	reply, err := s.client.Do(ctx, httpclient.JSON(http.MethodPut, s.Endpoint.URL(s.Table, "rows"), body))
 	switch {
 	case err != nil:
 		return err
 	case reply.Status == http.StatusOK && len(reply.Body) == 0: // a proxy's login page has a body
 		return nil
-	case !isTooLarge(reply):
+	case isTooLarge(reply):
+		return bulk.Refused(s.client.Refusal(reply))
+	default:
 		return s.client.Refusal(reply)
-	case len(rows) == 1:
-		batch.Reject(rows[0].event, s.client.Refusal(reply))
-		return nil
 	}
-	if err := s.store(ctx, rows[:len(rows)/2], batch); err != nil {
-		return err
-	}
-	return s.store(ctx, rows[len(rows)/2:], batch)
 }
 
 // lastOfEachKey is needed because HBase gives one request's cells one time, and promises no order among them.
-func lastOfEachKey(rows []row) (kept []row) {
+func lastOfEachKey(rows []*row) (kept []*row) {
 	places := make(map[string]int, len(rows))
 	for _, r := range rows {
 		if at, isRepeat := places[string(r.Key)]; isRepeat {
@@ -62,15 +56,15 @@ func lastOfEachKey(rows []row) (kept []row) {
 }
 
 // isTooLarge goes by the text, because the gateway answers 400 to any runtime exception of its own.
-func isTooLarge(reply *network.Reply) bool {
+func isTooLarge(reply *httpclient.Reply) bool {
 	says := func(text string) bool { return bytes.Contains(reply.Body, []byte(text)) }
-	return reply.Status == http.StatusRequestEntityTooLarge ||
+	return httpclient.Classify(reply.Status) == httpclient.TooLarge ||
 		says("KeyValue size too large") || // the gateway's limit
 		says("Cell") && says("with size") && says("exceeds limit of") // a region server's
 }
 
 func (s *sink) Connect(ctx context.Context) error {
-	reply, err := s.client.DoJSON(ctx, http.MethodGet, s.Endpoint.URL(s.Table, "schema"), nil)
+	reply, err := s.client.Do(ctx, httpclient.JSON(http.MethodGet, s.Endpoint.URL(s.Table, "schema"), nil))
 	if err != nil {
 		return err
 	}

@@ -10,10 +10,10 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/numastash/numastash/pkg/client/network"
+	"github.com/numastash/numastash/pkg/client/httpclient"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/kit/webapi"
+	"github.com/numastash/numastash/pkg/kit/bulk"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -28,20 +28,21 @@ var Node = node.DefineSink(node.Info{
 }, build)
 
 type settings struct {
-	Endpoint network.Endpoint              `required:"true" desc:"The REST gateway, such as http://hbase:8080."`
+	Endpoint httpclient.Endpoint           `required:"true" desc:"The REST gateway, such as http://hbase:8080."`
 	Table    string                        `required:"true" desc:"The table, which must exist. It may start with its namespace and a colon."`
 	RowKey   event.Template                `required:"true" desc:"The row's key, such as %{device}-%{time}."`
 	Columns  config.Map[string, event.Ref] `required:"true" desc:"Each column, as family:qualifier, and the field that fills it."`
-	webapi.Access
+	httpclient.Settings
 }
 
 type sink struct {
 	settings
-	client *webapi.Client
+	client *httpclient.Client
+	sender bulk.Sender[*row]
 }
 
 func build(s settings, setup *node.Setup) (node.Sink, error) {
-	client, err := s.NewClient(setup)
+	client, err := s.NewClient(s.Endpoint.String(), setup.MaxRecordBytes, setup)
 	errs := []error{err}
 	if s.Table != "" && !regexp.MustCompile(`^([\pL\pN_]+:)?[\pL\pN_][\pL\pN_.-]*$`).MatchString(s.Table) {
 		errs = append(errs, config.Wrongf("TABLE", "%q is no table's name", s.Table))
@@ -54,51 +55,44 @@ func build(s settings, setup *node.Setup) (node.Sink, error) {
 			errs = append(errs, config.Wrongf("COLUMNS", "%q is not family:qualifier", column.Key))
 		}
 	}
-	return &sink{s, client}, errors.Join(errs...)
+	return &sink{s, client, bulk.Sender[*row]{MaxBytes: 2 << 20}}, errors.Join(errs...)
 }
 
-const requestBytes = 2 << 20
-
 func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
-	var requests [][]row
-	size := requestBytes
+	var rows []*row
 	for i, e := range batch.Parsed {
 		r, err := s.rowOf(e)
-		if r.event = i; err != nil {
+		if err != nil {
 			batch.Reject(i, err)
 			continue
 		}
-		if size += r.size; size > requestBytes {
-			requests, size = append(requests, nil), r.size
-		}
-		requests[len(requests)-1] = append(requests[len(requests)-1], r)
+		r.Event = i
+		rows = append(rows, r)
 	}
-	// After a failure all are written again, since a retry of some could overwrite a later row.
-	for _, rows := range requests {
-		if err := s.store(ctx, rows, batch); err != nil {
-			return err
-		}
-	}
-	return nil
+	outage := s.sender.Send(ctx, rows, func(rows []*row) error { return s.put(ctx, rows) })
+	bulk.Report(batch, rows)
+	return outage // all are then written again, since a retry of some could overwrite a later row
 }
 
-func (s *sink) rowOf(e *event.Event) (row, error) {
+func (s *sink) rowOf(e *event.Event) (*row, error) {
 	key, err := s.RowKey.Resolve(e, func(text string) string { return text }) // so an empty field has no value
 	if err != nil {
-		return row{}, fmt.Errorf("ROW_KEY: %w", err)
+		return nil, fmt.Errorf("ROW_KEY: %w", err)
 	} else if len(key) > math.MaxInt16 {
-		return row{}, fmt.Errorf("ROW_KEY: it has %d bytes, and HBase takes %d", len(key), math.MaxInt16)
+		return nil, fmt.Errorf("ROW_KEY: it has %d bytes, and HBase takes %d", len(key), math.MaxInt16)
 	}
-	r, hasAny := row{Key: []byte(key), size: len(key)}, false
+	r, hasAny := &row{Item: bulk.Item{Size: len(key)}, Key: []byte(key)}, false
 	for _, column := range s.Columns {
 		value, text := e.Get(column.Value), ""
-		if hasAny = hasAny || value != nil; value.Kind() > event.Null {
+		hasAny = hasAny || value != nil
+		if value.Kind() > event.Null {
 			text = value.Text()
 		}
-		r.Cells, r.size = append(r.Cells, cell{[]byte(column.Key), []byte(text)}), r.size+len(column.Key)+len(text)
+		r.Cells = append(r.Cells, cell{[]byte(column.Key), []byte(text)})
+		r.Size += len(column.Key) + len(text)
 	}
 	if !hasAny {
-		return row{}, errors.New("COLUMNS: the event has none of these fields")
+		return nil, errors.New("COLUMNS: the event has none of these fields")
 	}
 	return r, nil
 }

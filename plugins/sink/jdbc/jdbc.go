@@ -10,6 +10,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/client/database"
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/kit/bulk"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -40,7 +41,7 @@ type sink struct {
 	// inDoubt holds the events whose commit got no answer, until they have come again.
 	inDoubt map[uint64]bool
 	// rows is the batch that is being written, and lastStored a row of it or of an earlier one.
-	rows       []row
+	rows       []*row
 	lastStored *witness
 }
 
@@ -53,7 +54,7 @@ type witness struct {
 
 // row is an event as a table's record, or else as a statement.
 type row struct {
-	index   int
+	bulk.Item
 	digest  uint64
 	record  *database.Record
 	command database.Command
@@ -77,12 +78,14 @@ func build(s settings, setup *node.Setup) (node.Sink, error) {
 			errs = append(errs, config.Wrongf(option[0], "it needs %s", setup.Name(option[1])))
 		}
 	}
-	if errs = append(errs, s.check()); s.ConnectionString == "" {
+	errs = append(errs, s.check())
+	if s.ConnectionString == "" {
 		return out, errors.Join(errs...)
 	}
 	var err error
 	if out.db, err = s.New(func(password string) { setup.Variables().Hide(setup.Name("PASSWORD"), password) }); err == nil {
-		if out.db.MustExist = true; s.Statement != "" {
+		out.db.MustExist = true
+		if s.Statement != "" {
 			out.binding, err = s.NewBinding(out.db, s.Statement)
 		}
 	}
@@ -113,22 +116,20 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 		return err
 	}
 	s.rows = rows
-	settled, err := s.store(ctx, batch, rows)
+	outage := new(bulk.Sender[*row]).Send(ctx, rows, func(rows []*row) error { return s.store(ctx, rows) })
 	s.rows = nil
-	for _, r := range rows[settled:] {
-		batch.Retry(r.index, err)
-	}
-	if err == nil {
+	bulk.Report(batch, rows)
+	if outage == nil {
 		clear(s.inDoubt)
 	}
 	return nil
 }
 
 // read rejects the events that make no row. Tables are looked up anew for each batch, since they may be altered.
-func (s *sink) read(ctx context.Context, batch *node.Delivery) (rows []row, _ error) {
+func (s *sink) read(ctx context.Context, batch *node.Delivery) (rows []*row, _ error) {
 	layouts := map[string]*layout{}
 	for i, e := range batch.Parsed {
-		r := row{index: i, digest: maphash.Bytes(s.seed, e.Bytes())}
+		r := &row{Item: bulk.Item{Event: i}, digest: maphash.Bytes(s.seed, e.Bytes())}
 		var rejection error
 		if s.binding != nil {
 			var q database.Query
@@ -148,14 +149,10 @@ func (s *sink) read(ctx context.Context, batch *node.Delivery) (rows []row, _ er
 	return rows, nil
 }
 
-// store tries one transaction, and after a refusal each half, until the row at fault is alone. Unlike
-// savepoints, that finds what only a commit refuses too. It counts the first rows that are stored or rejected.
-func (s *sink) store(ctx context.Context, batch *node.Delivery, rows []row) (settled int, err error) {
-	if len(rows) == 0 {
-		return 0, nil
-	}
+// store tries one transaction. Halving one that is refused, unlike savepoints, finds what only a commit refuses too.
+func (s *sink) store(ctx context.Context, rows []*row) error {
 	transact := func() error { return s.db.Transact(ctx, s.commands(rows)) }
-	err = transact()
+	err := transact()
 	// Without COLUMNS, it is the event that names a generated column.
 	namesGenerated := errors.Is(err, database.ErrGenerated) && s.binding == nil && s.Columns == nil
 	if len(rows) == 1 && errors.Is(err, database.ErrUnlisted) && !namesGenerated {
@@ -166,30 +163,23 @@ func (s *sink) store(ctx context.Context, batch *node.Delivery, rows []row) (set
 	case err == nil:
 		last := rows[len(rows)-1]
 		s.lastStored = &witness{last.table(), last.digest, s.command(last).Clone()}
-		return len(rows), nil
+		return nil
 	case errors.Is(err, database.ErrInDoubt):
 		for _, r := range rows {
 			s.inDoubt[r.digest] = true
 		}
-		return 0, err
-	case !errors.Is(err, database.ErrRefused) && !namesGenerated && !mayBeOfOneRow:
-		return 0, err
-	case len(rows) == 1:
-		if metItself := errors.Is(err, database.ErrDuplicate) && s.inDoubt[rows[0].digest]; !metItself {
-			batch.Reject(rows[0].index, err)
-		}
-		return 1, nil
+		return err
+	case len(rows) == 1 && errors.Is(err, database.ErrDuplicate) && s.inDoubt[rows[0].digest]: // the row has met itself
+		return nil
+	case errors.Is(err, database.ErrRefused) || namesGenerated || mayBeOfOneRow:
+		return bulk.Refused(err)
+	default:
+		return err
 	}
-	half := len(rows) / 2
-	if settled, err = s.store(ctx, batch, rows[:half]); err != nil {
-		return settled, err
-	}
-	settled, err = s.store(ctx, batch, rows[half:])
-	return half + settled, err
 }
 
 // othersThan gives the rows that can show that a row's table works.
-func (s *sink) othersThan(failed row) iter.Seq[database.Command] {
+func (s *sink) othersThan(failed *row) iter.Seq[database.Command] {
 	return func(yield func(database.Command) bool) {
 		if w := s.lastStored; w != nil && w.digest != failed.digest && w.table == failed.table() && !yield(w.command) {
 			return
@@ -202,11 +192,11 @@ func (s *sink) othersThan(failed row) iter.Seq[database.Command] {
 	}
 }
 
-func (s *sink) command(r row) database.Command {
-	return s.commands([]row{r})[0]
+func (s *sink) command(r *row) database.Command {
+	return s.commands([]*row{r})[0]
 }
 
-func (s *sink) commands(rows []row) (commands []database.Command) {
+func (s *sink) commands(rows []*row) (commands []database.Command) {
 	var records []*database.Record
 	for _, r := range rows {
 		if r.record != nil {

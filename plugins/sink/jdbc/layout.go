@@ -15,7 +15,7 @@ import (
 )
 
 type tableSettings struct {
-	Table   tableName              `desc:"The table, or schema.table, spelt as the database lists it and without quotes."`
+	Table   tableName              `desc:"The table, or schema.table, written as the database lists it and without quotes."`
 	Columns config.Mapping[string] `desc:"Each column and its field, or a list of those that have one name. Without it, every field goes to the column of its name."`
 	Keys    config.List[string]    `desc:"The columns of a primary or unique key. With them, a row updates the one that has the same key."`
 }
@@ -80,7 +80,7 @@ type layout struct {
 	missing error
 }
 
-// layoutFor blames the event only for a table that it has named itself.
+// layoutFor attributes a missing table to the event only if the event has named it.
 func (s *sink) layoutFor(ctx context.Context, e *event.Event, known map[string]*layout) (*layout, error) {
 	name, unresolved := s.Table.of(e)
 	if unresolved != nil {

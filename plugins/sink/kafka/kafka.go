@@ -17,6 +17,7 @@ import (
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/kit/bulk"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -60,15 +61,11 @@ type sink struct {
 
 // record is an event on its way. kafka-go may still read its bytes after a timeout, so none are reused.
 type record struct {
-	event      int // its place in the delivery
+	bulk.Item
 	topic      string
 	lacksTopic bool
 	key, value []byte
 	headers    []kafkago.Header
-	size       int
-	// err is why it is not stored, and isRejected that it never will be.
-	err        error
-	isRejected bool
 }
 
 // Upper bounds of what the protocol adds.
@@ -105,7 +102,7 @@ func (s *sink) Close() error {
 func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 	var records []*record
 	for i, e := range batch.Events {
-		r := &record{event: i}
+		r := &record{Item: bulk.Item{Event: i}}
 		if err := s.fill(r, e); err != nil {
 			batch.Reject(i, err)
 		} else {
@@ -113,13 +110,7 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 		}
 	}
 	s.store(ctx, slices.Clone(records))
-	for _, r := range records {
-		if r.isRejected {
-			batch.Reject(r.event, r.err)
-		} else if r.err != nil {
-			batch.Retry(r.event, r.err)
-		}
-	}
+	bulk.Report(batch, records)
 	return nil
 }
 
@@ -140,12 +131,13 @@ func (s *sink) fill(r *record, e *event.Event) (err error) {
 			return err
 		}
 	}
-	r.size = recordOverhead + len(r.key) + len(r.value)
+	r.Size = recordOverhead + len(r.key) + len(r.value)
 	for _, name := range slices.Sorted(maps.Keys(m.Headers)) {
 		header := kafkago.Header{Key: string(kafka.FromText(name)), Value: kafka.FromText(m.Headers[name])}
-		r.headers, r.size = append(r.headers, header), r.size+headerOverhead+len(header.Key)+len(header.Value)
+		r.headers = append(r.headers, header)
+		r.Size += headerOverhead + len(header.Key) + len(header.Value)
 	}
-	if size := batchOverhead + r.size; size > s.MaxRequestSize {
+	if size := batchOverhead + r.Size; size > s.MaxRequestSize {
 		return fmt.Errorf("the record takes %d bytes, and MAX_REQUEST_SIZE is %d", size, s.MaxRequestSize)
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	kafkago "github.com/segmentio/kafka-go"
 
 	"github.com/numastash/numastash/pkg/client/kafka"
+	"github.com/numastash/numastash/pkg/kit/bulk"
 )
 
 type partition struct {
@@ -22,47 +23,49 @@ type partition struct {
 const requestsAtOnce = 16
 
 // store leaves its outcome in each record. It does without kafka-go's Writer, which goes on
-// retrying after its caller has given up, and blames a whole batch for one record.
+// retrying after its caller has given up, and fails a whole batch for one record.
 func (s *sink) store(ctx context.Context, records []*record) {
 	ctx, cancel := context.WithTimeout(ctx, s.RequestTimeoutMs.Duration)
 	defer cancel()
 	for failures := 0; len(records) > 0; failures++ {
 		s.attempt(ctx, records)
-		if records = slices.DeleteFunc(records, func(r *record) bool { return r.err == nil || r.isRejected }); len(records) == 0 {
+		records = slices.DeleteFunc(records, func(r *record) bool { return r.Err == nil || bulk.IsRefused(r.Err) })
+		if len(records) == 0 {
 			return
 		}
 		s.client.Reset()
-		if failures == s.Retries || s.client.Pause(ctx, records[0].err, failures) != nil {
+		if failures == s.Retries || s.client.Pause(ctx, records[0].Err, failures) != nil {
 			break
 		}
 	}
 	for _, r := range records { // one event's choice of topic must not hold up the others
-		r.isRejected = r.lacksTopic && !s.Topic.IsConstant()
+		if r.lacksTopic && !s.Topic.IsConstant() {
+			r.Err = bulk.Refused(r.Err)
+		}
 	}
 }
 
 func (s *sink) attempt(ctx context.Context, records []*record) {
 	topics, err := s.client.Topics(ctx)
 	if err != nil {
-		blame(records, s.client.Explain(err))
+		err = s.client.Explain(err)
+		for _, r := range records {
+			r.Err, r.lacksTopic = err, false
+		}
 		return
 	}
+	maxBytes := min(s.MaxRequestSize, cmp.Or(s.BatchSize, s.MaxRequestSize))
 	var requests sync.WaitGroup
 	slots := make(chan struct{}, requestsAtOnce)
 	for to, share := range s.assign(records, topics) {
 		slots <- struct{}{}
 		requests.Go(func() {
-			s.sendInOrder(ctx, to, share)
+			sender := bulk.Sender[*record]{MaxBytes: max(maxBytes-batchOverhead, 1)}
+			_ = sender.Send(ctx, share, func(records []*record) error { return s.classify(to, s.send(ctx, to, records)) })
 			<-slots
 		})
 	}
 	requests.Wait()
-}
-
-func blame(records []*record, err error) {
-	for _, r := range records {
-		r.err, r.lacksTopic = err, false
-	}
 }
 
 // assign puts all records without a key in one partition, and in the next one the next time.
@@ -78,8 +81,9 @@ func (s *sink) assign(records []*record, topics map[string]kafkago.Topic) map[pa
 			indexes[r.topic], keyless[r.topic] = all, s.keylessPartition(topics[r.topic])
 		}
 		_, exists := topics[r.topic]
-		if r.lacksTopic = !exists; len(all) == 0 {
-			r.err = cmp.Or(s.client.Explain(topics[r.topic].Error), kafka.MissingTopic(r.topic))
+		r.lacksTopic = !exists
+		if len(all) == 0 {
+			r.Err = cmp.Or(s.client.Explain(topics[r.topic].Error), kafka.MissingTopic(r.topic))
 			continue
 		}
 		to := partition{r.topic, keyless[r.topic]}
@@ -105,33 +109,15 @@ func (s *sink) keylessPartition(topic kafkago.Topic) int {
 	return led[s.turn%len(led)]
 }
 
-// sendInOrder stops at a failure, so that no record overtakes one that is tried again.
-func (s *sink) sendInOrder(ctx context.Context, to partition, records []*record) {
-	limit := min(s.MaxRequestSize, cmp.Or(s.BatchSize, s.MaxRequestSize))
-	for len(records) > 0 {
-		count, size := 1, batchOverhead+records[0].size
-		for ; count < len(records) && size+records[count].size <= limit; count++ {
-			size += records[count].size
-		}
-		err := s.send(ctx, to, records[:count])
-		switch {
-		case err == nil:
-			blame(records[:count], nil)
-		case !isAboutRecords(err):
-			blame(records, s.client.Explain(fmt.Errorf("%s/%d: %w", to.topic, to.index, err)))
-			return
-		case count > 1: // nothing was stored, and smaller batches will show which record is at fault
-			limit = size / 2
-			continue
-		default:
-			records[0].err, records[0].isRejected = fmt.Errorf("the topic %s refuses the record: %w", to.topic, err), true
-		}
-		records = records[count:]
+func (s *sink) classify(to partition, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, kafkago.MessageSizeTooLarge) || errors.Is(err, kafkago.RecordListTooLarge) || errors.Is(err, kafkago.InvalidRecord):
+		return bulk.Refused(fmt.Errorf("the topic %s refuses the record: %w", to.topic, err))
+	default:
+		return s.client.Explain(fmt.Errorf("%s/%d: %w", to.topic, to.index, err))
 	}
-}
-
-func isAboutRecords(err error) bool {
-	return errors.Is(err, kafkago.MessageSizeTooLarge) || errors.Is(err, kafkago.RecordListTooLarge) || errors.Is(err, kafkago.InvalidRecord)
 }
 
 // send gives records the time of writing: Kafka's retention would delete an old event at once.

@@ -15,6 +15,7 @@ import (
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/kit/bulk"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -49,7 +50,7 @@ type sink struct {
 }
 
 type message struct {
-	event   int
+	bulk.Item
 	encoded []byte
 }
 
@@ -87,12 +88,13 @@ func (s *sink) Close() error {
 
 func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 	if s.route == nil || time.Since(s.routedAt) > rocketmq.RouteLifetime {
-		if err := s.findQueues(ctx); s.route == nil { // brokers outlast an outage of the name servers
+		err := s.findQueues(ctx)
+		if s.route == nil { // brokers outlast an outage of the name servers
 			return err
 		}
 	}
 	s.turn++
-	queues := make([][]message, len(s.route.Writable))
+	queues := make([][]*message, len(s.route.Writable))
 	for i, e := range batch.Events {
 		key := strings.Join(e.Keys(), ":")
 		if s.MessageKey.String() != "" {
@@ -102,19 +104,23 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 			batch.Reject(i, err)
 		} else {
 			queue := s.queueOf(key, len(queues))
-			queues[queue] = append(queues[queue], message{i, encoded})
+			queues[queue] = append(queues[queue], &message{bulk.Item{Event: i, Size: len(encoded)}, encoded})
 		}
 	}
-	failures := map[string]error{} // by broker, so that one timeout serves for all its queues
+	sender := bulk.Sender[*message]{MaxBytes: 1 << 20}
+	outages := map[string]error{} // by broker, so that one timeout serves for all its queues
 	for i, messages := range queues {
 		at := s.route.Place(s.route.Writable[i])
-		if failures[at.Broker] == nil {
-			messages, failures[at.Broker] = s.send(ctx, at, messages, batch)
+		outage := sender.Send(ctx, messages, func(messages []*message) error {
+			if earlier := outages[at.Broker]; earlier != nil {
+				return earlier
+			}
+			return s.send(ctx, at, messages, batch)
+		})
+		if outage != nil {
+			outages[at.Broker], s.routedAt = outage, time.Time{}
 		}
-		for _, m := range messages {
-			batch.Retry(m.event, failures[at.Broker])
-			s.routedAt = time.Time{}
-		}
+		bulk.Report(batch, messages)
 	}
 	return nil
 }
@@ -149,31 +155,18 @@ func (s *sink) queueOf(key string, count int) int {
 	return max(queue, -queue)
 }
 
-// send returns what is not stored, in order. A batch that the broker finds illegal is halved, down to the message that is.
-func (s *sink) send(ctx context.Context, at rocketmq.Place, messages []message, batch *node.Delivery) ([]message, error) {
-	const batchBytes = 1 << 20
-	for most := len(messages); len(messages) > 0; {
-		var body []byte
-		count := 0
-		for ; count < min(most, len(messages)) && (count == 0 || len(body)+len(messages[count].encoded) <= batchBytes); count++ {
-			body = append(body, messages[count].encoded...)
-		}
-		err := s.client.Send(ctx, at, s.GroupID, body)
-		if rocketmq.IsUnconfirmed(err) && s.OnUnconfirmed == "accept" {
-			batch.WarnOfLoss("messages are stored, but the broker's disk or replica has not confirmed them", err)
-			err = nil
-		}
-		switch {
-		case err == nil:
-			messages, most = messages[count:], 2*count
-		case !rocketmq.IsIllegal(err):
-			return messages, err
-		case count > 1:
-			most = count / 2
-		default:
-			batch.Reject(messages[0].event, err)
-			messages = messages[1:]
-		}
+func (s *sink) send(ctx context.Context, at rocketmq.Place, messages []*message, batch *node.Delivery) error {
+	var body []byte
+	for _, m := range messages {
+		body = append(body, m.encoded...)
 	}
-	return nil, nil
+	switch err := s.client.Send(ctx, at, s.GroupID, body); {
+	case rocketmq.IsUnconfirmed(err) && s.OnUnconfirmed == "accept":
+		batch.WarnOfLoss("messages are stored, but the broker's disk or replica has not confirmed them", err)
+		return nil
+	case rocketmq.IsIllegal(err):
+		return bulk.Refused(err)
+	default:
+		return err
+	}
 }

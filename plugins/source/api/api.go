@@ -8,6 +8,7 @@ import (
 
 	"github.com/antchfx/xpath"
 
+	"github.com/numastash/numastash/pkg/client/httpclient"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/kit/poll"
@@ -51,21 +52,25 @@ type settings struct {
 type service struct {
 	settings
 	request       *request
-	client        *webapi.Client
+	client        *httpclient.Client
 	recordsParent *xpath.Expr
 	setup         *node.Setup
-	spellTime     func(time.Time) string
-	precision     time.Duration // of spellTime
+	formatTime    func(time.Time) string
+	precision     time.Duration // of formatTime
 }
 
 func build(s settings, setup *node.Setup) (node.Source, error) {
 	r, requestErr := newRequest(&s, setup)
-	client, clientErr := s.NewClient(setup)
+	client, clientErr := s.NewClient(r.usual.Address, setup.MaxRecordBytes, setup)
 	client.CheckRedirect = checkRedirect
+	if s.HTTPCompression && s.Body == "" {
+		clientErr = errors.Join(clientErr, config.Wrongf("HTTP_COMPRESSION", "is not used without a BODY"))
+	}
 	svc := &service{settings: s, request: r, client: client, recordsParent: parentOf(s.Records.XML), setup: setup}
 	plan := poll.Plan{Origin: r.origin, Open: svc.open, Schedule: s.Schedule, Fields: poll.Fields{Time: s.TimeField, Keys: s.KeyFields}}
 	var formatErr, windowErr error
-	if plan.Fields.ParseTime, formatErr = timefmt.NewParser(s.TimeFormat); s.TimeField.IsZero() {
+	plan.Fields.ParseTime, formatErr = timefmt.NewParser(s.TimeFormat)
+	if s.TimeField.IsZero() {
 		formatErr = poll.Unused(setup, "without a TIME_FIELD", "TIME_FORMAT")
 	} else {
 		formatErr = config.Wrong("TIME_FORMAT", formatErr)

@@ -6,11 +6,10 @@ import (
 	"mime"
 	"net/http"
 
-	"github.com/numastash/numastash/pkg/client/network"
+	"github.com/numastash/numastash/pkg/client/httpclient"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/format/xmldoc"
-	"github.com/numastash/numastash/pkg/kit/poll"
 	"github.com/numastash/numastash/pkg/kit/webapi"
 	"github.com/numastash/numastash/pkg/retry"
 )
@@ -41,11 +40,14 @@ func (c *content) add(arena *event.Arena, record *event.Value) {
 // malformed is a page that asking again would not mend.
 type malformed struct{ error }
 
-func (s *service) read(got *network.Reply) (found content, err error) {
-	refusal := s.refusalIn(got)
-	_, isLimit := errors.AsType[*poll.RateLimit](refusal)
-	if isLimit || refusal != nil && (s.Records.XML == nil || got.TooLong || got.Status == http.StatusServiceUnavailable) {
-		return found, refusal
+func (s *service) read(got *httpclient.Reply) (found content, err error) {
+	var refusal *httpclient.StatusError
+	if got.Status/100 != 2 {
+		refusal = s.client.Refusal(got)
+		isBusy := refusal.Class == httpclient.RateLimit || got.Status == http.StatusServiceUnavailable
+		if isBusy || s.Records.XML == nil || got.TooLong {
+			return found, refusal
+		}
 	}
 	if got.TooLong {
 		return found, malformed{s.tooLarge(fmt.Errorf("the reply is over %d bytes, the limit of NUMASTASH_MAX_RECORD_BYTES", s.setup.MaxRecordBytes))}

@@ -23,7 +23,7 @@ func (s *service) readJSON(text []byte) (found content, err error) {
 			found.add(arena, selected)
 		}
 	}
-	if err := s.judgeJSON(document, len(found.records) > 0); err != nil {
+	if err := s.checkJSON(document, len(found.records) > 0); err != nil {
 		return found, err
 	}
 	if s.Next.JSON != nil {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/numastash/numastash/pkg/client/httpclient"
 	"github.com/numastash/numastash/pkg/client/network"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/kit/poll"
@@ -46,11 +47,11 @@ type pager struct {
 
 func (s *service) open(w poll.Window) poll.Pager {
 	p := &pager{service: s, seen: map[poll.Key]bool{}}
-	p.from, p.to = s.spell(w)
+	p.from, p.to = s.formatWindow(w)
 	return p.next
 }
 
-func (p *pager) ask(ctx context.Context) (*network.Reply, error) {
+func (p *pager) ask(ctx context.Context) (*httpclient.Reply, error) {
 	link := ""
 	if p.Paging == "link" {
 		link = p.token
@@ -61,7 +62,7 @@ func (p *pager) ask(ctx context.Context) (*network.Reply, error) {
 	if err != nil {
 		return nil, retry.Misconfigured(err)
 	}
-	return p.client.Send(ctx, p.request.method, request)
+	return p.client.Do(ctx, request)
 }
 
 func (p *pager) next(ctx context.Context) (poll.Page, error) {
@@ -86,10 +87,11 @@ func (p *pager) next(ctx context.Context) (poll.Page, error) {
 }
 
 // turn moves on from a page that was read.
-func (p *pager) turn(got *network.Reply, found content) poll.Page {
+func (p *pager) turn(got *httpclient.Reply, found content) poll.Page {
 	page, isEmpty := poll.Page{Records: found.records}, len(found.records) == 0
 	if p.Paging == "link" {
-		if found.next, page.Failure = p.link(got, found.next); page.Failure != nil {
+		found.next, page.Failure = p.link(got, found.next)
+		if page.Failure != nil {
 			found.next = ""
 		}
 	}
@@ -131,7 +133,7 @@ var (
 )
 
 // link returns the whole URL of the next page, or "".
-func (p *pager) link(got *network.Reply, written string) (string, error) {
+func (p *pager) link(got *httpclient.Reply, written string) (string, error) {
 	if !p.Next.IsSet() {
 		for _, link := range headerLink.FindAllStringSubmatch(strings.Join(got.Header.Values("Link"), ","), -1) {
 			if nextRelation.MatchString(link[2]) {

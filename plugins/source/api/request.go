@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/numastash/numastash/pkg/client/httpclient"
 	"github.com/numastash/numastash/pkg/kit/poll"
 	"github.com/numastash/numastash/pkg/kit/webapi"
 	"github.com/numastash/numastash/pkg/node"
@@ -18,7 +19,6 @@ type values map[string]string
 
 // request is the compiled settings of what is sent.
 type request struct {
-	method string
 	// first is usual without the URL's parameter for a cursor, since many services refuse an empty one.
 	first, usual *webapi.Request[values]
 	uses         map[string]bool
@@ -26,11 +26,12 @@ type request struct {
 }
 
 func newRequest(s *settings, setup *node.Setup) (r *request, err error) {
-	r = &request{method: http.MethodGet, uses: map[string]bool{}}
+	r = &request{uses: map[string]bool{}}
+	method := http.MethodGet
 	if s.Body != "" {
-		r.method = http.MethodPost
+		method = http.MethodPost
 	}
-	r.method = cmp.Or(strings.ToUpper(s.Method), r.method)
+	method = cmp.Or(strings.ToUpper(s.Method), method)
 	var variables []string // each placeholder, and its text
 	compile := func(placeholder string, _ webapi.Place) (webapi.Lookup[values], error) {
 		if placeholder[0] != '#' {
@@ -41,9 +42,9 @@ func newRequest(s *settings, setup *node.Setup) (r *request, err error) {
 		return webapi.Constant[values](text), err
 	}
 	call, address := s.Call, strings.TrimSpace(s.URL)
-	r.usual, err = webapi.Compile(call, compile, setup)
+	r.usual, err = webapi.Compile(method, call, compile, setup)
 	call.URL = strings.TrimRight(regexp.MustCompile(`([?&])[^?&=]+=%\{cursor\}(&|$)`).ReplaceAllString(address, "$1"), "?&")
-	r.first, _ = webapi.Compile(call, compile, setup) // it has no faults of its own
+	r.first, _ = webapi.Compile(method, call, compile, setup) // it has no faults of its own
 	accept := "application/json, */*;q=0.5"
 	if s.Records.XML != nil {
 		accept = "application/xml, text/xml, */*;q=0.5"
@@ -65,12 +66,14 @@ func (r *request) compileValue(placeholder string) (webapi.Lookup[values], error
 }
 
 // fill makes one request. A link, if there is one, replaces the URL.
-func (r *request) fill(v values, link string) (webapi.Filled, error) {
+func (r *request) fill(v values, link string) (httpclient.Request, error) {
 	compiled := r.usual
 	if v["cursor"] == "" {
 		compiled = r.first
 	}
 	filled, err := compiled.Fill(v)
-	filled.URL = cmp.Or(link, filled.URL)
+	if link != "" {
+		filled.URL = webapi.EncodeURL(link)
+	}
 	return filled, err
 }

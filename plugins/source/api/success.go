@@ -28,8 +28,8 @@ func (s *service) lacksRecords() error {
 	return unsuccessful{fmt.Errorf("the reply has no list at %s (if the service leaves out an empty one, set %s)", s.setup.Name("RECORDS"), s.setup.Name("SUCCESS"))}
 }
 
-// judgeJSON tells a page from a failure that came with a status of success.
-func (s *service) judgeJSON(document *jsonselect.Document, hasRecords bool) error {
+// checkJSON tells a page from a failure that came with a status of success.
+func (s *service) checkJSON(document *jsonselect.Document, hasRecords bool) error {
 	if s.Success.JSON != nil {
 		if !s.Success.HoldsInJSON(document) {
 			return s.lacksSuccess()
@@ -39,7 +39,7 @@ func (s *service) judgeJSON(document *jsonselect.Document, hasRecords bool) erro
 	root, list := document.Root, listOf(s.Records.JSON.Query())
 	isWhole := len(list.Segments()) == 0 // so a failure's own fields would be taken for records
 	switch {
-	case (isWhole || !hasRecords) && webapi.Complains(root):
+	case (isWhole || !hasRecords) && webapi.ReportsFailure(root):
 		return unsuccessful{fmt.Errorf("the reply reports a failure (if it is none, set %s)", s.setup.Name("SUCCESS"))}
 	case hasRecords:
 		return nil
@@ -66,8 +66,8 @@ func isCollection(v *event.Value) bool {
 	return v.Kind() >= event.Array
 }
 
-// judgeXML takes a reply without records for a page only if their parent is there, and bare.
-func (s *service) judgeXML(document *xmldoc.Navigator, hasRecords bool) error {
+// checkXML takes a reply without records for a page only if their parent is there, and bare.
+func (s *service) checkXML(document *xmldoc.Navigator, hasRecords bool) error {
 	if s.Success.XML != nil {
 		if !s.Success.HoldsInXML(document) {
 			return s.lacksSuccess()

@@ -20,7 +20,8 @@ func (s *service) useWindows() (*poll.Times, error) {
 		errs = append(errs, config.Wrongf("URL", "a request with %%{to} needs %%{from} too"))
 	}
 	if !s.request.uses["to"] { // each window would give all that follows it
-		if times.Window = math.MaxInt64 / 2; s.setup.Given("WINDOW") {
+		times.Window = math.MaxInt64 / 2
+		if s.setup.Given("WINDOW") {
 			errs = append(errs, config.Wrongf("WINDOW", "is not used unless the request holds %%{to}"))
 		}
 	}
@@ -37,35 +38,35 @@ func (s *service) useWindows() (*poll.Times, error) {
 func (s *service) useFormat(format string) error {
 	switch strings.ToUpper(format) {
 	case "ISO8601":
-		s.spellTime = poll.ISO
+		s.formatTime = poll.ISO
 	case "UNIX":
-		s.spellTime = func(t time.Time) string { return strconv.FormatInt(t.Unix(), 10) }
+		s.formatTime = func(t time.Time) string { return strconv.FormatInt(t.Unix(), 10) }
 	case "UNIX_MS":
-		s.spellTime = func(t time.Time) string { return strconv.FormatInt(t.UnixMilli(), 10) }
+		s.formatTime = func(t time.Time) string { return strconv.FormatInt(t.UnixMilli(), 10) }
 	case "UNIX_US":
-		s.spellTime = func(t time.Time) string { return strconv.FormatInt(t.UnixMicro(), 10) }
+		s.formatTime = func(t time.Time) string { return strconv.FormatInt(t.UnixMicro(), 10) }
 	case "UNIX_NS":
-		s.spellTime = func(t time.Time) string { return strconv.FormatInt(t.UnixNano(), 10) }
+		s.formatTime = func(t time.Time) string { return strconv.FormatInt(t.UnixNano(), 10) }
 	default:
 		layout, err := timefmt.Compile(format)
 		if err != nil {
 			return err
 		}
-		s.spellTime = func(t time.Time) string { return string(layout.Append(nil, t)) }
+		s.formatTime = func(t time.Time) string { return string(layout.Append(nil, t)) }
 	}
 	midnight := time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
 	for _, s.precision = range []time.Duration{time.Millisecond, time.Second, time.Minute, time.Hour, 24 * time.Hour} {
-		if s.spellTime(midnight) != s.spellTime(midnight.Add(s.precision)) {
+		if s.formatTime(midnight) != s.formatTime(midnight.Add(s.precision)) {
 			return nil
 		}
 	}
 	return errors.New("must tell at least the day")
 }
 
-// spell writes a window's bounds, rounded outwards so that no record falls between two windows.
-func (s *service) spell(w poll.Window) (from, to string) {
-	if s.spellTime == nil {
+// formatWindow writes a window's bounds, rounded outwards so that no record falls between two windows.
+func (s *service) formatWindow(w poll.Window) (from, to string) {
+	if s.formatTime == nil {
 		return "", ""
 	}
-	return s.spellTime(w.From.Add(-time.Millisecond)), s.spellTime(w.To.Add(s.precision))
+	return s.formatTime(w.From.Add(-time.Millisecond)), s.formatTime(w.To.Add(s.precision))
 }

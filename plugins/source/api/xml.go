@@ -22,13 +22,14 @@ func (s *service) readXML(text []byte) (found content, err error) {
 		return found, malformed{fmt.Errorf("the reply is not XML: %w", err)}
 	}
 	xmldoc.DropPrefixes(document)
-	if fault := webapi.FaultIn(document); fault != nil && fault.BlamesServer() {
+	if fault := webapi.FaultIn(document); fault != nil && fault.IsOfServer() {
 		return found, fault
 	} else if fault != nil {
 		return found, retry.Misconfigured(fault)
 	}
 	navigator := xmldoc.NewNavigator(document, s.XpathTimeout)
-	if found, err = s.selectXML(navigator); navigator.TimedOut() {
+	found, err = s.selectXML(navigator)
+	if navigator.TimedOut() {
 		return content{}, malformed{s.tooLarge(fmt.Errorf("the XPaths took longer than %s, the limit of %s", s.XpathTimeout, s.setup.Name("XPATH_TIMEOUT")))}
 	}
 	return found, err
@@ -42,7 +43,7 @@ func (s *service) selectXML(document *xmldoc.Navigator) (found content, err erro
 	if len(found.records) == 0 && xmlquery.FindOne(document.Current(), "/html") != nil {
 		return found, errWebPage
 	}
-	if err := s.judgeXML(document, len(found.records) > 0); err != nil {
+	if err := s.checkXML(document, len(found.records) > 0); err != nil {
 		return found, err
 	}
 	if s.Next.XML != nil {

@@ -9,12 +9,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/numastash/numastash/pkg/client/httpclient"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/kit/poll"
 	"github.com/numastash/numastash/pkg/lang/timefmt"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/plugins/internal/bucketsource"
-	"github.com/numastash/numastash/plugins/internal/nhn"
 )
 
 //go:embed doc.md
@@ -36,7 +36,7 @@ type settings struct {
 	Start     timefmt.Moment `desc:"For nhn, the time of the first events, by default when the source first started. For aws, that of the first files."`
 	End       timefmt.Moment `desc:"Only events (nhn) or files (aws) before this time are read. It makes the source a batch by default."`
 	Interval  time.Duration  `default:"60" unit:"s" desc:"The pause between two polls."`
-	TLSCaFile string         `desc:"A PEM file of the authorities to trust, in place of the system's."`
+	TLSCaFile string         `desc:"A PEM file of the CA certificates to trust, in place of the system's."`
 	nhnSettings
 	bucketsource.Settings
 }
@@ -54,7 +54,7 @@ type nhnSettings struct {
 	// Of nhn.Settings, the API has no use for the token's endpoint.
 	AccessKeyID     config.Secret `desc:"The ID of an NHN Cloud User Access Key."`
 	SecretAccessKey config.Secret `desc:"That key's secret."`
-	RequestTimeout  time.Duration `default:"60s" unit:"s" desc:"How long one request to NHN Cloud may take."`
+	httpclient.Connection
 }
 
 func build(s settings, setup *node.Setup) (node.Source, error) {
@@ -82,13 +82,4 @@ func newAWS(s settings, setup *node.Setup) (node.Source, error) {
 		err = errors.Join(err, config.Wrongf("CODEC", "a trail's files are json"))
 	}
 	return source, err
-}
-
-func (s *settings) client(setup *node.Setup) (*nhn.Client, error) {
-	auth := nhn.KeyHeaders
-	if s.APIVersion == "v1.0" {
-		auth = nhn.AppkeyOnly
-	}
-	access := nhn.Settings{AccessKeyID: s.AccessKeyID, SecretAccessKey: s.SecretAccessKey, TLSCaFile: s.TLSCaFile, RequestTimeout: s.RequestTimeout}
-	return access.NewClient(auth, setup.Variables())
 }

@@ -10,7 +10,7 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/numastash/numastash/pkg/client/network"
+	"github.com/numastash/numastash/pkg/client/httpclient"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/kit/poll"
@@ -32,12 +32,18 @@ type search struct {
 }
 
 func newNHN(s settings, setup *node.Setup) (node.Source, error) {
-	var endpoint network.Endpoint
+	var endpoint httpclient.Endpoint
 	errs := []error{config.Wrong("ENDPOINT", endpoint.UnmarshalText([]byte(cmp.Or(s.Endpoint, nhnEndpoint))))}
 	if s.Appkey == "" {
 		errs = append(errs, config.Wrong("APPKEY", fmt.Errorf("is required, and %w", config.ErrUnset)))
 	}
-	client, clientErr := s.client(setup)
+	auth := nhn.KeyHeaders
+	if s.APIVersion == "v1.0" {
+		auth = nhn.AppkeyOnly
+	}
+	access := nhn.Settings{AccessKeyID: s.AccessKeyID, SecretAccessKey: s.SecretAccessKey, Connection: s.nhnSettings.Connection}
+	access.TLSCaFile = s.TLSCaFile
+	client, clientErr := access.NewClient(endpoint, auth, setup.Variables())
 	api := &search{client, endpoint.URL("cloud-trail", s.APIVersion, "appkeys", string(s.Appkey), "events", "search"), s.EventType}
 	if s.EventType != "*" {
 		errs = append(errs, poll.Unused(setup, "with an EVENT_TYPE", "SEND_WILDCARD"))
@@ -79,7 +85,7 @@ func (s *search) open(w poll.Window) poll.Pager {
 			}
 		}
 		if err := s.client.Call(ctx, nhn.Request{Method: http.MethodPost, URL: s.url, Body: body}, &reply); err != nil {
-			return page, nhn.ForPolling(err)
+			return page, err
 		}
 		if reply.Page == nil {
 			return page, errors.New("the reply has no page")
@@ -90,7 +96,8 @@ func (s *search) open(w poll.Window) poll.Pager {
 		if previous != nil && slices.EqualFunc(page.Records, previous, bytes.Equal) {
 			return page, retry.Misconfigured(errors.New("the paging does not end: a page is the same as the last"))
 		}
-		if page.Last = len(page.Records) < largestPage; reply.Page.Last != nil {
+		page.Last = len(page.Records) < largestPage
+		if reply.Page.Last != nil {
 			page.Last = *reply.Page.Last || len(page.Records) == 0
 		}
 		previous = page.Records

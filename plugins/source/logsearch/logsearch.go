@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/numastash/numastash/pkg/client/network"
+	"github.com/numastash/numastash/pkg/client/httpclient"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/kit/poll"
@@ -30,17 +30,17 @@ var Node = node.DefineSource(node.Info{
 }, build)
 
 type settings struct {
-	Appkey     config.Secret    `required:"true" desc:"The appkey of Log & Crash Search."`
-	Query      string           `default:"*" desc:"A Lucene query."`
-	Start      timefmt.Moment   `desc:"The time of the first logs. Without it, that is when the source first started."`
-	End        timefmt.Moment   `desc:"Only logs before this time are read. It makes the source a batch by default."`
-	Interval   time.Duration    `default:"60" unit:"s" desc:"The pause between two polls."`
-	Overlap    time.Duration    `default:"5m" unit:"s" desc:"How far each poll goes back, for logs that are indexed late."`
-	Window     time.Duration    `default:"6h" unit:"s" desc:"The longest time that one query covers, at most 744h."`
-	Retries    int              `min:"0" desc:"How often a failed request is tried again before the source ends. Without it, only GIVE_UP_AFTER sets a limit."`
-	Endpoint   network.Endpoint `default:"https://api-lncs-search.nhncloudservice.com" desc:"The API's URL."`
-	APIVersion string           `oneof:"v3,v2" desc:"The API's version. Without it, that is v2 if there is a SECRET_KEY, and else v3."`
-	SecretKey  config.Secret    `desc:"The secret key of Log & Crash Search, for v2."`
+	Appkey     config.Secret       `required:"true" desc:"The appkey of Log & Crash Search."`
+	Query      string              `default:"*" desc:"A Lucene query."`
+	Start      timefmt.Moment      `desc:"The time of the first logs. Without it, that is when the source first started."`
+	End        timefmt.Moment      `desc:"Only logs before this time are read. It makes the source a batch by default."`
+	Interval   time.Duration       `default:"60" unit:"s" desc:"The pause between two polls."`
+	Overlap    time.Duration       `default:"5m" unit:"s" desc:"How far each poll goes back, for logs that are indexed late."`
+	Window     time.Duration       `default:"6h" unit:"s" desc:"The longest time that one query covers, at most 744h."`
+	Retries    int                 `min:"0" desc:"How often a failed request is tried again before the source ends. Without it, only GIVE_UP_AFTER sets a limit."`
+	Endpoint   httpclient.Endpoint `default:"https://api-lncs-search.nhncloudservice.com" desc:"The API's URL."`
+	APIVersion string              `oneof:"v3,v2" desc:"The API's version. Without it, that is v2 if there is a SECRET_KEY, and else v3."`
+	SecretKey  config.Secret       `desc:"The secret key of Log & Crash Search, for v2."`
 	nhn.Settings
 }
 
@@ -53,11 +53,15 @@ func build(s settings, setup *node.Setup) (node.Source, error) {
 	if s.APIVersion == "v2" || s.APIVersion == "" && s.SecretKey != "" {
 		auth = nhn.AppkeyOnly
 		api.useV2(s.Endpoint, string(s.Appkey), string(s.SecretKey))
-		if errs = append(errs, poll.Unused(setup, "by this version of the API", "TOKEN_ENDPOINT")); s.SecretKey == "" {
+		errs = append(errs, poll.Unused(setup, "by this version of the API", "TOKEN_ENDPOINT"))
+		if s.SecretKey == "" {
 			errs = append(errs, config.Wrongf("SECRET_KEY", "is required by this version of the API, and %w", config.ErrUnset))
 		}
-	} else if api.useV3(s.Endpoint, string(s.Appkey)); s.SecretKey != "" {
-		errs = append(errs, config.Wrongf("SECRET_KEY", "is not used by this version of the API"))
+	} else {
+		api.useV3(s.Endpoint, string(s.Appkey))
+		if s.SecretKey != "" {
+			errs = append(errs, config.Wrongf("SECRET_KEY", "is not used by this version of the API"))
+		}
 	}
 	if strings.TrimSpace(s.Query) == "" {
 		errs = append(errs, config.Wrongf("QUERY", "must not be empty; * finds all logs"))
@@ -66,7 +70,7 @@ func build(s settings, setup *node.Setup) (node.Source, error) {
 		errs = append(errs, config.Wrongf("WINDOW", "must be at most 744h, which is 31 days"))
 	}
 	var clientErr error
-	api.client, clientErr = s.NewClient(auth, setup.Variables())
+	api.client, clientErr = s.NewClient(s.Endpoint, auth, setup.Variables())
 	milliseconds, parserErr := timefmt.NewParser("UNIX_MS")
 	source, err := poll.New(poll.Plan{
 		Origin: fmt.Sprintf("the query %q of the appkey %s", s.Query, poll.Digest(string(s.Appkey))),

@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/numastash/numastash/pkg/client/network"
+	"github.com/numastash/numastash/pkg/client/httpclient"
 	"github.com/numastash/numastash/pkg/kit/poll"
 	"github.com/numastash/numastash/pkg/retry"
 	"github.com/numastash/numastash/plugins/internal/nhn"
@@ -21,11 +21,11 @@ type search struct {
 	header               http.Header
 }
 
-func (s *search) useV3(endpoint network.Endpoint, appkey string) {
+func (s *search) useV3(endpoint httpclient.Endpoint, appkey string) {
 	s.cursorURL, s.budgetURL = endpoint.URL("v3", appkey, "logs", "cursor"), endpoint.URL("v3", appkey, "logs", "available-token")
 }
 
-func (s *search) useV2(endpoint network.Endpoint, appkey, secretKey string) {
+func (s *search) useV2(endpoint httpclient.Endpoint, appkey, secretKey string) {
 	s.cursorURL, s.budgetURL = endpoint.URL("api", "v2", "search", appkey)+"?cursor", endpoint.URL("api", "v2", "search", "available-tokens", appkey)
 	s.header = http.Header{"X-Lncs-Secret": {secretKey}}
 }
@@ -75,13 +75,12 @@ func (s *search) open(w poll.Window) poll.Pager {
 }
 
 func (s *search) explain(ctx context.Context, err error) error {
-	// A window that is too wide gets a bare HTTP 500.
-	if refusal, ok := errors.AsType[*nhn.Error](err); ok && refusal.Status == http.StatusInternalServerError && refusal.Code == 0 {
-		return poll.TooLarge(err)
-	}
-	err = nhn.ForPolling(err)
-	if limit, ok := errors.AsType[*poll.RateLimit](err); ok && limit.Wait == 0 {
-		limit.Wait = s.untilRefilled(ctx)
+	switch refusal, isRefusal := errors.AsType[*nhn.Error](err); {
+	case !isRefusal:
+	case refusal.Status == http.StatusInternalServerError && refusal.Code == 0: // what a window gets that is too wide
+		refusal.Class = httpclient.TooLarge
+	case refusal.Class == httpclient.RateLimit && refusal.Wait == 0:
+		refusal.Wait = min(s.untilRefilled(ctx), time.Hour)
 	}
 	return err
 }

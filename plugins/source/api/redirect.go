@@ -7,8 +7,6 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/numastash/numastash/pkg/client/network"
-	"github.com/numastash/numastash/pkg/kit/poll"
 	"github.com/numastash/numastash/pkg/retry"
 )
 
@@ -32,24 +30,4 @@ func checkSameServer(from, to *url.URL) error {
 		return fmt.Errorf("leads to another server, %s://%s, and is not followed", to.Scheme, to.Host)
 	}
 	return nil
-}
-
-// refusalIn returns nil for a status of success.
-func (s *service) refusalIn(r *network.Reply) error {
-	if r.Status/100 == 2 {
-		return nil
-	}
-	err := s.client.Refusal(r)
-	switch retryAfter := r.Header.Get("Retry-After"); {
-	case r.Status == http.StatusTooManyRequests || retryAfter != "" && r.Status == http.StatusForbidden:
-		return poll.Limited(err, retryAfter)
-	case r.Status == http.StatusRequestEntityTooLarge:
-		return poll.TooLarge(err)
-	case r.Status == http.StatusServiceUnavailable:
-		return poll.Unavailable(err, retryAfter)
-	case r.Status/100 == 5 || r.Status == http.StatusRequestTimeout:
-		return err
-	default:
-		return retry.Misconfigured(err)
-	}
 }

@@ -1,0 +1,89 @@
+package httpclient
+
+import (
+	"encoding/base64"
+	"errors"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/numastash/numastash/pkg/client/network"
+	"github.com/numastash/numastash/pkg/config"
+)
+
+// Connection is the settings of a node whose service has its own way to log in.
+type Connection struct {
+	network.TLSFiles
+	RequestTimeout time.Duration `default:"60s" unit:"s" desc:"How long one request may take."`
+}
+
+// Check refuses a client certificate that lacks its key, or that the server at this URL would never see.
+func (c *Connection) Check(url string) error {
+	if c.TLSCertFile != "" && strings.HasPrefix(strings.ToLower(url), "http:") {
+		return config.Wrongf("TLS_CERT_FILE", "needs a URL that starts with https://")
+	}
+	return c.CheckTLS(true, "")
+}
+
+// Settings is the settings of any other node that calls a service.
+type Settings struct {
+	User            string                     `desc:"The user of basic authentication."`
+	Password        config.Secret              `desc:"That user's password."`
+	BearerToken     config.Secret              `desc:"The token of bearer authentication."`
+	Headers         config.Map[string, string] `sensitive:"true" desc:"Headers for each request. In a value, ${NAME} is that variable, which is hidden as a secret."`
+	HTTPCompression bool                       `default:"false" desc:"Whether a request's body is compressed with gzip. The server must accept that."`
+	Connection
+}
+
+// Setup is what a client needs of a node's.
+type Setup interface {
+	Name(option string) string
+	Variables() *config.Variables
+}
+
+// NewClient checks the settings for the service at a URL, and hides their credentials.
+func (s *Settings) NewClient(url string, maxReplyBytes int, setup Setup) (*Client, error) {
+	c := New(s.Connection, maxReplyBytes)
+	c.compresses, c.variables = s.HTTPCompression, setup.Variables()
+	errs := []error{s.Check(url)}
+	switch isBasic := s.User != "" || s.Password != ""; {
+	case isBasic && s.BearerToken != "":
+		errs = append(errs, config.Wrongf("BEARER_TOKEN", "cannot go with USER and PASSWORD"))
+	case isBasic:
+		basic := Basic(s.User, s.Password)
+		c.variables.Hide(setup.Name("PASSWORD"), strings.TrimPrefix(basic, "Basic "))
+		c.Header.Set("Authorization", basic)
+	case s.BearerToken != "":
+		c.Header.Set("Authorization", "Bearer "+string(s.BearerToken))
+	}
+	for _, header := range s.Headers {
+		value, unset := c.variables.Expand(header.Value)
+		errs = append(errs, config.Wrong("HEADERS", errors.Join(unset, s.CheckHeader(header.Key, value, setup))))
+		c.Header.Set(header.Key, value)
+	}
+	return c, errors.Join(errs...)
+}
+
+// Basic returns the Authorization header of basic authentication.
+func Basic(user string, password config.Secret) string {
+	return "Basic " + base64.StdEncoding.EncodeToString([]byte(user+":"+string(password)))
+}
+
+// CheckHeader checks one of HEADERS, and hides its value if that is a credential.
+func (s *Settings) CheckHeader(name, value string, setup Setup) error {
+	if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+		return errors.New("a header's name is not valid, or its value holds a line break; a space must follow each colon")
+	}
+	if words := strings.Fields(value); len(words) > 0 && credentialName().MatchString(name) {
+		setup.Variables().Hide(setup.Name("HEADERS"), words[len(words)-1])
+	}
+	if strings.EqualFold(name, "Authorization") && (s.User != "" || s.Password != "" || s.BearerToken != "") {
+		return errors.New("the header Authorization cannot go with USER, PASSWORD or BEARER_TOKEN")
+	}
+	return nil
+}
+
+var credentialName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)authorization|token|secret|api-?key|cookie`) })
