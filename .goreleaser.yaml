@@ -6,6 +6,7 @@ builds:
     goos: [linux, darwin]
     goarch: [amd64, arm64]
     flags: [-trimpath]
+    tags: [oracle]
     ldflags: ["-s -w -X github.com/numastash/numastash/pkg/cli.version={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 archives:

@@ -3,6 +3,8 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 TARGET ?= static
 IMAGE ?= numastash:$(subst static,latest,$(TARGET))
 GOLANGCI_LINT ?= golangci-lint
+# With TAGS= the binary lacks Oracle's driver, and is a fifth smaller.
+TAGS ?= oracle
 
 # The real servers that CI tests against. Each has a file in .ci/servers.
 SERVICES = minio,postgres,mariadb,mysql,mosquitto,kafka,kubernetes
@@ -13,10 +15,11 @@ export CRD_DIR
 .PHONY: build test install-services test-services test-slow-services test-numaflow test-faults lint bench docs image
 
 build:
-	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X github.com/numastash/numastash/pkg/cli.version=$(VERSION)' -o bin/numastash ./cmd/numastash
+	CGO_ENABLED=0 go build -tags '$(TAGS)' -trimpath -ldflags '-s -w -X github.com/numastash/numastash/pkg/cli.version=$(VERSION)' -o bin/numastash ./cmd/numastash
 
 test:
-	go test ./...
+	go test -tags '$(TAGS)' ./...
+	go test ./pkg/client/database -run OracleNeedsItsBuildTag
 	@for lacking in $$(.ci/interpreters); do echo "SKIPPED: the tests that need $$lacking, which is not installed"; done
 
 install-services:
@@ -24,7 +27,7 @@ install-services:
 
 # The same suites against real servers, which .ci/services starts.
 test-services:
-	.ci/services $(SERVICES) go test -count=1 ./pkg/state ./pkg/client/database/... ./plugins/source/s3 ./plugins/source/jdbc ./plugins/filter/sql ./plugins/sink/jdbc ./plugins/sink/s3 ./test -skip 'TestRun|TestCommands|InTheDocs|Logrotate|RocketMQ|HBase|APISink'
+	.ci/services $(SERVICES) go test -tags '$(TAGS)' -count=1 ./pkg/state ./pkg/client/database/... ./plugins/source/s3 ./plugins/source/jdbc ./plugins/filter/sql ./plugins/sink/jdbc ./plugins/sink/s3 ./test -skip 'TestRun|TestCommands|InTheDocs|Logrotate|RocketMQ|HBase|APISink'
 
 # These take long to install or to start, so CI leaves them out.
 test-slow-services:
@@ -43,7 +46,7 @@ test-faults:
 	.ci/services minio,kafka go test -count=1 -timeout 30m -v ./test -run NothingIsLost -fault.events 100000
 
 lint:
-	go vet ./...
+	go vet -tags '$(TAGS)' ./...
 	$(GOLANGCI_LINT) run
 
 # Peers are measured where they are installed: syslog-ng, mlr and jq. It needs GNU time.

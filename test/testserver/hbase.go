@@ -1,6 +1,7 @@
 package testserver
 
 import (
+	"compress/gzip"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -61,6 +62,14 @@ type cellSet struct {
 
 func (h *HBase) put(w http.ResponseWriter, r *http.Request) {
 	var set cellSet
+	if r.Header.Get("Content-Encoding") == "gzip" {
+		unpacked, err := gzip.NewReader(r.Body)
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		r.Body = unpacked
+	}
 	if r.Header.Get("Content-Type") != "application/json" || json.NewDecoder(r.Body).Decode(&set) != nil {
 		http.Error(w, "Unsupported Media Type", http.StatusUnsupportedMediaType)
 		return

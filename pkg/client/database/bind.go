@@ -24,7 +24,7 @@ func (d *Database) bind(e *event.Event, v *event.Value, kind Kind) (driver.Value
 		return nil, nil
 	case kind&arrayOf != 0 && v.Kind() == event.Array:
 		return d.arrayText(e, v, kind&^arrayOf)
-	case kind&arrayOf != 0: // which may be in PostgreSQL's own spelling
+	case kind&arrayOf != 0: // which may be in PostgreSQL's own format
 		return event.ValidText(v.Text()), nil
 	case kind == Untyped && d.dialect == &postgres && (v.Kind() == event.String || v.Kind() == event.Array):
 		return d.bindForPostgres(e, v)

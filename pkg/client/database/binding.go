@@ -27,7 +27,8 @@ type parameterType struct {
 func (p *parameterType) UnmarshalText(text []byte) error {
 	kinds := map[string]Kind{"timestamp": LocalTime, "timestamptz": Instant, "date": Date, "json": JSON, "binary": Binary, "integer": whole, "text": Text}
 	var ok bool
-	if p.kind, ok = kinds[strings.ToLower(string(text))]; !ok {
+	p.kind, ok = kinds[strings.ToLower(string(text))]
+	if !ok {
 		return fmt.Errorf("%q is not one of %s", text, strings.Join(slices.Sorted(maps.Keys(kinds)), ", "))
 	}
 	return nil
@@ -49,7 +50,7 @@ type source struct {
 	isOptional bool
 }
 
-// NewBinding reads a STATEMENT with :name for fields and #{name} for variables. Its errors blame the settings.
+// NewBinding reads a STATEMENT with :name for fields and #{name} for variables. Its errors name the settings.
 func (s ParameterSettings) NewBinding(d *Database, text string) (*Binding, error) {
 	b := &Binding{db: d, sources: map[string]*source{}}
 	var err error
@@ -61,7 +62,8 @@ func (s ParameterSettings) NewBinding(d *Database, text string) (*Binding, error
 		b.text += ";"
 	}
 	for _, name := range b.Parameters {
-		if b.sources[name] = (&source{kind: Untyped}); name[0] != '#' {
+		b.sources[name] = &source{kind: Untyped}
+		if name[0] != '#' {
 			b.sources[name].field, _ = event.ParseRef(name) // a word is always one
 		}
 	}
@@ -135,16 +137,16 @@ func (b *Binding) Query(e *event.Event) (Query, error) {
 	q := Query{Statement: b.Statement, Arguments: make(map[string]driver.Value, len(b.sources))}
 	for _, name := range b.Parameters {
 		from := b.sources[name]
-		v, origin := e.Get(from.field), from.field.String()
+		v, label := e.Get(from.field), from.field.String()
 		if from.field.IsZero() {
-			v, origin = e.Variable(name[2:len(name)-1]), name
+			v, label = e.Variable(name[2:len(name)-1]), name
 		}
 		if v == nil && !from.isOptional {
-			return q, fmt.Errorf("the event has no %s; if that may be NULL, list its parameter in OPTIONAL", origin)
+			return q, fmt.Errorf("the event has no %s; if that may be NULL, list its parameter in OPTIONAL", label)
 		}
 		var err error
 		if q.Arguments[name], err = b.db.bind(e, v, from.kind); err != nil {
-			return q, fmt.Errorf("%s: %w", origin, err)
+			return q, fmt.Errorf("%s: %w", label, err)
 		}
 	}
 	return q, nil

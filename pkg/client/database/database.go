@@ -59,6 +59,9 @@ func (s Settings) New(hide func(password string)) (*Database, error) {
 			hide(t.parameters.Get(name))
 		}
 	}
+	if t.dialect == &oracle && !hasOracle {
+		return nil, config.Wrong("CONNECTION_STRING", errNoOracle)
+	}
 	if t.dialect == &sqlite && (s.User != "" || s.Password != "") {
 		return nil, config.Wrongf("USER", "SQLite has no users or passwords")
 	}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/microsoft/go-mssqldb/msdsn"
-	goora "github.com/sijms/go-ora/v2"
 
 	"github.com/numastash/numastash/pkg/lang/timefmt"
 )
@@ -103,11 +102,6 @@ func TestTLSNeverWeakens(t *testing.T) {
 	ms, err := msdsn.Parse(sqlServerURL(*mustParse(t, `jdbc:sqlserver://db\east;databaseName=my shop;user=ann;password={a;@/b}`)))
 	if err != nil || ms.Encryption != msdsn.EncryptionRequired || ms.TLSConfig.InsecureSkipVerify || ms.Instance != "east" || ms.Database != "my shop" || ms.Password != "a;@/b" {
 		t.Errorf("SQL Server's driver reads %+v, %v", ms, err)
-	}
-	target := mustParse(t, "jdbc:oracle:thin:ann/p@w@tcps://db:2484/shop")
-	ora, err := goora.ParseConfig(target.url("oracle", target.name))
-	if err != nil || !ora.SSL || !ora.SSLVerify || ora.ServiceName != "shop" || ora.Password != "p@w" {
-		t.Errorf("Oracle's driver reads %+v, %v", ora, err)
 	}
 }
 
@@ -212,5 +206,12 @@ func TestValues(t *testing.T) {
 		if got := d.AppendJSON(nil, d.newColumn("", c.typeName).Kind, c.value); string(got) != c.want {
 			t.Errorf("%s %s gives %s, want %s", c.product, c.typeName, got, c.want)
 		}
+	}
+}
+
+func TestOracleNeedsItsBuildTag(t *testing.T) {
+	_, err := Settings{ConnectionString: "oracle://ann:pw@127.0.0.1/shop"}.New(func(string) {})
+	if hasOracle && err != nil || !hasOracle && !strings.Contains(fmt.Sprint(err), "-tags oracle") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -13,7 +13,7 @@ type dialect struct {
 	product   string
 	connector func(*Database) (driver.Connector, error)
 	diagnose  func(error) (cause fault, detail string)
-	judge     func(error) verdict
+	classify  func(error) errorClass
 
 	// opaque matches the quoted text or the comment at the start of a text.
 	opaque        func() *regexp.Regexp

@@ -42,7 +42,8 @@ func (t *Table) fitting(records []*Record, width int) int {
 	size, keys := 0, map[string]bool{}
 	for i, r := range records {
 		isAlike := r.table == t && slices.EqualFunc(r.cells, records[0].cells, func(a, b cell) bool { return a.isSet == b.isSet })
-		if size += r.size; i > 0 && (!isAlike || i == mostRows || (i+1)*width > mostParameters || size > mostBytes) {
+		size += r.size
+		if i > 0 && (!isAlike || i == mostRows || (i+1)*width > mostParameters || size > mostBytes) {
 			return i
 		}
 		var key []byte
@@ -82,7 +83,8 @@ func (t *Table) insertText(columns []int, rows int) string {
 		}
 		return insert + " ON DUPLICATE KEY UPDATE " + sets + list(others, ", %[1]s = VALUES(%[1]s)", "")
 	case d.dialect == &postgres || d.dialect == &sqlite:
-		if insert += " ON CONFLICT (" + list(t.Keys, "%s", ", ") + ") DO "; len(others) == 0 {
+		insert += " ON CONFLICT (" + list(t.Keys, "%s", ", ") + ") DO "
+		if len(others) == 0 {
 			return insert + "NOTHING"
 		}
 		return insert + "UPDATE SET " + list(others, "%[1]s = excluded.%[1]s", ", ")

@@ -15,7 +15,7 @@ import (
 )
 
 var mysql = dialect{
-	product: "MySQL", connector: connectMySQL, diagnose: diagnoseMySQL, judge: judgeMySQL,
+	product: "MySQL", connector: connectMySQL, diagnose: diagnoseMySQL, classify: classifyMySQL,
 	opaque:      lazyOpaque(`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|(?:#|--[ \t\r])[^\n]*|--(?:\n|$)`),
 	placeholder: questionMark, quotes: "``", limit: "LIMIT %d", limitWords: []string{"LIMIT", "FETCH"},
 	bindTime: bindAsText,

@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	goora "github.com/sijms/go-ora/v2"
-
 	"github.com/numastash/numastash/pkg/lang/convert"
 )
 
@@ -42,11 +40,7 @@ func oracleNumber(number convert.Decimal) driver.Value {
 	if isTooLong || magnitude < leastMagnitude || magnitude > greatestMagnitude {
 		return s.String()
 	}
-	encoded, err := goora.NewNumberFromString(s.String())
-	if err != nil {
-		return s.String()
-	}
-	return encoded
+	return bindOracleNumber(s.String())
 }
 
 // sqlServerNumber writes an exponent out, since only a float can be read from a text that has one.

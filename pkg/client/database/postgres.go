@@ -14,7 +14,7 @@ import (
 )
 
 var postgres = dialect{
-	product: "PostgreSQL", connector: connectPostgres, diagnose: diagnosePostgres, judge: judgePostgres,
+	product: "PostgreSQL", connector: connectPostgres, diagnose: diagnosePostgres, classify: classifyPostgres,
 	opaque: lazyOpaque(`[eE]'(?:[^'\\]|\\.|'')*'|` + standardOpaque), nestsComments: true,
 	placeholder: func(number int) string { return "$" + strconv.Itoa(number) },
 	quotes:      `""`, limit: "LIMIT %d", limitWords: []string{"LIMIT", "FETCH", "OFFSET"},

@@ -126,7 +126,7 @@ func (q Query) Command() Command {
 	for i, name := range q.Parameters {
 		arguments[i] = q.Arguments[name]
 	}
-	return Command{q.text, withSpeller(arguments)}
+	return Command{q.text, withFormatChooser(arguments)}
 }
 
 var errSilent = errors.New("the query gave nothing")
@@ -140,7 +140,8 @@ func (d *Database) run(ctx context.Context, text string, q Query, each func(Row)
 	ctx, cancel := context.WithCancelCause(ctx)
 	silence := time.AfterFunc(d.queryTimeout, func() { cancel(errSilent) })
 	defer func() {
-		if silence.Stop(); err != nil && errors.Is(context.Cause(ctx), errSilent) {
+		silence.Stop()
+		if err != nil && errors.Is(context.Cause(ctx), errSilent) {
 			err = fmt.Errorf("%s: %w for %s, the limit of QUERY_TIMEOUT", d, errSilent, d.queryTimeout)
 		}
 	}()

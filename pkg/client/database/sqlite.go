@@ -14,7 +14,7 @@ import (
 )
 
 var sqlite = dialect{
-	product: "SQLite", connector: connectSQLite, diagnose: diagnoseSQLite, judge: judgeSQLite,
+	product: "SQLite", connector: connectSQLite, diagnose: diagnoseSQLite, classify: classifySQLite,
 	opaque:      lazyOpaque("`[^`]*`|" + `\[[^\]]*\]|` + standardOpaque),
 	placeholder: questionMark, quotes: "``", limit: "LIMIT %d", limitWords: []string{"LIMIT"},
 	bindTime: bindAsText,

@@ -15,7 +15,7 @@ import (
 )
 
 var sqlServer = dialect{
-	product: "SQL Server", connector: connectSQLServer, diagnose: diagnoseSQLServer, judge: judgeSQLServer,
+	product: "SQL Server", connector: connectSQLServer, diagnose: diagnoseSQLServer, classify: classifySQLServer,
 	opaque: lazyOpaque(`\[(?:[^\]]|\]\])*\]|` + standardOpaque), nestsComments: true,
 	placeholder: func(number int) string { return "@p" + strconv.Itoa(number) },
 	quotes:      "[]", limit: "OFFSET 0 ROWS FETCH NEXT %d ROWS ONLY", limitWords: []string{"TOP", "FETCH"},
@@ -53,7 +53,8 @@ func parseSQLServer(text string, isJDBC bool) (t *target, err error) {
 		return nil, err
 	}
 	instance := cmp.Or(t.take("instanceName"), t.name)
-	if t.name = cmp.Or(t.take("databaseName"), t.take("database")); instance != "" {
+	t.name = cmp.Or(t.take("databaseName"), t.take("database"))
+	if instance != "" {
 		t.name = instance + `\` + t.name
 	}
 	err = errors.Join(t.takeTimeout("loginTimeout", time.Second), t.translate(sqlServerParameters))

@@ -64,18 +64,21 @@ func (d *Database) parse(text string, parameter func(token string) (name string,
 		case word == "FROM":
 			inner.inFrom = true
 		case word == "SELECT":
-			if inner.inFrom = false; inner.outer == nil && s.selects < 0 {
+			inner.inFrom = false
+			if inner.outer == nil && s.selects < 0 {
 				s.selects = written.Len()
 			}
 		case word == "ORDER" || word == "GROUP":
 			inner.inFrom, s.ordered = false, s.ordered || word == "ORDER" && inner.outer == nil
 		}
-		if written.WriteString(token); !isComment && strings.Trim(token, "; \t\r\n") != "" {
+		written.WriteString(token)
+		if !isComment && strings.Trim(token, "; \t\r\n") != "" {
 			end, previous = written.Len(), strings.ToUpper(token)
 		}
 	}
 	s.Limit, s.limited = cmp.Or(inner.limit, s.Limit), inner.limit != ""
-	if s.text = written.String()[:end]; end == 0 {
+	s.text = written.String()[:end]
+	if end == 0 {
 		return nil, errors.New("it is empty")
 	}
 	return s, nil
@@ -132,7 +135,8 @@ func (d *dialect) chosenQuotes(text string) (opening, closing string) {
 func (d *dialect) blockComment(text string) string {
 	for at, depth := 2, 1; at < len(text); at++ {
 		if strings.HasPrefix(text[at:], "*/") {
-			if at, depth = at+1, depth-1; depth == 0 {
+			at, depth = at+1, depth-1
+			if depth == 0 {
 				return text[:at+1]
 			}
 		} else if d.nestsComments && strings.HasPrefix(text[at:], "/*") {

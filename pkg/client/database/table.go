@@ -93,17 +93,19 @@ func (t *Table) checkUniqueKeys(ctx context.Context) error {
 	_, err := t.db.run(ctx, "SHOW INDEX FROM "+t.quoted, Query{Statement: &Statement{}}, func(row Row) error {
 		if string(t.db.AppendJSON(nil, Number, row.Values[nonUnique])) == "0" {
 			name := fmt.Sprintf("%s", row.Values[keyName])
-			column, _ := t.Find(fmt.Sprintf("%s", row.Values[columnName])) // an expression is no key of ours
+			column, _ := t.Find(fmt.Sprintf("%s", row.Values[columnName])) // an expression is no key that KEYS can name
 			unique[name] = append(unique[name], column)
 		}
 		return nil
 	})
-	if t.hasOtherKeys = len(unique) > 1; err != nil {
+	t.hasOtherKeys = len(unique) > 1
+	if err != nil {
 		return err
 	}
 	keys := slices.Sorted(slices.Values(t.Keys))
 	for columns := range maps.Values(unique) {
-		if slices.Sort(columns); slices.Equal(columns, keys) {
+		slices.Sort(columns)
+		if slices.Equal(columns, keys) {
 			return nil
 		}
 	}

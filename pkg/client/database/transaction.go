@@ -54,7 +54,7 @@ func (d *Database) transact(ctx context.Context, commands []Command, commits boo
 		return d.describeError(tx.Rollback())
 	}
 	if err = d.explain(tx.Commit()); err != nil && !errors.Is(err, ErrRefused) { // as by a deferred constraint
-		return judged{err, ErrInDoubt}
+		return classified{err, ErrInDoubt}
 	}
 	return err
 }

@@ -10,7 +10,6 @@ import (
 	gomysql "github.com/go-sql-driver/mysql"
 	"github.com/jackc/pgx/v5/pgconn"
 	mssql "github.com/microsoft/go-mssqldb"
-	"github.com/sijms/go-ora/v2/network"
 	modernc "modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 )
@@ -30,7 +29,7 @@ func (d *Database) Attribute(ctx context.Context, failure error, others iter.Seq
 		}
 		err = repeat()
 		if errors.Is(err, ErrUnlisted) && err.Error() == failure.Error() {
-			return judged{errors.New(err.Error()), ErrRefused}
+			return classified{errors.New(err.Error()), ErrRefused}
 		}
 		return err
 	}
@@ -57,9 +56,9 @@ func mayBeOfValues(err error) bool {
 		const usersToCorrect = 16
 		return e.Class == usersToCorrect && !slices.Contains(sqlServerStateErrors, e.Number)
 	}
-	if e, ok := errors.AsType[*network.OracleError](err); ok {
-		isOfSpace, isOfNetwork := 1628 <= e.ErrCode && e.ErrCode <= 1694, 12150 <= e.ErrCode && e.ErrCode <= 12699
-		return !isOfSpace && !isOfNetwork && !slices.Contains(oracleStateErrors, e.ErrCode)
+	if code := oracleCode(err); code != 0 {
+		isOfSpace, isOfNetwork := 1628 <= code && code <= 1694, 12150 <= code && code <= 12699
+		return !isOfSpace && !isOfNetwork && !slices.Contains(oracleStateErrors, code)
 	}
 	return false
 }

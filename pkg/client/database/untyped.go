@@ -19,8 +19,8 @@ import (
 
 // A parameter without a type goes as text. This file keeps a database from misreading that.
 
-// spellings is a value that PostgreSQL must get in another spelling for some types.
-type spellings struct {
+// formats is a value that PostgreSQL must get in another format for some types.
+type formats struct {
 	text string
 	// clock is for a timestamp, which would ignore an offset, and array for an array.
 	clock, array string
@@ -31,7 +31,7 @@ func (d *Database) bindForPostgres(e *event.Event, v *event.Value) (driver.Value
 	text := event.ValidText(v.Text())
 	if v.Kind() == event.Array {
 		array, err := d.arrayText(e, v, Text)
-		return spellings{text: text, array: array}, err
+		return formats{text: text, array: array}, err
 	}
 	if _, offset := cutOffset(text); offset == "" || d.isInOwnZone(text) {
 		return text, nil
@@ -40,7 +40,7 @@ func (d *Database) bindForPostgres(e *event.Event, v *event.Value) (driver.Value
 	if err != nil {
 		return text, nil //nolint:nilerr // it is no time
 	}
-	return spellings{text: text, clock: fmt.Sprint(clock)}, nil
+	return formats{text: text, clock: fmt.Sprint(clock)}, nil
 }
 
 // isInOwnZone reports whether a text would mean the same time without its zone.
@@ -48,28 +48,28 @@ func (d *Database) isInOwnZone(text string) bool {
 	return d.zone == time.UTC && (strings.HasSuffix(text, "Z") || strings.HasSuffix(text, "+00:00"))
 }
 
-// speller goes before a statement's arguments. It asks the server for their types, and chooses among their [spellings].
-type speller struct{}
+// formatChooser goes before a statement's arguments. It asks the server for their types, and chooses among their [formats].
+type formatChooser struct{}
 
-var _ pgx.QueryRewriter = speller{}
+var _ pgx.QueryRewriter = formatChooser{}
 
-func withSpeller(arguments []any) []any {
+func withFormatChooser(arguments []any) []any {
 	for _, argument := range arguments {
-		if _, ok := argument.(spellings); ok {
-			return append([]any{speller{}}, arguments...)
+		if _, ok := argument.(formats); ok {
+			return append([]any{formatChooser{}}, arguments...)
 		}
 	}
 	return arguments
 }
 
-func (speller) RewriteQuery(ctx context.Context, connection *pgx.Conn, text string, arguments []any) (string, []any, error) {
+func (formatChooser) RewriteQuery(ctx context.Context, connection *pgx.Conn, text string, arguments []any) (string, []any, error) {
 	described, err := connection.PgConn().Prepare(ctx, "", text, nil)
 	if err != nil {
 		return "", nil, err
 	}
 	arguments = slices.Clone(arguments)
 	for i, oid := range described.ParamOIDs[:min(len(arguments), len(described.ParamOIDs))] {
-		value, ok := arguments[i].(spellings)
+		value, ok := arguments[i].(formats)
 		if !ok {
 			continue
 		}
@@ -128,7 +128,7 @@ func (d *Database) checkWarnings(ctx context.Context, connection *sql.Conn, text
 			return strings.Contains(message, "'"+(text + "'")[:min(len(text)+1, quotedAtLeast)])
 		}
 		if code == truncated && slices.ContainsFunc(texts, isQuoted) {
-			return judged{errors.New(d.String() + ": " + message), ErrRefused}
+			return classified{errors.New(d.String() + ": " + message), ErrRefused}
 		}
 	}
 	return d.describeError(rows.Err())

@@ -100,16 +100,19 @@ func appendFloat(dst []byte, f float64, kind Kind) []byte {
 	if kind == Single {
 		size = 32
 	}
-	if magnitude := math.Abs(f); math.IsNaN(f) || math.IsInf(f, 0) {
+	magnitude := math.Abs(f)
+	if math.IsNaN(f) || math.IsInf(f, 0) {
 		return event.AppendQuoted(dst, strings.NewReplacer("+", "", "Inf", "Infinity").Replace(fmt.Sprint(f)))
-	} else if magnitude >= 1e21 || magnitude != 0 && magnitude < 1e-6 {
+	}
+	if magnitude >= 1e21 || magnitude != 0 && magnitude < 1e-6 {
 		format = 'e'
 	}
 	return strconv.AppendFloat(dst, f, format, -1, size)
 }
 
 func (d *Database) appendTime(dst []byte, kind Kind, t time.Time) []byte {
-	switch dst = append(dst, '"'); kind {
+	dst = append(dst, '"')
+	switch kind {
 	case Date:
 		dst = t.AppendFormat(dst, time.DateOnly)
 	case timeOfDay:

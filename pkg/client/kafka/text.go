@@ -8,7 +8,7 @@ import (
 
 const binaryMark = "numastash:base64:"
 
-// ToText spells a key or a header as the UTF-8 that Numaflow needs.
+// ToText formats a key or a header as the UTF-8 that Numaflow needs.
 func ToText(data []byte) string {
 	if text := string(data); utf8.ValidString(text) && !strings.HasPrefix(text, binaryMark) {
 		return text

@@ -36,7 +36,8 @@ type cursor struct {
 }
 
 func (c *cursor) take(count int64) []byte {
-	if c.isShort = c.isShort || count < 0 || count > int64(len(c.rest)); c.isShort {
+	c.isShort = c.isShort || count < 0 || count > int64(len(c.rest))
+	if c.isShort {
 		return nil
 	}
 	taken := c.rest[:count:count]
@@ -57,7 +58,8 @@ func parseMessages(data []byte) (messages []Message, err error) {
 		var m Message
 		c := cursor{rest: all.take(all.number(4) - 4)}
 		skipHost := func(onIPv6 int64) {
-			if c.take(8); m.flags&onIPv6 != 0 {
+			c.take(8)
+			if m.flags&onIPv6 != 0 {
 				c.take(12)
 			}
 		}
@@ -76,7 +78,8 @@ func parseMessages(data []byte) (messages []Message, err error) {
 		} else {
 			c.take(c.number(1))
 		}
-		if m.properties = string(c.take(c.number(2))); c.isShort || magic != firstMagic && magic != secondMagic {
+		m.properties = string(c.take(c.number(2)))
+		if c.isShort || magic != firstMagic && magic != secondMagic {
 			return nil, errors.New("the broker's messages are damaged, or in an unknown form")
 		}
 		if m.IsBatch() {
@@ -140,7 +143,8 @@ func (m *Message) Body(maxBytes int) (body []byte, err error) {
 		return m.body, nil
 	}
 	var plain io.Reader
-	switch packed := bytes.NewReader(m.body); m.flags >> 8 & 7 {
+	packed := bytes.NewReader(m.body)
+	switch m.flags >> 8 & 7 {
 	case withLZ4:
 		plain = lz4.NewReader(packed)
 	case withZstd:

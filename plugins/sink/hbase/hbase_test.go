@@ -60,3 +60,12 @@ func TestHBaseRejectsNothingForAWrongSetup(t *testing.T) {
 		}
 	}
 }
+
+func TestHBaseTakesGzip(t *testing.T) {
+	server := testserver.NewHBase(t)
+	sink := start(t, server, options{"HTTP_COMPRESSION": "true"})
+	got, reasons := nodetest.Answers(t, sink, `{"id":1,"a":2}`, `{"id":2,"a":"`+strings.Repeat("x", 3000)+`"}`)
+	if rows := fmt.Sprint(server.Rows()); got != "stored rejected" || rows != "map[1:map[d:a:2 d:b:]]" || sink.Connect(t.Context()) != nil {
+		t.Error(got, rows, reasons)
+	}
+}

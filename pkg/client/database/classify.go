@@ -8,7 +8,6 @@ import (
 	gomysql "github.com/go-sql-driver/mysql"
 	"github.com/jackc/pgx/v5/pgconn"
 	mssql "github.com/microsoft/go-mssqldb"
-	"github.com/sijms/go-ora/v2/network"
 	modernc "modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 )
@@ -29,33 +28,33 @@ var (
 	ErrInDoubt = errors.New("the commit got no answer")
 )
 
-// verdict is one of those errors, or nil.
-type verdict = error
+// errorClass is one of those errors, or nil.
+type errorClass = error
 
-type judged struct {
+type classified struct {
 	error
-	verdict verdict
+	class errorClass
 }
 
-func (j judged) Unwrap() error { return j.error }
+func (c classified) Unwrap() error { return c.error }
 
-func (j judged) Is(target error) bool {
-	return j.verdict == target || j.verdict == ErrDuplicate && target == ErrRefused || j.verdict == ErrGenerated && target == ErrUnlisted
+func (c classified) Is(target error) bool {
+	return c.class == target || c.class == ErrDuplicate && target == ErrRefused || c.class == ErrGenerated && target == ErrUnlisted
 }
 
-// explain describes a statement's error, and gives it its verdict.
+// explain describes a statement's error, and gives it its class.
 func (d *Database) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	class := d.judge(err)
+	class := d.classify(err)
 	if class == nil && mayBeOfValues(err) {
 		class = ErrUnlisted
 	}
-	return judged{d.describeError(err), class}
+	return classified{d.describeError(err), class}
 }
 
-func verdictOf(isDuplicate, isRefused, lacksTable bool) verdict {
+func classOf(isDuplicate, isRefused, lacksTable bool) errorClass {
 	switch {
 	case isDuplicate:
 		return ErrDuplicate
@@ -67,12 +66,12 @@ func verdictOf(isDuplicate, isRefused, lacksTable bool) verdict {
 	return nil
 }
 
-// blamesValues reads the standard SQLSTATE: too many rows, bad data, a constraint, a view's check, or a trigger's own error.
-func blamesValues(state string) bool {
+// isOfValues reads the standard SQLSTATE: too many rows, bad data, a constraint, a view's check, or a trigger's own error.
+func isOfValues(state string) bool {
 	return hasClass(state, "21 22 23 44 45")
 }
 
-func judgePostgres(err error) verdict {
+func classifyPostgres(err error) errorClass {
 	e, ok := errors.AsType[*pgconn.PgError](err)
 	if _, connecting := errors.AsType[*pgconn.ConnectError](err); !ok || connecting {
 		return nil
@@ -83,20 +82,20 @@ func judgePostgres(err error) verdict {
 	const raised, tooLarge, tooDeep = "P0001", "54000", "54001"
 	isTooLarge := e.Code == tooDeep || e.Code == tooLarge && !strings.Contains(e.Message, "wraparound")
 	// Some types, such as tsvector and jsonpath, call a bad value a syntax error.
-	isMisspelt := e.Code == "42601" && (strings.Contains(e.Where, "portal parameter $") || strings.HasPrefix(e.File, "tsquery") || strings.HasPrefix(e.File, "tsvector"))
-	return verdictOf(e.Code == "23505", blamesValues(e.Code) || isMisspelt || e.Code == raised || isTooLarge, false)
+	isBadValue := e.Code == "42601" && (strings.Contains(e.Where, "portal parameter $") || strings.HasPrefix(e.File, "tsquery") || strings.HasPrefix(e.File, "tsvector"))
+	return classOf(e.Code == "23505", isOfValues(e.Code) || isBadValue || e.Code == raised || isTooLarge, false)
 }
 
-func judgeMySQL(err error) verdict {
+func classifyMySQL(err error) errorClass {
 	e, ok := errors.AsType[*gomysql.MySQLError](err)
 	if !ok {
-		return verdictOf(false, errors.Is(err, gomysql.ErrPktTooLarge), false)
+		return classOf(false, errors.Is(err, gomysql.ErrPktTooLarge), false)
 	}
 	if e.Number == 3105 || e.Number == 1906 { // MySQL's and MariaDB's
 		return ErrGenerated
 	}
 	const ambiguousColumn, wrongValueCount = 1052, 1136 // the statement's faults, under a value's state
-	isRefused := blamesValues(string(e.SQLState[:])) && e.Number != ambiguousColumn && e.Number != wrongValueCount ||
+	isRefused := isOfValues(string(e.SQLState[:])) && e.Number != ambiguousColumn && e.Number != wrongValueCount ||
 		// Too long a row, a value cut short, no default, a wrong value, a view's check, no partition, a check.
 		slices.Contains([]uint16{1118, 1265, 1364, 1366, 1369, 1526, 3819}, e.Number) || strings.Contains(e.Message, "max_allowed_packet") ||
 		// A value that an index on an expression, or on the items of an array, cannot hold.
@@ -105,10 +104,10 @@ func judgeMySQL(err error) verdict {
 		slices.Contains([]uint16{1139, 3143, 3988}, e.Number) || 3685 <= e.Number && e.Number <= 3700 ||
 		slices.Contains([]uint16{1267, 1270}, e.Number) && strings.Contains(e.Message, "COERCIBLE")
 	// An unknown database or table, or a name that none can have.
-	return verdictOf(e.Number == 1062, isRefused, slices.Contains([]uint16{1049, 1146, 1059, 1102, 1103, 1300}, e.Number))
+	return classOf(e.Number == 1062, isRefused, slices.Contains([]uint16{1049, 1146, 1059, 1102, 1103, 1300}, e.Number))
 }
 
-func judgeSQLite(err error) verdict {
+func classifySQLite(err error) errorClass {
 	e, ok := errors.AsType[*modernc.Error](err)
 	if !ok {
 		return nil
@@ -117,12 +116,12 @@ func judgeSQLite(err error) verdict {
 	if says("generated column") {
 		return ErrGenerated
 	}
-	return verdictOf(e.Code() == sqlite3.SQLITE_CONSTRAINT_UNIQUE || e.Code() == sqlite3.SQLITE_CONSTRAINT_PRIMARYKEY,
+	return classOf(e.Code() == sqlite3.SQLITE_CONSTRAINT_UNIQUE || e.Code() == sqlite3.SQLITE_CONSTRAINT_PRIMARYKEY,
 		slices.Contains([]int{sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_MISMATCH, sqlite3.SQLITE_TOOBIG}, e.Code()&0xff) ||
 			slices.ContainsFunc([]string{"malformed JSON", "JSON path", "integer overflow", "fts5: syntax error", "unterminated string", "pattern too complex"}, says), says("no such table"))
 }
 
-func judgeSQLServer(err error) verdict {
+func classifySQLServer(err error) errorClass {
 	e, ok := errors.AsType[mssql.Error](err)
 	if !ok {
 		return nil
@@ -135,19 +134,16 @@ func judgeSQLServer(err error) verdict {
 		return ErrGenerated
 	}
 	// NULL, a constraint, truncation, overflow, conversion, a division by zero, or a trigger's own error.
-	return verdictOf(has(2601, 2627), has(515, 547, 2628, 8152, 220, 232, 244, 248, 8115, 235, 241, 242, 245, 295, 8114, 8169, 8134, 50000), has(208))
+	return classOf(has(2601, 2627), has(515, 547, 2628, 8152, 220, 232, 244, 248, 8115, 235, 241, 242, 245, 295, 8114, 8169, 8134, 50000), has(208))
 }
 
 // Oracle says of a forbidden table too that it does not exist.
-func judgeOracle(err error) verdict {
-	e, ok := errors.AsType[*network.OracleError](err)
-	if !ok {
-		return nil
-	}
-	if e.ErrCode == 32795 || e.ErrCode == 54013 {
+func classifyOracle(err error) errorClass {
+	code := oracleCode(err)
+	if code == 32795 || code == 54013 {
 		return ErrGenerated
 	}
-	isDate, isRaised := 1830 <= e.ErrCode && e.ErrCode <= 1865, 20000 <= e.ErrCode && e.ErrCode <= 20999
+	isDate, isRaised := 1830 <= code && code <= 1865, 20000 <= code && code <= 20999
 	// NULL, overflow, a division by zero, conversion, a constraint, too long a value, no partition.
-	return verdictOf(e.ErrCode == 1, isDate || isRaised || slices.Contains([]int{1400, 1407, 1426, 1438, 1461, 1476, 1722, 2290, 2291, 2292, 12899, 14400}, e.ErrCode), false)
+	return classOf(code == 1, isDate || isRaised || slices.Contains([]int{1400, 1407, 1426, 1438, 1461, 1476, 1722, 2290, 2291, 2292, 12899, 14400}, code), false)
 }
