@@ -39,8 +39,8 @@ type httpNode struct {
 	use     func(*testing.T, *node.Host, *node.Definition) error
 	options options
 	reply   string
-	// hasCommonSettings says that it embeds all of httpclient.Settings.
-	hasCommonSettings bool
+	// hasAccess says that it embeds httpclient.Access.
+	hasAccess bool
 }
 
 const nhnSuccess = `{"access_token":"token","header":{"isSuccessful":true},`
@@ -165,7 +165,7 @@ func TestFetchShowsItsCertificateToNoOtherServer(t *testing.T) {
 
 func TestCommonHTTPSettings(t *testing.T) {
 	for _, n := range httpNodes {
-		if !n.hasCommonSettings {
+		if !n.hasAccess {
 			continue
 		}
 		var mu sync.Mutex
@@ -177,16 +177,21 @@ func TestCommonHTTPSettings(t *testing.T) {
 				http.Error(w, r.Header.Get("X-Api-Key"), http.StatusUnauthorized)
 				return
 			}
-			if unpacked, err := gzip.NewReader(r.Body); err == nil {
-				body, _ := io.ReadAll(unpacked)
-				got = fmt.Sprintf("%s, %s, %s, %.1s", r.Header.Get("Authorization"), r.Header.Get("X-Api-Key"), r.Header.Get("Content-Encoding"), body)
+			content := r.Body
+			if r.Header.Get("Content-Encoding") == "gzip" {
+				content, _ = gzip.NewReader(r.Body)
 			}
+			body, _ := io.ReadAll(content)
+			got = fmt.Sprintf("%s, %s, %s, %.1s", r.Header.Get("Authorization"), r.Header.Get("X-Api-Key"), r.Header.Get("Content-Encoding"), body)
 			fmt.Fprint(w, n.reply)
 		}))
 		defer server.Close()
 		const headers = `{x-api-key: "${TENANT_KEY}"}`
-		err := n.try(t, server.URL, options{"BEARER_TOKEN": "token", "HEADERS": headers, "HTTP_COMPRESSION": "true"})
-		if err != nil || got != "Bearer token, hush-key, gzip, {" {
+		all, want := options{"BEARER_TOKEN": "token", "HEADERS": headers}, "Bearer token, hush-key, , {"
+		if n.name != "model" { // KServe takes no gzip
+			all["HTTP_COMPRESSION"], want = "true", "Bearer token, hush-key, gzip, {"
+		}
+		if err := n.try(t, server.URL, all); err != nil || got != want {
 			t.Errorf("%s sends %q: %v", n.name, got, err)
 		}
 		if err := n.try(t, server.URL, options{"HEADERS": headers}); !strings.Contains(fmt.Sprint(err), "401") || strings.Contains(fmt.Sprint(err), "hush") {

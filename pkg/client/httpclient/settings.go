@@ -28,13 +28,25 @@ func (c *Connection) Check(url string) error {
 	return c.CheckTLS(true, "")
 }
 
-// Settings is the settings of any other node that calls a service.
+// Settings is all the settings of a node that calls a service.
 type Settings struct {
-	User            string                     `desc:"The user of basic authentication."`
-	Password        config.Secret              `desc:"That user's password."`
-	BearerToken     config.Secret              `desc:"The token of bearer authentication."`
-	Headers         config.Map[string, string] `sensitive:"true" desc:"Headers for each request. In a value, ${NAME} is that variable, which is hidden as a secret."`
-	HTTPCompression bool                       `default:"false" desc:"Whether a request's body is compressed with gzip. The server must accept that."`
+	Access
+	HTTPCompression bool `default:"false" desc:"Whether a request's body is compressed with gzip. The server must accept that."`
+}
+
+// NewClient is [Access.NewClient], with compression.
+func (s *Settings) NewClient(url string, maxReplyBytes int, setup Setup) (*Client, error) {
+	c, err := s.Access.NewClient(url, maxReplyBytes, setup)
+	c.compresses = s.HTTPCompression
+	return c, err
+}
+
+// Access is the settings of a node whose service takes no gzip.
+type Access struct {
+	User        string                     `desc:"The user of basic authentication."`
+	Password    config.Secret              `desc:"That user's password."`
+	BearerToken config.Secret              `desc:"The token of bearer authentication."`
+	Headers     config.Map[string, string] `sensitive:"true" desc:"Headers for each request. In a value, ${NAME} is that variable, which is hidden as a secret."`
 	Connection
 }
 
@@ -45,23 +57,23 @@ type Setup interface {
 }
 
 // NewClient checks the settings for the service at a URL, and hides their credentials.
-func (s *Settings) NewClient(url string, maxReplyBytes int, setup Setup) (*Client, error) {
-	c := New(s.Connection, maxReplyBytes)
-	c.compresses, c.variables = s.HTTPCompression, setup.Variables()
-	errs := []error{s.Check(url)}
-	switch isBasic := s.User != "" || s.Password != ""; {
-	case isBasic && s.BearerToken != "":
+func (a *Access) NewClient(url string, maxReplyBytes int, setup Setup) (*Client, error) {
+	c := New(a.Connection, maxReplyBytes)
+	c.variables = setup.Variables()
+	errs := []error{a.Check(url)}
+	switch isBasic := a.User != "" || a.Password != ""; {
+	case isBasic && a.BearerToken != "":
 		errs = append(errs, config.Wrongf("BEARER_TOKEN", "cannot go with USER and PASSWORD"))
 	case isBasic:
-		basic := Basic(s.User, s.Password)
+		basic := Basic(a.User, a.Password)
 		c.variables.Hide(setup.Name("PASSWORD"), strings.TrimPrefix(basic, "Basic "))
 		c.Header.Set("Authorization", basic)
-	case s.BearerToken != "":
-		c.Header.Set("Authorization", "Bearer "+string(s.BearerToken))
+	case a.BearerToken != "":
+		c.Header.Set("Authorization", "Bearer "+string(a.BearerToken))
 	}
-	for _, header := range s.Headers {
+	for _, header := range a.Headers {
 		value, unset := c.variables.Expand(header.Value)
-		errs = append(errs, config.Wrong("HEADERS", errors.Join(unset, s.CheckHeader(header.Key, value, setup))))
+		errs = append(errs, config.Wrong("HEADERS", errors.Join(unset, a.CheckHeader(header.Key, value, setup))))
 		c.Header.Set(header.Key, value)
 	}
 	return c, errors.Join(errs...)
@@ -73,14 +85,14 @@ func Basic(user string, password config.Secret) string {
 }
 
 // CheckHeader checks one of HEADERS, and hides its value if that is a credential.
-func (s *Settings) CheckHeader(name, value string, setup Setup) error {
+func (a *Access) CheckHeader(name, value string, setup Setup) error {
 	if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
 		return errors.New("a header's name is not valid, or its value holds a line break; a space must follow each colon")
 	}
 	if words := strings.Fields(value); len(words) > 0 && credentialName().MatchString(name) {
 		setup.Variables().Hide(setup.Name("HEADERS"), words[len(words)-1])
 	}
-	if strings.EqualFold(name, "Authorization") && (s.User != "" || s.Password != "" || s.BearerToken != "") {
+	if strings.EqualFold(name, "Authorization") && (a.User != "" || a.Password != "" || a.BearerToken != "") {
 		return errors.New("the header Authorization cannot go with USER, PASSWORD or BEARER_TOKEN")
 	}
 	return nil

@@ -86,7 +86,7 @@ func parseRetryAfter(header string) time.Duration {
 	return 0
 }
 
-// Quote gives the start of a body on one line, for a client of [Settings]. Secrets go first, since a changed one is not found.
+// Quote gives the start of a body on one line, for a client of [Access]. Secrets go first, since a changed one is not found.
 func (c *Client) Quote(body []byte) string {
 	const searched = 16 << 10
 	clean := c.variables.Redact(string(body[:min(len(body), searched)]))

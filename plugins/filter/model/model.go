@@ -34,7 +34,7 @@ type settings struct {
 	Outputs       config.List[string]                        `desc:"The output tensors to ask for. Without it, that is all."`
 	Target        event.Ref                                  `default:"prediction" desc:"The field that gets the outputs, by name."`
 	OutageTimeout time.Duration                              `unit:"s" desc:"How long a request is tried again before its event fails. Without it no event fails for an outage."`
-	httpclient.Settings
+	httpclient.Access
 }
 
 type filter struct {
