@@ -1,8 +1,9 @@
-// Package plugins holds the one list of built-in nodes.
+// Package plugins holds the one list of built-in nodes, codecs and stores.
 package plugins
 
 import (
 	"github.com/numastash/numastash/pkg/node"
+	codecs "github.com/numastash/numastash/plugins/codec"
 	"github.com/numastash/numastash/plugins/filter/alter"
 	"github.com/numastash/numastash/plugins/filter/cef"
 	"github.com/numastash/numastash/plugins/filter/chain"
@@ -72,11 +73,12 @@ import (
 	rocketmqsource "github.com/numastash/numastash/plugins/source/rocketmq"
 	s3source "github.com/numastash/numastash/plugins/source/s3"
 	"github.com/numastash/numastash/plugins/source/stdin"
+	s3store "github.com/numastash/numastash/plugins/store/s3"
 )
 
-// Catalog returns the built-in nodes. Append your own to build another binary.
+// Catalog returns the built-in nodes, codecs and stores. Append your own to build another binary.
 func Catalog() node.Catalog {
-	return node.Catalog{
+	return append(codecs.Catalog(),
 		api.Node,
 		cloudtrail.Node,
 		filesource.Node,
@@ -151,5 +153,7 @@ func Catalog() node.Catalog {
 		s3sink.ObjectStorage,
 		s3sink.Node,
 		stdout.Node,
-	}
+
+		s3store.Store,
+	)
 }

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/nodetest"
 	"github.com/numastash/numastash/plugins/source/s3"
 	"github.com/numastash/numastash/test/testserver"
 )
@@ -47,7 +48,7 @@ func TestFaultSuiteCatchesASourceThatCommitsOnRead(t *testing.T) {
 
 // hasty is the s3 source with the fault that the suite must catch: its checkpoint moves when it has read.
 var hasty = node.DefineSource(node.Info{Name: "hasty", Batch: true}, func(_ struct{}, setup *node.Setup) (node.Source, error) {
-	feed, err := (&node.Host{Variables: setup.Variables()}).NewFeed(s3.Node)
+	feed, err := (&node.Host{Catalog: nodetest.Catalog(), Variables: setup.Variables()}).NewFeed(s3.Node)
 	return hastySource{feed}, err
 })
 

@@ -1,16 +1,14 @@
 package test
 
 import (
-	"io"
+	"fmt"
 	"log/slog"
-	"net/http"
-	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/metrics"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
 	mqttsink "github.com/numastash/numastash/plugins/sink/mqtt"
@@ -23,21 +21,16 @@ import (
 // watchedHost returns a host, and a check of how many warnings of a loss it has counted and of what its log says.
 func watchedHost(t *testing.T, variables map[string]string) (host *node.Host, expect func(count, logged string)) {
 	log := &sharedText{}
-	host = &node.Host{Variables: config.NewVariables(variables, nil), Metrics: metrics.NewRegistry(), Log: slog.New(slog.NewTextHandler(log, nil))}
-	stop, err := host.Metrics.Serve("127.0.0.1:0", host.Log)
-	check(t, err)
-	t.Cleanup(stop)
-	address := regexp.MustCompile(`address=(\S+)`).FindStringSubmatch(log.String())[1]
+	var warnings atomic.Int64
+	count := func(tally node.Tally) { warnings.Add(int64(tally.LossWarnings)) }
+	host = &node.Host{
+		Variables: config.NewVariables(variables, nil), Catalog: nodetest.Catalog(), Log: slog.New(slog.NewTextHandler(log, nil)),
+		Metrics: func(_, _, _ string) node.Counters { return count },
+	}
 	return host, func(count, logged string) {
 		t.Helper()
-		response, err := http.Get("http://" + address + "/metrics")
-		check(t, err)
-		defer func() { _ = response.Body.Close() }()
-		page, err := io.ReadAll(response.Body)
-		check(t, err)
-		line := regexp.MustCompile(`numastash_loss_warnings_total\{.*`).Find(page)
-		if !strings.HasSuffix(string(line), "} "+count) || !strings.Contains(log.String(), logged) {
-			t.Errorf("want %s and %q, got %s and the log:\n%s", count, logged, line, log)
+		if got := fmt.Sprint(warnings.Load()); got != count || !strings.Contains(log.String(), logged) {
+			t.Errorf("want %s and %q, got %s and the log:\n%s", count, logged, got, log)
 		}
 	}
 }

@@ -54,7 +54,11 @@ func checkUnshown(t *testing.T, d *node.Definition, option string, values []stri
 	chain, _ := fullCatalog.Find(node.KindFilter, "chain")
 	for _, value := range values {
 		value = strings.ReplaceAll(value, "§", plantedSecret)
-		shown := complaints(d, withRequired(d, map[string]string{config.Prefix(d.Name) + option: value}))
+		prefix := config.Prefix(d.Name)
+		if d.Kind == node.KindStore {
+			prefix = "STATE_"
+		}
+		shown := complaints(d, withRequired(d, map[string]string{prefix + option: value}))
 		for _, form := range []string{"[{%s: {%s: %s}}]", "[{%s: {%s:%s}}]", "[{%s: {%s: %q}}]"} {
 			if asStepToo {
 				shown += complaints(chain, map[string]string{"CHAIN_STEPS": fmt.Sprintf(form, d.Name, strings.ToLower(option), value)})
@@ -81,6 +85,10 @@ func withRequired(d *node.Definition, given map[string]string) map[string]string
 // complaints makes a node, which contacts nothing, and returns its errors and its log.
 func complaints(d *node.Definition, variables map[string]string) string {
 	var log strings.Builder
+	if d.Kind == node.KindStore { // a source opens it
+		variables["FILE_PATH"], variables["STATE_URL"] = "log", d.Name+"://bucket"
+		d, _ = fullCatalog.Find(node.KindSource, "file")
+	}
 	host := node.Host{Variables: config.NewVariables(variables, nil), Catalog: fullCatalog, Checking: true, Log: slog.New(slog.NewTextHandler(&log, nil))}
 	var err error
 	switch d.Kind {

@@ -16,8 +16,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/internal/host/metrics"
 	"github.com/numastash/numastash/pkg/internal/sys/console"
-	"github.com/numastash/numastash/pkg/metrics"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -35,6 +35,7 @@ type app struct {
 	// generalErr is reported by the commands that use those settings, with their own errors.
 	generalErr error
 	log        *slog.Logger
+	metrics    *metrics.Registry // of the last host
 }
 
 // Main runs the command in os.Args, and returns the exit status.
@@ -109,7 +110,8 @@ func (a *app) newHost() *node.Host {
 		Log: a.log, Stdin: os.Stdin, Stdout: a.console.Stdout, GiveUpAfter: defaultGiveUpAfter,
 	}
 	if a.general.MetricsAddr != "" {
-		host.Metrics = metrics.NewRegistry()
+		a.metrics = metrics.NewRegistry()
+		host.Metrics = a.metrics.Counters
 	}
 	return host
 }

@@ -31,7 +31,7 @@ parts are all there. Parts may come in any order, and more than once. Other line
 
 // reassemble prints what convert makes of each whole payload, unless that is nil.
 func (a *app) reassemble(paths []string, convert func(whole []byte) ([]byte, error)) error {
-	lines := codec.Decoder{Decoding: codec.Decoding{Codec: codec.Lines}, MaxRecordBytes: a.general.MaxRecordBytes}
+	lines := codec.Decoder{Format: codec.Lines(codec.Payload), MaxRecordBytes: a.general.MaxRecordBytes}
 	r := reassembly{output: bufio.NewWriter(a.console.Stdout), lines: lines, convert: convert}
 	if len(paths) == 0 {
 		r.read("standard input", os.Stdin)

@@ -20,7 +20,7 @@ const drainTimeout = 30 * time.Second
 // a second, or a drain that takes too long, ends ctx.
 func (a *app) work(host *node.Host, do func(ctx, drain context.Context) error) error {
 	if host.Metrics != nil {
-		stop, err := host.Metrics.Serve(a.general.MetricsAddr, a.log)
+		stop, err := a.metrics.Serve(a.general.MetricsAddr, a.log)
 		if err != nil {
 			return withStatus(exitUsage, config.Wrong("NUMASTASH_METRICS_ADDR", err))
 		}

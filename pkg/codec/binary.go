@@ -6,17 +6,15 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
-
-	"github.com/numastash/numastash/pkg/format/csv"
 )
 
-const zipFormat = "a zip file"
+// ZipFile is what [FileType] calls a zip archive.
+const ZipFile = "a zip file"
 
 // What files that are not text start with.
 var signatures = []struct{ magic, format string }{
-	{"PK\x03\x04", zipFormat},
+	{"PK\x03\x04", ZipFile},
 	{"\x1f\x8b", "a gzip file"},
 	{"\x28\xb5\x2f\xfd", "a zstd file"},
 	{"\xfd7zXZ\x00", "an xz file"},
@@ -42,8 +40,8 @@ var signatures = []struct{ magic, format string }{
 // So much of an input tells whether it is text.
 const headBytes = 512
 
-// formatOf names a format that is not text by an input's first bytes, or returns nothing.
-func formatOf(head []byte) string {
+// FileType names a format that is not text by an input's first bytes, or returns nothing.
+func FileType(head []byte) string {
 	for _, s := range signatures {
 		if bytes.HasPrefix(head, []byte(s.magic)) {
 			return s.format
@@ -65,13 +63,13 @@ func isOddControl(c byte) bool {
 }
 
 // requireText refuses an input that would only give noise. It waits for no more than a line that looks like text.
-func (w *window) requireText() error {
+func (w *Window) requireText() error {
 	end, isOdd := 0, false
-	for ; end < headBytes && w.has(end) && (isOdd || w.data[end] != '\n'); end++ {
-		isOdd = isOdd || isOddControl(w.data[end])
+	for ; end < headBytes && w.Has(end) && (isOdd || w.Data[end] != '\n'); end++ {
+		isOdd = isOdd || isOddControl(w.Data[end])
 	}
-	head := w.data[:end]
-	switch format := formatOf(head); {
+	head := w.Data[:end]
+	switch format := FileType(head); {
 	case format != "":
 		return fmt.Errorf("this is %s, not text; the codec raw passes on any bytes", format)
 	case bytes.IndexByte(head, 0) < 0:
@@ -86,24 +84,16 @@ func (w *window) requireText() error {
 }
 
 // skipHole passes over the NULs that a file gets where it was truncated under its writer, or where a crash lost a write.
-func (w *window) skipHole() {
-	for w.hasHoles && w.has(0) && w.data[0] == 0 {
-		w.take(len(w.data) - len(bytes.TrimLeft(w.data, "\x00")))
+func (w *Window) skipHole() {
+	for w.hasHoles && w.Has(0) && w.Data[0] == 0 {
+		w.Take(len(w.Data) - len(bytes.TrimLeft(w.Data, "\x00")))
 	}
 }
 
-// hasRecord reports whether anything follows the hole that may be next.
-func (w *window) hasRecord() bool {
-	if len(w.data) == 0 || w.data[0] == 0 {
+// HasRecord reports whether anything follows the hole that may be next.
+func (w *Window) HasRecord() bool {
+	if len(w.Data) == 0 || w.Data[0] == 0 {
 		w.skipHole()
 	}
-	return w.has(0)
-}
-
-func (d *Decoding) readsText() bool {
-	return d.Codec != "raw" && d.Codec != "xlsx" && d.Codec != Lines
-}
-
-func (d *Decoding) separatesByNUL() bool {
-	return strings.Contains(csv.Unescape(d.CsvSeparator), "\x00")
+	return w.Has(0)
 }

@@ -32,8 +32,8 @@ func (c *Charset) UnmarshalText(text []byte) error {
 			return fmt.Errorf("unknown character set %q: write a name such as UTF-8, windows-1252, EUC-KR or UTF-16LE", name)
 		}
 	}
-	if c.encoding = found; found == unicode.UTF8 {
-		c.encoding = nil // its decoder would replace the bytes that we keep as \xNN
+	if found != unicode.UTF8 { // its decoder would replace the bytes that we keep as \xNN
+		c.encoding = found
 	}
 	return nil
 }

@@ -22,7 +22,7 @@ func (d *Decoder) compressionOf(input *bufio.Reader) string {
 		return "gzip"
 	case startsWith(input, "\x28\xb5\x2f\xfd"), startsWith(input, "\x50\x2a\x4d\x18"): // the second is pzstd's
 		return "zstd"
-	case !d.readsText():
+	case !d.isText():
 		return ""
 	case startsWith(input, "PK\x03\x04"):
 		return "zip"
@@ -72,7 +72,7 @@ func (d *Decoder) decompress(input *bufio.Reader) (content *bufio.Reader, releas
 
 // Decompress returns the content of a compressed input, and any other input or a zip file as it is.
 func Decompress(input io.Reader) (content *bufio.Reader, release func(), err error) {
-	d, raw := Decoder{Decoding: Decoding{Codec: "line"}}, bufio.NewReader(input)
+	d, raw := Decoder{}, bufio.NewReader(input)
 	if d.compressionOf(raw) == "zip" {
 		return raw, func() {}, nil
 	}

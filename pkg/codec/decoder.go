@@ -1,11 +1,11 @@
-// Package codec turns a source's bytes into records, and a sink's events into bytes.
+// Package codec is what codecs are made of. For a source it unpacks and decodes an input, and keeps positions
+// in it, while a [Format] splits it into records. For a sink, an [Encoder] turns events into bytes.
 package codec
 
 import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"unicode/utf8"
 
@@ -41,12 +41,10 @@ type Record struct {
 	After Position
 }
 
-// Lines is the codec of --local, which no user names: each line is a payload.
-const Lines = "lines"
-
-// Decoder reads inputs with one codec.
+// Decoder reads inputs with one codec. It is safe for concurrent use.
 type Decoder struct {
-	Decoding
+	Format
+	Charset        Charset
 	MaxRecordBytes int
 	Limits         event.Limits
 }
@@ -61,8 +59,8 @@ func (d Decoder) Decode(input io.Reader, yield func(Record) error) error {
 
 // Resume is [Decoder.Decode] for the records after a position.
 func (d Decoder) Resume(stream Stream, yield func(Record) error) error {
-	if stream.RecordsUnder != "" {
-		d.Codec = "json"
+	if stream.Format.Split != nil {
+		d.Format = stream.Format
 	}
 	size := readBytes
 	inMemory, isMessage := stream.Reader.(*bytes.Reader)
@@ -71,10 +69,11 @@ func (d Decoder) Resume(stream Stream, yield func(Record) error) error {
 	}
 	end := &ending{input: stream.Reader, waits: stream.Growing}
 	raw := bufio.NewReaderSize(end, size)
-	w := &window{input: raw, limit: d.MaxRecordBytes, firstChunk: min(size, firstChunkBytes), taken: int(stream.From.Restart)}
+	w := &Window{input: raw, Limit: d.MaxRecordBytes, firstChunk: min(size, firstChunkBytes), Offset: int(stream.From.Restart)}
 	// Such an input is of use only when it is complete.
-	if stream.Growing && (d.isWhole() || stream.From.Restart == 0 && d.compressionOf(raw) != "") {
-		if end.waits = false; !stream.Quiet || stream.Unfinished {
+	if stream.Growing && (d.Whole || stream.From.Restart == 0 && d.compressionOf(raw) != "") {
+		end.waits = false
+		if !stream.Quiet || stream.Unfinished {
 			return &Interrupted{ErrNotYet}
 		}
 	}
@@ -86,12 +85,13 @@ func (d Decoder) Resume(stream Stream, yield func(Record) error) error {
 			return withPayload(err, inMemory)
 		}
 		defer release()
-		if w.input = content; d.Codec != "raw" && d.Codec != "xlsx" {
-			w.input, w.taken, transcoded = d.Charset.reader(content)
+		w.input = content
+		if !d.Binary {
+			w.input, w.Offset, transcoded = d.Charset.reader(content)
 		}
 	}
-	w.hasHoles = d.readsText() && !d.isWhole() && !d.separatesByNUL()
-	if stream.From.Offset == 0 && d.readsText() {
+	w.hasHoles = d.isText() && !d.Whole && !d.KeepsNULs
+	if stream.From.Offset == 0 && d.isText() {
 		w.skipHole()
 		if err := w.requireText(); err != nil {
 			return withPayload(err, inMemory)
@@ -100,10 +100,10 @@ func (d Decoder) Resume(stream Stream, yield func(Record) error) error {
 	if transcoded {
 		yield = markingUndecodable(yield)
 	}
-	return d.split(w, &tracker{
-		window: w, position: stream.From, next: yield,
-		direct: content == raw && !transcoded && !d.isWhole(), isWhole: d.isWhole(),
-	}, stream)
+	return d.Split(&Input{
+		Window: w, Limits: d.Limits, Position: stream.From, Quiet: stream.Quiet, Unfinished: stream.Unfinished,
+		next: yield, direct: content == raw && !transcoded && !d.Whole, isWhole: d.Whole,
+	})
 }
 
 // withPayload has a broker's message go on with its failure. Unlike a file, it does not stay where it was.
@@ -114,38 +114,6 @@ func withPayload(err error, message *bytes.Reader) error {
 	payload := make([]byte, message.Size())
 	_, _ = message.ReadAt(payload, 0) // it is in memory
 	return &CutShort{Rest: payload, Err: err}
-}
-
-func (d Decoder) isWhole() bool {
-	return d.Codec == "raw" || d.Codec == "plain" || d.Codec == "xlsx"
-}
-
-func (d Decoder) split(w *window, t *tracker, stream Stream) error {
-	switch d.Codec {
-	case "line":
-		return w.lines(Text, t.yield)
-	case Lines:
-		return w.lines(Payload, t.yield)
-	case "plain":
-		return w.whole(Text, t.yield)
-	case "raw":
-		return w.whole(Payload, t.yield)
-	case "multiline":
-		return (&joiner{Decoding: &d.Decoding, tracker: t}).read(stream.Quiet && !stream.Unfinished)
-	case "csv":
-		return (&csvReader{Decoder: &d, tracker: t}).read(stream.Quiet)
-	case "xlsx":
-		return d.readWorkbook(t)
-	case "json":
-		t.json = &jsonReader{window: w, arena: event.NewArena(d.Limits), yield: t.yield}
-		if stream.RecordsUnder != "" {
-			t.direct = false
-			return t.json.readUnder(stream.RecordsUnder)
-		}
-		return t.json.read()
-	default:
-		return fmt.Errorf("unknown codec %q", d.Codec)
-	}
 }
 
 var errUndecodable = errors.New("some bytes are not valid in the input's character set")

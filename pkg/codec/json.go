@@ -15,7 +15,7 @@ import (
 // jsonReader reads JSON Lines, concatenated and pretty-printed values, and the elements of
 // top-level arrays. What is not JSON becomes tagged text, and reading goes on after it.
 type jsonReader struct {
-	*window
+	*Window
 	arena *event.Arena
 	yield func(Record) error
 
@@ -30,9 +30,9 @@ type jsonReader struct {
 }
 
 const (
-	// A longer line is judged by its start, and read value by value, so that an array of any size can be on one.
-	maxJudgedLine   = 1 << 20
-	judgedLineStart = 64
+	// A longer line is classified by its start, and read value by value, so that an array of any size can be on one.
+	maxClassifiedLine   = 1 << 20
+	classifiedLineStart = 64
 )
 
 var (
@@ -40,6 +40,11 @@ var (
 	errSeveralValues = errors.New("not JSON: only objects, and arrays of them, may share a line")
 	errLooseWord     = errors.New("not JSON: an array's element needs a comma before it, and a comma or bracket after it")
 )
+
+func newJSONReader(in *Input) *jsonReader {
+	in.json = &jsonReader{Window: in.Window, arena: event.NewArena(in.Limits), yield: in.Yield}
+	return in.json
+}
 
 func (r *jsonReader) read() error {
 	for r.skipSeparators() {
@@ -49,7 +54,7 @@ func (r *jsonReader) read() error {
 			}
 		}
 	}
-	if err := r.failure(); err != nil || !r.inArray && !r.unclosed {
+	if err := r.Failure(); err != nil || !r.inArray && !r.unclosed {
 		return err
 	}
 	return errUnclosedArray
@@ -59,9 +64,9 @@ func (r *jsonReader) read() error {
 func (r *jsonReader) readUnder(field string) error {
 	for _, token := range []string{"{", `"` + field + `"`, ":", "["} {
 		if !r.skipSeparators() || !r.startsWith(token) {
-			return cmp.Or(r.failure(), fmt.Errorf(`it does not start with {"%s":[`, field))
+			return cmp.Or(r.Failure(), fmt.Errorf(`it does not start with {"%s":[`, field))
 		}
-		r.take(len(token))
+		r.Take(len(token))
 	}
 	// The array's end is followed by the document's, and not by records.
 	for r.inArray, r.midLine = true, true; r.skipSeparators() && r.inArray; {
@@ -73,11 +78,11 @@ func (r *jsonReader) readUnder(field string) error {
 	}
 	isLast := r.startsWith("}")
 	if isLast {
-		r.take(1)
+		r.Take(1)
 	}
 	switch more := r.skipSeparators(); {
-	case r.failure() != nil || r.inArray:
-		return cmp.Or(r.failure(), errUnclosedArray)
+	case r.Failure() != nil || r.inArray:
+		return cmp.Or(r.Failure(), errUnclosedArray)
 	case !isLast || more:
 		return fmt.Errorf("it has more than the field %s", field)
 	default:
@@ -87,7 +92,7 @@ func (r *jsonReader) readUnder(field string) error {
 
 func (r *jsonReader) startsWith(token string) bool {
 	for i := range len(token) {
-		if !r.has(i) || r.data[i] != token[i] {
+		if !r.Has(i) || r.Data[i] != token[i] {
 			return false
 		}
 	}
@@ -95,8 +100,8 @@ func (r *jsonReader) startsWith(token string) bool {
 }
 
 func (r *jsonReader) skipSeparators() bool {
-	for r.has(0) {
-		switch c := r.data[0]; {
+	for r.Has(0) {
+		switch c := r.Data[0]; {
 		case c == 0 && r.hasHoles && !r.midLine:
 			r.skipHole()
 			continue
@@ -111,7 +116,7 @@ func (r *jsonReader) skipSeparators() bool {
 		default:
 			return true
 		}
-		r.take(1)
+		r.Take(1)
 	}
 	return false
 }
@@ -124,47 +129,47 @@ func (r *jsonReader) next() Record {
 		r.inArray, r.unclosed = false, true
 	}
 	if !r.inArray && startsLine {
-		if record, settled := r.judgeLine(); settled {
+		if record, ok := r.wholeLine(); ok {
 			return record
 		}
 	}
-	if !r.inArray && r.data[0] == '[' {
-		r.take(1)
+	if !r.inArray && r.Data[0] == '[' {
+		r.Take(1)
 		r.inArray, r.needsComma = true, false
 		return Record{}
 	}
 	return r.value()
 }
 
-// judgeLine settles the two common cases: a line that is one value, and one that is not
+// wholeLine handles the two common cases: a line that is one value, and one that is not
 // JSON, which must stay whole even if it starts as JSON does: [12] started, or 200 OK.
-func (r *jsonReader) judgeLine() (record Record, settled bool) {
-	longest := min(r.limit, maxJudgedLine)
+func (r *jsonReader) wholeLine() (record Record, ok bool) {
+	longest := min(r.Limit, maxClassifiedLine)
 	end := r.lineEnd(longest)
-	whole := end >= 0 && (end < len(r.data) || r.failure() == nil)
+	whole := end >= 0 && (end < len(r.Data) || r.Failure() == nil)
 	if end < 0 {
-		end = min(longest, judgedLineStart)
+		end = min(longest, classifiedLineStart)
 	}
-	line := trimSpace(r.data[:end])
-	isOne, err := r.judge(line)
+	line := trimSpace(r.Data[:end])
+	isOne, err := r.classify(line)
 	if err != nil {
 		if rewritten := event.WithoutHexEscapes(event.View(line)); rewritten != nil {
 			isOne = false
-			_, err = r.judge(rewritten)
+			_, err = r.classify(rewritten)
 		}
 	}
 	switch {
 	case err != nil:
 		return failed(r.line(), err), true
 	case isOne && whole && line[0] != '[':
-		return jsonRecord(r.take(len(line))), true
+		return jsonRecord(r.Take(len(line))), true
 	default:
 		return Record{}, false
 	}
 }
 
-// judge returns why a line can be no JSON, and whether it is exactly one value.
-func (r *jsonReader) judge(line []byte) (isOne bool, err error) {
+// classify returns why a line can be no JSON, and whether it is exactly one value.
+func (r *jsonReader) classify(line []byte) (isOne bool, err error) {
 	for rest := line; len(rest) > 0; {
 		r.arena.Recycle()
 		_, after, err := r.arena.ParsePrefix(rest)
@@ -193,43 +198,43 @@ func mayShareLine(text []byte) bool {
 }
 
 func (r *jsonReader) value() Record {
-	s := newScanner(r.data[0], r.arena.Limits().Depth)
-	s.oneLine = r.taken < r.searchedTo
+	s := newScanner(r.Data[0], r.arena.Limits().Depth)
+	s.oneLine = r.Offset < r.searchedTo
 	end := 0
-	for s.state == open && end <= r.limit && r.has(end) {
-		end += s.scan(r.data[end : min(len(r.data)-1, r.limit)+1])
+	for s.state == open && end <= r.Limit && r.Has(end) {
+		end += s.scan(r.Data[end : min(len(r.Data)-1, r.Limit)+1])
 	}
 	loose := r.inArray && r.needsComma
 	r.needsComma = true
-	if end > r.limit && !s.spansLines {
+	if end > r.Limit && !s.spansLines {
 		return r.skipValue(&s, end)
 	}
-	if s.isWord && s.state == open && r.failure() == nil { // it ends with the input, and in an array may have been cut
+	if s.isWord && s.state == open && r.Failure() == nil { // it ends with the input, and in an array may have been cut
 		s.state, loose = closed, r.inArray
 	}
-	if s.state != closed || end > r.limit {
-		r.searchedTo = max(r.searchedTo, r.taken+end)
+	if s.state != closed || end > r.Limit {
+		r.searchedTo = max(r.searchedTo, r.Offset+end)
 		return r.brokenValue(s.closer)
 	}
-	data, err := r.valid(r.data[:end])
+	data, err := r.valid(r.Data[:end])
 	switch {
 	case err != nil && s.isWord && !r.inArray:
 		return r.brokenValue(s.closer)
 	case err != nil:
-		return failed(Record{Data: r.take(end)}, err)
+		return failed(Record{Data: r.Take(end)}, err)
 	case s.isWord && loose:
-		return failed(Record{Data: r.take(end)}, errLooseWord)
+		return failed(Record{Data: r.Take(end)}, errLooseWord)
 	default:
-		r.take(end)
+		r.Take(end)
 		return jsonRecord(data)
 	}
 }
 
 // skipValue passes over a value that is too long, without holding it.
 func (r *jsonReader) skipValue(s *scanner, scanned int) Record {
-	tooLong := r.tooLong(r.take(scanned))
-	for s.oneLine = true; s.state == open && r.has(0); {
-		r.take(s.scan(r.data))
+	tooLong := r.TooLong(r.Take(scanned))
+	for s.oneLine = true; s.state == open && r.Has(0); {
+		r.Take(s.scan(r.Data))
 	}
 	if s.state == broken {
 		r.block(s.closer)
@@ -264,8 +269,8 @@ func (r *jsonReader) block(closer byte) Record {
 		if block.Failure != "" || len(line.Data) == 0 {
 			continue
 		}
-		if block.Data = append(append(block.Data, '\n'), line.Data...); line.Failure != "" || len(block.Data) > r.limit {
-			block = r.tooLong(block.Data)
+		if block.Data = append(append(block.Data, '\n'), line.Data...); line.Failure != "" || len(block.Data) > r.Limit {
+			block = r.TooLong(block.Data)
 		}
 	}
 	r.needsComma = block.Failure == "" && !bytes.HasSuffix(trimSpace(block.Data), []byte(","))
@@ -273,8 +278,8 @@ func (r *jsonReader) block(closer byte) Record {
 }
 
 func (r *jsonReader) continues(indent int, closer byte) bool {
-	for i := 0; i <= r.limit && r.has(i); i++ {
-		if c := r.data[i]; c != ' ' && c != '\t' {
+	for i := 0; i <= r.Limit && r.Has(i); i++ {
+		if c := r.Data[i]; c != ' ' && c != '\t' {
 			return i == indent && c == closer
 		}
 		if i == indent {
@@ -286,7 +291,7 @@ func (r *jsonReader) continues(indent int, closer byte) bool {
 
 func (r *jsonReader) line() Record {
 	r.midLine, r.indent = false, 0
-	return r.nextLine(Text)
+	return r.NextLine(Text)
 }
 
 func (r *jsonReader) check(data []byte) error {

@@ -33,9 +33,8 @@ type Stream struct {
 	Quiet bool
 	// Unfinished says that a growing input is known not to be complete, however quiet it is.
 	Unfinished bool
-	// RecordsUnder, if set, overrides the codec: the input is a JSON object, whose first field has this
-	// name and is the array of the records.
-	RecordsUnder string
+	// Format, if it has a Split, overrides the codec.
+	Format Format
 }
 
 // Interrupted is the error of a reader whose input is sound, but cannot be had for now.
@@ -67,44 +66,4 @@ func (e *ending) Read(p []byte) (n int, err error) {
 		return n, &Interrupted{ErrNotYet}
 	}
 	return n, e.err
-}
-
-// tracker gives each record its position, and holds back those that were delivered before or may be incomplete.
-type tracker struct {
-	window   *window
-	json     *jsonReader
-	position Position
-	direct   bool // offsets are the input's own
-	isWhole  bool // the input is one record
-	next     func(Record) error
-}
-
-func (t *tracker) yield(r Record) error {
-	if t.window.err != nil {
-		if interrupted, ok := errors.AsType[*Interrupted](t.window.err); ok && !t.closesItself(r) {
-			return interrupted
-		}
-	}
-	return t.yieldUpTo(r, int64(t.window.taken))
-}
-
-func (t *tracker) closesItself(r Record) bool {
-	return r.Failure == "" && r.Form != Text && t.json != nil && isOpening(r.Data[0])
-}
-
-// yieldUpTo takes a record that is known to be whole.
-func (t *tracker) yieldUpTo(r Record, end int64) error {
-	if end <= t.position.Offset && end > 0 {
-		return nil
-	}
-	t.position.Unended = 0
-	if !t.isWhole && t.window.endsInMidLine(end) && !t.closesItself(r) {
-		t.position.Unended = end - t.position.Offset
-	}
-	t.position.Offset, t.position.Damaged = end, t.position.Damaged || r.Failure == SourceFailure
-	if t.direct && (t.json == nil || !t.json.inArray && !t.json.unclosed) {
-		t.position.Restart = end
-	}
-	r.After = t.position
-	return t.next(r)
 }

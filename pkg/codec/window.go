@@ -2,19 +2,21 @@ package codec
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 )
 
-// window is the unread part of an input. It reads into fresh memory and never moves or
-// overwrites a byte, so records are slices of it.
-type window struct {
+// Window is the unread part of an input. It reads into fresh memory and never moves or
+// overwrites a byte, so records are slices of it. A codec only reads its fields.
+type Window struct {
+	Data   []byte // what has been read and not yet taken
+	Offset int    // of Data in the input
+	Limit  int    // on a record's length
+
 	input      io.Reader
-	limit      int
 	firstChunk int
-	hasHoles   bool // NULs before a record are none of it
-	data       []byte
-	taken      int   // the bytes before data
+	hasHoles   bool  // NULs before a record are none of it
 	last       byte  // the last that was read
 	err        error // why there is no more
 }
@@ -25,20 +27,20 @@ const (
 	excerptBytes    = 200
 )
 
-// more reads on, and reports whether it got anything.
-func (w *window) more() bool {
+// More reads on, and reports whether it got anything.
+func (w *Window) More() bool {
 	for w.err == nil {
-		if len(w.data) == cap(w.data) {
-			size := max(chunkBytes, 2*len(w.data))
-			if w.data == nil {
+		if len(w.Data) == cap(w.Data) {
+			size := max(chunkBytes, 2*len(w.Data))
+			if w.Data == nil {
 				size = w.firstChunk
 			}
-			w.data = append(make([]byte, 0, min(size, max(w.limit, len(w.data))+chunkBytes)), w.data...)
+			w.Data = append(make([]byte, 0, min(size, max(w.Limit, len(w.Data))+chunkBytes)), w.Data...)
 		}
-		n, err := w.input.Read(w.data[len(w.data):cap(w.data)])
+		n, err := w.input.Read(w.Data[len(w.Data):cap(w.Data)])
 		if n > 0 { // an error beside it comes again, when a record needs more
-			w.data = w.data[:len(w.data)+n]
-			w.last = w.data[len(w.data)-1]
+			w.Data = w.Data[:len(w.Data)+n]
+			w.last = w.Data[len(w.Data)-1]
 			return true
 		}
 		w.err = err
@@ -46,58 +48,71 @@ func (w *window) more() bool {
 	return false
 }
 
-func (w *window) take(n int) []byte {
-	taken := w.data[:n:n]
-	w.data, w.taken = w.data[n:], w.taken+n
+// Take removes the first bytes of Data, and returns them.
+func (w *Window) Take(n int) []byte {
+	taken := w.Data[:n:n]
+	w.Data, w.Offset = w.Data[n:], w.Offset+n
 	return taken
 }
 
-// failure is the error that ended the input, unless it simply ended.
-func (w *window) failure() error {
+// Failure is the error that ended the input, unless it simply ended.
+func (w *Window) Failure() error {
 	if w.err == io.EOF { //nolint:errorlint // an error that wraps EOF is a connection that broke
 		return nil
 	}
 	return w.err
 }
 
-// endsInMidLine reports whether the input ends at that offset, and with no line end.
-func (w *window) endsInMidLine(offset int64) bool {
-	return w.err != nil && w.failure() == nil && offset == int64(w.taken+len(w.data)) && w.last != '\n' && w.last != '\r'
+// IsInterrupted reports whether the input has stopped for now, so that what was read last may be half a record.
+func (w *Window) IsInterrupted() bool {
+	_, isInterrupted := errors.AsType[*Interrupted](w.err)
+	return isInterrupted
 }
 
-// has reports whether there is a byte at i, which is at most one past those that were read.
-func (w *window) has(i int) bool {
-	return i < len(w.data) || w.more()
+// MustWait is [Window.IsInterrupted], but that the present end of a quiet input counts as its end.
+func (w *Window) MustWait(isQuiet bool) bool {
+	return w.IsInterrupted() && (!isQuiet || !errors.Is(w.err, ErrNotYet))
+}
+
+// endsInMidLine reports whether the input ends at that offset, and with no line end.
+func (w *Window) endsInMidLine(offset int64) bool {
+	return w.err != nil && w.Failure() == nil && offset == int64(w.Offset+len(w.Data)) && w.last != '\n' && w.last != '\r'
+}
+
+// Has reports whether there is a byte at i, which is at most one past those that were read.
+func (w *Window) Has(i int) bool {
+	return i < len(w.Data) || w.More()
 }
 
 // lineEnd returns where the next line ends, or -1 if that is not within so many bytes.
-func (w *window) lineEnd(within int) int {
+func (w *Window) lineEnd(within int) int {
 	for searched := 0; ; {
-		if i := bytes.IndexByte(w.data[searched:min(len(w.data)-1, within)+1], '\n'); i >= 0 {
+		if i := bytes.IndexByte(w.Data[searched:min(len(w.Data)-1, within)+1], '\n'); i >= 0 {
 			return searched + i
 		}
-		if searched = len(w.data); searched > within {
+		searched = len(w.Data)
+		if searched > within {
 			return -1
 		}
-		if !w.more() {
-			return len(w.data)
+		if !w.More() {
+			return len(w.Data)
 		}
 	}
 }
 
-// nextLine takes a line as a record, which has no data if the line is empty.
-func (w *window) nextLine(form Form) Record {
-	end := w.lineEnd(w.limit + len("\r"))
+// NextLine takes a line as a record, which has no data if the line is empty.
+func (w *Window) NextLine(form Form) Record {
+	end := w.lineEnd(w.Limit + len("\r"))
 	if end < 0 {
-		tooLong := w.tooLong(w.data)
+		tooLong := w.TooLong(w.Data)
 		w.skipLine()
 		return tooLong
 	}
-	cutShort := end == len(w.data) && w.failure() != nil
-	line := bytes.TrimSuffix(w.take(min(end+1, len(w.data)))[:end:end], []byte("\r"))
+	cutShort := end == len(w.Data) && w.Failure() != nil
+	line := bytes.TrimSuffix(w.Take(min(end+1, len(w.Data)))[:end:end], []byte("\r"))
 	switch {
-	case len(line) > w.limit:
-		return w.tooLong(line)
+	case len(line) > w.Limit:
+		return w.TooLong(line)
 	case cutShort:
 		// Half a line must not pass for a whole one: it goes with the error.
 		w.err = &CutShort{Rest: line, Err: w.err}
@@ -107,13 +122,13 @@ func (w *window) nextLine(form Form) Record {
 	}
 }
 
-func (w *window) skipLine() {
-	for w.has(0) {
-		if i := bytes.IndexByte(w.data, '\n'); i >= 0 {
-			w.take(i + 1)
+func (w *Window) skipLine() {
+	for w.Has(0) {
+		if i := bytes.IndexByte(w.Data, '\n'); i >= 0 {
+			w.Take(i + 1)
 			return
 		}
-		w.take(len(w.data))
+		w.Take(len(w.Data))
 	}
 }
 
@@ -126,27 +141,28 @@ type CutShort struct {
 func (c *CutShort) Error() string { return c.Err.Error() }
 func (c *CutShort) Unwrap() error { return c.Err }
 
-func (w *window) tooLong(record []byte) Record {
+// TooLong returns the failure that stands for a record over the limit.
+func (w *Window) TooLong(record []byte) Record {
 	return Record{
-		Data:    bytes.Clone(record[:min(len(record), w.limit, excerptBytes)]),
+		Data:    bytes.Clone(record[:min(len(record), w.Limit, excerptBytes)]),
 		Failure: SourceFailure,
-		Err:     fmt.Errorf("a record is longer than the limit of %d bytes (NUMASTASH_MAX_RECORD_BYTES)", w.limit),
+		Err:     fmt.Errorf("a record is longer than the limit of %d bytes (NUMASTASH_MAX_RECORD_BYTES)", w.Limit),
 	}
 }
 
-func (w *window) lines(form Form, yield func(Record) error) error {
-	if w.taken <= len(utf8BOM) && w.has(0) && w.lineEnd(w.limit) == len(w.data) && w.failure() == nil {
+func (w *Window) lines(form Form, yield func(Record) error) error {
+	if w.Offset <= len(utf8BOM) && w.Has(0) && w.lineEnd(w.Limit) == len(w.Data) && w.Failure() == nil {
 		// Without any LF, lines end as on an old Mac.
-		w.data = bytes.ReplaceAll(w.data, []byte("\r"), []byte("\n"))
+		w.Data = bytes.ReplaceAll(w.Data, []byte("\r"), []byte("\n"))
 	}
-	for w.hasRecord() {
-		if line := w.nextLine(form); !isBlankLine(line.Data) || line.Failure != "" {
+	for w.HasRecord() {
+		if line := w.NextLine(form); !isBlankLine(line.Data) || line.Failure != "" {
 			if err := yield(line); err != nil {
 				return err
 			}
 		}
 	}
-	return w.failure()
+	return w.Failure()
 }
 
 func isBlankLine(line []byte) bool {
@@ -158,35 +174,35 @@ func isBlankLine(line []byte) bool {
 	return true
 }
 
-// all returns an input that is no text, and so has nothing to show of itself in a failure.
-func (w *window) all() ([]byte, error) {
-	for w.more() {
-		if len(w.data) > w.limit {
-			return nil, w.tooLong(nil).Err
+// All returns an input that is no text, and so has nothing to show of itself in a failure.
+func (w *Window) All() ([]byte, error) {
+	for w.More() {
+		if len(w.Data) > w.Limit {
+			return nil, w.TooLong(nil).Err
 		}
 	}
-	return w.data, w.failure()
+	return w.Data, w.Failure()
 }
 
-// skipTo passes over all before an offset.
-func (w *window) skipTo(offset int) {
-	for w.taken < offset && w.has(0) {
-		w.take(min(offset-w.taken, len(w.data)))
+// SkipTo passes over all before an offset.
+func (w *Window) SkipTo(offset int) {
+	for w.Offset < offset && w.Has(0) {
+		w.Take(min(offset-w.Offset, len(w.Data)))
 	}
 }
 
-func (w *window) whole(form Form, yield func(Record) error) error {
-	for w.more() {
-		if len(w.data) > w.limit {
-			return yield(w.tooLong(w.data))
+func (w *Window) whole(form Form, yield func(Record) error) error {
+	for w.More() {
+		if len(w.Data) > w.Limit {
+			return yield(w.TooLong(w.Data))
 		}
 	}
 	switch {
-	case w.failure() != nil:
-		return &CutShort{Rest: w.data, Err: w.err}
-	case len(w.data) == 0:
+	case w.Failure() != nil:
+		return &CutShort{Rest: w.Data, Err: w.err}
+	case len(w.Data) == 0:
 		return nil
 	default:
-		return yield(Record{Data: w.take(len(w.data)), Form: form})
+		return yield(Record{Data: w.Take(len(w.Data)), Form: form})
 	}
 }

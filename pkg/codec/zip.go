@@ -12,7 +12,7 @@ import (
 
 // openZip reads the one file in an archive. That is held in memory, since its directory comes last.
 func openZip(input io.Reader, limit int) (io.Reader, error) {
-	packed, err := (&window{input: input, limit: limit, firstChunk: firstChunkBytes}).all()
+	packed, err := (&Window{input: input, Limit: limit, firstChunk: firstChunkBytes}).All()
 	if err != nil {
 		return nil, err
 	}

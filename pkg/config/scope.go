@@ -84,6 +84,11 @@ func (s *Scope) Report(err error) {
 	}
 }
 
+// Problems returns all that was reported so far.
+func (s *Scope) Problems() error {
+	return errors.Join(s.problems...)
+}
+
 // HasProblems reports whether anything has been found wrong so far.
 func (s *Scope) HasProblems() bool {
 	return len(s.problems) > 0

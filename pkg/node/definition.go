@@ -2,23 +2,25 @@ package node
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
-	"strings"
 
+	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/lang/logstash"
+	"github.com/numastash/numastash/pkg/state"
 )
 
 // Kind says which contract a node fulfils.
 type Kind string
 
-// The kinds of node.
+// The four kinds of node, and the parts that nodes use.
 const (
 	KindSource  Kind = "source"
 	KindFilter  Kind = "filter"
 	KindReducer Kind = "reducer"
 	KindSink    Kind = "sink"
+	KindDecoder Kind = "decoder" // a source's codec
+	KindEncoder Kind = "encoder" // a sink's codec
+	KindStore   Kind = "store"   // a scheme of STATE_URL
 )
 
 // Info is what a node says of itself.
@@ -35,7 +37,7 @@ type Info struct {
 	// WholePayload marks a filter or reducer that works on the payload itself, whatever it is.
 	// Tags never turn a payload that is not an object into one.
 	WholePayload bool
-	// Parses marks a filter that may make fields from text. Its failures are recorded: see [RecordUnparsed].
+	// Parses marks a filter or decoder that may make fields from text. Its failures are recorded: see [RecordUnparsed].
 	Parses bool
 	// Codec is a source's default codec. The default is raw.
 	Codec string
@@ -47,6 +49,8 @@ type Info struct {
 	ReadsStdin bool
 	// PacedByAcks marks a source whose origin holds back further messages until earlier ones are acknowledged.
 	PacedByAcks bool
+	// NewContainer is set for an encoder whose layout has a container. It returns an empty one, for a journal's JSON to fill.
+	NewContainer func() codec.Container
 }
 
 // Definition is a node in a catalog.
@@ -59,6 +63,9 @@ type Definition struct {
 	newFilter  func(*config.Scope, *Setup) Filter
 	newReducer func(*config.Scope, *Setup) Reducer
 	newSink    func(*config.Scope, *Setup) Sink
+	newDecoder func(*config.Scope, *Setup) codec.Format
+	newEncoder func(*config.Scope, *Setup) *codec.Encoder
+	newStore   func(*config.Scope, *Setup) state.Opener
 }
 
 // Constructor makes a node from its settings. It blames options with [config.Wrong], and
@@ -67,7 +74,7 @@ type Constructor[Settings, Node any] func(Settings, *Setup) (Node, error)
 
 // DefineSource defines a source.
 func DefineSource[Settings any](info Info, build Constructor[Settings, Source]) *Definition {
-	info.Codec = cmp.Or(info.Codec, "raw")
+	info.Codec = cmp.Or(info.Codec, rawCodec)
 	return &Definition{Info: info, Kind: KindSource, Options: config.OptionsOf[Settings](), newSource: build.inScope}
 }
 
@@ -88,6 +95,21 @@ func DefineReducer[Settings any](info Info, build Constructor[Settings, Reducer]
 // DefineSink defines a sink.
 func DefineSink[Settings any](info Info, build Constructor[Settings, Sink]) *Definition {
 	return &Definition{Info: info, Kind: KindSink, Options: config.OptionsOf[Settings](), newSink: build.inScope}
+}
+
+// DefineDecoder defines a codec for sources. Its options take the prefix of the source that uses it.
+func DefineDecoder[Settings any](info Info, build Constructor[Settings, codec.Format]) *Definition {
+	return &Definition{Info: info, Kind: KindDecoder, Options: config.OptionsOf[Settings](), newDecoder: build.inScope}
+}
+
+// DefineEncoder defines a codec for sinks. Its options take the prefix of the sink that uses it.
+func DefineEncoder[Settings any](info Info, build Constructor[Settings, *codec.Encoder]) *Definition {
+	return &Definition{Info: info, Kind: KindEncoder, Options: config.OptionsOf[Settings](), newEncoder: build.inScope}
+}
+
+// DefineStore defines the state store for the scheme of its name. Its options take the prefix STATE_.
+func DefineStore[Settings any](info Info, build Constructor[Settings, state.Opener]) *Definition {
+	return &Definition{Info: info, Kind: KindStore, Options: config.OptionsOf[Settings](), newStore: build.inScope}
 }
 
 // inScope runs the constructor even after wrong options, so that its own findings are named with them.
@@ -112,36 +134,9 @@ func CommonOptions(kind Kind) []config.Option {
 		return append(config.OptionsOf[reducerSettings](), config.OptionsOf[filterSettings]()...)
 	case KindSink:
 		return config.OptionsOf[sinkSettings]()
-	default:
+	case KindFilter:
 		return config.OptionsOf[filterSettings]()
+	default:
+		return nil
 	}
-}
-
-// Catalog is the nodes that a binary holds.
-type Catalog []*Definition
-
-// Names lists the nodes of a kind.
-func (c Catalog) Names(kind Kind) []string {
-	var names []string
-	for _, definition := range c {
-		if definition.Kind == kind {
-			names = append(names, definition.Name)
-		}
-	}
-	slices.Sort(names)
-	return names
-}
-
-// Find looks a node up. Of two with one name, the later stands.
-func (c Catalog) Find(kind Kind, name string) (*Definition, error) {
-	for _, definition := range slices.Backward(c) {
-		if definition.Kind == kind && definition.Name == name {
-			return definition, nil
-		}
-	}
-	names := c.Names(kind)
-	if suggestion := config.Suggest(name, names); suggestion != "" {
-		return nil, fmt.Errorf("there is no %s %q%s", kind, name, suggestion)
-	}
-	return nil, fmt.Errorf("there is no %s %q; there are: %s", kind, name, strings.Join(names, ", "))
 }

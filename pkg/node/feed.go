@@ -37,6 +37,7 @@ func (b Batch) Recycle() {
 type Feed struct {
 	source    Source
 	output    *Output
+	catalog   Catalog
 	store     *storeAccess
 	inCluster bool
 
@@ -74,11 +75,12 @@ func (h *Host) NewFeed(d *Definition) (*Feed, error) {
 	scope := h.Variables.Scope(d.Name)
 	return build(h, d, scope, func(setup *Setup) *Feed {
 		source, common := d.newSource(scope, setup), config.Load[sourceSettings](scope)
-		scope.Report(common.complete(d, source, scope))
+		scope.Report(common.complete(d, source))
+		decoder := setup.newDecoder(scope, &common)
 		if _, ok := source.(Resumable); ok && setup.State() == nil && h.InCluster && h.Variables.Get("STATE_URL") == "" {
 			scope.Report(errors.New("STATE_URL: this source needs a store for its checkpoint; STATE_URL=none accepts that it reads all again whenever its pod restarts"))
 		}
-		return setup.newFeed(d, source, common)
+		return setup.newFeed(d, source, common, decoder)
 	})
 }
 
@@ -86,12 +88,13 @@ func (h *Host) NewFeed(d *Definition) (*Feed, error) {
 func (h *Host) NewLineFeed() *Feed {
 	d := &Definition{Info: Info{Name: "stdin"}}
 	setup, _ := h.newSetup(d) // the node that is fed reports the wrong settings
-	return setup.newFeed(d, Stdin(setup), sourceSettings{Decoding: codec.Decoding{Codec: codec.Lines}, Mode: "batch"})
+	return setup.newFeed(d, Stdin(setup), sourceSettings{Mode: "batch"}, codec.Decoder{Format: codec.Lines(codec.Payload)})
 }
 
-func (s *Setup) newFeed(d *Definition, source Source, common sourceSettings) *Feed {
+func (s *Setup) newFeed(d *Definition, source Source, common sourceSettings, decoder codec.Decoder) *Feed {
+	decoder.MaxRecordBytes, decoder.Limits = s.MaxRecordBytes, s.Limits
 	f := &Feed{
-		source: source, output: s.newOutput(d, common), store: s.store, inCluster: s.InCluster,
+		source: source, output: s.newOutput(d, common, decoder), catalog: s.Catalog, store: s.store, inCluster: s.InCluster,
 		chunks: make(chan *chunk, 2), closed: make(chan struct{}), ended: make(chan struct{}),
 	}
 	f.stopped, f.stop = context.WithCancel(context.Background())

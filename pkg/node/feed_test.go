@@ -23,7 +23,7 @@ func (f sourceFunc) Read(ctx context.Context, out *node.Output) error { return f
 
 func newFeed(t *testing.T, codec string, read sourceFunc) *node.Feed {
 	t.Helper()
-	host := node.Host{Variables: config.NewVariables(map[string]string{"TEST_CODEC": codec}, nil)}
+	host := node.Host{Catalog: nodetest.Catalog(), Variables: config.NewVariables(map[string]string{"TEST_CODEC": codec}, nil)}
 	feed, err := host.NewFeed(node.DefineSource(node.Info{Name: "test"}, func(struct{}, *node.Setup) (node.Source, error) { return read, nil }))
 	if err != nil {
 		t.Fatal(err)

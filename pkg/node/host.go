@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/metrics"
 )
 
 // Link is what a node's output goes into, which decides how large a message may be.
@@ -31,7 +31,7 @@ type Host struct {
 	Variables *config.Variables
 	Catalog   Catalog
 	Log       *slog.Logger
-	Metrics   *metrics.Registry
+	Metrics   Metrics
 	Tracer    Tracer
 	Stdin     io.Reader
 	Stdout    io.Writer // takes each Write whole
@@ -74,6 +74,8 @@ type Setup struct {
 	Place          Place
 	// InCluster marks a pod, which may be restarted at any time.
 	InCluster bool
+	// Destination tells an encoder what its sink does with the events.
+	Destination codec.Destination
 
 	host    *Host
 	scope   *config.Scope

@@ -1,7 +1,5 @@
 package node
 
-import "github.com/numastash/numastash/pkg/metrics"
-
 // WarnOfLoss logs and counts a sign that events may be gone. A loss that is certain takes [Output.Fail].
 func (o *Output) WarnOfLoss(what string, reason error) {
 	o.warnOfLoss(what, reason)
@@ -13,6 +11,6 @@ func (d *Delivery) WarnOfLoss(what string, reason error) {
 }
 
 func (r *reporter) warnOfLoss(what string, reason error) {
-	r.counters.Add(metrics.Tally{LossWarnings: 1})
+	r.counters.add(Tally{LossWarnings: 1})
 	r.warn(what, reason)
 }

@@ -5,6 +5,7 @@ import (
 	"hash/fnv"
 	"time"
 
+	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/retry"
 )
 
@@ -109,6 +110,11 @@ func (o *Output) awaitAcks(end End) bool {
 // Streams reports whether the source has no end.
 func (f *Feed) Streams() bool {
 	return f.output.Streams()
+}
+
+// Decoder is the source's codec.
+func (f *Feed) Decoder() codec.Decoder {
+	return f.output.decoder
 }
 
 // Shards is how many replicas must run for all input to be read.

@@ -13,7 +13,6 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/format/parts"
 	"github.com/numastash/numastash/pkg/lang/timefmt"
-	"github.com/numastash/numastash/pkg/metrics"
 )
 
 // Output is where a source sends what it reads. It applies the codec and the common options.
@@ -39,7 +38,7 @@ type Output struct {
 	pending      []event.Message
 	pendingBytes int
 	lastChunk    int // a guess at the next one's length
-	tally        metrics.Tally
+	tally        Tally
 	busySince    time.Time
 	partition    int32
 	// acked is the callback of the input that is being read, and position how far that is.
@@ -68,11 +67,11 @@ const (
 	chunkBytes    = 1 << 20
 )
 
-func (s *Setup) newOutput(d *Definition, common sourceSettings) *Output {
+func (s *Setup) newOutput(d *Definition, common sourceSettings, decoder codec.Decoder) *Output {
 	o := &Output{
 		reporter: s.newReporter(d, cmp.Or(common.ID, d.Name)),
 		common:   common,
-		decoder:  codec.Decoder{Decoding: common.Decoding, MaxRecordBytes: s.MaxRecordBytes, Limits: s.Limits},
+		decoder:  decoder,
 		now:      s.Now, messageLimit: s.messageLimit(), event: s.newEvent(),
 		decorates: common.Type != "" || len(common.Tags) > 0 || len(common.AddField) > 0,
 		shard:     Shard{s.Place.Replica, max(common.Shards, 1)},
@@ -168,7 +167,7 @@ func (o *Output) Send(messages ...event.Message) error {
 			m.ID = ids.next(record)
 			return o.addAt(at, m, "a message", record)
 		}
-		if o.common.Codec == "raw" || len(m.Payload) == 0 {
+		if o.common.Codec == rawCodec || len(m.Payload) == 0 {
 			if err := add(codec.Record{Data: m.Payload, Form: codec.Payload}); err != nil {
 				return err
 			}
@@ -255,14 +254,14 @@ func (o *Output) flush(afterAck func()) error {
 	}
 	o.tally.Out, o.tally.Time = len(o.pending), time.Since(o.busySince)
 	if o.tally.Out > 0 {
-		o.counters.Add(o.tally)
+		o.counters.add(o.tally)
 	}
 	c := &chunk{messages: o.pending, length: len(o.pending), waiting: len(o.pending), partition: o.partition, afterAck: afterAck}
 	if acked, position := o.acked, o.position; acked != nil && afterAck == nil {
 		c.afterAck, c.input = func() { acked(position) }, o.inputs
 	}
 	o.lastChunk = min(max(len(o.pending), o.lastChunk/2), chunkMessages)
-	o.pending, o.pendingBytes, o.tally = nil, 0, metrics.Tally{}
+	o.pending, o.pendingBytes, o.tally = nil, 0, Tally{}
 	err := o.feed.push(c)
 	o.busySince = time.Now()
 	return err

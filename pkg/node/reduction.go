@@ -73,6 +73,7 @@ type Reduction struct {
 	link         Link
 	vertex       string
 	messageLimit int
+	unparsedTags Tags
 	events       sync.Pool
 	arrivals     atomic.Uint64
 
@@ -98,6 +99,7 @@ func (h *Host) newReduction(d *Definition, scope *config.Scope) (*Reduction, err
 		r.step.reporter = setup.newReporter(d, cmp.Or(r.step.common.ID, d.Name))
 		r.maxHeld = int64(config.Load[reducerSettings](scope).MaxHeldBytes)
 		r.errFull = fmt.Errorf("the open windows would hold more than the limit of %d bytes (%s)", r.maxHeld, scope.Name("MAX_HELD_BYTES"))
+		_, r.unparsedTags = h.Catalog.decoderTags()
 		r.events.New = func() any { return setup.newEvent() }
 		return r
 	})

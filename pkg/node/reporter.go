@@ -12,13 +12,12 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/metrics"
 )
 
 // reporter tells of one node's work: in metrics, and in a log that a flood of failures cannot fill.
 type reporter struct {
 	id        string
-	counters  *metrics.Counters
+	counters  Counters
 	tracer    Tracer
 	log       *slog.Logger
 	variables *config.Variables
@@ -32,13 +31,11 @@ type reporter struct {
 const maxReasonBytes = 1000
 
 func (s *Setup) newReporter(d *Definition, id string) *reporter {
-	return &reporter{
-		id:        id,
-		counters:  s.host.Metrics.Counters(s.host.Vertex, d.Name, id),
-		tracer:    s.Tracer,
-		log:       s.Log.With("node", id),
-		variables: s.host.Variables,
+	r := &reporter{id: id, tracer: s.Tracer, log: s.Log.With("node", id), variables: s.host.Variables}
+	if s.host.Metrics != nil {
+		r.counters = s.host.Metrics(s.host.Vertex, d.Name, id)
 	}
+	return r
 }
 
 // reason spells an error for others to read: without secrets, and short.

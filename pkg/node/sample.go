@@ -2,10 +2,10 @@ package node
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/numastash/numastash/pkg/codec"
@@ -29,20 +29,21 @@ type Sample struct {
 // NewSampleFeed reads a sample with a source's codec and common options. The source's own are not looked at.
 // Without a source, each item is a payload.
 func (h *Host) NewSampleFeed(d *Definition, sample Sample) (*Feed, error) {
-	source, scope := sampleSource{Sample: sample}, h.Variables.StepScope(config.Block{})
+	setup, err := h.newSetup(cmp.Or(d, noSource))
+	source := sampleSource{Sample: sample, maxLineBytes: setup.MaxRecordBytes}
 	if d == nil {
-		d = &Definition{Info: Info{Name: "sample", Codec: "raw"}}
-	} else {
-		scope = h.Variables.Scope(d.Name)
+		return setup.newFeed(noSource, source, sourceSettings{Codec: rawCodec, Mode: "batch"}, codec.Decoder{}), err
 	}
-	setup, err := h.newSetup(d)
+	scope := h.Variables.Scope(d.Name)
 	common := config.Load[sourceSettings](scope)
 	common.Mode, common.Shards = "batch", 1
-	err = errors.Join(err, common.complete(d, source, scope))
-	readsWholeFiles := slices.Contains([]string{"raw", "plain", "xlsx"}, common.Codec)
-	source.isOneFile, source.maxLineBytes = d.Codec != "raw" && (sample.Reader != nil || !readsWholeFiles), setup.MaxRecordBytes
-	return setup.newFeed(d, source, common), err
+	err = errors.Join(err, common.complete(d, source))
+	decoder := setup.newDecoder(scope, &common)
+	source.isOneFile = d.Codec != rawCodec && (sample.Reader != nil || !decoder.Whole)
+	return setup.newFeed(d, source, common, decoder), errors.Join(err, scope.Problems())
 }
+
+var noSource = &Definition{Info: Info{Name: "sample"}}
 
 type sampleSource struct {
 	Sample

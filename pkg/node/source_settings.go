@@ -11,7 +11,8 @@ import (
 )
 
 type sourceSettings struct {
-	codec.Decoding
+	Codec       string                      `desc:"The [decoder](README.md#decoders) that makes events of an input. Its options take this node's prefix. Each source has its own default."`
+	Charset     codec.Charset               `default:"UTF-8" desc:"The input's character set. A byte order mark overrides it."`
 	Mode        string                      `oneof:"batch,streaming" desc:"Whether to read what there is and end, or to go on with what comes. Each source has its own default."`
 	Shards      int                         `default:"1" min:"1" desc:"Among how many replicas the inputs are split. Each has its own checkpoint, and further replicas idle."`
 	GiveUpAfter time.Duration               `default:"1m" desc:"How long a batch waits for an origin that is down. A stream waits without end."`
@@ -22,12 +23,12 @@ type sourceSettings struct {
 }
 
 // complete fills in the defaults that depend on the source.
-func (s *sourceSettings) complete(d *Definition, source Source, scope *config.Scope) error {
+func (s *sourceSettings) complete(d *Definition, source Source) error {
 	s.Codec = cmp.Or(s.Codec, d.Codec)
 	if bounded, ok := source.(Bounded); s.Mode == "" && (d.Batch || ok && bounded.IsBounded()) {
 		s.Mode = "batch"
 	}
-	errs := []error{s.Check(scope.Given)}
+	var errs []error
 	if sharded, ok := source.(Sharded); ok && s.Shards > 1 {
 		errs = append(errs, config.Wrong("SHARDS", sharded.CheckShards()))
 	} else if _, splits := source.(Resumable); s.Shards > 1 && !splits && source != nil {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/metrics"
 )
 
 // NewFields is the setting ADD_FIELD.
@@ -119,7 +118,7 @@ func (s *Step) Apply(ctx context.Context, e *event.Event) error {
 }
 
 func (s *Step) count(e *event.Event, failed bool, spent time.Duration) {
-	tally := metrics.Tally{In: 1, Time: spent}
+	tally := Tally{In: 1, Time: spent}
 	for range e.Outputs {
 		tally.Out++
 	}
@@ -129,7 +128,7 @@ func (s *Step) count(e *event.Event, failed bool, spent time.Duration) {
 	if tally.Out == 0 {
 		tally.Dropped = 1
 	}
-	s.counters.Add(tally)
+	s.counters.add(tally)
 }
 
 func (s *Step) apply(ctx context.Context, e *event.Event) (failed bool, stop error) {

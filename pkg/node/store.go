@@ -32,7 +32,11 @@ func (s *Setup) StateFor(destination string) state.Store {
 	if access := s.store; !access.asked {
 		scope := s.host.Variables.Scope("state")
 		access.asked, access.settings = true, config.Load[state.Settings](scope)
-		store, err := access.settings.Open(s.host.Variables, path.Join(s.Place.Namespace, s.Place.Pipeline, s.Place.Vertex, destination))
+		openers := map[string]state.Opener{}
+		for _, d := range s.Catalog.All(KindStore) { // also those not in use, since run --state replaces the URL alone
+			openers[d.Name] = d.newStore(scope, s)
+		}
+		store, err := access.settings.Open(openers, path.Join(s.Place.Namespace, s.Place.Pipeline, s.Place.Vertex, destination))
 		scope.Report(err)
 		access.Store, access.err = store, scope.Close()
 	}

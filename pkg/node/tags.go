@@ -33,8 +33,8 @@ func tagsOf(templates []event.Template) (tags Tags) {
 
 // Tags lists those that the first filter or reducer after the source may give for it.
 func (f *Feed) Tags() Tags {
-	failures := Tags{codec.SourceFailure, codec.JSONParseFailure, codec.CSVParseFailure, codec.MultilineFailure, addFieldFailure}
-	return append(tagsOf(f.output.common.Tags), failures...)
+	ofDecoders, _ := f.catalog.decoderTags()
+	return slices.Concat(tagsOf(f.output.common.Tags), Tags{codec.SourceFailure, addFieldFailure}, ofDecoders)
 }
 
 // Tags lists those that the vertex may give.

@@ -10,7 +10,6 @@ import (
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/format/parts"
-	"github.com/numastash/numastash/pkg/metrics"
 )
 
 // openWindow does the common work around one accumulator.
@@ -59,10 +58,10 @@ func (w *openWindow) Add(ctx context.Context, span Window, m *event.Message, emi
 func (w *openWindow) add(ctx context.Context, e *event.Event, in *event.Message) (err error) {
 	defer catchPanic(&err)
 	for _, tag := range e.Root().Field("tags").Elements() {
-		switch text := tag.Text(); text {
-		case codec.SourceFailure, event.JSONParseFailure, codec.CSVParseFailure:
+		switch text := tag.Text(); {
+		case text == codec.SourceFailure || w.unparsedTags.Has(text):
 			return fmt.Errorf("it stands for input that could not be read (%s)", text)
-		case FutureFailure:
+		case text == FutureFailure:
 			return fmt.Errorf("its event time is not its own (%s)", text)
 		}
 	}
@@ -167,7 +166,7 @@ func (r *Reduction) asFailure(m *event.Message, reason error, tags ...string) (f
 	r.step.tag(e, tags)
 	r.step.fail(e, reason)
 	if r.step.drops() {
-		r.step.counters.Add(metrics.Tally{Failed: 1, Dropped: 1})
+		r.step.counters.add(Tally{Failed: 1, Dropped: 1})
 		return failed, false
 	}
 	return e.Message(), true
@@ -186,11 +185,11 @@ func (w *openWindow) send(m event.Message, emit Emit) error {
 
 func (r *Reduction) send(m event.Message, emit Emit) error {
 	m.ID = m.ID.ExtendBy([]byte(r.vertex))
-	tally := metrics.Tally{Out: 1}
+	tally := Tally{Out: 1}
 	if m.Failed() {
 		tally.Failed = 1
 	}
-	r.step.counters.Add(tally)
+	r.step.counters.add(tally)
 	var one [1]event.Message
 	for _, sized := range r.step.fitLast(append(one[:0], m), r.messageLimit) {
 		if err := emit(sized); err != nil {
@@ -201,5 +200,5 @@ func (r *Reduction) send(m event.Message, emit Emit) error {
 }
 
 func (w *openWindow) countSince(start time.Time, in int) {
-	w.step.counters.Add(metrics.Tally{In: in, Time: time.Since(start)})
+	w.step.counters.add(Tally{In: in, Time: time.Since(start)})
 }

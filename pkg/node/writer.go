@@ -13,7 +13,6 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/metrics"
 	"github.com/numastash/numastash/pkg/retry"
 )
 
@@ -156,7 +155,7 @@ func (w *Writer) Write(ctx context.Context, batch []event.Message) ([]Result, er
 	err := w.call(ctx, delivery)
 	// A panic would come again with the same events.
 	_, isPanic := errors.AsType[*panicked](err)
-	results, tally := make([]Result, len(batch)), metrics.Tally{In: len(batch), Time: time.Since(start)}
+	results, tally := make([]Result, len(batch)), Tally{In: len(batch), Time: time.Since(start)}
 	var retried bool
 	for i, own := range delivery.refusals {
 		refused := cmp.Or(own.err, err) != nil
@@ -166,7 +165,7 @@ func (w *Writer) Write(ctx context.Context, batch []event.Message) ([]Result, er
 		retried = retried || results[i].Status == Failed
 	}
 	tally.Out = tally.In - tally.Failed
-	w.counters.Add(tally)
+	w.counters.add(tally)
 	if !retried || tally.Out > 0 {
 		w.pause.Reset()
 	}

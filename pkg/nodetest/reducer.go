@@ -38,7 +38,7 @@ func RunReducer(t *testing.T, path string, reducer *node.Definition) {
 	t.Helper()
 	for _, c := range readCases[WindowCase](t, path) {
 		t.Run(c.Name, func(t *testing.T) {
-			host := node.Host{Variables: config.NewVariables(c.Variables, nil)}
+			host := node.Host{Catalog: Catalog(), Variables: config.NewVariables(c.Variables, nil)}
 			reduction, err := host.NewStepReduction(reducer, c.Settings)
 			if checkSettings(t, err, c.Refused, c.Out) {
 				c.check(t, "one window", Reduce(t, reduction, c.In...))
@@ -71,7 +71,7 @@ func (c *WindowCase) check(t *testing.T, how string, outputs []event.Message) {
 // Reduction makes a reducer from variables, for tests and benchmarks that are not plain cases.
 func Reduction(tb testing.TB, reducer *node.Definition, variables map[string]string) *node.Reduction {
 	tb.Helper()
-	host := node.Host{Variables: config.NewVariables(variables, nil)}
+	host := node.Host{Catalog: Catalog(), Variables: config.NewVariables(variables, nil)}
 	reduction, err := host.NewReduction(reducer)
 	if err != nil {
 		tb.Fatal(err)

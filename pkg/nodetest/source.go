@@ -28,7 +28,7 @@ func StartSource(tb testing.TB, d *node.Definition, variables ...map[string]stri
 	for _, some := range variables {
 		maps.Copy(all, some)
 	}
-	host := node.Host{Variables: config.NewVariables(all, nil), Link: node.Socket}
+	host := node.Host{Catalog: Catalog(), Variables: config.NewVariables(all, nil), Link: node.Socket}
 	feed, err := host.NewFeed(d)
 	if err != nil {
 		tb.Fatal(err)

@@ -24,7 +24,7 @@ func NewWriter(tb testing.TB, d *node.Definition, options ...map[string]string) 
 			variables[config.Prefix(d.Name)+name] = value
 		}
 	}
-	writer, err := (&node.Host{Variables: config.NewVariables(variables, nil)}).NewWriter(d)
+	writer, err := (&node.Host{Catalog: Catalog(), Variables: config.NewVariables(variables, nil)}).NewWriter(d)
 	if err == nil {
 		tb.Cleanup(func() { _ = writer.Close() }) // a test that cares calls Close
 	}

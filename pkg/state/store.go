@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/numastash/numastash/pkg/client/objectstore"
 	"github.com/numastash/numastash/pkg/config"
 )
 
@@ -47,12 +46,16 @@ type Settings struct {
 	AfterEnd string        `default:"continue" oneof:"continue,restart,refuse" desc:"What a source does when an earlier run has read all its input: go on with what is new, read all again, or stop with an error. Under run, a source that feeds a reducer has refuse."`
 	Interval time.Duration `default:"5s" desc:"How often a source saves its checkpoint. It does so at its end too."`
 	Reset    string        `desc:"Each new value makes a source drop its checkpoint, once, and start from the beginning."`
-	objectstore.Connection
-	objectstore.Encryption
 }
 
-// Open returns a folder of the store, or nil if there is none. It connects to nothing yet.
-func (s *Settings) Open(variables *config.Variables, folder string) (Store, error) {
+// Opener opens a folder of the store at an address. It connects to nothing yet.
+type Opener func(address *url.URL, folder string) (Store, error)
+
+// ErrURL is the error for a STATE_URL that names no store.
+var ErrURL = config.Wrong("URL", errors.New("must be file:///an/absolute/folder, s3://bucket/prefix or none"))
+
+// Open returns a folder of the store, or nil if there is none. The openers serve the schemes other than file.
+func (s *Settings) Open(openers map[string]Opener, folder string) (Store, error) {
 	if s.URL == "" || strings.EqualFold(s.URL, "none") {
 		return nil, nil
 	}
@@ -61,17 +64,10 @@ func (s *Settings) Open(variables *config.Variables, folder string) (Store, erro
 	case err != nil || address.User != nil || address.RawQuery != "" || address.Fragment != "":
 	case address.Scheme == "file" && address.Host == "" && path.IsAbs(address.Path):
 		return directory(filepath.Join(address.Path, folder)), nil
-	case address.Scheme == "s3" && objectstore.IsBucketName(address.Host):
-		bucket, err := s.Connection.Open(address.Host, variables)
-		if err == nil {
-			err = bucket.Encrypt(s.Encryption)
-		}
-		if err != nil {
-			return nil, err
-		}
-		return &objects{bucket: bucket, prefix: strings.TrimPrefix(path.Join(address.Path, folder), "/")}, nil
+	case openers[address.Scheme] != nil:
+		return openers[address.Scheme](address, folder)
 	}
-	return nil, config.Wrong("URL", errors.New("must be file:///an/absolute/folder, s3://bucket/prefix or none"))
+	return nil, ErrURL
 }
 
 // FileURL returns the STATE_URL of a folder.

@@ -77,7 +77,7 @@ func (t Type) ValueInEitherNotation(arena *event.Arena, text string, hasDecimalC
 	european, europeanErr := t.european(arena, text)
 	switch isEnglish, isEuropean := err == nil, europeanErr == nil; {
 	case isEnglish && isEuropean && v.Text() != european.Text():
-		return arena.NewString(text), fmt.Errorf("%.60q is another number with a decimal comma than with a point: CSV_DECIMAL_MARK, or the type float_eu or integer_eu, settles that", text)
+		return arena.NewString(text), fmt.Errorf("%.60q is another number with a decimal comma than with a point: CSV_DECIMAL_MARK, or the type float_eu or integer_eu, decides that", text)
 	case isEuropean:
 		return european, nil
 	default:

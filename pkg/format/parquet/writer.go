@@ -31,7 +31,7 @@ type Writer struct {
 }
 
 // NewWriter starts a file.
-func (f *File) NewWriter(to io.Writer) (*Writer, error) {
+func (f *File) NewWriter(to io.Writer) (io.WriteCloser, error) {
 	compression, known := compressions[f.Compression]
 	if !known {
 		return nil, fmt.Errorf("Parquet has no compression %q", f.Compression) //nolint:staticcheck // it is a name

@@ -156,3 +156,9 @@ func (d *Draft) KeepSincedb() {
 	d.Ignore("the position is kept under STATE_URL", "sincedb_path")
 	d.KeepPosition(!discards)
 }
+
+// WriteText gives a codec that writes text Logstash's default format.
+func (d *Draft) WriteText() {
+	d.Default("format", "%{@timestamp} %{host} %{message}")
+	d.Choose("charset", "UTF-8")
+}

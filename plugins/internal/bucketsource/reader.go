@@ -108,7 +108,7 @@ func (r *reader) readObject(ctx context.Context, next *fetched) error {
 	r.ledger.advance(id, next.was, sent)
 	input := node.Input{Name: r.bucket.Address(next.key), Acked: func(upTo codec.Position) { r.ledger.acknowledged(id, upTo) }}
 	input.Version = fmt.Sprint(input.Name, " ", next.etag, " ", next.modified) // an object may come again with the same content
-	input.RecordsUnder, input.TimeField = r.layout.RecordsUnder, r.layout.TimeField
+	input.Format, input.TimeField = r.layout.Format, r.layout.TimeField
 	input.From, input.Metadata = r.ledger.positionIn(id), r.metadata(next.object())
 	failures := 0
 	err := r.out.Retry(ctx, func() error {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/client/objectstore"
+	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/lang/regex"
@@ -22,8 +23,8 @@ import (
 
 // Layout says how objects are read where a node knows what they hold. The zero Layout leaves that to CODEC.
 type Layout struct {
-	// RecordsUnder is the field of each object's JSON document that is the array of its records.
-	RecordsUnder string
+	// Format takes the place of the codec.
+	Format codec.Format
 	// TimeField is the field of a record that is its event time.
 	TimeField string
 	// Skip tells the keys to leave out.

@@ -71,7 +71,7 @@ func (c *clock) standardize(e *event.Event, missing *convert.Missing) error {
 		return nil
 	}
 	if c.unsetOption != "" && unlikeMilliseconds.MatchString(v.Text()) {
-		return fmt.Errorf("%s: %s may be seconds or a date's digits, and not milliseconds: %s settles that", c.field, v.Text(), c.unsetOption)
+		return fmt.Errorf("%s: %s may be seconds or a date's digits, and not milliseconds: %s decides that", c.field, v.Text(), c.unsetOption)
 	}
 	for _, parse := range c.parsers {
 		t, err := parse(v.Text(), c.context)

@@ -2,7 +2,6 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -71,14 +70,13 @@ func build(s settings, setup *node.Setup) (node.Sink, error) {
 }
 
 func (s *sink) chooseBody() error {
-	encoder, err := s.ForMessages()
+	encoder, err := s.setup.Encoder(s.Encoding, codec.ToMessages)
 	switch {
 	case err != nil:
 		return err
 	case s.Body == "" && s.Method != http.MethodGet && s.Method != http.MethodDelete:
 		s.encoder = encoder
-		types := map[string]string{"json": "application/json", "csv": "text/csv; charset=utf-8", "raw": "application/octet-stream"}
-		s.request.Defaults.Set("Content-Type", cmp.Or(types[s.Codec], "text/plain; charset=utf-8"))
+		s.request.Defaults.Set("Content-Type", encoder.Layout.ContentType)
 	case s.setup.Given("CODEC"):
 		return config.Wrongf("CODEC", "is not used with a BODY, nor with GET or DELETE")
 	case s.Body == "" && s.HTTPCompression:

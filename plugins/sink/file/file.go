@@ -48,7 +48,7 @@ type share struct {
 
 func build(s settings, setup *node.Setup) (node.Sink, error) {
 	setup.UsesPath(s.Path.String())
-	encoder, err := s.ForFiles()
+	encoder, err := setup.Encoder(s.Encoding, codec.ToFiles)
 	if strings.HasSuffix(s.Path.String(), "/") {
 		err = errors.Join(config.Wrongf("PATH", "%s is a folder: add a file's name", s.Path), err)
 	}
@@ -56,7 +56,7 @@ func build(s settings, setup *node.Setup) (node.Sink, error) {
 		return nil, err
 	}
 	store := (&appender{header: encoder.Layout.Header, lineEnd: encoder.LineEnd, headed: map[string]bool{}}).append
-	if encoder.Layout.Parquet != nil || encoder.Layout.Whole {
+	if encoder.Layout.MakesWholeFiles() {
 		store = (&wholeFiles{layout: encoder.Layout}).write
 	}
 	return &sink{path: s.Path, encoder: encoder, store: store}, nil

@@ -137,7 +137,7 @@ func write(t *testing.T, path string, payloads ...string) []node.Result {
 func writeWith(t *testing.T, variables map[string]string, payloads ...string) []node.Result {
 	t.Helper()
 	variables["FILE_ON_REJECT"] = "fallback"
-	host := node.Host{Variables: config.NewVariables(variables, nil)}
+	host := node.Host{Catalog: nodetest.Catalog(), Variables: config.NewVariables(variables, nil)}
 	writer, err := host.NewWriter(file.Node)
 	if err != nil {
 		t.Fatal(err)

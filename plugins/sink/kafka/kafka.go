@@ -73,7 +73,7 @@ const batchOverhead, recordOverhead, headerOverhead = 61, 26, 10
 
 func build(s settings, setup *node.Setup) (node.Sink, error) {
 	client, clientErr := s.NewClient(setup.Variables())
-	encoder, encoderErr := s.ForMessages()
+	encoder, encoderErr := setup.Encoder(s.Encoding, codec.ToMessages)
 	k := &sink{settings: s, client: client, encoder: encoder, turn: rand.N(1 << 16)}
 	errs := []error{clientErr, encoderErr, k.acks.UnmarshalText([]byte(s.Acks)), k.compression.UnmarshalText([]byte(s.CompressionType))}
 	if s.Topic.IsConstant() {

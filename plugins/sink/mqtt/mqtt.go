@@ -47,7 +47,7 @@ type sink struct {
 }
 
 func build(s settings, setup *node.Setup) (node.Sink, error) {
-	encoder, err := s.ForMessages()
+	encoder, err := setup.Encoder(s.Encoding, codec.ToMessages)
 	errs := []error{err, s.Check()}
 	if s.ClientID != "" && setup.Place.Replica > 0 {
 		s.ClientID += fmt.Sprint("-", setup.Place.Replica)

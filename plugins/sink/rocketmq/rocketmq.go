@@ -54,9 +54,9 @@ type message struct {
 	encoded []byte
 }
 
-func build(s settings, _ *node.Setup) (node.Sink, error) {
+func build(s settings, setup *node.Setup) (node.Sink, error) {
 	client, clientErr := s.NewClient()
-	encoder, encoderErr := s.ForMessages()
+	encoder, encoderErr := setup.Encoder(s.Encoding, codec.ToMessages)
 	built := &sink{settings: s, client: client, encoder: encoder, turn: rand.N(1 << 16)}
 	return built, errors.Join(clientErr, encoderErr, config.Wrong("GROUP_ID", rocketmq.CheckName(s.GroupID)))
 }

@@ -3,9 +3,9 @@ package s3
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	_ "embed"
-	"encoding/json"
 	"errors"
 	"strings"
 
@@ -63,23 +63,24 @@ func build(s amazonSettings, setup *node.Setup) (node.Sink, error) {
 	if bucketErr == nil {
 		bucketErr = bucket.Encrypt(s.Encryption)
 	}
+	encoder, codecErr := setup.Encoder(s.codecSettings, codec.ToFiles)
+	layout := cmp.Or(encoder, &codec.Encoder{}).Layout
 	var store state.Store
-	if bucketErr == nil && s.Codec != "whole" {
+	if bucketErr == nil && !layout.Whole {
 		store = setup.StateFor(bucket.String())
 	}
-	encoder, codecErr := s.ForFiles()
 	prefixer, prefixErr := s.newPrefixer(s.Prefix, setup)
-	if s.Encoding == "gzip" && s.Codec == "parquet" {
-		codecErr = errors.Join(codecErr, config.Wrongf("ENCODING", "no reader opens a gzipped Parquet file: set PARQUET_COMPRESSION instead"))
+	if s.Encoding == "gzip" && layout.Container != nil {
+		codecErr = errors.Join(codecErr, config.Wrongf("ENCODING", "no reader opens a gzipped %s file: use the codec's own compression, such as PARQUET_COMPRESSION", layout.Extension))
 	}
-	if err := errors.Join(bucketErr, codecErr, prefixErr, s.check(setup, s.Codec == "whole")); err != nil {
+	if err := errors.Join(bucketErr, codecErr, prefixErr, s.check(setup, layout.Whole)); err != nil {
 		return nil, err
 	}
 	built := &sink{
 		encoder: encoder, format: format{Layout: encoder.Layout, Gzip: s.Encoding == "gzip"}, prefixer: prefixer,
-		uploader: &uploader{bucket: bucket, options: objectstore.PutOptions{StorageClass: strings.ToUpper(s.StorageClass), ACL: s.CannedACL}},
+		uploader: &uploader{catalog: setup.Catalog, bucket: bucket, options: objectstore.PutOptions{StorageClass: strings.ToUpper(s.StorageClass), ACL: s.CannedACL}},
 	}
-	stored, err := json.Marshal(built.format)
+	stored, err := built.format.store(strings.ToLower(s.Codec))
 	built.options = journal.Options{
 		Store: store, Replica: setup.Place.Replica, Format: stored, Rotation: s.rotation(len(encoder.Layout.Header)),
 		MaxBytes: s.JournalMaxBytes, StaleAfter: s.JournalStaleAfter, Upload: built.uploader.fromJournal, Log: setup.Log,

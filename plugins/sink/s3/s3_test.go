@@ -41,7 +41,7 @@ func hostOf(server *testserver.S3, prefix, options string) *node.Host {
 			variables[prefix+name] = value
 		}
 	}
-	return &node.Host{Variables: config.NewVariables(variables, nil)}
+	return &node.Host{Catalog: nodetest.Catalog(), Variables: config.NewVariables(variables, nil)}
 }
 
 func withJournal(t *testing.T, options string) string {

@@ -2,30 +2,22 @@ package s3
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"io"
 	"io/fs"
-
-	"github.com/klauspost/compress/gzip"
 
 	"github.com/numastash/numastash/pkg/client/objectstore"
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/kit/journal"
+	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/retry"
 )
-
-// format says how events become an object. Each segment holds it, so it is part of their stored format.
-type format struct {
-	codec.Layout
-	Gzip bool `json:"gzip,omitempty"`
-}
 
 // uploader gives each attempt a new key, so none is ever written twice.
 type uploader struct {
 	bucket  *objectstore.Bucket
 	options objectstore.PutOptions
 	names   codec.Names
+	catalog node.Catalog
 }
 
 // events hands whole events to take.
@@ -39,8 +31,7 @@ func (u *uploader) fromJournal(ctx context.Context, object *journal.Object) erro
 	if arrived, err := u.hasArrived(ctx, object.Attempt); arrived || err != nil {
 		return err
 	}
-	var f format
-	err := json.Unmarshal(object.Format, &f)
+	f, err := loadFormat(object.Format, u.catalog)
 	if err == nil {
 		object.Attempt, err = u.upload(ctx, object.Prefix, f, object.Bytes(), func(take func([]byte) error) error { return object.Read(ctx, take) })
 	}
@@ -63,7 +54,8 @@ func (u *uploader) hasArrived(ctx context.Context, key string) (bool, error) {
 func (u *uploader) upload(ctx context.Context, prefix string, f format, size int, read events) (doubtful string, err error) {
 	options, extension := u.options, f.Extension
 	options.ExpectedBytes = size
-	if options.ContentType = f.ContentType; f.Gzip {
+	options.ContentType = f.ContentType
+	if f.Gzip {
 		options.ContentType, extension = "application/gzip", extension+".gz"
 	}
 	key := u.names.Next(prefix+"part", extension)
@@ -76,29 +68,4 @@ func (u *uploader) upload(ctx context.Context, prefix string, f format, size int
 		return key, err
 	}
 	return "", nil
-}
-
-func (f *format) write(to io.Writer, read events) (isEmpty bool, err error) {
-	var compressor *gzip.Writer
-	if f.Gzip {
-		compressor = gzip.NewWriter(to)
-		to = compressor
-	}
-	file, err := f.NewWriter(to)
-	if err != nil {
-		return false, err
-	}
-	isEmpty = true
-	err = read(func(events []byte) error {
-		_, err := file.Write(events)
-		isEmpty = isEmpty && len(events) == 0
-		return err
-	})
-	if err == nil {
-		err = file.Close()
-	}
-	if err == nil && compressor != nil {
-		err = compressor.Close()
-	}
-	return isEmpty, err
 }

@@ -30,7 +30,7 @@ type sink struct {
 }
 
 func build(encoding codec.Encoding, setup *node.Setup) (node.Sink, error) {
-	encoder, err := encoding.ForStreams()
+	encoder, err := setup.Encoder(encoding, codec.ToStream)
 	if err != nil {
 		return nil, err
 	}

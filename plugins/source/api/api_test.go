@@ -331,7 +331,7 @@ func TestWrongSettings(t *testing.T) {
 		"API_SHARDS: ":                 {"API_SHARDS": "2"},
 	} {
 		wrong["API_URL"] = cmp.Or(wrong["API_URL"], base)
-		_, err := (&node.Host{Variables: config.NewVariables(wrong, nil)}).NewFeed(Node)
+		_, err := (&node.Host{Catalog: nodetest.Catalog(), Variables: config.NewVariables(wrong, nil)}).NewFeed(Node)
 		if len(config.Split(err)) != 1 || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/client/httpclient"
+	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/kit/poll"
 	"github.com/numastash/numastash/pkg/lang/timefmt"
@@ -75,7 +76,7 @@ func newAWS(s settings, setup *node.Setup) (node.Source, error) {
 	bucket := s.Settings
 	bucket.Endpoint, bucket.Start, bucket.End, bucket.Interval, bucket.TLSCaFile = s.Endpoint, s.Start, s.End, s.Interval, s.TLSCaFile
 	source, err := bucketsource.New(bucket, setup, bucketsource.Layout{
-		RecordsUnder: "Records", TimeField: "eventTime",
+		Format: codec.JSONUnder("Records"), TimeField: "eventTime",
 		Skip: func(key string) bool { return strings.Contains(key, "/CloudTrail-Digest/") },
 	})
 	if codec := cmp.Or(setup.Variables().Get(setup.Name("CODEC")), "json"); !strings.EqualFold(strings.TrimSpace(codec), "json") {

@@ -112,7 +112,7 @@ func TestWhatAProviderWouldIgnoreIsRefused(t *testing.T) {
 		for name, value := range c.wrong {
 			all := maps.Clone(c.base)
 			all["CLOUDTRAIL_"+name] = value
-			_, err := (&node.Host{Variables: config.NewVariables(all, nil)}).NewFeed(Node)
+			_, err := (&node.Host{Catalog: nodetest.Catalog(), Variables: config.NewVariables(all, nil)}).NewFeed(Node)
 			if len(config.Split(err)) != 1 || !strings.HasPrefix(err.Error(), "CLOUDTRAIL_"+name+": ") {
 				t.Errorf("%s=%s gives %v", name, value, err)
 			}

@@ -485,7 +485,7 @@ func TestWrongSettings(t *testing.T) {
 	} {
 		f := &fixture{variables: map[string]string{}}
 		f.set("CONNECTION_STRING=sqlite:a", "STATEMENT="+byTime, "TRACKING_COLUMN=at", option)
-		host := node.Host{Variables: config.NewVariables(f.variables, nil)}
+		host := node.Host{Catalog: nodetest.Catalog(), Variables: config.NewVariables(f.variables, nil)}
 		if _, err := host.NewFeed(Node); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v, want %s", option, err, want)
 		}

@@ -198,7 +198,7 @@ func TestWrongSettings(t *testing.T) {
 	for name, value := range (variables{"SHARDS": "2", "CHARSET": "EUC-KR", "END": "2001-01-01", "WINDOW": "800h", "INTERVAL": "0", "QUERY": " ", "API_VERSION": "v2"}) {
 		all := server.Variables()
 		all["LOGSEARCH_"+name] = value
-		_, err := (&node.Host{Variables: config.NewVariables(all, nil)}).NewFeed(Node)
+		_, err := (&node.Host{Catalog: nodetest.Catalog(), Variables: config.NewVariables(all, nil)}).NewFeed(Node)
 		if err == nil || !strings.Contains(err.Error(), "LOGSEARCH_"+strings.Replace(name, "API_VERSION", "SECRET_KEY", 1)+": ") {
 			t.Errorf("%s=%s gives %v", name, value, err)
 		}

@@ -1,14 +1,32 @@
 package importer
 
 import (
-	"cmp"
-	"slices"
+	"strings"
 
+	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/lang/logstash"
+	"github.com/numastash/numastash/pkg/node"
 )
 
-// codec takes the plugin's codec out of its options.
-func (p *plugin) codec(otherwise string) *plugin {
+// decoding sets a source's codec. Logstash's plain is plain, or line where the input has cut lines already.
+func (p *plugin) decoding(plain string) {
+	codec := p.takeCodec("plain")
+	if codec.Name == "plain" {
+		codec.Name = plain
+	}
+	p.adopt(codec, node.KindDecoder)
+	p.ParsesJSON = codec.ParsesJSON
+}
+
+// encoding sets a sink's codec.
+func (p *plugin) encoding(otherwise string) {
+	p.adopt(p.takeCodec(otherwise), node.KindEncoder)
+	if p.Text("codec") == "json" { // the default
+		p.Take("codec")
+	}
+}
+
+func (p *plugin) takeCodec(otherwise string) *plugin {
 	written := &logstash.Plugin{At: p.At, Name: otherwise}
 	if o := p.Take("codec"); o != nil {
 		written = &logstash.Plugin{At: o.At, Name: o.Value.Text, Options: o.Value.Entries}
@@ -18,54 +36,36 @@ func (p *plugin) codec(otherwise string) *plugin {
 	return codec
 }
 
-// adopt makes the codec's options of these names the plugin's, with a prefix.
-func (p *plugin) adopt(codec *plugin, prefix string, names ...string) {
-	for _, name := range names {
-		if o := codec.Take(name); o != nil {
-			o.Name = prefix + name
-			p.Options = append(p.Options, *o)
-		}
-	}
-}
-
-// decoding sets a source's codec. Logstash's plain is plain, or line where the input has cut lines already.
-func (p *plugin) decoding(plain string) {
-	codec := p.codec("plain")
-	ours := map[string]string{"plain": plain, "line": "line", "json": "json", "json_lines": "json", "multiline": "multiline"}[codec.Name]
-	if ours == "" {
-		advice := map[string]string{"csv": ": give the source CODEC=csv, which reads each file's header", "cef": ": use the cef filter", "gzip_lines": ": use line, since gzip is recognised"}
-		p.Errorf(codec.At, "%s is not supported%s", codec.Title, advice[codec.Name])
+// adopt makes the codec's options the plugin's.
+func (p *plugin) adopt(codec *plugin, kind node.Kind) {
+	definition, rules, err := codec.lookUp(kind)
+	if err != nil {
+		p.Errorf(codec.At, "%v", err)
 		return
 	}
-	p.Default("codec", ours)
-	p.adopt(codec, "", "charset")
-	p.ParsesJSON = ours == "json"
-	if ours == "multiline" {
-		p.adopt(codec, "multiline_", "pattern", "negate", "what")
-		codec.Ignore("the last event goes on once its file is quiet", "auto_flush_interval")
-		codec.Ignore("NUMASTASH_MAX_RECORD_BYTES is the limit", "max_lines", "max_bytes")
+	codec.rewrite(rules)
+	codec.Default("codec", definition.Name)
+	names := []string{"codec", "charset"}
+	for _, option := range definition.Options {
+		names = append(names, strings.ToLower(option.Name))
+	}
+	for _, name := range names {
+		if o := codec.Take(name); o != nil {
+			p.Options = append(p.Options, *o)
+		}
 	}
 	codec.refuseRest()
 }
 
-// encoding sets a sink's codec.
-func (p *plugin) encoding(otherwise string) {
-	switch codec := p.codec(otherwise); {
-	case codec.Name == "rubydebug" && codec.TakeBool("metadata"):
-		p.Default("codec", "debug")
-		codec.refuseRest()
-	case slices.Contains([]string{"json", "json_lines", "rubydebug"}, codec.Name):
-		if codec.Name == "rubydebug" {
-			codec.Note("events are written as JSON lines; CODEC=debug gives a field a line, but shows @metadata too")
-		}
-		codec.refuseRest()
-	case codec.Name == "line" || codec.Name == "plain":
-		p.Default("codec", codec.Name)
-		p.adopt(codec, "", "format", "delimiter")
-		p.Default("format", "%{@timestamp} %{host} %{message}")
-		codec.Choose("charset", "UTF-8")
-		codec.refuseRest()
-	default:
-		p.Errorf(codec.At, "%s is not supported: %s", codec.Title, cmp.Or(map[string]string{"csv": "use the csv output"}[codec.Name], "use json, line or plain"))
+// codecOptions returns those of the codec that a source or sink has by now.
+func (p *plugin) codecOptions(definition *node.Definition) []config.Option {
+	kind := node.KindDecoder
+	if definition.Kind == node.KindSink {
+		kind = node.KindEncoder
 	}
+	codec, err := p.im.Catalog.Find(kind, p.Text("codec"))
+	if err != nil {
+		return nil
+	}
+	return codec.Options
 }

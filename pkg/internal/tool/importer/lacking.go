@@ -16,6 +16,8 @@ func instead(kind node.Kind, name string) string {
 		return "our api source polls HTTP"
 	case "source generator", "source heartbeat":
 		return "Numaflow's generator source makes events at a fixed rate"
+	case "decoder cef":
+		return "use the cef filter"
 	case "source pipeline", "sink pipeline":
 		return "import each pipeline, and join their vertices with an edge"
 	case "sink elasticsearch", "sink opensearch":

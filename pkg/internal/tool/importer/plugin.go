@@ -103,7 +103,7 @@ type setting struct {
 func (p *plugin) settings(definition *node.Definition) []setting {
 	p.dropCommon()
 	syntaxes, names := map[string]string{}, []string(nil)
-	for _, o := range slices.Concat(definition.Options, node.CommonOptions(definition.Kind)) {
+	for _, o := range slices.Concat(definition.Options, p.codecOptions(definition), node.CommonOptions(definition.Kind)) {
 		syntaxes[strings.ToLower(o.Name)], names = o.Syntax, append(names, strings.ToLower(o.Name))
 	}
 	var settings []setting

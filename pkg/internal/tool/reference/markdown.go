@@ -18,12 +18,14 @@ func Pages(catalog node.Catalog) map[string]string {
 	index.WriteString(notice + "# Nodes\n\n[Settings](../settings.md) says how options are written.\n")
 	for _, kind := range kinds {
 		fmt.Fprintf(&index, "\n## %s\n\n| Node | Does |\n|---|---|\n", plural(kind))
-		for _, d := range ofKind(catalog, kind) {
+		for _, d := range catalog.All(kind) {
 			name := fmt.Sprintf("%s-%s.md", kind, d.Name)
 			pages[name] = page(d)
 			fmt.Fprintf(&index, "| [`%s`](%s) | %s |\n", d.Name, name, d.Summary)
 		}
-		fmt.Fprintf(&index, "\n### Options of all %ss\n\n%s", kind, table("<NODE>_", node.CommonOptions(kind)))
+		if common := node.CommonOptions(kind); common != nil {
+			fmt.Fprintf(&index, "\n### Options of all %ss\n\n%s", kind, table("<NODE>_", common))
+		}
 	}
 	index.WriteString("\n## Options of the binary\n\n" + table("NUMASTASH_", config.OptionsOf[node.General]()))
 	index.WriteString("\n## Options of the state store\n\n[Delivery](../delivery.md) says what it is for.\n\n" + table("STATE_", config.OptionsOf[state.Settings]()))
@@ -42,10 +44,12 @@ func page(d *node.Definition) string {
 	}
 	text.WriteString("\n\n")
 	if len(d.Options) > 0 {
-		text.WriteString(table(config.Prefix(d.Name), d.Options) + "\n")
+		text.WriteString(table(prefix(d), d.Options) + "\n")
 	}
-	fmt.Fprintf(&text, "It takes the [options of all %ss](README.md#options-of-all-%ss).\n\n%s", d.Kind, d.Kind, d.Doc)
-	return text.String()
+	if node.CommonOptions(d.Kind) != nil {
+		fmt.Fprintf(&text, "It takes the [options of all %ss](README.md#options-of-all-%ss).\n\n", d.Kind, d.Kind)
+	}
+	return text.String() + d.Doc
 }
 
 var cellEscaper = strings.NewReplacer("|", `\|`, "<", "&lt;", "*", `\*`, `\`, `\\`)

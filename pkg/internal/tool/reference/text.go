@@ -5,26 +5,30 @@ package reference
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/node"
 )
 
-var kinds = []node.Kind{node.KindSource, node.KindFilter, node.KindReducer, node.KindSink}
+var kinds = []node.Kind{node.KindSource, node.KindFilter, node.KindReducer, node.KindSink, node.KindDecoder, node.KindEncoder, node.KindStore}
 
 func plural(kind node.Kind) string {
 	return strings.ToUpper(string(kind[:1])) + string(kind[1:]) + "s"
 }
 
-func ofKind(catalog node.Catalog, kind node.Kind) []*node.Definition {
-	var definitions []*node.Definition
-	for _, name := range slices.Compact(catalog.Names(kind)) {
-		definition, _ := catalog.Find(kind, name) // the catalog gave the name
-		definitions = append(definitions, definition)
+// prefix is what a definition's variables start with.
+func prefix(d *node.Definition) string {
+	switch d.Kind {
+	case node.KindDecoder:
+		return "<SOURCE>_"
+	case node.KindEncoder:
+		return "<SINK>_"
+	case node.KindStore:
+		return "STATE_"
+	default:
+		return config.Prefix(d.Name)
 	}
-	return definitions
 }
 
 // WriteList lists the nodes, a line each.
@@ -35,7 +39,7 @@ func WriteList(w io.Writer, catalog node.Catalog) {
 	}
 	for _, kind := range kinds {
 		fmt.Fprintf(w, "%s:\n", plural(kind))
-		for _, definition := range ofKind(catalog, kind) {
+		for _, definition := range catalog.All(kind) {
 			fmt.Fprintf(w, "  %-*s  %s\n", width, definition.Name, definition.Summary)
 		}
 	}
@@ -61,7 +65,7 @@ func WriteOptions(w io.Writer, d *node.Definition) {
 			} else if option.Default != "" {
 				facts += "; default " + option.Default
 			}
-			fmt.Fprintf(w, "  %s%s (%s)\n      %s\n", config.Prefix(d.Name), option.Name, facts, option.Description)
+			fmt.Fprintf(w, "  %s%s (%s)\n      %s\n", prefix(d), option.Name, facts, option.Description)
 		}
 	}
 	write("Options", d.Options)

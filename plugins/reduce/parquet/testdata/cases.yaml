@@ -24,4 +24,4 @@
   in: ['{"d":20260304}', '{"d":1772600000}']
   out: []
   failed: ['{"d":20260304,"tags":["_reducefailure"]}', '{"d":1772600000,"tags":["_reducefailure"]}']
-  reason: DATE_FORMAT settles that
+  reason: DATE_FORMAT decides that

@@ -1,0 +1,47 @@
+// Package json is the codec of JSON.
+package json
+
+import (
+	_ "embed"
+
+	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+//go:embed decoder.md
+var decoderDoc string
+
+//go:embed encoder.md
+var encoderDoc string
+
+// Decoder is the definition for sources.
+var Decoder = node.DefineDecoder(node.Info{
+	Name:       "json",
+	Summary:    "Makes an event of each JSON value.",
+	Doc:        decoderDoc,
+	Logstash:   decoderFromLogstash,
+	FailureTag: event.JSONParseFailure,
+	Parses:     true,
+}, func(struct{}, *node.Setup) (codec.Format, error) { return codec.JSONValues(), nil })
+
+// Encoder is the definition for sinks.
+var Encoder = node.DefineEncoder(node.Info{
+	Name:     "json",
+	Summary:  "Writes a line of JSON for each event.",
+	Doc:      encoderDoc,
+	Logstash: encoderFromLogstash,
+}, newEncoder)
+
+func newEncoder(_ struct{}, setup *node.Setup) (*codec.Encoder, error) {
+	layout := codec.Layout{Extension: ".json", ContentType: "application/x-ndjson"}
+	if setup.Destination == codec.ToMessages {
+		layout.ContentType = "application/json"
+	}
+	return &codec.Encoder{Encode: appendLine, LineEnd: "\n", Layout: layout}, nil
+}
+
+func appendLine(dst []byte, e *event.Event) ([]byte, error) {
+	e.Normalize()
+	return codec.AppendPayload(dst, e)
+}

@@ -1,0 +1,51 @@
+// Package line is the codec of lines of text.
+package line
+
+import (
+	"cmp"
+	_ "embed"
+	"strings"
+
+	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+//go:embed decoder.md
+var decoderDoc string
+
+//go:embed encoder.md
+var encoderDoc string
+
+// Decoder is the definition for sources.
+var Decoder = node.DefineDecoder(node.Info{
+	Name:     "line",
+	Summary:  "Makes a message of each line.",
+	Doc:      decoderDoc,
+	Logstash: decoderFromLogstash,
+}, func(struct{}, *node.Setup) (codec.Format, error) { return codec.Lines(codec.Text), nil })
+
+// Encoder is the definition for sinks.
+var Encoder = node.DefineEncoder(node.Info{
+	Name:     "line",
+	Summary:  "Writes a line of text for each event.",
+	Doc:      encoderDoc,
+	Logstash: encoderFromLogstash,
+}, newEncoder)
+
+type settings struct {
+	codec.TextFormat
+	Delimiter string `desc:"What ends each event; \\n, \\r, \\t and \\0 are read as escapes. Without it, that is a line feed."`
+}
+
+func newEncoder(s settings, setup *node.Setup) (*codec.Encoder, error) {
+	if setup.Destination != codec.ToMessages {
+		return s.Encoder(cmp.Or(escapes.Replace(s.Delimiter), "\n")), nil
+	}
+	if s.Delimiter != "" {
+		return nil, config.Wrongf("DELIMITER", "has no use here, where each event is a message of its own")
+	}
+	return s.Encoder(""), nil
+}
+
+var escapes = strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\r`, "\r", `\t`, "\t", `\0`, "\x00")

@@ -1,0 +1,115 @@
+// Package multiline is the codec that joins lines.
+package multiline
+
+import (
+	"bytes"
+	"cmp"
+	_ "embed"
+	"fmt"
+
+	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/lang/grok"
+	"github.com/numastash/numastash/pkg/lang/regex"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+//go:embed decoder.md
+var doc string
+
+const failureTag = "_multilinefailure"
+
+// Decoder is the definition for sources.
+var Decoder = node.DefineDecoder(node.Info{
+	Name:       "multiline",
+	Summary:    "Joins lines into one message, as in Logstash.",
+	Doc:        doc,
+	Logstash:   fromLogstash,
+	FailureTag: failureTag,
+}, build)
+
+type settings struct {
+	MultilinePattern linePattern `desc:"A regular expression or grok pattern that tells which lines belong to another. It is required."`
+	MultilineNegate  bool        `default:"false" desc:"Whether those are the lines that do not match."`
+	MultilineWhat    string      `default:"previous" oneof:"previous,next" desc:"Whether they belong to the line before or after."`
+}
+
+type linePattern struct {
+	*grok.Pattern
+}
+
+func (p *linePattern) UnmarshalText(text []byte) (err error) {
+	p.Pattern, err = grok.Builtin(grok.Backtracking).Compile(string(text), grok.Options{Engine: grok.Backtracking})
+	return err
+}
+
+func (linePattern) Syntax() string { return "pattern" }
+
+func build(s settings, _ *node.Setup) (codec.Format, error) {
+	format := codec.Format{Split: func(in *codec.Input) error { return (&joiner{settings: &s, Input: in}).read() }}
+	if s.MultilinePattern.Pattern == nil {
+		return format, config.Wrong("MULTILINE_PATTERN", fmt.Errorf("is %w, and the multiline codec needs it", config.ErrUnset))
+	}
+	return format, nil
+}
+
+// joiner gathers lines into records.
+type joiner struct {
+	*settings
+	*codec.Input
+	pending codec.Record
+	end     int64 // of the pending record's last line
+}
+
+func (j *joiner) read() error {
+	for j.HasRecord() {
+		line := j.NextLine(codec.Text)
+		if j.Failure() != nil { // that was half a line
+			break
+		}
+		if err := j.add(line); err != nil {
+			return err
+		}
+	}
+	// Only the next line could tell that a record is whole, so one that is last waits for a pause.
+	if j.MustWait(j.Quiet && !j.Unfinished) {
+		return j.Failure()
+	}
+	return cmp.Or(j.flush(), j.Failure())
+}
+
+func (j *joiner) add(line codec.Record) error {
+	matches, err := j.MultilinePattern.Match(string(line.Data), regex.DefaultTimeout, func(int, string, bool) {})
+	if err != nil {
+		line.Failure, line.Err = cmp.Or(line.Failure, failureTag), cmp.Or(line.Err, err)
+	}
+	joins, toNext := matches != j.MultilineNegate && line.Failure == "", j.MultilineWhat == "next"
+	if len(j.pending.Data)+len(line.Data) >= j.Limit && (joins || toNext) {
+		j.pending.Failure = failureTag
+		j.pending.Err = fmt.Errorf("the joined lines are split at the limit of %d bytes (NUMASTASH_MAX_RECORD_BYTES)", j.Limit)
+	}
+	if !joins && !toNext || line.Failure != "" || j.pending.Failure != "" {
+		if err := j.flush(); err != nil {
+			return err
+		}
+	}
+	j.end = int64(j.Offset)
+	if len(j.pending.Data) == 0 {
+		j.pending = line // the window's bytes have no room behind them, so appending copies
+	} else {
+		j.pending.Data = append(append(j.pending.Data, '\n'), line.Data...)
+	}
+	if !joins && toNext {
+		return j.flush()
+	}
+	return nil
+}
+
+func (j *joiner) flush() error {
+	record := j.pending
+	j.pending, record.Data = codec.Record{}, bytes.TrimRight(record.Data, "\n")
+	if len(record.Data) == 0 {
+		return nil
+	}
+	return j.YieldUpTo(record, j.end)
+}

@@ -1,0 +1,39 @@
+// Package parquet is the codec that writes Parquet files.
+package parquet
+
+import (
+	_ "embed"
+
+	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/format/parquet"
+	"github.com/numastash/numastash/pkg/lang/convert"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+//go:embed encoder.md
+var doc string
+
+// Encoder is the definition for sinks.
+var Encoder = node.DefineEncoder(node.Info{
+	Name:         "parquet",
+	Summary:      "Writes a row of a Parquet file for each event.",
+	Doc:          doc,
+	NewContainer: func() codec.Container { return &parquet.File{} },
+}, build)
+
+type settings struct {
+	ParquetSchema      parquet.Schema `desc:"The fields to write, in order, each with its type: string, integer, long, float, double, boolean, timestamp, timestamp(9), date, time, decimal(p,s) or json."`
+	ParquetCompression string         `default:"snappy" oneof:"snappy,gzip,zstd,lz4_raw,brotli,uncompressed,none" desc:"How the pages are compressed."`
+	ParquetRound       bool           `desc:"Whether a number with more digits than its column holds is rounded, and a time cut to microseconds. If not, the event is rejected."`
+	convert.Missing
+}
+
+func build(s settings, _ *node.Setup) (*codec.Encoder, error) {
+	file, err := s.ParquetSchema.File(s.ParquetCompression)
+	layout := codec.Layout{Extension: ".parquet", ContentType: "application/vnd.apache.parquet", Container: file}
+	fit := &parquet.Fit{Missing: s.Missing, Rounds: s.ParquetRound}
+	encode := func(dst []byte, e *event.Event) ([]byte, error) { return s.ParquetSchema.AppendRow(dst, e, fit) }
+	return &codec.Encoder{Encode: encode, NeedsFields: true, Layout: layout}, config.Wrong("PARQUET_SCHEMA", err)
+}
