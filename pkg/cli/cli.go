@@ -101,9 +101,9 @@ func (a *app) startLog() {
 	slog.SetLogLoggerLevel(slog.LevelDebug) // the SDK's own chatter
 }
 
-// newHost returns a host with this process's variables and streams.
 const defaultGiveUpAfter = 30 * time.Second
 
+// newHost returns a host with this process's variables and streams.
 func (a *app) newHost() *node.Host {
 	host := &node.Host{
 		Variables: config.NewVariables(nil, a.environ), Catalog: a.catalog,

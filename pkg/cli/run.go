@@ -37,7 +37,7 @@ to standard error.`,
 	var flags runFlags
 	flags.addTo(command)
 	command.Flags().BoolVar(&flags.grpc, "grpc", false, "start each container as a process, and drive it through the SDK's sockets")
-	command.Flags().BoolVar(&flags.options.Once, "once", false, "make every source a batch; a generator gives one period's messages")
+	command.Flags().BoolVar(&flags.options.Once, "once", false, "make every source bounded; a generator gives one period's messages")
 	command.Flags().DurationVar(&flags.giveUpAfter, "give-up-after", defaultGiveUpAfter, "how long a sink may keep failing, or a filter wait for its server, when all sources are batches; 0 for ever")
 	command.Flags().StringVar(&flags.stateDir, "state", "", "keep checkpoints, journals and open windows in this `folder`, whatever STATE_URL says")
 	command.Flags().StringVar(&flags.httpAddr, "http-addr", "127.0.0.1:8443", "the `address` at which http sources listen")

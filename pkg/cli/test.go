@@ -93,7 +93,8 @@ func (a *app) runTests(ctx context.Context, paths []string, options pipetest.Opt
 		report.Add(path, results, err)
 		wrong = append(wrong, err)
 		for _, result := range results {
-			if a.printResult(path, result); result.Problems == nil {
+			a.printResult(path, result)
+			if result.Problems == nil {
 				passed++
 			} else {
 				failed++
@@ -108,13 +109,13 @@ func (a *app) runTests(ctx context.Context, paths []string, options pipetest.Opt
 }
 
 func (a *app) printResult(path string, result pipetest.Result) {
-	verdict := "ok"
+	status := "ok"
 	if result.Problems != nil {
-		verdict = "FAIL"
+		status = "FAIL"
 	} else if result.Updated {
-		verdict = "updated"
+		status = "updated"
 	}
-	fmt.Fprintf(a.console.Stdout, "%-7s %s:%d: %s\n", verdict, console.Printable(path), result.Line, console.Printable(result.Name))
+	fmt.Fprintf(a.console.Stdout, "%-7s %s:%d: %s\n", status, console.Printable(path), result.Line, console.Printable(result.Name))
 	for _, problem := range result.Problems {
 		fmt.Fprintf(a.console.Stdout, "          %s\n", console.Printable(problem))
 	}

@@ -30,7 +30,7 @@ which edges take it. No source is read, and no sink is written to.`,
 		if err != nil {
 			return withStatus(exitUsage, fmt.Errorf("--at: %w", err))
 		}
-		if err := p.Hindrances(findings, entry); err != nil {
+		if err := p.BlockingErrors(findings, entry); err != nil {
 			return withStatus(exitUsage, err)
 		}
 		host := a.newHost()

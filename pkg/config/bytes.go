@@ -25,7 +25,8 @@ func (b *Bytes) UnmarshalText(text []byte) error {
 		}
 		unescaped, rest = append(unescaped, byte(char)), after
 	}
-	if b.Text = string(unescaped); b.Text == "" {
+	b.Text = string(unescaped)
+	if b.Text == "" {
 		return errors.New("is empty")
 	}
 	return nil

@@ -28,7 +28,8 @@ var (
 
 // Decode reads the list from a variable.
 func (l *List[T]) Decode(text string) error {
-	if text = strings.TrimPrefix(text, bom); listStart.MatchString(text) {
+	text = strings.TrimPrefix(text, bom)
+	if listStart.MatchString(text) {
 		list, err := Parse(text)
 		if err == nil {
 			return l.UnmarshalYAML(list)
@@ -37,7 +38,8 @@ func (l *List[T]) Decode(text string) error {
 			return err
 		}
 	}
-	if text = strings.TrimSpace(text); strings.HasPrefix(text, `"`) || strings.HasPrefix(text, "'") {
+	text = strings.TrimSpace(text)
+	if strings.HasPrefix(text, `"`) || strings.HasPrefix(text, "'") {
 		if quoted, err := Parse(text); err == nil && quoted.Kind == yaml.ScalarNode {
 			return l.UnmarshalYAML(quoted)
 		}
@@ -78,24 +80,24 @@ type Pair[K, V any] struct {
 	Value V
 }
 
-// Decode reads the hash from a variable.
-func (h *Map[K, V]) Decode(text string) error {
-	hash, err := Parse(text)
+// Decode reads the map from a variable.
+func (m *Map[K, V]) Decode(text string) error {
+	parsed, err := Parse(text)
 	if err != nil {
 		return err
 	}
-	return h.UnmarshalYAML(hash)
+	return m.UnmarshalYAML(parsed)
 }
 
-// UnmarshalYAML reads the hash from inside another setting.
-func (h *Map[K, V]) UnmarshalYAML(node *yaml.Node) error {
+// UnmarshalYAML reads the map from inside another setting.
+func (m *Map[K, V]) UnmarshalYAML(node *yaml.Node) error {
 	if node.Kind != yaml.MappingNode && node.Kind != yaml.SequenceNode {
-		return fmt.Errorf("%.100q is not a hash such as {name: value}", node.Value)
+		return fmt.Errorf("%.100q is not a map such as {name: value}", node.Value)
 	}
 	if len(node.Content)%2 != 0 {
-		return fmt.Errorf("a list that stands for a hash needs pairs, but this one has %d items", len(node.Content))
+		return fmt.Errorf("a list that stands for a map needs pairs, but this one has %d items", len(node.Content))
 	}
-	*h = nil
+	*m = nil
 	var errs []error
 	for key, value := range Entries(node) {
 		var pair Pair[K, V]
@@ -103,14 +105,14 @@ func (h *Map[K, V]) UnmarshalYAML(node *yaml.Node) error {
 		for _, err := range Split(decodeNode(value, &pair.Value)) {
 			errs = append(errs, fmt.Errorf("%s: %w", key.Value, err))
 		}
-		*h = append(*h, pair)
+		*m = append(*m, pair)
 	}
 	return errors.Join(errs...)
 }
 
 // Syntax names the type in the reference pages.
 func (Map[K, V]) Syntax() string {
-	return "hash of " + syntaxOf(reflect.TypeFor[K]()) + " → " + syntaxOf(reflect.TypeFor[V]())
+	return "map of " + syntaxOf(reflect.TypeFor[K]()) + " → " + syntaxOf(reflect.TypeFor[V]())
 }
 
 // Block is a part of a setting that is read later, once its meaning is known: the options
@@ -135,11 +137,11 @@ func Into[T any](target *T) func(Block) error {
 	return func(b Block) error { return decodeNode(b.node, target) }
 }
 
-// Read gives each entry of a hash to the function of its name, and refuses any other name.
+// Read gives each entry of a map to the function of its name, and refuses any other name.
 func (b Block) Read(readers map[string]func(Block) error) error {
 	names := slices.Sorted(maps.Keys(readers))
 	if !b.IsMap() {
-		return fmt.Errorf("it must be a hash, with the names %s", strings.Join(names, ", "))
+		return fmt.Errorf("it must be a map, with the names %s", strings.Join(names, ", "))
 	}
 	var errs []error
 	for key, value := range Entries(b.node) {
@@ -169,7 +171,7 @@ func decodeNode[T any](node *yaml.Node, into *T) error {
 		return nested.UnmarshalYAML(node)
 	}
 	if node.Kind != yaml.ScalarNode {
-		return errors.New("takes one value where there is a list or hash; a text that starts with [ or { needs quotes")
+		return errors.New("takes one value where there is a list or map; a text that starts with [ or { needs quotes")
 	}
 	if compiled, ok := any(into).(encoding.TextUnmarshaler); ok {
 		return compiled.UnmarshalText([]byte(node.Value))

@@ -103,7 +103,7 @@ func (o Option) explain(text string, err error) error {
 	}
 	switch {
 	case o.IsSensitive():
-		return fmt.Errorf("is no %s; it is not shown, since it may hold a secret. In a hash, a space must follow each colon", o.Syntax)
+		return fmt.Errorf("is no %s; it is not shown, since it may hold a secret. In a map, a space must follow each colon", o.Syntax)
 	case o.isDuration():
 		return fmt.Errorf("%q is not a duration such as 500ms or 30s", text)
 	case o.Syntax == "boolean":

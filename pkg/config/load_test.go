@@ -88,7 +88,7 @@ func TestWrongValues(t *testing.T) {
 		{"TLS_VERIFY", "maybe", "true or false"}, {"RATIO", "NaN", "not a number"}, {"MAX_WAIT", "soon", "not a duration"}, {"MAX_WAIT", "-1", "negative"},
 		{"TARGET", "[a", "not a field reference"}, {"NAMES", "a,b", "one value or several"}, {"NAMES", "[a, b", "neither JSON nor YAML"},
 		{"NAMES", "[a, null]", "a value is missing"}, {"NAMES", "[[a]]", "needs quotes"}, {"SIZES", "[1.5]", "no integer"}, {"SIZES", `[""]`, "no integer"},
-		{"FLAGS", "[a, true, b]", "needs pairs"}, {"FLAGS", "a", "not a hash"}, {"FLAGS", "{a: 5}", `a: "5" is no boolean`},
+		{"FLAGS", "[a, true, b]", "needs pairs"}, {"FLAGS", "a", "not a map"}, {"FLAGS", "{a: 5}", `a: "5" is no boolean`},
 		{"FLAGS", "a: true\n---\nb: true", "more than one"}, {"MATCH", "a: &a [*a]", "more than 1000000 values or 256 levels"},
 	} {
 		got := outcome(config.NewVariables(variables{"N_" + c[0]: c[1]}, nil).Scope("n"), c[0])
@@ -98,7 +98,7 @@ func TestWrongValues(t *testing.T) {
 	}
 }
 
-func blamed(err error) (names []string) {
+func reported(err error) (names []string) {
 	for _, problem := range config.Split(err) {
 		name, _, _ := strings.Cut(problem.Error(), ":")
 		names = append(names, name)
@@ -115,7 +115,7 @@ func TestAllErrorsComeAtOnce(t *testing.T) {
 	}](scope)
 	scope.Report(config.Wrongf("PORT", "follows from the first error"))
 	err := scope.Close()
-	if want := []string{"N_PORT", "N_SIZES", "N_SIZES", "N_PATH", "N_LIST", "N_MOD"}; !slices.Equal(blamed(err), want) || loaded.Port != 80 {
+	if want := []string{"N_PORT", "N_SIZES", "N_SIZES", "N_PATH", "N_LIST", "N_MOD"}; !slices.Equal(reported(err), want) || loaded.Port != 80 {
 		t.Errorf("the port is %d, and the errors are:\n%v", loaded.Port, err)
 	}
 	if !strings.Contains(err.Error(), "N_MOD: unknown option; the nearest is N_MODE") {
@@ -133,7 +133,7 @@ func TestUnknownNames(t *testing.T) {
 		if _, err := load(config.NewVariables(nil, set).Scope("java")); (err != nil) != isTypo {
 			t.Errorf("%s in a process's environment gives %v", name, err)
 		}
-		if _, err := load(config.NewVariables(set, set).Scope("java")); !slices.Equal(blamed(err), []string{name}) {
+		if _, err := load(config.NewVariables(set, set).Scope("java")); !slices.Equal(reported(err), []string{name}) {
 			t.Errorf("%s in a pipeline gives %v", name, err)
 		}
 	}
@@ -155,9 +155,9 @@ func TestSteps(t *testing.T) {
 		{`{match: {z: [1.10, True], a: "x, y"}}`, "match", "[{z [1.10 True]} {a [x, y]}]"}, {`{names: "[a][b]"}`, "names", `["[a][b]"]`},
 		{`{text: "<${V}> $V ${W:else}${V:else}"}`, "text", `<"a": b> $V else"a": b`}, {`{names: ["${V}", x]}`, "names", `["\"a\": b" "x"]`},
 		{`{script: "${W}"}`, "script", "${W}"}, {`{text: "${W}"}`, "text", "text: the variable W is not set"},
-		{"{text: [a]}", "text", "text: takes one value, not a list or hash: put it in quotes"},
+		{"{text: [a]}", "text", "text: takes one value, not a list or map: put it in quotes"},
 		{"{prot: 1}", "port", "prot: unknown option; the nearest is port"}, {"{port: 1, PORT: 2}", "port", "port: is given twice"},
-		{"[a]", "port", "the options must be a hash, such as {name: value}"},
+		{"[a]", "port", "the options must be a map, such as {name: value}"},
 	} {
 		if got := outcome(stepScope(t, config.NewVariables(variables{"V": `"a": b`}, nil), c[0]+" \n- end"), c[1]); got != c[2] {
 			t.Errorf("%s gives %s, want %s", c[0], got, c[2])
@@ -187,7 +187,7 @@ func TestOptions(t *testing.T) {
 		got = append(got, option.Name+" "+option.Syntax)
 	}
 	want := "PORT integer|PASSWORD secret|MODE text|MAX_WAIT duration (s)|TLS_VERIFY boolean|RATIO number|SCRIPT text|TEXT text|TARGET field|" +
-		"NAMES list of text|SIZES list of integer|FLAGS hash of text → boolean|MATCH hash of text → list of text"
+		"NAMES list of text|SIZES list of integer|FLAGS map of text → boolean|MATCH map of text → list of text"
 	if strings.Join(got, "|") != want {
 		t.Errorf("got %q", got)
 	}
@@ -204,7 +204,7 @@ func FuzzSettings(f *testing.F) {
 		}
 		delete(set, "N_PASSWORD")
 		_, err := load(config.NewVariables(set, nil).Scope("n"))
-		for _, name := range blamed(err) {
+		for _, name := range reported(err) {
 			if _, known := set[name]; !known {
 				t.Errorf("an error names %q, not its variable: %v", name, err)
 			}

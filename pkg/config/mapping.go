@@ -8,7 +8,7 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 )
 
-// Mapping is a setting that says which field each name is taken from. It is written as a hash,
+// Mapping is a setting that says which field each name is taken from. It is written as a map,
 // or as a list of fields that keep their names.
 type Mapping[Name any] Map[Name, event.Ref]
 

@@ -23,7 +23,7 @@ func (p *Problem) Unwrap() error {
 	return p.Err
 }
 
-// Wrong blames an option, given in upper case, for each of err's parts. It returns nil for a nil err.
+// Wrong attributes each of err's parts to an option, given in upper case. It returns nil for a nil err.
 func Wrong(option string, err error) error {
 	var problems []error
 	for _, part := range Split(err) {

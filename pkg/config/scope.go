@@ -18,14 +18,14 @@ type Scope struct {
 	prefix      string
 	step        map[string]*yaml.Node // by option in upper case; nil for a prefix
 	known       []string
-	blamed      map[string]bool
+	reported    map[string]bool
 	problems    []error
 	takesSecret bool
 }
 
 // Scope returns the options that the variables give to a node.
 func (v *Variables) Scope(node string) *Scope {
-	return &Scope{variables: v, prefix: Prefix(node), blamed: map[string]bool{}}
+	return &Scope{variables: v, prefix: Prefix(node), reported: map[string]bool{}}
 }
 
 // Prefix returns what a node's variables start with.
@@ -36,12 +36,12 @@ func Prefix(node string) string {
 // StepScope returns the options in a block, where ${NAME} reads a variable.
 func (v *Variables) StepScope(block Block) *Scope {
 	options := block.node
-	s := &Scope{variables: v, step: map[string]*yaml.Node{}, blamed: map[string]bool{}}
+	s := &Scope{variables: v, step: map[string]*yaml.Node{}, reported: map[string]bool{}}
 	if isNull(options) {
 		return s
 	}
 	if options.Kind != yaml.MappingNode {
-		s.Report(errors.New("the options must be a hash, such as {name: value}"))
+		s.Report(errors.New("the options must be a map, such as {name: value}"))
 		return s
 	}
 	for key, value := range Entries(options) {
@@ -72,13 +72,13 @@ func (s *Scope) Given(option string) bool {
 
 // Report records what is wrong. What follows from an option that was already found wrong is left out.
 func (s *Scope) Report(err error) {
-	blamed := maps.Clone(s.blamed)
+	reported := maps.Clone(s.reported)
 	for _, part := range Split(err) {
 		problem, named := part.(*Problem) //nolint:errorlint // a wrapped one belongs to an inner scope, which has named it
 		if !named {
 			s.problems = append(s.problems, s.variables.RedactError(part))
-		} else if !blamed[problem.Name] {
-			s.blamed[problem.Name] = true
+		} else if !reported[problem.Name] {
+			s.reported[problem.Name] = true
 			s.problems = append(s.problems, &Problem{s.Name(problem.Name), s.variables.RedactError(problem.Err)})
 		}
 	}
@@ -117,8 +117,8 @@ func (s *Scope) checkNames() {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(s.variables.declared)), maps.Keys(s.variables.ambient))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		option, ours := strings.CutPrefix(strings.ToUpper(name), s.prefix)
-		if !ours || s.variables.WasRead(name) {
+		option, hasPrefix := strings.CutPrefix(strings.ToUpper(name), s.prefix)
+		if !hasPrefix || s.variables.WasRead(name) {
 			continue
 		}
 		misspells := func(known string) bool { return isTypo(option, known) }
@@ -192,7 +192,7 @@ func (s *Scope) lookup(name string, option Option) (text string, set bool, err e
 		return text, true, err
 	}
 	if !option.takesCollections() {
-		return "", true, errors.New("takes one value, not a list or hash: put it in quotes")
+		return "", true, errors.New("takes one value, not a list or map: put it in quotes")
 	}
 	err = w.write(value)
 	return string(w.text), true, err

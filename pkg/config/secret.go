@@ -12,7 +12,7 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 )
 
-// secret is one spelling of a hidden value.
+// secret is one form of a hidden value.
 type secret struct {
 	text, standIn string
 }
@@ -38,8 +38,8 @@ func (v *Variables) Hide(name, value string) {
 	defer v.mu.Unlock()
 	unquote := func(quoted string) string { return quoted[1 : len(quoted)-1] }
 	secrets := slices.Clone(v.secrets)
-	for _, spelling := range []string{value, unquote(strconv.Quote(value)), unquote(string(event.AppendQuoted(nil, value)))} {
-		secrets = append(secrets, secret{spelling, "${" + name + "}"})
+	for _, form := range []string{value, unquote(strconv.Quote(value)), unquote(string(event.AppendQuoted(nil, value)))} {
+		secrets = append(secrets, secret{form, "${" + name + "}"})
 	}
 	slices.SortStableFunc(secrets, func(a, b secret) int { return cmp.Or(len(b.text)-len(a.text), strings.Compare(a.text, b.text)) })
 	v.secrets = slices.CompactFunc(secrets, func(a, b secret) bool { return a.text == b.text })
@@ -66,7 +66,7 @@ func (v *Variables) Redact(text string) string {
 // secretAt finds the longest secret that text starts with.
 func secretAt(before, text string, secrets []secret) (length int, standIn string) {
 	for _, s := range secrets {
-		n, missing := spelled(text, s.text)
+		n, missing := matchEscaped(text, s.text)
 		if len(s.text)-missing >= minSecretLength && n >= length && (missing == 0 || isCut(before, text[:n], text[n:])) {
 			length, standIn = n, s.standIn
 		}

@@ -83,7 +83,8 @@ func CheckAliases(document *yaml.Node) error {
 	budget := maxYAMLNodes
 	var fits func(node *yaml.Node, depth int) bool
 	fits = func(node *yaml.Node, depth int) bool {
-		if budget--; budget < 0 || depth > maxYAMLDepth {
+		budget--
+		if budget < 0 || depth > maxYAMLDepth {
 			return false
 		}
 		for _, child := range Resolve(node).Content {

@@ -28,9 +28,9 @@ type Container struct {
 	Role numaflow.Role
 	// Label names the container as --set does.
 	Label string
-	// Shards is how many replicas of a source must run, and Streams whether it has no end.
-	Shards  int
-	Streams bool
+	// Shards is how many replicas of a source must run, and Unbounded whether it has no end.
+	Shards    int
+	Unbounded bool
 
 	connect             func(context.Context) error
 	overridden, secrets map[string]string
@@ -52,7 +52,7 @@ type nodeCommand struct {
 
 var reduceCommand = nodeCommand{"reduce", node.KindReducer}
 
-// A container in each role is ours if its args are this command and a node of this kind.
+// A container in each role is a numastash container if its args are this command and a node of this kind.
 var roleCommands = map[numaflow.Role]nodeCommand{
 	numaflow.Source:        {"source", node.KindSource},
 	numaflow.Transformer:   {"transform", node.KindFilter},
@@ -62,9 +62,9 @@ var roleCommands = map[numaflow.Role]nodeCommand{
 	numaflow.OnSuccessSink: {"sink", node.KindSink},
 }
 
-// Arguments returns what our binary is called with.
+// Arguments returns what the binary is called with.
 func (c *Container) Arguments() []string {
-	if len(c.Command) == 0 || len(c.Args) >= 2 { // a wrapper, such as an init, may stand before our binary
+	if len(c.Command) == 0 || len(c.Args) >= 2 { // a wrapper, such as an init, may stand before the binary
 		return c.Args
 	}
 	return slices.Concat(c.Command[1:], c.Args)
@@ -130,7 +130,7 @@ func (c *Container) identify(r report, catalog node.Catalog, isReduce bool) {
 		}
 		return
 	}
-	r.onlyHere(c.At, "the image %s is someone else's, since its args are not [%s, <one of our %ss>]: it cannot be checked or run here", c.Image, want.command, want.kind)
+	r.onlyHere(c.At, "the image %s is someone else's, since its args are not [%s, <a numastash %s>]: it cannot be checked or run here", c.Image, want.command, want.kind)
 }
 
 // positionOf returns where a variable is written.

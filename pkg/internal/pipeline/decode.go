@@ -31,7 +31,8 @@ func (d decoder) at(node *yaml.Node) Position {
 }
 
 func (d decoder) value(name string, node *yaml.Node, into reflect.Value) {
-	switch node = config.Resolve(node); {
+	node = config.Resolve(node)
+	switch {
 	case node.ShortTag() == "!!null":
 	case into.Kind() == reflect.Pointer:
 		into.Set(reflect.New(into.Type().Elem()))

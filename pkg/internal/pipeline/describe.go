@@ -71,7 +71,8 @@ func (g *groupBy) describe() (text string) {
 	default:
 		text = "accumulator"
 	}
-	if text = strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(text); g.Keyed {
+	text = strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(text)
+	if g.Keyed {
 		text += ", keyed"
 	}
 	return text

@@ -95,7 +95,8 @@ func (l *loader) resolveEnvironment(r report, p *Pipeline, v *Vertex, c *Contain
 		if variable.ValueFrom == nil {
 			c.declared[variable.Name] = Expand(variable.Value, c.Environment())
 		} else if value, ok := l.valueFrom(r, p, v, c, variable); ok {
-			if c.declared[variable.Name] = value; variable.ValueFrom.Secret != nil {
+			c.declared[variable.Name] = value
+			if variable.ValueFrom.Secret != nil {
 				c.secrets[variable.Name] = value
 			}
 		}
@@ -119,7 +120,8 @@ func (l *loader) addAll(c *Container, kind string, ref *storeRef, prefix string)
 	}
 	values, inFiles := l.stores[storeName{kind, ref.Name}]
 	for key, value := range values {
-		if c.ambient[prefix+key] = value; kind == "Secret" {
+		c.ambient[prefix+key] = value
+		if kind == "Secret" {
 			c.secrets[prefix+key] = value
 		}
 	}
@@ -138,18 +140,19 @@ func (l *loader) addAll(c *Container, kind string, ref *storeRef, prefix string)
 }
 
 func (l *loader) valueFrom(r report, p *Pipeline, v *Vertex, c *Container, variable envVar) (value string, ok bool) {
-	from, origin := variable.ValueFrom, "the pod"
+	from, holder := variable.ValueFrom, "the pod"
 	kind, ref := "Secret", from.Secret
 	if ref == nil {
 		kind, ref = "ConfigMap", from.ConfigMap
 	}
 	if ref != nil {
-		origin = "the key " + ref.Key + " of the " + kind + " " + ref.Name
+		holder = "the key " + ref.Key + " of the " + kind + " " + ref.Name
 		if value, ok = l.stores[storeName{kind, ref.Name}][ref.Key]; ok {
 			return value, true
 		}
 	}
-	if value, ok = l.Environ[variable.Name]; ok || ref != nil && ref.Optional {
+	value, ok = l.Environ[variable.Name]
+	if ok || ref != nil && ref.Optional {
 		return value, ok
 	}
 	if from.Field != nil {
@@ -157,7 +160,7 @@ func (l *loader) valueFrom(r report, p *Pipeline, v *Vertex, c *Container, varia
 			return value, true
 		}
 	}
-	r.onlyHere(variable.At, "%s comes from %s, which is not in the files: add it to them, or export %s", variable.Name, origin, variable.Name)
+	r.onlyHere(variable.At, "%s comes from %s, which is not in the files: add it to them, or export %s", variable.Name, holder, variable.Name)
 	c.unresolved = append(c.unresolved, variable.Name)
 	return "", false
 }
@@ -167,7 +170,8 @@ func (l *loader) resolveToken(r report, http *HTTP) {
 	if ref == nil {
 		return
 	}
-	if http.Token = l.builtInSecret(ref); http.Token == "" {
+	http.Token = l.builtInSecret(ref)
+	if http.Token == "" {
 		r.onlyHere(ref.At, "the token is the key %s of the Secret %s, which is not in the files: add it to them, or export %s", ref.Key, ref.Name, ref.Key)
 	}
 }

@@ -131,7 +131,8 @@ func (t *kafkaTranslation) translate(p *Pipeline, v *Vertex, role numaflow.Role)
 	}
 	r := t.of(c.Label)
 	var err error
-	if c.Node, err = t.Catalog.Find(t.kind, "kafka"); err == nil && t.refused == nil {
+	c.Node, err = t.Catalog.Find(t.kind, "kafka")
+	if err == nil && t.refused == nil {
 		t.resolveEnvironment(r, p, v, c)
 		for option, value := range t.options {
 			c.declared["KAFKA_"+option] = value
@@ -174,7 +175,7 @@ func (t *kafkaTranslation) readTLS() {
 	if t.TLS == nil {
 		return
 	}
-	t.refuseIf(t.TLS.InsecureSkipVerify, "tls.insecureSkipVerify is not supported; name the authority in tls.caCertSecret")
+	t.refuseIf(t.TLS.InsecureSkipVerify, "tls.insecureSkipVerify is not supported; name the CA certificate in tls.caCertSecret")
 	t.refuseIf((t.TLS.Cert == nil) != (t.TLS.Key == nil), "tls.certSecret and tls.keySecret go together")
 	t.options["SECURITY_PROTOCOL"], t.Files = "ssl", map[string]string{}
 	for variable, ref := range map[string]*keyRef{"KAFKA_TLS_CA_FILE": t.TLS.CACert, "KAFKA_TLS_CERT_FILE": t.TLS.Cert, "KAFKA_TLS_KEY_FILE": t.TLS.Key} {

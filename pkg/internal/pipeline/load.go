@@ -26,7 +26,7 @@ type Options struct {
 	Overrides []Override
 	// StateURL, if set, replaces every container's STATE_URL.
 	StateURL string
-	// Once makes every source of ours a batch.
+	// Once makes every numastash source bounded.
 	Once bool
 }
 
@@ -123,7 +123,7 @@ func (l *loader) readResource(d decoder, root *yaml.Node) {
 	case "Secret", "ConfigMap":
 		l.readStore(d, kind, root)
 		return
-	default: // other kinds may share a file with ours
+	default: // other kinds may share a file with Numaflow's
 		suggestion := config.Suggest(kind, kinds)
 		l.require(suggestion == "", d.at(root), "unknown kind %q%s", kind, suggestion)
 		l.require(kind != "" || root.ShortTag() == "!!null", d.at(root), "this document has no kind, such as kind: Pipeline")

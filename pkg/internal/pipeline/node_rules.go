@@ -34,7 +34,7 @@ func (v *Vertex) containers() []*Container {
 	return containers
 }
 
-// checkNodes makes each of our nodes from its settings, and checks it against the YAML around it.
+// checkNodes makes each numastash node from its settings, and checks it against the YAML around it.
 func (l *loader) checkNodes(p *Pipeline) {
 	var stdinReaders []string
 	for _, v := range p.Vertices {
@@ -47,10 +47,12 @@ func (l *loader) checkNodes(p *Pipeline) {
 		}
 		for _, c := range v.containers() {
 			r := l.of(c.Label)
-			if c.identify(r, l.Catalog, c.Role == numaflow.Map && v.IsReduce()); c.Node == nil {
+			c.identify(r, l.Catalog, c.Role == numaflow.Map && v.IsReduce())
+			if c.Node == nil {
 				continue
 			}
-			if c.link = node.Buffer; p.IsMonoVertex() {
+			c.link = node.Buffer
+			if p.IsMonoVertex() {
 				c.link = node.Socket
 			}
 			l.resolveEnvironment(r, p, v, c)
@@ -78,7 +80,7 @@ func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error
 	switch c.Node.Kind {
 	case node.KindSource:
 		feed, err := host.NewFeed(c.Node)
-		c.Shards, c.Streams, c.connect = feed.Shards(), feed.Streams(), feed.Connect
+		c.Shards, c.Unbounded, c.connect = feed.Shards(), feed.Streams(), feed.Connect
 		c.isPartitioned = feed.IsPartitioned()
 		if err == nil {
 			c.tags = feed.Tags()
@@ -109,7 +111,8 @@ func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error
 		return errors.Join(err, storeErr)
 	default:
 		writer, err := host.NewWriter(c.Node)
-		if c.connect = writer.Connect; c.Role == numaflow.Sink {
+		c.connect = writer.Connect
+		if c.Role == numaflow.Sink {
 			p.checkFurtherSinks(r, v.Sink, c, writer)
 		}
 		p.checkJournal(r, v, c, writer.StateURL())
@@ -121,7 +124,7 @@ func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error
 
 var variableName = regexp.MustCompile(`\w+`)
 
-// reportSettings does not blame a node for the want of a value that only the cluster has.
+// reportSettings does not fault a node for the want of a value that only the cluster has.
 func (c *Container) reportSettings(r report, err error) {
 	for _, part := range config.Split(err) {
 		at, text := c.At, part.Error()

@@ -39,7 +39,16 @@ func load(t testing.TB, text string) []string {
 	_, findings := pipeline.Load([]string{"p"}, pipeline.Options{Catalog: catalog})
 	var lines []string
 	for _, finding := range findings {
-		lines = append(lines, map[bool]string{true: "note "}[finding.OnlyHere]+map[bool]string{true: "warning "}[finding.OnlyOnCluster && !finding.Undeployable]+map[bool]string{true: "undeployable "}[finding.Undeployable]+finding.Error())
+		level := ""
+		switch {
+		case finding.OnlyHere:
+			level = "note "
+		case finding.Undeployable:
+			level = "undeployable "
+		case finding.OnlyOnCluster:
+			level = "warning "
+		}
+		lines = append(lines, level+finding.Error())
 	}
 	return lines
 }

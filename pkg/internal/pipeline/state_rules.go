@@ -47,7 +47,7 @@ func (c *Container) StateOnVolume() string {
 	return address.Path
 }
 
-// checkJournal makes sure that what a sink has answered for, but not yet delivered, will be.
+// checkJournal makes sure that what a sink has acknowledged, but not yet delivered, will be.
 func (p *Pipeline) checkJournal(r report, v *Vertex, c *Container, stateURL string) {
 	if _, onlyThisRun := c.overridden["STATE_URL"]; stateURL == "" || onlyThisRun {
 		return
@@ -74,7 +74,7 @@ func (c *Container) warnOfPod(r report, hereErr, podErr error) {
 	}
 }
 
-// Connect tries the origins, destinations and stores of our nodes in a pipeline without errors.
+// Connect tries the upstreams, destinations and stores of the numastash nodes in a pipeline without errors.
 func (p *Pipeline) Connect(ctx context.Context) []Finding {
 	containers := p.Containers()
 	errs := make([]error, len(containers))

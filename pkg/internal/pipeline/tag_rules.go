@@ -8,7 +8,7 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-// anyTag is what someone else's image may give, or a node of ours whose settings are wrong.
+// anyTag is what someone else's image may give, or a numastash node whose settings are wrong.
 var anyTag = node.Tags{"*"}
 
 // checkLabels refuses a label of if or route whose events Numaflow would discard without a word.
@@ -54,7 +54,7 @@ func checkAsked(r report, conditions *Conditions, given node.Tags) {
 	}
 }
 
-// tagsLeaving returns the tags that a vertex's outputs may have. A source's are given by the first of our filters or reducers after it.
+// tagsLeaving returns the tags that a vertex's outputs may have. A source's are given by the first numastash filter or reducer after it.
 func (p *Pipeline) tagsLeaving(v *Vertex) node.Tags {
 	switch {
 	case v.UDF != nil:
@@ -74,9 +74,9 @@ func (p *Pipeline) sourceTagsAt(v *Vertex, seen map[*Vertex]bool) (tags node.Tag
 		}
 		seen[from] = true
 		switch {
-		case from.Source != nil && (from.Source.Transformer == nil || !from.Source.Transformer.Container.isOurs()):
+		case from.Source != nil && (from.Source.Transformer == nil || !from.Source.Transformer.Container.isNumastash()):
 			tags = append(tags, from.Source.ownTags()...)
-		case from.UDF != nil && !from.UDF.Container.isOurs():
+		case from.UDF != nil && !from.UDF.Container.isNumastash():
 			tags = append(tags, p.sourceTagsAt(from, seen)...)
 		}
 	}
@@ -84,18 +84,18 @@ func (p *Pipeline) sourceTagsAt(v *Vertex, seen map[*Vertex]bool) (tags node.Tag
 }
 
 func (s *Source) ownTags() node.Tags {
-	if s.UDSource == nil || !s.UDSource.Container.isOurs() {
+	if s.UDSource == nil || !s.UDSource.Container.isNumastash() {
 		return nil
 	}
 	return s.UDSource.Container.givenTags()
 }
 
-func (c *Container) isOurs() bool {
+func (c *Container) isNumastash() bool {
 	return c != nil && c.Node != nil
 }
 
 func (c *Container) givenTags() node.Tags {
-	if !c.isOurs() || c.tags == nil {
+	if !c.isNumastash() || c.tags == nil {
 		return slices.Clone(anyTag)
 	}
 	return slices.Clone(c.tags)

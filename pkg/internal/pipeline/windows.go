@@ -49,11 +49,11 @@ func (p *Pipeline) Feeds(from, to *Vertex) bool {
 // maxOverlap bounds the windows that one event opens, which take memory even when they may hold nothing.
 const maxOverlap = 100_000
 
-// checkWindows refuses what Numaflow accepts, but in which a reducer of ours would give nothing or lose events.
+// checkWindows refuses what Numaflow accepts, but in which a numastash reducer would give nothing or lose events.
 func (p *Pipeline) checkWindows(r report, v *Vertex) {
 	g := v.UDF.GroupBy
 	shape, _ := v.Windows()
-	r.require(g.Window.Accumulator == nil, g.At, "our reducers need a fixed, sliding or session window, not an accumulator")
+	r.require(g.Window.Accumulator == nil, g.At, "numastash's reducers need a fixed, sliding or session window, not an accumulator")
 	r.require(!p.spec.Watermark.Disabled, g.At, "with watermark.disabled no window would ever close")
 	r.require(shape.Slide <= shape.Length || shape.Length == 0, g.At, "a slide that is longer than the length would leave events in no window")
 	r.require(shape.Slide <= 0 || shape.Length/shape.Slide <= maxOverlap, g.At, "each event would be in more than %d windows: make the slide longer", maxOverlap)

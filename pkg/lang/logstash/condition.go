@@ -2,7 +2,7 @@ package logstash
 
 import "strings"
 
-// condition appends a condition's tokens. It builds no tree, since our conditions bind as Logstash's do.
+// condition appends a condition's tokens. It builds no tree, since numastash's conditions bind as Logstash's do.
 func (p parser) condition(tokens []Token) []Token {
 	defer p.nest()()
 	for {
@@ -25,7 +25,8 @@ func (p parser) expression(tokens []Token) []Token {
 		p.require(")")
 		return append(tokens, Token{Syntax, ")"})
 	}
-	if tokens = p.operand(tokens); negated {
+	tokens = p.operand(tokens)
+	if negated {
 		return tokens
 	}
 	operator := p.take("==", "!=", "<=", ">=", "<", ">", "=~", "!~", "in", "not")

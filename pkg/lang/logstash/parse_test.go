@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-func spell(statements []Statement) string {
+func format(statements []Statement) string {
 	var parts []string
 	for _, statement := range statements {
 		switch s := statement.(type) {
@@ -19,7 +19,7 @@ func spell(statements []Statement) string {
 			for _, token := range s.Condition {
 				condition += spellValue(Value{Kind: token.Kind, Text: token.Text})
 			}
-			parts = append(parts, fmt.Sprintf("if %s {%s} else {%s}", condition, spell(s.Then), spell(s.Else)))
+			parts = append(parts, fmt.Sprintf("if %s {%s} else {%s}", condition, format(s.Then), format(s.Else)))
 		}
 	}
 	return strings.Join(parts, " ")
@@ -72,7 +72,7 @@ func TestParse(t *testing.T) {
 		c, err := Parse([]File{{"f", "filter {" + text + "}"}}, false)
 		if err != nil {
 			t.Errorf("%s: %v", text, err)
-		} else if got := spell(c.Filters); got != want {
+		} else if got := format(c.Filters); got != want {
 			t.Errorf("%s\n got %s\nwant %s", text, got, want)
 		}
 	}
@@ -80,7 +80,7 @@ func TestParse(t *testing.T) {
 
 func TestEscapes(t *testing.T) {
 	c, err := Parse([]File{{"f", `input { a { s => "\"\t\\n\d" } }`}}, true)
-	if want := "a@1{s=<\"\t\\n\\d>}"; err != nil || spell(c.Inputs) != want {
+	if want := "a@1{s=<\"\t\\n\\d>}"; err != nil || format(c.Inputs) != want {
 		t.Errorf("got %v, %v, want %s", c, err, want)
 	}
 }
@@ -128,7 +128,7 @@ func TestAFolderIsOneText(t *testing.T) {
 		t.Fatal(err)
 	}
 	c, err := Parse(files, false)
-	if err != nil || spell(c.Filters) != "a@1{} b@2{} c@1{}" || c.Filters[2].(*Plugin).At.File != filepath.Join(dir, "9.conf") {
+	if err != nil || format(c.Filters) != "a@1{} b@2{} c@1{}" || c.Filters[2].(*Plugin).At.File != filepath.Join(dir, "9.conf") {
 		t.Errorf("got %v, %v", c, err)
 	}
 }
@@ -149,7 +149,7 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		saved, err := Parse([]File{{"f", strings.ReplaceAll(text, "\n", "\r\n")}}, false)
-		if err != nil || spell(saved.Filters) != spell(c.Filters) {
+		if err != nil || format(saved.Filters) != format(c.Filters) {
 			t.Errorf("with CRLF it reads otherwise: %v", err)
 		}
 	})

@@ -117,7 +117,8 @@ func (s *scanner) until(closing string, read func()) {
 }
 
 func (s *scanner) nest() (leave func()) {
-	if s.depth++; s.depth > maxNesting {
+	s.depth++
+	if s.depth > maxNesting {
 		s.failAt(s.position(), "this is nested more deeply than the limit of %d; each else if counts", maxNesting)
 	}
 	return func() { s.depth-- }
@@ -134,7 +135,8 @@ func (s *scanner) name(what string) string {
 		return s.quoted()
 	}
 	word := s.peekWord()
-	if s.at += len(word); word == "" {
+	s.at += len(word)
+	if word == "" {
 		s.expected(what)
 	}
 	return word

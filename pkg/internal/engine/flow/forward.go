@@ -11,7 +11,7 @@ import (
 )
 
 // forward gives a stage's outputs to the edges that take them.
-func (s *Stage) forward(ctx context.Context, messages []event.Message, r *receipt) {
+func (s *Stage) forward(ctx context.Context, messages []event.Message, r *ackTracker) {
 	routed, failed := make([]bool, len(messages)), 0
 	for i := range messages {
 		if messages[i].Failed() {
@@ -20,8 +20,8 @@ func (s *Stage) forward(ctx context.Context, messages []event.Message, r *receip
 	}
 	s.out.Add(int64(len(messages)))
 	s.failed.Add(int64(failed))
-	if r.round != nil {
-		r.round.observe(s, messages)
+	if r.epoch != nil {
+		r.epoch.observe(s, messages)
 	}
 	for i, edge := range s.Edges {
 		taken := s.choose(edge, messages, routed)
@@ -29,14 +29,15 @@ func (s *Stage) forward(ctx context.Context, messages []event.Message, r *receip
 			s.Watch(edge.To, taken[j])
 		}
 		if edge.DiscardWhenFull {
-			room := min(edge.To.queue.room(), len(taken))
-			s.dropped.Add(int64(len(taken) - room))
-			taken = taken[:room]
+			free := min(edge.To.queue.free(), len(taken))
+			s.dropped.Add(int64(len(taken) - free))
+			taken = taken[:free]
 		}
-		if waits := !edge.closesCycle && !edge.DiscardWhenFull; r.round == nil || !edge.leadsToReducer {
+		waits := !edge.closesCycle && !edge.DiscardWhenFull
+		if r.epoch == nil || !edge.leadsToReducer {
 			edge.To.accept(ctx, taken, r, waits)
 		} else if edge.To.Reducer != nil {
-			r.round.arrive(edge.To, r.path+string(rune(i)), taken)
+			r.epoch.arrive(edge.To, r.path+string(rune(i)), taken)
 		} else {
 			branch := r.inner(func() {})
 			branch.path += string(rune(i))
@@ -70,7 +71,8 @@ func (s *Stage) choose(edge Edge, messages []event.Message, routed []bool) []eve
 		if s.FirstEdgeOnly && routed[i] || edge.Takes != nil && !edge.Takes(messages[i].Tags) {
 			continue
 		}
-		if routed[i] = true; len(taken) == i {
+		routed[i] = true
+		if len(taken) == i {
 			taken = messages[: i+1 : i+1]
 		} else {
 			taken = append(taken, messages[i])
@@ -79,8 +81,8 @@ func (s *Stage) choose(edge Edge, messages []event.Message, routed []bool) []eve
 	return taken
 }
 
-func (s *Stage) accept(ctx context.Context, messages []event.Message, r *receipt, waitForRoom bool) {
-	for batch := range slices.Chunk(messages, s.BatchSize) {
-		s.queue.push(ctx, newParcel(batch, r), waitForRoom)
+func (s *Stage) accept(ctx context.Context, messages []event.Message, r *ackTracker, blocks bool) {
+	for chunk := range slices.Chunk(messages, s.BatchSize) {
+		s.queue.push(ctx, newBatch(chunk, r), blocks)
 	}
 }

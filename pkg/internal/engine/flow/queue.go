@@ -10,65 +10,65 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 )
 
-// receipt follows all that came of some messages, and is settled when nobody holds it any more.
-type receipt struct {
+// ackTracker follows all that came of some messages, and is drained when nobody holds it any more.
+type ackTracker struct {
 	holders atomic.Int64
-	settled func()
-	// On the way to a reducer, the messages have a round, and a path of the edges that they took.
-	round *round
+	drained func()
+	// On the way to a reducer, the messages have an epoch, and a path of the edges that they took.
+	epoch *epoch
 	path  string
-	// base is set in the receipt of one slice. It is the receipt that outlives it.
-	base *receipt
+	// base is set in the tracker of one slice. It is the tracker that outlives it.
+	base *ackTracker
 }
 
-// newReceipt returns a receipt that the caller holds.
-func newReceipt(settled func()) *receipt {
-	r := &receipt{settled: settled}
+// newAckTracker returns an ack tracker that the caller holds.
+func newAckTracker(drained func()) *ackTracker {
+	r := &ackTracker{drained: drained}
 	r.hold()
 	return r
 }
 
-// inner returns a receipt, which the caller holds, for some of what r follows.
-func (r *receipt) inner(settled func()) *receipt {
+// inner returns an ack tracker, which the caller holds, for some of what r follows.
+func (r *ackTracker) inner(drained func()) *ackTracker {
 	r.hold()
-	part := newReceipt(func() {
-		settled()
+	part := newAckTracker(func() {
+		drained()
 		r.release()
 	})
-	part.round, part.path = r.round, r.path
+	part.epoch, part.path = r.epoch, r.path
 	return part
 }
 
-// forSlice is [receipt.inner] for messages in a slice of their own. It does not hold
+// forSlice is [ackTracker.inner] for messages in a slice of their own. It does not hold
 // the slice that they were made from, or a cycle would keep one for each turn.
-func (r *receipt) forSlice(recycle func()) *receipt {
+func (r *ackTracker) forSlice(recycle func()) *ackTracker {
 	base := cmp.Or(r.base, r)
 	part := base.inner(recycle)
 	part.base, part.path = base, r.path
 	return part
 }
 
-func (r *receipt) hold() {
+func (r *ackTracker) hold() {
 	r.holders.Add(1)
 }
 
-func (r *receipt) release() {
+func (r *ackTracker) release() {
 	if r.holders.Add(-1) == 0 {
-		r.settled()
+		r.drained()
 	}
 }
 
-// parcel is messages on their way to a stage, which must release the receipt. It may keep copies of them after
+// batch is messages on their way to a stage, which must release the tracker. It may keep copies of them after
 // that, but not the slice.
-type parcel struct {
+type batch struct {
 	messages []event.Message
-	receipt  *receipt
+	tracker  *ackTracker
 	bytes    int
 }
 
-func newParcel(messages []event.Message, r *receipt) parcel {
+func newBatch(messages []event.Message, r *ackTracker) batch {
 	r.hold()
-	return parcel{messages: messages, receipt: r, bytes: payloadBytes(messages)}
+	return batch{messages: messages, tracker: r, bytes: payloadBytes(messages)}
 }
 
 func payloadBytes(messages []event.Message) (total int) {
@@ -89,7 +89,7 @@ const (
 type queue struct {
 	mu       sync.Mutex
 	changed  sync.Cond
-	parcels  []parcel
+	batches  []batch
 	messages int
 	bytes    int
 	length   int
@@ -105,42 +105,44 @@ func (q *queue) open(ctx context.Context, length, maxBytes int) {
 	})
 }
 
-func (q *queue) room() int {
+func (q *queue) free() int {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	return max(0, q.length-q.messages)
 }
 
-func (q *queue) push(ctx context.Context, p parcel, waitForRoom bool) {
+func (q *queue) push(ctx context.Context, b batch, blocks bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for waitForRoom && (q.messages >= q.length || q.bytes >= q.maxBytes) && ctx.Err() == nil {
+	for blocks && (q.messages >= q.length || q.bytes >= q.maxBytes) && ctx.Err() == nil {
 		q.changed.Wait()
 	}
-	q.parcels, q.messages, q.bytes = append(q.parcels, p), q.messages+len(p.messages), q.bytes+p.bytes
+	q.batches = append(q.batches, b)
+	q.messages += len(b.messages)
+	q.bytes += b.bytes
 	q.changed.Broadcast()
 }
 
-// pop waits for a parcel, and takes those behind it too while all stay within count messages.
+// pop waits for a batch, and takes those behind it too while all stay within count messages.
 // It returns none when ctx has ended.
-func (q *queue) pop(ctx context.Context, count int) []parcel {
+func (q *queue) pop(ctx context.Context, count int) []batch {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for len(q.parcels) == 0 && ctx.Err() == nil {
+	for len(q.batches) == 0 && ctx.Err() == nil {
 		q.changed.Wait()
 	}
 	if ctx.Err() != nil {
 		return nil
 	}
 	n := 0
-	for ; n < len(q.parcels) && (n == 0 || len(q.parcels[n].messages) <= count); n++ {
-		count -= len(q.parcels[n].messages)
-		q.messages -= len(q.parcels[n].messages)
-		q.bytes -= q.parcels[n].bytes
+	for ; n < len(q.batches) && (n == 0 || len(q.batches[n].messages) <= count); n++ {
+		count -= len(q.batches[n].messages)
+		q.messages -= len(q.batches[n].messages)
+		q.bytes -= q.batches[n].bytes
 	}
-	taken := slices.Clone(q.parcels[:n])
-	clear(q.parcels[:n])
-	q.parcels = q.parcels[n:]
+	taken := slices.Clone(q.batches[:n])
+	clear(q.batches[:n])
+	q.batches = q.batches[n:]
 	q.changed.Broadcast()
 	return taken
 }

@@ -17,7 +17,7 @@ type Reducer struct {
 	Node *node.Reduction
 	// IsRemote says that they are in another.
 	IsRemote bool
-	// Store, if there is one, keeps the log of the open windows. A stream needs it.
+	// Store, if there is one, keeps the log of the open windows. An unbounded source needs it.
 	Store state.Store
 	Log   *slog.Logger
 
@@ -27,18 +27,18 @@ type Reducer struct {
 }
 
 // emitDuring forwards what some work emits, and waits until that is stored or at the next reducers.
-func (s *Stage) emitDuring(ctx context.Context, r *round, work func(node.Emit) error) error {
-	out := outputs{ctx: ctx, from: s, receipt: r.begin()}
-	out.receipt.path = s.Name
+func (s *Stage) emitDuring(ctx context.Context, r *epoch, work func(node.Emit) error) error {
+	out := outputs{ctx: ctx, from: s, tracker: r.begin()}
+	out.tracker.path = s.Name
 	if err := work(out.add); err != nil {
 		return err
 	}
 	out.flush()
-	out.receipt.release()
+	out.tracker.release()
 	return r.await(ctx)
 }
 
-// reduce adds a round's events, and closes what the watermark has then passed.
+// reduce adds an epoch's events, and closes what the watermark has then passed.
 func (s *Stage) reduce(ctx context.Context, arrivals []arrival, emit node.Emit) error {
 	for _, a := range arrivals {
 		s.in.Add(int64(len(a.messages)))
@@ -90,14 +90,15 @@ func (r *Reducer) watermark(isCrowded bool) window.Mark {
 type outputs struct {
 	ctx     context.Context
 	from    *Stage
-	receipt *receipt
+	tracker *ackTracker
 	batch   []event.Message
 	bytes   int
 }
 
 func (o *outputs) add(m event.Message) error {
 	o.batch = append(o.batch, m)
-	if o.bytes += len(m.Payload); len(o.batch) >= o.from.BatchSize || o.bytes >= maxQueueBytes {
+	o.bytes += len(m.Payload)
+	if len(o.batch) >= o.from.BatchSize || o.bytes >= maxQueueBytes {
 		o.flush()
 	}
 	return o.ctx.Err()
@@ -105,7 +106,7 @@ func (o *outputs) add(m event.Message) error {
 
 func (o *outputs) flush() {
 	if len(o.batch) > 0 {
-		o.from.forward(o.ctx, o.batch, o.receipt)
+		o.from.forward(o.ctx, o.batch, o.tracker)
 		o.batch, o.bytes = nil, 0
 	}
 }

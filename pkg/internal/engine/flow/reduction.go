@@ -31,7 +31,7 @@ type reduction struct {
 }
 
 const (
-	roundsUnderWay = 4
+	epochsUnderWay = 4
 	// A write to the log waits for no more bytes of events than this, and for no more batches.
 	maxUnsaved, maxUnacknowledged = 1 << 20, 256
 )
@@ -43,7 +43,7 @@ func newReduction(stages []*Stage) *reduction {
 		if slices.Contains(r.reducers, reducer) {
 			return
 		}
-		for _, s := range origins(stages, reducer) {
+		for _, s := range upstreams(stages, reducer) {
 			if s.Reducer != nil {
 				add(s)
 				reducer.Reducer.reducers = append(reducer.Reducer.reducers, s)
@@ -67,7 +67,8 @@ func newReduction(stages []*Stage) *reduction {
 	isVolatile := false
 	for _, s := range stages {
 		if timed[s] != nil {
-			r.sources, isVolatile = append(r.sources, timed[s]), isVolatile || s.Timing.Streams || s.Timing.ReadsOnce
+			r.sources = append(r.sources, timed[s])
+			isVolatile = isVolatile || s.Timing.Unbounded || s.Timing.ReadsOnce
 		}
 	}
 	r.logs = isVolatile && r.canLog()
@@ -79,13 +80,13 @@ func (r *reduction) canLog() bool {
 	return !slices.ContainsFunc(r.reducers, func(s *Stage) bool { return s.Reducer.Store == nil })
 }
 
-// origins returns the sources and reducers from which only maps lead to a stage. No cycle lies before a reducer.
-func origins(stages []*Stage, to *Stage) (found []*Stage) {
+// upstreams returns the sources and reducers from which only maps lead to a stage. No cycle lies before a reducer.
+func upstreams(stages []*Stage, to *Stage) (found []*Stage) {
 	for _, s := range stages {
 		switch {
 		case !slices.ContainsFunc(s.Edges, func(e Edge) bool { return e.To == to }):
 		case s.Mapper != nil:
-			found = append(found, origins(stages, s)...)
+			found = append(found, upstreams(stages, s)...)
 		default:
 			found = append(found, s)
 		}
@@ -108,30 +109,30 @@ func (r *reduction) run(ctx, drain context.Context, startDrain func(), abandon f
 		abandon(err)
 		return nil
 	}
-	rounds := make(chan *round, roundsUnderWay)
+	epochs := make(chan *epoch, epochsUnderWay)
 	ending, stopWaiting := context.WithCancel(ctx)
 	defer stopWaiting()
-	var reading, settling sync.WaitGroup
-	read := func(reader *roundReader) {
-		s, isSettling := reader.timedSource, false
-		if isSettling, s.err = reader.read(ctx); s.err != nil {
+	var reading, draining sync.WaitGroup
+	read := func(reader *epochReader) {
+		s, isDraining := reader.timedSource, false
+		if isDraining, s.err = reader.read(ctx); s.err != nil {
 			startDrain()
 		}
 		if drain.Err() == nil || r.mustClose {
-			reader.startRound(ctx, &round{isLast: true})
-			reader.finishRound()
+			reader.startEpoch(ctx, &epoch{isLast: true})
+			reader.finishEpoch()
 		}
-		if isSettling {
-			settling.Go(func() { s.err = cmp.Or(s.awaitEnd(ending), s.err) })
+		if isDraining {
+			draining.Go(func() { s.err = cmp.Or(s.awaitEnd(ending), s.err) })
 		}
 	}
-	var bounded []*roundReader
+	var bounded []*epochReader
 	for _, s := range r.sources {
-		reader := &roundReader{timedSource: s, rounds: rounds}
+		reader := &epochReader{timedSource: s, epochs: epochs}
 		if source, ok := s.Source.(holder); ok && !r.logs {
 			r.acks, reader.acksAtOnce = append(r.acks, source.HoldAcks()), true
 		}
-		if s.Timing.Streams {
+		if s.Timing.Unbounded {
 			reading.Go(func() { read(reader) })
 		} else {
 			bounded = append(bounded, reader)
@@ -145,16 +146,16 @@ func (r *reduction) run(ctx, drain context.Context, startDrain func(), abandon f
 	})
 	go func() {
 		reading.Wait()
-		close(rounds)
+		close(epochs)
 	}()
-	if err := r.reduceAll(ctx, rounds); err != nil {
+	if err := r.reduceAll(ctx, epochs); err != nil {
 		abandon(err)
 		return nil
 	}
-	if len(r.acks) > 0 { // they are withheld
+	if len(r.acks) > 0 { // they are held back
 		stopWaiting()
 	}
-	settling.Wait()
+	draining.Wait()
 	errs := []error{r.clearLogs(ctx)}
 	for _, s := range r.sources {
 		errs = append(errs, s.name(cmp.Or(s.err, s.unreadableError())))
@@ -164,7 +165,7 @@ func (r *reduction) run(ctx, drain context.Context, startDrain func(), abandon f
 
 // restore opens the windows of an earlier run. What fails in them goes on again, since it may not have failed then.
 func (r *reduction) restore(ctx context.Context) error {
-	replay := &round{}
+	replay := &epoch{}
 	for _, s := range r.reducers {
 		if slices.ContainsFunc(r.sources, (*timedSource).mayRepeat) {
 			s.Reducer.Windows.SkipRepeats()
@@ -194,10 +195,10 @@ func (r *reduction) restore(ctx context.Context) error {
 			source.watermark = min(source.watermark, s.Reducer.Windows.Watermark())
 		}
 	}
-	return r.reduceRound(ctx, replay)
+	return r.reduceEpoch(ctx, replay)
 }
 
-func (r *reduction) reduceRound(ctx context.Context, next *round) error {
+func (r *reduction) reduceEpoch(ctx context.Context, next *epoch) error {
 	for _, s := range r.reducers {
 		if err := s.emitDuring(ctx, next, func(emit node.Emit) error { return s.reduce(ctx, next.take(s), emit) }); err != nil {
 			return s.name(err)
@@ -206,17 +207,18 @@ func (r *reduction) reduceRound(ctx context.Context, next *round) error {
 	return nil
 }
 
-func (r *reduction) reduceAll(ctx context.Context, rounds <-chan *round) error {
-	for next := range rounds {
+func (r *reduction) reduceAll(ctx context.Context, epochs <-chan *epoch) error {
+	for next := range epochs {
 		if err := next.await(ctx); err != nil {
 			return err
 		}
 		next.from.advance(next)
-		if err := r.reduceRound(ctx, next); err != nil {
+		if err := r.reduceEpoch(ctx, next); err != nil {
 			return err
 		}
-		// Rounds that are already waiting share one write.
-		if r.acks = append(r.acks, next.acks...); r.logs && (len(rounds) == 0 || len(r.acks) >= maxUnacknowledged || slices.ContainsFunc(r.reducers, hasMuchUnsaved)) {
+		// Epochs that are already waiting share one write.
+		r.acks = append(r.acks, next.acks...)
+		if r.logs && (len(epochs) == 0 || len(r.acks) >= maxUnacknowledged || slices.ContainsFunc(r.reducers, hasMuchUnsaved)) {
 			if err := r.commit(ctx); err != nil {
 				return err
 			}

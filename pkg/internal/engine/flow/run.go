@@ -66,7 +66,7 @@ func prepare(ctx context.Context, stages []*Stage) {
 		}
 		s.queue.open(ctx, cmp.Or(s.BufferLength, DefaultBufferLength), maxBytes)
 	}
-	// An edge that closes a cycle never waits for room, so no stage can wait for itself. What it
+	// An edge that closes a cycle never blocks, so no stage can wait for itself. What it
 	// adds still fills the buffer, which holds back the edges that lead into the cycle.
 	visited, onPath := map[*Stage]bool{}, map[*Stage]bool{}
 	var visit func(s *Stage)
@@ -74,7 +74,8 @@ func prepare(ctx context.Context, stages []*Stage) {
 		visited[s], onPath[s] = true, true
 		for i := range s.Edges {
 			edge := &s.Edges[i]
-			if edge.closesCycle = onPath[edge.To]; !visited[edge.To] {
+			edge.closesCycle = onPath[edge.To]
+			if !visited[edge.To] {
 				visit(edge.To)
 			}
 			edge.leadsToReducer = edge.To.Reducer != nil || slices.ContainsFunc(edge.To.Edges, func(e Edge) bool { return e.leadsToReducer })
@@ -96,15 +97,15 @@ func (s *Stage) name(err error) error {
 }
 
 func (s *Stage) read(ctx context.Context, startDrain func()) error {
-	settled := make(chan struct{})
-	everything := newReceipt(func() { close(settled) })
+	drained := make(chan struct{})
+	everything := newAckTracker(func() { close(drained) })
 	err := s.readAll(ctx, everything)
 	if err != nil {
 		startDrain()
 	}
 	everything.release()
 	select {
-	case <-settled:
+	case <-drained:
 	case <-ctx.Done():
 	}
 	return cmp.Or(err, s.unreadableError())
@@ -132,7 +133,7 @@ func (s *Stage) unreadableError() error {
 // Queues take any one message, so without this a run of huge ones would fill every place along the way.
 const maxUnackedBytes = 24 << 20
 
-func (s *Stage) readAll(ctx context.Context, everything *receipt) error {
+func (s *Stage) readAll(ctx context.Context, everything *ackTracker) error {
 	unacked := semaphore.NewWeighted(maxUnackedBytes)
 	for ctx.Err() == nil {
 		batch, err := s.Source.Read(ctx, s.BatchSize, s.ReadTimeout)
@@ -152,7 +153,7 @@ func (s *Stage) readAll(ctx context.Context, everything *receipt) error {
 		s.countRead(batch.Messages)
 		everything.hold()
 		ack := batch.Ack // which may be long in coming, and must not keep the messages
-		r := newReceipt(func() {
+		r := newAckTracker(func() {
 			ack()
 			unacked.Release(weight)
 			everything.release()
@@ -163,16 +164,16 @@ func (s *Stage) readAll(ctx context.Context, everything *receipt) error {
 	return ctx.Err()
 }
 
-func (s *Stage) forwardBatch(ctx context.Context, batch node.Batch, r *receipt) {
+func (s *Stage) forwardBatch(ctx context.Context, batch node.Batch, r *ackTracker) {
 	r = r.forSlice(batch.Recycle)
 	s.forward(ctx, batch.Messages, r)
 	r.release()
 }
 
-// mapAll maps as many parcels at once as there are cores, and forwards them in order.
+// mapAll maps as many batches at once as there are cores, and forwards them in order.
 func (s *Stage) mapAll(ctx context.Context) error {
 	type job struct {
-		from    parcel
+		from    batch
 		out     []event.Message
 		dropped int
 		err     error
@@ -181,8 +182,8 @@ func (s *Stage) mapAll(ctx context.Context) error {
 	jobs := make(chan *job, runtime.GOMAXPROCS(0))
 	go func() {
 		defer close(jobs)
-		for parcels := s.queue.pop(ctx, 0); parcels != nil; parcels = s.queue.pop(ctx, 0) {
-			j := &job{from: parcels[0], done: make(chan struct{})}
+		for batches := s.queue.pop(ctx, 0); batches != nil; batches = s.queue.pop(ctx, 0) {
+			j := &job{from: batches[0], done: make(chan struct{})}
 			select {
 			case jobs <- j:
 			case <-ctx.Done():
@@ -195,15 +196,16 @@ func (s *Stage) mapAll(ctx context.Context) error {
 		}
 	}()
 	for j := range jobs {
-		if <-j.done; j.err != nil {
+		<-j.done
+		if j.err != nil {
 			return j.err
 		}
 		s.in.Add(int64(len(j.from.messages)))
 		s.dropped.Add(int64(j.dropped))
-		r, out := j.from.receipt, j.out
+		r, out := j.from.tracker, j.out
 		if mapper, ok := s.Mapper.(recycler); ok {
 			r = r.forSlice(func() { mapper.Recycle(out) })
-			j.from.receipt.release()
+			j.from.tracker.release()
 		}
 		s.forward(ctx, out, r)
 		r.release()

@@ -38,15 +38,15 @@ const (
 
 // writeAll hands the sink one batch at a time, made of whatever is waiting.
 func (s *Stage) writeAll(ctx context.Context) error {
-	for parcels := s.queue.pop(ctx, s.BatchSize); parcels != nil; parcels = s.queue.pop(ctx, s.BatchSize) {
-		messages := slices.Clip(parcels[0].messages)
-		for _, p := range parcels[1:] {
-			messages = append(messages, p.messages...)
+	for batches := s.queue.pop(ctx, s.BatchSize); batches != nil; batches = s.queue.pop(ctx, s.BatchSize) {
+		messages := slices.Clip(batches[0].messages)
+		for _, b := range batches[1:] {
+			messages = append(messages, b.messages...)
 		}
-		// The further sinks' parcels keep all of these open.
-		together := newReceipt(func() {
-			for _, p := range parcels {
-				p.receipt.release()
+		// The further sinks' batches keep all of these open.
+		together := newAckTracker(func() {
+			for _, b := range batches {
+				b.tracker.release()
 			}
 		})
 		s.in.Add(int64(len(messages)))
@@ -58,7 +58,7 @@ func (s *Stage) writeAll(ctx context.Context) error {
 	return nil
 }
 
-func (s *Stage) write(ctx context.Context, messages []event.Message, r *receipt) error {
+func (s *Stage) write(ctx context.Context, messages []event.Message, r *ackTracker) error {
 	pause := backoff.ExponentialBackOff{
 		InitialInterval: s.Retry.Interval, MaxInterval: cmp.Or(s.Retry.Cap, math.MaxInt64),
 		Multiplier: max(s.Retry.Factor, 1), RandomizationFactor: s.Retry.Jitter,
@@ -83,7 +83,7 @@ func (s *Stage) write(ctx context.Context, messages []event.Message, r *receipt)
 	}
 }
 
-func (s *Stage) attempt(ctx context.Context, messages []event.Message, r *receipt) (failed []event.Message, reason string, err error) {
+func (s *Stage) attempt(ctx context.Context, messages []event.Message, r *ackTracker) (failed []event.Message, reason string, err error) {
 	results, err := s.Sink.Write(ctx, messages)
 	if err != nil {
 		return nil, "", err
@@ -105,7 +105,7 @@ func (s *Stage) attempt(ctx context.Context, messages []event.Message, r *receip
 	return failed, reason, errors.Join(handOver(ctx, s.Fallback, "fallback", fallen, r), handOver(ctx, s.OnSuccess, "onSuccess", forwarded, r))
 }
 
-func (s *Stage) giveUp(ctx context.Context, messages []event.Message, r *receipt, reason error) error {
+func (s *Stage) giveUp(ctx context.Context, messages []event.Message, r *ackTracker, reason error) error {
 	s.failed.Add(int64(len(messages)))
 	switch {
 	case s.Retry.Then == ThenDrop:
@@ -118,7 +118,7 @@ func (s *Stage) giveUp(ctx context.Context, messages []event.Message, r *receipt
 	}
 }
 
-func handOver(ctx context.Context, to *Stage, role string, messages []event.Message, r *receipt) error {
+func handOver(ctx context.Context, to *Stage, role string, messages []event.Message, r *ackTracker) error {
 	if len(messages) == 0 {
 		return nil
 	}

@@ -1,6 +1,6 @@
 // Package flow moves batches of messages through a graph of stages in one process: in order
 // along each path, with back pressure, and acknowledged at the source only when every sink
-// has answered. Both run and --local stand on it.
+// has acknowledged. Both run and --local stand on it.
 package flow
 
 import (
@@ -47,9 +47,9 @@ type Stage struct {
 	Timing Timing
 
 	Edges []Edge
-	// Watch, if set, is told of each message that an edge takes.
+	// Watch, if set, is notified of each message that an edge takes.
 	Watch func(to *Stage, m event.Message)
-	// Log, if set, is told of outputs that no edge takes.
+	// Log, if set, is notified of outputs that no edge takes.
 	Log *slog.Logger
 	// FirstEdgeOnly gives a message to the first edge that takes it, not to each.
 	FirstEdgeOnly bool

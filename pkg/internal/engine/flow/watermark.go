@@ -9,13 +9,13 @@ import (
 
 // Timing is how a source that feeds a reducer makes its watermark.
 type Timing struct {
-	// Streams marks a source whose end cannot be waited for, and ReadsOnce one that cannot give its input again.
-	Streams, ReadsOnce bool
-	Partitioned        bool
+	// Unbounded marks a source whose end cannot be waited for, and ReadsOnce one that cannot give its input again.
+	Unbounded, ReadsOnce bool
+	Partitioned          bool
 	// Transformer, if there is one, has the last word on event times.
 	Transformer *Stage
 	MaxDelay    time.Duration
-	// After a stream's partition was quiet for IdleAfter, its watermark moves by IdleIncrement every IdleStep.
+	// After an unbounded source's partition was quiet for IdleAfter, its watermark moves by IdleIncrement every IdleStep.
 	// While any partition has none, that of one which was quiet for IdleStart moves to the present. Zero turns either off.
 	IdleAfter, IdleStep, IdleIncrement, IdleStart time.Duration
 	Log                                           *slog.Logger
@@ -46,36 +46,36 @@ func (s *timedSource) activePartitions() []int32 {
 
 // mayRepeat reports whether the source can send an event twice in one run, as a broker does when its partitions move.
 func (s *timedSource) mayRepeat() bool {
-	return s.Timing.Streams || s.Timing.Partitioned
+	return s.Timing.Unbounded || s.Timing.Partitioned
 }
 
 // hasEndAhead reports whether the source has an end to wait for. A pipe with events of the present, as from tail -f, may have none.
 func (s *timedSource) hasEndAhead() bool {
-	isLive := s.Timing.Streams || s.Timing.ReadsOnce && s.watermark >= s.began
+	isLive := s.Timing.Unbounded || s.Timing.ReadsOnce && s.watermark >= s.began
 	return !isLive && s.watermark != window.End
 }
 
-// advance moves the watermark as a round says.
-func (s *timedSource) advance(r *round) {
+// advance moves the watermark as an epoch says.
+func (s *timedSource) advance(r *epoch) {
 	switch {
 	case r.isLast:
 		s.watermark = window.End
 		return
 	case !r.idleAt.IsZero():
-		s.raise(r.partition, s.idleMark(r))
+		s.raise(r.partition, s.idleWatermark(r))
 	case r.oldest != window.End:
 		s.raise(r.partition, r.oldest.Add(-s.Timing.MaxDelay))
 	}
 	least := window.End
 	for _, partition := range r.active {
-		least = min(least, s.markOf(partition))
+		least = min(least, s.watermarkOf(partition))
 	}
 	if least != window.End {
 		s.watermark = least
 	}
 }
 
-func (s *timedSource) markOf(partition int32) window.Mark {
+func (s *timedSource) watermarkOf(partition int32) window.Mark {
 	if mark, known := s.byPartition[partition]; known {
 		return max(mark, s.watermark)
 	}
@@ -83,13 +83,13 @@ func (s *timedSource) markOf(partition int32) window.Mark {
 }
 
 func (s *timedSource) raise(partition int32, to window.Mark) {
-	if to > s.markOf(partition) {
+	if to > s.watermarkOf(partition) {
 		s.byPartition[partition] = to
 	}
 }
 
-// idleMark counts from the source's watermark, as Numaflow does. There is none until each partition has one.
-func (s *timedSource) idleMark(r *round) window.Mark {
+// idleWatermark counts from the source's watermark, as Numaflow does. There is none until each partition has one.
+func (s *timedSource) idleWatermark(r *epoch) window.Mark {
 	now := window.MarkOf(r.idleAt)
 	switch {
 	case s.watermark != window.Unknown:
@@ -101,7 +101,7 @@ func (s *timedSource) idleMark(r *round) window.Mark {
 	}
 }
 
-// silences finds a stream's idle partitions. Its clock runs only while the source is being
+// silences finds an unbounded source's idle partitions. Its clock runs only while the source is being
 // read, because in a stalled pipeline even a partition with a backlog gives nothing.
 type silences struct {
 	*Stage
@@ -143,7 +143,7 @@ func (s *silences) isDue(partition int32) bool {
 	return true
 }
 
-// warnOfSilent tells once of a partition that keeps open the windows of the others' events.
+// warnOfSilent warns once of a partition that keeps open the windows of the others' events.
 func (s *silences) warnOfSilent(active []int32) {
 	for _, partition := range active {
 		remedy := "watermark.idleSource"

@@ -89,7 +89,7 @@ func TestWatermarks(t *testing.T) {
 					input.partitions = []int32{0, 1}
 				}
 				in := &flow.Stage{Name: "in", Source: input, BatchSize: 1, ReadTimeout: time.Second, Timing: c.timing, Edges: []flow.Edge{{To: reducer}}}
-				in.Timing.Streams, in.Timing.IdleStep = true, 5*time.Second
+				in.Timing.Unbounded, in.Timing.IdleStep = true, 5*time.Second
 				in.Timing.Log = logger
 				time.AfterFunc(c.sinkIsDownFor, func() { close(stored.gate) })
 				if err := flow.Run(t.Context(), t.Context(), []*flow.Stage{in, reducer, out}); err != nil {

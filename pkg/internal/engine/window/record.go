@@ -19,8 +19,8 @@ func appendRecord(dst []byte, m *event.Message) []byte {
 		dst = append(binary.AppendVarint(dst, int64(len(key))), key...)
 	}
 	dst = append(binary.AppendVarint(dst, int64(len(m.Payload))), m.Payload...)
-	var room [16]byte
-	id := m.ID.Append(room[:0])
+	var buffer [16]byte
+	id := m.ID.Append(buffer[:0])
 	return append(binary.AppendVarint(dst, int64(len(id))), id...)
 }
 

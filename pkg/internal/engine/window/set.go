@@ -190,7 +190,7 @@ func (s *Set) assignToSession(ctx context.Context, keys []string, at Mark, m *ev
 	return p.Add(ctx, p.span, m, emit)
 }
 
-// open inserts a pane at a place among those of its keys, if there is room for it.
+// open inserts a pane at a place among those of its keys, if the memory budget allows it.
 func (s *Set) open(keys []string, place int, start, end Mark) *pane {
 	own := make([]string, len(keys))
 	for i, key := range keys {

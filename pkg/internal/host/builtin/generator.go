@@ -39,7 +39,8 @@ const unpaddedSize = 8
 func NewGenerator(spec *pipeline.Generator, now func() time.Time, once bool) *Generator {
 	g := &Generator{spec: spec, now: now, once: once, perTick: int(*cmp.Or(spec.RPU, new(uint(5))))}
 	g.blob, _ = base64.StdEncoding.DecodeString(spec.ValueBlob) // validation has decoded it once
-	if g.keys = min(int(spec.KeyCount), g.perTick); g.keys > 0 {
+	g.keys = min(int(spec.KeyCount), g.perTick)
+	if g.keys > 0 {
 		g.perTick -= g.perTick % g.keys
 	}
 	g.stopped, g.stop = context.WithCancel(context.Background())

@@ -82,12 +82,14 @@ func (h *HTTPSource) message(w http.ResponseWriter, r *http.Request) (m event.Me
 	m.EventTime, m.Headers = h.now(), map[string]string{}
 	if text := r.Header.Get("X-Numaflow-Event-Time"); text != "" {
 		milliseconds, err := strconv.ParseInt(text, 10, 64)
-		if m.EventTime = time.UnixMilli(milliseconds).UTC(); err != nil || milliseconds < 0 || m.EventTime.Year() > 9999 {
+		m.EventTime = time.UnixMilli(milliseconds).UTC()
+		if err != nil || milliseconds < 0 || m.EventTime.Year() > 9999 {
 			return m, errors.New("X-Numaflow-Event-Time must be milliseconds since 1970")
 		}
 	}
 	for key := range strings.SplitSeq(r.Header.Get("X-Numaflow-Keys"), ",") {
-		if key = strings.TrimSpace(key); key != "" {
+		key = strings.TrimSpace(key)
+		if key != "" {
 			m.Keys = append(m.Keys, event.ValidText(key))
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-// KafkaSource is Numaflow's kafka source, played by ours.
+// KafkaSource is Numaflow's kafka source, played by numastash's.
 type KafkaSource struct {
 	*node.Feed
 	secrets secretFiles
@@ -31,7 +31,7 @@ func (k *KafkaSource) Close() error {
 	return errors.Join(k.Feed.Close(), k.secrets.remove())
 }
 
-// KafkaSink is Numaflow's kafka sink, played by ours.
+// KafkaSink is Numaflow's kafka sink, played by numastash's.
 type KafkaSink struct {
 	writer  *node.Writer
 	secrets secretFiles
@@ -55,7 +55,8 @@ func (k *KafkaSink) Write(ctx context.Context, batch []event.Message) ([]node.Re
 		for n, key := range m.Keys {
 			headers["__key_"+strconv.Itoa(n)] = key
 		}
-		if m.Headers = headers; !k.setKey {
+		m.Headers = headers
+		if !k.setKey {
 			m.Keys = nil
 		}
 	}

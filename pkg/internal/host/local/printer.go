@@ -58,7 +58,8 @@ func (p *printer) appendEnvelope(dst []byte, m *event.Message) []byte {
 	dst = appendList(append(dst, `,"tags":`...), tags)
 	dst = appendList(append(dst, `,"keys":`...), m.Keys)
 	dst = timefmt.AppendISO(append(dst, `,"event_time":"`...), m.EventTime)
-	if dst = append(dst, `","metadata":`...); len(m.Metadata) == 0 {
+	dst = append(dst, `","metadata":`...)
+	if len(m.Metadata) == 0 {
 		return append(dst, "{}}"...)
 	}
 	return append(append(dst, m.Metadata...), '}')

@@ -49,7 +49,8 @@ func (w *wholeInput) Write(ctx context.Context, batch []event.Message) (_ []node
 }
 
 func (w *wholeInput) emit(m event.Message) error {
-	if w.outputs = append(w.outputs, m); len(w.outputs) < flow.DefaultBatchSize {
+	w.outputs = append(w.outputs, m)
+	if len(w.outputs) < flow.DefaultBatchSize {
 		return nil
 	}
 	return w.print()

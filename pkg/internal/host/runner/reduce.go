@@ -17,7 +17,7 @@ func (r *Run) addReducer(ctx context.Context, v *pipeline.Vertex) error {
 	if err != nil {
 		return err
 	}
-	if r.isRehearsal {
+	if r.isDryRun {
 		store = nil
 	}
 	shape, endpoint := v.Windows()
@@ -44,8 +44,8 @@ func feedsReducer(p *pipeline.Pipeline, source *pipeline.Vertex) bool {
 func (r *Run) timing(v *pipeline.Vertex) flow.Timing {
 	watermark := r.pipeline.Watermark()
 	timing := flow.Timing{Transformer: r.stage(v.Name, numaflow.Transformer), MaxDelay: watermark.MaxDelay, Log: r.options.Host.Log.With("vertex", v.Name)}
-	if !r.isRehearsal { // or a sample stands in for the source
-		timing.Streams = streams(v, r.options.Once) || isPaced(v)
+	if !r.isDryRun { // or a sample stands in for the source
+		timing.Unbounded = isUnbounded(v, r.options.Once) || isPaced(v)
 		timing.Partitioned = v.HasPartitions()
 		timing.ReadsOnce = v.Source.UDSource != nil && v.Source.UDSource.Container.Node.ReadsStdin
 	}
@@ -55,12 +55,12 @@ func (r *Run) timing(v *pipeline.Vertex) flow.Timing {
 	return timing
 }
 
-// streams reports whether a vertex is a source without an end.
-func streams(v *pipeline.Vertex, once bool) bool {
+// isUnbounded reports whether a vertex is a source without an end.
+func isUnbounded(v *pipeline.Vertex, once bool) bool {
 	if once || v.Source == nil {
 		return false
 	}
-	return v.Source.UDSource == nil || v.Source.UDSource.Container != nil && v.Source.UDSource.Container.Streams
+	return v.Source.UDSource == nil || v.Source.UDSource.Container != nil && v.Source.UDSource.Container.Unbounded
 }
 
 // isPaced reports whether a vertex is a source that cannot reach its end before it is acknowledged.
@@ -75,7 +75,7 @@ func isPaced(v *pipeline.Vertex) bool {
 // unlogged lists the reducers whose open windows a kill would lose. A cluster keeps that log itself.
 func unlogged(p *pipeline.Pipeline, once bool) (findings []pipeline.Finding) {
 	i := slices.IndexFunc(p.Vertices, func(source *pipeline.Vertex) bool {
-		return (streams(source, once) || isPaced(source)) && feedsReducer(p, source)
+		return (isUnbounded(source, once) || isPaced(source)) && feedsReducer(p, source)
 	})
 	if i < 0 {
 		return nil

@@ -44,8 +44,8 @@ type Run struct {
 	nodes    launcher
 	http     *builtin.HTTPServer
 	closers  []io.Closer
-	// isRehearsal keeps reducers away from their stores.
-	isRehearsal bool
+	// isDryRun keeps reducers away from their stores.
+	isDryRun bool
 }
 
 // Unsupported lists the built-ins of Numaflow that a pipeline uses and we cannot imitate, and the nodes
@@ -85,7 +85,8 @@ func Start(ctx context.Context, p *pipeline.Pipeline, options Options) (*Run, er
 		r.options.GiveUpAfter = 0
 	}
 	r.options.Host.GiveUpAfter = r.options.GiveUpAfter
-	if r.nodes = (inProcess{r}); options.Binary != "" {
+	r.nodes = (inProcess{r})
+	if options.Binary != "" {
 		r.nodes = overSockets{r}
 	}
 	for _, v := range p.Vertices {
@@ -153,7 +154,8 @@ func (r *Run) addVertex(ctx context.Context, v *pipeline.Vertex) (err error) {
 			if !r.pipeline.SetsBatchSize(v) {
 				stage.BatchSize = sinkBatchSize
 			}
-			if stage.Retry = retryOf(v.Sink.RetryStrategy); stage.Retry.Then == flow.ThenFail {
+			stage.Retry = retryOf(v.Sink.RetryStrategy)
+			if stage.Retry.Then == flow.ThenFail {
 				stage.Retry.GiveUpAfter = r.options.GiveUpAfter
 			}
 			if stage.Sink, err = r.newSink(ctx, stage.Name, destination); err != nil {
@@ -167,7 +169,7 @@ func (r *Run) addVertex(ctx context.Context, v *pipeline.Vertex) (err error) {
 }
 
 func (r *Run) isBounded() bool {
-	return !slices.ContainsFunc(r.pipeline.Vertices, func(v *pipeline.Vertex) bool { return streams(v, r.options.Once) })
+	return !slices.ContainsFunc(r.pipeline.Vertices, func(v *pipeline.Vertex) bool { return isUnbounded(v, r.options.Once) })
 }
 
 // addSource adds a stage for each shard. They share one transformer.

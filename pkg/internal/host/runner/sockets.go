@@ -44,7 +44,7 @@ func (l overSockets) source(ctx context.Context, c *pipeline.Container) (flow.So
 		command.Stdin = reader
 	}
 	source, err := harness.StartSource(ctx, command)
-	return closeLater(l.run, &remoteSource{process: source, streams: c.Streams && !c.Node.ReadsStdin, unacknowledged: map[int64]int64{}}, err)
+	return closeLater(l.run, &remoteSource{process: source, isUnbounded: c.Unbounded && !c.Node.ReadsStdin, unacknowledged: map[int64]int64{}}, err)
 }
 
 func (l overSockets) mapper(ctx context.Context, c *pipeline.Container) (flow.Mapper, error) {
@@ -71,10 +71,10 @@ func (l overSockets) sink(ctx context.Context, c *pipeline.Container) (flow.Sink
 	return closeLater(l.run, sink, err)
 }
 
-// remoteSource sends acknowledgements between reads, as Numaflow does, and takes a batch's Pending 0 for its end.
+// remoteSource sends acknowledgements between reads, as Numaflow does, and takes a bounded source's Pending 0 for its end.
 type remoteSource struct {
 	process        *harness.Source
-	streams        bool
+	isUnbounded    bool
 	stopped        atomic.Bool
 	unacknowledged map[int64]int64 // by the connection on which they were read
 	unread         []node.Batch    // one reply makes a batch for each partition in it
@@ -144,9 +144,9 @@ func (s *remoteSource) Partitions() (active []int32, total int32) {
 	return active, total
 }
 
-// lookForEnd knows that a batch has read all when nothing is pending but what we have not acknowledged.
+// lookForEnd knows that a bounded source has read all when nothing is pending but what we have not acknowledged.
 func (s *remoteSource) lookForEnd(ctx context.Context) (node.Batch, error) {
-	if s.streams {
+	if s.isUnbounded {
 		return node.Batch{}, nil
 	}
 	switch pending, err := s.process.Pending(ctx); {

@@ -36,7 +36,7 @@ func appendChanges(changes []Change, path []string, before, after *event.Value) 
 			changes = appendChanges(changes, append(path, strconv.Itoa(i)), element, after.At(i))
 		}
 	case kind != after.Kind() || before.Text() != after.Text():
-		changes = append(changes, Change{reference(path), spell(before), spell(after)})
+		changes = append(changes, Change{reference(path), format(before), format(after)})
 	}
 	return changes
 }
@@ -48,7 +48,7 @@ func reference(path []string) string {
 	return strings.Join(path, "")
 }
 
-func spell(v *event.Value) string {
+func format(v *event.Value) string {
 	if v == nil {
 		return ""
 	}

@@ -128,7 +128,8 @@ func (g *Graph) DOT() string {
 	}
 	for _, b := range g.boxes {
 		for _, a := range b.arrows {
-			if fmt.Fprintf(&text, "  \"%s\" -> \"%s\"", escape(b.name), escape(a.to)); a.label != "" {
+			fmt.Fprintf(&text, "  \"%s\" -> \"%s\"", escape(b.name), escape(a.to))
+			if a.label != "" {
 				fmt.Fprintf(&text, " [label=\"%s\"]", escape(a.label))
 			}
 			text.WriteString("\n")

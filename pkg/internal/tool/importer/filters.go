@@ -37,17 +37,17 @@ func step(filter string, options ...[]*yaml.Node) *yaml.Node {
 	return under(filter, fitted(mapping(options...)))
 }
 
-// condition spells a condition in our grammar, in which a string's backslash is an escape.
+// condition writes a condition in numastash's grammar, in which a string's backslash is an escape.
 func (im *importer) condition(b *logstash.Branch, c *container) string {
-	var spelled strings.Builder
+	var formatted strings.Builder
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 	for _, token := range b.Condition {
 		if token.Kind == logstash.String {
 			token.Text = `"` + escape.Replace(token.Text) + `"`
 		}
-		spelled.WriteString(token.Text)
+		formatted.WriteString(token.Text)
 	}
-	text := im.declareVariables(c, b.At, spelled.String())
+	text := im.declareVariables(c, b.At, formatted.String())
 	if _, err := condition.Parse(reference().ReplaceAllString(text, "x")); err != nil {
 		im.Errorf(b.At, "the condition: %v", err)
 	}

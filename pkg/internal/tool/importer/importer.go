@@ -91,7 +91,8 @@ func (im *importer) Errorf(at logstash.Position, format string, args ...any) {
 // Notef says each thing once, at the first place that it holds for.
 func (im *importer) Notef(at logstash.Position, format string, args ...any) {
 	if message := fmt.Sprintf(format, args...); !im.said[message] {
-		im.said[message], im.notes = true, append(im.notes, Remark{at, message})
+		im.said[message] = true
+		im.notes = append(im.notes, Remark{at, message})
 	}
 }
 

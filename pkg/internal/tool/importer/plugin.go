@@ -93,7 +93,7 @@ func (p *plugin) become(definition *node.Definition, nameSuffix string) {
 	p.vertex.name, p.vertex.container = p.vertexName(p.Name+nameSuffix), p.container
 }
 
-// setting is an option that our node has.
+// setting is an option that the node has.
 type setting struct {
 	logstash.Option
 	syntax string

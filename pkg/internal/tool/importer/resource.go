@@ -9,7 +9,7 @@ import (
 	"github.com/numastash/numastash/pkg/lang/logstash"
 )
 
-// vertex is a source, the filters or a sink: one of our nodes, or else one of Numaflow's built-ins.
+// vertex is a source, the filters or a sink: a numastash node, or else one of Numaflow's built-ins.
 type vertex struct {
 	at                     logstash.Position
 	name, comment          string

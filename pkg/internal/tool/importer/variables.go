@@ -10,7 +10,7 @@ import (
 	"github.com/numastash/numastash/pkg/lang/logstash"
 )
 
-// container is one of our nodes with its environment.
+// container is a numastash node with its environment.
 type container struct {
 	command, node string
 	env           []variable

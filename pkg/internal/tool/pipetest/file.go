@@ -64,7 +64,7 @@ func Read(path string) (*File, error) {
 		} else if err != nil {
 			return nil, fmt.Errorf("%s: not YAML: %s", path, strings.TrimPrefix(config.YAMLError(err), "yaml: "))
 		} else if next != f.document && next.Content[0].ShortTag() != "!!null" {
-			return nil, f.blame(next, errors.New("a second YAML document starts here; give it a file of its own"))
+			return nil, f.attribute(next, errors.New("a second YAML document starts here; give it a file of its own"))
 		}
 	}
 	if len(f.document.Content) > 0 {
@@ -95,7 +95,7 @@ func (f *File) readPipelines(n *yaml.Node) error {
 func (f *File) readNow(n *yaml.Node) error {
 	f.now = n.Value
 	if _, err := timefmt.ParseISO(f.now, time.UTC); err != nil {
-		return f.blame(n, errors.New("now must be an ISO 8601 time"))
+		return f.attribute(n, errors.New("now must be an ISO 8601 time"))
 	}
 	return nil
 }
@@ -107,7 +107,7 @@ func (f *File) readOverride(key, value *yaml.Node) error {
 	}
 	override, err := pipeline.ParseOverride(key.Value + "=" + text)
 	f.overrides = append(f.overrides, override)
-	return f.blame(key, err)
+	return f.attribute(key, err)
 }
 
 func (f *File) readTest(n *yaml.Node) error {
@@ -134,7 +134,7 @@ func (f *File) readTest(n *yaml.Node) error {
 		"never": f.places(&t.never),
 	})
 	if err == nil && len(t.sample.Items) == 0 {
-		return f.blame(n, errors.New("the test needs some events under in"))
+		return f.attribute(n, errors.New("the test needs some events under in"))
 	}
 	return err
 }
@@ -152,14 +152,14 @@ func (f *File) places(into *[]place) reader {
 				},
 			})
 			p.matchers = append(p.matchers, m)
-			return cmp.Or(err, f.blame(n, m.check()))
+			return cmp.Or(err, f.attribute(n, m.check()))
 		})(value)
 		*into = append(*into, p)
 		return err
 	})
 }
 
-// edgeName spells a -> b in one way.
+// edgeName writes a -> b in one way.
 func edgeName(name string) string {
 	if from, to, isEdge := strings.Cut(name, "->"); isEdge {
 		return strings.TrimSpace(from) + " -> " + strings.TrimSpace(to)

@@ -25,11 +25,11 @@ type testCase struct {
 	Class   string   `xml:"classname,attr"`
 	Line    int      `xml:"line,attr,omitempty"`
 	Seconds string   `xml:"time,attr"`
-	Failure *verdict `xml:"failure"`
-	Error   *verdict `xml:"error"`
+	Failure *problem `xml:"failure"`
+	Error   *problem `xml:"error"`
 }
 
-type verdict struct {
+type problem struct {
 	Message string `xml:"message,attr"`
 	Details string `xml:",chardata"`
 }
@@ -40,12 +40,12 @@ func (r *Report) Add(path string, results []Result, err error) {
 	for _, result := range results {
 		c := testCase{Name: result.Name, Class: path, Line: result.Line, Seconds: strconv.FormatFloat(result.Time.Seconds(), 'f', 3, 64)}
 		if result.Problems != nil {
-			c.Failure, s.Failures = &verdict{result.Problems[0], strings.Join(result.Problems, "\n")}, s.Failures+1
+			c.Failure, s.Failures = &problem{result.Problems[0], strings.Join(result.Problems, "\n")}, s.Failures+1
 		}
 		s.Cases = append(s.Cases, c)
 	}
 	if err != nil {
-		s.Cases, s.Errors = append(s.Cases, testCase{Name: "the file", Class: path, Seconds: "0", Error: &verdict{"it cannot be run", err.Error()}}), 1
+		s.Cases, s.Errors = append(s.Cases, testCase{Name: "the file", Class: path, Seconds: "0", Error: &problem{"it cannot be run", err.Error()}}), 1
 	}
 	s.Tests = len(s.Cases)
 	r.Suites = append(r.Suites, s)

@@ -18,7 +18,7 @@ type reader func(*yaml.Node) error
 
 type readers map[string]reader
 
-func (f *File) blame(n *yaml.Node, err error) error {
+func (f *File) attribute(n *yaml.Node, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -28,7 +28,7 @@ func (f *File) blame(n *yaml.Node, err error) error {
 func (f *File) fields(n *yaml.Node, known readers) error {
 	return f.entries(func(key, value *yaml.Node) error {
 		if known[key.Value] == nil {
-			return f.blame(key, fmt.Errorf("unknown key %q%s", key.Value, config.Suggest(key.Value, slices.Sorted(maps.Keys(known)))))
+			return f.attribute(key, fmt.Errorf("unknown key %q%s", key.Value, config.Suggest(key.Value, slices.Sorted(maps.Keys(known)))))
 		}
 		return known[key.Value](value)
 	})(n)
@@ -36,13 +36,14 @@ func (f *File) fields(n *yaml.Node, known readers) error {
 
 func (f *File) entries(read func(key, value *yaml.Node) error) reader {
 	return func(n *yaml.Node) (err error) {
-		if n = config.Resolve(n); n.Kind != yaml.MappingNode {
-			return f.blame(n, errors.New("this must be keys with values"))
+		n = config.Resolve(n)
+		if n.Kind != yaml.MappingNode {
+			return f.attribute(n, errors.New("this must be keys with values"))
 		}
 		seen := map[string]bool{}
 		for key, value := range config.Entries(n) {
 			if seen[key.Value] {
-				return f.blame(key, fmt.Errorf("%s is given twice", key.Value))
+				return f.attribute(key, fmt.Errorf("%s is given twice", key.Value))
 			}
 			seen[key.Value], err = true, errors.Join(err, read(key, value))
 		}
@@ -53,8 +54,9 @@ func (f *File) entries(read func(key, value *yaml.Node) error) reader {
 // elements takes a bare value for a list of one.
 func (f *File) elements(read reader) reader {
 	return func(n *yaml.Node) (err error) {
-		if n = config.Resolve(n); n.ShortTag() == "!!null" {
-			return f.blame(n, errors.New("this is empty; [] stands for none"))
+		n = config.Resolve(n)
+		if n.ShortTag() == "!!null" {
+			return f.attribute(n, errors.New("this is empty; [] stands for none"))
 		} else if n.Kind != yaml.SequenceNode {
 			return read(n)
 		}
@@ -67,8 +69,9 @@ func (f *File) elements(read reader) reader {
 
 func (f *File) text(into *string) reader {
 	return func(n *yaml.Node) error {
-		if *into = n.Value; n.Kind != yaml.ScalarNode {
-			return f.blame(n, errors.New("this must be a text"))
+		*into = n.Value
+		if n.Kind != yaml.ScalarNode {
+			return f.attribute(n, errors.New("this must be a text"))
 		}
 		return nil
 	}
@@ -89,7 +92,7 @@ func (f *File) json(into **event.Value) reader {
 		var document config.Document
 		err := document.UnmarshalYAML(n)
 		*into = document.Value()
-		return f.blame(n, err)
+		return f.attribute(n, err)
 	}
 }
 

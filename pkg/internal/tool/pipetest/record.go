@@ -22,7 +22,8 @@ func (t *test) record(place string, came []arrival) {
 		} else {
 			entry.Content = []*yaml.Node{textNode("text"), textNode(event.ValidText(string(m.Payload)))}
 		}
-		if entry.Content = append(entry.Content, textNode("tags"), textsNode(m.Tags)); len(m.Keys) > 0 {
+		entry.Content = append(entry.Content, textNode("tags"), textsNode(m.Tags))
+		if len(m.Keys) > 0 {
 			entry.Content = append(entry.Content, textNode("keys"), textsNode(m.Keys))
 		}
 		list.Content = append(list.Content, entry)
@@ -81,7 +82,8 @@ func valueNode(v *event.Value) *yaml.Node {
 			n.Content = append(n.Content, textNode(event.ValidText(key)), valueNode(value))
 		}
 	default:
-		if n = (&yaml.Node{Kind: yaml.ScalarNode, Value: v.Text()}); n.ShortTag() == "!!str" { // as 1e400 is
+		n = (&yaml.Node{Kind: yaml.ScalarNode, Value: v.Text()})
+		if n.ShortTag() == "!!str" { // as 1e400 is
 			n.Tag = "!!float"
 		}
 	}

@@ -49,9 +49,9 @@ func (f *File) Run(ctx context.Context, options Options) (results []Result, err 
 	entries := make([]*pipeline.Vertex, len(f.tests))
 	for i, t := range f.tests {
 		if entries[i], err = p.Entry(t.at); err != nil {
-			return nil, f.blame(t.node, fmt.Errorf("at: %w", err))
+			return nil, f.attribute(t.node, fmt.Errorf("at: %w", err))
 		}
-		if err := errors.Join(p.Hindrances(findings, entries[i]), f.checkPlaces(t, p, entries[i])); err != nil {
+		if err := errors.Join(p.BlockingErrors(findings, entries[i]), f.checkPlaces(t, p, entries[i])); err != nil {
 			return nil, err
 		}
 	}
@@ -94,12 +94,12 @@ func (f *File) checkPlaces(t *test, p *pipeline.Pipeline, entry *pipeline.Vertex
 	}
 	for _, place := range slices.Concat(t.out, t.never) {
 		if !slices.Contains(names, place.name) {
-			err = errors.Join(err, f.blame(place.node, fmt.Errorf("%q is no vertex or edge after %s%s", place.name, entry.Name, config.Suggest(place.name, names))))
+			err = errors.Join(err, f.attribute(place.node, fmt.Errorf("%q is no vertex or edge after %s%s", place.name, entry.Name, config.Suggest(place.name, names))))
 		}
 	}
 	for _, place := range t.never {
 		if len(place.matchers) == 0 {
-			err = errors.Join(err, f.blame(place.node, errors.New("this forbids nothing; to let nothing come, put it under out")))
+			err = errors.Join(err, f.attribute(place.node, errors.New("this forbids nothing; to let nothing come, put it under out")))
 		}
 	}
 	return err
@@ -111,7 +111,7 @@ const maxMessages = 1_000_000
 func (t *test) run(ctx context.Context, p *pipeline.Pipeline, host node.Host, entry *pipeline.Vertex, options Options) Result {
 	start := time.Now()
 	edges := edgesFrom(p, entry)
-	came, err := rehearse(ctx, p, host, entry, t.sample, options.Timeout)
+	came, err := dryRun(ctx, p, host, entry, t.sample, options.Timeout)
 	result := Result{Name: t.name, Line: t.node.Line}
 	if err != nil {
 		result.Problems = []string{err.Error()}
@@ -121,7 +121,7 @@ func (t *test) run(ctx context.Context, p *pipeline.Pipeline, host node.Host, en
 			arrived[e.name()] = arrivals(came[e.name()], p.Redact)
 			arrived[e.to] = append(arrived[e.to], arrived[e.name()]...)
 		}
-		result.Problems, result.Updated = t.judge(arrived, edges, options.Update)
+		result.Problems, result.Updated = t.check(arrived, edges, options.Update)
 	}
 	for i, problem := range result.Problems {
 		result.Problems[i] = p.Redact(problem)
@@ -130,18 +130,19 @@ func (t *test) run(ctx context.Context, p *pipeline.Pipeline, host node.Host, en
 	return result
 }
 
-func rehearse(ctx context.Context, p *pipeline.Pipeline, host node.Host, entry *pipeline.Vertex, sample node.Sample, timeout time.Duration) (map[string][]event.Message, error) {
+func dryRun(ctx context.Context, p *pipeline.Pipeline, host node.Host, entry *pipeline.Vertex, sample node.Sample, timeout time.Duration) (map[string][]event.Message, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("it did not end within %s (--timeout)", timeout))
 	defer cancel()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	var mu sync.Mutex
 	came, total := map[string][]event.Message{}, 0
-	err := runner.Rehearse(ctx, p, host, entry, sample, func(from, to string, m event.Message) {
+	err := runner.DryRun(ctx, p, host, entry, sample, func(from, to string, m event.Message) {
 		mu.Lock()
 		defer mu.Unlock()
 		name := edge{from: from, to: to}.name()
-		if came[name], total = append(came[name], m), total+1; total > maxMessages {
+		came[name], total = append(came[name], m), total+1
+		if total > maxMessages {
 			stop(fmt.Errorf("more than %d events went down its edges, as in a cycle without end", maxMessages))
 		}
 	})
@@ -150,7 +151,7 @@ func rehearse(ctx context.Context, p *pipeline.Pipeline, host node.Host, entry *
 	return maps.Clone(came), err
 }
 
-func (t *test) judge(came map[string][]arrival, edges []edge, update bool) (problems []string, updated bool) {
+func (t *test) check(came map[string][]arrival, edges []edge, update bool) (problems []string, updated bool) {
 	if len(t.out)+len(t.never) == 0 {
 		if !update {
 			return []string{"it expects nothing: write out or never, or record what comes with --update"}, false

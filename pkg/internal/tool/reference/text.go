@@ -80,5 +80,9 @@ func syntax(option config.Option) string {
 }
 
 func sourceDefaults(d *node.Definition) string {
-	return fmt.Sprintf("By default its MODE is %s, and its CODEC %s.", map[bool]string{true: "batch", false: "streaming"}[d.Batch], d.Codec)
+	mode := "streaming"
+	if d.Batch {
+		mode = "batch"
+	}
+	return fmt.Sprintf("By default its MODE is %s, and its CODEC %s.", mode, d.Codec)
 }

@@ -39,9 +39,9 @@ func (p *Pipeline) Reached(from *Vertex) []*Vertex {
 	return slices.DeleteFunc(slices.Clone(p.Vertices), func(v *Vertex) bool { return v != from && !p.Feeds(from, v) })
 }
 
-// Hindrances returns the findings that keep sample events from running from a vertex on. What only a
+// BlockingErrors returns the findings that keep sample events from running from a vertex on. What only a
 // source or sink lacks on this machine is none.
-func (p *Pipeline) Hindrances(findings []Finding, entry *Vertex) error {
+func (p *Pipeline) BlockingErrors(findings []Finding, entry *Vertex) error {
 	var needed []string
 	for _, v := range p.Reached(entry) {
 		if v.UDF != nil {
@@ -58,7 +58,7 @@ func (p *Pipeline) Hindrances(findings []Finding, entry *Vertex) error {
 	return errors.Join(errs...)
 }
 
-// SampleFeed returns the feed of a sample that enters at the vertex. A source of ours reads it with its codec and common options.
+// SampleFeed returns the feed of a sample that enters at the vertex. A numastash source reads it with its codec and common options.
 func (v *Vertex) SampleFeed(base node.Host, sample node.Sample) (*node.Feed, error) {
 	if v.Source != nil && v.Source.UDSource != nil && v.Source.UDSource.Container.Node != nil {
 		c := v.Source.UDSource.Container

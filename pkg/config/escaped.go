@@ -8,21 +8,21 @@ import (
 	"unicode/utf8"
 )
 
-// spelled returns how many bytes at the start of text spell the start of value, and how many of
+// matchEscaped returns how many bytes at the start of text stand for the start of value, and how many of
 // value are left. Each program that echoes a value escapes other characters of it.
-func spelled(text, value string) (length, missing int) {
+func matchEscaped(text, value string) (length, missing int) {
 	if text == "" || value == "" {
 		return 0, len(value)
 	}
 	missing = len(value)
 	if text[0] == value[0] {
-		length, missing = spelled(text[1:], value[1:])
+		length, missing = matchEscaped(text[1:], value[1:])
 		length++
 	}
 	// Both may fit, since a value can itself look escaped.
 	if meant, size := escapeAt(text); meant != "" && meant != text[:size] {
 		if rest, fits := strings.CutPrefix(value, meant); fits {
-			if n, left := spelled(text[size:], rest); left <= missing {
+			if n, left := matchEscaped(text[size:], rest); left <= missing {
 				return size + n, left
 			}
 		}

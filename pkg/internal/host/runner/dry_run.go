@@ -13,10 +13,10 @@ import (
 	"github.com/numastash/numastash/pkg/numaflow"
 )
 
-// Rehearse runs a sample through a pipeline from one vertex on. It reads no source and writes no sink or store.
+// DryRun runs a sample through a pipeline from one vertex on. It reads no source and writes no sink or store.
 // Watch is told of each message that goes down an edge, on many goroutines but in order for each edge.
-func Rehearse(ctx context.Context, p *pipeline.Pipeline, host node.Host, entry *pipeline.Vertex, sample node.Sample, watch func(from, to string, m event.Message)) error {
-	r := &Run{options: Options{Host: host, Once: true}, pipeline: p, isRehearsal: true}
+func DryRun(ctx context.Context, p *pipeline.Pipeline, host node.Host, entry *pipeline.Vertex, sample node.Sample, watch func(from, to string, m event.Message)) error {
+	r := &Run{options: Options{Host: host, Once: true}, pipeline: p, isDryRun: true}
 	r.nodes = inProcess{r}
 	feed, err := entry.SampleFeed(host, sample)
 	if err != nil {
@@ -29,7 +29,7 @@ func Rehearse(ctx context.Context, p *pipeline.Pipeline, host node.Host, entry *
 	}
 	reached := p.Reached(entry)
 	for _, v := range reached {
-		if err := r.addRehearsed(ctx, v); err != nil {
+		if err := r.addToDryRun(ctx, v); err != nil {
 			_ = r.close() // the first error is the cause
 			return fmt.Errorf("%s: %w", v.Name, err)
 		}
@@ -40,7 +40,8 @@ func Rehearse(ctx context.Context, p *pipeline.Pipeline, host node.Host, entry *
 			stage.Watch = func(to *flow.Stage, m event.Message) { watch(v.Name, to.Name, m) }
 		}
 	}
-	if source.Timing = r.timing(entry); entry.Source == nil {
+	source.Timing = r.timing(entry)
+	if entry.Source == nil {
 		source.Edges = []flow.Edge{{To: r.stage(entry.Name, "")}}
 	} else if entry.Source.Transformer != nil {
 		source.Edges = []flow.Edge{{To: r.stage(entry.Name, numaflow.Transformer)}}
@@ -51,7 +52,7 @@ func Rehearse(ctx context.Context, p *pipeline.Pipeline, host node.Host, entry *
 	return nil
 }
 
-func (r *Run) addRehearsed(ctx context.Context, v *pipeline.Vertex) (err error) {
+func (r *Run) addToDryRun(ctx context.Context, v *pipeline.Vertex) (err error) {
 	switch {
 	case v.Sink != nil:
 		for role := range v.Sink.Destinations {

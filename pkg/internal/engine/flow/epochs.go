@@ -14,20 +14,20 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-// round is one batch of a source's partition on its way to the reducers. Maps work on several rounds at once, but
+// epoch is one batch of a source's partition on its way to the reducers. Maps work on several epochs at once, but
 // reducers take them whole and in order, so neither timing nor the number of cores changes a result.
-type round struct {
+type epoch struct {
 	from      *timedSource
 	partition int32
 	active    []int32 // all that the source then had
 	// oldest is the least event time, as the source's last stage gave it.
 	oldest window.Mark
-	// idleAt is set in an empty round: up to then, the partition had been quiet. isLast marks the end of the input.
+	// idleAt is set in an empty epoch: up to then, the partition had been quiet. isLast marks the end of the input.
 	idleAt   time.Time
 	quietFor time.Duration
 	isLast   bool
 	acks     []func()
-	settled  chan struct{}
+	drained  chan struct{}
 
 	mu      sync.Mutex
 	arrived map[*Stage][]arrival
@@ -39,17 +39,17 @@ type arrival struct {
 	messages []event.Message
 }
 
-// begin returns a receipt that the caller holds. When it is settled, all that came of it is at a reducer or stored.
-func (r *round) begin() *receipt {
-	r.settled = make(chan struct{})
-	held := newReceipt(func() { close(r.settled) })
-	held.round = r
+// begin returns an ack tracker that the caller holds. When it is drained, all that came of it is at a reducer or stored.
+func (r *epoch) begin() *ackTracker {
+	r.drained = make(chan struct{})
+	held := newAckTracker(func() { close(r.drained) })
+	held.epoch = r
 	return held
 }
 
-func (r *round) await(ctx context.Context) error {
+func (r *epoch) await(ctx context.Context) error {
 	select {
-	case <-r.settled:
+	case <-r.drained:
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
@@ -57,7 +57,7 @@ func (r *round) await(ctx context.Context) error {
 }
 
 // observe notes the event times of a stage's outputs, if they are the source's final ones.
-func (r *round) observe(s *Stage, messages []event.Message) {
+func (r *epoch) observe(s *Stage, messages []event.Message) {
 	if r.from == nil || r.from.timedBy != s {
 		return
 	}
@@ -66,7 +66,7 @@ func (r *round) observe(s *Stage, messages []event.Message) {
 	}
 }
 
-func (r *round) arrive(at *Stage, path string, messages []event.Message) {
+func (r *epoch) arrive(at *Stage, path string, messages []event.Message) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.arrived == nil {
@@ -76,21 +76,21 @@ func (r *round) arrive(at *Stage, path string, messages []event.Message) {
 }
 
 // take returns what waits at a reducer. Each path keeps its order, but which came first is a matter of luck.
-func (r *round) take(at *Stage) []arrival {
+func (r *epoch) take(at *Stage) []arrival {
 	slices.SortStableFunc(r.arrived[at], func(a, b arrival) int { return cmp.Compare(a.path, b.path) })
 	return r.arrived[at]
 }
 
-// roundReader cuts a source's input into rounds.
-type roundReader struct {
+// epochReader cuts a source's input into epochs.
+type epochReader struct {
 	*timedSource
-	rounds chan<- *round
+	epochs chan<- *epoch
 	// acksAtOnce is set for a source that holds acknowledgements back itself.
 	acksAtOnce bool
 
 	active  []int32
-	open    *round
-	receipt *receipt
+	open    *epoch
+	tracker *ackTracker
 	size    int
 	opened  time.Time
 }
@@ -98,8 +98,8 @@ type roundReader struct {
 var errCutShort = errors.New("the source failed before the end of its input")
 
 // read returns when the source has no more to give, and reports whether it then still waits for acknowledgements.
-func (r *roundReader) read(ctx context.Context) (settling bool, err error) {
-	defer r.finishRound()
+func (r *epochReader) read(ctx context.Context) (draining bool, err error) {
+	defer r.finishEpoch()
 	quiet := silences{Stage: r.Stage, partitions: map[int32]*silence{}}
 	for ctx.Err() == nil {
 		timeout, asked := r.pace(), time.Now()
@@ -115,39 +115,40 @@ func (r *roundReader) read(ctx context.Context) (settling bool, err error) {
 		case batch.End == node.Complete:
 			return true, nil
 		}
-		if r.active = r.activePartitions(); len(batch.Messages) > 0 {
+		r.active = r.activePartitions()
+		if len(batch.Messages) > 0 {
 			r.send(ctx, batch)
 			quiet.heardFrom(batch.Partition)
 			quiet.warnOfSilent(r.active)
 		}
 		for _, partition := range r.active {
-			if r.Timing.Streams && quiet.isDue(partition) {
-				r.startRound(ctx, &round{partition: partition, idleAt: asked, quietFor: quiet.quietFor(partition)})
-				r.finishRound()
+			if r.Timing.Unbounded && quiet.isDue(partition) {
+				r.startEpoch(ctx, &epoch{partition: partition, idleAt: asked, quietFor: quiet.quietFor(partition)})
+				r.finishEpoch()
 			}
 		}
 	}
 	return false, ctx.Err()
 }
 
-// A stream's round waits so long for more, since each costs a write to the log.
+// An unbounded source's epoch waits so long for more, since each costs a write to the log.
 const linger = 10 * time.Millisecond
 
-// pace ends a stream's round when its time is up, and returns how long the next read may wait.
-func (r *roundReader) pace() time.Duration {
-	if r.open != nil && r.Timing.Streams {
+// pace ends an unbounded source's epoch when its time is up, and returns how long the next read may wait.
+func (r *epochReader) pace() time.Duration {
+	if r.open != nil && r.Timing.Unbounded {
 		if left := linger - time.Since(r.opened); left >= time.Millisecond {
 			return left
 		}
-		r.finishRound()
+		r.finishEpoch()
 	}
 	return r.ReadTimeout
 }
 
-// send fills a bounded source's rounds to the batch size, so that they do not depend on how its reads were cut.
-func (r *roundReader) send(ctx context.Context, batch node.Batch) {
+// send fills a bounded source's epochs to the batch size, so that they do not depend on how its reads were cut.
+func (r *epochReader) send(ctx context.Context, batch node.Batch) {
 	if r.open == nil || r.open.partition != batch.Partition {
-		r.startRound(ctx, &round{partition: batch.Partition})
+		r.startEpoch(ctx, &epoch{partition: batch.Partition})
 	}
 	if r.acksAtOnce {
 		batch.Ack()
@@ -155,26 +156,27 @@ func (r *roundReader) send(ctx context.Context, batch node.Batch) {
 		r.open.acks = append(r.open.acks, batch.Ack)
 	}
 	r.countRead(batch.Messages)
-	r.forwardBatch(ctx, batch, r.receipt)
-	if r.size += len(batch.Messages); r.size >= r.BatchSize {
-		r.finishRound()
+	r.forwardBatch(ctx, batch, r.tracker)
+	r.size += len(batch.Messages)
+	if r.size >= r.BatchSize {
+		r.finishEpoch()
 	}
 }
 
-func (r *roundReader) startRound(ctx context.Context, next *round) {
-	r.finishRound()
+func (r *epochReader) startEpoch(ctx context.Context, next *epoch) {
+	r.finishEpoch()
 	next.from, next.active, next.oldest = r.timedSource, r.active, window.End
-	r.open, r.receipt = next, next.begin()
+	r.open, r.tracker = next, next.begin()
 	select {
-	case r.rounds <- next:
+	case r.epochs <- next:
 	case <-ctx.Done():
 	}
 	r.opened = time.Now()
 }
 
-func (r *roundReader) finishRound() {
+func (r *epochReader) finishEpoch() {
 	if r.open != nil {
-		r.receipt.release()
+		r.tracker.release()
 		r.open, r.size = nil, 0
 	}
 }
