@@ -12,7 +12,7 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/harness"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 	"github.com/numastash/numastash/test/testserver"
 )
 
@@ -92,7 +92,7 @@ func (c *chaos) newPod(source, sink harness.Command) *pod {
 	p.source, err = harness.StartSource(c.t.Context(), source)
 	check(c.t, err)
 	c.t.Cleanup(func() { _ = p.source.Close() }) // the objects tell whether all went well
-	p.sink, err = harness.StartSink(c.t.Context(), sink, numaflow.Sink)
+	p.sink, err = harness.StartSink(c.t.Context(), sink, wire.Sink)
 	check(c.t, err)
 	c.t.Cleanup(func() { _ = p.sink.Close() })
 	return p

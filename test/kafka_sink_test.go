@@ -14,7 +14,7 @@ import (
 	"github.com/numastash/numastash/pkg/harness"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
-	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 	"github.com/numastash/numastash/test/testserver"
 )
 
@@ -22,7 +22,7 @@ import (
 func writeToKafka(t *testing.T, k *testserver.Kafka, env map[string]string, batch ...event.Message) (statuses []node.Status, reasons []string) {
 	t.Helper()
 	env["KAFKA_BROKERS"], env["KAFKA_ON_REJECT"] = k.Brokers, "fallback"
-	sink, err := harness.StartSink(t.Context(), command("sink kafka", env), numaflow.Sink)
+	sink, err := harness.StartSink(t.Context(), command("sink kafka", env), wire.Sink)
 	check(t, err)
 	results, err := sink.Write(t.Context(), batch)
 	check(t, err)

@@ -10,7 +10,7 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/harness"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 // buffer drives a reducer, and keeps the outputs that Numaflow's deduplication lets through.
@@ -20,7 +20,7 @@ type buffer struct {
 	payloads []string
 }
 
-func startBuffer(t *testing.T, c harness.Command, at numaflow.Endpoint) *buffer {
+func startBuffer(t *testing.T, c harness.Command, at wire.Endpoint) *buffer {
 	t.Parallel()
 	reducer, err := harness.StartReducer(t.Context(), c, at)
 	check(t, err)
@@ -52,7 +52,7 @@ func (b *buffer) count(text string) int {
 
 func TestAReplayedWindowGivesEachKeyOnce(t *testing.T) {
 	const keys = 20_000
-	b := startBuffer(t, command("reduce frail", map[string]string{"FRAIL_GRAVE": t.TempDir() + "/grave"}), numaflow.Reduce)
+	b := startBuffer(t, command("reduce frail", map[string]string{"FRAIL_GRAVE": t.TempDir() + "/grave"}), wire.Reduce)
 	play := func() error {
 		var window node.OpenWindow
 		for key := range keys {
@@ -75,7 +75,7 @@ var sumOfV = command("reduce aggregate", map[string]string{"AGGREGATE_FIELDS": "
 
 // What Numaflow had not logged comes again later, so another event may take the place of one that failed.
 func TestAReplayInAnotherOrderLosesNoFailure(t *testing.T) {
-	b, span := startBuffer(t, sumOfV, numaflow.Reduce), tenSeconds(0, "k")
+	b, span := startBuffer(t, sumOfV, wire.Reduce), tenSeconds(0, "k")
 	check(t, b.add(nil, span, `{"v":"first"}`).Close(t.Context(), b.emit))
 	check(t, b.Restart(t.Context()))
 	check(t, b.add(b.add(nil, span, `{"v":"second"}`), span, `{"v":"first"}`).Close(t.Context(), b.emit))
@@ -85,7 +85,7 @@ func TestAReplayInAnotherOrderLosesNoFailure(t *testing.T) {
 }
 
 func TestTheEndOfASessionCostsAnotherNoOutput(t *testing.T) {
-	b, early, late := startBuffer(t, sumOfV, numaflow.SessionReduce), tenSeconds(0, "k"), tenSeconds(100, "k")
+	b, early, late := startBuffer(t, sumOfV, wire.SessionReduce), tenSeconds(0, "k"), tenSeconds(100, "k")
 	later := b.add(nil, late, `{"v":"bad"}`)
 	check(t, b.add(nil, early, `{"v":1}`).Close(t.Context(), b.emit))
 	check(t, b.add(b.add(later, late, `{"v":"bad"}`), late, `{"v":2}`).Close(t.Context(), b.emit))
@@ -95,7 +95,7 @@ func TestTheEndOfASessionCostsAnotherNoOutput(t *testing.T) {
 }
 
 func TestAMergeIsNoEvent(t *testing.T) {
-	b := startBuffer(t, sumOfV, numaflow.SessionReduce)
+	b := startBuffer(t, sumOfV, wire.SessionReduce)
 	first, second := b.add(nil, tenSeconds(0, "k"), `{"v":1}`), b.add(nil, tenSeconds(5, "k"), `{"v":2}`)
 	check(t, first.Merge(t.Context(), second, b.emit))
 	check(t, first.Close(t.Context(), b.emit))
@@ -106,7 +106,7 @@ func TestAMergeIsNoEvent(t *testing.T) {
 
 // Numaflow keeps one session of a key for each end. Here it forgets the one that has grown, and closes only the other.
 func TestASessionThatNumaflowForgetsIsNotLost(t *testing.T) {
-	b, late := startBuffer(t, sumOfV, numaflow.SessionReduce), tenSeconds(9, "k")
+	b, late := startBuffer(t, sumOfV, wire.SessionReduce), tenSeconds(9, "k")
 	kept := b.add(nil, late, `{"v":1}`)
 	b.add(b.add(nil, tenSeconds(-1, "k"), `{"v":2}`), tenSeconds(-1, "k").Hull(late), `{"v":4}`)
 	check(t, kept.Close(t.Context(), b.emit))
@@ -117,7 +117,7 @@ func TestASessionThatNumaflowForgetsIsNotLost(t *testing.T) {
 
 // Close hangs up and sends SIGTERM. It reports a node that then had to be killed.
 func TestAReducerStopsAfterNumaflowDiedInMidEmit(t *testing.T) {
-	b := startBuffer(t, sumOfV, numaflow.Reduce)
+	b := startBuffer(t, sumOfV, wire.Reduce)
 	var window node.OpenWindow
 	for key := range 20_000 {
 		window = b.add(nil, tenSeconds(0, fmt.Sprint(key)), `{"v":1}`)
@@ -131,7 +131,7 @@ func TestAResultHasTheSameIDInTheNextRun(t *testing.T) {
 	t.Parallel()
 	idOf := func(vertex, payload string) (id event.ID) {
 		c := command("reduce aggregate", map[string]string{"AGGREGATE_FIELDS": "{sum: sum(v)}", "NUMAFLOW_VERTEX_NAME": vertex})
-		reducer, err := harness.StartReducer(t.Context(), c, numaflow.Reduce)
+		reducer, err := harness.StartReducer(t.Context(), c, wire.Reduce)
 		check(t, err)
 		closeAtEnd(t, reducer)
 		window := (&buffer{Reducer: reducer, t: t}).add(nil, tenSeconds(0, "k"), payload)

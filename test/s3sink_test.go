@@ -11,7 +11,7 @@ import (
 	"github.com/numastash/numastash/pkg/conformance"
 	"github.com/numastash/numastash/pkg/harness"
 	"github.com/numastash/numastash/pkg/nodetest"
-	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 	"github.com/numastash/numastash/test/testserver"
 )
 
@@ -65,7 +65,7 @@ func TestS3SinkLeavesNoUnfinishedGzip(t *testing.T) {
 	server := testserver.NewS3(t)
 	sinkCommand := command("sink s3", s3SinkVariables(t, server, "file"))
 	sinkCommand.Env["S3_CODEC"] = "line"
-	first, err := harness.StartSink(t.Context(), sinkCommand, numaflow.Sink)
+	first, err := harness.StartSink(t.Context(), sinkCommand, wire.Sink)
 	check(t, err)
 	_, err = first.Write(t.Context(), nodetest.Messages("a", "b", "c"))
 	check(t, err)
@@ -74,7 +74,7 @@ func TestS3SinkLeavesNoUnfinishedGzip(t *testing.T) {
 	if lines := s3SinkLines(t, server); lines != nil {
 		t.Fatalf("%q were uploaded before the object's end", lines)
 	}
-	second, err := harness.StartSink(t.Context(), sinkCommand, numaflow.Sink)
+	second, err := harness.StartSink(t.Context(), sinkCommand, wire.Sink)
 	check(t, err)
 	check(t, second.Close())
 	if lines := strings.Join(s3SinkLines(t, server), " "); lines != "a b c" {

@@ -13,6 +13,7 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
 	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 func command(args string, env map[string]string) harness.Command {
@@ -87,10 +88,10 @@ func TestNodeThatCannotStartIsAnError(t *testing.T) {
 
 func TestFallbackSinkNeverAnswersFallback(t *testing.T) {
 	t.Parallel()
-	if _, err := harness.StartSink(t.Context(), command("sink picky", map[string]string{"PICKY_ON_REJECT": "fallback"}), numaflow.FallbackSink); err == nil {
+	if _, err := harness.StartSink(t.Context(), command("sink picky", map[string]string{"PICKY_ON_REJECT": "fallback"}), wire.FallbackSink); err == nil {
 		t.Error("a fallback sink started with ON_REJECT=fallback")
 	}
-	s, err := harness.StartSink(t.Context(), command("sink picky", nil), numaflow.FallbackSink)
+	s, err := harness.StartSink(t.Context(), command("sink picky", nil), wire.FallbackSink)
 	check(t, err)
 	closeAtEnd(t, s)
 	results, err := s.Write(t.Context(), nodetest.Messages("good", "bad"))

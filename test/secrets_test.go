@@ -74,8 +74,8 @@ func checkUnshown(t *testing.T, d *node.Definition, option string, values []stri
 func withRequired(d *node.Definition, given map[string]string) map[string]string {
 	all := map[string]string{}
 	for _, option := range d.Options {
-		if option.Required && option.Syntax != "secret" {
-			all[config.Prefix(d.Name)+option.Name] = append(slices.Clone(option.Choices), "http://127.0.0.1:1")[0]
+		if option.Required && option.Type.Kind != config.KindSecret {
+			all[config.Prefix(d.Name)+option.Name] = append(slices.Clone(option.Type.Choices), "http://127.0.0.1:1")[0]
 		}
 	}
 	maps.Copy(all, given)

@@ -35,7 +35,8 @@ which edges take it. No source is read, and no sink is written to.`,
 		}
 		host := a.newHost()
 		host.Metrics = nil
-		return withStatus(exitFailed, trace.Run(command.Context(), p, *host, entry, node.Sample{Reader: os.Stdin}, a.console.Stdout))
+		printer := &trace.Printer{To: a.console.Stdout}
+		return withStatus(exitFailed, trace.Run(command.Context(), p, *host, entry, node.Sample{Reader: os.Stdin}, printer.Print))
 	}
 	return command
 }

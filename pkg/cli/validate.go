@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/numastash/numastash/pkg/internal/host/builtin"
 	"github.com/numastash/numastash/pkg/internal/pipeline"
 )
 
@@ -31,6 +32,7 @@ func (f *pipelineFlags) addTo(command *cobra.Command) {
 func (f *pipelineFlags) load(a *app, paths []string) ([]*pipeline.Pipeline, []pipeline.Finding, error) {
 	options := f.options
 	options.Catalog, options.Environ = a.catalog, a.environ
+	options.CheckBuiltIns = builtin.CheckKafka
 	errs := []error{a.generalErr}
 	for _, text := range f.overrides {
 		override, err := pipeline.ParseOverride(text)

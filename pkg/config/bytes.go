@@ -1,35 +1,49 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
 )
 
-// Bytes is a setting that is a text of any bytes, in which \n, \r, \t, \\ and \xNN are escapes.
+// Unescape reads a separator or the like as people type it: \n, \r, \t, \0, \\ and \xNN are escapes,
+// as are the others that Go has for one byte. Any other backslash stays.
+func Unescape(text string) string {
+	unescaped, _ := unescape(text) // the error names a backslash that stayed
+	return unescaped
+}
+
+func unescape(text string) (_ string, stray error) {
+	var unescaped []byte
+	for text != "" {
+		char, isRune, rest, err := strconv.UnquoteChar(text, 0)
+		switch {
+		case text[0] != '\\' || len(text) == 1:
+			char, rest = rune(text[0]), text[1:]
+		case err != nil && text[1] == '0':
+			char, rest = 0, text[2:]
+		case err != nil || isRune:
+			stray = cmp.Or(stray, fmt.Errorf(`%.4s is no escape: write \n, \r, \t, \\ or \xNN`, text))
+			char, rest = '\\', text[1:]
+		}
+		unescaped, text = append(unescaped, byte(char)), rest
+	}
+	return string(unescaped), stray
+}
+
+// Bytes is a setting that is a text of any bytes, with the escapes of [Unescape] and no other backslash.
 type Bytes struct {
 	Text string
 }
 
 // UnmarshalText reads the setting.
-func (b *Bytes) UnmarshalText(text []byte) error {
-	var unescaped []byte
-	for rest := string(text); rest != ""; {
-		if rest[0] != '\\' || len(rest) == 1 {
-			unescaped, rest = append(unescaped, rest[0]), rest[1:]
-			continue
-		}
-		char, isRune, after, err := strconv.UnquoteChar(rest, 0)
-		if err != nil || isRune {
-			return fmt.Errorf(`%.4s is no escape: write \n, \r, \t, \\ or \xNN`, rest)
-		}
-		unescaped, rest = append(unescaped, byte(char)), after
-	}
-	b.Text = string(unescaped)
-	if b.Text == "" {
+func (b *Bytes) UnmarshalText(text []byte) (err error) {
+	if len(text) == 0 {
 		return errors.New("is empty")
 	}
-	return nil
+	b.Text, err = unescape(string(text))
+	return err
 }
 
 // Syntax names the type in the reference pages.

@@ -65,10 +65,8 @@ func (l *List[T]) UnmarshalYAML(node *yaml.Node) error {
 	return errors.Join(errs...)
 }
 
-// Syntax names the type in the reference pages.
-func (List[T]) Syntax() string {
-	return "list of " + syntaxOf(reflect.TypeFor[T]())
-}
+// SettingType describes the type.
+func (List[T]) SettingType() Type { return Type{Kind: KindList, Item: new(TypeOf[T]())} }
 
 // Map is a setting that is written as a JSON or YAML mapping, or as a flat list of pairs.
 // It keeps the written order.
@@ -110,9 +108,9 @@ func (m *Map[K, V]) UnmarshalYAML(node *yaml.Node) error {
 	return errors.Join(errs...)
 }
 
-// Syntax names the type in the reference pages.
-func (Map[K, V]) Syntax() string {
-	return "map of " + syntaxOf(reflect.TypeFor[K]()) + " → " + syntaxOf(reflect.TypeFor[V]())
+// SettingType describes the type.
+func (Map[K, V]) SettingType() Type {
+	return Type{Kind: KindMap, Key: new(TypeOf[K]()), Item: new(TypeOf[V]())}
 }
 
 // Block is a part of a setting that is read later, once its meaning is known: the options
@@ -126,6 +124,9 @@ func (b *Block) UnmarshalYAML(node *yaml.Node) error {
 	b.node = node
 	return nil
 }
+
+// SettingType describes the type.
+func (Block) SettingType() Type { return Type{Kind: KindAny} }
 
 // IsMap reports whether the block is a mapping.
 func (b Block) IsMap() bool {
@@ -177,7 +178,7 @@ func decodeNode[T any](node *yaml.Node, into *T) error {
 		return compiled.UnmarshalText([]byte(node.Value))
 	}
 	if !setScalar(reflect.ValueOf(into).Elem(), node.Value) {
-		return fmt.Errorf("%.100q is no %s", node.Value, syntaxOf(reflect.TypeFor[T]()))
+		return fmt.Errorf("%.100q is no %s", node.Value, TypeOf[T]())
 	}
 	return nil
 }

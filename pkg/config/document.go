@@ -44,7 +44,5 @@ func (d *Document) UnmarshalYAML(node *yaml.Node) error {
 	return err
 }
 
-// Syntax names the type in the reference pages.
-func (Document) Syntax() string {
-	return "JSON or YAML"
-}
+// SettingType describes the type.
+func (Document) SettingType() Type { return Type{Kind: KindAny, Name: "JSON or YAML"} }

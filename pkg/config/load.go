@@ -1,15 +1,14 @@
 package config
 
 import (
+	"encoding"
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/kelseyhightower/envconfig"
@@ -50,7 +49,7 @@ func (o Option) decode(text string, field reflect.Value) error {
 	if err != nil {
 		return err
 	}
-	decoded, err := process(normal, field.Type())
+	decoded, err := convert(normal, field.Type())
 	if err != nil || decoded.CanFloat() && !isFinite(decoded.Float()) {
 		return o.explain(text, err)
 	}
@@ -75,14 +74,14 @@ func isFinite(f float64) bool {
 func (o Option) normalize(text string) (string, error) {
 	word := strings.ToLower(strings.TrimSpace(text))
 	switch kind := o.field.Type.Kind(); {
-	case o.Choices != nil:
-		if !slices.Contains(o.Choices, word) {
-			return "", fmt.Errorf("must be one of %s, not %q", strings.Join(o.Choices, ", "), text)
+	case o.Type.Choices != nil:
+		if !slices.Contains(o.Type.Choices, word) {
+			return "", fmt.Errorf("must be one of %s, not %q", strings.Join(o.Type.Choices, ", "), text)
 		}
 		return word, nil
 	case o.isDuration():
 		if _, err := strconv.ParseFloat(word, 64); err == nil {
-			word += o.field.Tag.Get("unit")
+			word += o.Type.Unit
 		}
 		return word, nil
 	case kind == reflect.Int || kind == reflect.Int64:
@@ -103,14 +102,14 @@ func (o Option) explain(text string, err error) error {
 	}
 	switch {
 	case o.IsSensitive():
-		return fmt.Errorf("is no %s; it is not shown, since it may hold a secret. In a map, a space must follow each colon", o.Syntax)
+		return fmt.Errorf("is no %s; it is not shown, since it may hold a secret. In a map, a space must follow each colon", o.Type)
 	case o.isDuration():
 		return fmt.Errorf("%q is not a duration such as 500ms or 30s", text)
-	case o.Syntax == "boolean":
+	case o.Type.Kind == KindBoolean:
 		return fmt.Errorf("must be true or false, not %q", text)
-	case o.Syntax == "integer":
+	case o.Type.Kind == KindInteger:
 		return fmt.Errorf("%q is not a whole number", text)
-	case o.Syntax == "number":
+	case o.Type.Kind == KindNumber:
 		return fmt.Errorf("%q is not a number", text)
 	default:
 		return err
@@ -121,25 +120,25 @@ func (o Option) isDuration() bool {
 	return o.field.Type == reflect.TypeFor[time.Duration]()
 }
 
-// envconfig reads only the process's environment, and stops at the first error. So each
-// value is laid there alone, for the time of one call.
-var environMutex sync.Mutex
-
-const scratchVariable = "NUMASTASH_DECODING"
-
-func process(text string, t reflect.Type) (reflect.Value, error) {
-	if t.Kind() == reflect.String && strings.ContainsRune(text, 0) { // which no variable can hold
-		return reflect.ValueOf(text).Convert(t), nil
+// convert reads a text as a value of a type.
+func convert(text string, t reflect.Type) (reflect.Value, error) {
+	if t.Kind() == reflect.Pointer {
+		value, err := convert(text, t.Elem())
+		return value.Addr(), err
 	}
-	holder := reflect.New(reflect.StructOf([]reflect.StructField{{Name: "Value", Type: t, Tag: `envconfig:"` + scratchVariable + `"`}}))
-	environMutex.Lock()
-	defer environMutex.Unlock()
-	if err := os.Setenv(scratchVariable, text); err != nil {
-		return reflect.Value{}, errors.New("holds a NUL character")
+	value := reflect.New(t).Elem()
+	switch own := value.Addr().Interface().(type) {
+	case envconfig.Decoder:
+		return value, own.Decode(text)
+	case encoding.TextUnmarshaler:
+		return value, own.UnmarshalText([]byte(text))
 	}
-	err := envconfig.Process("", holder.Interface())
-	if unsetErr := os.Unsetenv(scratchVariable); err == nil {
-		err = unsetErr
+	if t.Kind() == reflect.String {
+		value.SetString(text)
+		return value, nil
 	}
-	return holder.Elem().Field(0), err
+	// envconfig reads only the process's environment. So the text is the default of a variable that none can hold.
+	tag := reflect.StructTag(`envconfig:"=" required:"true" default:` + strconv.Quote(text))
+	holder := reflect.New(reflect.StructOf([]reflect.StructField{{Name: "Value", Type: t, Tag: tag}}))
+	return holder.Elem().Field(0), envconfig.Process("", holder.Interface())
 }

@@ -184,9 +184,9 @@ func TestNodesLoadApartAndLeaveNoTrace(t *testing.T) {
 func TestOptions(t *testing.T) {
 	var got []string
 	for _, option := range config.OptionsOf[settings]() {
-		got = append(got, option.Name+" "+option.Syntax)
+		got = append(got, option.Name+" "+option.Type.String())
 	}
-	want := "PORT integer|PASSWORD secret|MODE text|MAX_WAIT duration (s)|TLS_VERIFY boolean|RATIO number|SCRIPT text|TEXT text|TARGET field|" +
+	want := "PORT integer|PASSWORD secret|MODE fast, safe|MAX_WAIT duration (s)|TLS_VERIFY boolean|RATIO number|SCRIPT text|TEXT text|TARGET field|" +
 		"NAMES list of text|SIZES list of integer|FLAGS map of text → boolean|MATCH map of text → list of text"
 	if strings.Join(got, "|") != want {
 		t.Errorf("got %q", got)

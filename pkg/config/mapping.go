@@ -46,7 +46,7 @@ func (m *Mapping[Name]) fromList(names []Block) error {
 	return (*Map[Name, event.Ref])(m).UnmarshalYAML(pairs)
 }
 
-// Syntax names the type in the reference pages.
-func (Mapping[Name]) Syntax() string {
-	return "list of field, or " + Map[Name, event.Ref]{}.Syntax()
+// SettingType describes the type.
+func (Mapping[Name]) SettingType() Type {
+	return Type{Kind: KindUnion, Alternatives: []Type{TypeOf[List[event.Ref]](), TypeOf[Map[Name, event.Ref]]()}}
 }

@@ -22,7 +22,6 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
-	"time"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -30,40 +29,38 @@ import (
 // Option describes one field of a settings struct.
 type Option struct {
 	Name        string // in upper case, without the node's prefix
-	Syntax      string // "boolean", "list of field", …
+	Type        Type
 	Default     string
 	Description string
 	Required    bool
-	Choices     []string
 
 	field reflect.StructField
 }
 
-// Syntaxer is a type of setting that names itself in the reference pages.
-type Syntaxer interface {
-	Syntax() string
-}
-
 // OptionsOf describes a settings struct.
 func OptionsOf[S any]() []Option {
+	return optionsOf(reflect.TypeFor[S]())
+}
+
+func optionsOf(t reflect.Type) []Option {
 	var options []Option
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[S]()) {
+	for _, field := range reflect.VisibleFields(t) {
 		if field.Anonymous || !field.IsExported() {
 			continue
 		}
 		option := Option{
 			Name:        upperSnake(field.Name),
-			Syntax:      syntaxOf(field.Type),
+			Type:        typeOf(field.Type),
 			Default:     field.Tag.Get("default"),
 			Description: field.Tag.Get("desc"),
 			Required:    field.Tag.Get("required") == "true",
 			field:       field,
 		}
 		if choices := field.Tag.Get("oneof"); choices != "" {
-			option.Choices = strings.Split(choices, ",")
+			option.Type = Type{Kind: KindChoice, Choices: strings.Split(choices, ",")}
 		}
 		if unit := field.Tag.Get("unit"); unit != "" {
-			option.Syntax += " (" + unit + ")"
+			option.Type.Unit = unit
 		}
 		options = append(options, option)
 	}
@@ -76,34 +73,9 @@ func upperSnake(name string) string {
 	return strings.ToUpper(wordEnd.ReplaceAllString(acronymEnd.ReplaceAllString(name, "${1}_${2}"), "${1}_${2}"))
 }
 
-func syntaxOf(t reflect.Type) string {
-	if t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	if named, ok := reflect.TypeAssert[Syntaxer](reflect.New(t)); ok {
-		return named.Syntax()
-	}
-	switch {
-	case t == reflect.TypeFor[time.Duration]():
-		return "duration"
-	case t.Kind() == reflect.Bool:
-		return "boolean"
-	case reflect.Zero(t).CanInt():
-		return "integer"
-	case reflect.Zero(t).CanFloat():
-		return "number"
-	default:
-		return "text"
-	}
-}
-
-func (o Option) isSecret() bool {
-	return o.field.Type == reflect.TypeFor[Secret]()
-}
-
 // IsSensitive reports whether the option's value must never be shown.
 func (o Option) IsSensitive() bool {
-	return o.isSecret() || o.field.Tag.Get("sensitive") == "true"
+	return o.Type.Kind == KindSecret || o.field.Tag.Get("sensitive") == "true"
 }
 
 func (o Option) takesCollections() bool {

@@ -157,7 +157,7 @@ func (s *Scope) text(option Option) (text string, set bool, err error) {
 	if option.IsSensitive() || strings.Contains(text, "PRIVATE KEY-----") {
 		s.variables.Hide(s.Name(option.Name), text)
 	}
-	if !option.isSecret() || err != nil {
+	if option.Type.Kind != KindSecret || err != nil {
 		return text, set, err
 	}
 	path, inFile, err := s.lookup(option.Name+fileSuffix, option)

@@ -119,5 +119,5 @@ func (Secret) LogValue() slog.Value { return slog.StringValue(hidden) }
 // MarshalText hides the value.
 func (Secret) MarshalText() ([]byte, error) { return []byte(hidden), nil }
 
-// Syntax names the type in the reference pages.
-func (Secret) Syntax() string { return "secret" }
+// SettingType describes the type.
+func (Secret) SettingType() Type { return Type{Kind: KindSecret, Name: "secret"} }

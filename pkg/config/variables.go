@@ -28,8 +28,6 @@ func NewVariables(declared, ambient map[string]string) *Variables {
 
 // Environ returns the process's environment.
 func Environ() map[string]string {
-	environMutex.Lock()
-	defer environMutex.Unlock()
 	values := map[string]string{}
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")

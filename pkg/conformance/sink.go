@@ -10,7 +10,7 @@ import (
 	"github.com/numastash/numastash/pkg/harness"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
-	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 // Destination is a new, empty destination, and the sink that writes to it.
@@ -44,7 +44,7 @@ type writer struct {
 func (w *writer) start(onReject string) {
 	w.t.Helper()
 	var err error
-	w.sink, err = harness.StartSink(w.t.Context(), prepare(w.t, w.Command, map[string]string{config.Prefix(w.Command.Args[1]) + "ON_REJECT": onReject}), numaflow.Sink)
+	w.sink, err = harness.StartSink(w.t.Context(), prepare(w.t, w.Command, map[string]string{config.Prefix(w.Command.Args[1]) + "ON_REJECT": onReject}), wire.Sink)
 	check(w.t, err)
 	sink := w.sink
 	w.t.Cleanup(func() { _ = sink.Close() }) // finish checks how it ends

@@ -14,7 +14,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 // Mapper is a map or a transformer in a process of its own.
@@ -27,7 +27,7 @@ type Mapper struct {
 // StartMap starts a map, and waits until it serves.
 func StartMap(ctx context.Context, command Command) (*Mapper, error) {
 	m := &Mapper{}
-	return m, m.start(ctx, command, numaflow.Map, func(ctx context.Context, connection *grpc.ClientConn) error {
+	return m, m.start(ctx, command, wire.Map, func(ctx context.Context, connection *grpc.ClientConn) error {
 		stream, err := mappb.NewMapClient(connection).MapFn(ctx)
 		if err != nil {
 			return err
@@ -41,7 +41,7 @@ func StartMap(ctx context.Context, command Command) (*Mapper, error) {
 // StartTransformer starts a source's transformer, and waits until it serves.
 func StartTransformer(ctx context.Context, command Command) (*Mapper, error) {
 	m := &Mapper{}
-	return m, m.start(ctx, command, numaflow.Transformer, func(ctx context.Context, connection *grpc.ClientConn) error {
+	return m, m.start(ctx, command, wire.Transformer, func(ctx context.Context, connection *grpc.ClientConn) error {
 		stream, err := transformpb.NewSourceTransformClient(connection).SourceTransformFn(ctx)
 		if err != nil {
 			return err

@@ -31,6 +31,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 
 	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 // Command says how to start a node.
@@ -56,8 +57,8 @@ const (
 // Process is a running node. Its calls are serialized, as Numaflow's are.
 type Process struct {
 	command  Command
-	role     numaflow.Role
-	endpoint numaflow.Endpoint // by default the role's
+	role     wire.Role
+	endpoint wire.Endpoint // by default the role's
 	dir      string
 	// open shakes hands on the role's streams, which live until ctx ends.
 	open func(ctx context.Context, connection *grpc.ClientConn) error
@@ -75,7 +76,7 @@ type child struct {
 	served bool
 }
 
-func (p *Process) start(ctx context.Context, command Command, role numaflow.Role, open func(context.Context, *grpc.ClientConn) error) (err error) {
+func (p *Process) start(ctx context.Context, command Command, role wire.Role, open func(context.Context, *grpc.ClientConn) error) (err error) {
 	p.command, p.role, p.endpoint, p.open = command, role, cmp.Or(p.endpoint, role.Endpoint()), open
 	if p.dir, err = os.MkdirTemp("", "numastash"); err != nil {
 		return err

@@ -18,6 +18,7 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 // Reducer is a reducer in a process of its own. One goroutine at a time may use it and its windows.
@@ -44,13 +45,13 @@ func (r *Reducer) Open(span node.Window) node.OpenWindow {
 }
 
 // StartReducer starts a reducer, and waits until it serves at one of the endpoints for a reduce.
-func StartReducer(ctx context.Context, command Command, at numaflow.Endpoint) (*Reducer, error) {
+func StartReducer(ctx context.Context, command Command, at wire.Endpoint) (*Reducer, error) {
 	r := &Reducer{}
 	r.endpoint = at
-	if at == numaflow.SessionReduce {
-		return r, r.start(ctx, command, numaflow.Map, r.connectSessions)
+	if at == wire.SessionReduce {
+		return r, r.start(ctx, command, wire.Map, r.connectSessions)
 	}
-	return r, r.start(ctx, command, numaflow.Map, func(ctx context.Context, connection *grpc.ClientConn) error {
+	return r, r.start(ctx, command, wire.Map, func(ctx context.Context, connection *grpc.ClientConn) error {
 		client := &alignedClient{reducer: r, ctx: ctx, client: reducepb.NewReduceClient(connection), streams: map[int64]*alignedStream{}}
 		r.open = client.open
 		_, err := client.client.IsReady(ctx, &emptypb.Empty{})

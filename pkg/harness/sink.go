@@ -10,7 +10,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 // Sink is a sink in a process of its own.
@@ -20,7 +20,7 @@ type Sink struct {
 }
 
 // StartSink starts a primary, fallback or onSuccess sink, and waits until it serves.
-func StartSink(ctx context.Context, command Command, role numaflow.Role) (*Sink, error) {
+func StartSink(ctx context.Context, command Command, role wire.Role) (*Sink, error) {
 	s := &Sink{}
 	return s, s.start(ctx, command, role, func(ctx context.Context, connection *grpc.ClientConn) (err error) {
 		if s.stream, err = sinkpb.NewSinkClient(connection).SinkFn(ctx); err != nil {

@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 // Source is a source in a process of its own.
@@ -32,7 +32,7 @@ type Offset struct {
 // StartSource starts a source, and waits until it serves.
 func StartSource(ctx context.Context, command Command) (*Source, error) {
 	s := &Source{}
-	return s, s.start(ctx, command, numaflow.Source, func(ctx context.Context, connection *grpc.ClientConn) (err error) {
+	return s, s.start(ctx, command, wire.Source, func(ctx context.Context, connection *grpc.ClientConn) (err error) {
 		s.connections.Add(1)
 		s.client = sourcepb.NewSourceClient(connection)
 		if s.reads, err = s.client.ReadFn(ctx); err != nil {
@@ -114,9 +114,9 @@ func (s *Source) Partitions(ctx context.Context) (active []int32, total int32, e
 }
 
 func offsetsToProto(offsets []Offset) []*sourcepb.Offset {
-	wire := make([]*sourcepb.Offset, len(offsets))
+	encoded := make([]*sourcepb.Offset, len(offsets))
 	for i, offset := range offsets {
-		wire[i] = &sourcepb.Offset{Offset: []byte(offset.Value), PartitionId: offset.Partition}
+		encoded[i] = &sourcepb.Offset{Offset: []byte(offset.Value), PartitionId: offset.Partition}
 	}
-	return wire
+	return encoded
 }

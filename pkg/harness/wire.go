@@ -94,9 +94,9 @@ type wireMessage interface {
 	GetMetadata() *common.Metadata
 }
 
-func messageFromProto(payload []byte, wire wireMessage) event.Message {
-	m := event.Message{Payload: payload, Keys: wire.GetKeys()}
-	if user := wire.GetMetadata().GetUserMetadata(); len(user) > 0 {
+func messageFromProto(payload []byte, proto wireMessage) event.Message {
+	m := event.Message{Payload: payload, Keys: proto.GetKeys()}
+	if user := proto.GetMetadata().GetUserMetadata(); len(user) > 0 {
 		groups := make(numaflow.Metadata, len(user))
 		for name, group := range user {
 			groups[name] = group.GetKeyValue()

@@ -56,6 +56,8 @@ type Tracer interface {
 	Step(id string, e *event.Event) (done func())
 	// Note says more of the step that is under way.
 	Note(text string)
+	// Failed says why that step has failed.
+	Failed(reason string)
 }
 
 // Setup is what a node may ask of its host.

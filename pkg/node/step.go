@@ -255,7 +255,7 @@ func (s *Step) fail(e *event.Event, err error) {
 	tags := s.failureTags()
 	switch {
 	case s.tracer != nil:
-		s.tracer.Note("failed: " + s.reason(err))
+		s.tracer.Failed(s.reason(err))
 	case errors.Is(err, context.Canceled): // the batch is abandoned
 	case s.drops():
 		s.warn("dropped an event that failed", err)

@@ -12,7 +12,7 @@
 //     sealed: true                              # in place of out: the input leaves sealed
 //   - name: wrong settings
 //     settings: {match: 1}
-//     refused: ["match: ", is not a hash]       # parts of the error
+//     refused: ["match: ", is not a map]       # parts of the error
 package nodetest
 
 import (

@@ -8,6 +8,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 // ServeMap serves a filter as a unary map. The batch and stream maps would erase the user metadata.
@@ -29,7 +30,7 @@ func (p Pod) ServeMap(ctx context.Context, filter *node.Mapper) error {
 		return replies
 	}
 	return serve(ctx, mapper.NewServer(mapper.MapperFunc(handle),
-		mapper.WithSockAddr(Map.Socket(p.socketDir)), mapper.WithServerInfoFilePath(Map.infoFile(p.socketDir))))
+		mapper.WithSockAddr(wire.Map.Socket(p.socketDir)), mapper.WithServerInfoFilePath(wire.Map.InfoFile(p.socketDir))))
 }
 
 // ServeTransformer serves a filter as a source's transformer.
@@ -51,7 +52,7 @@ func (p Pod) ServeTransformer(ctx context.Context, filter *node.Mapper) error {
 		return replies
 	}
 	return serve(ctx, sourcetransformer.NewServer(sourcetransformer.SourceTransformFunc(handle),
-		sourcetransformer.WithSockAddr(Transformer.Socket(p.socketDir)), sourcetransformer.WithServerInfoFilePath(Transformer.infoFile(p.socketDir))))
+		sourcetransformer.WithSockAddr(wire.Transformer.Socket(p.socketDir)), sourcetransformer.WithServerInfoFilePath(wire.Transformer.InfoFile(p.socketDir))))
 }
 
 func mapOne(ctx context.Context, filter *node.Mapper, keys []string, d datum) ([]event.Message, batchMark, error) {

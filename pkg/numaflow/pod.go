@@ -10,6 +10,7 @@ import (
 	"github.com/numaproj/numaflow-go/pkg/info"
 
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 const defaultSocketDir = "/var/run/numaflow"
@@ -27,7 +28,7 @@ func init() {
 // Pod is what Numaflow tells a container of where it runs.
 type Pod struct {
 	socketDir string
-	role      Role
+	role      wire.Role
 	// isMonoVertex says that the sink is in this pod, and waits for full batches.
 	isMonoVertex bool
 }
@@ -38,9 +39,9 @@ var ErrNoPod = errors.New("this is not a Numaflow pod: add --local to use standa
 // Join reads Numaflow's variables, and tells the host what follows from them.
 func Join(host *node.Host, socketDir string) (Pod, error) {
 	get := func(name string) string { return host.Variables.Get("NUMAFLOW_" + name) }
-	pod := Pod{socketDir: cmp.Or(socketDir, defaultSocketDir), role: Role(get("UD_CONTAINER_TYPE")), isMonoVertex: get("MONO_VERTEX_NAME") != ""}
+	pod := Pod{socketDir: cmp.Or(socketDir, defaultSocketDir), role: wire.Role(get("UD_CONTAINER_TYPE")), isMonoVertex: get("MONO_VERTEX_NAME") != ""}
 	host.Vertex = cmp.Or(get("VERTEX_NAME"), get("MONO_VERTEX_NAME"))
-	host.Secondary = pod.role == FallbackSink || pod.role == OnSuccessSink
+	host.Secondary = pod.role == wire.FallbackSink || pod.role == wire.OnSuccessSink
 	host.InCluster = get("POD") != ""
 	if host.Link = node.Socket; get("PIPELINE_NAME") != "" {
 		host.Link = node.Buffer

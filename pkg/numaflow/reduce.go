@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 // MaxMessageBytes is Numaflow's limit for one gRPC message.
@@ -27,7 +28,7 @@ func (p Pod) ServeReduce(ctx context.Context, reduction *node.Reduction) error {
 	sessionpb.RegisterSessionReduceServer(server, &sessionService{reduction: reduction})
 	sockets, serving := errgroup.WithContext(ctx)
 	defer context.AfterFunc(serving, server.Stop)() // Numaflow sends again whatever had no EOF
-	for _, at := range []Endpoint{Reduce, ReduceStream, SessionReduce} {
+	for _, at := range []wire.Endpoint{wire.Reduce, wire.ReduceStream, wire.SessionReduce} {
 		sockets.Go(func() error {
 			listener, err := p.listen(at)
 			if err != nil {
@@ -42,10 +43,10 @@ func (p Pod) ServeReduce(ctx context.Context, reduction *node.Reduction) error {
 	return nil
 }
 
-func (p Pod) listen(at Endpoint) (net.Listener, error) {
+func (p Pod) listen(at wire.Endpoint) (net.Listener, error) {
 	about := info.GetDefaultServerInfo()
 	about.MinimumNumaflowVersion = oldestNumaflow
-	if err := info.Write(about, info.WithServerInfoFilePath(at.infoFile(p.socketDir))); err != nil {
+	if err := info.Write(about, info.WithServerInfoFilePath(at.InfoFile(p.socketDir))); err != nil {
 		return nil, err
 	}
 	socket := at.Socket(p.socketDir)

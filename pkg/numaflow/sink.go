@@ -8,17 +8,18 @@ import (
 
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 // ServeSink serves a sink as the vertex's primary, fallback or onSuccess one, and closes it at the end.
 func (p Pod) ServeSink(ctx context.Context, writer *node.Writer) error {
-	role := Sink
-	if p.role == FallbackSink || p.role == OnSuccessSink {
+	role := wire.Sink
+	if p.role == wire.FallbackSink || p.role == wire.OnSuccessSink {
 		role = p.role
 	}
 	writer.Start()
 	err := serve(ctx, sinker.NewServer(sinkHandler{writer},
-		sinker.WithSockAddr(role.Socket(p.socketDir)), sinker.WithServerInfoFilePath(role.infoFile(p.socketDir))))
+		sinker.WithSockAddr(role.Socket(p.socketDir)), sinker.WithServerInfoFilePath(role.InfoFile(p.socketDir))))
 	return errors.Join(err, writer.Close())
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 // ServeSource serves a source, and closes it at the end.
@@ -27,7 +28,7 @@ func (p Pod) ServeSource(ctx context.Context, feed *node.Feed) error {
 	served := make(chan error, 1)
 	go func() {
 		served <- serve(ctx, sourcer.NewServer(h,
-			sourcer.WithSockAddr(Source.Socket(p.socketDir)), sourcer.WithServerInfoFilePath(Source.infoFile(p.socketDir))))
+			sourcer.WithSockAddr(wire.Source.Socket(p.socketDir)), sourcer.WithServerInfoFilePath(wire.Source.InfoFile(p.socketDir))))
 	}()
 	select {
 	case err := <-served:

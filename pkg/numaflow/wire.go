@@ -4,7 +4,6 @@ package numaflow
 import (
 	"encoding/json"
 	"maps"
-	"path/filepath"
 	"time"
 
 	"github.com/numaproj/numaflow-go/pkg/apis/proto/common"
@@ -13,61 +12,6 @@ import (
 
 	"github.com/numastash/numastash/pkg/event"
 )
-
-// Role is a container's place in a vertex. Its value is that of NUMAFLOW_UD_CONTAINER_TYPE.
-type Role string
-
-// The roles.
-const (
-	Source        Role = "udsource"
-	Transformer   Role = "transformer"
-	Map           Role = "udf"
-	Sink          Role = "udsink"
-	FallbackSink  Role = "fb-udsink"
-	OnSuccessSink Role = "ons-udsink"
-)
-
-// Endpoint is a place at which a server listens.
-type Endpoint struct{ socket, server string }
-
-var roleEndpoints = map[Role]Endpoint{
-	Source:        {"source", "sourcer"},
-	Transformer:   {"sourcetransform", "sourcetransformer"},
-	Map:           {"map", "mapper"},
-	Sink:          {"sink", "sinker"},
-	FallbackSink:  {"fb-sink", "fb-sinker"},
-	OnSuccessSink: {"ons-sink", "ons-sinker"},
-}
-
-// A reduce container has the role [Map]. Numaflow chooses among these by the vertex's window.
-var (
-	Reduce        = Endpoint{"reduce", "reducer"}
-	ReduceStream  = Endpoint{"reducestream", "reducestreamer"}
-	SessionReduce = Endpoint{"sessionreduce", "sessionreducer"}
-)
-
-// Endpoint returns where the role is served.
-func (r Role) Endpoint() Endpoint {
-	return roleEndpoints[r]
-}
-
-// Socket returns the path at which the role is served.
-func (r Role) Socket(dir string) string {
-	return r.Endpoint().Socket(dir)
-}
-
-func (r Role) infoFile(dir string) string {
-	return r.Endpoint().infoFile(dir)
-}
-
-// Socket returns the path of the endpoint's socket.
-func (e Endpoint) Socket(dir string) string {
-	return filepath.Join(dir, e.socket+".sock")
-}
-
-func (e Endpoint) infoFile(dir string) string {
-	return filepath.Join(dir, e.server+"-server-info")
-}
 
 // Metadata is Numaflow's user metadata, by group and key.
 type Metadata = map[string]map[string][]byte

@@ -16,7 +16,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/harness"
 	"github.com/numastash/numastash/pkg/nodetest"
-	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 // BenchmarkTwoCores compares the throughput on two cores with that on one. Both must write the same bytes.
@@ -62,7 +62,7 @@ func serveIdleMap(ctx context.Context, dir string) int {
 	echo := mapper.MapperFunc(func(_ context.Context, keys []string, d mapper.Datum) mapper.Messages {
 		return mapper.Messages{mapper.NewMessage(d.Value()).WithKeys(keys)}
 	})
-	if mapper.NewServer(echo, mapper.WithSockAddr(numaflow.Map.Socket(dir)), mapper.WithServerInfoFilePath(dir+"/info")).Start(ctx) != nil {
+	if mapper.NewServer(echo, mapper.WithSockAddr(wire.Map.Socket(dir)), mapper.WithServerInfoFilePath(dir+"/info")).Start(ctx) != nil {
 		return 1
 	}
 	return 0

@@ -25,8 +25,8 @@ func (n *Names) Decode(text string) error {
 	return nil
 }
 
-// Syntax names the type in the reference pages.
-func (Names) Syntax() string { return "list of text" }
+// SettingType describes the type.
+func (Names) SettingType() config.Type { return config.TypeOf[config.List[string]]() }
 
 // Millis is a time within what the protocol can carry. A bare number is milliseconds.
 type Millis struct{ time.Duration }
@@ -43,8 +43,10 @@ func (m *Millis) UnmarshalText(text []byte) (err error) {
 	return nil
 }
 
-// Syntax names the type in the reference pages.
-func (Millis) Syntax() string { return "duration (ms)" }
+// SettingType describes the type.
+func (Millis) SettingType() config.Type {
+	return config.Type{Kind: config.KindDuration, Name: "duration", Unit: "ms"}
+}
 
 // Refused is a property of Java's client that has no counterpart here.
 type Refused struct{}

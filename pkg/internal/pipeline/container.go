@@ -8,7 +8,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 // Container is a user's container in a vertex.
@@ -25,7 +25,7 @@ type Container struct {
 
 	// Node is nil if the container is someone else's.
 	Node *node.Definition
-	Role numaflow.Role
+	Role wire.Role
 	// Label names the container as --set does.
 	Label string
 	// Shards is how many replicas of a source must run, and Unbounded whether it has no end.
@@ -53,13 +53,13 @@ type nodeCommand struct {
 var reduceCommand = nodeCommand{"reduce", node.KindReducer}
 
 // A container in each role is a numastash container if its args are this command and a node of this kind.
-var roleCommands = map[numaflow.Role]nodeCommand{
-	numaflow.Source:        {"source", node.KindSource},
-	numaflow.Transformer:   {"transform", node.KindFilter},
-	numaflow.Map:           {"map", node.KindFilter},
-	numaflow.Sink:          {"sink", node.KindSink},
-	numaflow.FallbackSink:  {"sink", node.KindSink},
-	numaflow.OnSuccessSink: {"sink", node.KindSink},
+var roleCommands = map[wire.Role]nodeCommand{
+	wire.Source:        {"source", node.KindSource},
+	wire.Transformer:   {"transform", node.KindFilter},
+	wire.Map:           {"map", node.KindFilter},
+	wire.Sink:          {"sink", node.KindSink},
+	wire.FallbackSink:  {"sink", node.KindSink},
+	wire.OnSuccessSink: {"sink", node.KindSink},
 }
 
 // Arguments returns what the binary is called with.
@@ -80,7 +80,7 @@ func (c *Container) Environment() map[string]string {
 // Host returns a copy of base in which the container's node can be made.
 func (c *Container) Host(base node.Host) *node.Host {
 	base.Variables, base.Vertex, base.Link = config.NewVariables(c.declared, c.ambient), c.Label, c.link
-	base.Secondary = c.Role == numaflow.FallbackSink || c.Role == numaflow.OnSuccessSink
+	base.Secondary = c.Role == wire.FallbackSink || c.Role == wire.OnSuccessSink
 	for name, value := range c.secrets {
 		base.Variables.Hide(name, value)
 	}
@@ -119,7 +119,7 @@ func (c *Container) identify(r report, catalog node.Catalog, isReduce bool) {
 			continue
 		case err != nil:
 			r.errorf(c.At, "%v", err)
-		case other == reduceCommand && c.Role == numaflow.Map && !isReduce:
+		case other == reduceCommand && c.Role == wire.Map && !isReduce:
 			r.errorf(c.At, "the reducer %s needs a groupBy beside its container, with a window and a storage", args[1])
 		case isReduce && other != want:
 			r.errorf(c.At, "groupBy needs a reducer, but args name the %s %s", other.kind, args[1])

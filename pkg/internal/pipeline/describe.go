@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 // String says which tags pass, in words.
@@ -30,7 +30,7 @@ func (r Route) Target() string {
 }
 
 // Describe says in a few words what runs in a vertex. The role chooses among a sink's destinations.
-func (v *Vertex) Describe(role numaflow.Role) string {
+func (v *Vertex) Describe(role wire.Role) string {
 	switch {
 	case v.Source != nil && v.Source.Transformer != nil:
 		return v.Source.UDSource.describe("source", v.Source.BuiltIn()) + ", " + v.Source.Transformer.describe("transform", "")
@@ -42,7 +42,7 @@ func (v *Vertex) Describe(role numaflow.Role) string {
 		return v.UDF.describe("map", "")
 	}
 	for own, d := range v.Sink.Destinations {
-		if own == cmp.Or(role, numaflow.Sink) {
+		if own == cmp.Or(role, wire.Sink) {
 			return d.UDSink.describe("sink", d.BuiltIn())
 		}
 	}

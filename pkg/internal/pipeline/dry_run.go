@@ -8,7 +8,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 // Entry returns the vertex at which sample events enter: the named one, or else the only source.
@@ -47,7 +47,7 @@ func (p *Pipeline) BlockingErrors(findings []Finding, entry *Vertex) error {
 		if v.UDF != nil {
 			needed = append(needed, v.Name)
 		}
-		needed = append(needed, Label(v.Name, numaflow.Transformer))
+		needed = append(needed, Label(v.Name, wire.Transformer))
 	}
 	var errs []error
 	for _, finding := range findings {
@@ -70,10 +70,8 @@ func (v *Vertex) SampleFeed(base node.Host, sample node.Sample) (*node.Feed, err
 
 // Redact hides the secrets that could get into an event, which those of a sink cannot.
 func (p *Pipeline) Redact(text string) string {
-	for _, c := range p.Containers() {
-		if c.checked != nil && c.Node.Kind != node.KindSink {
-			text = c.checked.Redact(text)
-		}
+	for _, variables := range p.secrets {
+		text = variables.Redact(text)
 	}
 	return text
 }

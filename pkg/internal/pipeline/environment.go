@@ -10,6 +10,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 type envVar struct {
@@ -17,8 +19,8 @@ type envVar struct {
 	Name      string `yaml:"name"`
 	Value     string `yaml:"value"`
 	ValueFrom *struct {
-		Secret    *keyRef    `yaml:"secretKeyRef"`
-		ConfigMap *keyRef    `yaml:"configMapKeyRef"`
+		Secret    *KeyRef    `yaml:"secretKeyRef"`
+		ConfigMap *KeyRef    `yaml:"configMapKeyRef"`
 		Resource  *Unchecked `yaml:"resourceFieldRef"`
 		Field     *struct {
 			_    struct{} `also:"apiVersion"`
@@ -39,7 +41,8 @@ type storeRef struct {
 	Optional bool   `yaml:"optional"`
 }
 
-type keyRef struct {
+// KeyRef names a key of a Secret or ConfigMap.
+type KeyRef struct {
 	At       Position
 	Name     string `yaml:"name"`
 	Key      string `yaml:"key"`
@@ -77,7 +80,9 @@ func (l *loader) resolveEnvironment(r report, p *Pipeline, v *Vertex, c *Contain
 	c.overridden, c.ambient, c.secrets = l.overridesOf(c), l.inherited(), map[string]string{}
 	c.declared = maps.Clone(c.overridden)
 	c.ambient["NUMAFLOW_NAMESPACE"], c.ambient["NUMAFLOW_REPLICA"], c.ambient["NUMAFLOW_UD_CONTAINER_TYPE"] = p.Namespace, "0", string(c.Role)
+	c.link = node.Buffer
 	if p.IsMonoVertex() {
+		c.link = node.Socket
 		c.ambient["NUMAFLOW_MONO_VERTEX_NAME"] = p.Name
 	} else {
 		c.ambient["NUMAFLOW_PIPELINE_NAME"], c.ambient["NUMAFLOW_VERTEX_NAME"] = p.Name, v.Name
@@ -165,20 +170,34 @@ func (l *loader) valueFrom(r report, p *Pipeline, v *Vertex, c *Container, varia
 	return "", false
 }
 
-func (l *loader) resolveToken(r report, http *HTTP) {
+func (p *Pipeline) resolveToken(r report, http *HTTP) {
 	ref := http.Auth.Token
 	if ref == nil {
 		return
 	}
-	http.Token = l.builtInSecret(ref)
+	http.Token = p.Secret(ref)
 	if http.Token == "" {
 		r.onlyHere(ref.At, "the token is the key %s of the Secret %s, which is not in the files: add it to them, or export %s", ref.Key, ref.Name, ref.Key)
 	}
 }
 
-// builtInSecret has no variable to be named after, so it falls back to the one of its key's name.
-func (l *loader) builtInSecret(ref *keyRef) string {
-	return strings.TrimSuffix(cmp.Or(l.stores[storeName{"Secret", ref.Name}][ref.Key], l.Environ[ref.Key]), "\n")
+// Secret returns a secret of one of Numaflow's built-ins, or "". Without the Secret, it is the variable of the key's name.
+func (p *Pipeline) Secret(ref *KeyRef) string {
+	return strings.TrimSuffix(cmp.Or(p.loader.stores[storeName{"Secret", ref.Name}][ref.Key], p.loader.Environ[ref.Key]), "\n")
+}
+
+// StandIn returns a container in which a node, with some options, plays one of Numaflow's built-ins.
+func (p *Pipeline) StandIn(v *Vertex, role wire.Role, name string, options map[string]string) (*Container, error) {
+	definition, err := p.loader.Catalog.Find(roleCommands[role].kind, name)
+	if err != nil {
+		return nil, err
+	}
+	c := &Container{Node: definition, Role: role, Label: Label(v.Name, role)}
+	p.loader.resolveEnvironment(report{}, p, v, c) // it has no env to report on
+	for option, value := range options {
+		c.declared[config.Prefix(name)+option] = value
+	}
+	return c, nil
 }
 
 var dependent = regexp.MustCompile(`\$\$|\$\([^)]*\)`)

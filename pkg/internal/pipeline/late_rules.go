@@ -5,7 +5,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 // checkLateEvents refuses a reducer in front of which Numaflow would drop events without a word. It is called once all nodes are made.
@@ -29,7 +29,7 @@ func (p *Pipeline) checkLateEvents(r report, reducer *Vertex) {
 
 // divertsLateEvents reports whether a vertex tags late events, and has a way for them that does not lead to the reducer.
 func (p *Pipeline) divertsLateEvents(v, reducer *Vertex) bool {
-	holder := v.holders()[numaflow.Map]
+	holder := v.holders()[wire.Map]
 	if holder == nil || holder.Container == nil {
 		return false
 	}

@@ -28,6 +28,8 @@ type Options struct {
 	StateURL string
 	// Once makes every numastash source bounded.
 	Once bool
+	// CheckBuiltIns, if set, says why some of Numaflow's built-ins cannot be run here.
+	CheckBuiltIns func(*Pipeline) []Finding
 }
 
 const (
@@ -43,40 +45,66 @@ type loader struct {
 	resources int // Numaflow's
 }
 
-// Load reads and checks the files. The pipelines can be run only if there are no findings.
+// File is YAML, with the name that its findings have.
+type File struct {
+	Name string
+	Text []byte
+
+	err error // why it could not be read
+}
+
+// Load is [Parse] for files on disk.
 func Load(paths []string, options Options) ([]*Pipeline, []Finding) {
+	files := make([]File, len(paths))
+	for i, path := range paths {
+		text, err := readLimited(path)
+		files[i] = File{path, text, err}
+	}
+	return Parse(files, options)
+}
+
+// Parse reads and checks the files. The pipelines can be run only if there are no findings.
+func Parse(files []File, options Options) ([]*Pipeline, []Finding) {
 	l := &loader{Options: options, report: report{findings: new([]Finding)}, stores: map[storeName]map[string]string{}}
-	for _, path := range paths {
-		l.readFile(path)
+	var names []string
+	for _, file := range files {
+		l.readFile(file)
+		names = append(names, file.Name)
 	}
 	if len(*l.findings) == 0 {
-		l.require(l.resources > 0, Position{File: strings.Join(paths, ", ")}, "there is no Pipeline or MonoVertex here")
+		l.require(l.resources > 0, Position{File: strings.Join(names, ", ")}, "there is no Pipeline or MonoVertex here")
 	}
 	for _, p := range l.pipelines {
+		p.loader = l
 		p.checkRules(l.report)
 		l.checkNodes(p)
 		p.checkPods(l.report)
+		if l.CheckBuiltIns != nil {
+			*l.findings = append(*l.findings, l.CheckBuiltIns(p)...)
+		}
 	}
 	l.checkOverrides()
 	return l.pipelines, l.sorted()
 }
 
-func (l *loader) readFile(path string) {
-	text, err := readLimited(path)
-	if err != nil {
-		l.errorf(Position{File: path}, "%v", err)
+func (l *loader) readFile(file File) {
+	if len(file.Text) > maxFileBytes {
+		file.err = errors.New("the file is larger than the limit of 16 MiB")
+	}
+	if file.err != nil {
+		l.errorf(Position{File: file.Name}, "%v", file.err)
 		return
 	}
-	documents := yaml.NewDecoder(bytes.NewReader(text))
+	documents := yaml.NewDecoder(bytes.NewReader(file.Text))
 	for {
 		var document yaml.Node
 		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
 			return
 		} else if err = cmp.Or(err, config.CheckAliases(&document)); err != nil {
-			l.syntaxError(path, err)
+			l.syntaxError(file.Name, err)
 			return
 		}
-		l.readResource(decoder{l.report, path}, document.Content[0])
+		l.readResource(decoder{l.report, file.Name}, document.Content[0])
 	}
 }
 
@@ -87,9 +115,6 @@ func readLimited(path string) ([]byte, error) {
 	}
 	defer file.Close() //nolint:errcheck // it was only read
 	text, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if len(text) > maxFileBytes {
-		return nil, errors.New("the file is larger than the limit of 16 MiB")
-	}
 	return text, errors.Unwrap(err)
 }
 

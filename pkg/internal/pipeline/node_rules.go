@@ -10,7 +10,7 @@ import (
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 // Containers returns the users' containers of all vertices.
@@ -39,21 +39,16 @@ func (l *loader) checkNodes(p *Pipeline) {
 	var stdinReaders []string
 	for _, v := range p.Vertices {
 		if source := v.Source; source != nil && source.HTTP != nil {
-			l.resolveToken(l.of(v.Name), source.HTTP)
+			p.resolveToken(l.of(v.Name), source.HTTP)
 		}
-		l.translateKafka(p, v)
 		if v.Source != nil && v.Source.Transformer == nil {
 			l.of(v.Name).require(p.routesTake(v, nil), v.At, "every message would be discarded: a source gives no tags without a transformer, and all the ways on ask for one")
 		}
 		for _, c := range v.containers() {
 			r := l.of(c.Label)
-			c.identify(r, l.Catalog, c.Role == numaflow.Map && v.IsReduce())
+			c.identify(r, l.Catalog, c.Role == wire.Map && v.IsReduce())
 			if c.Node == nil {
 				continue
-			}
-			c.link = node.Buffer
-			if p.IsMonoVertex() {
-				c.link = node.Socket
 			}
 			l.resolveEnvironment(r, p, v, c)
 			c.reportSettings(r, l.checkNode(r, p, v, c))
@@ -75,6 +70,9 @@ func (l *loader) checkNodes(p *Pipeline) {
 func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error {
 	host := c.Host(node.Host{Catalog: l.Catalog, Checking: true, UsesPath: func(path string) { c.paths = append(c.paths, path) }})
 	c.checked = host.Variables
+	if c.Node.Kind != node.KindSink {
+		p.secrets = append(p.secrets, host.Variables)
+	}
 	defer l.checkOverridesAreUsed(c, host.Variables)
 	inPod := c.Host(node.Host{Catalog: l.Catalog, InCluster: true})
 	switch c.Node.Kind {
@@ -112,7 +110,7 @@ func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error
 	default:
 		writer, err := host.NewWriter(c.Node)
 		c.connect = writer.Connect
-		if c.Role == numaflow.Sink {
+		if c.Role == wire.Sink {
 			p.checkFurtherSinks(r, v.Sink, c, writer)
 		}
 		p.checkJournal(r, v, c, writer.StateURL())

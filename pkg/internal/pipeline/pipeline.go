@@ -6,7 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 // Pipeline is a Pipeline, or a MonoVertex seen as the vertices source, udf and sink in a row.
@@ -18,8 +19,10 @@ type Pipeline struct {
 	// Bypass is nil unless this is a MonoVertex.
 	Bypass *Bypass
 
-	spec pipelineSpec
-	mono *Workload
+	spec    pipelineSpec
+	mono    *Workload
+	loader  *loader
+	secrets []*config.Variables // of all containers but sinks
 }
 
 func newPipeline(r *resource[pipelineSpec]) *Pipeline {
@@ -99,7 +102,7 @@ func (p *Pipeline) SetsBatchSize(v *Vertex) bool {
 type Route struct {
 	To string
 	// Role is that of the sink which a bypass skips to; empty for any other route.
-	Role            numaflow.Role
+	Role            wire.Role
 	Conditions      *Conditions
 	DiscardWhenFull bool
 }
@@ -110,9 +113,9 @@ func (p *Pipeline) Routes(from *Vertex) []Route {
 	var routes []Route
 	if p.IsMonoVertex() && from.Sink == nil {
 		for _, route := range []Route{
-			{To: "sink", Role: numaflow.Sink, Conditions: p.Bypass.Sink},
-			{To: "sink", Role: numaflow.FallbackSink, Conditions: p.Bypass.Fallback},
-			{To: "sink", Role: numaflow.OnSuccessSink, Conditions: p.Bypass.OnSuccess},
+			{To: "sink", Role: wire.Sink, Conditions: p.Bypass.Sink},
+			{To: "sink", Role: wire.FallbackSink, Conditions: p.Bypass.Fallback},
+			{To: "sink", Role: wire.OnSuccessSink, Conditions: p.Bypass.OnSuccess},
 		} {
 			if route.Conditions != nil {
 				routes = append(routes, route)
@@ -179,38 +182,38 @@ func present(keys map[string]bool) []string {
 }
 
 // Destinations yields a sink's primary, fallback and onSuccess sinks, as far as it has them.
-func (s *Sink) Destinations(yield func(numaflow.Role, *Destination) bool) {
-	_ = yield(numaflow.Sink, &s.Destination) &&
-		(s.Fallback == nil || yield(numaflow.FallbackSink, s.Fallback)) &&
-		(s.OnSuccess == nil || yield(numaflow.OnSuccessSink, s.OnSuccess))
+func (s *Sink) Destinations(yield func(wire.Role, *Destination) bool) {
+	_ = yield(wire.Sink, &s.Destination) &&
+		(s.Fallback == nil || yield(wire.FallbackSink, s.Fallback)) &&
+		(s.OnSuccess == nil || yield(wire.OnSuccessSink, s.OnSuccess))
 }
 
 // holders returns the vertex's places for users' containers.
-func (v *Vertex) holders() map[numaflow.Role]*Holder {
-	holders := map[numaflow.Role]*Holder{}
+func (v *Vertex) holders() map[wire.Role]*Holder {
+	holders := map[wire.Role]*Holder{}
 	if v.Source != nil {
-		holders[numaflow.Source], holders[numaflow.Transformer] = v.Source.UDSource, v.Source.Transformer
+		holders[wire.Source], holders[wire.Transformer] = v.Source.UDSource, v.Source.Transformer
 	}
 	if v.UDF != nil {
-		holders[numaflow.Map] = &v.UDF.Holder
+		holders[wire.Map] = &v.UDF.Holder
 	}
 	if v.Sink != nil {
 		for role, destination := range v.Sink.Destinations {
 			holders[role] = destination.UDSink
 		}
 	}
-	maps.DeleteFunc(holders, func(_ numaflow.Role, holder *Holder) bool { return holder == nil })
+	maps.DeleteFunc(holders, func(_ wire.Role, holder *Holder) bool { return holder == nil })
 	return holders
 }
 
 // Label names a vertex's container as --set does: out, or out.fallback.
-func Label(vertex string, role numaflow.Role) string {
+func Label(vertex string, role wire.Role) string {
 	switch role {
-	case numaflow.Transformer:
+	case wire.Transformer:
 		return vertex + ".transformer"
-	case numaflow.FallbackSink:
+	case wire.FallbackSink:
 		return vertex + ".fallback"
-	case numaflow.OnSuccessSink:
+	case wire.OnSuccessSink:
 		return vertex + ".onSuccess"
 	default:
 		return vertex

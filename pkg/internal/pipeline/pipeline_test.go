@@ -32,11 +32,7 @@ var catalog = node.Catalog{
 
 func load(t testing.TB, text string) []string {
 	t.Helper()
-	t.Chdir(t.TempDir())
-	if err := os.WriteFile("p", []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	_, findings := pipeline.Load([]string{"p"}, pipeline.Options{Catalog: catalog})
+	_, findings := pipeline.Parse([]pipeline.File{{Name: "p", Text: []byte(text)}}, pipeline.Options{Catalog: catalog})
 	var lines []string
 	for _, finding := range findings {
 		level := ""

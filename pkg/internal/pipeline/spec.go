@@ -133,7 +133,7 @@ type Generator struct {
 type HTTP struct {
 	_    struct{} `also:"ports,service"`
 	Auth struct {
-		Token *keyRef `yaml:"token"`
+		Token *KeyRef `yaml:"token"`
 	} `yaml:"auth"`
 	// Token is the resolved bearer token, if there is one.
 	Token string

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/internal/engine/window"
-	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 // IsReduce reports whether the vertex has windows.
@@ -14,22 +14,22 @@ func (v *Vertex) IsReduce() bool {
 }
 
 // Windows returns a reduce vertex's windows, and the server that Numaflow calls for them.
-func (v *Vertex) Windows() (window.Shape, numaflow.Endpoint) {
+func (v *Vertex) Windows() (window.Shape, wire.Endpoint) {
 	g := v.UDF.GroupBy
 	shape, streaming := window.Shape{Keyed: g.Keyed, Lateness: g.AllowedLateness}, false
 	switch w := g.Window; {
 	case w.Session != nil:
 		shape.Timeout = w.Session.Timeout
-		return shape, numaflow.SessionReduce
+		return shape, wire.SessionReduce
 	case w.Sliding != nil:
 		shape.Length, shape.Slide, streaming = w.Sliding.Length, w.Sliding.Slide, w.Sliding.Streaming
 	case w.Fixed != nil:
 		shape.Length, shape.Slide, streaming = w.Fixed.Length, w.Fixed.Length, w.Fixed.Streaming
 	}
 	if streaming {
-		return shape, numaflow.ReduceStream
+		return shape, wire.ReduceStream
 	}
-	return shape, numaflow.Reduce
+	return shape, wire.Reduce
 }
 
 // Watermark returns the pipeline's settings for watermarks.

@@ -41,7 +41,9 @@ func (d *document) Decode(text string) error {
 	return d.UnmarshalYAML(parsed)
 }
 
-func (document) Syntax() string { return "list of steps" }
+func (document) SettingType() config.Type {
+	return config.Type{Kind: config.KindList, Item: &config.Type{Kind: config.KindAny, Name: "steps"}}
+}
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
 	steps, err := readSteps(setup, s.Steps.Block, "")

@@ -47,7 +47,7 @@ func readStep(setup *node.Setup, block config.Block, position string) (*node.Ste
 	return step, blame(position, definition.Name, err)
 }
 
-// isBranch tells `if: text` from the if filter, which has a hash of options.
+// isBranch tells `if: text` from the if filter, which has a map of options.
 func isBranch(keys entries) bool {
 	return slices.ContainsFunc(keys, func(entry config.Pair[string, config.Block]) bool {
 		return entry.Key == "if" && !entry.Value.IsMap() && !entry.Value.IsNull()

@@ -38,8 +38,8 @@ func (m Method) Set(e *event.Event, field event.Ref) error {
 	return e.Set(field, v)
 }
 
-// Syntax names the type in the reference pages.
-func (Method) Syntax() string { return "value" }
+// SettingType describes the type.
+func (Method) SettingType() config.Type { return config.Type{Kind: config.KindAny, Name: "value"} }
 
 // UnmarshalYAML reads the method from inside another setting.
 func (m *Method) UnmarshalYAML(node *yaml.Node) error {

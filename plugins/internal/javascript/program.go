@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/dlclark/regexp2/v2"
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/parser"
@@ -36,9 +35,6 @@ func Compile(settings script.Settings, setup *node.Setup) (*Program, error) {
 	if text == "" {
 		return nil, err
 	}
-	// goja cannot interrupt a match, and takes one that gave up for a mismatch. So a match may give up only when its
-	// trial is over anyway, and regexp2's clock is coarse. This default is all the say that goja leaves us.
-	regexp2.DefaultMatchTimeout = script.TrialTime + 200*time.Millisecond
 	code, wrong := compile(text)
 	p := &Program{
 		text: text, code: code, checks: checksFor(text), variables: setup.Variables().Under(event.VariablePrefix),
@@ -48,7 +44,6 @@ func Compile(settings script.Settings, setup *node.Setup) (*Program, error) {
 }
 
 func compile(text string) (code *goja.Program, err error) {
-	regexp2.DefaultOptimizationOptions.MaxBacktrackingStackSize = -1
 	tree, err := goja.Parse(scriptName, text, parser.WithDisableSourceMaps) // a source map is read from a file
 	if err == nil {
 		code, err = goja.CompileAST(tree, false)

@@ -4,13 +4,22 @@ import (
 	"context"
 	"time"
 
+	"github.com/dlclark/regexp2/v2"
+
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/plugins/internal/script"
 )
 
 var workers = script.Workers[job, outcome]{Language: "javascript"}
 
-func init() { workers.Serve(work) }
+// These defaults are all the say that goja leaves us over its regular expressions.
+func init() {
+	regexp2.DefaultOptimizationOptions.MaxBacktrackingStackSize = -1
+	workers.Serve(work) // a worker stays in this call, so its matches have no timeout
+	// goja cannot interrupt a match, and takes one that gave up for a mismatch. So a match may give up only when its
+	// trial is over anyway, and regexp2's clock is coarse.
+	regexp2.DefaultMatchTimeout = script.TrialTime + 200*time.Millisecond
+}
 
 // job is a run on its way to a worker. Its rows and metadata are JSON.
 type job struct {

@@ -12,6 +12,18 @@ import (
 
 // forward gives a stage's outputs to the edges that take them.
 func (s *Stage) forward(ctx context.Context, messages []event.Message, r *ackTracker) {
+	if s.Observer == nil {
+		s.route(ctx, messages, r)
+		return
+	}
+	for one := range slices.Chunk(messages, 1) {
+		done := s.Observer.Emit(&one[0])
+		s.route(ctx, one, r)
+		done()
+	}
+}
+
+func (s *Stage) route(ctx context.Context, messages []event.Message, r *ackTracker) {
 	routed, failed := make([]bool, len(messages)), 0
 	for i := range messages {
 		if messages[i].Failed() {
@@ -26,7 +38,7 @@ func (s *Stage) forward(ctx context.Context, messages []event.Message, r *ackTra
 	for i, edge := range s.Edges {
 		taken := s.choose(edge, messages, routed)
 		for j := 0; s.Watch != nil && j < len(taken); j++ {
-			s.Watch(edge.To, taken[j])
+			s.Watch(i, taken[j])
 		}
 		if edge.DiscardWhenFull {
 			free := min(edge.To.queue.free(), len(taken))

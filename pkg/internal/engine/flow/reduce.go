@@ -53,6 +53,12 @@ func (s *Stage) reduce(ctx context.Context, arrivals []arrival, emit node.Emit) 
 }
 
 func (s *Stage) addToWindows(ctx context.Context, m *event.Message, emit node.Emit) error {
+	if s.Observer != nil {
+		defer s.Observer.Exit()
+		if !s.Observer.Enter(m) {
+			return nil
+		}
+	}
 	s.Reducer.payloadBytes += int64(len(m.Payload))
 	late, err := s.Reducer.Windows.Add(ctx, m, emit)
 	if !late {

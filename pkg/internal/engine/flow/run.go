@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -41,6 +40,8 @@ func Run(ctx, drain context.Context, stages []*Stage) error {
 			if !windowed.reads(s) {
 				sources.Go(func() { errs[i] = s.name(s.read(ctx, startDrain)) })
 			}
+		case s.Mapper != nil && s.Observer != nil:
+			others.Go(func() { abandon(s.name(s.mapInTurn(ctx))) })
 		case s.Mapper != nil:
 			others.Go(func() { abandon(s.name(s.mapAll(ctx))) })
 		case s.Sink != nil:
@@ -168,47 +169,4 @@ func (s *Stage) forwardBatch(ctx context.Context, batch node.Batch, r *ackTracke
 	r = r.forSlice(batch.Recycle)
 	s.forward(ctx, batch.Messages, r)
 	r.release()
-}
-
-// mapAll maps as many batches at once as there are cores, and forwards them in order.
-func (s *Stage) mapAll(ctx context.Context) error {
-	type job struct {
-		from    batch
-		out     []event.Message
-		dropped int
-		err     error
-		done    chan struct{}
-	}
-	jobs := make(chan *job, runtime.GOMAXPROCS(0))
-	go func() {
-		defer close(jobs)
-		for batches := s.queue.pop(ctx, 0); batches != nil; batches = s.queue.pop(ctx, 0) {
-			j := &job{from: batches[0], done: make(chan struct{})}
-			select {
-			case jobs <- j:
-			case <-ctx.Done():
-				return
-			}
-			go func() {
-				defer close(j.done)
-				j.out, j.dropped, j.err = s.Mapper.Map(ctx, j.from.messages)
-			}()
-		}
-	}()
-	for j := range jobs {
-		<-j.done
-		if j.err != nil {
-			return j.err
-		}
-		s.in.Add(int64(len(j.from.messages)))
-		s.dropped.Add(int64(j.dropped))
-		r, out := j.from.tracker, j.out
-		if mapper, ok := s.Mapper.(recycler); ok {
-			r = r.forSlice(func() { mapper.Recycle(out) })
-			j.from.tracker.release()
-		}
-		s.forward(ctx, out, r)
-		r.release()
-	}
-	return nil
 }

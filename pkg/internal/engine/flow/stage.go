@@ -36,6 +36,16 @@ type Sink interface {
 	Write(ctx context.Context, batch []event.Message) ([]node.Result, error)
 }
 
+// Observer follows single messages through a stage, whose BatchSize must be 1. Its calls never overlap.
+type Observer interface {
+	// Enter is called before a map or reducer takes a message, and Exit when all that came of it has left.
+	// A message for which Enter returns false is dropped.
+	Enter(m *event.Message) bool
+	Exit()
+	// Emit is called before an output meets the edges, and done after. It may give m a copy of its payload.
+	Emit(m *event.Message) (done func())
+}
+
 // Stage is one container's work. It has exactly one of Source, Mapper, Reducer and Sink.
 type Stage struct {
 	Name    string
@@ -47,8 +57,9 @@ type Stage struct {
 	Timing Timing
 
 	Edges []Edge
-	// Watch, if set, is notified of each message that an edge takes.
-	Watch func(to *Stage, m event.Message)
+	// Watch, if set, is notified of each message that an edge takes, in order for each edge.
+	Watch    func(edge int, m event.Message)
+	Observer Observer
 	// Log, if set, is notified of outputs that no edge takes.
 	Log *slog.Logger
 	// FirstEdgeOnly gives a message to the first edge that takes it, not to each.

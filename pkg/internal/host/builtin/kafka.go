@@ -12,6 +12,7 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/internal/pipeline"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 // KafkaSource is Numaflow's kafka source, played by numastash's.
@@ -21,8 +22,8 @@ type KafkaSource struct {
 }
 
 // NewKafkaSource makes the source of a pipeline that has no findings.
-func NewKafkaSource(spec *pipeline.KafkaSource, base node.Host) (*KafkaSource, error) {
-	feed, secrets, err := standIn(&spec.Kafka, base, (*node.Host).NewFeed)
+func NewKafkaSource(p *pipeline.Pipeline, v *pipeline.Vertex, base node.Host) (*KafkaSource, error) {
+	feed, secrets, err := standIn(translateSource(p, v), base, (*node.Host).NewFeed)
 	return &KafkaSource{feed, secrets}, err
 }
 
@@ -39,8 +40,8 @@ type KafkaSink struct {
 }
 
 // NewKafkaSink makes a sink of a pipeline that has no findings.
-func NewKafkaSink(spec *pipeline.KafkaSink, base node.Host) (*KafkaSink, error) {
-	writer, secrets, err := standIn(&spec.Kafka, base, (*node.Host).NewWriter)
+func NewKafkaSink(p *pipeline.Pipeline, v *pipeline.Vertex, role wire.Role, spec *pipeline.KafkaSink, base node.Host) (*KafkaSink, error) {
+	writer, secrets, err := standIn(translateSink(p, v, role, spec), base, (*node.Host).NewWriter)
 	return &KafkaSink{writer, secrets, spec.SetKey}, err
 }
 
@@ -75,20 +76,20 @@ func (s secretFiles) remove() error {
 	return os.RemoveAll(string(s))
 }
 
-func standIn[Node any](spec *pipeline.Kafka, base node.Host, build func(*node.Host, *node.Definition) (Node, error)) (built Node, _ secretFiles, err error) {
+func standIn[Node any](t *kafkaTranslation, base node.Host, build func(*node.Host, *node.Definition) (Node, error)) (built Node, _ secretFiles, err error) {
 	var dir string
-	if len(spec.Files) > 0 {
+	if len(t.files) > 0 {
 		if dir, err = os.MkdirTemp("", "numastash-secrets-"); err != nil {
 			return built, "", err
 		}
 	}
-	paths := map[string]string{}
-	for variable, content := range spec.Files {
-		paths[variable] = filepath.Join(dir, variable)
-		err = errors.Join(err, os.WriteFile(paths[variable], []byte(content), 0o600))
+	for option, content := range t.files {
+		t.options[option] = filepath.Join(dir, option)
+		err = errors.Join(err, os.WriteFile(t.options[option], []byte(content), 0o600))
 	}
-	if definition, host := spec.StandIn(base, paths); err == nil {
-		built, err = build(host, definition)
+	c, standInErr := t.pipeline.StandIn(t.vertex, t.role, "kafka", t.options)
+	if err = errors.Join(err, standInErr); err == nil {
+		built, err = build(c.Host(base), c.Node)
 	}
 	if err != nil {
 		return built, "", errors.Join(err, secretFiles(dir).remove())

@@ -8,14 +8,14 @@ import (
 	"github.com/numastash/numastash/pkg/internal/engine/window"
 	"github.com/numastash/numastash/pkg/internal/pipeline"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 // launcher brings a container's node to life, and leaves with the run what must be closed.
 type launcher interface {
 	source(context.Context, *pipeline.Container) (flow.Source, error)
 	mapper(context.Context, *pipeline.Container) (flow.Mapper, error)
-	reducer(context.Context, *pipeline.Container, *node.Reduction, numaflow.Endpoint) (window.Reducer, error)
+	reducer(context.Context, *pipeline.Container, *node.Reduction, wire.Endpoint) (window.Reducer, error)
 	sink(context.Context, *pipeline.Container) (flow.Sink, error)
 }
 
@@ -27,27 +27,35 @@ func closeLater[Node io.Closer](r *Run, started Node, err error) (Node, error) {
 	return started, err
 }
 
+func (r *Run) hostOf(c *pipeline.Container) *node.Host {
+	host := c.Host(r.options.Host)
+	if r.tracer != nil {
+		host.Tracer = r.tracer(c.Label)
+	}
+	return host
+}
+
 type inProcess struct{ run *Run }
 
 func (l inProcess) source(_ context.Context, c *pipeline.Container) (flow.Source, error) {
-	feed, err := c.Host(l.run.options.Host).NewFeed(c.Node)
+	feed, err := l.run.hostOf(c).NewFeed(c.Node)
 	return closeLater(l.run, feed, err)
 }
 
 func (l inProcess) mapper(_ context.Context, c *pipeline.Container) (flow.Mapper, error) {
-	host := c.Host(l.run.options.Host)
-	if c.Role == numaflow.Transformer {
+	host := l.run.hostOf(c)
+	if c.Role == wire.Transformer {
 		return host.NewTransformer(c.Node)
 	}
 	return host.NewMapper(c.Node)
 }
 
-func (l inProcess) reducer(_ context.Context, _ *pipeline.Container, reduction *node.Reduction, _ numaflow.Endpoint) (window.Reducer, error) {
+func (l inProcess) reducer(_ context.Context, _ *pipeline.Container, reduction *node.Reduction, _ wire.Endpoint) (window.Reducer, error) {
 	return reduction, nil
 }
 
 func (l inProcess) sink(_ context.Context, c *pipeline.Container) (flow.Sink, error) {
-	writer, err := c.Host(l.run.options.Host).NewWriter(c.Node)
+	writer, err := l.run.hostOf(c).NewWriter(c.Node)
 	if err == nil {
 		writer.Start()
 	}

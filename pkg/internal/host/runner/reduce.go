@@ -8,12 +8,12 @@ import (
 	"github.com/numastash/numastash/pkg/internal/engine/window"
 	"github.com/numastash/numastash/pkg/internal/pipeline"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 func (r *Run) addReducer(ctx context.Context, v *pipeline.Vertex) error {
 	c := v.UDF.Container
-	store, err := c.Host(r.options.Host).WindowStore(c.Node)
+	store, err := r.hostOf(c).WindowStore(c.Node)
 	if err != nil {
 		return err
 	}
@@ -21,12 +21,12 @@ func (r *Run) addReducer(ctx context.Context, v *pipeline.Vertex) error {
 		store = nil
 	}
 	shape, endpoint := v.Windows()
-	reduction, err := c.Host(r.options.Host).NewReduction(c.Node)
+	reduction, err := r.hostOf(c).NewReduction(c.Node)
 	if err != nil {
 		return err
 	}
 	reducer, err := r.nodes.reducer(ctx, c, reduction, endpoint)
-	r.addStage(v, numaflow.Map).Reducer = &flow.Reducer{
+	r.addStage(v, wire.Map).Reducer = &flow.Reducer{
 		Windows: window.NewSet(shape, reducer), Node: reduction, IsRemote: reducer != window.Reducer(reduction),
 		Store: store, Log: r.options.Host.Log.With("vertex", v.Name),
 	}
@@ -43,7 +43,7 @@ func feedsReducer(p *pipeline.Pipeline, source *pipeline.Vertex) bool {
 // timing says how a source vertex makes its watermark.
 func (r *Run) timing(v *pipeline.Vertex) flow.Timing {
 	watermark := r.pipeline.Watermark()
-	timing := flow.Timing{Transformer: r.stage(v.Name, numaflow.Transformer), MaxDelay: watermark.MaxDelay, Log: r.options.Host.Log.With("vertex", v.Name)}
+	timing := flow.Timing{Transformer: r.stage(v.Name, wire.Transformer), MaxDelay: watermark.MaxDelay, Log: r.options.Host.Log.With("vertex", v.Name)}
 	if !r.isDryRun { // or a sample stands in for the source
 		timing.Unbounded = isUnbounded(v, r.options.Once) || isPaced(v)
 		timing.Partitioned = v.HasPartitions()

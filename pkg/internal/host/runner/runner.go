@@ -16,7 +16,7 @@ import (
 	"github.com/numastash/numastash/pkg/internal/host/builtin"
 	"github.com/numastash/numastash/pkg/internal/pipeline"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 // Options say how to run.
@@ -46,6 +46,7 @@ type Run struct {
 	closers  []io.Closer
 	// isDryRun keeps reducers away from their stores.
 	isDryRun bool
+	tracer   func(stage string) node.Tracer
 }
 
 // Unsupported lists the built-ins of Numaflow that a pipeline uses and we cannot imitate, and the nodes
@@ -120,11 +121,11 @@ func (r *Run) stages(label string) []*flow.Stage {
 	return slices.DeleteFunc(slices.Clone(r.Stages), func(s *flow.Stage) bool { return s.Name != label })
 }
 
-func (r *Run) stage(vertex string, role numaflow.Role) *flow.Stage {
+func (r *Run) stage(vertex string, role wire.Role) *flow.Stage {
 	return cmp.Or(r.stages(pipeline.Label(vertex, role))...)
 }
 
-func (r *Run) addStage(v *pipeline.Vertex, role numaflow.Role) *flow.Stage {
+func (r *Run) addStage(v *pipeline.Vertex, role wire.Role) *flow.Stage {
 	limits := r.pipeline.LimitsOf(v)
 	stage := &flow.Stage{
 		Name: pipeline.Label(v.Name, role), BatchSize: int(limits.ReadBatchSize), ReadTimeout: limits.ReadTimeout,
@@ -147,7 +148,7 @@ func (r *Run) addVertex(ctx context.Context, v *pipeline.Vertex) (err error) {
 	case v.IsReduce():
 		err = r.addReducer(ctx, v)
 	case v.UDF != nil:
-		r.addStage(v, numaflow.Map).Mapper, err = r.nodes.mapper(ctx, v.UDF.Container)
+		r.addStage(v, wire.Map).Mapper, err = r.nodes.mapper(ctx, v.UDF.Container)
 	default:
 		for role, destination := range v.Sink.Destinations {
 			stage := r.addStage(v, role)
@@ -158,12 +159,12 @@ func (r *Run) addVertex(ctx context.Context, v *pipeline.Vertex) (err error) {
 			if stage.Retry.Then == flow.ThenFail {
 				stage.Retry.GiveUpAfter = r.options.GiveUpAfter
 			}
-			if stage.Sink, err = r.newSink(ctx, stage.Name, destination); err != nil {
+			if stage.Sink, err = r.newSink(ctx, v, role, destination); err != nil {
 				return err
 			}
 		}
-		primary := r.stage(v.Name, numaflow.Sink)
-		primary.Fallback, primary.OnSuccess = r.stage(v.Name, numaflow.FallbackSink), r.stage(v.Name, numaflow.OnSuccessSink)
+		primary := r.stage(v.Name, wire.Sink)
+		primary.Fallback, primary.OnSuccess = r.stage(v.Name, wire.FallbackSink), r.stage(v.Name, wire.OnSuccessSink)
 	}
 	return err
 }
@@ -179,12 +180,12 @@ func (r *Run) addSource(ctx context.Context, v *pipeline.Vertex) (err error) {
 		shards = v.Source.UDSource.Container.Shards
 	}
 	for shard := 0; shard < shards && err == nil; shard++ {
-		r.addStage(v, numaflow.Source).Source, err = r.newSource(ctx, v, shard)
+		r.addStage(v, wire.Source).Source, err = r.newSource(ctx, v, shard)
 	}
 	if err != nil || v.Source.Transformer == nil {
 		return err
 	}
-	transformer := r.addStage(v, numaflow.Transformer)
+	transformer := r.addStage(v, wire.Transformer)
 	for _, source := range r.stages(v.Name) {
 		source.Edges = []flow.Edge{{To: transformer}}
 	}
@@ -197,7 +198,7 @@ func (r *Run) newSource(ctx context.Context, v *pipeline.Vertex, shard int) (flo
 	case source.Generator != nil:
 		return builtin.NewGenerator(source.Generator, now, r.options.Once), nil
 	case source.Kafka != nil:
-		kafka, err := builtin.NewKafkaSource(source.Kafka, r.options.Host)
+		kafka, err := builtin.NewKafkaSource(r.pipeline, v, r.options.Host)
 		return closeLater(r, kafka, err)
 	case source.HTTP != nil:
 		if r.http == nil {
@@ -222,12 +223,12 @@ func (r *Run) newSource(ctx context.Context, v *pipeline.Vertex, shard int) (flo
 	}
 }
 
-func (r *Run) newSink(ctx context.Context, name string, d *pipeline.Destination) (flow.Sink, error) {
+func (r *Run) newSink(ctx context.Context, v *pipeline.Vertex, role wire.Role, d *pipeline.Destination) (flow.Sink, error) {
 	switch {
 	case d.Log != nil:
-		return &builtin.Log{Vertex: name, Output: r.options.Host.Stdout}, nil
+		return &builtin.Log{Vertex: pipeline.Label(v.Name, role), Output: r.options.Host.Stdout}, nil
 	case d.Kafka != nil:
-		kafka, err := builtin.NewKafkaSink(d.Kafka, r.options.Host)
+		kafka, err := builtin.NewKafkaSink(r.pipeline, v, role, d.Kafka, r.options.Host)
 		return closeLater(r, kafka, err)
 	case d.Blackhole != nil:
 		return builtin.Blackhole{}, nil
@@ -252,7 +253,7 @@ func (r *Run) connect(v *pipeline.Vertex) {
 
 // lastLabel names the stages from which a vertex's edges start.
 func (r *Run) lastLabel(v *pipeline.Vertex) string {
-	return cmp.Or(r.stage(v.Name, numaflow.Transformer), r.stage(v.Name, "")).Name
+	return cmp.Or(r.stage(v.Name, wire.Transformer), r.stage(v.Name, "")).Name
 }
 
 // retryOf fills in Numaflow's defaults. It keeps steps in 16 bits, and ignores them under retry.

@@ -16,7 +16,7 @@ import (
 	"github.com/numastash/numastash/pkg/internal/engine/window"
 	"github.com/numastash/numastash/pkg/internal/pipeline"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 type overSockets struct{ run *Run }
@@ -49,7 +49,7 @@ func (l overSockets) source(ctx context.Context, c *pipeline.Container) (flow.So
 
 func (l overSockets) mapper(ctx context.Context, c *pipeline.Container) (flow.Mapper, error) {
 	start := harness.StartMap
-	if c.Role == numaflow.Transformer {
+	if c.Role == wire.Transformer {
 		start = harness.StartTransformer
 	}
 	command := l.command(c)
@@ -61,7 +61,7 @@ func (l overSockets) mapper(ctx context.Context, c *pipeline.Container) (flow.Ma
 	return closeLater(l.run, mapper, err)
 }
 
-func (l overSockets) reducer(ctx context.Context, c *pipeline.Container, _ *node.Reduction, at numaflow.Endpoint) (window.Reducer, error) {
+func (l overSockets) reducer(ctx context.Context, c *pipeline.Container, _ *node.Reduction, at wire.Endpoint) (window.Reducer, error) {
 	reducer, err := harness.StartReducer(ctx, l.command(c), at)
 	return closeLater(l.run, reducer, err)
 }

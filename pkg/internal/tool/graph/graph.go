@@ -8,7 +8,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/internal/pipeline"
 	"github.com/numastash/numastash/pkg/internal/sys/console"
-	"github.com/numastash/numastash/pkg/numaflow"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 // Graph has a box for each vertex, and for each fallback and onSuccess sink.
@@ -53,7 +53,7 @@ func Of(p *pipeline.Pipeline) *Graph {
 func (g *Graph) addFurtherSinks(v *pipeline.Vertex) {
 	primary := len(g.boxes) - 1
 	for role := range v.Sink.Destinations {
-		if label := map[numaflow.Role]string{numaflow.FallbackSink: "if rejected", numaflow.OnSuccessSink: "once stored"}[role]; label != "" {
+		if label := map[wire.Role]string{wire.FallbackSink: "if rejected", wire.OnSuccessSink: "once stored"}[role]; label != "" {
 			g.boxes = append(g.boxes, box{name: pipeline.Label(v.Name, role), does: console.Printable(v.Describe(role))})
 			g.boxes[primary].arrows = append(g.boxes[primary].arrows, arrow{pipeline.Label(v.Name, role), label})
 		}

@@ -62,12 +62,12 @@ func (p *plugin) attribute(errs []error) {
 func (p *plugin) configure(definition *node.Definition) {
 	for _, s := range p.settings(definition) {
 		isEmpty := s.Value.Kind == logstash.String && s.Value.Text == ""
-		if s.syntax == "secret" && !s.IsPublic && !isEmpty || hasLogin(s.Value.Text) {
+		if s.kind == config.KindSecret && !s.IsPublic && !isEmpty || hasLogin(s.Value.Text) {
 			p.hide(s.Option)
 			continue
 		}
 		value := toYAML(s.Value, func(text string) string { return p.im.declareVariables(p.container, s.At, text) })
-		if strings.HasPrefix(s.syntax, "list") && s.Value.Kind != logstash.List && !s.IsListText && strings.ContainsAny(value.Value, `,[]'"`) {
+		if takesList(s.kind) && s.Value.Kind != logstash.List && !s.IsListText && strings.ContainsAny(value.Value, `,[]'"`) {
 			value = list(value)
 		}
 		written := value.Value

@@ -6,6 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/lang/condition"
 	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
@@ -70,9 +71,9 @@ func (p *plugin) step() *yaml.Node {
 	for _, s := range p.settings(definition) {
 		var value *yaml.Node
 		switch {
-		case s.syntax == "secret" && !s.IsPublic:
+		case s.kind == config.KindSecret && !s.IsPublic:
 			value = text(p.hideBehindReference(s.Option))
-		case s.syntax == "boolean" && (s.Value.Text == "true" || s.Value.Text == "false"):
+		case s.kind == config.KindBoolean && (s.Value.Text == "true" || s.Value.Text == "false"):
 			value = bare(s.Value.Text)
 		default:
 			value = toYAML(s.Value, func(text string) string { return p.im.declareVariables(p.container, s.At, text) })

@@ -56,11 +56,7 @@ func FuzzImport(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, resource := range imports(text) {
-			path := filepath.Join(t.TempDir(), "p.yaml")
-			if err := os.WriteFile(path, []byte(resource), 0o600); err != nil {
-				t.Fatal(err)
-			}
-			_, findings := pipeline.Load([]string{path}, pipeline.Options{Catalog: plugins.Catalog()})
+			_, findings := pipeline.Parse([]pipeline.File{{Name: "p", Text: []byte(resource)}}, pipeline.Options{Catalog: plugins.Catalog()})
 			for _, finding := range findings {
 				if !finding.OnlyHere && !strings.Contains(finding.Message, filesNeedAVolume) {
 					t.Errorf("%v\n%s", finding, resource)

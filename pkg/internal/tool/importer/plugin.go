@@ -96,31 +96,38 @@ func (p *plugin) become(definition *node.Definition, nameSuffix string) {
 // setting is an option that the node has.
 type setting struct {
 	logstash.Option
-	syntax string
+	kind config.Kind
 }
 
 // settings ends the rewriting: it refuses every option that the node lacks.
 func (p *plugin) settings(definition *node.Definition) []setting {
 	p.dropCommon()
-	syntaxes, names := map[string]string{}, []string(nil)
+	var names []string
+	kinds := map[string]config.Kind{}
 	for _, o := range slices.Concat(definition.Options, p.codecOptions(definition), node.CommonOptions(definition.Kind)) {
-		syntaxes[strings.ToLower(o.Name)], names = o.Syntax, append(names, strings.ToLower(o.Name))
+		name := strings.ToLower(o.Name)
+		kinds[name] = o.Type.Kind
+		names = append(names, name)
 	}
 	var settings []setting
 	for _, o := range p.Options {
-		syntax, known := syntaxes[o.Name]
+		kind, known := kinds[o.Name]
 		if !known {
 			p.Refuse(&o, "is not supported"+config.Suggest(o.Name, names))
 			continue
 		}
-		if o.Value.Kind == logstash.List && strings.HasPrefix(syntax, "hash") {
+		if o.Value.Kind == logstash.List && kind == config.KindMap {
 			o.Value = o.Value.AsHash()
-		} else if len(o.Value.Items) == 1 && !strings.HasPrefix(syntax, "list") {
+		} else if len(o.Value.Items) == 1 && !takesList(kind) {
 			o.Value = o.Value.Items[0]
 		}
-		settings = append(settings, setting{o, syntax})
+		settings = append(settings, setting{o, kind})
 	}
 	return settings
+}
+
+func takesList(kind config.Kind) bool {
+	return kind == config.KindList || kind == config.KindUnion
 }
 
 // refuseRest ends the rewriting for a codec, or for one of Numaflow's built-ins.

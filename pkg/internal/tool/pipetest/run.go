@@ -12,6 +12,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/internal/engine/flow"
 	"github.com/numastash/numastash/pkg/internal/host/runner"
 	"github.com/numastash/numastash/pkg/internal/pipeline"
 	"github.com/numastash/numastash/pkg/node"
@@ -137,15 +138,22 @@ func dryRun(ctx context.Context, p *pipeline.Pipeline, host node.Host, entry *pi
 	defer stop(nil)
 	var mu sync.Mutex
 	came, total := map[string][]event.Message{}, 0
-	err := runner.DryRun(ctx, p, host, entry, sample, func(from, to string, m event.Message) {
+	record := func(from, to string, m event.Message) {
 		mu.Lock()
 		defer mu.Unlock()
 		name := edge{from: from, to: to}.name()
-		came[name], total = append(came[name], m), total+1
+		came[name] = append(came[name], m)
+		total++
 		if total > maxMessages {
 			stop(fmt.Errorf("more than %d events went down its edges, as in a cycle without end", maxMessages))
 		}
-	})
+	}
+	watch := func(v *pipeline.Vertex, stage *flow.Stage) {
+		if v != nil {
+			stage.Watch = func(edge int, m event.Message) { record(v.Name, stage.Edges[edge].To.Name, m) }
+		}
+	}
+	err := runner.DryRun{Host: host, Entry: entry, Sample: sample, Watch: watch}.Run(ctx, p)
 	mu.Lock() // a run that was stopped may not have ended
 	defer mu.Unlock()
 	return maps.Clone(came), err

@@ -64,7 +64,7 @@ func table(prefix string, options []config.Option) string {
 		} else if option.Default != "" {
 			byDefault = "`" + option.Default + "`"
 		}
-		fmt.Fprintf(&text, "| `%s%s` | %s | %s | %s |\n", prefix, option.Name, syntax(option), byDefault, cellEscaper.Replace(option.Description))
+		fmt.Fprintf(&text, "| `%s%s` | %s | %s | %s |\n", prefix, option.Name, option.Type, byDefault, cellEscaper.Replace(option.Description))
 	}
 	return text.String()
 }

@@ -59,7 +59,7 @@ func WriteOptions(w io.Writer, d *node.Definition) {
 			fmt.Fprintf(w, "\n%s:\n", title)
 		}
 		for _, option := range options {
-			facts := syntax(option)
+			facts := option.Type.String()
 			if option.Required {
 				facts += "; required"
 			} else if option.Default != "" {
@@ -70,13 +70,6 @@ func WriteOptions(w io.Writer, d *node.Definition) {
 	}
 	write("Options", d.Options)
 	write("Options of all "+string(d.Kind)+"s", node.CommonOptions(d.Kind))
-}
-
-func syntax(option config.Option) string {
-	if option.Choices != nil {
-		return strings.Join(option.Choices, ", ")
-	}
-	return option.Syntax
 }
 
 func sourceDefaults(d *node.Definition) string {

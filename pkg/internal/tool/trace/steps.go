@@ -1,100 +1,82 @@
 package trace
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/internal/tool/diff"
 )
 
-// steps tells what each filter and each step of a chain does.
-type steps struct {
-	*page
-	open, begun int
-	// seen is how each event looked when it was last told of.
-	seen map[*event.Event]look
-}
-
-type look struct {
+type snapshot struct {
 	fields *event.Value // with @metadata
 	keys   []string
 }
 
-func lookAt(e *event.Event) look {
+func snapshotOf(e *event.Event) snapshot {
 	arena := event.NewArena(e.Limits())
 	payload, err := e.Payload()
 	if err != nil {
 		payload = e.Root()
 	}
-	l := look{fields: arena.Adopt(payload), keys: e.Keys()}
+	s := snapshot{fields: arena.Adopt(payload), keys: e.Keys()}
 	metadata := arena.Adopt(e.Metadata())
-	metadata.Delete("error") // the step's note tells of a failure
+	metadata.Delete("error") // the step has its failure
 	metadata.Delete("unparsed")
-	if metadata.Len() > 0 && l.fields.Kind() == event.Object {
-		l.fields.Put("@metadata", metadata)
+	if metadata.Len() > 0 && s.fields.Kind() == event.Object {
+		s.fields.Put("@metadata", metadata)
 	}
-	return l
+	return s
 }
 
-func (s *steps) Step(id string, e *event.Event) (done func()) {
-	isOutermost, linesBefore := s.open == 0, s.lines
-	if s.open++; isOutermost {
-		s.seen = map[*event.Event]look{}
-	} else {
-		s.line("%s", id)
-		s.depth, linesBefore = s.depth+1, s.lines
+func (o *observer) innermost() *Step {
+	if len(o.steps) == 0 {
+		return &o.visit.Work
 	}
-	s.begun++
-	before, number := lookAt(e), s.begun
-	s.seen[e] = before
+	return o.steps[len(o.steps)-1]
+}
+
+func (o *observer) Step(id string, e *event.Event) (done func()) {
+	if len(o.steps) == 0 {
+		o.seen = map[*event.Event]snapshot{}
+	}
+	step, outer := &Step{ID: o.pipeline.Redact(id)}, o.innermost()
+	outer.Steps = append(outer.Steps, step)
+	o.steps = append(o.steps, step)
+	before := snapshotOf(e)
+	o.seen[e] = before
 	return func() {
-		s.tellOutputs(e, before, s.begun > number)
-		if s.lines == linesBefore {
-			s.line("no change")
+		for out := range e.Outputs {
+			earlier, isKnown := o.seen[out]
+			if !isKnown {
+				earlier = before
+			}
+			o.seen[out] = snapshotOf(out)
+			step.Effects = append(step.Effects, o.effect(earlier, o.seen[out], !isKnown))
 		}
-		if s.open--; !isOutermost {
-			s.depth--
-		}
+		step.Dropped = step.Effects == nil && step.Steps == nil
+		o.steps = o.steps[:len(o.steps)-1]
 	}
 }
 
-func (s *steps) Note(text string) {
-	s.line("%s", text)
+func (o *observer) Note(text string) {
+	step := o.innermost()
+	step.Notes = append(step.Notes, o.pipeline.Redact(text))
 }
 
-// tellOutputs leaves out what the steps inside this one have told.
-func (s *steps) tellOutputs(e *event.Event, before look, hadSteps bool) {
-	outputs := slices.Collect(e.Outputs)
-	if len(outputs) == 0 && !hadSteps {
-		s.line("dropped")
+func (o *observer) Failed(reason string) {
+	if o.visit == nil { // a window is closing
+		o.mu.Lock()
+		o.visit = o.start(&Trace{}, o.vertex)
+		o.mu.Unlock()
+		defer o.Exit()
 	}
-	for i, out := range outputs {
-		earlier, isKnown := s.seen[out]
-		if s.seen[out] = lookAt(out); isKnown {
-			s.tellChanges(earlier, s.seen[out])
-			continue
-		}
-		s.line("event %d of %d", i+1, len(outputs))
-		s.depth++
-		s.tellChanges(before, s.seen[out])
-		s.depth--
-	}
+	o.innermost().Failure = o.pipeline.Redact(reason)
 }
 
-func (s *steps) tellChanges(before, after look) {
-	for _, change := range diff.Between(before.fields, after.fields) {
-		switch field := cmp.Or(change.Field, "the payload"); {
-		case change.Before == "":
-			s.line("+ %s: %s", field, change.After)
-		case change.After == "":
-			s.line("- %s", field)
-		default:
-			s.line("~ %s: %s → %s", field, change.Before, change.After)
-		}
+func (o *observer) effect(before, after snapshot, isNew bool) Effect {
+	changes, redact := diff.Between(before.fields, after.fields), o.pipeline.Redact
+	for i, c := range changes {
+		changes[i] = diff.Change{Field: redact(c.Field), Before: redact(c.Before), After: redact(c.After)}
 	}
-	if !slices.Equal(before.keys, after.keys) {
-		s.line("keys: %s", strings.Join(after.keys, ", "))
-	}
+	return Effect{IsNew: isNew, Changes: changes, ChangesKeys: !slices.Equal(before.keys, after.keys), Keys: o.redactAll(after.keys)}
 }

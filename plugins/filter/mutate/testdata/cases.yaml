@@ -89,7 +89,7 @@
   out: '{"a":"by -"}'
 - name: wrong settings are named together
   settings: {convert: {a: int}, gsub: [a, (, b], rename: [a]}
-  refused: ['convert: a: "int" is not one of', "gsub: ", "rename: a list that stands for a hash needs pairs"]
+  refused: ['convert: a: "int" is not one of', "gsub: ", "rename: a list that stands for a map needs pairs"]
 - {name: gsub goes in threes, settings: {gsub: [a, b]}, refused: has 2 items}
 - name: the default must fit the types
   settings: {convert: {a: integer}, convert_default: none}
