@@ -49,7 +49,7 @@ func TestLogrotate(t *testing.T) {
 					t.Run(fmt.Sprintf("%d,%s,%s,%s", seed, strings.Join(mode, ","), condition, path), func(t *testing.T) {
 						r := newRotation(t, rand.New(rand.NewPCG(seed, uint64(4*m+c))), mode, path)
 						r.play(condition)
-						r.check(condition == "killed")
+						r.check(condition)
 					})
 				})
 			}
@@ -70,7 +70,7 @@ type rotation struct {
 	rotations int
 
 	source *exec.Cmd
-	stderr strings.Builder
+	stderr sharedText
 	ended  chan struct{}
 	// sink is locked to hold the source up.
 	sink     sync.Mutex
@@ -178,7 +178,21 @@ func (r *rotation) reopen() {
 	r.must(err)
 }
 
+// awaitTick gives the files of two rotations different times, where the file system's clock is coarse.
+func (r *rotation) awaitTick() {
+	now := func() time.Time {
+		r.must(os.WriteFile(r.dir+"/clock", []byte("."), 0o600))
+		info, err := os.Stat(r.dir + "/clock")
+		r.must(err)
+		return info.ModTime()
+	}
+	for before := now(); !now().After(before); {
+		time.Sleep(time.Millisecond)
+	}
+}
+
 func (r *rotation) rotate() {
+	r.awaitTick()
 	r.rotations++
 	command := exec.Command("logrotate", "--force", "--state", r.dir+"/status", r.dir+"/conf")
 	command.Env = append(os.Environ(), fmt.Sprintf("TZ=AAA-%d", r.rotations)) // each rotation's date is an hour later
@@ -274,7 +288,7 @@ func (r *rotation) linesOnDisk() (lines []string) {
 	return lines
 }
 
-func (r *rotation) check(mayRepeat bool) {
+func (r *rotation) check(condition string) {
 	waiting := r.linesOnDisk()
 	r.await("a line that is on disk", func() bool {
 		for len(waiting) > 0 && r.arrived[waiting[0]] > 0 {
@@ -282,7 +296,9 @@ func (r *rotation) check(mayRepeat bool) {
 		}
 		return len(waiting) == 0
 	})
-	r.await("a report of the lost lines", func() bool { return len(r.arrived) >= r.written || r.failures != nil })
+	// One rotation of a log that was last seen empty can leave the same files as several, and that is only counted and logged.
+	hasWarned := func() bool { return strings.Contains(r.stderr.String(), "rotated more often than its files are kept") }
+	r.await("a report of the lost lines", func() bool { return len(r.arrived) >= r.written || r.failures != nil || hasWarned() })
 	time.Sleep(150 * time.Millisecond) // for repeats
 	r.signal(syscall.SIGTERM)
 	repeated := 0
@@ -293,10 +309,14 @@ func (r *rotation) check(mayRepeat bool) {
 		}
 		repeated += count - 1
 	}
-	if repeated > 0 && !mayRepeat {
+	if repeated > 0 && condition != "killed" {
 		r.t.Errorf("%d lines came twice\n%s", repeated, &r.stderr)
 	}
 	if r.keepsAll && r.failures != nil {
 		r.t.Errorf("nothing was deleted, but there are failures: %s", r.failures)
+	}
+	seesWholeRotations := condition == "stopped" || condition == "killed"
+	if r.keepsAll && seesWholeRotations && hasWarned() {
+		r.t.Errorf("nothing was deleted, but there is a warning: %s", &r.stderr)
 	}
 }

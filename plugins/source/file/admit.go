@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// newcomers are a log's files that no bookmark describes.
+// newcomers are a log's files that no file offset describes.
 type newcomers struct {
 	live, plain, compressed []entry
 }
@@ -34,7 +34,7 @@ func (s *survey) admitNew() error {
 	s.copies = map[entry]*followed{}
 	byLog := s.findNewcomers(copies)
 	for _, log := range slices.Sorted(maps.Keys(byLog)) {
-		if s.unsettled[log] { // one of them may yet turn out to be the missing file
+		if s.needsSurvey[log] { // one of them may yet turn out to be the missing file
 			continue
 		}
 		if err := s.admit(log, byLog[log], known[log]); err != nil {
@@ -62,10 +62,10 @@ func (s *survey) findNewcomers(copies map[entry]*followed) map[string]*newcomers
 	}
 	if s.isRestored || !s.surveyedAt.IsZero() {
 		for log := range byLog {
-			s.stirred[log] = true
+			s.mayBeRotated[log] = true
 		}
 	}
-	for log := range s.stirred {
+	for log := range s.mayBeRotated {
 		c := s.candidatesOf(log)
 		for _, e := range slices.Concat(c.plain, c.compressed) {
 			if _, isMatched := s.ranks[e.identity]; !isMatched && e.Modified > s.since {
@@ -89,12 +89,12 @@ func (s *survey) isNewcomer(e entry, log string, original *followed) bool {
 	return e.path == log || e.Size > 0 // a copy that has only just begun is empty
 }
 
-// admitPipes lists what is read anew in each pass of a stream, and once in a batch.
+// admitPipes lists what is read anew in each pass, but only once in a bounded run.
 func (s *survey) admitPipes() error {
 	s.pipes = nil
 	for rank, e := range s.matched {
 		if !e.isRegular && s.out.Shard().Owns(e.path) && (s.out.Streams() || s.passes == 0) {
-			s.pipes = append(s.pipes, &followed{bookmark: bookmark{Path: e.path}, place: pipe, rank: rank})
+			s.pipes = append(s.pipes, &followed{fileOffset: fileOffset{Path: e.path}, place: pipe, rank: rank})
 		}
 	}
 	return nil
@@ -119,12 +119,12 @@ func (s *survey) admit(log string, found *newcomers, known []*followed) error {
 			s.release(file)
 			continue
 		}
-		s.settle(file, e)
+		s.assignPlace(file, e)
 		originals.add(file)
 		admitted = append(admitted, file)
 	}
-	if s.unsettled[log] || len(entries) > len(found.live) && s.isBeingRotated(log, slices.Concat(known, admitted)) {
-		s.unsettled[log] = true
+	if s.needsSurvey[log] || len(entries) > len(found.live) && s.isBeingRotated(log, slices.Concat(known, admitted)) {
+		s.needsSurvey[log] = true
 		for _, file := range admitted {
 			s.release(file)
 		}
@@ -133,9 +133,6 @@ func (s *survey) admit(log string, found *newcomers, known []*followed) error {
 	}
 	for _, file := range admitted {
 		s.add(file)
-	}
-	if s.hasGap(log, known, admitted) {
-		return s.out.Fail(s.input(log), errGap)
 	}
 	return nil
 }
@@ -165,7 +162,7 @@ func (o *originals) add(file *followed) {
 }
 
 // originalOf returns the followed file that a new one only repeats. A rotation makes the copy first, and
-// then truncates or deletes the original, whose bookmark goes to the copy.
+// then truncates or deletes the original, whose file offset goes to the copy.
 func (s *survey) originalOf(file *followed, o *originals) *followed {
 	if file.Log == "" {
 		return nil
@@ -189,16 +186,19 @@ func (s *survey) originalOf(file *followed, o *originals) *followed {
 	return nil
 }
 
-// isBeingRotated looks a second time, since a folder's listing and the files in it are not seen at one moment.
 func (s *survey) isBeingRotated(log string, files []*followed) bool {
-	if first := s.candidates[log]; first != nil {
-		again := s.secondLook.rotatedFiles(log)
-		hasChanged := func(e entry) bool { return first.paths[e.path] != e.identity }
-		if len(again) != len(first.paths) || slices.ContainsFunc(again, hasChanged) {
-			return true
-		}
+	return s.hasListingChanged(log) || slices.ContainsFunc(files, s.hasMoved)
+}
+
+// hasListingChanged looks a second time, since a folder's listing and the files in it are not seen at one moment.
+func (s *survey) hasListingChanged(log string) bool {
+	first := s.candidates[log]
+	if first == nil {
+		return false
 	}
-	return slices.ContainsFunc(files, s.hasMoved)
+	again := s.secondLook.rotatedFiles(log)
+	hasChanged := func(e entry) bool { return first.paths[e.path] != e.identity }
+	return len(again) != len(first.paths) || slices.ContainsFunc(again, hasChanged)
 }
 
 // hasMoved reports whether a file was renamed, deleted or truncated since this survey found it.
@@ -212,23 +212,4 @@ func (s *survey) hasMoved(file *followed) bool {
 		err = file.checkDigest(handle)
 	}
 	return errors.Is(err, errMoved)
-}
-
-// hasGap reports whether whole files of a log may have come and gone unseen. A rotation deletes the oldest
-// first, so that cannot be while a known file is left, or its copy, or one from before the start.
-func (s *survey) hasGap(log string, known, admitted []*followed) bool {
-	isRotated := func(file *followed) bool { return file.place == rotated }
-	if !s.vanished[log] || !slices.ContainsFunc(admitted, isRotated) {
-		return false
-	}
-	c := s.candidatesOf(log)
-	if slices.ContainsFunc(slices.Concat(c.plain, c.compressed), func(e entry) bool { return e.Modified <= s.since }) {
-		return false
-	}
-	for _, original := range s.copies {
-		if original.place == detached && original.log() == log {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(known, isRotated)
 }

@@ -17,11 +17,11 @@ const positionVersion = 2
 type position struct {
 	Version int `json:"version"`
 	// Since is when the source first started, in nanoseconds. What was rotated away before is not its business.
-	Since    int64      `json:"since"`
-	Files    []bookmark `json:"files"`
-	Versions versions   `json:"versions"`
+	Since    int64        `json:"since"`
+	Files    []fileOffset `json:"files"`
+	Versions versions     `json:"versions"`
 	// AtStart stands in for Files until the first survey is saved, so that a kill and a rotation before that lose nothing.
-	AtStart []bookmark `json:"at_start,omitempty"`
+	AtStart []fileOffset `json:"at_start,omitempty"`
 }
 
 func (s *source) Origin() string {
@@ -71,8 +71,8 @@ func (s *source) Position() (json.RawMessage, error) {
 	return json.Marshal(p)
 }
 
-// unreadLogs returns a bookmark for each matching file that has not been rotated, and notes the others.
-func (s *source) unreadLogs() (bookmarks []bookmark) {
+// unreadLogs returns a file offset for each matching file that has not been rotated, and notes the others.
+func (s *source) unreadLogs() (offsets []fileOffset) {
 	s.rotatedAtStart = map[entry]bool{}
 	paths, _ := list(s.Path) // the first survey reports all errors
 	for _, e := range regularFiles(paths) {
@@ -83,16 +83,16 @@ func (s *source) unreadLogs() (bookmarks []bookmark) {
 		if handle, err := e.open(); err == nil {
 			sum, _ := digest(handle, e.Size)
 			closeFile(handle)
-			bookmarks = append(bookmarks, bookmark{identity: e.identity, Path: e.path, stamp: e.stamp, Digest: sum})
+			offsets = append(offsets, fileOffset{identity: e.identity, Path: e.path, stamp: e.stamp, Digest: sum})
 		}
 	}
 	// A link may lead to a file that is listed already.
-	slices.SortStableFunc(bookmarks, func(a, b bookmark) int { return cmp.Compare(a.Inode, b.Inode) })
-	return slices.CompactFunc(bookmarks, func(a, b bookmark) bool { return a.identity == b.identity })
+	slices.SortStableFunc(offsets, func(a, b fileOffset) int { return cmp.Compare(a.Inode, b.Inode) })
+	return slices.CompactFunc(offsets, func(a, b fileOffset) bool { return a.identity == b.identity })
 }
 
 // acknowledge moves the position. Only the callbacks of acknowledgements call it.
-func (s *source) acknowledge(serial int, b bookmark) {
+func (s *source) acknowledge(serial int, b fileOffset) {
 	s.acknowledged[serial] = b
 	s.versions.use(b.Version)
 }

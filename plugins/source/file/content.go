@@ -64,8 +64,8 @@ func movedIfShort(err error) error {
 	return err
 }
 
-// checkDigest returns errMoved unless the file still has the first and last bytes that the bookmark knows.
-func (b *bookmark) checkDigest(file io.ReaderAt) error {
+// checkDigest returns errMoved unless the file still has the first and last bytes that the file offset knows.
+func (b *fileOffset) checkDigest(file io.ReaderAt) error {
 	sum, err := digest(file, b.Size)
 	if err == nil && sum != b.Digest {
 		return errMoved
@@ -74,7 +74,7 @@ func (b *bookmark) checkDigest(file io.ReaderAt) error {
 }
 
 // checkAll is checkDigest, and notices an edit between those bytes too.
-func (b *bookmark) checkAll(file io.ReaderAt) error {
+func (b *fileOffset) checkAll(file io.ReaderAt) error {
 	if err := b.checkDigest(file); err != nil {
 		return err
 	}
@@ -98,17 +98,17 @@ func extendChecksum(sum uint32, file io.ReaderAt, from, to int64) (uint32, error
 	return sum, nil
 }
 
-// guarded gives only the bytes that a bookmark describes. A file can be truncated and filled again
+// guarded gives only the bytes that a file offset describes. A file can be truncated and filled again
 // between two reads, above all while the sink holds the source up.
 type guarded struct {
-	file     io.ReaderAt
-	bookmark bookmark
+	file       io.ReaderAt
+	fileOffset fileOffset
 }
 
 func (g *guarded) ReadAt(p []byte, offset int64) (int, error) {
 	n, err := g.file.ReadAt(p, offset)
 	if err == nil {
-		err = g.bookmark.checkDigest(g.file)
+		err = g.fileOffset.checkDigest(g.file)
 	}
 	if err != nil {
 		return 0, movedIfShort(err)

@@ -27,7 +27,7 @@ var Node = node.DefineSource(node.Info{
 
 type settings struct {
 	Path     config.List[glob] `required:"true" desc:"The files to read. * ? [a-z] and {a,b} match within a name, and ** any number of folders."`
-	Interval time.Duration     `default:"1" unit:"s" desc:"How often a stream looks for changes."`
+	Interval time.Duration     `default:"1" unit:"s" desc:"How often an unbounded source looks for changes."`
 	Olddir   string            `desc:"The folder into which logs are rotated, as logrotate's olddir. Without it, the folders directly within a log's own are searched."`
 }
 
@@ -41,8 +41,8 @@ type source struct {
 	rotatedAtStart      map[entry]bool
 	// These are the position: what the checkpoint holds.
 	since        int64
-	acknowledged map[int]bookmark // by the followed file's serial
-	atStart      []bookmark
+	acknowledged map[int]fileOffset // by the followed file's serial
+	atStart      []fileOffset
 	versions     versions
 }
 
@@ -56,7 +56,7 @@ func build(s settings, setup *node.Setup) (node.Source, error) {
 	}
 	return &source{
 		settings: s, pathName: setup.Name("PATH"), arena: event.NewArena(setup.Limits), log: setup.Log,
-		hasCheckpoint: setup.State() != nil, since: time.Now().UnixNano(), acknowledged: map[int]bookmark{},
+		hasCheckpoint: setup.State() != nil, since: time.Now().UnixNano(), acknowledged: map[int]fileOffset{},
 	}, err
 }
 
@@ -69,7 +69,7 @@ func (s *source) Read(ctx context.Context, out *node.Output) error {
 	f := newFollower(s, out)
 	defer f.close()
 	if out.Streams() {
-		return f.stream(ctx)
+		return f.readUnbounded(ctx)
 	}
-	return f.batch(ctx)
+	return f.readBounded(ctx)
 }

@@ -16,8 +16,13 @@ const (
 	rotated               // under a name of its log's rotation; it stays known while it is on disk
 	leaving               // under some other name that no glob matches; it is forgotten once it is read
 	detached              // deleted or moved out of sight, and reached only through its handle
+	gone                  // not found in several surveys, and no longer followed
 	pipe                  // no regular file: it has no size and no position
 )
+
+func (p place) hasLeft() bool {
+	return p == leaving || p == detached
+}
 
 // phase says what to make of a file's present end.
 type phase int
@@ -26,7 +31,7 @@ const (
 	untried  phase = iota // no phase, for content that has not been read
 	writing               // it has changed lately: all that is incomplete waits
 	paused                // it is quiet: only half a line waits
-	stuck                 // a batch has waited in vain for its writer: what is incomplete is left
+	stuck                 // a bounded run has waited in vain for its writer: what is incomplete is left
 	complete              // nothing more will come
 )
 
@@ -41,7 +46,7 @@ const (
 
 // followed is a file's content, under whatever name, and how far it has been sent.
 type followed struct {
-	bookmark
+	fileOffset
 	serial int
 	place  place
 	// rank is its turn in a pass, or readFirst.
@@ -51,8 +56,8 @@ type followed struct {
 	changedAt time.Time
 	// readIn is the phase in which the content within Size was last read. Only another phase can give more.
 	readIn phase
-	// recorded is the bookmark that the checkpoint has, or will have once all is acknowledged.
-	recorded bookmark
+	// recorded is the file offset that the checkpoint has, or will have once all is acknowledged.
+	recorded fileOffset
 	// hasGrown says that it has done so since the source started, or since the checkpoint.
 	hasGrown bool
 	// misses counts the surveys in a row that did not find it.
@@ -80,8 +85,8 @@ func (file *followed) hasChanged() bool {
 // A check of so many bytes costs next to nothing.
 const cheapBytes = 64 << 10
 
-// update makes the bookmark describe the file as it is now. It returns errMoved, and changes nothing,
-// unless the file still starts with all that the bookmark knows.
+// update makes the file offset describe the file as it is now. It returns errMoved, and changes nothing,
+// unless the file still starts with all that the file offset knows.
 func (file *followed) update(handle *os.File, now stamp) error {
 	switch {
 	case now.Size < file.Size:

@@ -23,17 +23,16 @@ type follower struct {
 	held       int
 	passes     int
 	surveyedAt time.Time
-	// unsettled are the logs whose rotated files the next survey must look at.
-	unsettled map[string]bool
-	// vanished are those of them of which a file has left the disk.
-	vanished map[string]bool
+	// needsSurvey holds the logs whose rotated files the next survey must look at.
+	needsSurvey map[string]bool
+	gapChecks   map[string]*gapCheck // by log
 	// copies are the files that are not read because they repeat a followed one.
 	copies map[entry]*followed
-	// reported is the last error for each path, so that a stream tells of it once.
+	// reported is the last error for each path, so that an unbounded run tells of it once.
 	reported map[string]string
 }
 
-// A stream keeps so many files open, of those that changed so lately.
+// An unbounded run keeps so many files open, of those that changed so lately.
 const (
 	maxHeld = 512
 	holdFor = 10 * time.Minute
@@ -45,16 +44,16 @@ const maxMisses = 3
 func newFollower(s *source, out *node.Output) *follower {
 	f := &follower{
 		source: s, out: out, nextSerial: len(s.acknowledged), taken: s.versions.clone(),
-		unsettled: map[string]bool{}, vanished: map[string]bool{}, reported: map[string]string{},
+		needsSurvey: map[string]bool{}, gapChecks: map[string]*gapCheck{}, reported: map[string]string{},
 	}
 	for serial := range f.nextSerial {
 		b := s.acknowledged[serial]
-		f.files = append(f.files, &followed{bookmark: b, recorded: b, serial: serial, changedAt: time.Now()})
+		f.files = append(f.files, &followed{fileOffset: b, recorded: b, serial: serial, changedAt: time.Now()})
 	}
 	if len(f.files) == 0 {
 		for _, b := range s.atStart {
 			if out.Shard().Owns(b.Path) {
-				f.add(&followed{bookmark: b, changedAt: time.Now()})
+				f.add(&followed{fileOffset: b, changedAt: time.Now()})
 			}
 		}
 	}
@@ -72,8 +71,8 @@ func (f *follower) quietAfter() time.Duration {
 	return 5 * f.Interval
 }
 
-// stream makes a pass at every interval.
-func (f *follower) stream(ctx context.Context) error {
+// readUnbounded makes a pass at every interval.
+func (f *follower) readUnbounded(ctx context.Context) error {
 	for {
 		if err := f.pass(ctx); err != nil {
 			return err
@@ -84,15 +83,15 @@ func (f *follower) stream(ctx context.Context) error {
 	}
 }
 
-// batch makes one pass, and more only if files were rotated under it.
-func (f *follower) batch(ctx context.Context) error {
+// readBounded makes one pass, and more only if files were rotated under it.
+func (f *follower) readBounded(ctx context.Context) error {
 	const maxPasses = 5
 	for range maxPasses {
-		if err := f.pass(ctx); err != nil || len(f.unsettled) == 0 {
+		if err := f.pass(ctx); err != nil || len(f.needsSurvey) == 0 {
 			return err
 		}
 	}
-	for log := range f.unsettled {
+	for log := range f.needsSurvey {
 		if err := f.out.Fail(f.input(log), errMoved); err != nil {
 			return err
 		}
@@ -105,10 +104,15 @@ func (f *follower) pass(ctx context.Context) error {
 		if err := f.survey(); err != nil {
 			return err
 		}
-		if len(f.unsettled) == 0 {
+		if len(f.needsSurvey) == 0 {
 			break
 		}
 	}
+	return f.readFiles(ctx)
+}
+
+// readFiles sends what the last survey has found, the older lines first.
+func (f *follower) readFiles(ctx context.Context) error {
 	f.passes++
 	queue := slices.Concat(f.files, f.pipes)
 	slices.SortFunc(queue, func(a, b *followed) int {
@@ -118,6 +122,9 @@ func (f *follower) pass(ctx context.Context) error {
 		return cmp.Compare(a.rank, b.rank)
 	})
 	for _, file := range queue {
+		if f.gapChecks[file.log()] != nil {
+			continue
+		}
 		read := f.catchUp
 		if file.place == pipe {
 			read = f.readPipe
@@ -133,22 +140,32 @@ func (f *follower) pass(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// record has the checkpoint take a file's bookmark once all that was sent is acknowledged.
+// record has the checkpoint take a file's offset once all that was sent is acknowledged.
 func (f *follower) record(file *followed) error {
-	if file.recorded == file.bookmark {
+	if file.recorded == file.fileOffset {
 		return nil
 	}
-	file.recorded = file.bookmark
-	serial, b := file.serial, file.bookmark
+	file.recorded = file.fileOffset
+	serial, b := file.serial, file.fileOffset
 	return f.out.AfterAck(func() { f.acknowledge(serial, b) })
 }
 
 // recordAll puts the files into the checkpoint before they are read, so that they are looked for after a stop.
 func (f *follower) recordAll() error {
-	changed := map[int]bookmark{}
+	changed := map[int]fileOffset{}
+	note := func(file *followed, b fileOffset) {
+		if file.recorded != b {
+			file.recorded, changed[file.serial] = b, b
+		}
+	}
 	for _, file := range f.files {
-		if file.recorded != file.bookmark {
-			file.recorded, changed[file.serial] = file.bookmark, file.bookmark
+		if f.gapChecks[file.log()] == nil {
+			note(file, file.fileOffset)
+		}
+	}
+	for _, check := range f.gapChecks {
+		for _, seen := range check.sightings {
+			note(seen.file, seen.last)
 		}
 	}
 	if len(changed) == 0 && f.passes > 0 {
@@ -215,7 +232,7 @@ func (f *follower) tolerate(path, log string, err error) error {
 	case err == nil || errors.Is(err, context.Canceled):
 		return err
 	case errors.Is(err, errMoved):
-		f.unsettled[log] = true
+		f.needsSurvey[log] = true
 		return nil
 	case f.isNews(path, err):
 		return f.out.Fail(f.input(path), err)

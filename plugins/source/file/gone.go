@@ -9,23 +9,22 @@ import (
 
 const olddirHint = "; if it is rotated into another folder, name that in OLDDIR"
 
-var errGap = errors.New("it was rotated while it was not read, and none of its known files is left, so files in between may be lost")
-
-// forgetGone drops the files that cannot be found or that have left the globs, and reports what may be lost with them.
-func (s *survey) forgetGone() error {
+// dropGone stops following the files that cannot be found or that have left the globs, and reports what may be lost with them.
+func (s *survey) dropGone() error {
 	var kept []*followed
 	var errs []error
 	for _, file := range s.files {
 		isGone := file.misses >= maxMisses || file.misses > 0 && file.Size == 0
 		switch {
 		case isGone:
-			s.vanished[file.log()] = s.vanished[file.log()] || file.Size > 0
-			errs = append(errs, s.reportLoss(file), s.forget(file))
-		case file.place == leaving && (file.drained || file.Finished && !s.out.Streams()):
+			s.release(file)
+			file.place = gone
+			errs = append(errs, s.reportLoss(file))
+		case s.isDoneWith(file):
 			errs = append(errs, s.forget(file))
 		case file.misses > 0:
 			file.place = missing
-			s.unsettled[file.log()] = true
+			s.needsSurvey[file.log()] = true
 			kept = append(kept, file)
 		default:
 			kept = append(kept, file)
@@ -33,6 +32,14 @@ func (s *survey) forgetGone() error {
 	}
 	s.files = kept
 	return errors.Join(errs...)
+}
+
+// isDoneWith reports whether a file has left the globs and can give nothing more.
+func (s *survey) isDoneWith(file *followed) bool {
+	if file.place != leaving || s.gapChecks[file.log()] != nil {
+		return false
+	}
+	return file.drained || file.Finished && !s.out.Streams()
 }
 
 func (s *survey) forget(file *followed) error {
@@ -52,7 +59,7 @@ func (s *survey) reportLoss(file *followed) error {
 	successor, isReplaced := s.byPath[filepath.Clean(file.Path)]
 	isLog := isReplaced && file.Log == "" && filepath.Ext(file.Path) == ".log"
 	mayHaveGrown := file.Active || isLog && successor.identity != file.identity || file.Log == "" && s.isRotating(file)
-	// A stream follows a log for its new lines, and did not see what happened to it during a stop.
+	// An unbounded run follows a log for its new lines, and did not see what happened to it during a stop.
 	isFollowed := filepath.Ext(file.Path) == ".log" || slices.Contains(s.Path, glob(file.Path))
 	wasUnwatched := s.out.Streams() && s.passes == 0 && file.Log == "" && isFollowed
 	var loss error
@@ -66,11 +73,14 @@ func (s *survey) reportLoss(file *followed) error {
 	case mayHaveGrown || wasUnwatched:
 		loss = fmt.Errorf("it was deleted or truncated, and no copy of it was found, so any lines after its first %d bytes are lost%s", file.Size, olddirHint)
 	case isLog:
-		s.log.Warn("a log was rewritten, and no copy of it was found"+olddirHint, "path", file.Path)
+		s.out.WarnOfLoss("a log was rewritten, and no copy of it was found"+olddirHint,
+			fmt.Errorf("%s: any lines after its first %d bytes may be lost", file.Path, file.Size))
 	}
 	if loss == nil {
 		return nil
 	}
-	delete(s.vanished, file.log()) // one report is enough
+	if check := s.gapChecks[file.log()]; check != nil {
+		check.isReported = true // one report is enough
+	}
 	return s.out.Fail(s.input(file.Path), loss)
 }

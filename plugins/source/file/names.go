@@ -11,11 +11,11 @@ import (
 var compressedExtensions = []string{".gz", ".zst", ".bz2", ".lz4", ".xz"}
 
 // A rotation adds a count or a date to a name, at its end or before its extension.
-const rotationMark = `(?:\.\d+|[._-]\d{4}-?\d\d(?:[._T-]?\d+)*)`
+const rotationSuffix = `(?:\.\d+|[._-]\d{4}-?\d\d(?:[._T-]?\d+)*)`
 
 var (
-	markAtEnd           = regexp.MustCompile(`^(.+?)` + rotationMark + `$`)
-	markBeforeExtension = regexp.MustCompile(`^(.+?)` + rotationMark + `(\.[A-Za-z]+)$`)
+	suffixAtEnd           = regexp.MustCompile(`^(.+?)` + rotationSuffix + `$`)
+	suffixBeforeExtension = regexp.MustCompile(`^(.+?)` + rotationSuffix + `(\.[A-Za-z]+)$`)
 )
 
 // withoutCompression returns the path that a compressed file was made from, and any other as it is.
@@ -36,7 +36,7 @@ func withoutSuffixes(name string) string {
 	if !strings.ContainsAny(name[max(len(name)-1, 0):], "0123456789") {
 		return name
 	}
-	if parts := markAtEnd.FindStringSubmatch(name); parts != nil {
+	if parts := suffixAtEnd.FindStringSubmatch(name); parts != nil {
 		return parts[1]
 	}
 	return name
@@ -46,7 +46,7 @@ func withoutSuffixes(name string) string {
 func unrotatedNames(name string) []string {
 	var names []string
 	bare := withoutSuffixes(name)
-	if parts := markBeforeExtension.FindStringSubmatch(bare); parts != nil {
+	if parts := suffixBeforeExtension.FindStringSubmatch(bare); parts != nil {
 		names = append(names, parts[1]+parts[2])
 	}
 	if bare != name {

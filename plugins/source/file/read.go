@@ -19,8 +19,7 @@ var (
 
 // catchUp sends what is new in a file.
 func (f *follower) catchUp(ctx context.Context, file *followed) error {
-	hasLeft := file.place == leaving || file.place == detached
-	if file.place == missing || file.Finished && !hasLeft && !f.mayGrow(file) {
+	if !f.needsAttention(file) {
 		return nil
 	}
 	defer f.releaseIfIdle(file)
@@ -32,19 +31,31 @@ func (f *follower) catchUp(ctx context.Context, file *followed) error {
 		return err
 	}
 	f.isNews(file.Path, nil)
-	if hasLeft && now == complete && !file.hasChanged() {
+	if file.place.hasLeft() && now == complete && !file.hasChanged() {
 		file.drained = true
 		f.release(file)
 	}
 	return nil
 }
 
-// phaseOf opens a file if there may be something to do in it.
-func (f *follower) phaseOf(ctx context.Context, file *followed) (phase, error) {
-	isWaiting := file.place == current && file.readIn == paused
-	if isWaiting && !f.mayGrow(file) || file.place == current && file.Finished && f.held >= maxHeld {
-		return file.readIn, nil
+// needsAttention reports whether a file has something to read, or is worth a handle for what may come.
+func (f *follower) needsAttention(file *followed) bool {
+	switch {
+	case file.place == missing:
+		return false
+	case file.place.hasLeft():
+		return true
+	case file.place == current && file.Finished:
+		return f.mayGrow(file) && f.held < maxHeld
+	case file.Finished, file.place == current && file.readIn == paused:
+		return f.mayGrow(file)
+	default:
+		return true
 	}
+}
+
+// phaseOf opens a file and finds out what to make of its end.
+func (f *follower) phaseOf(ctx context.Context, file *followed) (phase, error) {
 	if err := f.open(file); err != nil {
 		return untried, err
 	}
@@ -62,7 +73,7 @@ func (f *follower) phaseOf(ctx context.Context, file *followed) (phase, error) {
 	}
 }
 
-// awaitEnd finds out for a batch whether a last line without its end is all there is, or is being written.
+// awaitEnd finds out for a bounded run whether a last line without its end is all there is, or is being written.
 func (f *follower) awaitEnd(ctx context.Context, file *followed) (phase, error) {
 	const poll = 20 * time.Millisecond
 	// A file that an earlier run left at a line end, and that is appended to, gets until the next run.
@@ -99,11 +110,11 @@ func (f *follower) awaitEnd(ctx context.Context, file *followed) (phase, error) 
 }
 
 func (f *follower) read(ctx context.Context, file *followed, now phase) error {
-	content := &guarded{file.handle, file.bookmark}
+	content := &guarded{file.handle, file.fileOffset}
 	if err := f.prepare(file, content); err != nil {
 		return err
 	}
-	from, serial, underWay := file.Position, file.serial, file.bookmark
+	from, serial, underWay := file.Position, file.serial, file.fileOffset
 	if underWay.Version.Key == 0 {
 		underWay.Version = f.taken.free(versionKey(file.log(), firstLine(content, file.Size)))
 	}
@@ -155,7 +166,7 @@ func (f *follower) prepare(file *followed, content io.ReaderAt) error {
 	return nil
 }
 
-// leaveRest tells of the incomplete end that a batch does not read. What a busy writer began after the batch did is no loss.
+// leaveRest tells of the incomplete end that a bounded run does not read. What a busy writer began after the run did is no loss.
 func (f *follower) leaveRest(file *followed, from codec.Position) error {
 	switch {
 	case f.hasCheckpoint:

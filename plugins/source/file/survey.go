@@ -2,7 +2,6 @@ package file
 
 import (
 	"errors"
-	"maps"
 	"path/filepath"
 	"slices"
 	"time"
@@ -15,31 +14,30 @@ type survey struct {
 	*follower
 	*folders
 	secondLook *folders
+	before     []sighting
 	// matched are the files that the globs match, in their order. Two globs or a link may lead to one.
 	matched []entry
 	byPath  map[string]entry
 	ranks   map[identity]int
 	// logs leads from where a rotated file's log would be, by its name, to that log.
-	logs    map[string]string
-	claimed map[identity]bool
-	// stirred are the logs that may have been rotated.
-	stirred    map[string]bool
-	candidates map[string]*candidates
+	logs         map[string]string
+	claimed      map[identity]bool
+	mayBeRotated map[string]bool
+	candidates   map[string]*candidates
 }
 
 func (f *follower) survey() error {
 	s := &survey{
-		follower: f, folders: newFolders(f.Olddir), secondLook: newFolders(f.Olddir), stirred: f.unsettled,
+		follower: f, folders: newFolders(f.Olddir), secondLook: newFolders(f.Olddir), before: f.sightings(), mayBeRotated: f.needsSurvey,
 		byPath: map[string]entry{}, ranks: map[identity]int{}, claimed: map[identity]bool{}, candidates: map[string]*candidates{},
 	}
-	f.unsettled = map[string]bool{}
-	for _, step := range []func() error{s.match, s.locate, s.forgetGone, s.admitNew, s.admitPipes} {
+	f.needsSurvey = map[string]bool{}
+	for _, step := range []func() error{s.match, s.locate, s.openGapChecks, s.dropGone, s.admitNew, s.closeGapChecks, s.admitPipes} {
 		if err := step(); err != nil {
 			return err
 		}
 	}
 	f.surveyedAt = time.Now()
-	maps.DeleteFunc(f.vanished, func(log string, _ bool) bool { return !f.unsettled[log] })
 	return f.recordAll()
 }
 
@@ -137,7 +135,7 @@ func (s *survey) locate() error {
 		for _, file := range sought {
 			err := find(file)
 			if errors.Is(err, errMoved) {
-				s.stirred[file.log()] = true
+				s.mayBeRotated[file.log()] = true
 				rest = append(rest, file)
 				continue
 			}
@@ -198,13 +196,13 @@ func (s *survey) follow(file *followed, e entry) error {
 	if e.stamp != file.stamp || e.identity != file.identity {
 		// A truncation can hide behind so few known bytes, or behind the same content again.
 		if file.Size < digestedBytes || e.Size == file.Size {
-			s.stirred[file.log()] = true
+			s.mayBeRotated[file.log()] = true
 		}
 		if err := s.updateAt(file, e); err != nil {
 			return err
 		}
 	}
-	s.settle(file, e)
+	s.assignPlace(file, e)
 	return nil
 }
 
@@ -223,8 +221,8 @@ func (s *survey) updateAt(file *followed, e entry) error {
 	return err
 }
 
-// settle gives a file its place.
-func (s *survey) settle(file *followed, e entry) {
+// assignPlace gives a file its place, and its rank in a pass.
+func (s *survey) assignPlace(file *followed, e entry) {
 	s.claimed[e.identity] = true
 	rank, isMatched := s.ranks[e.identity]
 	log := file.log()
@@ -270,7 +268,6 @@ func (s *survey) findByHandle(file *followed) error {
 	if file.place != detached {
 		file.unwatched = time.Since(s.surveyedAt) > s.quietAfter()
 		file.place, file.rank, file.changedAt = detached, readFirst, time.Now()
-		s.vanished[file.log()] = true
 	}
 	s.claimed[file.identity] = true
 	return nil
@@ -344,6 +341,6 @@ func (s *survey) followCopy(file *followed, e entry) error {
 		return err
 	}
 	s.hold(file, handle)
-	s.settle(file, e)
+	s.assignPlace(file, e)
 	return nil
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // version names a file's content for event ids. It follows from what no rotation changes, the log's
-// path and the first line, so it comes out the same where a kill has left no bookmark.
+// path and the first line, so it comes out the same where a kill has left no file offset.
 type version struct {
 	Key uint64 `json:"key"`
 	// Generation counts the earlier files with that key, such as exports with one header.

@@ -14,7 +14,7 @@ type identity struct {
 	Inode  uint64 `json:"inode"`
 }
 
-// stamp tells at a glance whether a file has changed.
+// stamp tells cheaply whether a file has changed.
 type stamp struct {
 	Size     int64 `json:"size"`
 	Modified int64 `json:"modified"` // in nanoseconds
@@ -45,8 +45,8 @@ func oldestFirst(a, b entry) int {
 	return cmp.Or(cmp.Compare(rotationCount(b.path), rotationCount(a.path)), cmp.Compare(a.path, b.path))
 }
 
-// bookmark is a position in a file, and what the file looked like when it was last seen.
-type bookmark struct {
+// fileOffset is a position in a file, and what the file looked like when it was last seen.
+type fileOffset struct {
 	identity
 	Path string `json:"path"`
 	// Log is the path at which the file was written, if it has been rotated since.
@@ -65,16 +65,16 @@ type bookmark struct {
 	Active bool `json:"active,omitempty"`
 }
 
-func (b *bookmark) log() string {
+func (b *fileOffset) log() string {
 	return cmp.Or(b.Log, b.Path)
 }
 
-func (b *bookmark) entry() entry {
+func (b *fileOffset) entry() entry {
 	return entry{identity: b.identity, stamp: b.stamp, path: b.Path, isRegular: true}
 }
 
-// moveTo gives the bookmark to another name or another file with the same content.
-func (b *bookmark) moveTo(e entry, log string) {
+// moveTo gives the file offset to another name or another file with the same content.
+func (b *fileOffset) moveTo(e entry, log string) {
 	b.identity, b.Path, b.Log = e.identity, e.path, ""
 	if log != e.path {
 		b.Log = log
