@@ -13,7 +13,7 @@ import (
 	"github.com/numastash/numastash/pkg/retry"
 )
 
-// errRestart asks for a query to be begun anew. The memory drops what it has given already.
+// errRestart asks for a query to be begun anew. The dedupe set drops what it has given already.
 var errRestart = errors.New("restart")
 
 // query is one reading of a window, page by page.
@@ -118,7 +118,6 @@ func (q *query) mayRestart() bool {
 
 func (q *query) send(records [][]byte, damaged bool) error {
 	var messages []event.Message
-	var timed, untimed []Key
 	clock := timefmt.Context{Zone: q.out.Execution().Current.Location(), Now: q.setup.Now}
 	for _, data := range records {
 		m := event.Message{Payload: data}
@@ -134,13 +133,17 @@ func (q *query) send(records [][]byte, damaged bool) error {
 		switch {
 		case q.Times == nil && len(q.Fields.Keys) == 0:
 		case q.Times == nil || at.IsZero(): // it may go and come back, so it has no id
-			if !q.admit(&q.sent.Untimed, 0, &untimed) {
+			if _, nth := q.admit(&q.sent.Untimed, 0); nth == 0 {
 				continue
 			}
-		case !q.meets(at) || !q.admit(&q.sent.Timed, at.UnixMilli(), &timed):
+		case !q.meets(at):
 			continue
 		default:
-			id = q.idOf(timed[len(timed)-1])
+			key, nth := q.admit(&q.sent.Timed, at.UnixMilli())
+			if nth == 0 {
+				continue
+			}
+			id = q.idOf(key, nth)
 			q.warnIfLate(at)
 		}
 		messages = append(messages, event.Message{Payload: data, EventTime: at, ID: id})
@@ -150,19 +153,15 @@ func (q *query) send(records [][]byte, damaged bool) error {
 	if len(messages) == 0 && !moved {
 		return nil
 	}
-	if len(timed)+len(untimed) > 0 {
-		q.restartedAt = time.Time{}
-	}
 	if err := q.out.Send(messages...); err != nil {
 		return err
 	}
-	return q.commit(timed, untimed)
+	return q.commit()
 }
 
 // idOf gives none to a record that came so far out of order that it cannot be told from an equal one.
-func (q *query) idOf(admitted Key) event.ID {
-	nth := q.sent.Timed.timesMet(admitted)
-	if nth == 0 {
+func (q *query) idOf(admitted Key, nth int) event.ID {
+	if admitted.Cursor < q.sent.From.UnixMilli() {
 		return event.ID{}
 	}
 	return admitted.EventID(q.originID, nth)
@@ -190,13 +189,17 @@ func (q *query) meets(at time.Time) bool {
 	return !at.Before(q.floor) && (q.end.IsZero() || at.Before(q.end))
 }
 
-// admit adds the current record's key to a list if it is new.
-func (q *query) admit(memory *Memory, mark int64, admitted *[]Key) bool {
+// admit returns the current record's key, and what [DedupeSet.Admit] says of it.
+func (q *query) admit(delivered *DedupeSet, cursor int64) (key Key, nth int) {
 	identity, unique := q.Fields.identity(q.record)
-	key := KeyOf(mark, identity)
-	isNew := unique && memory.AdmitOnce(key) || !unique && memory.Admit(key)
-	if isNew {
-		*admitted = append(*admitted, key)
+	key = KeyOf(cursor, identity)
+	if unique {
+		nth = delivered.AdmitOnce(key)
+	} else {
+		nth = delivered.Admit(key)
 	}
-	return isNew
+	if nth > 0 {
+		q.restartedAt = time.Time{}
+	}
+	return key, nth
 }

@@ -3,7 +3,6 @@ package poll
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/numastash/numastash/pkg/event"
@@ -41,26 +40,22 @@ type reader struct {
 
 func (s *source) newReader(out *node.Output) (*reader, error) {
 	r := &reader{source: s, out: out, record: event.New(s.setup.Limits), sent: s.acked, originID: event.NewID(s.Origin())}
-	r.sent.Timed, r.sent.Untimed = s.acked.Timed.Clone(), s.acked.Untimed.Clone()
 	if s.Times == nil {
 		return r, nil
 	}
 	start, end, err := s.Times.span(out.Execution())
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case r.sent.Start.IsZero():
+	}
+	if err := RefuseEarlierStart(s.Times.Start, start, r.sent.Start); err != nil {
+		return nil, err
+	}
+	if r.sent.Start.IsZero() {
 		r.sent.Start = start.UTC()
-	case start.Before(r.sent.Start) && s.Times.Start.IsSet():
-		return nil, fmt.Errorf("START is before %s, where the checkpoint began; to start again from there, give STATE_RESET a new value", ISO(r.sent.Start))
 	}
 	r.end, r.overlap, r.window = end, s.Times.Overlap, s.Times.Window
 	r.sent.moveTo(start.UTC())
-	first, from := r.sent.Start, r.sent.From
-	return r, out.AfterAck(func() {
-		s.acked.Start = first
-		s.acked.moveTo(from)
-	})
+	return r, r.commit()
 }
 
 // poll reads all that there is now.
@@ -75,11 +70,10 @@ func (r *reader) poll(ctx context.Context, isLast bool) (err error) {
 		r.sent.Untimed.Rewind()
 		damaged, err = r.readWindows(ctx, isLast)
 	}
-	if err != nil || damaged || !r.sent.Untimed.ForgetUnmet() {
+	if err != nil || damaged || r.sent.Untimed.ForgetUnmet() == NoCursor {
 		return err
 	}
-	kept := r.sent.Untimed.Clone()
-	return r.out.AfterAck(func() { r.acked.Untimed = kept })
+	return r.commit()
 }
 
 func (r *reader) readWindows(ctx context.Context, isLast bool) (anyDamaged bool, err error) {
@@ -116,7 +110,7 @@ func (r *reader) readWindows(ctx context.Context, isLast bool) (anyDamaged bool,
 		}
 		from = w.To
 		if r.hasRead(w.To) {
-			if err := r.commit(nil, nil); err != nil {
+			if err := r.commit(); err != nil {
 				return false, err
 			}
 		}
@@ -132,11 +126,7 @@ func (r *reader) hasRead(through time.Time) bool {
 }
 
 // commit makes what was sent part of the checkpoint, once it is acknowledged.
-func (r *reader) commit(timed, untimed []Key) error {
-	from := r.sent.From
-	return r.out.AfterAck(func() {
-		r.acked.moveTo(from)
-		r.acked.Timed.Add(timed...)
-		r.acked.Untimed.Add(untimed...)
-	})
+func (r *reader) commit() error {
+	sent := r.sent
+	return r.out.AfterAck(func() { r.acked = sent })
 }

@@ -58,8 +58,8 @@ type position struct {
 	// From is where the overlap begins. Nothing before it is read again.
 	From time.Time `json:"from,omitzero"`
 	// Timed is what was delivered since From, and Untimed what was delivered of the last poll without a time.
-	Timed   Memory `json:"timed"`
-	Untimed Memory `json:"untimed"`
+	Timed   DedupeSet `json:"timed"`
+	Untimed DedupeSet `json:"untimed"`
 }
 
 func (p *position) moveTo(from time.Time) {
@@ -116,6 +116,14 @@ func Unused(setup *node.Setup, reason string, options ...string) error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// RefuseEarlierStart refuses a given START whose time lies before that at which the checkpoint began.
+func RefuseEarlierStart(option timefmt.Moment, start, began time.Time) error {
+	if option.IsSet() && start.Before(began) {
+		return fmt.Errorf("START is before %s, where the checkpoint began; to start again from there, give STATE_RESET a new value", ISO(began))
+	}
+	return nil
 }
 
 // Digest stands for a text that an origin must not show.

@@ -29,13 +29,13 @@ type deleter struct {
 const (
 	deletesAtOnce = 8
 	// How long one object is tried, and how long the work may go on after the source is stopped.
-	deletePatience = 5 * time.Second
+	deleteRetryBudget = 5 * time.Second
 )
 
 func startDeleter(ctx context.Context, s *source) *deleter {
 	d := &deleter{source: s, wake: make(chan struct{}, 1), ended: make(chan struct{})}
 	lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	unwatch := context.AfterFunc(ctx, func() { time.AfterFunc(deletePatience, cancel) })
+	unwatch := context.AfterFunc(ctx, func() { time.AfterFunc(deleteRetryBudget, cancel) })
 	go func() {
 		defer close(d.ended)
 		defer unwatch()
@@ -53,7 +53,7 @@ func startDeleter(ctx context.Context, s *source) *deleter {
 
 // add does nothing on a nil deleter.
 func (d *deleter) add(e entry) {
-	if d != nil && d.ledger.advance(e.id(), stored, deleting) {
+	if d != nil && d.processed.advance(e.id(), stored, deleting) {
 		d.change(func() { d.waiting = append(d.waiting, e) })
 	}
 }
@@ -74,15 +74,18 @@ func (d *deleter) deleteAll(ctx context.Context, entries []entry) error {
 	group.SetLimit(deletesAtOnce)
 	for _, e := range entries {
 		group.Go(func() error {
-			err := retry.Policy{GiveUpAfter: deletePatience}.Do(ctx, func() error {
+			err := retry.Policy{GiveUpAfter: deleteRetryBudget}.Do(ctx, func() error {
 				if err := d.bucket.Delete(ctx, e.object()); !errors.Is(err, objectstore.ErrReplaced) {
 					return err
 				}
 				return nil
 			})
-			// The same bytes under the same key would be a new object now.
-			d.ledger.advance(e.id(), deleting, map[bool]progress{true: unread, false: stored}[err == nil])
-			return err
+			if err != nil {
+				d.processed.advance(e.id(), deleting, stored)
+				return err
+			}
+			d.processed.advance(e.id(), deleting, unread) // the same bytes under the same key would be a new object now
+			return nil
 		})
 	}
 	err := group.Wait()

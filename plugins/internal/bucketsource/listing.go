@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -49,7 +50,7 @@ func (e entry) object() objectstore.Object {
 // Of more unread objects, a listing keeps the oldest so many. The bucket is then listed again.
 const maxEntries = 100_000
 
-// A stream asks about so many of the archived objects at each listing, in turn, whether they have been restored.
+// An unbounded source asks about so many of the archived objects at each listing, in turn, whether they have been restored.
 const archivedPerListing = 1000
 
 // listing is the unread objects, oldest first. Those that have failed before come last.
@@ -68,35 +69,36 @@ func (l *listing) order() {
 }
 
 // prefixes reach back from the last listing that was finished, so a long stop leaves no gap.
-func (r *reader) prefixes(now time.Time) []string {
+func (r *reader) prefixes(now time.Time, lookback time.Duration) []string {
 	if !r.end.IsZero() && r.end.Before(now) {
 		now = r.end
 	}
-	from := cmp.Or(r.ledger.listedSpan().Finished, r.start, now)
+	from := cmp.Or(r.processed.listedSpan().Finished, r.start, now)
 	if from.After(now) {
 		from = now
 	}
 	var all []string
 	for _, p := range r.Prefix {
-		all = append(all, p.expand(r.executionTime, from.Add(-r.Lookback), now)...)
+		all = append(all, p.expand(r.executionTime, from.Add(-lookback), now)...)
 	}
 	return disjoint(all)
 }
 
 func (r *reader) list(ctx context.Context, now time.Time) (listing, error) {
 	l := listing{complete: true}
-	r.ledger.beginListing()
+	r.processed.beginListing()
 	var cold []entry
 	archivedCount, turns := 0, uint64(1+r.archivedCount/archivedPerListing)
 	r.turn++
 	visit := func(object objectstore.Object) {
 		e := entry{key: object.Key, etag: object.ETag, size: object.Size, modified: object.Modified.UnixNano()}
-		// The ledger hears of excluded objects too, so that a filter which is put back repeats nothing.
-		e.was = r.ledger.listed(e.id())
+		// The processed set hears of excluded objects too, so that a filter which is put back repeats nothing.
+		e.was = r.processed.listed(e.id())
 		switch {
 		case !r.wants(object):
 		case e.was == unread || e.was == refused:
-			if l.entries = append(l.entries, e); len(l.entries) > maxEntries+maxEntries/2 {
+			l.entries = append(l.entries, e)
+			if len(l.entries) > maxEntries+maxEntries/2 {
 				l.order()
 			}
 		case e.was == archived:
@@ -108,18 +110,35 @@ func (r *reader) list(ctx context.Context, now time.Time) (listing, error) {
 			r.deleter.add(e)
 		}
 	}
-	for _, prefix := range r.prefixes(now) {
+	for _, prefix := range r.prefixes(now, r.Lookback) {
 		if err := r.bucket.List(ctx, prefix, visit); err != nil {
 			return l, err
 		}
 	}
-	r.ledger.forgetUnlisted()
+	r.processed.forgetUnlisted()
 	r.archivedCount = archivedCount
 	l.order()
 	if l.complete {
 		l.entries = append(l.entries, cold...)
 	}
 	return l, nil
+}
+
+// warnIfLate reports the only sign there is of objects that appear under a date which is no longer listed.
+func (r *reader) warnIfLate(entries []entry, now time.Time) {
+	if r.processed.listedSpan().Finished.IsZero() { // a first listing finds what was there before
+		return
+	}
+	recent := r.prefixes(now, r.Lookback/2)
+	for _, e := range entries {
+		// The prefixes are sorted and disjoint, so only the last one before a key can be its own.
+		i, isPrefix := slices.BinarySearch(recent, e.key)
+		isRecent := isPrefix || i > 0 && strings.HasPrefix(e.key, recent[i-1])
+		if e.was == unread && !isRecent {
+			r.out.WarnOfLoss("an object appeared only just within LOOKBACK, so others may be missed; raise it",
+				fmt.Errorf("%s was more than %s late, and LOOKBACK is %s", e.key, r.Lookback/2, r.Lookback))
+		}
+	}
 }
 
 func (r *reader) wants(object objectstore.Object) bool {

@@ -1,6 +1,7 @@
 package bucketsource
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -27,8 +28,9 @@ func (p *prefix) UnmarshalText(text []byte) error {
 		if _, err := timefmt.Compile(layout); err != nil {
 			return err
 		}
-		if p.step != time.Minute {
-			p.step = map[bool]time.Duration{false: time.Hour, true: time.Minute}[strings.Contains(layout, "m")]
+		p.step = cmp.Or(p.step, time.Hour)
+		if strings.Contains(layout, "m") {
+			p.step = time.Minute
 		}
 	}
 	// Consoles show keys below a slash that they do not have.

@@ -42,6 +42,7 @@ func (r *reader) pass(ctx context.Context) (complete bool, err error) {
 	}); err != nil {
 		return false, err
 	}
+	r.warnIfLate(found.entries, now)
 	ctx, stopFetching := context.WithCancel(ctx)
 	defer stopFetching()
 	var failed unreadable
@@ -50,11 +51,11 @@ func (r *reader) pass(ctx context.Context) (complete bool, err error) {
 		err := r.readObject(ctx, next)
 		if errors.Is(err, objectstore.ErrReplaced) {
 			replaced[next.key] = true
-			if !r.replaced[next.key] { // a stream finds the new object next time, and a batch looks once more
+			if !r.replaced[next.key] { // the next listing finds the new object, so a bounded run makes one more
 				found.complete = found.complete && r.out.Streams()
 				continue
 			}
-			r.ledger.advance(next.id(), unread, refused)
+			r.processed.advance(next.id(), unread, refused)
 			err = setAside{errETagDiffers}
 		}
 		if err == nil {
@@ -82,10 +83,10 @@ func (r *reader) pass(ctx context.Context) (complete bool, err error) {
 		return found.complete, ctx.Err()
 	}
 	// In whole hours, so that an idle source does not rewrite its checkpoint after each listing.
-	return true, r.out.AfterAck(func() { r.ledger.finish(r.start, now.Truncate(time.Hour)) })
+	return true, r.out.AfterAck(func() { r.processed.finish(r.start, now.Truncate(time.Hour)) })
 }
 
-// readAll reads until a listing holds nothing new. A batch then waits for the objects whose failure may pass.
+// readAll reads until a listing holds nothing new. A bounded run then waits for the objects whose failure may pass.
 func (r *reader) readAll(ctx context.Context) error {
 	return r.out.Retry(ctx, func() (err error) {
 		for complete := false; !complete && err == nil; {
@@ -105,11 +106,11 @@ func (r *reader) readAll(ctx context.Context) error {
 
 func (r *reader) readObject(ctx context.Context, next *fetched) error {
 	id := next.id()
-	r.ledger.advance(id, next.was, sent)
-	input := node.Input{Name: r.bucket.Address(next.key), Acked: func(upTo codec.Position) { r.ledger.acknowledged(id, upTo) }}
+	r.processed.advance(id, next.was, sent)
+	input := node.Input{Name: r.bucket.Address(next.key), Acked: func(upTo codec.Position) { r.processed.acknowledged(id, upTo) }}
 	input.Version = fmt.Sprint(input.Name, " ", next.etag, " ", next.modified) // an object may come again with the same content
 	input.Format, input.TimeField = r.layout.Format, r.layout.TimeField
-	input.From, input.Metadata = r.ledger.positionIn(id), r.metadata(next.object())
+	input.From, input.Metadata = r.processed.positionIn(id), r.metadata(next.object())
 	failures := 0
 	err := r.out.Retry(ctx, func() error {
 		body, object, err := r.open(ctx, next, input.From.Restart)
@@ -129,26 +130,27 @@ func (r *reader) readObject(ctx context.Context, next *fetched) error {
 		}
 		return err
 	})
-	outcome := map[bool]progress{false: stored, true: damaged}[input.From.Damaged]
+	outcome := stored
+	if input.From.Damaged {
+		outcome = damaged
+	}
 	isGone := errors.Is(err, fs.ErrNotExist) || errors.Is(err, objectstore.ErrReplaced)
 	switch {
 	case errors.Is(err, objectstore.ErrArchived) && next.was == archived:
-		r.ledger.advance(id, sent, archived)
+		r.processed.advance(id, sent, archived)
 		return nil
 	case errors.Is(err, objectstore.ErrArchived):
 		outcome, err = archived, r.out.Fail(input, err)
 	case isGone:
-		r.ledger.advance(id, sent, unread)
-		if input.From.Offset > 0 {
-			if err := r.out.Fail(input, errors.New("the object was deleted or replaced before all of it was read")); err != nil {
-				return err
-			}
+		r.processed.advance(id, sent, unread)
+		if err := r.reportGone(input); err != nil {
+			return err
 		}
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil
 		}
 	case errors.Is(err, objectstore.ErrRefused) && retry.IsPermanent(err):
-		r.ledger.advance(id, sent, refused)
+		r.processed.advance(id, sent, refused)
 		return setAside{errors.Unwrap(err)}
 	}
 	if err != nil {
@@ -156,10 +158,21 @@ func (r *reader) readObject(ctx context.Context, next *fetched) error {
 	}
 	e := next.entry
 	return r.out.AfterAck(func() {
-		if r.ledger.advance(id, sent, outcome) && outcome == stored {
+		if r.processed.advance(id, sent, outcome) && outcome == stored {
 			r.deleter.add(e)
 		}
 	})
+}
+
+// reportGone tells of an object that was listed, and deleted or replaced before it was read to its end.
+func (r *reader) reportGone(input node.Input) error {
+	switch {
+	case input.From.Offset > 0:
+		return r.out.Fail(input, errors.New("the object was deleted or replaced before all of it was read"))
+	case !r.Delete: // otherwise a listing may show what we have just deleted
+		r.out.WarnOfLoss("an object was deleted or replaced between its listing and its download", errors.New(input.Name))
+	}
+	return nil
 }
 
 func (r *reader) open(ctx context.Context, next *fetched, offset int64) (io.ReadCloser, objectstore.Object, error) {
@@ -174,7 +187,8 @@ func (r *reader) metadata(object objectstore.Object) *event.Value {
 	a.Recycle()
 	metadata, own := a.NewObject(), a.NewObject()
 	metadata.Put("s3", own)
-	if own.Put("key", a.NewString(object.Key)); !r.IncludeMetadata {
+	own.Put("key", a.NewString(object.Key))
+	if !r.IncludeMetadata {
 		return metadata
 	}
 	own.Put("etag", a.NewString(`"`+object.ETag+`"`))

@@ -15,6 +15,7 @@ import (
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/kit/poll"
 	"github.com/numastash/numastash/pkg/lang/regex"
 	"github.com/numastash/numastash/pkg/lang/timefmt"
 	"github.com/numastash/numastash/pkg/node"
@@ -38,8 +39,8 @@ type Settings struct {
 	Lookback        time.Duration       `default:"48h" desc:"How far back the prefixes with a date are listed."`
 	ExcludePattern  string              `desc:"A regular expression for the keys to leave out."`
 	Start           timefmt.Moment      `desc:"Only objects modified at this time or later are read."`
-	End             timefmt.Moment      `desc:"Only objects modified before this time are read. It makes the source a batch by default."`
-	Interval        time.Duration       `default:"60" unit:"s" desc:"The pause between two listings of a stream."`
+	End             timefmt.Moment      `desc:"Only objects modified before this time are read. It makes the source bounded by default."`
+	Interval        time.Duration       `default:"60" unit:"s" desc:"The pause between two listings of an unbounded source."`
 	IncludeMetadata bool                `default:"false" desc:"Whether [@metadata][s3] has more than the key."`
 	Delete          bool                `default:"false" desc:"Whether an object is deleted once all its events are acknowledged."`
 	objectstore.Connection
@@ -52,7 +53,7 @@ type source struct {
 	exclude *regex.Regexp
 	// stateFolder is where checkpoints are, which may be in this bucket.
 	stateFolder string
-	ledger      *ledger
+	processed   *processedSet
 	arena       *event.Arena
 	now         func() time.Time
 	log         *slog.Logger
@@ -63,7 +64,7 @@ func New(s Settings, setup *node.Setup, layout Layout) (node.Source, error) {
 	if len(s.Prefix) == 0 {
 		s.Prefix = []prefix{{}}
 	}
-	src := &source{Settings: s, layout: layout, ledger: newLedger(), arena: event.NewArena(setup.Limits), now: setup.Now, log: setup.Log}
+	src := &source{Settings: s, layout: layout, processed: newProcessedSet(), arena: event.NewArena(setup.Limits), now: setup.Now, log: setup.Log}
 	src.stateFolder = strings.TrimSuffix(setup.Variables().Get("STATE_URL"), "/") + "/"
 	var bucketErr, excludeErr error
 	if s.Bucket == "" {
@@ -106,11 +107,11 @@ func (s *source) Origin() string {
 }
 
 func (s *source) Restore(position json.RawMessage) error {
-	return s.ledger.restore(position)
+	return s.processed.restore(position)
 }
 
 func (s *source) Position() (json.RawMessage, error) {
-	return s.ledger.marshal()
+	return s.processed.marshal()
 }
 
 func (s *source) Read(ctx context.Context, out *node.Output) (err error) {
@@ -118,8 +119,8 @@ func (s *source) Read(ctx context.Context, out *node.Output) (err error) {
 	if err != nil {
 		return err
 	}
-	if began := s.ledger.listedSpan().Began; s.Start.IsSet() && selected.start.Before(began) {
-		return fmt.Errorf("START is before %s, where the checkpoint began; to start again from there, give STATE_RESET a new value", began.UTC().Format(time.RFC3339))
+	if err := poll.RefuseEarlierStart(s.Start, selected.start, s.processed.listedSpan().Began); err != nil {
+		return err
 	}
 	r := &reader{source: s, out: out, selection: selected}
 	if s.Delete {

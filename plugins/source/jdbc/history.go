@@ -8,14 +8,14 @@ import (
 	"time"
 )
 
-// marks counts rows by their marks, which must be added in order. It never writes over a run, so a copy of it is a snapshot.
-type marks struct {
+// cursorCounts counts rows by their cursors, which must be added in order. It never writes over a run, so a copy of it is a snapshot.
+type cursorCounts struct {
 	runs []run
 	last run // which may still grow; it is empty only if all is
 	rows int64
 }
 
-// run is consecutive marks that have the same number of rows, as most ids do.
+// run is consecutive cursors that have the same number of rows, as most ids do.
 type run struct {
 	first, length, rowsEach int64
 }
@@ -23,45 +23,45 @@ type run struct {
 // longestRun is the step in which the oldest ids are forgotten.
 const longestRun = 1000
 
-func (m *marks) add(mark, rows int64) {
+func (m *cursorCounts) add(cursor, rows int64) {
 	m.rows += rows
-	if m.last.rowsEach == rows && m.last.first+m.last.length == mark && m.last.length < longestRun {
+	if m.last.rowsEach == rows && m.last.first+m.last.length == cursor && m.last.length < longestRun {
 		m.last.length++
 		return
 	}
 	if m.last.length > 0 {
 		m.runs = append(m.runs, m.last)
 	}
-	m.last = run{mark, 1, rows}
+	m.last = run{cursor, 1, rows}
 }
 
-func (r run) endsBefore(mark int64) bool {
-	return r.first+r.length <= mark
+func (r run) endsBefore(cursor int64) bool {
+	return r.first+r.length <= cursor
 }
 
-func (m *marks) rowsAt(mark int64) int64 {
+func (m *cursorCounts) rowsAt(cursor int64) int64 {
 	found := m.last
-	if mark < found.first {
-		i := sort.Search(len(m.runs), func(i int) bool { return !m.runs[i].endsBefore(mark) })
+	if cursor < found.first {
+		i := sort.Search(len(m.runs), func(i int) bool { return !m.runs[i].endsBefore(cursor) })
 		if i < len(m.runs) {
 			found = m.runs[i]
 		}
 	}
-	if mark < found.first || found.endsBefore(mark) {
+	if cursor < found.first || found.endsBefore(cursor) {
 		return 0
 	}
 	return found.rowsEach
 }
 
-func (m *marks) least() int64 {
+func (m *cursorCounts) least() int64 {
 	if len(m.runs) > 0 {
 		return m.runs[0].first
 	}
 	return m.last.first
 }
 
-// MarshalJSON gives base64 of three varints for each run: its step from the one before, its length, and its rows for each mark.
-func (m marks) MarshalJSON() ([]byte, error) {
+// MarshalJSON gives base64 of three varints for each run: its step from the one before, its length, and its rows for each cursor.
+func (m cursorCounts) MarshalJSON() ([]byte, error) {
 	packed, previous := []byte{}, int64(0)
 	pack := func(r run) {
 		for _, number := range [...]int64{r.first - previous, r.length, r.rowsEach} {
@@ -78,12 +78,12 @@ func (m marks) MarshalJSON() ([]byte, error) {
 	return json.Marshal(packed)
 }
 
-func (m *marks) UnmarshalJSON(data []byte) error {
+func (m *cursorCounts) UnmarshalJSON(data []byte) error {
 	var packed []byte
 	if err := json.Unmarshal(data, &packed); err != nil {
 		return err
 	}
-	*m = marks{}
+	*m = cursorCounts{}
 	for len(packed) > 0 {
 		var numbers [3]int64
 		for i := range numbers {
@@ -104,10 +104,10 @@ func (m *marks) UnmarshalJSON(data []byte) error {
 
 // history is the delivered rows below the floor, by which one that appears among them is known.
 type history struct {
-	// Recent is those from the mark From on. Of those below it, Older is only the number.
-	Recent marks `json:"recent"`
-	From   int64 `json:"from,string"`
-	Older  int64 `json:"older,omitzero"`
+	// Recent is those from the cursor From on. Of those below it, Older is only the number.
+	Recent cursorCounts `json:"recent"`
+	From   int64        `json:"from,string"`
+	Older  int64        `json:"older,omitzero"`
 	// CountedAt is when Older was last compared with the database.
 	CountedAt time.Time `json:"counted_at,omitzero"`
 }
@@ -116,9 +116,9 @@ type history struct {
 const mostRuns = 100_000
 
 // add keeps at least the last mostRows rows among the recent ones, as far as mostRuns allows.
-func (h *history) add(mark, rows, mostRows int64) {
+func (h *history) add(cursor, rows, mostRows int64) {
 	recent := &h.Recent
-	recent.add(mark, rows)
+	recent.add(cursor, rows)
 	for len(recent.runs) > 0 {
 		oldest := recent.runs[0]
 		dropped := oldest.length * oldest.rowsEach
@@ -130,23 +130,23 @@ func (h *history) add(mark, rows, mostRows int64) {
 	}
 }
 
-// tally turns marks that come in order into a call for each different one, with its number of rows.
+// tally turns cursors that come in order into a call for each different one, with its number of rows.
 type tally struct {
-	each       func(mark, rows int64)
-	mark, rows int64
+	each         func(cursor, rows int64)
+	cursor, rows int64
 }
 
-func (t *tally) add(mark int64) {
-	if mark != t.mark {
+func (t *tally) add(cursor int64) {
+	if cursor != t.cursor {
 		t.flush()
 	}
-	t.mark = mark
+	t.cursor = cursor
 	t.rows++
 }
 
 func (t *tally) flush() {
 	if t.rows > 0 {
-		t.each(t.mark, t.rows)
+		t.each(t.cursor, t.rows)
 	}
 	t.rows = 0
 }

@@ -32,7 +32,7 @@ var Node = node.DefineSource(node.Info{
 type settings struct {
 	database.Settings
 	Statement            string              `required:"true" desc:"The query. :sql_last_value in it stands for how far TRACKING_COLUMN has been read."`
-	Schedule             poll.Schedule       `default:"* * * * *" desc:"When a stream runs the query: cron, or a pause such as 30s."`
+	Schedule             poll.Schedule       `default:"* * * * *" desc:"When an unbounded source runs the query: cron, or a pause such as 30s."`
 	TrackingColumn       string              `desc:"The column of the result that grows with new rows."`
 	TrackingColumnType   string              `default:"numeric" oneof:"numeric,timestamp" desc:"What that column holds."`
 	InitialValue         string              `desc:"The first :sql_last_value: a whole number, or a time. The default is 0, or 1970-01-01 00:00:00."`
@@ -82,7 +82,8 @@ func build(s settings, setup *node.Setup) (node.Source, error) {
 }
 
 func (s *source) parseStatement(setup *node.Setup) (err error) {
-	switch s.statement, err = s.db.Parse(s.Statement, lastValue); {
+	s.statement, err = s.db.Parse(s.Statement, lastValue)
+	switch {
 	case err != nil:
 		return err
 	case s.TrackingColumn == "" && len(s.statement.Parameters) > 0:
@@ -131,9 +132,9 @@ func (s *source) Read(ctx context.Context, out *node.Output) error {
 	case s.RecheckRows == 0:
 		s.reading.history = nil
 	case s.TrackingColumn != "" && s.reading.span == nil:
-		s.reading.history = &history{From: noMark, CountedAt: s.now().UTC()}
+		s.reading.history = &history{From: poll.NoCursor, CountedAt: s.now().UTC()}
 	}
-	r := &reader{source: s, out: out, last: noMark, originID: event.NewID(s.Origin())}
+	r := &reader{source: s, out: out, last: poll.NoCursor, upstreamID: event.NewID(s.Origin())}
 	if out.Streams() && s.Schedule.IsCron() {
 		if err := s.Schedule.Wait(ctx); err != nil {
 			return err
@@ -170,7 +171,7 @@ func (s *source) checkTimes(ctx context.Context) error {
 	q := s.query()
 	q.Arguments[lastValue] = int64(0)
 	return s.db.Least(ctx, q, func(value any) error {
-		_, _, err := s.scale.mark(value, nil)
+		_, _, err := s.scale.cursor(value, nil)
 		return err
 	})
 }

@@ -4,26 +4,40 @@ import (
 	"encoding/json"
 	"errors"
 	"time"
+
+	"github.com/numastash/numastash/pkg/kit/poll"
 )
 
 // progress is how far the rows are read. A copy of it is a snapshot.
 type progress struct {
-	span *span // nil before the first mark
-	// marked holds the rows within the span, and unmarked those whose tracking value is NULL or the like.
-	marked, unmarked ledger
+	span *span // nil before the first cursor
+	// tracked holds the rows within the span, and untracked those whose tracking value is NULL or the like.
+	tracked, untracked deliveredRows
 	// nulls holds the rows that only the query for NULL gives.
-	nulls ledger
+	nulls deliveredRows
 	// history is nil while the rows below the span are not known.
 	history *history
-	// dropped is the highest mark of a delivered row that marked no longer holds, or nil.
+	// dropped is the highest cursor of a delivered row that tracked no longer holds, or nil.
 	dropped *int64
 }
 
-// span is the marks that are read again. Below it, only a recheck looks.
+// forgetUnmet ends a query that has given all rows.
+func (p *progress) forgetUnmet() {
+	p.noteDropped(p.tracked.ForgetUnmet())
+	p.untracked.ForgetUnmet()
+}
+
+func (p *progress) noteDropped(cursor int64) {
+	if cursor != poll.NoCursor && (p.dropped == nil || cursor > *p.dropped) {
+		p.dropped = new(cursor)
+	}
+}
+
+// span is the cursors that are read again. Below it, only a recheck looks.
 type span struct {
 	Floor int64 `json:"floor,string"`
 	Last  int64 `json:"last,string"`
-	// Next was the last mark at NextAt. Where the overlap trails, it is the next floor.
+	// Next was the last cursor at NextAt. Where the overlap trails, it is the next floor.
 	Next   int64     `json:"next,string,omitzero"`
 	NextAt time.Time `json:"next_at,omitzero"`
 }
@@ -40,17 +54,17 @@ func (s *span) trail(began, now time.Time) {
 }
 
 type position struct {
-	Span     *span         `json:"span,omitempty"`
-	Marked   *storedLedger `json:"marked,omitempty"`
-	Unmarked *storedLedger `json:"unmarked,omitempty"`
-	Nulls    *storedLedger `json:"nulls,omitempty"`
-	History  *history      `json:"history,omitempty"`
-	Dropped  *int64        `json:"dropped,string,omitempty"`
+	Span      *span       `json:"span,omitempty"`
+	Tracked   *storedRows `json:"marked,omitempty"`
+	Untracked *storedRows `json:"unmarked,omitempty"`
+	Nulls     *storedRows `json:"nulls,omitempty"`
+	History   *history    `json:"history,omitempty"`
+	Dropped   *int64      `json:"dropped,string,omitempty"`
 }
 
 func (s *source) Position() (json.RawMessage, error) {
 	p := &s.acknowledged
-	return json.Marshal(position{p.span, p.marked.store(), p.unmarked.store(), p.nulls.store(), p.history, p.dropped})
+	return json.Marshal(position{p.span, p.tracked.store(), p.untracked.store(), p.nulls.store(), p.history, p.dropped})
 }
 
 func (s *source) Restore(stored json.RawMessage) error {
@@ -58,10 +72,10 @@ func (s *source) Restore(stored json.RawMessage) error {
 	if err := json.Unmarshal(stored, &p); err != nil {
 		return err
 	}
-	if p.Marked != nil && p.Span == nil {
+	if p.Tracked != nil && p.Span == nil {
 		return errors.New("it has rows but no position")
 	}
-	s.reading = progress{p.Span, restoreLedger(p.Marked), restoreLedger(p.Unmarked), restoreLedger(p.Nulls), p.History, p.Dropped}
+	s.reading = progress{p.Span, p.Tracked.restore(), p.Untracked.restore(), p.Nulls.restore(), p.History, p.Dropped}
 	s.acknowledged = s.reading
 	return nil
 }

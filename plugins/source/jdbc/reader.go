@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/numastash/numastash/pkg/client/database"
@@ -17,15 +16,15 @@ import (
 )
 
 // reader runs the queries. Every one of them, be it a page or a retry, starts at the floor and
-// goes up in the tracking column's order, and the ledgers drop what was delivered before.
+// goes up in the tracking column's order, and the dedupe sets drop what was delivered before.
 type reader struct {
 	*source
-	out      *node.Output
-	originID event.ID
+	out        *node.Output
+	upstreamID event.ID
 
 	pending      []event.Message
 	pendingBytes int
-	// Of this query's marks, last is the highest, and present the highest that is not after clock.
+	// Of this query's cursors, last is the highest, and present the highest that is not after clock.
 	last, present, clock int64
 	began                time.Time
 	warnedOfFuture       bool
@@ -43,15 +42,14 @@ const (
 	chunkRows  = 500
 	chunkBytes = 1 << 20
 	mostCuts   = 3
-	noMark     = math.MinInt64
 )
 
 // entry is a row. Its payload is valid until the next.
 type entry struct {
-	payload []byte
-	key     poll.Key
-	marked  bool
-	id      event.ID
+	payload   []byte
+	key       poll.Key
+	hasCursor bool
+	id        event.ID
 }
 
 func (r *reader) remembers() bool {
@@ -104,25 +102,26 @@ func (r *reader) attempt(ctx context.Context) error {
 
 // page reports whether it has seen the end of the rows.
 func (r *reader) page(ctx context.Context, q database.Query) (complete bool, err error) {
-	r.reading.marked.rewind()
-	r.reading.unmarked.rewind()
-	rows, equal := 0, &ties{}
+	r.reading.tracked.Rewind()
+	r.reading.untracked.Rewind()
+	rows := 0
 	r.began = r.now()
-	r.repeats, r.last, r.present, r.clock = 0, noMark, noMark, r.scale.at(r.began)
+	r.repeats, r.last, r.present, r.clock = 0, poll.NoCursor, poll.NoCursor, r.scale.at(r.began)
 	err = r.each(ctx, q, func(row entry) error {
 		rows++
-		row.id = r.idOf(row, equal)
-		if r.admit(row) {
-			return r.deliver(row)
+		nth := r.admit(row)
+		if nth == 0 {
+			r.repeats++
+			return nil
 		}
-		r.repeats++
-		return nil
+		row.id = r.idOf(row, nth)
+		return r.deliver(row)
 	})
-	if complete = err == nil && (q.Limit == 0 || rows < q.Limit); complete {
-		r.reading.caughtUp()
-		r.reading.unmarked.caughtUp()
+	complete = err == nil && (q.Limit == 0 || rows < q.Limit)
+	if complete {
 		r.reading.forgetUnmet()
-		if r.advance(); r.scale.trails && r.reading.span != nil {
+		r.advance()
+		if r.scale.trails && r.reading.span != nil {
 			next := *r.reading.span
 			next.trail(r.began, r.now())
 			r.moveTo(next)
@@ -131,48 +130,58 @@ func (r *reader) page(ctx context.Context, q database.Query) (complete bool, err
 	if err != nil && rows > 0 && !r.remembers() {
 		r.cuts++
 	}
-	err = cmp.Or(r.flush(), err) // the ledgers count what is pending as delivered
-	r.last = noMark              // what follows moves no floor
+	err = cmp.Or(r.flush(), err) // the dedupe sets count what is pending as delivered
+	r.last = poll.NoCursor       // what follows moves no floor
 	return complete, err
 }
 
-func (r *reader) admit(row entry) bool {
+// admit returns what [poll.DedupeSet.Admit] does.
+func (r *reader) admit(row entry) (nth int) {
 	switch read := r.reading.span; {
 	case !r.remembers():
-		return true
-	case !row.marked:
-		return r.reading.unmarked.admit(row.key)
-	case read != nil && row.key.Mark < read.Floor:
-		return false
-	case read == nil || row.key.Mark > read.Last:
-		r.reading.caughtUp()
+		return 1
+	case !row.hasCursor:
+		return r.reading.untracked.Admit(row.key)
+	case read != nil && row.key.Cursor < read.Floor:
+		return 0
 	}
-	r.warnOfFuture(row.key.Mark)
-	if r.last = row.key.Mark; r.last <= r.clock {
+	r.warnOfFuture(row.key.Cursor)
+	r.last = row.key.Cursor
+	if r.last <= r.clock {
 		r.present = r.last
 	}
-	return r.reading.marked.admit(row.key)
+	return r.reading.tracked.Admit(row.key)
 }
 
-func (r *reader) warnOfFuture(mark int64) {
-	if r.warnedOfFuture || !r.scale.isTime || mark <= r.clock+defaultOverlap.Microseconds() {
+// idOf is for a row of a query from the floor. The nth of equal rows is admitted only once, so that
+// names one event, except where a row was dropped that may come back.
+func (r *reader) idOf(row entry, nth int) event.ID {
+	if dropped := r.reading.dropped; !row.hasCursor || dropped != nil && row.key.Cursor <= *dropped {
+		return event.ID{}
+	}
+	return row.key.EventID(r.upstreamID, nth)
+}
+
+func (r *reader) warnOfFuture(cursor int64) {
+	if r.warnedOfFuture || !r.scale.isTime || cursor <= r.clock+defaultOverlap.Microseconds() {
 		return
 	}
 	r.warnedOfFuture = true
 	r.log.Warn("a row is dated in the future; every query reads such rows again until then. Is TIMEZONE right?",
-		"column", r.TrackingColumn, "value", time.UnixMicro(mark).UTC().Format(time.DateTime))
+		"column", r.TrackingColumn, "value", time.UnixMicro(cursor).UTC().Format(time.DateTime))
 }
 
 // advance moves the span up to the rows that were read. The floor never falls, though OVERLAP may have been less.
 func (r *reader) advance() {
-	if r.last == noMark {
+	if r.last == poll.NoCursor {
 		return
 	}
-	next := *cmp.Or(r.reading.span, &span{Floor: noMark, Last: noMark})
-	switch next.Last = max(next.Last, r.last); {
+	next := *cmp.Or(r.reading.span, &span{Floor: poll.NoCursor, Last: poll.NoCursor})
+	next.Last = max(next.Last, r.last)
+	switch {
 	case r.scale.trails: // but not past this query, which may have late rows yet to give
-		next.Floor = max(next.Floor, min(r.last, r.reading.marked.markOfLast(mostTrailingRows)))
-	case r.present != noMark:
+		next.Floor = max(next.Floor, min(r.last, r.reading.tracked.CursorOfLast(mostTrailingRows)))
+	case r.present != poll.NoCursor:
 		next.Floor = max(next.Floor, r.scale.floor(r.present))
 	}
 	r.moveTo(next)
@@ -180,7 +189,7 @@ func (r *reader) advance() {
 
 func (r *reader) moveTo(next span) {
 	r.reading.span = &next
-	r.remember(r.reading.marked.forget(next.Floor))
+	r.remember(r.reading.tracked.Forget(next.Floor))
 }
 
 func (r *reader) deliver(row entry) error {
@@ -196,7 +205,8 @@ func (r *reader) flush() error {
 	began := time.Now()
 	defer func() { r.waited += time.Since(began) }()
 	r.advance()
-	err, sent := r.out.Send(r.pending...), r.reading
+	err := r.out.Send(r.pending...)
+	sent := r.reading
 	r.pending, r.pendingBytes = r.pending[:0], 0
 	if err == nil {
 		err = r.out.AfterAck(func() { r.acknowledged = sent })
@@ -209,7 +219,7 @@ func (r *reader) flush() error {
 
 func (r *reader) each(ctx context.Context, q database.Query, each func(entry) error) error {
 	var h *shape
-	order := markOrder{noMark}
+	order := cursorOrder{poll.NoCursor}
 	return r.db.Each(ctx, q, func(row database.Row) (err error) {
 		if h == nil {
 			if h, err = r.newShape(row.Columns); err != nil {
@@ -217,32 +227,32 @@ func (r *reader) each(ctx context.Context, q database.Query, each func(entry) er
 			}
 		}
 		h.write(row)
-		e, mark := entry{payload: h.payload}, int64(0)
+		e, cursor := entry{payload: h.payload}, int64(0)
 		if h.tracking >= 0 {
-			if mark, e.marked, err = r.scale.mark(row.Values[h.tracking], h.values[h.tracking]); err != nil {
+			if cursor, e.hasCursor, err = r.scale.cursor(row.Values[h.tracking], h.values[h.tracking]); err != nil {
 				return err
 			}
 		}
-		if !e.marked {
-			mark = 0
-		} else if err := order.check(mark, h.values[h.tracking]); err != nil {
+		if !e.hasCursor {
+			cursor = 0
+		} else if err := order.check(cursor, h.values[h.tracking]); err != nil {
 			return err
 		}
 		if r.remembers() {
-			e.key = poll.KeyOf(mark, h.identify())
+			e.key = poll.KeyOf(cursor, h.identify())
 		}
 		return each(e)
 	})
 }
 
-// markOrder checks that marks come in order.
-type markOrder struct{ previous int64 }
+// cursorOrder checks that cursors come in order.
+type cursorOrder struct{ previous int64 }
 
-func (o *markOrder) check(mark int64, written []byte) error {
-	if mark < o.previous {
+func (o *cursorOrder) check(cursor int64, written []byte) error {
+	if cursor < o.previous {
 		return retry.Permanent(fmt.Errorf("the database sorts %s of the tracking column after a higher value; are its values written in several ways?", written))
 	}
-	o.previous = mark
+	o.previous = cursor
 	return nil
 }
 
@@ -251,17 +261,17 @@ var errEnough = errors.New("the rest is new")
 // recount reads the rows of which the checkpoint has only a digest, and sends nothing.
 func (r *reader) recount(ctx context.Context) error {
 	p := &r.reading
-	if !p.marked.hasDigest() && !p.unmarked.hasDigest() {
+	if p.tracked.digest == nil && p.untracked.digest == nil {
 		return nil
 	}
-	var marked, unmarked []poll.Key
+	var tracked, untracked []poll.Key
 	err := r.each(ctx, r.query(), func(row entry) error {
 		switch {
-		case !row.marked:
-			unmarked = append(unmarked, row.key)
-		case p.span != nil && p.span.Floor <= row.key.Mark && row.key.Mark <= p.span.Last:
-			marked = append(marked, row.key)
-		case !p.unmarked.hasDigest() && row.key.Mark > p.span.Last:
+		case !row.hasCursor:
+			untracked = append(untracked, row.key)
+		case p.span != nil && p.span.Floor <= row.key.Cursor && row.key.Cursor <= p.span.Last:
+			tracked = append(tracked, row.key)
+		case p.untracked.digest == nil && row.key.Cursor > p.span.Last:
 			return errEnough
 		}
 		return nil
@@ -269,10 +279,9 @@ func (r *reader) recount(ctx context.Context) error {
 	if err != nil && !errors.Is(err, errEnough) {
 		return err
 	}
-	if p.marked.hasDigest() && digestOf(marked) != *p.marked.restored.Digest {
+	if p.tracked.recounted(tracked) {
 		p.noteDropped(p.span.Last)
 	}
-	p.marked.recounted(marked)
-	p.unmarked.recounted(unmarked)
+	p.untracked.recounted(untracked)
 	return nil
 }

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// A stream pauses for so many times as long as a recheck has taken, which bounds the load on the database.
+	// An unbounded source pauses for so many times as long as a recheck has taken, which bounds the load on the database.
 	recheckPauses = 20
 	// All rows are counted again after so long for each of the older ones.
 	countPausePerRow = time.Millisecond
@@ -43,11 +43,11 @@ func (r *reader) deliverNulls(ctx context.Context) error {
 		return nil
 	}
 	p := &r.reading
-	p.unmarked.rewind() // it holds those that the statement gives by itself
-	if p.nulls.hasDigest() {
+	p.untracked.Rewind() // it holds those that the statement gives by itself
+	if p.nulls.digest != nil {
 		var keys []poll.Key
 		err := r.each(ctx, r.nullsQuery(), func(row entry) error {
-			if !p.unmarked.holds(row.key) {
+			if !p.untracked.WasDelivered(row.key) {
 				keys = append(keys, row.key)
 			}
 			return nil
@@ -57,16 +57,15 @@ func (r *reader) deliverNulls(ctx context.Context) error {
 		}
 		p.nulls.recounted(keys)
 	}
-	p.nulls.rewind()
+	p.nulls.Rewind()
 	err := r.each(ctx, r.nullsQuery(), func(row entry) error {
-		if p.unmarked.holds(row.key) || !p.nulls.admit(row.key) {
+		if p.untracked.WasDelivered(row.key) || p.nulls.Admit(row.key) == 0 {
 			return nil
 		}
 		return r.deliver(row)
 	})
 	if err == nil {
-		p.nulls.caughtUp()
-		p.nulls.forgetUnmet()
+		p.nulls.ForgetUnmet()
 	}
 	return cmp.Or(r.flush(), err)
 }
@@ -74,15 +73,15 @@ func (r *reader) deliverNulls(ctx context.Context) error {
 // survey is what lies below the floor now.
 type survey struct {
 	history
-	// late is the marks that have more rows than were delivered, and repeats the delivered rows that share them.
-	late    marks
+	// late is the cursors that have more rows than were delivered, and repeats the delivered rows that share them.
+	late    cursorCounts
 	repeats int64
 	// lost is by how many the older rows have grown.
 	lost int64
 }
 
 func (r *reader) deliverLate(ctx context.Context) error {
-	if r.RecheckRows == 0 || r.reading.span == nil || r.reading.span.Floor == noMark {
+	if r.RecheckRows == 0 || r.reading.span == nil || r.reading.span.Floor == poll.NoCursor {
 		return nil
 	}
 	found, err := r.survey(ctx)
@@ -110,9 +109,9 @@ func (r *reader) deliverLate(ctx context.Context) error {
 // survey reads the tracking column alone. Without a history, it takes all that is there as delivered.
 func (r *reader) survey(ctx context.Context) (found survey, err error) {
 	known, now := r.reading.history, r.now().UTC()
-	found.history = history{From: noMark, CountedAt: now}
-	from := int64(noMark)
-	countsOlder := known != nil && known.From != noMark && now.Sub(known.CountedAt) >= time.Duration(known.Older)*countPausePerRow
+	found.history = history{From: poll.NoCursor, CountedAt: now}
+	from := int64(poll.NoCursor)
+	countsOlder := known != nil && known.From != poll.NoCursor && now.Sub(known.CountedAt) >= time.Duration(known.Older)*countPausePerRow
 	if known != nil {
 		found.From = known.From
 		if !countsOlder {
@@ -120,32 +119,32 @@ func (r *reader) survey(ctx context.Context) (found survey, err error) {
 		}
 	}
 	older := int64(0)
-	counter := tally{each: func(mark, rows int64) {
-		if known != nil && mark < known.From {
+	counter := tally{each: func(cursor, rows int64) {
+		if known != nil && cursor < known.From {
 			older += rows
 			return
 		}
-		found.add(mark, rows, r.RecheckRows)
+		found.add(cursor, rows, r.RecheckRows)
 		if known == nil {
 			return
 		}
-		if delivered := known.Recent.rowsAt(mark); rows > delivered {
-			found.late.add(mark, rows)
+		if delivered := known.Recent.rowsAt(cursor); rows > delivered {
+			found.late.add(cursor, rows)
 			found.repeats += delivered
 		}
 	}}
 	q := r.queryFrom(from)
 	q.OnlyOrderColumn = true
 	var written []byte
-	order := markOrder{noMark}
+	order := cursorOrder{poll.NoCursor}
 	err = r.db.Each(ctx, q, func(row database.Row) error {
 		written = r.db.AppendJSON(written[:0], row.Columns[0].Kind, row.Values[0])
-		mark, isMarked, err := r.scale.mark(row.Values[0], written)
-		if err != nil || !isMarked || mark >= r.reading.span.Floor {
+		cursor, hasCursor, err := r.scale.cursor(row.Values[0], written)
+		if err != nil || !hasCursor || cursor >= r.reading.span.Floor {
 			return err
 		}
-		counter.add(mark)
-		return order.check(mark, written)
+		counter.add(cursor)
+		return order.check(cursor, written)
 	})
 	counter.flush()
 	if countsOlder {
@@ -155,14 +154,14 @@ func (r *reader) survey(ctx context.Context) (found survey, err error) {
 	return found, err
 }
 
-// deliverAt delivers all rows that have one of the marks.
-func (r *reader) deliverAt(ctx context.Context, late *marks) error {
+// deliverAt delivers all rows that have one of the cursors.
+func (r *reader) deliverAt(ctx context.Context, late *cursorCounts) error {
 	rows := 0
 	err := r.each(ctx, r.queryFrom(late.least()), func(row entry) error {
 		switch {
-		case row.marked && late.last.endsBefore(row.key.Mark):
+		case row.hasCursor && late.last.endsBefore(row.key.Cursor):
 			return errEnough
-		case row.marked && late.rowsAt(row.key.Mark) > 0:
+		case row.hasCursor && late.rowsAt(row.key.Cursor) > 0:
 			rows++
 			return r.deliver(row)
 		}
@@ -177,9 +176,9 @@ func (r *reader) deliverAt(ctx context.Context, late *marks) error {
 	return cmp.Or(r.flush(), err)
 }
 
-func (r *reader) queryFrom(mark int64) database.Query {
+func (r *reader) queryFrom(cursor int64) database.Query {
 	q := r.query()
-	q.Arguments[lastValue] = r.scale.lastValue(&span{Floor: mark})
+	q.Arguments[lastValue] = r.scale.lastValue(&span{Floor: cursor})
 	return q
 }
 
@@ -189,15 +188,15 @@ func (s *source) nullsQuery() database.Query {
 	return q
 }
 
-// remember keeps the marks of the rows that the floor has passed.
-func (r *reader) remember(passed iter.Seq[int64]) {
+// remember keeps the cursors of the rows that the floor has passed.
+func (r *reader) remember(passed iter.Seq[poll.Key]) {
 	if r.reading.history == nil {
 		return
 	}
 	next := *r.reading.history
-	counter := tally{each: func(mark, rows int64) { next.add(mark, rows, r.RecheckRows) }}
-	for mark := range passed {
-		counter.add(mark)
+	counter := tally{each: func(cursor, rows int64) { next.add(cursor, rows, r.RecheckRows) }}
+	for key := range passed {
+		counter.add(key.Cursor)
 	}
 	counter.flush()
 	r.reading.history = &next

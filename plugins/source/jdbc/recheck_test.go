@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/numastash/numastash/pkg/kit/poll"
 	"github.com/numastash/numastash/pkg/nodetest"
 	"github.com/numastash/numastash/test/testserver"
 )
@@ -155,19 +156,19 @@ func TestIDsInAnyOrderArriveOnce(t *testing.T) {
 
 func TestHistoryIsBoundedAndSurvivesACheckpoint(t *testing.T) {
 	random, want := rand.New(rand.NewPCG(1, 2)), map[int64]int64{}
-	written, mark, total := history{From: noMark}, int64(-1000), int64(0)
+	written, cursor, total := history{From: poll.NoCursor}, int64(-1000), int64(0)
 	for range 3 * mostRuns {
-		mark += 1 + random.Int64N(2)
-		want[mark] = 1 + random.Int64N(2)
-		total += want[mark]
-		written.add(mark, want[mark], 1e9)
+		cursor += 1 + random.Int64N(2)
+		want[cursor] = 1 + random.Int64N(2)
+		total += want[cursor]
+		written.add(cursor, want[cursor], 1e9)
 	}
 	var read history
 	stored, err := json.Marshal(written)
 	if err != nil || json.Unmarshal(stored, &read) != nil || len(read.Recent.runs) >= mostRuns || read.Older+read.Recent.rows != total {
 		t.Fatalf("%d runs have %d and %d of %d rows: %v", len(read.Recent.runs), read.Older, read.Recent.rows, total, err)
 	}
-	for at := read.From; at < mark+5; at++ {
+	for at := read.From; at < cursor+5; at++ {
 		if got := read.Recent.rowsAt(at); got != want[at] {
 			t.Fatalf("%d has %d rows, want %d", at, got, want[at])
 		}

@@ -17,7 +17,7 @@ import (
 	"github.com/numastash/numastash/pkg/retry"
 )
 
-// scale turns values of the tracking column into marks, and back. A number's mark is its whole
+// scale turns values of the tracking column into cursors, and back. A number's cursor is its whole
 // part, and a time's is the microseconds of its [database.Clock].
 type scale struct {
 	db      *database.Database
@@ -44,18 +44,21 @@ func newScale(s settings) (scale, error) {
 	overlap, initial := strings.TrimSpace(s.Overlap), strings.TrimSpace(s.InitialValue)
 	var overlapErr, initialErr error
 	if c.isTime {
-		if overlap = cmp.Or(overlap, defaultOverlap.String()); strings.Trim(overlap, "0123456789.") == "" {
+		overlap = cmp.Or(overlap, defaultOverlap.String())
+		if strings.Trim(overlap, "0123456789.") == "" {
 			overlap += "s"
 		}
 		duration, err := time.ParseDuration(overlap)
-		if c.overlap = duration.Microseconds(); err != nil || duration < 0 {
+		c.overlap = duration.Microseconds()
+		if err != nil || duration < 0 {
 			overlapErr = fmt.Errorf("%q is no duration such as 5m", s.Overlap)
 		}
 		initialErr = c.firstMoment.UnmarshalText([]byte(cmp.Or(initial, "1970-01-01 00:00:00")))
 	} else {
 		const hint = "; for a time, set TRACKING_COLUMN_TYPE to timestamp"
 		c.trails = overlap == ""
-		if c.overlap, overlapErr = strconv.ParseInt(cmp.Or(overlap, "0"), 10, 64); overlapErr != nil || c.overlap < 0 {
+		c.overlap, overlapErr = strconv.ParseInt(cmp.Or(overlap, "0"), 10, 64)
+		if overlapErr != nil || c.overlap < 0 {
 			overlapErr = fmt.Errorf("%q is no whole number of 0 or more"+hint, overlap)
 		}
 		if c.firstNumber, initialErr = strconv.ParseInt(cmp.Or(initial, "0"), 10, 64); initialErr != nil {
@@ -92,8 +95,8 @@ func (c *scale) kind() database.Kind {
 	return c.column.Kind
 }
 
-// mark reads a value, which is given as JSON too. NULL, NaN and the like have no mark.
-func (c *scale) mark(value any, written []byte) (mark int64, ok bool, err error) {
+// cursor reads a value, which is given as JSON too. NULL, NaN and the like have no cursor.
+func (c *scale) cursor(value any, written []byte) (cursor int64, ok bool, err error) {
 	if c.isTime {
 		clock, ok := database.Clock(c.kind(), value)
 		if !ok && isNumber(value) {
@@ -120,7 +123,7 @@ func isNumber(value any) bool {
 	return err == nil && number > 0 && !math.IsInf(number, 0)
 }
 
-// at is the mark of a time. No number is ahead of any time.
+// at is the cursor of a time. No number is ahead of any time.
 func (c *scale) at(now time.Time) int64 {
 	if !c.isTime {
 		return math.MaxInt64
@@ -129,7 +132,7 @@ func (c *scale) at(now time.Time) int64 {
 	return clock.UnixMicro()
 }
 
-// floor is the least mark that a row can still come with, after one was seen.
+// floor is the least cursor that a row can still come with, after one was seen.
 func (c *scale) floor(last int64) int64 {
 	floor := below(last, c.overlap)
 	if c.isTime {
@@ -138,8 +141,8 @@ func (c *scale) floor(last int64) int64 {
 	return floor
 }
 
-func below(mark, distance int64) int64 {
-	return max(mark, math.MinInt64+distance) - distance
+func below(cursor, distance int64) int64 {
+	return max(cursor, math.MinInt64+distance) - distance
 }
 
 // lastValue lies below the floor, so that a > still gives the rows at the floor. For a time it

@@ -41,7 +41,7 @@ type settings struct {
 	ClientID      string        `desc:"The name of the session. The default is <namespace>-<pipeline>-<vertex>."`
 	SessionExpiry time.Duration `default:"168h" unit:"s" desc:"How long the broker keeps the session and its messages while the source is away. With 0 it keeps nothing."`
 	SharedGroup   string        `desc:"The group of a shared subscription, whose members each get some of the messages."`
-	BatchIdle     time.Duration `default:"2s" unit:"s" desc:"After how long without a message a batch ends."`
+	BatchIdle     time.Duration `default:"2s" unit:"s" desc:"After how long without a message a bounded run ends."`
 }
 
 type source struct {
@@ -52,13 +52,15 @@ type source struct {
 
 func build(s settings, setup *node.Setup) (node.Source, error) {
 	if place := setup.Place; s.ClientID == "" {
-		if s.ClientID = place.Namespace + "-" + place.Pipeline + "-" + place.Vertex; place.Pipeline == "local" {
+		s.ClientID = place.Namespace + "-" + place.Pipeline + "-" + place.Vertex
+		if place.Pipeline == "local" {
 			s.ClientID += fmt.Sprintf("-%08x", crc32.ChecksumIEEE([]byte(strings.Join(s.Topics, "\n")))) // lone sources all have one name
 		}
 	}
 	errs := []error{s.Check(), config.Wrong("CLIENT_ID", mqtt.CheckText(s.ClientID))}
 	for _, filter := range s.Topics {
-		if errs = append(errs, config.Wrong("TOPICS", mqtt.CheckFilter(filter))); strings.HasPrefix(filter, "$share/") || strings.HasPrefix(filter, "$queue/") {
+		errs = append(errs, config.Wrong("TOPICS", mqtt.CheckFilter(filter)))
+		if strings.HasPrefix(filter, "$share/") || strings.HasPrefix(filter, "$queue/") {
 			errs = append(errs, config.Wrongf("TOPICS", "write only the filter here, and the group in %s", setup.Name("SHARED_GROUP")))
 		}
 	}

@@ -25,7 +25,7 @@ type reader struct {
 
 	conn     *mqtt.Conn
 	messages []event.Message
-	receipts []packets.Packet
+	acks     []packets.Packet
 }
 
 const mostGathered = 500
@@ -38,21 +38,22 @@ func (r *reader) read(ctx context.Context) (err error) {
 		return err
 	}
 	defer r.conn.Close()
-	r.messages, r.receipts = nil, nil
+	r.messages, r.acks = nil, nil
 	r.conn.Send(r.subscription(r.SharedGroup, packets.RetainSendOnSubscribeIfNew))
 	if err := r.checkSession(ctx); err != nil {
 		return err
 	}
-	if err = r.forward(ctx); ctx.Err() != nil {
+	err = r.forward(ctx)
+	if ctx.Err() != nil {
 		r.out.Drain() // what stays unacknowledged comes again
 	}
 	return err
 }
 
-// forward returns nil at the end of a batch: when the broker has had all receipts, stays silent, and still answers.
+// forward returns nil at the end of a bounded run: when the broker has had all acks, stays silent, and still answers.
 func (r *reader) forward(ctx context.Context) error {
 	var silence <-chan time.Time
-	for isSettled := true; ; {
+	for isDrained := true; ; {
 		if !r.out.Streams() {
 			silence = time.After(r.BatchIdle)
 		}
@@ -60,16 +61,19 @@ func (r *reader) forward(ctx context.Context) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-silence:
-			if isSettled {
+			switch {
+			case isDrained:
 				r.conn.Sync()
-			} else if isSettled = r.out.AwaitAcks(); !isSettled {
+			case r.out.AwaitAcks():
+				isDrained = true
+			default:
 				return context.Canceled
 			}
 		case packet, isOpen := <-r.conn.Incoming:
 			switch packet := packet.(type) {
 			case *packets.Publish:
 				r.gather(packet)
-				isSettled = false
+				isDrained = false
 			case *packets.Pubrel:
 				r.conn.Send(&packets.Pubcomp{PacketID: packet.PacketID})
 			case *packets.Suback:
@@ -77,11 +81,11 @@ func (r *reader) forward(ctx context.Context) error {
 					return err
 				}
 			case *packets.Pingresp:
-				if isSettled {
+				if isDrained {
 					return nil
 				}
 			}
-			if len(r.conn.Incoming) == 0 || max(len(r.messages), len(r.receipts)) >= mostGathered {
+			if len(r.conn.Incoming) == 0 || max(len(r.messages), len(r.acks)) >= mostGathered {
 				if err := r.flush(); err != nil || !isOpen {
 					return cmp.Or(err, r.conn.Err())
 				}
@@ -93,9 +97,9 @@ func (r *reader) forward(ctx context.Context) error {
 func (r *reader) gather(p *packets.Publish) {
 	switch p.QoS {
 	case 1:
-		r.receipts = append(r.receipts, &packets.Puback{PacketID: p.PacketID})
+		r.acks = append(r.acks, &packets.Puback{PacketID: p.PacketID})
 	case 2:
-		r.receipts = append(r.receipts, &packets.Pubrec{PacketID: p.PacketID})
+		r.acks = append(r.acks, &packets.Pubrec{PacketID: p.PacketID})
 	}
 	if slices.ContainsFunc(r.Topics, func(filter string) bool { return mqtt.Matches(filter, p.Topic) }) {
 		r.messages = append(r.messages, r.message(p))
@@ -106,14 +110,14 @@ func (r *reader) gather(p *packets.Publish) {
 	})
 }
 
-// flush ties the receipts to this connection, because on another their numbers may stand for other messages.
+// flush ties the acks to this connection, because on another their numbers may stand for other messages.
 func (r *reader) flush() error {
-	conn, messages, receipts := r.conn, r.messages, r.receipts
-	r.messages, r.receipts = nil, nil
-	if err := r.out.Send(messages...); err != nil || len(receipts) == 0 {
+	conn, messages, acks := r.conn, r.messages, r.acks
+	r.messages, r.acks = nil, nil
+	if err := r.out.Send(messages...); err != nil || len(acks) == 0 {
 		return err
 	}
-	return r.out.AfterAck(func() { conn.Send(receipts...) })
+	return r.out.AfterAck(func() { conn.Send(acks...) })
 }
 
 func (r *reader) message(p *packets.Publish) event.Message {

@@ -3,7 +3,10 @@ package s3_test
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
+	"io"
+	"log/slog"
 	"maps"
 	"math/rand/v2"
 	"net/http"
@@ -17,6 +20,8 @@ import (
 
 	"github.com/minio/minio-go/v7"
 
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
 	"github.com/numastash/numastash/plugins/source/s3"
 	"github.com/numastash/numastash/test/testserver"
@@ -148,6 +153,54 @@ func TestDatedPrefixLeavesNoGapAfterALongStop(t *testing.T) {
 	b.expect(on("21"))
 	if pruned, _ := os.ReadFile(b.checkpoint()); len(pruned) > len(full)-40 {
 		t.Errorf("four objects are out of reach, yet the checkpoint went from %d bytes to %d", len(full), len(pruned))
+	}
+}
+
+// warnings runs one batch, and returns its log.
+func (b *bucket) warnings(more variables) string {
+	b.t.Helper()
+	all := b.Variables("S3_")
+	maps.Copy(all, variables{"S3_BUCKET": b.Bucket, "S3_MODE": "batch", "STATE_URL": "file://" + b.state})
+	maps.Copy(all, more)
+	var log bytes.Buffer
+	host := node.Host{Variables: config.NewVariables(all, nil), Link: node.Socket, Log: slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelWarn}))}
+	feed, err := host.NewFeed(s3.Node)
+	for err == nil {
+		var batch node.Batch
+		if batch, err = feed.Read(b.t.Context(), 100, time.Minute); err == nil {
+			batch.Ack()
+		}
+	}
+	if !errors.Is(err, io.EOF) || feed.Close() != nil {
+		b.t.Fatal(err)
+	}
+	return log.String()
+}
+
+func TestObjectThatIsAlmostTooLateIsASignOfLoss(t *testing.T) {
+	b := newBucket(t, "logs/03/08/x", "8", "other/x", "x")
+	settings := variables{"S3_PREFIX": "[other/, 'logs/%{+MM/dd}/']", "NUMASTASH_NOW": "2026-03-10T12:00:00Z"}
+	for _, step := range []struct {
+		key    string
+		isLate bool
+	}{{"logs/03/08/first", false}, {"logs/03/09/y", false}, {"logs/03/10/y", false}, {"other/y", false}, {"logs/03/08/y", true}} {
+		b.Put(step.key, []byte("1"))
+		if log := b.warnings(settings); strings.Contains(log, "only just within LOOKBACK") != step.isLate {
+			t.Errorf("after %s the log is %q", step.key, log)
+		}
+	}
+}
+
+func TestObjectThatIsGoneBeforeItsDownloadIsASignOfLoss(t *testing.T) {
+	b := newBucket(t)
+	b.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+		if r.URL.Query().Has("list-type") {
+			fmt.Fprint(w, `<ListBucketResult><Contents><Key>gone</Key><ETag>"1"</ETag><Size>1</Size><LastModified>2026-01-01T10:00:00Z</LastModified></Contents></ListBucketResult>`)
+		}
+		return r.URL.Query().Has("list-type")
+	})
+	if log := b.warnings(nil); !strings.Contains(log, "between its listing and its download") {
+		t.Errorf("the log is %q", log)
 	}
 }
 

@@ -36,15 +36,15 @@ const (
 	archived          // unread, and an event has said why
 )
 
-type standing struct {
+type objectState struct {
 	progress progress
 	listing  uint32 // the last in which the object was
 }
 
-// ledger knows how far each object is. It holds only those that are still listed.
-type ledger struct {
+// processedSet knows how far each object is. It holds only those that are still listed.
+type processedSet struct {
 	mu      sync.Mutex
-	objects map[objectID]standing
+	objects map[objectID]objectState
 	partial map[objectID]codec.Position
 	span    span
 	listing uint32
@@ -57,7 +57,7 @@ type span struct {
 	Finished time.Time `json:"finished,omitzero"`
 }
 
-// saved is the ledger in a checkpoint. The ids are eight bytes each, big-endian and sorted.
+// saved is the processed set in a checkpoint. The ids are eight bytes each, big-endian and sorted.
 type saved struct {
 	span
 	Partial  map[objectID]codec.Position `json:"partial,omitempty"`
@@ -66,83 +66,83 @@ type saved struct {
 	Stored   []byte                      `json:"stored,omitempty"`
 }
 
-func newLedger() *ledger {
-	return &ledger{objects: map[objectID]standing{}, partial: map[objectID]codec.Position{}}
+func newProcessedSet() *processedSet {
+	return &processedSet{objects: map[objectID]objectState{}, partial: map[objectID]codec.Position{}}
 }
 
-func (l *ledger) beginListing() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.listing++
+func (p *processedSet) beginListing() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.listing++
 }
 
-func (l *ledger) listed(id objectID) progress {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	s, known := l.objects[id]
+func (p *processedSet) listed(id objectID) progress {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s, known := p.objects[id]
 	if known {
-		l.objects[id] = standing{s.progress, l.listing}
+		p.objects[id] = objectState{s.progress, p.listing}
 	}
 	return s.progress
 }
 
-func (l *ledger) forgetUnlisted() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	maps.DeleteFunc(l.objects, func(id objectID, s standing) bool {
-		if s.listing != l.listing {
-			delete(l.partial, id)
+func (p *processedSet) forgetUnlisted() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	maps.DeleteFunc(p.objects, func(id objectID, s objectState) bool {
+		if s.listing != p.listing {
+			delete(p.partial, id)
 		}
-		return s.listing != l.listing
+		return s.listing != p.listing
 	})
 }
 
 // advance moves an object on if it is where the caller thinks, and reports whether it was.
-func (l *ledger) advance(id objectID, from, to progress) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.objects[id].progress != from {
+func (p *processedSet) advance(id objectID, from, to progress) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.objects[id].progress != from {
 		return false
 	}
-	l.objects[id] = standing{to, l.listing}
+	p.objects[id] = objectState{to, p.listing}
 	if to != sent && to != refused && to != archived {
-		delete(l.partial, id)
+		delete(p.partial, id)
 	}
 	return true
 }
 
-func (l *ledger) positionIn(id objectID) codec.Position {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.partial[id]
+func (p *processedSet) positionIn(id objectID) codec.Position {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.partial[id]
 }
 
-func (l *ledger) acknowledged(id objectID, upTo codec.Position) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if progress := l.objects[id].progress; progress == sent || progress == refused {
-		l.partial[id] = upTo
+func (p *processedSet) acknowledged(id objectID, upTo codec.Position) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if progress := p.objects[id].progress; progress == sent || progress == refused {
+		p.partial[id] = upTo
 	}
 }
 
-func (l *ledger) finish(start, listedAt time.Time) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.span = span{cmp.Or(l.span.Began, start, listedAt), listedAt}
+func (p *processedSet) finish(start, listedAt time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.span = span{cmp.Or(p.span.Began, start, listedAt), listedAt}
 }
 
-func (l *ledger) listedSpan() span {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.span
+func (p *processedSet) listedSpan() span {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.span
 }
 
-func (l *ledger) marshal() (json.RawMessage, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	s := saved{span: l.span, Partial: l.partial}
-	for _, id := range slices.Sorted(maps.Keys(l.objects)) {
-		switch l.objects[id].progress {
+func (p *processedSet) marshal() (json.RawMessage, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s := saved{span: p.span, Partial: p.partial}
+	for _, id := range slices.Sorted(maps.Keys(p.objects)) {
+		switch p.objects[id].progress {
 		case stored, deleting:
 			s.Stored = binary.BigEndian.AppendUint64(s.Stored, uint64(id))
 		case damaged:
@@ -154,18 +154,18 @@ func (l *ledger) marshal() (json.RawMessage, error) {
 	return json.Marshal(s)
 }
 
-func (l *ledger) restore(data json.RawMessage) error {
+func (p *processedSet) restore(data json.RawMessage) error {
 	var s saved
 	if err := json.Unmarshal(data, &s); err != nil || len(s.Stored)%8 != 0 || len(s.Damaged)%8 != 0 || len(s.Archived)%8 != 0 {
 		return fmt.Errorf("%w: it holds no list of objects", state.ErrDamaged)
 	}
-	l.span = s.span
+	p.span = s.span
 	for id, position := range s.Partial {
-		l.objects[id], l.partial[id] = standing{}, position
+		p.objects[id], p.partial[id] = objectState{}, position
 	}
 	for progress, ids := range map[progress][]byte{stored: s.Stored, damaged: s.Damaged, archived: s.Archived} {
 		for id := range slices.Chunk(ids, 8) {
-			l.objects[objectID(binary.BigEndian.Uint64(id))] = standing{progress: progress}
+			p.objects[objectID(binary.BigEndian.Uint64(id))] = objectState{progress: progress}
 		}
 	}
 	return nil
