@@ -209,7 +209,7 @@ func (d *rotatedLog) run(variables map[string]string, log io.Writer, steps strin
 		built.(*source).since = time.Now().Add(-time.Hour).UnixNano()
 		return &steppedSource{built.(*source), d, steps}, err
 	})
-	host := node.Host{Variables: config.NewVariables(variables, nil), Link: node.Socket, Log: slog.New(slog.NewTextHandler(log, nil))}
+	host := node.Host{Catalog: nodetest.Catalog(), Variables: config.NewVariables(variables, nil), Link: node.Socket, Log: slog.New(slog.NewTextHandler(log, nil))}
 	feed, err := host.NewFeed(definition)
 	if err != nil {
 		d.t.Fatal(err)

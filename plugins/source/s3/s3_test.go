@@ -163,7 +163,7 @@ func (b *bucket) warnings(more variables) string {
 	maps.Copy(all, variables{"S3_BUCKET": b.Bucket, "S3_MODE": "batch", "STATE_URL": "file://" + b.state})
 	maps.Copy(all, more)
 	var log bytes.Buffer
-	host := node.Host{Variables: config.NewVariables(all, nil), Link: node.Socket, Log: slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelWarn}))}
+	host := node.Host{Catalog: nodetest.Catalog(), Variables: config.NewVariables(all, nil), Link: node.Socket, Log: slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelWarn}))}
 	feed, err := host.NewFeed(s3.Node)
 	for err == nil {
 		var batch node.Batch
