@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/format/parts"
 )
 
@@ -66,7 +67,7 @@ func (r *reassembly) read(name string, input io.Reader) {
 		}
 	}
 	note(r.lines.Decode(input, func(line codec.Record) error {
-		if line.Failure == codec.SourceFailure {
+		if line.Failure == event.SourceFailure {
 			note(line.Err)
 			return nil
 		}

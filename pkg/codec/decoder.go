@@ -25,7 +25,6 @@ const (
 
 // The failure tags of records.
 const (
-	SourceFailure    = "_sourcefailure"
 	JSONParseFailure = event.JSONParseFailure
 )
 
@@ -33,7 +32,7 @@ const (
 type Record struct {
 	Data []byte
 	Form Form
-	// Failure is a failure tag, and Err the reason for it. After [SourceFailure], Data is
+	// Failure is a failure tag, and Err the reason for it. After [event.SourceFailure], Data is
 	// only the start of what could not be read.
 	Failure string
 	Err     error

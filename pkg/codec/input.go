@@ -39,7 +39,7 @@ func (in *Input) YieldUpTo(r Record, end int64) error {
 		in.Position.Unended = end - in.Position.Offset
 	}
 	in.Position.Offset = end
-	in.Position.Damaged = in.Position.Damaged || r.Failure == SourceFailure
+	in.Position.Damaged = in.Position.Damaged || r.Failure == event.SourceFailure
 	if in.direct && (in.json == nil || !in.json.inArray && !in.json.unclosed) {
 		in.Position.Restart = end
 	}

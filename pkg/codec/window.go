@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/numastash/numastash/pkg/event"
 )
 
 // Window is the unread part of an input. It reads into fresh memory and never moves or
@@ -145,7 +147,7 @@ func (c *CutShort) Unwrap() error { return c.Err }
 func (w *Window) TooLong(record []byte) Record {
 	return Record{
 		Data:    bytes.Clone(record[:min(len(record), w.Limit, excerptBytes)]),
-		Failure: SourceFailure,
+		Failure: event.SourceFailure,
 		Err:     fmt.Errorf("a record is longer than the limit of %d bytes (NUMASTASH_MAX_RECORD_BYTES)", w.Limit),
 	}
 }

@@ -8,6 +8,8 @@ import (
 const (
 	// FailureLabel is the Numaflow tag that goes beside any failure tag.
 	FailureLabel = "_failure"
+	// SourceFailure tags a source's report of input that it could not read.
+	SourceFailure = "_sourcefailure"
 	// CharsetFailure tags an event with bytes that could not be read as text.
 	CharsetFailure = "_charsetfailure"
 

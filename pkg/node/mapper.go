@@ -10,7 +10,6 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/format/parts"
@@ -152,12 +151,12 @@ func (m *Mapper) process(ctx context.Context, e *event.Event, in *event.Message,
 	if m.step.masks {
 		in = m.withBlindID(ctx, in)
 	}
-	if m.step.masks && (parts.Is(in.Payload) || slices.Contains(in.SourceTags, codec.SourceFailure)) {
+	if m.step.masks && (parts.Is(in.Payload) || slices.Contains(in.SourceTags, event.SourceFailure)) {
 		e.ResetText(in)
 		return m.refuse(ctx, e, in, errors.New("it is only a piece of an event, or a source's report of one"), out)
 	}
 	// A part, or a source's report of input that it could not read, is no event to filter.
-	if isPart := m.link != Pipe && parts.Is(in.Payload); isPart || slices.Contains(in.SourceTags, codec.SourceFailure) {
+	if isPart := m.link != Pipe && parts.Is(in.Payload); isPart || slices.Contains(in.SourceTags, event.SourceFailure) {
 		untouched := *in
 		if untouched.Tags, untouched.SourceTags = in.SourceTags, nil; isPart {
 			untouched.Tags = parts.Tags()

@@ -146,7 +146,7 @@ func (o *Output) Fail(in Input, reason error) error {
 }
 
 func failureRecord(reason error) codec.Record {
-	record := codec.Record{Failure: codec.SourceFailure, Err: reason}
+	record := codec.Record{Failure: event.SourceFailure, Err: reason}
 	if cut, ok := errors.AsType[*codec.CutShort](reason); ok {
 		record.Data = cut.Rest
 	}
@@ -235,8 +235,8 @@ func (o *Output) add(base *event.Message, input string, record codec.Record) err
 		added := &o.pending[i]
 		added.SourceTags, added.Tags = added.Tags, nil
 	}
-	if record.Failure == codec.SourceFailure && len(o.pending) > first+1 {
-		o.pending[first].SourceTags = append(parts.Tags(), codec.SourceFailure) // a bounded run must still fail
+	if record.Failure == event.SourceFailure && len(o.pending) > first+1 {
+		o.pending[first].SourceTags = append(parts.Tags(), event.SourceFailure) // a bounded run must still fail
 	}
 	o.sent++
 	if o.tally.In++; o.pending[first].Failed() {

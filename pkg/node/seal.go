@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/masking"
@@ -25,7 +24,7 @@ func RecordUnparsed(e *event.Event) {
 func (s *Step) isUnparsed(e *event.Event) bool {
 	for _, tag := range e.Root().Field("tags").Elements() {
 		isItsTag := func(d *Definition) bool { return d.Parses && d.FailureTag == tag.Text() }
-		if tag.Text() == codec.SourceFailure || slices.ContainsFunc(s.catalog, isItsTag) {
+		if tag.Text() == event.SourceFailure || slices.ContainsFunc(s.catalog, isItsTag) {
 			return true
 		}
 	}

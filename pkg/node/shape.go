@@ -36,7 +36,7 @@ func (o *Output) shape(m *event.Message, input string, record codec.Record) even
 // markFailure writes the reason for an unreadable input into the payload too, because no sink writes @metadata.
 func (o *Output) markFailure(tag, input string, err error) {
 	e := o.event
-	if tag == codec.SourceFailure {
+	if tag == event.SourceFailure {
 		report := e.NewObject()
 		report.Put("input", e.NewString(input))
 		report.Put("error", e.NewString(o.reason(err)))

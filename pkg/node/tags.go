@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/format/parts"
 )
@@ -34,7 +33,7 @@ func tagsOf(templates []event.Template) (tags Tags) {
 // Tags lists those that the first filter or reducer after the source may give for it.
 func (f *Feed) Tags() Tags {
 	ofDecoders, _ := f.catalog.decoderTags()
-	return slices.Concat(tagsOf(f.output.common.Tags), Tags{codec.SourceFailure, addFieldFailure}, ofDecoders)
+	return slices.Concat(tagsOf(f.output.common.Tags), Tags{event.SourceFailure, addFieldFailure}, ofDecoders)
 }
 
 // Tags lists those that the vertex may give.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/format/parts"
 )
@@ -59,7 +58,7 @@ func (w *openWindow) add(ctx context.Context, e *event.Event, in *event.Message)
 	defer catchPanic(&err)
 	for _, tag := range e.Root().Field("tags").Elements() {
 		switch text := tag.Text(); {
-		case text == codec.SourceFailure || w.unparsedTags.Has(text):
+		case text == event.SourceFailure || w.unparsedTags.Has(text):
 			return fmt.Errorf("it stands for input that could not be read (%s)", text)
 		case text == FutureFailure:
 			return fmt.Errorf("its event time is not its own (%s)", text)

@@ -37,7 +37,7 @@ func newDecoder(name string, limit int) codec.Decoder {
 	return decoder
 }
 
-var marks = map[string]string{codec.JSONParseFailure: "bad:", codec.SourceFailure: "long:", event.CharsetFailure: "charset:"}
+var marks = map[string]string{codec.JSONParseFailure: "bad:", event.SourceFailure: "long:", event.CharsetFailure: "charset:"}
 
 // transcript lists the records, each after its failure's mark, then what was cut short and the error.
 func transcript(d codec.Decoder, input io.Reader) (lines []string) {

@@ -3,9 +3,7 @@ package httpclient
 import (
 	"encoding/base64"
 	"errors"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/net/http/httpguts"
@@ -89,7 +87,7 @@ func (a *Access) CheckHeader(name, value string, setup Setup) error {
 	if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
 		return errors.New("a header's name is not valid, or its value holds a line break; a space must follow each colon")
 	}
-	if words := strings.Fields(value); len(words) > 0 && credentialName().MatchString(name) {
+	if words := strings.Fields(value); len(words) > 0 && config.LooksSecret(name) {
 		setup.Variables().Hide(setup.Name("HEADERS"), words[len(words)-1])
 	}
 	if strings.EqualFold(name, "Authorization") && (a.User != "" || a.Password != "" || a.BearerToken != "") {
@@ -97,5 +95,3 @@ func (a *Access) CheckHeader(name, value string, setup Setup) error {
 	}
 	return nil
 }
-
-var credentialName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)authorization|token|secret|api-?key|cookie`) })

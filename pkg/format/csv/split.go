@@ -56,9 +56,6 @@ func (d *Dialect) WithBackslashes() *Dialect {
 	return &escaping
 }
 
-// Unescape reads a separator or a quote as people type it into a setting: \t is a tab, and \x00 is NUL.
-var Unescape = strings.NewReplacer(`\t`, "\t", `\x00`, "\x00").Replace
-
 // Field is one field of a record.
 type Field struct {
 	// Span is the input's own text, without the quotes around it. See [Dialect.Text].

@@ -8,7 +8,6 @@ import (
 
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/format/csv"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/plugins/internal/table"
 )
@@ -47,7 +46,7 @@ type settings struct {
 
 func newDecoder(s settings, setup *node.Setup) (codec.Format, error) {
 	errs := []error{s.NeedsSchema("NULL_VALUES", setup.Given("NULL_VALUES")), s.NeedsSchema("CSV_DECIMAL_MARK", s.CsvDecimalMark != "")}
-	separator := csv.Unescape(s.CsvSeparator)
+	separator := config.Unescape(s.CsvSeparator)
 	if _, err := s.newRowSplitter(noSeparator); err != nil {
 		errs = append(errs, config.Wrong("CSV_QUOTE_CHAR", err))
 	} else if separator != "" {

@@ -21,8 +21,6 @@ type encoderSettings struct {
 	CsvKeepFormulas bool                   `desc:"Writes a text that starts with =, +, - or @ as it is, for a file that only programs read. A spreadsheet would run it."`
 }
 
-var escapes = strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\r`, "\r", `\t`, "\t", `\0`, "\x00")
-
 // writer writes rows as RFC 4180 quotes them.
 type writer struct {
 	columns   []event.Ref
@@ -36,7 +34,7 @@ type writer struct {
 var atName = regexp.MustCompile(`^@[\w.]+$`)
 
 func newEncoder(c encoderSettings, _ *node.Setup) (*codec.Encoder, error) {
-	separator := cmp.Or(escapes.Replace(c.CsvSeparator), ",")
+	separator := cmp.Or(config.Unescape(c.CsvSeparator), ",")
 	if strings.EqualFold(separator, "tab") {
 		separator = "\t"
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/format/csv"
 	"github.com/numastash/numastash/plugins/internal/table"
@@ -88,7 +89,7 @@ func (r *reader) readHead(found *layout) (ok bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	separator := csv.Unescape(r.CsvSeparator)
+	separator := config.Unescape(r.CsvSeparator)
 	if hint, _, _ := strings.Cut(sample, "\n"); len(strings.TrimRight(hint, "\r")) == len("sep=;") && strings.HasPrefix(hint, "sep=") { // Excel's
 		separator, sample = cmp.Or(separator, hint[4:5]), sample[min(len(hint)+1, len(sample)):]
 		w.Take(min(len(hint)+1, len(w.Data)))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/format/csv"
 )
 
@@ -36,7 +37,7 @@ func (d *settings) newRowSplitter(separator string) (*rowSplitter, error) {
 }
 
 func (d *settings) quote() string {
-	return strings.TrimPrefix(csv.Unescape(cmp.Or(d.CsvQuoteChar, `"`)), "\x00")
+	return strings.TrimPrefix(config.Unescape(cmp.Or(d.CsvQuoteChar, `"`)), "\x00")
 }
 
 // split is [csv.Dialect.Split] for the text at an offset of the input.

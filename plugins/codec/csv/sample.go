@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/format/csv"
 	"github.com/numastash/numastash/plugins/internal/table"
@@ -68,7 +69,7 @@ func (d *settings) isEnough(lines *lineCounter) bool {
 // sample returns the first lines, whole.
 func (r *reader) sample() (string, error) {
 	w := r.Window
-	lines := lineCounter{quote: r.quote(), separators: strings.Join(usualSeparators, "") + csv.Unescape(r.CsvSeparator)}
+	lines := lineCounter{quote: r.quote(), separators: strings.Join(usualSeparators, "") + config.Unescape(r.CsvSeparator)}
 	for end := 0; w.Has(end); end++ {
 		lines.add(w.Data[end], end)
 		isOverLimit := end-lines.wholeTo > w.Limit || lines.all > maxSampleLines+2*r.CsvHeaderRow

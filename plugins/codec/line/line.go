@@ -4,7 +4,6 @@ package line
 import (
 	"cmp"
 	_ "embed"
-	"strings"
 
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
@@ -40,12 +39,10 @@ type settings struct {
 
 func newEncoder(s settings, setup *node.Setup) (*codec.Encoder, error) {
 	if setup.Destination != codec.ToMessages {
-		return s.Encoder(cmp.Or(escapes.Replace(s.Delimiter), "\n")), nil
+		return s.Encoder(cmp.Or(config.Unescape(s.Delimiter), "\n")), nil
 	}
 	if s.Delimiter != "" {
 		return nil, config.Wrongf("DELIMITER", "has no use here, where each event is a message of its own")
 	}
 	return s.Encoder(""), nil
 }
-
-var escapes = strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\r`, "\r", `\t`, "\t", `\0`, "\x00")

@@ -14,7 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/nodetest"
 	"github.com/numastash/numastash/plugins/filter/chain"
@@ -40,7 +39,7 @@ func TestAChainFailsClosed(t *testing.T) {
 		"deep":                   {Payload: []byte(deep)},
 		"deep for the json step": {Payload: []byte(`{"message":` + strconv.Quote(deep) + "}")},
 		"unparsed":               {Payload: []byte(`{"message":"n\":\"hush\"}"}`), SourceTags: []string{event.JSONParseFailure, event.FailureLabel}},
-		"a source's report":      {Payload: []byte(`{"message":"hush"}`), SourceTags: []string{codec.SourceFailure, event.FailureLabel}},
+		"a source's report":      {Payload: []byte(`{"message":"hush"}`), SourceTags: []string{event.SourceFailure, event.FailureLabel}},
 		"a condition that fails": {Payload: []byte(`{"pin":"hush","n":{}}`)},
 	} {
 		steps := `[{json: {}}, {if: "[n] and [n] > 1", then: [` + step + `]}, {if: "[pin]", then: [` + step + `]}]`

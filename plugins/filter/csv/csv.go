@@ -59,10 +59,10 @@ type filter struct {
 func build(s settings, _ *node.Setup) (node.Filter, error) {
 	f := &filter{settings: s}
 	errs := []error{f.readColumns()}
-	quote := strings.TrimPrefix(csv.Unescape(s.QuoteChar), "\x00")
+	quote := strings.TrimPrefix(config.Unescape(s.QuoteChar), "\x00")
 	if _, err := csv.NewDialect("\x00", quote); err != nil {
 		errs = append(errs, config.Wrong("QUOTE_CHAR", err))
-	} else if f.dialect, err = csv.NewDialect(csv.Unescape(s.Separator), quote); err != nil {
+	} else if f.dialect, err = csv.NewDialect(config.Unescape(s.Separator), quote); err != nil {
 		errs = append(errs, config.Wrong("SEPARATOR", err))
 	} else if s.BackslashEscapes {
 		f.dialect = f.dialect.WithBackslashes()

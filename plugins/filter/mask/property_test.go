@@ -12,7 +12,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/format/parts"
@@ -94,7 +93,7 @@ func TestASecretNeverLeavesAndNoEventIsLost(t *testing.T) {
 			case 0:
 				in.Keys, in.Metadata = []string{secret}, fmt.Appendf(nil, `{"line":%q,"error":"earlier: \"%.12s"}`, secret, secret)
 			case 1:
-				in.SourceTags = []string{codec.SourceFailure, event.FailureLabel}
+				in.SourceTags = []string{event.SourceFailure, event.FailureLabel}
 			case 2:
 				in = parts.Split(nil, in, parts.MinLimit)[0]
 			}

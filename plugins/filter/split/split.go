@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
 )
@@ -37,7 +38,7 @@ type filter struct {
 }
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
-	s.Terminator = strings.NewReplacer(`\n`, "\n", `\r`, "\r", `\t`, "\t").Replace(s.Terminator)
+	s.Terminator = config.Unescape(s.Terminator)
 	return &filter{settings: s, maxBytes: setup.MaxRecordBytes}, nil
 }
 

@@ -12,7 +12,6 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
 )
@@ -114,7 +113,7 @@ func (s *Stage) read(ctx context.Context, startDrain func()) error {
 
 func (s *Stage) countRead(messages []event.Message) {
 	for i := range messages {
-		if slices.Contains(messages[i].SourceTags, codec.SourceFailure) {
+		if slices.Contains(messages[i].SourceTags, event.SourceFailure) {
 			s.unreadable.Add(1)
 		}
 	}
@@ -126,7 +125,7 @@ var ErrUnreadable = errors.New("some input could not be read")
 
 func (s *Stage) unreadableError() error {
 	if count := s.unreadable.Load(); count > 0 {
-		return fmt.Errorf("%w: see the events tagged %s (%d)", ErrUnreadable, codec.SourceFailure, count)
+		return fmt.Errorf("%w: see the events tagged %s (%d)", ErrUnreadable, event.SourceFailure, count)
 	}
 	return nil
 }
