@@ -56,7 +56,8 @@ func parseByScheme(text string) (*target, error) {
 		text = text[len("jdbc:"):]
 	}
 	scheme, rest, _ := strings.Cut(text, ":")
-	switch scheme = strings.ToLower(scheme); scheme {
+	scheme = strings.ToLower(scheme)
+	switch scheme {
 	case "postgres", "postgresql":
 		return parsePostgres(rest, isJDBC)
 	case "mysql", "mariadb":

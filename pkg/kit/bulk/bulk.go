@@ -6,9 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"sync"
 	"time"
 
+	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/retry"
 )
@@ -42,6 +44,20 @@ func Refused(err error) error {
 func IsRefused(err error) bool {
 	_, is := errors.AsType[refused](err)
 	return is
+}
+
+// Collect makes an item of each of a delivery's events, which are its Events or its Parsed. It rejects those that make none.
+func Collect[T Embedder](batch *node.Delivery, events iter.Seq2[int, *event.Event], newItem func(*event.Event) (T, error)) (items []T) {
+	for i, e := range events {
+		item, err := newItem(e)
+		if err != nil {
+			batch.Reject(i, err)
+			continue
+		}
+		item.item().Event = i
+		items = append(items, item)
+	}
+	return items
 }
 
 // Sender sends one list of items at a time. The zero Sender puts them all in one request.

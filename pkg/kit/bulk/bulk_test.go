@@ -95,57 +95,61 @@ func TestSend(t *testing.T) {
 // Whatever the limits and failures, an item is stored once if its result says so, and only a bad one is refused.
 func TestResultsAreTrue(t *testing.T) {
 	for seed := range uint64(2000) {
-		random := rand.New(rand.NewPCG(seed, 0))
-		var text string
-		for range random.IntN(40) {
-			text += []string{"bad ", "a ", "bb ", "ccc ", "dddddddd "}[random.IntN(5)]
-		}
-		items, sender := words(text), Sender[*word]{MaxBytes: random.IntN(30), MaxItems: random.IntN(8), Concurrency: random.IntN(4)}
-		serverBytes, requestsLeft := 8+random.IntN(30), random.IntN(80)
-		var mu sync.Mutex
-		var stored []int
-		outage := sender.Send(t.Context(), items, func(items []*word) error {
-			mu.Lock()
-			defer mu.Unlock()
-			size := 0
-			for _, w := range items {
-				size += w.Size
-			}
-			if len(items) == 0 || len(items) > 1 && (sender.MaxBytes > 0 && size > sender.MaxBytes || sender.MaxItems > 0 && len(items) > sender.MaxItems) {
-				t.Errorf("seed %d: a request has %d items of %d bytes", seed, len(items), size)
-			}
-			requestsLeft--
-			if requestsLeft == 0 {
-				return errDown
-			}
-			if size > serverBytes || answer(items) != nil {
-				return Refused(errors.New("refused"))
-			}
-			for _, w := range items {
-				stored = append(stored, w.Event)
-			}
-			return nil
-		})
-		var want []int
-		var results string
+		checkResults(t, seed)
+	}
+}
+
+func checkResults(t *testing.T, seed uint64) {
+	random := rand.New(rand.NewPCG(seed, 0))
+	var text string
+	for range random.IntN(40) {
+		text += []string{"bad ", "a ", "bb ", "ccc ", "dddddddd "}[random.IntN(5)]
+	}
+	items, sender := words(text), Sender[*word]{MaxBytes: random.IntN(30), MaxItems: random.IntN(8), Concurrency: random.IntN(4)}
+	serverBytes, requestsLeft := 8+random.IntN(30), random.IntN(80)
+	var mu sync.Mutex
+	var stored []int
+	outage := sender.Send(t.Context(), items, func(items []*word) error {
+		mu.Lock()
+		defer mu.Unlock()
+		size := 0
 		for _, w := range items {
-			result := resultOf(w)
-			results += result
-			if result == "+" {
-				want = append(want, w.Event)
-			}
-			if result == "x" && w.text != "bad" {
-				t.Errorf("seed %d: %s is refused", seed, w.text)
-			}
+			size += w.Size
 		}
-		if sender.Concurrency > 1 {
-			slices.Sort(stored)
-		} else if strings.Contains(strings.TrimRight(results, "?"), "?") {
-			t.Errorf("seed %d: an item has overtaken one that is tried again: %s", seed, results)
+		if len(items) == 0 || len(items) > 1 && (sender.MaxBytes > 0 && size > sender.MaxBytes || sender.MaxItems > 0 && len(items) > sender.MaxItems) {
+			t.Errorf("seed %d: a request has %d items of %d bytes", seed, len(items), size)
 		}
-		if !slices.Equal(stored, want) || strings.Contains(results, "?") != (outage != nil) {
-			t.Errorf("seed %d: %v are stored, the results are %s, and the outage is %v", seed, stored, results, outage)
+		requestsLeft--
+		if requestsLeft == 0 {
+			return errDown
 		}
+		if size > serverBytes || answer(items) != nil {
+			return Refused(errors.New("refused"))
+		}
+		for _, w := range items {
+			stored = append(stored, w.Event)
+		}
+		return nil
+	})
+	var want []int
+	var results string
+	for _, w := range items {
+		result := resultOf(w)
+		results += result
+		if result == "+" {
+			want = append(want, w.Event)
+		}
+		if result == "x" && w.text != "bad" {
+			t.Errorf("seed %d: %s is refused", seed, w.text)
+		}
+	}
+	if sender.Concurrency > 1 {
+		slices.Sort(stored)
+	} else if strings.Contains(strings.TrimRight(results, "?"), "?") {
+		t.Errorf("seed %d: an item has overtaken one that is tried again: %s", seed, results)
+	}
+	if !slices.Equal(stored, want) || strings.Contains(results, "?") != (outage != nil) {
+		t.Errorf("seed %d: %v are stored, the results are %s, and the outage is %v", seed, stored, results, outage)
 	}
 }
 

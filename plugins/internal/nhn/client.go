@@ -16,19 +16,18 @@ import (
 
 const maxReplyBytes = 256 << 20
 
-// Client calls one API. It is safe for concurrent use.
+// Client calls one API. It serves one goroutine at a time.
 type Client struct {
 	settings  Settings
 	auth      Auth
 	variables *config.Variables
 	http      *httpclient.Client
-	tokenTurn chan struct{} // guards token; unlike a mutex, a context can end the wait
 	token     token
 }
 
 // NewClient checks the settings, and opens nothing. Its errors hide the secrets that the variables know.
 func (s *Settings) NewClient(endpoint httpclient.Endpoint, auth Auth, variables *config.Variables) (*Client, error) {
-	c := &Client{settings: *s, auth: auth, variables: variables, http: httpclient.New(s.Connection, maxReplyBytes), tokenTurn: make(chan struct{}, 1)}
+	c := &Client{settings: *s, auth: auth, variables: variables, http: httpclient.New(s.Connection, maxReplyBytes)}
 	return c, errors.Join(s.check(auth), s.Check(endpoint.String()))
 }
 
@@ -43,19 +42,20 @@ type Request struct {
 // Call decodes a whole successful reply into reply. What the server refuses is an [*Error]. An error that
 // wrong settings would explain is [retry.Misconfigured]; any other is worth trying again.
 func (c *Client) Call(ctx context.Context, r Request, reply any) error {
-	used, err := c.call(ctx, r, reply)
-	if used.mayHaveCaused(err) {
-		c.forget(ctx, used)
-		_, err = c.call(ctx, r, reply)
+	hadToken := c.token.isFresh()
+	err := c.call(ctx, r, reply)
+	if hadToken && c.token.mayHaveCaused(err) {
+		c.token = token{}
+		err = c.call(ctx, r, reply)
 	}
 	return c.variables.RedactError(err)
 }
 
-func (c *Client) call(ctx context.Context, r Request, reply any) (used token, err error) {
+func (c *Client) call(ctx context.Context, r Request, reply any) (err error) {
 	var body []byte
 	if r.Body != nil {
 		if body, err = json.Marshal(r.Body); err != nil {
-			return used, retry.Permanent(err)
+			return retry.Permanent(err)
 		}
 	}
 	request := httpclient.JSON(r.Method, r.URL, body)
@@ -65,21 +65,22 @@ func (c *Client) call(ctx context.Context, r Request, reply any) (used token, er
 		request.Header.Set("X-TC-AUTHENTICATION-ID", string(c.settings.AccessKeyID))
 		request.Header.Set("X-TC-AUTHENTICATION-SECRET", string(c.settings.SecretAccessKey))
 	case Token:
-		if used, err = c.currentToken(ctx); err != nil {
-			return used, fmt.Errorf("getting a token: %w", err)
+		if err := c.renewToken(ctx); err != nil {
+			return fmt.Errorf("getting a token: %w", err)
 		}
-		request.Header.Set("X-NHN-Authorization", "Bearer "+used.value)
+		request.Header.Set("X-NHN-Authorization", "Bearer "+c.token.value)
 	}
 	got, err := c.send(ctx, request)
-	if err == nil {
-		err = c.checkEnvelope(got)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		if err = json.Unmarshal(got.Body, reply); err != nil {
-			err = fmt.Errorf("the reply is not as documented: %w", err)
-		}
+	if err := c.checkEnvelope(got); err != nil {
+		return err
 	}
-	return used, err
+	if err := json.Unmarshal(got.Body, reply); err != nil {
+		return fmt.Errorf("the reply is not as documented: %w", err)
+	}
+	return nil
 }
 
 func (c *Client) send(ctx context.Context, request httpclient.Request) (*httpclient.Reply, error) {

@@ -100,18 +100,7 @@ func (s *sink) Connect(ctx context.Context) error {
 }
 
 func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
-	var calls []*call
-	for i, e := range batch.Events {
-		request, err := s.request.Fill(e)
-		if err == nil && s.encoder != nil {
-			request.Body, err = s.encoder.Append(nil, e)
-		}
-		if err != nil {
-			batch.Reject(i, err)
-		} else {
-			calls = append(calls, &call{bulk.Item{Event: i}, request})
-		}
-	}
+	calls := bulk.Collect(batch, batch.Events, s.callOf)
 	_ = s.sender.Send(ctx, calls, func(one []*call) error {
 		reply, err := s.client.Do(ctx, one[0].Request)
 		if err != nil {
@@ -121,4 +110,12 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 	})
 	bulk.Report(batch, calls)
 	return nil
+}
+
+func (s *sink) callOf(e *event.Event) (*call, error) {
+	request, err := s.request.Fill(e)
+	if err == nil && s.encoder != nil {
+		request.Body, err = s.encoder.Append(nil, e)
+	}
+	return &call{Request: request}, err
 }

@@ -59,16 +59,7 @@ func build(s settings, setup *node.Setup) (node.Sink, error) {
 }
 
 func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
-	var rows []*row
-	for i, e := range batch.Parsed {
-		r, err := s.rowOf(e)
-		if err != nil {
-			batch.Reject(i, err)
-			continue
-		}
-		r.Event = i
-		rows = append(rows, r)
-	}
+	rows := bulk.Collect(batch, batch.Parsed, s.rowOf)
 	outage := s.sender.Send(ctx, rows, func(rows []*row) error { return s.put(ctx, rows) })
 	bulk.Report(batch, rows)
 	return outage // all are then written again, since a retry of some could overwrite a later row

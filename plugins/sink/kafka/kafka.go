@@ -100,35 +100,29 @@ func (s *sink) Close() error {
 }
 
 func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
-	var records []*record
-	for i, e := range batch.Events {
-		r := &record{Item: bulk.Item{Event: i}}
-		if err := s.fill(r, e); err != nil {
-			batch.Reject(i, err)
-		} else {
-			records = append(records, r)
-		}
-	}
+	records := bulk.Collect(batch, batch.Events, s.recordOf)
 	s.store(ctx, slices.Clone(records))
 	bulk.Report(batch, records)
 	return nil
 }
 
-func (s *sink) fill(r *record, e *event.Event) (err error) {
-	if r.topic, err = s.Topic.Resolve(e, nil); err == nil && !s.Topic.IsConstant() {
+func (s *sink) recordOf(e *event.Event) (_ *record, err error) {
+	r := &record{}
+	r.topic, err = s.Topic.Resolve(e, nil)
+	if err == nil && !s.Topic.IsConstant() {
 		r.topic, err = strings.Clone(r.topic), kafka.CheckTopic(r.topic)
 	}
 	if err != nil {
-		return fmt.Errorf("TOPIC: %w", err)
+		return nil, fmt.Errorf("TOPIC: %w", err)
 	}
 	m := e.Message()
 	if err := s.MessageKey.CheckFields(e); err != nil {
-		return fmt.Errorf("MESSAGE_KEY: %w", err)
+		return nil, fmt.Errorf("MESSAGE_KEY: %w", err)
 	}
 	r.key = s.keyOf(e, m.Keys)
 	if !isTombstone(e) {
 		if r.value, err = s.encoder.Append([]byte{}, e); err != nil { // nil would be a tombstone
-			return err
+			return nil, err
 		}
 	}
 	r.Size = recordOverhead + len(r.key) + len(r.value)
@@ -138,9 +132,9 @@ func (s *sink) fill(r *record, e *event.Event) (err error) {
 		r.Size += headerOverhead + len(header.Key) + len(header.Value)
 	}
 	if size := batchOverhead + r.Size; size > s.MaxRequestSize {
-		return fmt.Errorf("the record takes %d bytes, and MAX_REQUEST_SIZE is %d", size, s.MaxRequestSize)
+		return nil, fmt.Errorf("the record takes %d bytes, and MAX_REQUEST_SIZE is %d", size, s.MaxRequestSize)
 	}
-	return nil
+	return r, nil
 }
 
 // isTombstone does not look into the payload, where a field called @metadata is only data.

@@ -51,6 +51,7 @@ type sink struct {
 
 type message struct {
 	bulk.Item
+	queue   int
 	encoded []byte
 }
 
@@ -95,17 +96,8 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 	}
 	s.turn++
 	queues := make([][]*message, len(s.route.Writable))
-	for i, e := range batch.Events {
-		key := strings.Join(e.Keys(), ":")
-		if s.MessageKey.String() != "" {
-			key, _ = s.MessageKey.Resolve(e, nil) // an event without the field has no key
-		}
-		if encoded, err := s.encode(e, key); err != nil {
-			batch.Reject(i, err)
-		} else {
-			queue := s.queueOf(key, len(queues))
-			queues[queue] = append(queues[queue], &message{bulk.Item{Event: i, Size: len(encoded)}, encoded})
-		}
+	for _, m := range bulk.Collect(batch, batch.Events, s.messageOf) {
+		queues[m.queue] = append(queues[m.queue], m)
 	}
 	sender := bulk.Sender[*message]{MaxBytes: 1 << 20}
 	outages := map[string]error{} // by broker, so that one timeout serves for all its queues
@@ -125,7 +117,7 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 	return nil
 }
 
-func (s *sink) encode(e *event.Event, key string) ([]byte, error) {
+func (s *sink) messageOf(e *event.Event) (*message, error) {
 	if err := s.MessageKey.CheckFields(e); err != nil {
 		return nil, fmt.Errorf("MESSAGE_KEY: %w", err)
 	}
@@ -139,7 +131,12 @@ func (s *sink) encode(e *event.Event, key string) ([]byte, error) {
 	} else if len(body) > s.MaxMessageBytes {
 		return nil, fmt.Errorf("the message has %d bytes, and MAX_MESSAGE_BYTES is %d", len(body), s.MaxMessageBytes)
 	}
-	return rocketmq.Encode(body, tag, key)
+	key := strings.Join(e.Keys(), ":")
+	if s.MessageKey.String() != "" {
+		key, _ = s.MessageKey.Resolve(e, nil) // an event without the field has no key
+	}
+	encoded, err := rocketmq.Encode(body, tag, key)
+	return &message{bulk.Item{Size: len(encoded)}, s.queueOf(key, len(s.route.Writable)), encoded}, err
 }
 
 // queueOf chooses as Java's SelectMessageQueueByHash does for a string.
