@@ -101,7 +101,7 @@ func (n httpNode) try(t *testing.T, url string, more options) error {
 	for name, value := range given {
 		variables[config.Prefix(n.definition.Name)+name] = strings.ReplaceAll(value, "<url>", url)
 	}
-	return n.use(t, &node.Host{Variables: config.NewVariables(variables, nil)}, n.definition)
+	return n.use(t, &node.Host{Catalog: nodetest.Catalog(), Variables: config.NewVariables(variables, nil)}, n.definition)
 }
 
 // serveMutualTLS returns the URL of a server that demands a certificate, and the options with which it is reached.
