@@ -23,10 +23,8 @@ const (
 	Payload             // a payload, to be left as it is
 )
 
-// The failure tags of records.
-const (
-	JSONParseFailure = event.JSONParseFailure
-)
+// JSONParseFailure tags a record that is not JSON.
+const JSONParseFailure = event.JSONParseFailure
 
 // Record is one event's worth of input. Its bytes never change.
 type Record struct {

@@ -82,7 +82,8 @@ func (p *Pipeline) checkEdges(r report) bool {
 func (p *Pipeline) checkConnections(r report) {
 	next, previous, neighbours := map[string][]string{}, map[string][]string{}, map[string][]string{}
 	for _, edge := range p.Edges {
-		next[edge.From], previous[edge.To] = append(next[edge.From], edge.To), append(previous[edge.To], edge.From)
+		next[edge.From] = append(next[edge.From], edge.To)
+		previous[edge.To] = append(previous[edge.To], edge.From)
 		neighbours[edge.From] = append(neighbours[edge.From], edge.To)
 		neighbours[edge.To] = append(neighbours[edge.To], edge.From)
 	}
@@ -108,7 +109,8 @@ func reachable(steps map[string][]string, start string) map[string]bool {
 	found := map[string]bool{}
 	for waiting := slices.Clone(steps[start]); len(waiting) > 0; waiting = waiting[1:] {
 		if name := waiting[0]; !found[name] {
-			found[name], waiting = true, append(waiting, steps[name]...)
+			found[name] = true
+			waiting = append(waiting, steps[name]...)
 		}
 	}
 	return found

@@ -10,7 +10,8 @@ func Merge(entries []Entry) []Entry {
 		i, repeats := seen[entry.Name]
 		if !repeats {
 			entry.Value.Items, entry.Value.Entries = slices.Clip(entry.Value.Items), slices.Clip(entry.Value.Entries)
-			seen[entry.Name], merged = len(merged), append(merged, entry)
+			seen[entry.Name] = len(merged)
+			merged = append(merged, entry)
 			continue
 		}
 		switch earlier, later := &merged[i].Value, entry.Value; {

@@ -2,4 +2,4 @@ package cipher
 
 import "github.com/numastash/numastash/pkg/lang/logstash"
 
-var fromLogstash = []logstash.Import{{Instead: "our cipher filter takes its key in base64, and has two algorithms; set it up by hand"}}
+var fromLogstash = []logstash.Import{{Instead: "numastash's cipher filter takes its key in base64, and has two algorithms; set it up by hand"}}

@@ -46,11 +46,12 @@ func (s *Stage) route(ctx context.Context, messages []event.Message, r *ackTrack
 			taken = taken[:free]
 		}
 		waits := !edge.closesCycle && !edge.DiscardWhenFull
-		if r.epoch == nil || !edge.leadsToReducer {
+		switch {
+		case r.epoch == nil || !edge.leadsToReducer:
 			edge.To.accept(ctx, taken, r, waits)
-		} else if edge.To.Reducer != nil {
+		case edge.To.Reducer != nil:
 			r.epoch.arrive(edge.To, r.path+string(rune(i)), taken)
-		} else {
+		default:
 			branch := r.inner(func() {})
 			branch.path += string(rune(i))
 			edge.To.accept(ctx, taken, branch, waits)

@@ -13,7 +13,7 @@ func instead(kind node.Kind, name string) string {
 	case "source tcp", "source udp", "source syslog", "source gelf":
 		return "have the senders use the http or kafka input"
 	case "source http_poller", "source elasticsearch":
-		return "our api source polls HTTP"
+		return "the api source polls HTTP"
 	case "source generator", "source heartbeat":
 		return "Numaflow's generator source makes events at a fixed rate"
 	case "decoder cef":
@@ -21,7 +21,7 @@ func instead(kind node.Kind, name string) string {
 	case "source pipeline", "sink pipeline":
 		return "import each pipeline, and join their vertices with an edge"
 	case "sink elasticsearch", "sink opensearch":
-		return "our api sink can post each event to /<index>/_doc"
+		return "the api sink can post each event to /<index>/_doc"
 	case "filter ruby":
 		return "rewrite it for the javascript, python or jq filter"
 	case "filter aggregate", "filter metrics", "filter elapsed", "filter throttle":

@@ -49,7 +49,7 @@ func (im *importer) metadataSteps(sinks []*vertex) []*yaml.Node {
 		return nil
 	}
 	remove := step("mutate", entry("remove_field", list(text("@metadata"), text("@metadata"))))
-	remove.HeadComment = "Ours, and then one that came in the JSON, which Logstash would not write either."
+	remove.HeadComment = "numastash's own, and then one that came in the JSON, which Logstash would not write either."
 	return []*yaml.Node{remove}
 }
 
