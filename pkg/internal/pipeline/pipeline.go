@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
@@ -56,6 +57,11 @@ func newMonoVertex(r *resource[monoVertexSpec]) *Pipeline {
 // IsMonoVertex reports whether all runs in one pod, without buffers.
 func (p *Pipeline) IsMonoVertex() bool {
 	return p.mono != nil
+}
+
+// Catalog is the one that the pipeline was read with.
+func (p *Pipeline) Catalog() node.Catalog {
+	return p.loader.Catalog
 }
 
 // Kind is the resource's kind.
