@@ -2,6 +2,7 @@ package pipeline_test
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,6 +10,8 @@ import (
 
 	"github.com/numastash/numastash/pkg/internal/pipeline"
 	"github.com/numastash/numastash/pkg/node"
+	codecs "github.com/numastash/numastash/plugins/codec"
+	"github.com/numastash/numastash/plugins/store/s3"
 )
 
 type parseSettings struct {
@@ -32,7 +35,7 @@ var catalog = node.Catalog{
 
 func load(t testing.TB, text string) []string {
 	t.Helper()
-	_, findings := pipeline.Parse([]pipeline.File{{Name: "p", Text: []byte(text)}}, pipeline.Options{Catalog: catalog})
+	_, findings := pipeline.Parse([]pipeline.File{{Name: "p", Text: []byte(text)}}, pipeline.Options{Catalog: slices.Concat(catalog, codecs.Catalog(), node.Catalog{s3.Store})})
 	var lines []string
 	for _, finding := range findings {
 		level := ""
