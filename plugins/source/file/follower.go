@@ -185,10 +185,16 @@ func (f *follower) open(file *followed) error {
 		return nil
 	}
 	handle, err := file.entry().open()
-	if err == nil {
-		f.hold(file, handle)
+	if err != nil {
+		return err
 	}
-	return err
+	f.hold(file, handle)
+	// So few bytes may not tell a rotated file from a later one that has got its inode.
+	if file.Log != "" && file.Size < digestedBytes && file.hasChanged() {
+		f.release(file)
+		return errMoved
+	}
+	return nil
 }
 
 func (f *follower) hold(file *followed, handle *os.File) {

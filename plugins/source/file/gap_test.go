@@ -72,19 +72,32 @@ func TestALogThatIsRewrittenWithoutACopyIsCounted(t *testing.T) {
 	}
 }
 
+// A file that holds only a header is the start of every other.
+func TestLogsWithAHeaderRepeatAndHideNothing(t *testing.T) {
+	for _, story := range []string{"wp rr wp r | r", "wprhrshrwrwrcpr|wp", "wprrswrcprqppwshrwrwrcrp", "pwprr|s|wshrwrwrcrw", "pwprr||hs|wshrwrwrcrw", "ppwrprshrwrwrcpwqrpr"} {
+		for _, d := range rotationModes() {
+			d.kept, d.header = 2, "id\n"
+			if lost, report := d.play(t, story); lost > 0 && report == "" {
+				t.Errorf("%s, %s: %d lines are lost without a report", &d, story, lost)
+			}
+		}
+	}
+}
+
 func TestEveryLossInARandomStoryIsReported(t *testing.T) {
 	random, modes := rand.New(rand.NewPCG(1, 1)), rotationModes()
 	steps := []string{"w", "w", "w", "r", "r", "r", "r", "p", "p", "h", "q", "|", "s|", "swrc", "shrwrwrc"}
 	for range 200 {
 		d := modes[random.IntN(len(modes))]
 		d.kept = []int{1, 2, 2, 99}[random.IntN(4)]
+		d.header = []string{"", "id\n"}[random.IntN(2)]
 		story := []string{"p", "wp"}[random.IntN(2)]
 		for range 12 {
 			story += steps[random.IntN(len(steps))]
 		}
 		lost, report := d.play(t, story)
 		if lost > 0 && report == "" || d.kept == 99 && story[0] == 'w' && report != "" {
-			t.Errorf("%s, %d kept, %s: %d lines are lost, and the report is %q", &d, d.kept, story, lost, report)
+			t.Errorf("%s, %d kept, header %q, %s: %d lines are lost, and the report is %q", &d, d.kept, d.header, story, lost, report)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package file
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -149,7 +150,10 @@ func (s *survey) locate() error {
 			}
 		}
 		sought = rest
-		slices.SortStableFunc(sought, func(a, b *followed) int { return oldestFirst(a.entry(), b.entry()) })
+		// The longest choose first, since a short one may be the start of several.
+		slices.SortStableFunc(sought, func(a, b *followed) int {
+			return cmp.Or(cmp.Compare(b.Size, a.Size), oldestFirst(a.entry(), b.entry()))
+		})
 	}
 	return nil
 }
@@ -190,7 +194,7 @@ func (s *survey) findRenamed(file *followed) error {
 
 // follow takes an entry for the file itself, if the content agrees.
 func (s *survey) follow(file *followed, e entry) error {
-	if s.claimed[e.identity] || !e.isRegular {
+	if s.claimed[e.identity] || !e.isRegular || s.mayBeLaterFile(file, e) {
 		return errMoved
 	}
 	if e.stamp != file.stamp || e.identity != file.identity {
@@ -204,6 +208,12 @@ func (s *survey) follow(file *followed, e entry) error {
 	}
 	s.assignPlace(file, e)
 	return nil
+}
+
+// mayBeLaterFile keeps a rotated file that holds only a header from being taken for a newer one, which starts alike and may have got its inode.
+func (s *survey) mayBeLaterFile(file *followed, e entry) bool {
+	isRotatedText := (file.Log != "" || file.drained) && !isCompressed(file.Path)
+	return isRotatedText && file.handle == nil && e.Modified > file.Modified && !s.isDistinctive(file.fileOffset)
 }
 
 func (s *survey) updateAt(file *followed, e entry) error {
@@ -309,26 +319,33 @@ func (s *survey) findCopy(file *followed) error {
 	case !s.isMatched(file.Path):
 		lists = [][]entry{c.plain, c.compressed}
 	}
+	follows := func(e entry) bool {
+		return !s.claimed[e.identity] && e.Size > 0 && !s.mayBeLaterFile(file, e) && s.followCopy(file, e) == nil
+	}
 	for _, list := range lists {
 		for _, e := range list {
-			if !s.claimed[e.identity] && s.mayBeCopyOf(file, e) && s.followCopy(file, e) == nil {
+			if !isOlder(e, file) && follows(e) {
 				return nil
 			}
 		}
 	}
-	// When logrotate compresses a copy, that gets the log's own time, which may be from before the start.
-	for _, e := range slices.Backward(c.compressed) {
-		if file.Log != "" && !s.claimed[e.identity] && !s.mayBeCopyOf(file, e) && s.followCopy(file, e) == nil {
-			return nil
+	// Older files come last, for one that holds only a header looks like an early copy. When logrotate
+	// compresses a copy, that gets the log's own time, which may be from before the start.
+	for _, list := range lists {
+		for _, e := range slices.Backward(list) {
+			mayBeCopy := e.Modified > s.since || file.Log != "" && isCompressed(e.path)
+			if isOlder(e, file) && mayBeCopy && follows(e) {
+				return nil
+			}
 		}
 	}
 	return errMoved
 }
 
-// mayBeCopyOf rules out the files that are older. Some compressors keep only whole seconds of the time.
-func (s *survey) mayBeCopyOf(file *followed, e entry) bool {
+// isOlder allows for compressors that keep only whole seconds of the time.
+func isOlder(e entry, file *followed) bool {
 	wholeSeconds := time.Unix(0, file.Modified).Truncate(time.Second).UnixNano()
-	return e.Size > 0 && (e.Modified > s.since || e.Modified >= file.Modified || e.Modified == wholeSeconds)
+	return e.Modified < file.Modified && e.Modified != wholeSeconds
 }
 
 func (s *survey) followCopy(file *followed, e entry) error {
