@@ -16,7 +16,7 @@ import (
 )
 
 // role is a way to use one node: how it is made, served in a pod, and run with --local.
-type role[Vertex any] struct {
+type role[Vertex node.Vertex] struct {
 	kind  node.Kind
 	build func(*node.Host, *node.Definition) (Vertex, error)
 	serve func(numaflow.Pod, context.Context, Vertex) error
@@ -103,7 +103,11 @@ func (r role[Vertex]) run(a *app, name string, isLocal, envelope bool) error {
 	if err := errors.Join(err, podErr); err != nil {
 		return withStatus(exitUsage, err)
 	}
-	return a.work(host, func(ctx, drain context.Context) error {
+	if err := vertex.Start(); err != nil {
+		return withStatus(exitUsage, errors.Join(err, vertex.Close()))
+	}
+	return a.work(host, func(ctx, drain context.Context) (err error) {
+		defer func() { err = errors.Join(err, vertex.Close()) }()
 		if isLocal {
 			return r.local(local.Filter{Host: host, Envelope: envelope}, ctx, drain, name, vertex)
 		}

@@ -26,7 +26,7 @@ func (a *app) work(host *node.Host, do func(ctx, drain context.Context) error) e
 		}
 		defer stop()
 	}
-	footprint.Drain()
+	footprint.Shrink()
 	ctx, abandon := context.WithCancelCause(context.Background())
 	defer abandon(nil)
 	drain, startDrain := context.WithCancel(ctx)

@@ -84,6 +84,11 @@ func (s *Scope) Report(err error) {
 	}
 }
 
+// Variables returns those of the scope's container.
+func (s *Scope) Variables() *Variables {
+	return s.variables
+}
+
 // Problems returns all that was reported so far.
 func (s *Scope) Problems() error {
 	return errors.Join(s.problems...)

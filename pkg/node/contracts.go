@@ -4,6 +4,9 @@
 // A node is a settings struct and a constructor, joined by [DefineSource], [DefineFilter],
 // [DefineReducer] or [DefineSink]. A constructor only checks and compiles, because validate calls
 // it too: files and connections are opened when the node runs.
+//
+// The files are named for the kind of node that they serve. For each kind there is the API that a node
+// calls ([Output], [Step], [Results], [Delivery]) and the vertex that a host drives ([Feed], [Mapper], [Reduction], [Writer]).
 package node
 
 import (
@@ -25,7 +28,7 @@ type Source interface {
 // It moves that position only in the callbacks of [Output.AfterAck] and [Input].Acked.
 type Resumable interface {
 	Source
-	// Origin says what is read. A checkpoint of another origin is refused.
+	// Origin names what is read. A checkpoint with another name is refused.
 	Origin() string
 	// Restore takes what Position once gave. It is called before Read, if there is a checkpoint.
 	Restore(position json.RawMessage) error
@@ -33,32 +36,7 @@ type Resumable interface {
 	Position() (json.RawMessage, error)
 }
 
-// Partitioned is a source whose origin has parts that are each in order, and so need a watermark each: see [Share].
-// Unless it is [Sharded], its replicas share out the parts through the origin, as Kafka's do, and all of them read.
-type Partitioned interface {
-	Source
-	// Partitions returns those that this replica reads now, and how many there are. It must be quick.
-	Partitions() (active []int32, total int32)
-}
-
-// Sharded is a source that keeps no checkpoint, and that some settings let split its work by [Output.Shard].
-type Sharded interface {
-	// CheckShards says why there cannot be more than one shard, or returns nil.
-	CheckShards() error
-}
-
-// Bounded is a source that some settings, such as an END, make a batch by default.
-type Bounded interface {
-	IsBounded() bool
-}
-
-// Connector is a source, filter or sink that validate --connect can try.
-type Connector interface {
-	// Connect checks once, and changing nothing, that the node could do its work.
-	Connect(ctx context.Context) error
-}
-
-// Filter changes events. It is called from many goroutines at once.
+// Filter changes events. It is called from many goroutines at once, unless it is [Traits].Ordered.
 type Filter interface {
 	// Apply works on an event in place. It may drop the event, or derive others that go on
 	// in its place. After an error the event itself goes on, with the node's failure tag.
@@ -71,39 +49,6 @@ type FilterFunc func(ctx context.Context, e *event.Event) error
 // Apply calls f.
 func (f FilterFunc) Apply(ctx context.Context, e *event.Event) error {
 	return f(ctx, e)
-}
-
-// Waiter is a filter that may wait for something, such as a server. Any other is given no
-// more events at once than there are cores, so that its timeouts measure its own work.
-type Waiter interface {
-	Waits() bool
-}
-
-// Labeller is a filter that gives labels for edges to choose by. validate refuses one that no edge takes.
-type Labeller interface {
-	Labels() []string
-}
-
-// Tagger is a filter that gives tags of its own, beside its failure tag and its labels. validate refuses an edge for a tag that nothing gives.
-type Tagger interface {
-	Tags() Tags
-}
-
-// Masker is a filter that hides fields, as package masking does. Its errors must not quote the event. An input that it fails on, or that a
-// parser has failed on before it, leaves the vertex sealed. The vertex's other steps then log nothing that could come from an event.
-type Masker interface {
-	// SealKey returns nil if the filter has no key.
-	SealKey() SealKey
-}
-
-// SealKey gives the key that events are sealed with. It fails only when ctx ends or a [RetryBudget] ends the run.
-type SealKey func(ctx context.Context) ([]byte, error)
-
-// Copier is a filter that can save work if it knows which fields no output will keep.
-type Copier interface {
-	// Discards is called at start-up for each field that REMOVE_FIELD names and no other common option reads.
-	// If it returns true, the filter removes the field itself, and what it then puts in that place stays.
-	Discards(field event.Ref) bool
 }
 
 // ErrSkip is what a filter returns for an event that is none of its business. That is no
@@ -122,7 +67,7 @@ var ErrNotHere = errors.New("not available here")
 // A node that needs all of a window's events at once is a [TableReducer]: see [Holding].
 type Reducer interface {
 	// NewAccumulator returns the empty state of one window for one set of keys.
-	NewAccumulator(room *MemoryBudget) Accumulator
+	NewAccumulator(budget *MemoryBudget) Accumulator
 }
 
 // Accumulator is one window's state. It keeps nothing of an event but copies of its strings.
@@ -142,15 +87,23 @@ type TableReducer interface {
 	Reduce(ctx context.Context, table *Table, out *Results) error
 }
 
-// Sink stores events. It gets one batch at a time. If it is an [io.Closer], it is closed at the end.
+// Sink stores events. It gets one batch at a time.
 type Sink interface {
 	// Write returns when the batch is durable, but for the events that it has marked with
 	// [Delivery.Reject] or [Delivery.Retry]. An error retries all that were not rejected.
 	Write(ctx context.Context, batch *Delivery) error
 }
 
-// Starter is a sink with work of its own between batches. Start is called once, before any
-// Write and also if none comes, and must not block.
+// Starter is a node of any kind with work of its own, or with something to open. One that is an [io.Closer] is closed at the
+// end, once it has started.
 type Starter interface {
-	Start()
+	// Start is called once, before the first event and also if none comes, but never by validate.
+	// It must not block for long. ctx ends just before the node is closed.
+	Start(ctx context.Context) error
+}
+
+// Connector is a source, filter or sink that validate --connect can try.
+type Connector interface {
+	// Connect checks once, and changing nothing, that the node could do its work.
+	Connect(ctx context.Context) error
 }

@@ -41,13 +41,13 @@ type Info struct {
 	Parses bool
 	// Codec is a source's default codec. The default is raw.
 	Codec string
-	// Batch marks a source that ends by default. See also [Bounded].
+	// Batch marks a source that ends by default. See also [SourceTraits].
 	Batch bool
 	// OwnTimes marks a source whose event times are its records' own, and so may be out of order.
 	OwnTimes bool
 	// ReadsStdin marks a source that can read its input only once.
 	ReadsStdin bool
-	// PacedByAcks marks a source whose origin holds back further messages until earlier ones are acknowledged.
+	// PacedByAcks marks a source whose upstream holds back further messages until earlier ones are acknowledged.
 	PacedByAcks bool
 	// NewContainer is set for an encoder whose layout has a container. It returns an empty one, for a journal's JSON to fill.
 	NewContainer func() codec.Container
@@ -68,7 +68,7 @@ type Definition struct {
 	newStore   func(*config.Scope, *Setup) state.Opener
 }
 
-// Constructor makes a node from its settings. It blames options with [config.Wrong], and
+// Constructor makes a node from its settings. It attributes errors to options with [config.Wrong], and
 // joins several errors so that users see all at once.
 type Constructor[Settings, Node any] func(Settings, *Setup) (Node, error)
 
@@ -122,7 +122,7 @@ func (build Constructor[Settings, Node]) inScope(scope *config.Scope, setup *Set
 	own.scope = scope
 	built, err := build(settings, &own)
 	scope.Report(err)
-	return built
+	return manage(&own, built)
 }
 
 // CommonOptions returns the options that every node of a kind has.

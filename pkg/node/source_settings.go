@@ -2,7 +2,6 @@ package node
 
 import (
 	"cmp"
-	"errors"
 	"time"
 
 	"github.com/numastash/numastash/pkg/codec"
@@ -15,7 +14,7 @@ type sourceSettings struct {
 	Charset     codec.Charset               `default:"UTF-8" desc:"The input's character set. A byte order mark overrides it."`
 	Mode        string                      `oneof:"batch,streaming" desc:"Whether to read what there is and end, or to go on with what comes. Each source has its own default."`
 	Shards      int                         `default:"1" min:"1" desc:"Among how many replicas the inputs are split. Each has its own checkpoint, and further replicas idle."`
-	GiveUpAfter time.Duration               `default:"1m" desc:"How long a batch waits for an origin that is down. A stream waits without end."`
+	GiveUpAfter time.Duration               `default:"1m" desc:"How long a source in batch mode waits for an upstream that is down. In streaming mode it waits without end."`
 	Type        string                      `desc:"The type field of events that have none."`
 	Tags        config.List[event.Template] `desc:"Tags to add. The next filter passes them on as Numaflow tags."`
 	AddField    NewFields                   `desc:"Fields to add. Their templates can read @metadata."`
@@ -23,16 +22,20 @@ type sourceSettings struct {
 }
 
 // complete fills in the defaults that depend on the source.
-func (s *sourceSettings) complete(d *Definition, source Source) error {
+func (s *sourceSettings) complete(d *Definition, source Source, traits *Traits) error {
 	s.Codec = cmp.Or(s.Codec, d.Codec)
-	if bounded, ok := source.(Bounded); s.Mode == "" && (d.Batch || ok && bounded.IsBounded()) {
+	if s.Mode == "" && (d.Batch || traits.Bounded) {
 		s.Mode = "batch"
 	}
-	var errs []error
-	if sharded, ok := source.(Sharded); ok && s.Shards > 1 {
-		errs = append(errs, config.Wrong("SHARDS", sharded.CheckShards()))
-	} else if _, splits := source.(Resumable); s.Shards > 1 && !splits && source != nil {
-		errs = append(errs, config.Wrongf("SHARDS", "this source does not split its work into shards"))
+	_, isResumable := source.(Resumable)
+	switch {
+	case s.Shards == 1 || source == nil:
+		return nil
+	case traits.CheckShards != nil:
+		return config.Wrong("SHARDS", traits.CheckShards())
+	case !isResumable:
+		return config.Wrongf("SHARDS", "this source does not split its work into shards")
+	default:
+		return nil
 	}
-	return errors.Join(errs...)
 }

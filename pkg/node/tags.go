@@ -49,10 +49,7 @@ func (r *Reduction) Tags() Tags {
 func (s *Step) tags() Tags {
 	tags := append(Tags{event.CharsetFailure, TimestampFailure, FutureFailure, Late}, parts.Tags()...)
 	for _, step := range s.all() {
-		tags = slices.Concat(tags, tagsOf(step.common.AddTag), step.failureTags())
-		if tagger, ok := step.filter.(Tagger); ok {
-			tags = append(tags, tagger.Tags()...)
-		}
+		tags = slices.Concat(tags, tagsOf(step.common.AddTag), step.failureTags(), step.traits.Tags)
 	}
 	return append(tags, s.labels()...)
 }

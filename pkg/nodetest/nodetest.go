@@ -70,6 +70,19 @@ func readCases[C any](t *testing.T, path string) (cases []C) {
 	return cases
 }
 
+// start starts a vertex that was made without an error, and closes it after the test.
+func start(tb testing.TB, vertex node.Vertex, err error) error {
+	if err != nil {
+		return err
+	}
+	tb.Cleanup(func() {
+		if err := vertex.Close(); err != nil {
+			tb.Error(err)
+		}
+	})
+	return vertex.Start()
+}
+
 // checkSettings reports whether the case goes on to its events.
 func checkSettings(t *testing.T, err error, refused, out []string) bool {
 	for _, part := range refused {
@@ -89,6 +102,7 @@ func checkSettings(t *testing.T, err error, refused, out []string) bool {
 func (c *Case) run(t *testing.T, filter *node.Definition, catalog node.Catalog) {
 	host := node.Host{Variables: config.NewVariables(c.Variables, nil), Catalog: catalog}
 	mapper, err := host.NewStepMapper(filter, c.Settings)
+	err = start(t, mapper, err)
 	if c.Sealed {
 		c.Out = []string{c.In}
 	}
@@ -131,6 +145,7 @@ func Mapper(tb testing.TB, filter *node.Definition, variables map[string]string,
 	tb.Helper()
 	host := node.Host{Variables: config.NewVariables(variables, nil), Catalog: append(others, filter)}
 	mapper, err := host.NewMapper(filter)
+	err = start(tb, mapper, err)
 	if err != nil {
 		tb.Fatal(err)
 	}

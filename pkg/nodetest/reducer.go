@@ -40,7 +40,7 @@ func RunReducer(t *testing.T, path string, reducer *node.Definition) {
 		t.Run(c.Name, func(t *testing.T) {
 			host := node.Host{Catalog: Catalog(), Variables: config.NewVariables(c.Variables, nil)}
 			reduction, err := host.NewStepReduction(reducer, c.Settings)
-			if checkSettings(t, err, c.Refused, c.Out) {
+			if checkSettings(t, start(t, reduction, err), c.Refused, c.Out) {
 				c.check(t, "one window", Reduce(t, reduction, c.In...))
 				c.check(t, "merged sessions", ReduceInSessions(t, reduction, 3, c.In...))
 			}
@@ -73,7 +73,7 @@ func Reduction(tb testing.TB, reducer *node.Definition, variables map[string]str
 	tb.Helper()
 	host := node.Host{Catalog: Catalog(), Variables: config.NewVariables(variables, nil)}
 	reduction, err := host.NewReduction(reducer)
-	if err != nil {
+	if err := start(tb, reduction, err); err != nil {
 		tb.Fatal(err)
 	}
 	return reduction

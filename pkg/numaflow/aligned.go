@@ -24,7 +24,7 @@ type alignedService struct {
 	streams   atomic.Uint64
 
 	mu     sync.Mutex
-	recent node.RecentIDs // of all streams, so that overlapping windows share one bound
+	recent event.RecentIDs // of all streams, so that overlapping windows share one bound
 }
 
 // isRepeat counts each stream apart, since a replay or another window must get the same event again.

@@ -63,7 +63,7 @@ type sessions struct {
 	stream    sessionpb.SessionReduce_SessionReduceFnServer
 	reduction *node.Reduction
 	byKeys    map[string][]session // each in the order of time
-	recent    node.RecentIDs
+	recent    event.RecentIDs
 	failures  uint64 // emitted before their sessions closed
 }
 

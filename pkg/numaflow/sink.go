@@ -2,7 +2,6 @@ package numaflow
 
 import (
 	"context"
-	"errors"
 
 	"github.com/numaproj/numaflow-go/pkg/sinker"
 
@@ -11,16 +10,14 @@ import (
 	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
-// ServeSink serves a sink as the vertex's primary, fallback or onSuccess one, and closes it at the end.
+// ServeSink serves a sink as the vertex's primary, fallback or onSuccess one.
 func (p Pod) ServeSink(ctx context.Context, writer *node.Writer) error {
 	role := wire.Sink
 	if p.role == wire.FallbackSink || p.role == wire.OnSuccessSink {
 		role = p.role
 	}
-	writer.Start()
-	err := serve(ctx, sinker.NewServer(sinkHandler{writer},
+	return serve(ctx, sinker.NewServer(sinkHandler{writer},
 		sinker.WithSockAddr(role.Socket(p.socketDir)), sinker.WithServerInfoFilePath(role.InfoFile(p.socketDir))))
-	return errors.Join(err, writer.Close())
 }
 
 type sinkHandler struct {

@@ -26,6 +26,8 @@ type Container struct {
 	// Node is nil if the container is someone else's.
 	Node *node.Definition
 	Role wire.Role
+	// IsOrdered says that its filter needs one event at a time.
+	IsOrdered bool
 	// Label names the container as --set does.
 	Label string
 	// Shards is how many replicas of a source must run, and Unbounded whether it has no end.

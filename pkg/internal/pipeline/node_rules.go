@@ -94,6 +94,8 @@ func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error
 		c.connect = mapper.Connector()
 		p.checkFailures(r, v, c, mapper.Failures())
 		p.checkLabels(r, v, c, mapper.Labels())
+		c.IsOrdered = mapper.IsOrdered()
+		p.checkOrder(r, v, c)
 		if err == nil {
 			c.tags = mapper.Tags()
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 	codecs "github.com/numastash/numastash/plugins/codec"
 	"github.com/numastash/numastash/plugins/store/s3"
+	"github.com/numastash/numastash/pkg/nodetest"
 )
 
 type parseSettings struct {
@@ -19,10 +20,11 @@ type parseSettings struct {
 	Depth int
 }
 
-var catalog = node.Catalog{
+var catalog = nodetest.Catalog(
 	node.DefineSource(node.Info{Name: "stdin", ReadsStdin: true}, func(_ struct{}, s *node.Setup) (node.Source, error) { return node.Stdin(s), nil }),
-	node.DefineFilter(node.Info{Name: "parse"}, func(parseSettings, *node.Setup) (node.Filter, error) {
-		return tagger{}, nil
+	node.DefineFilter(node.Info{Name: "parse"}, func(_ parseSettings, s *node.Setup) (node.Filter, error) {
+		s.Traits.Tags = node.Tags{"a", "ok", "noise", "done", "again"}
+		return node.FilterFunc(nil), nil
 	}),
 	node.DefineReducer(node.Info{Name: "fold"}, func(struct{}, *node.Setup) (node.Reducer, error) { return node.Holding(nil), nil }),
 	node.DefineSink(node.Info{Name: "store"}, func(_ struct{}, s *node.Setup) (node.Sink, error) {
@@ -30,8 +32,11 @@ var catalog = node.Catalog{
 		return nil, nil
 	}),
 	node.DefineSource(node.Info{Name: "resume"}, func(struct{}, *node.Setup) (node.Source, error) { return struct{ node.Resumable }{}, nil }),
-	node.DefineSource(node.Info{Name: "broker"}, func(struct{}, *node.Setup) (node.Source, error) { return struct{ node.Partitioned }{}, nil }),
-}
+	node.DefineSource(node.Info{Name: "broker"}, func(_ struct{}, s *node.Setup) (node.Source, error) {
+		s.Traits.Partitioned = true
+		return struct{ node.Source }{}, nil
+	}),
+)
 
 func load(t testing.TB, text string) []string {
 	t.Helper()
@@ -101,8 +106,3 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
-
-// tagger is a filter that says which tags it gives.
-type tagger struct{ node.Filter }
-
-func (tagger) Tags() node.Tags { return node.Tags{"a", "ok", "noise", "done", "again"} }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 func (p *Pipeline) workloadOf(v *Vertex) *Workload {
@@ -53,8 +54,7 @@ func (p *Pipeline) checkJournal(r report, v *Vertex, c *Container, stateURL stri
 		return
 	}
 	w, at := p.workloadOf(v), c.positionOf("STATE_URL")
-	order := cmp.Or(v.Ordered, p.spec.Ordered)
-	isFixed := order != nil && order.Enabled
+	isFixed := p.isOrdered(v)
 	r.require(isFixed || w.Scale.Min != nil && *w.Scale.Min >= 1, at, "a sink with a journal needs scale.min of at least 1, or nothing would upload what is left in it")
 	address, err := url.Parse(stateURL)
 	if err != nil || address.Scheme != "file" {
@@ -93,4 +93,16 @@ func (p *Pipeline) Connect(ctx context.Context) []Finding {
 		}
 	}
 	return r.sorted()
+}
+
+func (p *Pipeline) isOrdered(v *Vertex) bool {
+	order := cmp.Or(v.Ordered, p.spec.Ordered)
+	return order != nil && order.Enabled
+}
+
+// checkOrder is for a filter that needs its events in order, which Numaflow keeps only on request.
+func (p *Pipeline) checkOrder(r report, v *Vertex, c *Container) {
+	if c.IsOrdered && (c.Role != wire.Map || !p.isOrdered(v)) {
+		r.onlyOnCluster(c.At, "a filter here needs its events in order, which on a cluster takes a Pipeline's map vertex with ordered: {enabled: true}")
+	}
 }

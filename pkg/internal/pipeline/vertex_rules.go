@@ -32,7 +32,7 @@ func (p *Pipeline) checkVertex(r report, v *Vertex) {
 	r.require(v.Source == nil || len(v.Sidecars) == 0, v.At, "a source cannot have sidecars")
 
 	isReduce := v.IsReduce()
-	if order := cmp.Or(v.Ordered, p.spec.Ordered); order != nil && order.Enabled && v.Source == nil && !isReduce {
+	if p.isOrdered(v) && v.Source == nil && !isReduce {
 		r.require(v.Scale.Min == nil && v.Scale.Max == nil, v.Scale.At, "an ordered map or sink cannot set scale.min or scale.max")
 	}
 	if v.Partitions != nil {

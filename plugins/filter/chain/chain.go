@@ -5,7 +5,6 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"slices"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
@@ -50,6 +49,7 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	if len(steps) == 0 {
 		return nil, config.Wrongf("STEPS", "must not be empty")
 	}
+	setup.Traits.Steps = steps
 	return steps, config.Wrong("STEPS", err)
 }
 
@@ -64,10 +64,6 @@ func (s sequence) Apply(ctx context.Context, e *event.Event) error {
 		}
 	}
 	return nil
-}
-
-func (s sequence) Steps() []*node.Step {
-	return s
 }
 
 // branch chooses steps. If its condition fails, it runs neither side.
@@ -90,8 +86,4 @@ func (b *branch) Apply(ctx context.Context, e *event.Event) error {
 	default:
 		return b.otherwise.Apply(ctx, e)
 	}
-}
-
-func (b *branch) Steps() []*node.Step {
-	return slices.Concat(b.then, b.otherwise)
 }

@@ -101,8 +101,10 @@ func readBranch(setup *node.Setup, keys entries, position string) (*node.Step, e
 		own = append(own, errors.New("then is required; to drop what does not match, write if: {condition: …}"))
 	}
 	// As a step of its own, a branch gets the failure rules and metrics that filters have.
-	definition := node.DefineFilter(node.Info{Name: "if", WholePayload: true},
-		func(struct{}, *node.Setup) (node.Filter, error) { return &b, nil })
+	definition := node.DefineFilter(node.Info{Name: "if", WholePayload: true}, func(_ struct{}, own *node.Setup) (node.Filter, error) {
+		own.Traits.Steps = slices.Concat(b.then, b.otherwise)
+		return &b, nil
+	})
 	step, err := setup.NewStep(definition, config.Block{}, position+"-if")
 	return step, errors.Join(blame(position, "if", errors.Join(own...)), errors.Join(nested...), err)
 }

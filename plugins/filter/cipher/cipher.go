@@ -51,8 +51,6 @@ type (
 	decrypter struct{ *filter }
 )
 
-var _ node.Masker = encrypter{}
-
 func build(s settings, setup *node.Setup) (node.Filter, error) {
 	if s.Target.IsZero() {
 		s.Target = s.Source
@@ -84,17 +82,13 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	if s.Mode == "decrypt" {
 		return decrypter{f}, errors.Join(wrongIV, wrongKey)
 	}
+	setup.Traits.Masks, setup.Traits.SealKey = true, f.sealKey
 	return encrypter{f}, errors.Join(wrongIV, wrongKey)
 }
 
-func (f encrypter) SealKey() node.SealKey {
-	if f.scheme == nil { // after wrong settings
-		return nil
-	}
-	return func(ctx context.Context) ([]byte, error) {
-		s, err := f.scheme(ctx)
-		return s.key, err
-	}
+func (f *filter) sealKey(ctx context.Context) ([]byte, error) {
+	s, err := f.scheme(ctx)
+	return s.key, err
 }
 
 func (f encrypter) Apply(ctx context.Context, e *event.Event) error {

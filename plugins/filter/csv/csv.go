@@ -56,7 +56,8 @@ type filter struct {
 	types   map[string]csv.Type
 }
 
-func build(s settings, _ *node.Setup) (node.Filter, error) {
+func build(s settings, setup *node.Setup) (node.Filter, error) {
+	setup.Traits.Tags = node.Tags{"_csvskippedemptyfield"}
 	f := &filter{settings: s}
 	errs := []error{f.readColumns()}
 	quote := strings.TrimPrefix(config.Unescape(s.QuoteChar), "\x00")
@@ -158,10 +159,4 @@ func (f *filter) store(e *event.Event, fields []csv.Field, source *event.Value) 
 		}
 	}
 	return failures.Err()
-}
-
-var _ node.Tagger = (*filter)(nil)
-
-func (*filter) Tags() node.Tags {
-	return node.Tags{"_csvskippedemptyfield"}
 }

@@ -46,7 +46,8 @@ func (d *datatype) UnmarshalText(text []byte) error {
 
 func (datatype) Syntax() string { return "type" }
 
-func build(s settings, _ *node.Setup) (node.Filter, error) {
+func build(s settings, setup *node.Setup) (node.Filter, error) {
+	setup.Traits.Tags = node.Tags{"_dataconversionnullvalue_*", "_dataconversionuncoercible_*"}
 	if len(s.Mapping) == 0 && len(s.ConvertDatatype) == 0 {
 		return nil, config.Wrongf("MAPPING", "is required, unless CONVERT_DATATYPE is set")
 	}
@@ -81,10 +82,4 @@ func (s *settings) Apply(_ context.Context, e *event.Event) error {
 		}
 	}
 	return failures.Err()
-}
-
-var _ node.Tagger = (*settings)(nil)
-
-func (*settings) Tags() node.Tags {
-	return node.Tags{"_dataconversionnullvalue_*", "_dataconversionuncoercible_*"}
 }

@@ -48,6 +48,7 @@ type settings struct {
 }
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
+	setup.Traits.Tags = append(node.Tags{typeMismatch}, s.TagOnTimeout...)
 	library, err := s.loadLibrary()
 	if err != nil {
 		return nil, err // every name from a missing file would be blamed too
@@ -111,10 +112,4 @@ func (s *settings) newDestination(capture grok.Capture) destination {
 		convert:   conversions[capture.Type],
 		overwrite: slices.ContainsFunc(s.Overwrite, capture.Field.Equal) || slices.ContainsFunc(s.Overwrite, field.Equal),
 	}
-}
-
-var _ node.Tagger = (*filter)(nil)
-
-func (f *filter) Tags() node.Tags {
-	return append(node.Tags{typeMismatch}, f.TagOnTimeout...)
 }

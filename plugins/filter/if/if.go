@@ -27,18 +27,15 @@ type settings struct {
 	Else      string              `desc:"The Numaflow tag of the other events. Without it they are dropped."`
 }
 
-func build(s settings, _ *node.Setup) (node.Filter, error) {
+func build(s settings, setup *node.Setup) (node.Filter, error) {
+	setup.Traits.Labels = []string{s.Then}
+	if s.Else != "" {
+		setup.Traits.Labels = []string{s.Then, s.Else}
+	}
 	if s.Then == "" {
 		return nil, config.Wrongf("THEN", "must not be empty")
 	}
 	return &s, nil
-}
-
-func (s *settings) Labels() []string {
-	if s.Else == "" {
-		return []string{s.Then}
-	}
-	return []string{s.Then, s.Else}
 }
 
 func (s *settings) Apply(_ context.Context, e *event.Event) error {

@@ -51,6 +51,10 @@ type filter struct {
 }
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
+	setup.Traits.Waits = s.Expression.fetches
+	if s.Mode == "tag" {
+		setup.Traits.Tags = node.Tags{"*"}
+	}
 	f := &filter{settings: s, setup: setup, secrets: map[string]string{}, fetcher: newFetcher(s.TLSFiles, setup.MaxRecordBytes)}
 	f.timedOut = fmt.Errorf("timed out after %s", s.Timeout)
 	var errs []error
@@ -66,10 +70,6 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 		errs = append(errs, config.Wrong("EXPRESSION", err), s.CheckTLS(s.Expression.fetches, "an EXPRESSION that calls fetch"))
 	}
 	return f, errors.Join(errs...)
-}
-
-func (f *filter) Waits() bool {
-	return f.Expression.fetches
 }
 
 // Apply runs the expression to its end before it touches the event, so a failure leaves no partial results.
@@ -219,13 +219,4 @@ func texts(v any) ([]string, error) {
 
 func tooLarge(what string, limit int) error {
 	return fmt.Errorf("%s would exceed the limit of %d bytes (NUMASTASH_MAX_RECORD_BYTES)", what, limit)
-}
-
-var _ node.Tagger = (*filter)(nil)
-
-func (f *filter) Tags() node.Tags {
-	if f.Mode == "tag" {
-		return node.Tags{"*"}
-	}
-	return nil
 }

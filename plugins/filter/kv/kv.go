@@ -59,6 +59,7 @@ type filter struct {
 }
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
+	setup.Traits.Tags = node.Tags(s.TagOnTimeout)
 	var errs []error
 	compile := func(option, text string) *regex.Regexp {
 		if !setup.Given(option) {
@@ -144,10 +145,4 @@ func (f *filter) read(e *event.Event) (*event.Value, error) {
 		}
 	}
 	return c.pairs, nil
-}
-
-var _ node.Tagger = (*filter)(nil)
-
-func (f *filter) Tags() node.Tags {
-	return node.Tags(f.TagOnTimeout)
 }

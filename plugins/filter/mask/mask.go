@@ -34,7 +34,11 @@ type filter struct {
 	key   []byte
 }
 
-func build(s settings, _ *node.Setup) (node.Filter, error) {
+func build(s settings, setup *node.Setup) (node.Filter, error) {
+	setup.Traits.Masks = true
+	if s.Key != "" {
+		setup.Traits.SealKey = func(context.Context) ([]byte, error) { return []byte(s.Key), nil }
+	}
 	f := &filter{key: []byte(s.Key)}
 	var errs []error
 	hashes := false
@@ -56,15 +60,6 @@ func build(s settings, _ *node.Setup) (node.Filter, error) {
 		errs = append(errs, config.Wrongf("KEY", "is required for hash, and %w", config.ErrUnset))
 	}
 	return f, errors.Join(errs...)
-}
-
-var _ node.Masker = (*filter)(nil)
-
-func (f *filter) SealKey() node.SealKey {
-	if len(f.key) == 0 {
-		return nil
-	}
-	return func(context.Context) ([]byte, error) { return f.key, nil }
 }
 
 func (f *filter) Apply(_ context.Context, e *event.Event) error {

@@ -46,13 +46,10 @@ type filter struct {
 }
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
+	setup.Traits.Waits = true
 	inputs, inputsErr := s.compileInputs()
 	server, err := newServer(&s, setup)
 	return &filter{settings: s, inputs: inputs, server: server}, errors.Join(inputsErr, err)
-}
-
-func (f *filter) Waits() bool {
-	return true
 }
 
 func (f *filter) Connect(ctx context.Context) error {

@@ -29,24 +29,19 @@ type settings struct {
 	Default string                                  `default:"unmatched" desc:"The Numaflow tag of an event that meets no rule."`
 }
 
-func build(s settings, _ *node.Setup) (node.Filter, error) {
+func build(s settings, setup *node.Setup) (node.Filter, error) {
 	var errs []error
 	for _, rule := range s.Rules {
+		setup.Traits.Labels = append(setup.Traits.Labels, rule.Key)
 		if rule.Key == "" {
 			errs = append(errs, config.Wrongf("RULES", "the tag for %s is empty", rule.Value))
 		}
 	}
+	setup.Traits.Labels = append(setup.Traits.Labels, s.Default)
 	if s.Default == "" {
 		errs = append(errs, config.Wrongf("DEFAULT", "must not be empty"))
 	}
 	return &s, errors.Join(errs...)
-}
-
-func (s *settings) Labels() (labels []string) {
-	for _, rule := range s.Rules {
-		labels = append(labels, rule.Key)
-	}
-	return append(labels, s.Default)
 }
 
 func (s *settings) Apply(_ context.Context, e *event.Event) (failure error) {

@@ -39,10 +39,12 @@ type filter struct {
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
 	s.Terminator = config.Unescape(s.Terminator)
-	return &filter{settings: s, maxBytes: setup.MaxRecordBytes}, nil
+	f := &filter{settings: s, maxBytes: setup.MaxRecordBytes}
+	setup.Traits.Discards = f.discards
+	return f, nil
 }
 
-func (f *filter) Discards(field event.Ref) bool {
+func (f *filter) discards(field event.Ref) bool {
 	outer, keys := field.Keys(), f.Field.Keys()
 	holdsWhole := len(outer) <= len(keys) && slices.Equal(outer, keys[:len(outer)])
 	if holdsWhole {

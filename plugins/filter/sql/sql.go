@@ -59,7 +59,9 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	if f.binding, err = s.NewBinding(f.db, s.Statement); err != nil {
 		return f, err
 	}
-	if f.db.MustExist = f.binding.OnlyReads(); !f.binding.OnlyReads() && f.db.TakesOneWriter() {
+	setup.Traits.Waits = f.binding.OnlyReads() // a batch's changes keep their order
+	f.db.MustExist = f.binding.OnlyReads()
+	if !f.binding.OnlyReads() && f.db.TakesOneWriter() {
 		s.Connections = 1
 	}
 	f.db.Connections, f.turns = s.Connections, make(chan struct{}, s.Connections)
@@ -71,11 +73,6 @@ func (f *filter) Connect(ctx context.Context) error {
 	defer f.db.Close()
 	f.db.MustExist = true
 	return f.binding.Check(ctx)
-}
-
-// Waits is false for a statement that writes, so that a batch's changes keep their order.
-func (f *filter) Waits() bool {
-	return f.binding != nil && f.binding.OnlyReads()
 }
 
 func (f *filter) Apply(ctx context.Context, e *event.Event) error {

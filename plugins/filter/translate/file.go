@@ -2,6 +2,7 @@ package translate
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -11,41 +12,36 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
-	"time"
 	"unicode/utf8"
 
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/format/csv"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/retry"
 )
 
-// file is a dictionary that follows DICTIONARY_PATH.
+// file is the filter with a dictionary that follows DICTIONARY_PATH.
 type file struct {
-	*settings
-	log     *slog.Logger
-	current atomic.Pointer[dictionary]
-
-	mu      sync.Mutex
-	checked time.Time
-	sum     [sha256.Size]byte
+	*filter
+	log *slog.Logger
+	sum [sha256.Size]byte
 }
 
-// dictionary reloads the file when that is due. Meanwhile other events use the old one.
-func (f *file) dictionary() *dictionary {
-	if f.RefreshInterval > 0 && f.mu.TryLock() {
-		defer f.mu.Unlock()
-		if time.Since(f.checked) >= f.RefreshInterval {
+var _ node.Starter = (*file)(nil)
+
+// Start reloads the file beside the events, so that none waits for a large one.
+func (f *file) Start(ctx context.Context) error {
+	go func() {
+		for f.RefreshInterval > 0 && retry.Sleep(ctx, f.RefreshInterval) == nil {
 			if err := f.load(); err != nil {
 				f.log.Warn("the dictionary stays as it was", "reason", err)
 			}
 		}
-	}
-	return f.current.Load()
+	}()
+	return nil
 }
 
 func (f *file) load() error {
-	f.checked = time.Now()
 	data, err := os.ReadFile(f.DictionaryPath)
 	sum := sha256.Sum256(data)
 	if err != nil || sum == f.sum {

@@ -7,6 +7,7 @@ import (
 	_ "embed"
 	"errors"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/numastash/numastash/pkg/config"
@@ -42,7 +43,7 @@ type settings struct {
 type filter struct {
 	settings
 	hasFallback bool
-	current     func() *dictionary
+	current     atomic.Pointer[dictionary]
 }
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
@@ -56,18 +57,17 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	case s.DictionaryPath != "" && s.Dictionary != nil:
 		return nil, config.Wrongf("DICTIONARY_PATH", "cannot be set beside DICTIONARY")
 	case s.DictionaryPath != "":
-		source := &file{settings: &f.settings, log: setup.Log}
-		f.current = source.dictionary
-		return f, config.Wrong("DICTIONARY_PATH", source.load())
+		following := &file{filter: f, log: setup.Log}
+		return following, config.Wrong("DICTIONARY_PATH", following.load())
 	}
 	all, badValue := fromEntries(s.Dictionary)
 	fixed, badKey := s.compile(all)
-	f.current = func() *dictionary { return fixed }
+	f.current.Store(fixed)
 	return f, config.Wrong("DICTIONARY", errors.Join(badValue, badKey))
 }
 
 func (f *filter) Apply(_ context.Context, e *event.Event) error {
-	switch d := f.current(); {
+	switch d := f.current.Load(); {
 	case f.IterateOn.IsZero():
 		return f.translateField(e, d, f.Source, f.Target)
 	case f.IterateOn.Equal(f.Source):

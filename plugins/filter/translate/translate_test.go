@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/numastash/numastash/pkg/nodetest"
 	"github.com/numastash/numastash/plugins/filter/translate"
@@ -48,15 +50,21 @@ func TestAnEmptyFileThatIsNeverRefreshed(t *testing.T) {
 }
 
 func TestRefresh(t *testing.T) {
+	synctest.Test(t, testRefresh)
+}
+
+func testRefresh(t *testing.T) {
 	for behaviour, lost := range map[string]string{"merge": `{"message":2}`, "replace": "b"} {
 		path := filepath.Join(t.TempDir(), "a.yaml")
 		write(t, path, "{a: 1, b: 2}")
 		mapper := nodetest.Mapper(t, translate.Node, map[string]string{
 			"TRANSLATE_SOURCE": "message", "TRANSLATE_TARGET": "message", "TRANSLATE_DICTIONARY_PATH": path,
-			"TRANSLATE_REFRESH_INTERVAL": "1ns", "TRANSLATE_REFRESH_BEHAVIOUR": behaviour,
+			"TRANSLATE_REFRESH_INTERVAL": "1m", "TRANSLATE_REFRESH_BEHAVIOUR": behaviour,
 		})
 		for _, text := range []string{"{a: 3}", "{broken", ""} {
 			write(t, path, text)
+			time.Sleep(time.Minute)
+			synctest.Wait()
 			if got := nodetest.Payloads(nodetest.Map(t, mapper, "a", "b")); !slices.Equal(got, []string{`{"message":3}`, lost}) {
 				t.Errorf("%s after %q gives %s", behaviour, text, got)
 			}

@@ -61,6 +61,7 @@ type source struct {
 
 // New returns the source.
 func New(s Settings, setup *node.Setup, layout Layout) (node.Source, error) {
+	setup.Traits.Bounded = s.End.IsSet()
 	if len(s.Prefix) == 0 {
 		s.Prefix = []prefix{{}}
 	}
@@ -86,10 +87,6 @@ func New(s Settings, setup *node.Setup, layout Layout) (node.Source, error) {
 		errs = append(errs, err)
 	}
 	return src, errors.Join(errs...)
-}
-
-func (s *source) IsBounded() bool {
-	return s.End.IsSet()
 }
 
 func (s *source) Connect(ctx context.Context) error {

@@ -17,6 +17,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"runtime"
@@ -34,6 +35,7 @@ type Settings struct {
 	script.Settings
 	Format  string `default:"text" oneof:"text,json,xml,binary" desc:"What inputData and outputData hold. With json and xml they are text, and outputData must be well-formed."`
 	Workers int    `min:"1" desc:"The most interpreters that run at once. The default is one for each core, and at most 4."`
+	Ordered bool   `desc:"Gives all events to one interpreter, one at a time and in order, for a script that remembers earlier ones."`
 }
 
 // IsBinary reports whether the snippet gets bytes, not text.
@@ -43,6 +45,9 @@ func (s Settings) IsBinary() bool {
 
 // MostWorkers is Workers, or its default.
 func (s Settings) MostWorkers() int {
+	if s.Ordered {
+		return 1
+	}
 	return cmp.Or(s.Workers, min(runtime.GOMAXPROCS(0), defaultWorkers))
 }
 
@@ -63,34 +68,58 @@ const defaultWorkers = 4
 
 type filter struct {
 	Settings
-	pool *pool
+	language Language
+	pool     *pool
 }
 
-// NewFilter starts the first interpreter, so that a wrong snippet stops start-up.
+var (
+	_ node.Starter = (*filter)(nil)
+	_ io.Closer    = (*filter)(nil)
+)
+
+// NewFilter starts an interpreter only for validate, which has it check the snippet.
 func NewFilter(s Settings, language Language, setup *node.Setup) (node.Filter, error) {
-	s.Workers = s.MostWorkers()
-	f := &filter{Settings: s}
+	f := &filter{Settings: s, language: language}
+	setup.Traits.Ordered = s.Ordered
+	setup.Traits.Waits = s.MostWorkers() > runtime.GOMAXPROCS(0) // for snippets that call a server
 	snippet, err := s.Read(setup)
+	if s.Ordered && s.Workers > 1 {
+		err = errors.Join(err, config.Wrongf("WORKERS", "must be 1 beside %s", setup.Name("ORDERED")))
+	}
 	if err != nil {
 		return f, err
 	}
-	notHere := func(cause error) error {
-		return config.Wrongf("INTERPRETER", "%s is %w (%s). Install it, or use the image with it: make image TARGET=%s",
-			language.Program, node.ErrNotHere, cause.Error(), language.Target)
-	}
 	path, err := exec.LookPath(language.Program)
 	if err != nil {
-		return f, notHere(errors.Unwrap(err))
+		return f, f.explain(errors.Unwrap(err))
 	}
-	f.pool = newPool(s.Workers, &launch{
+	f.pool = newPool(s.MostWorkers(), &launch{
 		path: path, args: language.Args, env: environment(setup), host: language.Host, source: []byte(language.Source(snippet)),
 		log: setup.Log, maxReplyBytes: setup.MaxRecordBytes,
 	})
-	err = f.pool.prepare(setup.Checking())
-	if _, isMistake := errors.AsType[snippetError](err); err != nil && !isMistake {
-		return f, notHere(err)
+	if setup.Checking() {
+		err = f.pool.checkSource()
 	}
-	return f, s.Wrong(err)
+	return f, f.explain(err)
+}
+
+// Start starts the first interpreter, so that a wrong snippet stops start-up.
+func (f *filter) Start(ctx context.Context) error {
+	return f.explain(f.pool.warmUp(ctx))
+}
+
+func (f *filter) Close() error {
+	f.pool.stopIdle()
+	return nil
+}
+
+// explain attributes an error of starting to the snippet or to the interpreter.
+func (f *filter) explain(err error) error {
+	if _, isMistake := errors.AsType[snippetError](err); isMistake || err == nil {
+		return f.Wrong(err)
+	}
+	return config.Wrongf("INTERPRETER", "%s is %w (%s). Install it, or use the image with it: make image TARGET=%s",
+		f.language.Program, node.ErrNotHere, err.Error(), f.language.Target)
 }
 
 // environment is the container's, in which the host's zone and locale change no result.
@@ -100,11 +129,6 @@ func environment(setup *node.Setup) []string {
 		env = append(env, name+"="+value)
 	}
 	return append(env, "TZ=UTC", "LC_ALL=C.UTF-8") // of two, the last stands
-}
-
-// Waits lets more workers than cores be busy, for snippets that call a server.
-func (f *filter) Waits() bool {
-	return f.Workers > runtime.GOMAXPROCS(0)
 }
 
 func (f *filter) Apply(ctx context.Context, e *event.Event) error {

@@ -25,19 +25,27 @@ func newPool(size int, l *launch) *pool {
 	return &pool{launch: l, slots: make(chan struct{}, size)}
 }
 
-// prepare starts the first worker. One that only checks the source runs none of it, and is not kept.
-func (p *pool) prepare(onlyCheck bool) error {
-	kind := load
-	if onlyCheck {
-		kind = check
-	}
-	w, err := p.start(context.Background(), kind)
-	if err == nil && onlyCheck {
+// checkSource runs none of it.
+func (p *pool) checkSource() error {
+	w, err := p.start(context.Background(), check)
+	if err == nil {
 		w.stop()
-	} else if err == nil {
+	}
+	return err
+}
+
+func (p *pool) warmUp(ctx context.Context) error {
+	w, err := p.start(ctx, load)
+	if err == nil {
 		p.put(w)
 	}
 	return err
+}
+
+func (p *pool) stopIdle() {
+	for w := p.take(); w != nil; w = p.take() {
+		w.stop()
+	}
 }
 
 func (p *pool) start(ctx context.Context, kind byte) (*worker, error) {
@@ -48,7 +56,8 @@ func (p *pool) start(ctx context.Context, kind byte) (*worker, error) {
 	if _, err = w.call(ctx, kind, p.launch.source, startTimeout); err == nil {
 		return w, nil
 	}
-	if w.stop(); errors.Is(err, os.ErrDeadlineExceeded) {
+	w.stop()
+	if errors.Is(err, os.ErrDeadlineExceeded) {
 		err = fmt.Errorf("it did not start within %s", startTimeout)
 	}
 	return nil, err
@@ -78,7 +87,8 @@ func (p *pool) take() *worker {
 	defer p.mu.Unlock()
 	for len(p.idle) > 0 {
 		w := p.idle[len(p.idle)-1]
-		if p.idle = p.idle[:len(p.idle)-1]; !w.hasEnded() {
+		p.idle = p.idle[:len(p.idle)-1]
+		if !w.hasEnded() {
 			return w
 		}
 		w.stop()

@@ -91,16 +91,19 @@ func build(s amazonSettings, setup *node.Setup) (node.Sink, error) {
 	return built, err
 }
 
+var _ node.Starter = (*sink)(nil)
+
 func (s *sink) Connect(ctx context.Context) error {
 	return s.uploader.probe(ctx, s.prefixer.fixed)
 }
 
-func (s *sink) Start() {
+func (s *sink) Start(context.Context) error {
 	if s.options.Store != nil {
 		s.journal = journal.Open(s.options)
 	} else if s.advice != "" {
 		s.options.Log.Warn(s.advice)
 	}
+	return nil
 }
 
 func (s *sink) Write(ctx context.Context, delivery *node.Delivery) error {

@@ -52,7 +52,9 @@ func start(t *testing.T, server *testserver.S3, options string) *node.Writer {
 	t.Helper()
 	writer, err := hostOf(server, "S3_", options).NewWriter(s3.Node)
 	check(t, err)
-	writer.Start()
+	if err := writer.Start(); err != nil {
+		t.Fatal(err)
+	}
 	return writer
 }
 
@@ -380,7 +382,9 @@ func TestALaptopWithoutAJournalIsWarnedOnce(t *testing.T) {
 	host.Log = slog.New(slog.NewTextHandler(&log, nil))
 	writer, err := host.NewWriter(s3.Node)
 	check(t, err)
-	writer.Start()
+	if err := writer.Start(); err != nil {
+		t.Fatal(err)
+	}
 	store(t, writer, make([]string, 501)...)
 	if strings.Count(log.String(), "--state") != 1 || len(server.Objects("")) != 2 {
 		t.Errorf("there are %d objects, and the log is %s", len(server.Objects("")), &log)

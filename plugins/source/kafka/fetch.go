@@ -12,6 +12,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/client/kafka"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/retry"
 )
 
@@ -27,6 +28,7 @@ type failure struct {
 // fetcher reads the claims that one broker leads, with one request at a time.
 type fetcher struct {
 	*generation
+	out    *node.Output
 	leader int32
 	inbox  chan *claim
 	failed chan<- failure
@@ -34,7 +36,8 @@ type fetcher struct {
 }
 
 // fetch gives each claim to its leader's fetcher. One that fails waits here, while the others are read.
-func (g *generation) fetch(ctx context.Context) {
+// What a fetcher has begun to send is abandoned only when sending ends.
+func (g *generation) fetch(ctx, sending context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	failed := make(chan failure, len(g.claims))
@@ -49,7 +52,7 @@ func (g *generation) fetch(ctx context.Context) {
 			}
 			f, isRunning := fetchers[leader]
 			if !isRunning {
-				f = &fetcher{g, leader, make(chan *claim, len(g.claims)), failed, event.NewArena(g.limits)}
+				f = &fetcher{g, g.out.Fork(sending), leader, make(chan *claim, len(g.claims)), failed, event.NewArena(g.limits)}
 				fetchers[leader] = f
 				running.Go(func() { f.run(ctx) })
 			}
@@ -108,7 +111,7 @@ func (f *fetcher) read(ctx context.Context, claims []*claim) []*claim {
 	for _, c := range append(claims[1:], claims[0]) {
 		err := askErr
 		if answer, answered := answers[c.partition]; answered {
-			err = f.take(ctx, c, answer, f.arena)
+			err = f.take(ctx, c, answer)
 		}
 		if err != nil {
 			f.failed <- failure{c, err}
@@ -155,35 +158,35 @@ func (g *generation) request(claims []*claim) *kmsg.FetchRequest {
 }
 
 // take delivers a partition's answer.
-func (g *generation) take(ctx context.Context, c *claim, answer *fetched, arena *event.Arena) error {
+func (f *fetcher) take(ctx context.Context, c *claim, answer *fetched) error {
 	if code := kafkago.Error(answer.ErrorCode); code == kafkago.OffsetOutOfRange {
-		return g.returnToLog(ctx, c)
+		return f.returnToLog(ctx, c)
 	} else if code != 0 {
 		return fmt.Errorf("%s: %w", c, code)
 	}
 	d, bytes := delivery{from: c}, 0
 	next, err := eachRecord(answer, c.next, c.end, func(r *record) error {
-		d.messages, bytes = append(d.messages, g.message(c.partition, r, arena)), bytes+len(r.value)
-		if len(d.messages) < g.MaxPollRecords && bytes < int(g.MaxPartitionFetchBytes) {
+		d.messages, bytes = append(d.messages, f.message(c.partition, r, f.arena)), bytes+len(r.value)
+		if len(d.messages) < f.MaxPollRecords && bytes < int(f.MaxPartitionFetchBytes) {
 			return nil
 		}
 		full := d
 		d.messages, bytes = nil, 0
-		return g.deliver(ctx, full, r.offset+1)
+		return f.deliver(ctx, full, r.offset+1)
 	})
 	if err != nil {
 		err = fmt.Errorf("%s at offset %d: %w", c, next, err)
 	}
 	if ctx.Err() == nil && (next > c.next || next >= c.end && !c.exhausted) {
-		err = cmp.Or(g.deliver(ctx, d, next), err)
+		err = cmp.Or(f.deliver(ctx, d, next), err)
 	}
 	return cmp.Or(ctx.Err(), err)
 }
 
 // returnToLog reports a position that the log does not hold, and goes on with its oldest record.
-func (g *generation) returnToLog(ctx context.Context, c *claim) error {
-	firsts, err := g.bounds(ctx, []partition{c.partition}, kafkago.FirstOffset, kafkago.ReadUncommitted)
-	lasts, lastErr := g.bounds(ctx, []partition{c.partition}, kafkago.LastOffset, kafkago.ReadUncommitted)
+func (f *fetcher) returnToLog(ctx context.Context, c *claim) error {
+	firsts, err := f.bounds(ctx, []partition{c.partition}, kafkago.FirstOffset, kafkago.ReadUncommitted)
+	lasts, lastErr := f.bounds(ctx, []partition{c.partition}, kafkago.LastOffset, kafkago.ReadUncommitted)
 	first, last := firsts[c.partition], lasts[c.partition]
 	var lost error
 	switch {
@@ -196,13 +199,13 @@ func (g *generation) returnToLog(ctx context.Context, c *claim) error {
 	default:
 		return fmt.Errorf("%s: %w", c, kafkago.OffsetOutOfRange)
 	}
-	if g.AutoOffsetReset == "none" {
-		offer(g.ended, retry.Permanent(fmt.Errorf("%s: the position %d is not in the log (%d to %d), and AUTO_OFFSET_RESET is none", c, c.next, first, last)))
+	if f.AutoOffsetReset == "none" {
+		offer(f.ended, retry.Permanent(fmt.Errorf("%s: the position %d is not in the log (%d to %d), and AUTO_OFFSET_RESET is none", c, c.next, first, last)))
 		<-ctx.Done()
 		return ctx.Err()
 	}
-	if g.isBatch {
+	if f.isBatch {
 		c.end = min(c.end, last)
 	}
-	return g.deliver(ctx, delivery{from: c, lost: lost}, first)
+	return f.deliver(ctx, delivery{from: c, lost: lost}, first)
 }

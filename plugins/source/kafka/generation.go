@@ -10,6 +10,8 @@ import (
 	"time"
 
 	kafkago "github.com/segmentio/kafka-go"
+
+	"github.com/numastash/numastash/pkg/node"
 )
 
 // generation is the time between two rebalances. Its claims are its own, so an acknowledgement
@@ -21,7 +23,7 @@ type generation struct {
 	claims     []*claim
 
 	inFlight atomic.Int64  // deliveries that are not acknowledged
-	settled  chan struct{} // told when there are none
+	drained  chan struct{} // told when there are none
 }
 
 // claim is a partition that this replica reads.
@@ -39,18 +41,22 @@ type claim struct {
 }
 
 func (g *generation) run(alive context.Context) {
-	g.settled = make(chan struct{}, 1)
+	g.drained = make(chan struct{}, 1)
 	ctx, stop := context.WithCancel(g.reading)
 	defer context.AfterFunc(alive, stop)()
+	sending, abandon := context.WithCancel(context.Background())
+	defer abandon()
 	var fetching sync.WaitGroup
-	if g.insist(ctx, func() error { return g.claim(ctx) }) {
-		fetching.Go(func() { g.fetch(ctx) })
+	if g.retryForever(ctx, func() error { return g.claim(ctx) }) {
+		fetching.Go(func() { g.fetch(ctx, sending) })
 		g.keepCommitting(alive)
 	}
 	<-alive.Done() // returning would join again
 	stop()
+	// A rebalance waits a little, so that the next owner need not repeat what is on its way.
+	defer time.AfterFunc(g.SessionTimeoutMs.Duration/3, abandon).Stop()
 	fetching.Wait()
-	g.awaitAcks()
+	g.awaitAcks(sending)
 	if err := g.commit(); err != nil {
 		g.log.Warn("could not commit the last position, so some records will come again", "reason", g.client.Explain(err))
 	}
@@ -82,7 +88,7 @@ func (g *generation) claim(ctx context.Context) error {
 	g.claims = claims
 	err = g.commit()
 	if err == nil {
-		g.SetPartitions(numbers, len(g.partitions))
+		g.out.SetPartitions(numbers, len(g.partitions))
 	}
 	return err
 }
@@ -129,40 +135,46 @@ func (g *generation) firstToRead(ctx context.Context, p partition) (int64, error
 	return min(since[p], ends[p]), cmp.Or(err, sinceErr)
 }
 
-// deliver hands on what lies below next, and moves the claim there.
-func (g *generation) deliver(ctx context.Context, d delivery, next int64) error {
+// deliver sends what lies below next, and moves the claim there.
+func (f *fetcher) deliver(ctx context.Context, d delivery, next int64) error {
+	f.sending.RLock()
+	defer f.sending.RUnlock()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	c, isLast := d.from, next >= d.from.end
-	d.acked = func() {
+	acked := func() {
 		c.acked.Store(next)
 		c.finished.Store(isLast)
-		g.land()
+		f.land()
 	}
-	g.inFlight.Add(1)
-	select {
-	case g.deliveries <- d:
-		c.next, c.exhausted = next, isLast
-		return nil
-	case <-ctx.Done():
-		g.land()
-		return ctx.Err()
+	f.inFlight.Add(1)
+	err := f.out.SendFrom(c.number, d.messages...)
+	if d.lost != nil {
+		err = cmp.Or(err, f.out.Fail(node.Input{Name: c.String()}, d.lost))
 	}
+	if err = cmp.Or(err, f.out.AfterAck(acked)); err != nil {
+		f.land()
+		return err
+	}
+	c.next, c.exhausted = next, isLast
+	return nil
 }
 
 func (g *generation) land() {
 	if g.inFlight.Add(-1) == 0 {
 		select {
-		case g.settled <- struct{}{}:
+		case g.drained <- struct{}{}:
 		default:
 		}
 	}
 }
 
-// awaitAcks holds a rebalance up a little, so that the next owner need not repeat what is on its way.
-func (g *generation) awaitAcks() {
-	for expired := time.After(g.SessionTimeoutMs.Duration / 3); g.inFlight.Load() > 0; {
+func (g *generation) awaitAcks(ctx context.Context) {
+	for g.inFlight.Load() > 0 {
 		select {
-		case <-g.settled:
-		case <-expired:
+		case <-g.drained:
+		case <-ctx.Done():
 			return
 		case <-g.leaving.Done():
 			return
@@ -178,7 +190,7 @@ func (g *generation) keepCommitting(alive context.Context) {
 		case <-alive.Done():
 			return
 		case <-ticker.C:
-		case <-g.settled:
+		case <-g.drained:
 			if !g.isFinished() {
 				continue
 			}
@@ -209,7 +221,7 @@ func (g *generation) endWithGroup(ctx context.Context) error {
 	}
 	lag, err := g.lag(ctx, others, ends)
 	if err == nil && lag == 0 {
-		g.setBacklog(0)
+		g.out.SetBacklog(0)
 		offer(g.ended, nil)
 	}
 	return err

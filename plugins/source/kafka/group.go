@@ -76,7 +76,7 @@ func (g *group) findCoordinator(ctx context.Context) (int32, error) {
 	return found.NodeID, kafka.CodeError(found.ErrorCode)
 }
 
-// join returns when the group has settled, with this member in it. After an outage it
+// join returns when the group has drained, with this member in it. After an outage it
 // comes back under the same id, which spares the group the wait for the old one to expire.
 func (g *group) join(ctx context.Context, topics []string) (*membership, error) {
 	for {

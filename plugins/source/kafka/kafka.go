@@ -27,13 +27,13 @@ var Node = node.DefineSource(node.Info{
 
 type source struct {
 	settings
-	node.Share
 	client *kafka.Client
 	log    *slog.Logger
 	limits event.Limits
 }
 
 func build(s settings, setup *node.Setup) (node.Source, error) {
+	setup.Traits.Partitioned = true
 	s.GroupID = cmp.Or(s.GroupID, setup.Place.Namespace+"-"+setup.Place.Pipeline+"-"+setup.Place.Vertex)
 	client, err := s.NewClient(setup.Variables())
 	return &source{settings: s, client: client, log: setup.Log, limits: setup.Limits}, errors.Join(err, s.check(setup))
@@ -63,8 +63,9 @@ func (s *source) Read(ctx context.Context, out *node.Output) error {
 	reading, stopReading := context.WithCancel(ctx)
 	m := s.newMember(reading, start, out)
 	leave := m.join()
-	err = out.Retry(ctx, func() error { return m.forward(ctx, out) })
+	err = out.Retry(ctx, func() error { return m.awaitProblem(ctx) })
 	stopReading()
+	m.awaitSends()
 	out.DrainAfter(err) // what stays unacknowledged is read again
 	leave()
 	return err

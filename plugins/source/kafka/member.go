@@ -1,7 +1,6 @@
 package kafka
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -17,12 +16,12 @@ import (
 )
 
 // member is this replica in its group. It works on goroutines of its own, so that it takes part
-// in rebalances while Read waits for a slow pipeline.
+// in rebalances while its fetchers wait for a slow pipeline.
 type member struct {
 	*source
-	start      *survey
-	isBatch    bool
-	setBacklog func(int64)
+	start   *survey
+	isBatch bool
+	out     *node.Output
 	// reading ends before the membership does, which the last commit still needs.
 	reading context.Context
 	leaving context.Context
@@ -30,17 +29,16 @@ type member struct {
 	closing context.Context
 	group   *group
 
-	deliveries chan delivery
-	problems   chan error
-	ended      chan error
+	sending  sync.RWMutex // each fetcher holds it, for reading, while it sends
+	problems chan error
+	ended    chan error
 }
 
-// delivery is what goes from one partition to the goroutine of Read.
+// delivery is what is sent from one partition at once.
 type delivery struct {
 	from     *claim
 	messages []event.Message
 	lost     error // records that cannot be read any more
-	acked    func()
 }
 
 const (
@@ -51,34 +49,27 @@ const (
 
 func (s *source) newMember(reading context.Context, start *survey, out *node.Output) *member {
 	return &member{
-		source: s, start: start, isBatch: !out.Streams(), setBacklog: out.SetBacklog, reading: reading, group: &group{source: s},
-		deliveries: make(chan delivery), problems: make(chan error, 1), ended: make(chan error, 1),
+		source: s, start: start, isBatch: !out.Streams(), out: out, reading: reading, group: &group{source: s},
+		problems: make(chan error, 1), ended: make(chan error, 1),
 	}
 }
 
-// forward sends deliveries on until the end, or until there is a problem to tell of.
-func (m *member) forward(ctx context.Context, out *node.Output) error {
-	for {
-		select {
-		case d := <-m.deliveries:
-			err := out.SendFrom(d.from.number, d.messages...)
-			if d.lost != nil {
-				err = cmp.Or(err, out.Fail(node.Input{Name: d.from.String()}, d.lost))
-			}
-			if err == nil {
-				err = out.AfterAck(d.acked)
-			}
-			if err != nil {
-				return retry.Permanent(err)
-			}
-		case err := <-m.problems:
-			return err
-		case err := <-m.ended:
-			return err
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+// awaitProblem returns at the end, or when there is a problem to report.
+func (m *member) awaitProblem(ctx context.Context) error {
+	select {
+	case err := <-m.problems:
+		return err
+	case err := <-m.ended:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
 	}
+}
+
+// awaitSends lets the fetchers finish what they were sending when reading ended.
+func (m *member) awaitSends() {
+	m.sending.Lock()
+	defer m.sending.Unlock()
 }
 
 func offer(to chan<- error, err error) {
@@ -97,8 +88,8 @@ func (m *member) backOff(ctx context.Context, err error, earlier int) {
 	}
 }
 
-// insist calls until that succeeds, and reports whether it did before ctx ended.
-func (m *member) insist(ctx context.Context, call func() error) bool {
+// retryForever calls until that succeeds, and reports whether it did before ctx ended.
+func (m *member) retryForever(ctx context.Context, call func() error) bool {
 	for failures := 0; ctx.Err() == nil; failures++ {
 		err := call()
 		if err == nil {
@@ -117,7 +108,7 @@ func (m *member) join() (leave func()) {
 	var membership sync.WaitGroup
 	membership.Go(func() {
 		for m.leaving.Err() == nil {
-			m.insist(m.leaving, m.takePart)
+			m.retryForever(m.leaving, m.takePart)
 		}
 		m.group.leave(m.closing)
 	})
@@ -137,7 +128,7 @@ func (m *member) takePart() error {
 	}
 	if len(partitions) == 0 {
 		m.group.leave(m.leaving)
-		m.setBacklog(0)
+		m.out.SetBacklog(0)
 		offer(m.problems, errors.New("no topic matches TOPICS_PATTERN yet"))
 		return retry.Sleep(m.leaving, m.MetadataMaxAgeMs.Duration)
 	}
@@ -182,7 +173,7 @@ func (m *member) watch(ctx context.Context, partitions []partition, sharedOut ma
 			}
 		}
 		if backlog := m.backlog(ctx, partitions); ctx.Err() == nil {
-			m.setBacklog(backlog)
+			m.out.SetBacklog(backlog)
 		}
 		if retry.Sleep(ctx, min(watchInterval, m.MetadataMaxAgeMs.Duration)) != nil {
 			return

@@ -70,10 +70,12 @@ func build(s settings, setup *node.Setup) (node.Source, error) {
 	if s.SessionExpiry != 0 && (s.SessionExpiry < time.Second || s.SessionExpiry.Seconds() > math.MaxUint32) {
 		errs = append(errs, config.Wrongf("SESSION_EXPIRY", "must be 0, or from a second to 136 years"))
 	}
-	return &source{s, setup, setup.State()}, errors.Join(errs...)
+	src := &source{s, setup, setup.State()}
+	setup.Traits.CheckShards = src.checkShards
+	return src, errors.Join(errs...)
 }
 
-func (s *source) CheckShards() error {
+func (s *source) checkShards() error {
 	if s.SharedGroup == "" {
 		return fmt.Errorf("needs %s, or each shard would get every message", s.setup.Name("SHARED_GROUP"))
 	}

@@ -108,7 +108,7 @@ func (r *reader) refreshRoute(ctx context.Context) error {
 		return err
 	case r.route == nil || err == nil && r.out.Streams():
 		r.route = route
-		r.SetPartitions(partitionsOf(route.Readable), total)
+		r.out.SetPartitions(partitionsOf(route.Readable), total)
 	case err == nil: // a batch must not take a broker that has left for read
 		route.Readable, r.route = r.route.Readable, route
 	}

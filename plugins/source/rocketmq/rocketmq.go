@@ -39,12 +39,13 @@ type settings struct {
 
 type source struct {
 	settings
-	node.Share
 	client *rocketmq.Client
 	setup  *node.Setup
 }
 
 func build(s settings, setup *node.Setup) (node.Source, error) {
+	setup.Traits.Partitioned = true
+	setup.Traits.CheckShards = func() error { return nil }
 	s.GroupID = cmp.Or(s.GroupID, strings.ReplaceAll(setup.Place.Namespace+"-"+setup.Place.Pipeline+"-"+setup.Place.Vertex, ".", "_"))
 	var tags []string
 	for tag := range strings.SplitSeq(strings.Join(s.FilterTags, "||"), "||") {
@@ -57,10 +58,6 @@ func build(s settings, setup *node.Setup) (node.Source, error) {
 	}
 	client, err := s.NewClient()
 	return &source{settings: s, client: client, setup: setup}, errors.Join(err, config.Wrong("GROUP_ID", rocketmq.CheckName(s.GroupID)))
-}
-
-func (s *source) CheckShards() error {
-	return nil
 }
 
 func (s *source) findQueues(ctx context.Context) (*rocketmq.Route, error) {

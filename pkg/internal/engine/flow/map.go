@@ -48,6 +48,9 @@ func (s *Stage) mapAll(ctx context.Context) error {
 				defer close(j.done)
 				j.out, j.dropped, j.err = s.Mapper.Map(ctx, j.from.messages)
 			}()
+			if mapper, ok := s.Mapper.(orderer); ok && mapper.IsOrdered() {
+				<-j.done
+			}
 		}
 	}()
 	for j := range jobs {
@@ -70,4 +73,9 @@ func (s *Stage) forwardMapped(ctx context.Context, j *job) {
 	}
 	s.forward(ctx, out, r)
 	r.release()
+}
+
+// orderer is a [Mapper] that may need its batches one after another.
+type orderer interface {
+	IsOrdered() bool
 }

@@ -74,7 +74,7 @@ type Set struct {
 	watermark Mark
 	closed    Mark // no window that ends by then is open
 	log       *eventLog
-	recent    *node.RecentIDs // nil where no event can come twice
+	recent    *event.RecentIDs // nil where no event can come twice
 }
 
 // pane is one window of one set of keys.
@@ -93,7 +93,7 @@ func NewSet(shape Shape, reducer Reducer) *Set {
 
 // SkipRepeats has the set leave out an event whose id it has had.
 func (s *Set) SkipRepeats() {
-	s.recent = cmp.Or(s.recent, &node.RecentIDs{})
+	s.recent = cmp.Or(s.recent, &event.RecentIDs{})
 }
 
 // Len returns the number of open windows.

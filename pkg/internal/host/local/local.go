@@ -37,9 +37,7 @@ func (f Filter) Sink(ctx, drain context.Context, name string, writer *node.Write
 		Name: name, Sink: writer, Retry: flow.Retry{Steps: sinkRetries},
 		Fallback: f.output("fallback"), OnSuccess: f.output("onSuccess"),
 	}
-	writer.Start()
-	err := run(ctx, drain, "--local", f.Host.NewLineFeed(), sink, sink.Fallback, sink.OnSuccess)
-	return errors.Join(err, writer.Close())
+	return run(ctx, drain, "--local", f.Host.NewLineFeed(), sink, sink.Fallback, sink.OnSuccess)
 }
 
 func (f Filter) output(label string) *flow.Stage {

@@ -27,6 +27,15 @@ func closeLater[Node io.Closer](r *Run, started Node, err error) (Node, error) {
 	return started, err
 }
 
+// startVertex starts a node that was made without an error.
+func startVertex[Vertex node.Vertex](r *Run, vertex Vertex, err error) (Vertex, error) {
+	if err == nil {
+		r.closers = append(r.closers, vertex)
+		err = vertex.Start()
+	}
+	return vertex, err
+}
+
 func (r *Run) hostOf(c *pipeline.Container) *node.Host {
 	host := c.Host(r.options.Host)
 	if r.tracer != nil {
@@ -39,25 +48,23 @@ type inProcess struct{ run *Run }
 
 func (l inProcess) source(_ context.Context, c *pipeline.Container) (flow.Source, error) {
 	feed, err := l.run.hostOf(c).NewFeed(c.Node)
-	return closeLater(l.run, feed, err)
+	return startVertex(l.run, feed, err)
 }
 
 func (l inProcess) mapper(_ context.Context, c *pipeline.Container) (flow.Mapper, error) {
-	host := l.run.hostOf(c)
+	build := (*node.Host).NewMapper
 	if c.Role == wire.Transformer {
-		return host.NewTransformer(c.Node)
+		build = (*node.Host).NewTransformer
 	}
-	return host.NewMapper(c.Node)
+	mapper, err := build(l.run.hostOf(c), c.Node)
+	return startVertex(l.run, mapper, err)
 }
 
 func (l inProcess) reducer(_ context.Context, _ *pipeline.Container, reduction *node.Reduction, _ wire.Endpoint) (window.Reducer, error) {
-	return reduction, nil
+	return startVertex(l.run, reduction, nil)
 }
 
 func (l inProcess) sink(_ context.Context, c *pipeline.Container) (flow.Sink, error) {
 	writer, err := l.run.hostOf(c).NewWriter(c.Node)
-	if err == nil {
-		writer.Start()
-	}
-	return closeLater(l.run, writer, err)
+	return startVertex(l.run, writer, err)
 }

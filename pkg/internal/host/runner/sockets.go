@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/harness"
 	"github.com/numastash/numastash/pkg/internal/engine/flow"
 	"github.com/numastash/numastash/pkg/internal/engine/window"
@@ -58,7 +59,27 @@ func (l overSockets) mapper(ctx context.Context, c *pipeline.Container) (flow.Ma
 		command.Env[name] = cmp.Or(command.Env[name], limit.String())
 	}
 	mapper, err := start(ctx, command)
-	return closeLater(l.run, mapper, err)
+	if _, err := closeLater(l.run, mapper, err); err != nil || !c.IsOrdered {
+		return mapper, err
+	}
+	return oneAtATime{mapper}, nil
+}
+
+// oneAtATime drives a map as Numaflow does an ordered one.
+type oneAtATime struct{ mapper flow.Mapper }
+
+func (oneAtATime) IsOrdered() bool { return true }
+
+func (o oneAtATime) Map(ctx context.Context, batch []event.Message) (out []event.Message, dropped int, err error) {
+	for i := range batch {
+		outputs, isDropped, err := o.mapper.Map(ctx, batch[i:i+1])
+		if err != nil {
+			return nil, 0, err
+		}
+		out = append(out, outputs...)
+		dropped += isDropped
+	}
+	return out, dropped, nil
 }
 
 func (l overSockets) reducer(ctx context.Context, c *pipeline.Container, _ *node.Reduction, at wire.Endpoint) (window.Reducer, error) {

@@ -9,8 +9,8 @@ const ballastBytes = 8 << 20
 
 var ballast []byte
 
-// Drain is called once, when the nodes are made and the work is about to begin.
-func Drain() {
+// Shrink is called once, when the nodes are made and the work is about to begin.
+func Shrink() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" && ballast == nil {
 		ballast = make([]byte, ballastBytes)
 	}

@@ -3,9 +3,7 @@ package node
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -38,7 +36,7 @@ func (s *Setup) newReporter(d *Definition, id string) *reporter {
 	return r
 }
 
-// reason spells an error for others to read: without secrets, and short.
+// reason formats an error for others to read: without secrets, and short.
 func (r *reporter) reason(err error) string {
 	text := r.variables.Redact(err.Error())
 	if len(text) > maxReasonBytes {
@@ -76,18 +74,17 @@ func (r *reporter) warn(what string, err error) {
 	r.log.LogAttrs(context.Background(), slog.LevelWarn, what, attributes...)
 }
 
-type panicked struct {
-	value, stack string
+// WarnOfLoss logs and counts a sign that events may be gone. A loss that is certain takes [Output.Fail].
+func (o *Output) WarnOfLoss(what string, reason error) {
+	o.warnOfLoss(what, reason)
 }
 
-func (p *panicked) Error() string {
-	return "panic: " + p.value
+// WarnOfLoss logs and counts a sign that events may be gone, although the destination has taken them.
+func (d *Delivery) WarnOfLoss(what string, reason error) {
+	d.reporter.warnOfLoss(what, reason)
 }
 
-// catchPanic, deferred, turns a node's panic into an error. The SDK would stop the process,
-// and Numaflow would then send the same message again without end.
-func catchPanic(err *error) {
-	if value := recover(); value != nil {
-		*err = &panicked{value: fmt.Sprint(value), stack: string(debug.Stack())}
-	}
+func (r *reporter) warnOfLoss(what string, reason error) {
+	r.counters.add(Tally{LossWarnings: 1})
+	r.warn(what, reason)
 }

@@ -15,7 +15,7 @@ const unparsedKey = "unparsed"
 
 var errParserFailed = errors.New("a parser has failed on this event, so a value may be outside its field")
 
-// RecordUnparsed says, in [@metadata][unparsed], that a parser could not put each value into its field. A [Masker] seals such an event.
+// RecordUnparsed says, in [@metadata][unparsed], that a parser could not put each value into its field. A filter that masks seals such an event.
 func RecordUnparsed(e *event.Event) {
 	e.Metadata().Put(unparsedKey, e.NewBool(true))
 }
@@ -36,7 +36,7 @@ func (s *Step) callMasking(ctx context.Context, e *event.Event) error {
 	if !s.isUnparsed(e) {
 		return s.filter.Apply(ctx, e)
 	}
-	if s.masker() != nil {
+	if s.traits.Masks {
 		return errParserFailed
 	}
 	err := s.filter.Apply(ctx, e)
@@ -46,14 +46,9 @@ func (s *Step) callMasking(ctx context.Context, e *event.Event) error {
 	return err
 }
 
-func (s *Step) masker() Masker {
-	masker, _ := s.filter.(Masker)
-	return masker
-}
-
 // maskers returns the step, or those inside it, that mask.
 func (s *Step) maskers() []*Step {
-	return slices.DeleteFunc(s.all(), func(inner *Step) bool { return inner.masker() == nil })
+	return slices.DeleteFunc(s.all(), func(inner *Step) bool { return !inner.traits.Masks })
 }
 
 // Masks reports whether the vertex masks, and so must log nothing that comes from an event.
@@ -64,7 +59,7 @@ func (m *Mapper) Masks() bool {
 // SealKeys returns what gives the key of each masker that has one. The first seals the vertex's events.
 func (m *Mapper) SealKeys() (keys []SealKey) {
 	for _, step := range m.step.maskers() {
-		if key := step.masker().SealKey(); key != nil {
+		if key := step.traits.SealKey; key != nil {
 			keys = append(keys, key)
 		}
 	}
@@ -77,13 +72,13 @@ func (m *Mapper) prepareMasking() error {
 		m.idKey = keys[0]
 	}
 	for _, step := range m.step.all() {
-		step.logsNoData = step.masker() == nil
-		mustSeal := step.stops || step.masker() != nil && !step.drops()
+		step.logsNoData = !step.traits.Masks
+		mustSeal := step.stops || step.traits.Masks && !step.drops()
 		if !mustSeal || m.step.drops() || m.SealKeys() != nil {
 			continue
 		}
 		err := fmt.Errorf("is required to seal the events that cannot be masked, unless ON_FAILURE is drop, and %w", config.ErrUnset)
-		if m.step.masker() != nil {
+		if m.step.traits.Masks {
 			return config.Wrong("KEY", err)
 		}
 		return fmt.Errorf("step %s: key: %w", m.step.maskers()[0].id, err)

@@ -16,7 +16,7 @@ type openWindow struct {
 	*Reduction
 	span        Window
 	keys        []string // of the outputs
-	room        MemoryBudget
+	budget      MemoryBudget
 	accumulator Accumulator
 	// inputs is the sum of the events' ids, which those of the results extend.
 	inputs  event.ID
@@ -75,7 +75,7 @@ func (w *openWindow) Merge(_ context.Context, session OpenWindow, emit Emit) err
 	other := session.(*openWindow)
 	w.span = w.span.Hull(other.span)
 	w.inputs = w.inputs.Plus(other.inputs)
-	w.room.takeOver(&other.room)
+	w.budget.absorb(&other.budget)
 	defer other.Discard()
 	err := cmp.Or(w.broken, other.broken)
 	if err == nil {
@@ -123,14 +123,14 @@ func (w *openWindow) Close(ctx context.Context, emit Emit) error {
 
 func (w *openWindow) Discard() {
 	w.accumulator = nil
-	w.room.shrinkTo(0)
+	w.budget.shrinkTo(0)
 }
 
 // giveUp sends on what the window holds, as failures. Of running values only a report can go on.
 func (w *openWindow) giveUp(reason error, emit Emit) error {
 	defer func() {
 		w.accumulator = nil
-		w.room.shrinkTo(w.room.own)
+		w.budget.shrinkTo(w.budget.own)
 	}()
 	w.broken = reason
 	switch accumulator := w.accumulator.(type) {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"sync/atomic"
 	"time"
 
 	"github.com/numastash/numastash/pkg/codec"
@@ -16,24 +15,13 @@ import (
 )
 
 // Output is where a source sends what it reads. It applies the codec and the common options.
-// Only the goroutine of [Source.Read] may use it. After an error from it, Read should return.
+// One goroutine at a time may use it, and [Output.Fork] gives others their own. After an error from it, Read should return.
 type Output struct {
-	*reporter
-	feed         *Feed
-	common       sourceSettings
-	decoder      codec.Decoder
-	now          func() time.Time
-	messageLimit int
-	decorates    bool
-	shard        Shard
-	execution    Execution
-	backlog      atomic.Int64
-	reached      bool // the origin has answered once
-	sent         int
-	times        *timeGuard
-	// idSalt keeps apart the events of two vertices that read the same, and those before and after a STATE_RESET.
-	idSalt []byte
+	*outputSettings
+	reached bool // the upstream has answered once
 
+	abandoned    <-chan struct{}
+	err          error // why nothing more can be sent
 	event        *event.Event
 	pending      []event.Message
 	pendingBytes int
@@ -44,13 +32,30 @@ type Output struct {
 	// acked is the callback of the input that is being read, and position how far that is.
 	acked    func(codec.Position)
 	position codec.Position
-	inputs   int
+	input    int64
+}
+
+// outputSettings is what an [Output] shares with its forks. It does not change once the source reads.
+type outputSettings struct {
+	*reporter
+	feed         *Feed
+	common       sourceSettings
+	decoder      codec.Decoder
+	now          func() time.Time
+	newEvent     func() *event.Event
+	messageLimit int
+	decorates    bool
+	shard        Shard
+	execution    Execution
+	times        *timeGuard
+	// idSalt keeps apart the events of two vertices that read the same, and those before and after a STATE_RESET.
+	idSalt []byte
 }
 
 // Input is a stream of records: a file, an object.
 type Input struct {
 	Name string // for failure reports
-	// Version tells this input from every other of the origin, also from an earlier or later one of the same name.
+	// Version tells this input from every other of the upstream, also from an earlier or later one of the same name.
 	// It is the same after a restart, so that the events get the same ids again. Without it they get none.
 	Version string
 	codec.Stream
@@ -68,11 +73,11 @@ const (
 )
 
 func (s *Setup) newOutput(d *Definition, common sourceSettings, decoder codec.Decoder) *Output {
-	o := &Output{
+	o := &outputSettings{
 		reporter: s.newReporter(d, cmp.Or(common.ID, d.Name)),
 		common:   common,
 		decoder:  decoder,
-		now:      s.Now, messageLimit: s.messageLimit(), event: s.newEvent(),
+		now:      s.Now, messageLimit: s.messageLimit(), newEvent: s.newEvent,
 		decorates: common.Type != "" || len(common.Tags) > 0 || len(common.AddField) > 0,
 		shard:     Shard{s.Place.Replica, max(common.Shards, 1)},
 		execution: ExecutionAt(s.Now().In(s.general.Timezone.Location)),
@@ -81,9 +86,13 @@ func (s *Setup) newOutput(d *Definition, common sourceSettings, decoder codec.De
 	if s.host.Link == Pipe { // --local is the only reader
 		o.shard = Shard{0, 1}
 	}
-	o.partition = int32(o.shard.Index)
-	o.backlog.Store(-1)
-	return o
+	return &Output{outputSettings: o, event: s.newEvent(), partition: int32(o.shard.Index)}
+}
+
+// Fork returns an output for another goroutine, such as a connection's. That must have ended when [Source.Read] returns.
+// Once ctx ends, the fork waits no longer for room in the pipeline. After an error it sends nothing, and calls no new callback.
+func (o *Output) Fork(ctx context.Context) *Output {
+	return &Output{outputSettings: o.outputSettings, abandoned: ctx.Done(), event: o.newEvent(), partition: int32(o.shard.Index)}
 }
 
 // Decode sends an input's records, and returns the position after the last. If the input is
@@ -93,7 +102,7 @@ func (s *Setup) newOutput(d *Definition, common sourceSettings, decoder codec.De
 func (o *Output) Decode(ctx context.Context, in Input) (codec.Position, error) {
 	base, input := o.baseMessage(in), in.Reader
 	o.acked, o.position = in.Acked, in.From
-	o.inputs++
+	o.input = o.feed.inputs.Add(1)
 	defer func() { o.acked = nil }()
 	var stopped error
 	in.Reader = readerFunc(func(p []byte) (n int, err error) {
@@ -182,7 +191,7 @@ func (o *Output) Send(messages ...event.Message) error {
 	return o.flush(nil)
 }
 
-// SendFrom is [Output.Send] for a [Partitioned] source. Numaflow keeps a watermark for each partition.
+// SendFrom is [Output.Send] for a partitioned source. Numaflow keeps a watermark for each partition.
 func (o *Output) SendFrom(partition int32, messages ...event.Message) error {
 	o.partition = partition
 	return o.Send(messages...)
@@ -238,8 +247,8 @@ func (o *Output) add(base *event.Message, input string, record codec.Record) err
 	if record.Failure == event.SourceFailure && len(o.pending) > first+1 {
 		o.pending[first].SourceTags = append(parts.Tags(), event.SourceFailure) // a bounded run must still fail
 	}
-	o.sent++
-	if o.tally.In++; o.pending[first].Failed() {
+	o.tally.In++
+	if o.pending[first].Failed() {
 		o.tally.Failed++
 	}
 	if len(o.pending) >= chunkMessages || o.pendingBytes >= chunkBytes {
@@ -258,11 +267,13 @@ func (o *Output) flush(afterAck func()) error {
 	}
 	c := &chunk{messages: o.pending, length: len(o.pending), waiting: len(o.pending), partition: o.partition, afterAck: afterAck}
 	if acked, position := o.acked, o.position; acked != nil && afterAck == nil {
-		c.afterAck, c.input = func() { acked(position) }, o.inputs
+		c.afterAck, c.input = func() { acked(position) }, o.input
 	}
 	o.lastChunk = min(max(len(o.pending), o.lastChunk/2), chunkMessages)
 	o.pending, o.pendingBytes, o.tally = nil, 0, Tally{}
-	err := o.feed.push(c)
+	if o.err == nil { // or a callback would stand for what was never sent
+		o.err = o.feed.push(c, o.abandoned)
+	}
 	o.busySince = time.Now()
-	return err
+	return o.err
 }

@@ -94,9 +94,7 @@ func TestPartsFitTheBufferAndPassLaterFiltersUntouched(t *testing.T) {
 }
 
 // sleeper takes a second for each event, and drops the message "drop".
-type sleeper struct{ waits bool }
-
-func (s sleeper) Waits() bool { return s.waits }
+type sleeper struct{}
 
 func (sleeper) Apply(_ context.Context, e *event.Event) error {
 	if time.Sleep(time.Second); e.Get(event.Path("message")).Text() == "drop" {
@@ -108,7 +106,10 @@ func (sleeper) Apply(_ context.Context, e *event.Event) error {
 func TestFilterThatWaitsGetsManyEventsAtOnce(t *testing.T) {
 	for waits, want := range map[bool]time.Duration{true: time.Second, false: 4 * time.Second} {
 		synctest.Test(t, func(t *testing.T) {
-			filter := node.DefineFilter(node.Info{Name: "sleep"}, func(struct{}, *node.Setup) (node.Filter, error) { return sleeper{waits}, nil })
+			filter := node.DefineFilter(node.Info{Name: "sleep"}, func(_ struct{}, setup *node.Setup) (node.Filter, error) {
+				setup.Traits.Waits = waits
+				return sleeper{}, nil
+			})
 			start := time.Now()
 			out, dropped, err := nodetest.Mapper(t, filter, nil).Map(t.Context(), nodetest.Messages("a", "drop", "b", "c"))
 			if got := nodetest.Payloads(out); err != nil || dropped != 1 || !slices.Equal(got, []string{"a", "b", "c"}) || time.Since(start) != want {

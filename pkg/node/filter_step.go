@@ -31,31 +31,30 @@ type filterSettings struct {
 type Step struct {
 	*reporter
 	filter     Filter
+	traits     Traits
 	definition *Definition
 	common     filterSettings
 	catalog    Catalog
 
 	hasOwnOnFailure bool
 	stops           bool
-	masks           bool // the filter is a [Masker], or a step inside it is
-	logsNoData      bool // another step of the vertex is
-}
-
-// Composite is a filter that runs steps, whose failures are then its own. It returns the error of [Step.Apply] at once.
-type Composite interface {
-	Steps() []*Step
+	masks           bool // the filter masks, or a step inside it does
+	logsNoData      bool // another step of the vertex does
 }
 
 // NewStep makes a step from a block of options. The id names it unless the options do.
 func (s *Setup) NewStep(d *Definition, options config.Block, id string) (*Step, error) {
 	scope := s.host.Variables.StepScope(options)
-	step := s.newStep(d, scope, id)
+	own := *s
+	own.step = id
+	step := own.newStep(d, scope, id)
 	return step, scope.Close()
 }
 
 func (s *Setup) newStep(d *Definition, scope *config.Scope, id string) *Step {
 	step := &Step{definition: d, catalog: s.Catalog, hasOwnOnFailure: scope.Given("ON_FAILURE")}
 	own := *s
+	own.Traits = &step.traits
 	own.Log = withDataSwitch(s.Log, &step.logsNoData)
 	step.filter, step.common = d.newFilter(scope, &own), config.Load[filterSettings](scope)
 	step.reporter = own.newReporter(d, cmp.Or(step.common.ID, id))
@@ -73,17 +72,14 @@ func (s *Step) all() []*Step {
 		return nil
 	}
 	steps := []*Step{s}
-	if composite, ok := s.filter.(Composite); ok {
-		for _, inner := range composite.Steps() {
-			steps = append(steps, inner.all()...)
-		}
+	for _, inner := range s.traits.Steps {
+		steps = append(steps, inner.all()...)
 	}
 	return steps
 }
 
 func (s *Step) announceDiscards() {
-	copier, ok := s.filter.(Copier)
-	if !ok {
+	if s.traits.Discards == nil {
 		return
 	}
 	templates := fmt.Sprint(s.common.AddTag, s.common.RemoveTag)
@@ -92,7 +88,7 @@ func (s *Step) announceDiscards() {
 	}
 	s.common.RemoveField = slices.DeleteFunc(s.common.RemoveField, func(name event.RefTemplate) bool {
 		field, err := event.ParseRef(name.String())
-		return err == nil && !mentions(templates, field) && copier.Discards(field)
+		return err == nil && !mentions(templates, field) && s.traits.Discards(field)
 	})
 }
 
@@ -140,12 +136,12 @@ func (s *Step) apply(ctx context.Context, e *event.Event) (failed bool, stop err
 		if out.FailedSince(earlier) { // the filter, or a step inside it, has already said why
 			failed = true
 			s.dispose(out, s.common.TagOnFailure)
-			if _, isComposite := s.filter.(Composite); s.stops && !isComposite {
+			if s.stops && s.traits.Steps == nil {
 				stop = s.stop(out)
 			}
 		} else if err := s.succeed(out); err != nil {
 			failed = true
-			if s.masker() != nil { // the error may quote a name that was made from the event
+			if s.traits.Masks { // the error may quote a name that was made from the event
 				err = errors.New("add_field or remove_field has failed")
 			}
 			stop = s.failOrStop(out, err)
@@ -189,7 +185,7 @@ func (s *Step) failOrStop(e *event.Event, err error) error {
 		return nil
 	}
 	stop := s.stop(e)
-	if s.masker() != nil {
+	if s.traits.Masks {
 		stop.publicReason = stop.reason
 	}
 	if errors.Is(err, errParserFailed) {
@@ -290,47 +286,7 @@ func (s *Step) failureTags() []string {
 	return []string{s.definition.FailureTag}
 }
 
-func (s *Step) waits() bool {
-	return slices.ContainsFunc(s.all(), func(step *Step) bool {
-		waiter, ok := step.filter.(Waiter)
-		return ok && waiter.Waits()
-	})
-}
-
-func (s *Step) connectors() (all []func(context.Context) error) {
-	for _, step := range s.all() {
-		if connector, ok := step.filter.(Connector); ok {
-			all = append(all, func(ctx context.Context) error { return s.variables.RedactError(connector.Connect(ctx)) })
-		}
-	}
-	return all
-}
-
-func (s *Step) labels() (labels []string) {
-	for _, step := range s.all() {
-		if labeller, ok := step.filter.(Labeller); ok {
-			labels = append(labels, labeller.Labels()...)
-		}
-	}
-	return labels
-}
-
-// Failures lists the sets of Numaflow tags with which a failed event can leave the step.
-// A chain with wrong settings may hold a nil step, which has none.
-func (s *Step) Failures() [][]string {
-	if s == nil || s.drops() {
-		return nil
-	}
-	var sets [][]string
-	if composite, ok := s.filter.(Composite); ok {
-		for _, inner := range composite.Steps() {
-			for _, tags := range inner.Failures() {
-				sets = append(sets, append(tags, s.common.TagOnFailure...))
-			}
-		}
-	}
-	if tags := s.failureTags(); len(tags) > 0 {
-		sets = append(sets, append(slices.Clone(tags), event.FailureLabel))
-	}
-	return sets
+// has reports whether the step, or one inside it, has a trait.
+func (s *Step) has(trait func(*Traits) bool) bool {
+	return slices.ContainsFunc(s.all(), func(step *Step) bool { return trait(&step.traits) })
 }

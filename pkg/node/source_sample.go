@@ -13,7 +13,7 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 )
 
-// Sample is input that stands in for a source's origin: lines of a file, or a broker's messages.
+// Sample is input that stands in for a source's upstream: lines of a file, or a broker's messages.
 type Sample struct {
 	// Items are the lines or messages. If Reader is set, its lines are.
 	Items  []string
@@ -37,7 +37,7 @@ func (h *Host) NewSampleFeed(d *Definition, sample Sample) (*Feed, error) {
 	scope := h.Variables.Scope(d.Name)
 	common := config.Load[sourceSettings](scope)
 	common.Mode, common.Shards = "batch", 1
-	err = errors.Join(err, common.complete(d, source))
+	err = errors.Join(err, common.complete(d, source, setup.Traits))
 	decoder := setup.newDecoder(scope, &common)
 	source.isOneFile = d.Codec != rawCodec && (sample.Reader != nil || !decoder.Whole)
 	return setup.newFeed(d, source, common, decoder), errors.Join(err, scope.Problems())
@@ -63,7 +63,8 @@ func (s sampleSource) Read(ctx context.Context, out *Output) error {
 		return s.send(out, s.Items...)
 	}
 	lines := bufio.NewScanner(s.Reader)
-	for lines.Buffer(nil, s.maxLineBytes); lines.Scan(); {
+	lines.Buffer(nil, s.maxLineBytes)
+	for lines.Scan() {
 		if line := lines.Text(); strings.TrimSpace(line) != "" {
 			if err := s.send(out, line); err != nil {
 				return err
@@ -77,7 +78,8 @@ func (s sampleSource) send(out *Output, items ...string) error {
 	messages := make([]event.Message, len(items))
 	for i, item := range items {
 		m := &messages[i]
-		if m.Payload, m.Keys, m.Headers = []byte(item), s.Keys, s.Headers; s.Metadata != nil {
+		m.Payload, m.Keys, m.Headers = []byte(item), s.Keys, s.Headers
+		if s.Metadata != nil {
 			m.Metadata = s.Metadata.AppendJSON(nil)
 		}
 		if s.TakesTime {

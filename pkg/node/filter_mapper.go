@@ -17,6 +17,7 @@ import (
 
 // Mapper is a filter as a vertex: messages in, messages out. It is safe for concurrent use.
 type Mapper struct {
+	*lifecycle
 	step          *Step
 	setsEventTime bool
 	times         *timeGuard
@@ -25,6 +26,7 @@ type Mapper struct {
 	link          Link
 	messageLimit  int
 	waits         bool
+	ordered       bool
 	mayGiveUp     bool
 	slots         chan struct{} // one for each piece of work under way
 	events        sync.Pool
@@ -45,10 +47,13 @@ func (h *Host) NewStepMapper(d *Definition, options config.Block) (*Mapper, erro
 
 func (h *Host) newMapper(d *Definition, scope *config.Scope) (*Mapper, error) {
 	return build(h, d, scope, func(setup *Setup) *Mapper {
-		m := &Mapper{step: setup.newStep(d, scope, d.Name), link: h.Link, messageLimit: setup.messageLimit(), mayGiveUp: setup.giveUpAfter() > 0}
-		if m.waits, m.slots = m.step.waits(), make(chan struct{}, runtime.GOMAXPROCS(0)); m.waits {
-			m.slots = make(chan struct{}, maxWaiting)
+		m := &Mapper{
+			lifecycle: setup.lifecycle, step: setup.newStep(d, scope, d.Name),
+			link: h.Link, messageLimit: setup.messageLimit(), mayGiveUp: setup.giveUpAfter() > 0,
 		}
+		m.ordered = m.step.has(func(t *Traits) bool { return t.Ordered })
+		m.waits = !m.ordered && m.step.has(func(t *Traits) bool { return t.Waits })
+		m.slots = make(chan struct{}, m.concurrency())
 		if m.step.masks {
 			scope.Report(m.prepareMasking())
 		}
@@ -58,6 +63,22 @@ func (h *Host) newMapper(d *Definition, scope *config.Scope) (*Mapper, error) {
 	})
 }
 
+func (m *Mapper) concurrency() int {
+	switch {
+	case m.ordered:
+		return 1
+	case m.waits:
+		return maxWaiting
+	default:
+		return runtime.GOMAXPROCS(0)
+	}
+}
+
+// IsOrdered reports whether a host must finish one call of [Mapper.Map] before it begins the next.
+func (m *Mapper) IsOrdered() bool {
+	return m.ordered
+}
+
 // NewTransformer makes a filter that serves as a source's transformer: @timestamp becomes the event time.
 func (h *Host) NewTransformer(d *Definition) (*Mapper, error) {
 	m, err := h.NewMapper(d)
@@ -65,37 +86,12 @@ func (h *Host) NewTransformer(d *Definition) (*Mapper, error) {
 	return m, err
 }
 
-// Failures lists the sets of Numaflow tags with which a failed event can leave the vertex.
-func (m *Mapper) Failures() [][]string {
-	sets := m.step.Failures()
-	if m.link == Buffer && !m.step.drops() {
-		sets = append(sets, parts.Tags())
-	}
-	return sets
-}
-
-// Labels lists those that the filter, or any step inside it, is known to give.
-func (m *Mapper) Labels() []string {
-	return m.step.labels()
-}
-
-// Connector returns what tries the servers of the filter and of the steps inside it, or nil if they have none.
-func (m *Mapper) Connector() func(context.Context) error {
-	connectors := m.step.connectors()
-	if connectors == nil {
-		return nil
-	}
-	return func(ctx context.Context) (err error) {
-		for _, connect := range connectors {
-			err = errors.Join(err, connect(ctx))
-		}
-		return err
-	}
-}
-
 // Map returns the outputs of a batch in order, and how many inputs gave none.
-// It fails only when ctx ends or a filter's [RetryBudget] does, since that filter has not failed on its event.
+// It fails only when the filter cannot start, ctx ends or a filter's [RetryBudget] does, since that filter has not failed on its event.
 func (m *Mapper) Map(ctx context.Context, batch []event.Message) (out []event.Message, dropped int, err error) {
+	if err := m.Start(); err != nil {
+		return nil, 0, err
+	}
 	if m.mayGiveUp {
 		halted, halt := context.WithCancelCause(ctx)
 		defer halt(nil)
@@ -113,7 +109,8 @@ func (m *Mapper) Map(ctx context.Context, batch []event.Message) (out []event.Me
 	}
 	all.Wait()
 	for _, messages := range outputs {
-		if out = append(out, messages...); len(messages) == 0 {
+		out = append(out, messages...)
+		if len(messages) == 0 {
 			dropped++
 		}
 	}
@@ -134,7 +131,8 @@ func (m *Mapper) mapInSlot(ctx context.Context, batch []event.Message) (out []ev
 	out = event.NewBatch(len(batch))
 	for i := range batch {
 		before := len(out)
-		if out = m.process(ctx, e, &batch[i], out); len(out) == before {
+		out = m.process(ctx, e, &batch[i], out)
+		if len(out) == before {
 			dropped++
 		}
 		if ctx.Err() != nil {
@@ -158,7 +156,8 @@ func (m *Mapper) process(ctx context.Context, e *event.Event, in *event.Message,
 	// A part, or a source's report of input that it could not read, is no event to filter.
 	if isPart := m.link != Pipe && parts.Is(in.Payload); isPart || slices.Contains(in.SourceTags, event.SourceFailure) {
 		untouched := *in
-		if untouched.Tags, untouched.SourceTags = in.SourceTags, nil; isPart {
+		untouched.Tags, untouched.SourceTags = in.SourceTags, nil
+		if isPart {
 			untouched.Tags = parts.Tags()
 		}
 		untouched.ID = in.ID.Extend(m.vertex)
@@ -177,7 +176,8 @@ func (m *Mapper) process(ctx context.Context, e *event.Event, in *event.Message,
 		m.restore(ctx, e, in, err.(*stopped)) //nolint:errorlint // a step has no other error
 	}
 	first := len(out)
-	if out = m.collect(e, out); m.link != Pipe && len(out) > first+1 && totalSize(out[first:]) > MaxSocketBytes {
+	out = m.collect(e, out)
+	if m.link != Pipe && len(out) > first+1 && totalSize(out[first:]) > MaxSocketBytes {
 		_ = e.Reset(in) // it succeeded above
 		return m.refuse(ctx, e, in, fmt.Errorf("one event's outputs exceed the %d MiB that a reply to Numaflow can hold", MaxSocketBytes>>20), out[:first])
 	}

@@ -124,7 +124,8 @@ func (c *checkpointer) start(ctx context.Context) error {
 	if err == nil && stored != nil {
 		err = c.restore(stored)
 	}
-	if out.reached = false; err != nil {
+	out.reached = false
+	if err != nil {
 		return err
 	}
 	if c.head.Restarts > 0 {
@@ -165,7 +166,8 @@ func (c *checkpointer) restore(stored []byte) error {
 		return fmt.Errorf("%w; to start again from the beginning, give STATE_RESET a new value", err)
 	}
 	execution := &c.feed.output.execution
-	if c.head.Execution, c.head.Latest = old.Execution, old.Latest; old.Finished {
+	c.head.Execution, c.head.Latest = old.Execution, old.Latest
+	if old.Finished {
 		c.head.Latest = execution.Current
 	}
 	zone := execution.Current.Location()

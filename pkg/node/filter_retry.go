@@ -45,7 +45,7 @@ func (s *Setup) giveUpAfter() time.Duration {
 	return cmp.Or(s.general.GiveUpAfter, s.host.GiveUpAfter)
 }
 
-// Do repeats a call until it succeeds, or blames the event with a [retry.Permanent] error.
+// Do repeats a call until it succeeds, or attributes the failure to the event with a [retry.Permanent] error.
 // A run ends at once if no call has worked yet and the error is [retry.Misconfigured].
 func (p *RetryBudget) Do(ctx context.Context, call func() error) error {
 	if p.gaveUp.Load() == nil {

@@ -53,7 +53,8 @@ func (r *Results) Within(size int) int {
 
 func (r *Results) hold(m event.Message) {
 	r.waiting = append(r.waiting, m)
-	if r.bytes += m.Size(); r.bytes > heldBackBytes {
+	r.bytes += m.Size()
+	if r.bytes > heldBackBytes {
 		_ = r.flush() // the error stays in r.err
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"sync"
 	"time"
 
@@ -40,54 +39,10 @@ type Result struct {
 	Forward *event.Message
 }
 
-// Delivery is one batch on its way into a sink.
-type Delivery struct {
-	messages []event.Message
-	event    *event.Event
-	refusals []refusal
-	reporter *reporter
-}
-
-type refusal struct {
-	err   error
-	final bool
-}
-
-// Events yields each message as an event, which is valid until the next. An object that is past
-// the limits comes as text, so that it can be stored whole: see [event.Event.CheckField].
-func (d *Delivery) Events(yield func(int, *event.Event) bool) {
-	for i := range d.messages {
-		_ = d.event.Reset(&d.messages[i]) // the event keeps the error
-		if !yield(i, d.event) {
-			return
-		}
-	}
-}
-
-// Parsed is [Delivery.Events] for a sink that stores fields. It rejects the objects that are past the limits.
-func (d *Delivery) Parsed(yield func(int, *event.Event) bool) {
-	for i := range d.messages {
-		if err := d.event.Reset(&d.messages[i]); err != nil {
-			d.Reject(i, err)
-		} else if !yield(i, d.event) {
-			return
-		}
-	}
-}
-
-// Reject marks an event that the destination will never take.
-func (d *Delivery) Reject(i int, reason error) {
-	d.refusals[i] = refusal{reason, true}
-}
-
-// Retry marks an event that is not stored yet.
-func (d *Delivery) Retry(i int, reason error) {
-	d.refusals[i] = refusal{reason, false}
-}
-
 // Writer is a sink as a vertex. It is safe for concurrent use.
 type Writer struct {
 	*reporter
+	*lifecycle
 	sink   Sink
 	store  *storeAccess
 	common sinkSettings
@@ -103,7 +58,7 @@ type Writer struct {
 func (h *Host) NewWriter(d *Definition) (*Writer, error) {
 	scope := h.Variables.Scope(d.Name)
 	return build(h, d, scope, func(setup *Setup) *Writer {
-		w := &Writer{sink: d.newSink(scope, setup), common: config.Load[sinkSettings](scope), event: setup.newEvent(), store: setup.store}
+		w := &Writer{lifecycle: setup.lifecycle, sink: d.newSink(scope, setup), common: config.Load[sinkSettings](scope), event: setup.newEvent(), store: setup.store}
 		w.reporter = setup.newReporter(d, cmp.Or(w.common.ID, d.Name))
 		w.onRejectName = scope.Name("ON_REJECT")
 		w.pause = retry.NewBackoff()
@@ -115,13 +70,6 @@ func (h *Host) NewWriter(d *Definition) (*Writer, error) {
 		}
 		return w
 	})
-}
-
-// Start lets the sink begin its own work. A host calls it once, before any Write.
-func (w *Writer) Start() {
-	if starter, ok := w.sink.(Starter); ok {
-		starter.Start()
-	}
 }
 
 // Connect tries the sink's destination and its store.
@@ -148,18 +96,22 @@ func (w *Writer) UsesOnSuccess() bool {
 // Write answers for each message. It holds back an answer with failures, longer each time that none is stored:
 // Numaflow's default is to retry every millisecond, and to stop the pod after a minute of that.
 func (w *Writer) Write(ctx context.Context, batch []event.Message) ([]Result, error) {
+	if err := w.Start(); err != nil {
+		return nil, err
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	start := time.Now()
 	delivery := &Delivery{messages: batch, event: w.event, refusals: make([]refusal, len(batch)), reporter: w.reporter}
-	err := w.call(ctx, delivery)
+	err := guard(func() error { return w.sink.Write(ctx, delivery) })
 	// A panic would come again with the same events.
 	_, isPanic := errors.AsType[*panicked](err)
 	results, tally := make([]Result, len(batch)), Tally{In: len(batch), Time: time.Since(start)}
 	var retried bool
 	for i, own := range delivery.refusals {
-		refused := cmp.Or(own.err, err) != nil
-		if results[i] = w.answer(&batch[i], cmp.Or(own.err, err), own.final || isPanic); refused {
+		reason := cmp.Or(own.err, err)
+		results[i] = w.answer(&batch[i], reason, own.final || isPanic)
+		if reason != nil {
 			tally.Failed++
 		}
 		retried = retried || results[i].Status == Failed
@@ -173,11 +125,6 @@ func (w *Writer) Write(ctx context.Context, batch []event.Message) ([]Result, er
 		_ = retry.Sleep(ctx, w.pause.NextBackOff()) // the answer is due either way
 	}
 	return results, nil
-}
-
-func (w *Writer) call(ctx context.Context, delivery *Delivery) (err error) {
-	defer catchPanic(&err)
-	return w.sink.Write(ctx, delivery)
 }
 
 func (w *Writer) answer(m *event.Message, err error, final bool) Result {
@@ -197,12 +144,9 @@ func (w *Writer) answer(m *event.Message, err error, final bool) Result {
 	return Result{Status: Failed, Reason: w.reason(err)}
 }
 
-// Close closes the sink.
+// Close closes the sink, after the batch that it is writing.
 func (w *Writer) Close() error {
-	if closer, ok := w.sink.(io.Closer); ok {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		return w.variables.RedactError(closer.Close())
-	}
-	return nil
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.lifecycle.Close()
 }

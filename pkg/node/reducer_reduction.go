@@ -68,6 +68,7 @@ func (a Arrival) Compare(b Arrival) int {
 
 // Reduction is a reducer as a vertex. It is safe for concurrent use.
 type Reduction struct {
+	*lifecycle
 	step         *Step // for the common options and the failure rules; it has no filter
 	reducer      Reducer
 	link         Link
@@ -94,7 +95,7 @@ func (h *Host) NewStepReduction(d *Definition, options config.Block) (*Reduction
 
 func (h *Host) newReduction(d *Definition, scope *config.Scope) (*Reduction, error) {
 	return build(h, d, scope, func(setup *Setup) *Reduction {
-		r := &Reduction{reducer: d.newReducer(scope, setup), link: h.Link, vertex: setup.Place.Vertex, messageLimit: setup.messageLimit()}
+		r := &Reduction{lifecycle: setup.lifecycle, reducer: d.newReducer(scope, setup), link: h.Link, vertex: setup.Place.Vertex, messageLimit: setup.messageLimit()}
 		r.step = &Step{definition: d, common: config.Load[filterSettings](scope)}
 		r.step.reporter = setup.newReporter(d, cmp.Or(r.step.common.ID, d.Name))
 		r.maxHeld = int64(config.Load[reducerSettings](scope).MaxHeldBytes)
@@ -127,26 +128,27 @@ const Unkeyed = "NON_KEYED_STREAM"
 
 // Open opens a window. See also [IsVacant].
 func (r *Reduction) Open(span Window) OpenWindow {
-	w := &openWindow{Reduction: r, span: span, room: MemoryBudget{of: r}}
+	w := &openWindow{Reduction: r, span: span, budget: MemoryBudget{of: r}}
 	if !slices.Equal(span.Keys, []string{Unkeyed}) {
 		w.keys = span.Keys
 	}
-	w.broken = w.room.Reserve(windowBytes + len(JoinKeys(span.Keys)))
-	w.room.own = w.room.taken
+	w.broken = w.budget.Reserve(windowBytes + len(JoinKeys(span.Keys)))
+	w.budget.own = w.budget.reserved
+	w.broken = cmp.Or(w.broken, r.Start())
 	if w.broken == nil {
 		w.broken = guard(func() error {
-			w.accumulator = r.reducer.NewAccumulator(&w.room)
+			w.accumulator = r.reducer.NewAccumulator(&w.budget)
 			return nil
 		})
 	}
 	return w
 }
 
-// IsVacant reports whether there was no room for a window. It then fails every event and keeps
+// IsVacant reports whether there was no memory left for a window. It then fails every event and keeps
 // nothing, and its host should not keep it either: that bounds the number of keys.
 func IsVacant(window OpenWindow) bool {
 	w, ok := window.(*openWindow)
-	return ok && w.room.own == 0
+	return ok && w.budget.own == 0
 }
 
 // IsCrowded reports whether the open windows take more than half of what they may.
@@ -170,40 +172,4 @@ func (r *Reduction) Late(m *event.Message, watermark time.Time, emit Emit) error
 		return nil
 	}
 	return r.send(failed, emit)
-}
-
-// MemoryBudget is a window's share of the memory that MAX_HELD_BYTES allows to all. It is given back when the window ends.
-type MemoryBudget struct {
-	of    *Reduction
-	taken int64
-	own   int64 // the part that is for the window itself
-}
-
-// About what an open window takes besides its accumulator's data. With many keys, that is most of the memory.
-const windowBytes = 768
-
-// Reserve counts bytes that an accumulator is about to keep, or fails with an error that names the limit.
-func (r *MemoryBudget) Reserve(bytes int) error {
-	if r.of.held.Add(int64(bytes)) > r.of.maxHeld {
-		r.of.held.Add(-int64(bytes))
-		return r.of.errFull
-	}
-	r.taken += int64(bytes)
-	return nil
-}
-
-// takeOver leaves one window's share in place of two.
-func (r *MemoryBudget) takeOver(other *MemoryBudget) {
-	r.taken += other.taken - other.own
-	other.taken = other.own
-}
-
-func (r *MemoryBudget) shrinkTo(bytes int64) {
-	r.of.held.Add(bytes - r.taken)
-	r.taken = bytes
-}
-
-func guard(call func() error) (err error) {
-	defer catchPanic(&err)
-	return call()
 }

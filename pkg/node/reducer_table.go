@@ -3,6 +3,7 @@ package node
 import (
 	"bytes"
 	"context"
+	"io"
 	"slices"
 	"unsafe"
 
@@ -25,14 +26,28 @@ func (f TableFunc) Reduce(ctx context.Context, table *Table, out *Results) error
 
 type holding struct{ reducer TableReducer }
 
-func (h holding) NewAccumulator(room *MemoryBudget) Accumulator {
-	return &held{reducer: h.reducer, room: room}
+func (h holding) Start(ctx context.Context) error {
+	if starter, ok := h.reducer.(Starter); ok {
+		return starter.Start(ctx)
+	}
+	return nil
+}
+
+func (h holding) Close() error {
+	if closer, ok := h.reducer.(io.Closer); ok {
+		return closer.Close()
+	}
+	return nil
+}
+
+func (h holding) NewAccumulator(budget *MemoryBudget) Accumulator {
+	return &held{reducer: h.reducer, budget: budget}
 }
 
 // held is the accumulator of [Holding].
 type held struct {
 	reducer TableReducer
-	room    *MemoryBudget
+	budget  *MemoryBudget
 	rows    []row
 }
 
@@ -50,7 +65,7 @@ func (h *held) Add(_ context.Context, e *event.Event, at Arrival) error {
 }
 
 func (h *held) keep(payload []byte, at Arrival) error {
-	if err := h.room.Reserve(len(payload) + int(unsafe.Sizeof(row{}))); err != nil {
+	if err := h.budget.Reserve(len(payload) + int(unsafe.Sizeof(row{}))); err != nil {
 		return err
 	}
 	h.rows = append(h.rows, row{bytes.Clone(payload), at}) // or it would keep its whole batch alive

@@ -12,7 +12,7 @@ type recordIDs struct {
 	index  uint64 // among the records that end at that offset, such as the rows of a sheet
 }
 
-// next takes in the record's bytes too, so that two events differ even where an origin reuses a position.
+// next takes in the record's bytes too, so that two events differ even where an upstream reuses a position.
 func (r *recordIDs) next(record codec.Record) event.ID {
 	if record.After.Offset != r.offset {
 		r.offset, r.index = record.After.Offset, 0

@@ -21,7 +21,7 @@ type Batch struct {
 	Partition int32
 	// Ack says that every message has been stored, or dropped on purpose. An empty batch has one too.
 	Ack func()
-	// End is set in a batch without messages. A reader that withholds acknowledgements gets no [io.EOF], but this.
+	// End is set in a batch without messages. A reader that holds back acknowledgements gets no [io.EOF], but this.
 	End End
 
 	owned []event.Message // Messages with its room, if no other batch shares its memory
@@ -35,28 +35,36 @@ func (b Batch) Recycle() {
 // Feed is a source as a vertex. The source pushes from a goroutine of its own, which the
 // first Read starts; Numaflow pulls. One goroutine at a time may read, and any may acknowledge.
 type Feed struct {
+	*lifecycle
 	source    Source
+	traits    *Traits
 	output    *Output
 	catalog   Catalog
 	store     *storeAccess
 	inCluster bool
 
-	start    sync.Once
-	stopped  context.Context
-	stop     context.CancelFunc
-	chunks   chan *chunk
-	closed   chan struct{}
-	ended    chan struct{}
-	err      error // the source's; set before chunks is closed
-	told     atomic.Bool
-	current  *chunk
-	unread   []event.Message
-	ackMutex sync.Mutex
-	unacked  []*chunk // in the order of reading
-	holding  bool
-	held     []heldCallback
+	firstRead sync.Once
+	stopped   context.Context
+	stop      context.CancelFunc
+	chunks    chan *chunk
+	closed    chan struct{}
+	ended     chan struct{}
+	err       error // the source's; set before chunks is closed
+	isClosed  atomic.Bool
+	errTaken  atomic.Bool
+	current   *chunk
+	unread    []event.Message
+	ackMutex  sync.Mutex
+	unacked   []*chunk // in the order of reading
+	holding   bool
+	held      []heldCallback
 	// moved says that a callback has run, and so the source's position may be a new one.
 	moved atomic.Bool
+
+	backlog    atomic.Int64
+	sent       atomic.Int64 // how many chunks have had messages
+	inputs     atomic.Int64
+	partitions atomic.Pointer[partitions]
 }
 
 // chunk is messages that the source sent together.
@@ -66,7 +74,7 @@ type chunk struct {
 	waiting   int
 	partition int32
 	afterAck  func()
-	input     int // counts from 1, where afterAck tells a position in it
+	input     int64 // counts from 1, where afterAck tells a position in it
 	end       End
 }
 
@@ -75,7 +83,7 @@ func (h *Host) NewFeed(d *Definition) (*Feed, error) {
 	scope := h.Variables.Scope(d.Name)
 	return build(h, d, scope, func(setup *Setup) *Feed {
 		source, common := d.newSource(scope, setup), config.Load[sourceSettings](scope)
-		scope.Report(common.complete(d, source))
+		scope.Report(common.complete(d, source, setup.Traits))
 		decoder := setup.newDecoder(scope, &common)
 		if _, ok := source.(Resumable); ok && setup.State() == nil && h.InCluster && h.Variables.Get("STATE_URL") == "" {
 			scope.Report(errors.New("STATE_URL: this source needs a store for its checkpoint; STATE_URL=none accepts that it reads all again whenever its pod restarts"))
@@ -94,11 +102,12 @@ func (h *Host) NewLineFeed() *Feed {
 func (s *Setup) newFeed(d *Definition, source Source, common sourceSettings, decoder codec.Decoder) *Feed {
 	decoder.MaxRecordBytes, decoder.Limits = s.MaxRecordBytes, s.Limits
 	f := &Feed{
-		source: source, output: s.newOutput(d, common, decoder), catalog: s.Catalog, store: s.store, inCluster: s.InCluster,
+		lifecycle: s.lifecycle, traits: s.Traits, source: source, output: s.newOutput(d, common, decoder), catalog: s.Catalog, store: s.store, inCluster: s.InCluster,
 		chunks: make(chan *chunk, 2), closed: make(chan struct{}), ended: make(chan struct{}),
 	}
 	f.stopped, f.stop = context.WithCancel(context.Background())
 	f.output.feed = f
+	f.backlog.Store(-1)
 	return f
 }
 
@@ -106,6 +115,9 @@ func (f *Feed) run() {
 	defer close(f.ended)
 	defer close(f.chunks)
 	if f.isIdle() {
+		return
+	}
+	if f.err = f.Start(); f.err != nil {
 		return
 	}
 	read := f.read
@@ -116,10 +128,7 @@ func (f *Feed) run() {
 }
 
 func (f *Feed) read() error {
-	err := func() (err error) {
-		defer catchPanic(&err)
-		return f.source.Read(f.stopped, f.output)
-	}()
+	err := guard(func() error { return f.source.Read(f.stopped, f.output) })
 	if _, isPanic := errors.AsType[*panicked](err); isPanic {
 		f.output.warn("the source has a bug", err) // with its stack
 	}
@@ -135,8 +144,8 @@ func (f *Feed) read() error {
 
 var errClosed = fmt.Errorf("the source is closed: %w", context.Canceled)
 
-// push waits for room even after Stop, so that what was read is delivered.
-func (f *Feed) push(c *chunk) error {
+// push waits for room even after Stop, so that what was read is delivered. It gives up when abandoned is closed.
+func (f *Feed) push(c *chunk, abandoned <-chan struct{}) error {
 	f.ackMutex.Lock()
 	f.unacked = append(f.unacked, c)
 	f.ackMutex.Unlock()
@@ -146,15 +155,27 @@ func (f *Feed) push(c *chunk) error {
 	}
 	select {
 	case f.chunks <- c:
+		f.sent.Add(1)
 		return nil
+	case <-abandoned:
+		f.withdraw(c)
+		return errClosed
 	case <-f.closed:
 		return errClosed
 	}
 }
 
+// withdraw keeps a chunk that was never sent from holding up the acknowledgements of others.
+func (f *Feed) withdraw(c *chunk) {
+	f.ackMutex.Lock()
+	c.afterAck = nil
+	f.ackMutex.Unlock()
+	f.ack(c, c.length)
+}
+
 // Read returns up to count messages, or none after the timeout. It returns [io.EOF] at the end.
 func (f *Feed) Read(ctx context.Context, count int, timeout time.Duration) (Batch, error) {
-	f.start.Do(func() { go f.run() })
+	f.firstRead.Do(func() { go f.run() })
 	if len(f.unread) == 0 {
 		if end, err := f.await(ctx, timeout); len(f.unread) == 0 {
 			return Batch{Ack: func() {}, End: end}, err
@@ -177,7 +198,7 @@ func (f *Feed) await(ctx context.Context, timeout time.Duration) (End, error) {
 	select {
 	case c, open := <-f.chunks:
 		if !open {
-			f.told.Store(true)
+			f.errTaken.Store(true)
 			return 0, cmp.Or(f.err, io.EOF)
 		}
 		f.current, f.unread, c.messages = c, c.messages, nil
@@ -193,8 +214,10 @@ func (f *Feed) await(ctx context.Context, timeout time.Duration) (End, error) {
 func (f *Feed) ack(c *chunk, count int) {
 	f.ackMutex.Lock()
 	defer f.ackMutex.Unlock()
-	for c.waiting -= count; len(f.unacked) > 0 && f.unacked[0].waiting == 0; f.unacked = f.unacked[1:] {
-		f.tell(f.unacked[0])
+	c.waiting -= count
+	for len(f.unacked) > 0 && f.unacked[0].waiting == 0 {
+		f.notify(f.unacked[0])
+		f.unacked = f.unacked[1:]
 	}
 }
 
@@ -208,7 +231,10 @@ const closeTimeout = 12 * time.Second
 
 // Close abandons what is not acknowledged, and waits while the source saves its position.
 func (f *Feed) Close() error {
-	f.start.Do(func() { close(f.ended) })
+	if f.isClosed.Swap(true) {
+		return nil
+	}
+	f.firstRead.Do(func() { close(f.ended) })
 	f.stop()
 	close(f.closed)
 	select {
@@ -216,8 +242,8 @@ func (f *Feed) Close() error {
 	case <-time.After(closeTimeout):
 		return errors.New("the source did not stop in time, so its last position may not be saved")
 	}
-	if f.told.Load() {
-		return nil
+	if f.errTaken.Load() {
+		return f.lifecycle.Close()
 	}
-	return f.err
+	return errors.Join(f.err, f.lifecycle.Close())
 }

@@ -52,6 +52,9 @@ func (s *Setup) newDecoder(scope *config.Scope, common *sourceSettings) codec.De
 
 // findCodec also refuses the options that only other codecs take.
 func (s *Setup) findCodec(kind Kind, name string) (*Definition, error) {
+	if s.Catalog.Names(kind) == nil {
+		return nil, config.Wrongf("CODEC", "this binary has no codecs: start its catalog with plugins.Catalog()")
+	}
 	d, err := s.Catalog.Find(kind, strings.ToLower(strings.TrimSpace(name)))
 	if err != nil {
 		return nil, config.Wrongf("CODEC", "must be one of %s, not %q", strings.Join(s.Catalog.Names(kind), ", "), name)
