@@ -18,7 +18,8 @@ import (
 
 func TestEveryNodeIsDocumented(t *testing.T) {
 	for _, d := range plugins.Catalog() {
-		if d.Summary == "" || !consoleBlock.MatchString(d.Doc) {
+		page, _ := os.ReadFile("../docs/nodes/" + string(d.Kind) + "-" + d.Name + ".md")
+		if d.Summary == "" || !consoleBlock.Match(page) {
 			t.Errorf("the %s %s needs a summary and an example", d.Kind, d.Name)
 		}
 		for _, option := range append(node.CommonOptions(d.Kind), d.Options...) {

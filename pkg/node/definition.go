@@ -27,7 +27,6 @@ const (
 type Info struct {
 	Name    string // the subcommand, and the prefix of the node's variables
 	Summary string // one sentence
-	Doc     string // Markdown for the reference page, below the options
 	// Logstash says how import makes the node from Logstash's plugins.
 	Logstash []logstash.Import
 

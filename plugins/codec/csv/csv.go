@@ -2,7 +2,6 @@
 package csv
 
 import (
-	_ "embed"
 	"errors"
 	"strings"
 
@@ -12,17 +11,10 @@ import (
 	"github.com/numastash/numastash/plugins/internal/table"
 )
 
-//go:embed decoder.md
-var decoderDoc string
-
-//go:embed encoder.md
-var encoderDoc string
-
 // Decoder is the definition for sources.
 var Decoder = node.DefineDecoder(node.Info{
 	Name:       "csv",
 	Summary:    "Makes an event of each row, named by the input's own header.",
-	Doc:        decoderDoc,
 	Logstash:   decoderFromLogstash,
 	FailureTag: table.ParseFailure,
 	Parses:     true,
@@ -32,7 +24,6 @@ var Decoder = node.DefineDecoder(node.Info{
 var Encoder = node.DefineEncoder(node.Info{
 	Name:     "csv",
 	Summary:  "Writes a row for each event, under one header.",
-	Doc:      encoderDoc,
 	Logstash: encoderFromLogstash,
 }, newEncoder)
 

@@ -2,7 +2,6 @@
 package debug
 
 import (
-	_ "embed"
 	"strconv"
 
 	"github.com/numastash/numastash/pkg/codec"
@@ -10,14 +9,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed encoder.md
-var doc string
-
 // Encoder is the definition for sinks.
 var Encoder = node.DefineEncoder(node.Info{
 	Name:    "debug",
 	Summary: "Writes a field a line, with @metadata, for people to read.",
-	Doc:     doc,
 }, build)
 
 func build(struct{}, *node.Setup) (*codec.Encoder, error) {

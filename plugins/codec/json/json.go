@@ -2,24 +2,15 @@
 package json
 
 import (
-	_ "embed"
-
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed decoder.md
-var decoderDoc string
-
-//go:embed encoder.md
-var encoderDoc string
-
 // Decoder is the definition for sources.
 var Decoder = node.DefineDecoder(node.Info{
 	Name:       "json",
 	Summary:    "Makes an event of each JSON value.",
-	Doc:        decoderDoc,
 	Logstash:   decoderFromLogstash,
 	FailureTag: event.JSONParseFailure,
 	Parses:     true,
@@ -29,7 +20,6 @@ var Decoder = node.DefineDecoder(node.Info{
 var Encoder = node.DefineEncoder(node.Info{
 	Name:     "json",
 	Summary:  "Writes a line of JSON for each event.",
-	Doc:      encoderDoc,
 	Logstash: encoderFromLogstash,
 }, newEncoder)
 

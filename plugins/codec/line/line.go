@@ -3,24 +3,16 @@ package line
 
 import (
 	"cmp"
-	_ "embed"
 
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed decoder.md
-var decoderDoc string
-
-//go:embed encoder.md
-var encoderDoc string
-
 // Decoder is the definition for sources.
 var Decoder = node.DefineDecoder(node.Info{
 	Name:     "line",
 	Summary:  "Makes a message of each line.",
-	Doc:      decoderDoc,
 	Logstash: decoderFromLogstash,
 }, func(struct{}, *node.Setup) (codec.Format, error) { return codec.Lines(codec.Text), nil })
 
@@ -28,7 +20,6 @@ var Decoder = node.DefineDecoder(node.Info{
 var Encoder = node.DefineEncoder(node.Info{
 	Name:     "line",
 	Summary:  "Writes a line of text for each event.",
-	Doc:      encoderDoc,
 	Logstash: encoderFromLogstash,
 }, newEncoder)
 

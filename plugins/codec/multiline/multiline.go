@@ -4,7 +4,6 @@ package multiline
 import (
 	"bytes"
 	"cmp"
-	_ "embed"
 	"fmt"
 
 	"github.com/numastash/numastash/pkg/codec"
@@ -14,16 +13,12 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed decoder.md
-var doc string
-
 const failureTag = "_multilinefailure"
 
 // Decoder is the definition for sources.
 var Decoder = node.DefineDecoder(node.Info{
 	Name:       "multiline",
 	Summary:    "Joins lines into one message, as in Logstash.",
-	Doc:        doc,
 	Logstash:   fromLogstash,
 	FailureTag: failureTag,
 }, build)

@@ -2,8 +2,6 @@
 package parquet
 
 import (
-	_ "embed"
-
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
@@ -12,14 +10,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed encoder.md
-var doc string
-
 // Encoder is the definition for sinks.
 var Encoder = node.DefineEncoder(node.Info{
 	Name:         "parquet",
 	Summary:      "Writes a row of a Parquet file for each event.",
-	Doc:          doc,
 	NewContainer: func() codec.Container { return &parquet.File{} },
 }, build)
 

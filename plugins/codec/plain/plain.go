@@ -2,29 +2,19 @@
 package plain
 
 import (
-	_ "embed"
-
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/node"
 )
-
-//go:embed decoder.md
-var decoderDoc string
-
-//go:embed encoder.md
-var encoderDoc string
 
 // Decoder is the definition for sources.
 var Decoder = node.DefineDecoder(node.Info{
 	Name:    "plain",
 	Summary: "Makes one message of the whole input.",
-	Doc:     decoderDoc,
 }, func(struct{}, *node.Setup) (codec.Format, error) { return codec.Whole(codec.Text), nil })
 
 // Encoder is the definition for sinks.
 var Encoder = node.DefineEncoder(node.Info{
 	Name:     "plain",
 	Summary:  "Writes a text for each event, with nothing after it.",
-	Doc:      encoderDoc,
 	Logstash: fromLogstash,
 }, func(s codec.TextFormat, _ *node.Setup) (*codec.Encoder, error) { return s.Encoder(""), nil })

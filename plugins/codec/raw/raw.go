@@ -2,30 +2,20 @@
 package raw
 
 import (
-	_ "embed"
-
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/node"
 )
-
-//go:embed decoder.md
-var decoderDoc string
-
-//go:embed encoder.md
-var encoderDoc string
 
 // Decoder is the definition for sources.
 var Decoder = node.DefineDecoder(node.Info{
 	Name:    "raw",
 	Summary: "Makes one payload of the whole input.",
-	Doc:     decoderDoc,
 }, func(struct{}, *node.Setup) (codec.Format, error) { return codec.Whole(codec.Payload), nil })
 
 // Encoder is the definition for sinks.
 var Encoder = node.DefineEncoder(node.Info{
 	Name:    "raw",
 	Summary: "Writes the payloads' bytes, with nothing between them.",
-	Doc:     encoderDoc,
 }, newEncoder)
 
 func newEncoder(struct{}, *node.Setup) (*codec.Encoder, error) {

@@ -2,7 +2,6 @@
 package whole
 
 import (
-	_ "embed"
 	"strings"
 
 	"github.com/numastash/numastash/pkg/codec"
@@ -11,14 +10,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed encoder.md
-var doc string
-
 // Encoder is the definition for sinks.
 var Encoder = node.DefineEncoder(node.Info{
 	Name:    "whole",
 	Summary: "Writes each payload as a file or object of its own.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -2,7 +2,6 @@
 package xlsx
 
 import (
-	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,14 +13,10 @@ import (
 	"github.com/numastash/numastash/plugins/internal/table"
 )
 
-//go:embed decoder.md
-var doc string
-
 // Decoder is the definition for sources.
 var Decoder = node.DefineDecoder(node.Info{
 	Name:       "xlsx",
 	Summary:    "Makes an event of each row of a sheet.",
-	Doc:        doc,
 	FailureTag: table.ParseFailure,
 	Parses:     true,
 }, build)

@@ -4,7 +4,6 @@ package alter
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,14 +14,10 @@ import (
 	"github.com/numastash/numastash/plugins/internal/edit"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:    "alter",
 	Summary: "Rewrites fields that have a given value, and picks the first value that is there.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -3,7 +3,6 @@ package cef
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,14 +13,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:       "cef",
 	Summary:    "Parses a line of Common Event Format into typed fields.",
-	Doc:        doc,
 	Parses:     true,
 	FailureTag: "_cefparsefailure",
 }, build)

@@ -3,7 +3,6 @@ package chain
 
 import (
 	"context"
-	_ "embed"
 	"fmt"
 
 	"github.com/numastash/numastash/pkg/config"
@@ -12,14 +11,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:         "chain",
 	Summary:      "Runs many filters in one vertex, with if, then and else.",
-	Doc:          doc,
 	WholePayload: true,
 }, build)
 

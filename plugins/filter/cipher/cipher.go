@@ -3,7 +3,6 @@ package cipher
 
 import (
 	"context"
-	_ "embed"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -16,14 +15,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:       "cipher",
 	Summary:    "Encrypts or decrypts a field, with a local key or one from Secure Key Manager.",
-	Doc:        doc,
 	Logstash:   fromLogstash,
 	FailureTag: "_cipherfiltererror",
 }, build)

@@ -3,7 +3,6 @@ package convertfilter
 
 import (
 	"context"
-	_ "embed"
 	"fmt"
 
 	"github.com/numastash/numastash/pkg/config"
@@ -13,14 +12,10 @@ import (
 	"github.com/numastash/numastash/plugins/internal/edit"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:    "convert",
 	Summary: "Changes a field's type.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -3,21 +3,16 @@ package copyfilter
 
 import (
 	"context"
-	_ "embed"
 
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/plugins/internal/edit"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:    "copy",
 	Summary: "Copies a field.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

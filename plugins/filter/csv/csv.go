@@ -3,7 +3,6 @@ package csvfilter
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,14 +16,10 @@ import (
 	"github.com/numastash/numastash/plugins/internal/edit"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:       "csv",
 	Summary:    "Parses a field as one record of CSV.",
-	Doc:        doc,
 	Logstash:   fromLogstash,
 	Parses:     true,
 	FailureTag: "_csvparsefailure",

@@ -3,7 +3,6 @@ package date
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"time"
@@ -14,14 +13,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:       "date",
 	Summary:    "Reads a time from a field, and writes it in UTC ISO 8601.",
-	Doc:        doc,
 	Logstash:   fromLogstash,
 	FailureTag: "_dateparsefailure",
 }, build)

@@ -3,7 +3,6 @@ package dissect
 
 import (
 	"context"
-	_ "embed"
 	"fmt"
 	"strings"
 
@@ -14,14 +13,10 @@ import (
 	"github.com/numastash/numastash/plugins/internal/edit"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:    "dissect",
 	Summary: "Cuts a text into fields at fixed delimiters.",
-	Doc:     doc,
 	Parses:  true,
 }, build)
 

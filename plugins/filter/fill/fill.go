@@ -3,7 +3,6 @@ package fill
 
 import (
 	"context"
-	_ "embed"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
@@ -12,14 +11,10 @@ import (
 	"github.com/numastash/numastash/plugins/internal/fill"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:    "fill",
 	Summary: "Replaces absent, null and empty values with a constant, a variable or a formula's result.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -3,7 +3,6 @@ package fingerprint
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"slices"
 	"strings"
@@ -13,14 +12,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:     "fingerprint",
 	Summary:  "Hashes fields, for ids that stay the same and for pseudonyms.",
-	Doc:      doc,
 	Logstash: fromLogstash,
 }, build)
 

@@ -2,7 +2,6 @@
 package grok
 
 import (
-	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,14 +17,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:       "grok",
 	Summary:    "Parses text into fields with named patterns.",
-	Doc:        doc,
 	Logstash:   fromLogstash,
 	Parses:     true,
 	FailureTag: "_grokparsefailure",

@@ -1,6 +1,7 @@
 package grok_test
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -35,8 +36,9 @@ func TestTheEventsTimeIsSharedByItsSearches(t *testing.T) {
 }
 
 func TestTheDocListsEveryPattern(t *testing.T) {
+	doc, _ := os.ReadFile("doc.md")
 	for _, name := range patterns.Builtin(patterns.Backtracking).Names() {
-		if !strings.Contains(grok.Node.Doc, "`"+name+"`") {
+		if !strings.Contains(string(doc), "`"+name+"`") {
 			t.Errorf("doc.md lacks %s", name)
 		}
 	}

@@ -3,7 +3,6 @@ package iffilter
 
 import (
 	"context"
-	_ "embed"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
@@ -11,14 +10,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:    "if",
 	Summary: "Lets through the events that meet a condition, and drops or labels the rest.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -17,18 +17,13 @@ import (
 	"github.com/numastash/numastash/plugins/internal/interpreter"
 )
 
-var (
-	//go:embed doc.md
-	doc string
-	//go:embed Host.java
-	host string
-)
+//go:embed Host.java
+var host string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:         "java",
 	Summary:      "Runs Java statements on the payload.",
-	Doc:          doc,
 	Parses:       true,
 	WholePayload: true,
 }, build)

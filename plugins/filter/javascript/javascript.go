@@ -3,7 +3,6 @@ package javascript
 
 import (
 	"context"
-	_ "embed"
 
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
@@ -11,14 +10,10 @@ import (
 	"github.com/numastash/numastash/plugins/internal/script"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:         "javascript",
 	Summary:      "Runs a JavaScript script, to change, split or drop messages.",
-	Doc:          doc,
 	Parses:       true,
 	WholePayload: true,
 }, build)

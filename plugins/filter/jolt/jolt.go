@@ -3,7 +3,6 @@ package jolt
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 
@@ -13,14 +12,10 @@ import (
 	"github.com/numastash/numastash/plugins/filter/jolt/internal/jolt"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:         "jolt",
 	Summary:      "Reshapes JSON by a Jolt specification.",
-	Doc:          doc,
 	Parses:       true,
 	WholePayload: true,
 }, build)

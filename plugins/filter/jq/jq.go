@@ -3,7 +3,6 @@ package jq
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"math"
@@ -19,14 +18,10 @@ import (
 	"github.com/numastash/numastash/plugins/internal/script"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:         "jq",
 	Summary:      "Runs a jq expression, to change, split, drop or label messages.",
-	Doc:          doc,
 	Parses:       true,
 	WholePayload: true,
 }, build)

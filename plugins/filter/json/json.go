@@ -3,7 +3,6 @@ package json
 
 import (
 	"context"
-	_ "embed"
 	"fmt"
 	"strings"
 
@@ -14,14 +13,10 @@ import (
 	"github.com/numastash/numastash/plugins/internal/edit"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:       "json",
 	Summary:    "Parses a field's text as JSON.",
-	Doc:        doc,
 	Logstash:   fromLogstash,
 	Parses:     true,
 	FailureTag: "_jsonparsefailure",

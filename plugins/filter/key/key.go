@@ -3,7 +3,6 @@ package key
 
 import (
 	"context"
-	_ "embed"
 	"fmt"
 
 	"github.com/numastash/numastash/pkg/config"
@@ -11,14 +10,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:    "key",
 	Summary: "Sets Numaflow's keys from fields.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

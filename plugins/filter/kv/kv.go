@@ -3,7 +3,6 @@ package kv
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"time"
@@ -14,14 +13,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:       "kv",
 	Summary:    "Parses pairs such as key=value.",
-	Doc:        doc,
 	Parses:     true,
 	FailureTag: "_kv_filter_error",
 }, build)

@@ -3,21 +3,16 @@ package late
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:       "late",
 	Summary:    "Fails the events that are older than the watermark, which Numaflow would drop in front of a reducer.",
-	Doc:        doc,
 	FailureTag: node.Late,
 }, build)
 

@@ -3,7 +3,6 @@ package mask
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"slices"
 	"strings"
@@ -14,14 +13,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:    "mask",
 	Summary: "Redacts, hashes or partly hides fields, and seals the events that it cannot mask.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -3,7 +3,6 @@ package model
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"sync/atomic"
 	"time"
@@ -14,14 +13,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:    "model",
 	Summary: "Adds a model's outputs, from a server of the Open Inference Protocol such as KServe, Triton or MLServer.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -2,7 +2,6 @@
 package mutate
 
 import (
-	_ "embed"
 	"errors"
 	"slices"
 
@@ -13,14 +12,10 @@ import (
 	"github.com/numastash/numastash/plugins/internal/edit"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:       "mutate",
 	Summary:    "Renames, replaces, converts, splits, joins, merges and copies fields.",
-	Doc:        doc,
 	Logstash:   fromLogstash,
 	FailureTag: "_mutate_error",
 }, build)

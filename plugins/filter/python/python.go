@@ -9,18 +9,13 @@ import (
 	"github.com/numastash/numastash/plugins/internal/interpreter"
 )
 
-var (
-	//go:embed doc.md
-	doc string
-	//go:embed host.py
-	host string
-)
+//go:embed host.py
+var host string
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:         "python",
 	Summary:      "Runs a Python script on the payload.",
-	Doc:          doc,
 	Parses:       true,
 	WholePayload: true,
 }, build)

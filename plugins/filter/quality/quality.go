@@ -3,7 +3,6 @@ package quality
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 
@@ -13,14 +12,10 @@ import (
 	"github.com/numastash/numastash/plugins/internal/edit"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:    "quality",
 	Summary: "Checks fields for nulls, ranges, formats and allowed values, and discards, fixes or lets pass what is wrong.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -3,20 +3,15 @@ package rename
 
 import (
 	"context"
-	_ "embed"
 
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:    "rename",
 	Summary: "Renames a field.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -3,7 +3,6 @@ package route
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 
@@ -13,14 +12,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:    "route",
 	Summary: "Gives each event the Numaflow tags of the rules that it meets.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -3,7 +3,6 @@ package selectfilter
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"slices"
 
@@ -12,14 +11,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:    "select",
 	Summary: "Keeps only chosen fields, under new names if you like.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -3,7 +3,6 @@ package split
 
 import (
 	"context"
-	_ "embed"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,14 +12,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:       "split",
 	Summary:    "Makes an event of each element of an array, or of each piece of a string.",
-	Doc:        doc,
 	Logstash:   fromLogstash,
 	FailureTag: "_split_type_failure",
 }, build)

@@ -4,7 +4,6 @@ package splitter
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"strings"
@@ -14,14 +13,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:         "splitter",
 	Summary:      "Cuts a payload of bytes, JSON or XML into several.",
-	Doc:          doc,
 	Parses:       true,
 	WholePayload: true,
 }, build)

@@ -3,7 +3,6 @@ package sql
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,14 +15,10 @@ import (
 	"github.com/numastash/numastash/pkg/retry"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:    "sql",
 	Summary: "Runs a statement for each event, and puts the rows that it gives into a field.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

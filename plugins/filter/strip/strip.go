@@ -3,7 +3,6 @@ package strip
 
 import (
 	"context"
-	_ "embed"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
@@ -11,14 +10,10 @@ import (
 	"github.com/numastash/numastash/plugins/internal/edit"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:    "strip",
 	Summary: "Removes the white space at both ends of fields.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

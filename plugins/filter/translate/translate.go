@@ -4,7 +4,6 @@ package translate
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"strconv"
 	"sync/atomic"
@@ -15,14 +14,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:     "translate",
 	Summary:  "Looks a value up in a dictionary.",
-	Doc:      doc,
 	Logstash: fromLogstash,
 }, build)
 

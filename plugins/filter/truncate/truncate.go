@@ -3,7 +3,6 @@ package truncate
 
 import (
 	"context"
-	_ "embed"
 	"unicode/utf8"
 
 	"github.com/numastash/numastash/pkg/config"
@@ -12,14 +11,10 @@ import (
 	"github.com/numastash/numastash/plugins/internal/edit"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:    "truncate",
 	Summary: "Cuts strings to a number of bytes.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -3,7 +3,6 @@ package uuid
 
 import (
 	"context"
-	_ "embed"
 
 	"github.com/google/uuid"
 
@@ -11,14 +10,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:    "uuid",
 	Summary: "Sets a field to a random UUID.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -3,7 +3,6 @@ package variables
 
 import (
 	"context"
-	_ "embed"
 	"fmt"
 
 	"github.com/numastash/numastash/pkg/config"
@@ -13,14 +12,10 @@ import (
 	"github.com/numastash/numastash/plugins/internal/fill"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:    "variables",
 	Summary: "Sets variables that travel with the event, for #{name} in later templates.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -3,7 +3,6 @@ package xml
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"time"
@@ -17,14 +16,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:       "xml",
 	Summary:    "Parses a field's text as XML.",
-	Doc:        doc,
 	Parses:     true,
 	FailureTag: "_xmlparsefailure",
 }, build)

@@ -2,7 +2,6 @@
 package aggregate
 
 import (
-	_ "embed"
 	"errors"
 	"slices"
 
@@ -12,14 +11,10 @@ import (
 	"github.com/numastash/numastash/plugins/internal/order"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the reducer's definition.
 var Node = node.DefineReducer(node.Info{
 	Name:    "aggregate",
 	Summary: "Gives one event for each group of a window, with counts, sums, averages and the like.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -3,7 +3,6 @@ package combine
 
 import (
 	"context"
-	_ "embed"
 	"fmt"
 	"math"
 
@@ -11,14 +10,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the reducer's definition.
 var Node = node.DefineReducer(node.Info{
 	Name:         "combine",
 	Summary:      "Joins a window's payloads into JSON arrays, or into bytes with a delimiter.",
-	Doc:          doc,
 	WholePayload: true,
 }, build)
 

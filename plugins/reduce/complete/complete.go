@@ -3,7 +3,6 @@ package complete
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"math/big"
@@ -15,14 +14,10 @@ import (
 	"github.com/numastash/numastash/plugins/internal/series"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the reducer's definition.
 var Node = node.DefineReducer(node.Info{
 	Name:    "complete",
 	Summary: "Adds a row for each step of a series that has none.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

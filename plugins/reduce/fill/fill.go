@@ -3,7 +3,6 @@ package fill
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"math/big"
@@ -17,14 +16,10 @@ import (
 	"github.com/numastash/numastash/plugins/internal/series"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the reducer's definition.
 var Node = node.DefineReducer(node.Info{
 	Name:    "fill",
 	Summary: "Replaces absent, null and empty values with their column's minimum, maximum, average or linear fit.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -3,21 +3,16 @@ package javascript
 
 import (
 	"context"
-	_ "embed"
 
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/plugins/internal/javascript"
 	"github.com/numastash/numastash/plugins/internal/script"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the reducer's definition.
 var Node = node.DefineReducer(node.Info{
 	Name:         "javascript",
 	Summary:      "Runs a JavaScript script with all of a window's events as dataList.",
-	Doc:          doc,
 	WholePayload: true,
 }, build)
 

@@ -3,7 +3,6 @@ package join
 
 import (
 	"context"
-	_ "embed"
 	"fmt"
 
 	"github.com/numastash/numastash/pkg/config"
@@ -12,14 +11,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the reducer's definition.
 var Node = node.DefineReducer(node.Info{
 	Name:    "join",
 	Summary: "Joins the events of two inputs whose keys are equal, as SQL does.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -3,7 +3,6 @@ package merge
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 
@@ -15,14 +14,10 @@ import (
 	"github.com/numastash/numastash/plugins/internal/order"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the reducer's definition.
 var Node = node.DefineReducer(node.Info{
 	Name:    "merge",
 	Summary: "Gives the events of two inputs as one table, with fields of your choice.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 
 	"github.com/numastash/numastash/pkg/config"
@@ -15,14 +14,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the reducer's definition.
 var Node = node.DefineReducer(node.Info{
 	Name:         "parquet",
 	Summary:      "Turns a window's JSON or XML into payloads that are Parquet files.",
-	Doc:          doc,
 	WholePayload: true,
 }, build)
 

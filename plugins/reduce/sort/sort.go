@@ -3,21 +3,16 @@ package sort
 
 import (
 	"context"
-	_ "embed"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/plugins/internal/order"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the reducer's definition.
 var Node = node.DefineReducer(node.Info{
 	Name:    "sort",
 	Summary: "Gives a window's events in the order of some fields.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

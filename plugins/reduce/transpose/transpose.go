@@ -3,7 +3,6 @@ package transpose
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"strconv"
@@ -14,14 +13,10 @@ import (
 	"github.com/numastash/numastash/plugins/internal/order"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the reducer's definition.
 var Node = node.DefineReducer(node.Info{
 	Name:    "transpose",
 	Summary: "Turns a window's rows into columns.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -3,7 +3,6 @@ package api
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"net/http"
 	"slices"
@@ -19,14 +18,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the sink's definition.
 var Node = node.DefineSink(node.Info{
 	Name:     "api",
 	Summary:  "Sends each event to a REST or SOAP service.",
-	Doc:      doc,
 	Logstash: fromLogstash,
 }, build)
 

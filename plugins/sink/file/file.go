@@ -3,7 +3,6 @@ package file
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"strings"
@@ -15,14 +14,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the sink's definition.
 var Node = node.DefineSink(node.Info{
 	Name:     "file",
 	Summary:  "Appends events to files, whose paths may come from the events.",
-	Doc:      doc,
 	Logstash: fromLogstash,
 }, build)
 

@@ -3,7 +3,6 @@ package hbase
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"math"
@@ -17,14 +16,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the sink's definition.
 var Node = node.DefineSink(node.Info{
 	Name:    "hbase",
 	Summary: "Writes each event as a row of an HBase table, through the REST gateway.",
-	Doc:     doc,
 }, build)
 
 type settings struct {

@@ -3,7 +3,6 @@ package jdbc
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"hash/maphash"
 	"iter"
@@ -14,14 +13,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the sink's definition.
 var Node = node.DefineSink(node.Info{
 	Name:     "jdbc",
 	Summary:  "Inserts or upserts events into PostgreSQL, MySQL, MariaDB, SQL Server, Oracle or SQLite, a batch in a transaction.",
-	Doc:      doc,
 	Logstash: fromLogstash,
 }, build)
 

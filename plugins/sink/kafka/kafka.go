@@ -3,7 +3,6 @@ package kafka
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"maps"
@@ -21,14 +20,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the sink's definition.
 var Node = node.DefineSink(node.Info{
 	Name:     "kafka",
 	Summary:  "Writes each event as a Kafka record, to the partition that Java's client would pick.",
-	Doc:      doc,
 	Logstash: fromLogstash,
 }, build)
 

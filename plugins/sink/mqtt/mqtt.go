@@ -3,7 +3,6 @@ package mqtt
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"strings"
@@ -18,14 +17,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the sink's definition.
 var Node = node.DefineSink(node.Info{
 	Name:     "mqtt",
 	Summary:  "Publishes each event to an MQTT topic.",
-	Doc:      doc,
 	Logstash: fromLogstash,
 }, build)
 

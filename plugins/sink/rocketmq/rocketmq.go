@@ -3,7 +3,6 @@ package rocketmq
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -19,14 +18,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the sink's definition.
 var Node = node.DefineSink(node.Info{
 	Name:     "rocketmq",
 	Summary:  "Writes each event as a message of a RocketMQ topic.",
-	Doc:      doc,
 	Logstash: fromLogstash,
 }, build)
 

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"strings"
 
@@ -17,18 +16,10 @@ import (
 	"github.com/numastash/numastash/pkg/state"
 )
 
-var (
-	//go:embed doc.md
-	doc string
-	//go:embed object-storage.md
-	objectStorageDoc string
-)
-
 // Node is the definition of the s3 sink.
 var Node = node.DefineSink(node.Info{
 	Name:     "s3",
 	Summary:  "Uploads events to an S3 bucket, as objects of a given size and age.",
-	Doc:      doc,
 	Logstash: fromLogstash,
 }, build)
 
@@ -36,7 +27,6 @@ var Node = node.DefineSink(node.Info{
 var ObjectStorage = node.DefineSink(node.Info{
 	Name:     "object-storage",
 	Summary:  "Uploads events to NHN Cloud's Object Storage, as objects of a given size and age.",
-	Doc:      objectStorageDoc,
 	Logstash: objectStorageFromLogstash,
 }, func(s nhnSettings, setup *node.Setup) (node.Sink, error) {
 	regionErr := s.UseNHN()

@@ -3,7 +3,6 @@ package stdout
 
 import (
 	"context"
-	_ "embed"
 	"io"
 
 	"github.com/numastash/numastash/pkg/codec"
@@ -11,14 +10,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the sink's definition.
 var Node = node.DefineSink(node.Info{
 	Name:     "stdout",
 	Summary:  "Writes events to standard output.",
-	Doc:      doc,
 	Logstash: fromLogstash,
 }, build)
 

@@ -2,7 +2,6 @@
 package api
 
 import (
-	_ "embed"
 	"errors"
 	"time"
 
@@ -17,14 +16,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the definition of the source api.
 var Node = node.DefineSource(node.Info{
 	Name:    "api",
 	Summary: "Polls a REST or SOAP service, page by page.",
-	Doc:     doc,
 	Codec:   "json",
 }, build)
 

@@ -3,7 +3,6 @@ package cloudtrail
 
 import (
 	"cmp"
-	_ "embed"
 	"errors"
 	"slices"
 	"strings"
@@ -18,14 +17,10 @@ import (
 	"github.com/numastash/numastash/plugins/internal/bucketsource"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the definition of the source cloudtrail.
 var Node = node.DefineSource(node.Info{
 	Name:     "cloudtrail",
 	Summary:  "Reads the events of NHN Cloud's CloudTrail, or an AWS trail's files in S3.",
-	Doc:      doc,
 	OwnTimes: true,
 	Codec:    "json",
 }, build)

@@ -3,7 +3,6 @@ package file
 
 import (
 	"context"
-	_ "embed"
 	"log/slog"
 	"time"
 
@@ -12,14 +11,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the source's definition.
 var Node = node.DefineSource(node.Info{
 	Name:     "file",
 	Summary:  "Reads the files that match paths or globs, compressed or not, and can follow them.",
-	Doc:      doc,
 	Logstash: fromLogstash,
 	Codec:    "line",
 	Batch:    true,

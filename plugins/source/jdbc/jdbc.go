@@ -4,7 +4,6 @@ package jdbc
 import (
 	"context"
 	"database/sql/driver"
-	_ "embed"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -18,14 +17,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the source's definition.
 var Node = node.DefineSource(node.Info{
 	Name:     "jdbc",
 	Summary:  "Polls PostgreSQL, MySQL, MariaDB, SQL Server, Oracle or SQLite, and gives each row as an event.",
-	Doc:      doc,
 	Logstash: fromLogstash,
 }, build)
 

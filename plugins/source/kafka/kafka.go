@@ -4,7 +4,6 @@ package kafka
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"log/slog"
 
@@ -13,14 +12,10 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the source's definition.
 var Node = node.DefineSource(node.Info{
 	Name:     "kafka",
 	Summary:  "Reads Kafka topics in a consumer group, and commits only what was acknowledged.",
-	Doc:      doc,
 	Logstash: fromLogstash,
 	OwnTimes: true,
 }, build)

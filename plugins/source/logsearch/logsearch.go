@@ -2,7 +2,6 @@
 package logsearch
 
 import (
-	_ "embed"
 	"errors"
 	"fmt"
 	"strings"
@@ -17,14 +16,10 @@ import (
 	"github.com/numastash/numastash/plugins/internal/nhn"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the definition of the source logsearch.
 var Node = node.DefineSource(node.Info{
 	Name:     "logsearch",
 	Summary:  "Reads the logs that a query finds in NHN Cloud's Log & Crash Search.",
-	Doc:      doc,
 	OwnTimes: true,
 	Codec:    "json",
 }, build)

@@ -3,7 +3,6 @@ package mqtt
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -22,14 +21,10 @@ import (
 	"github.com/numastash/numastash/pkg/state"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the source's definition.
 var Node = node.DefineSource(node.Info{
 	Name:    "mqtt",
 	Summary: "Subscribes to MQTT topics, and acknowledges a message only after Numaflow has.",
-	Doc:     doc,
 
 	PacedByAcks: true,
 }, build)

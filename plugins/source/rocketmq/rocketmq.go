@@ -4,7 +4,6 @@ package rocketmq
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,14 +17,10 @@ import (
 	"github.com/numastash/numastash/pkg/retry"
 )
 
-//go:embed doc.md
-var doc string
-
 // Node is the source's definition.
 var Node = node.DefineSource(node.Info{
 	Name:     "rocketmq",
 	Summary:  "Reads a RocketMQ topic, and commits only what was acknowledged.",
-	Doc:      doc,
 	OwnTimes: true,
 }, build)
 

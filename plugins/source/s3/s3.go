@@ -2,25 +2,16 @@
 package s3
 
 import (
-	_ "embed"
 	"errors"
 
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/plugins/internal/bucketsource"
 )
 
-var (
-	//go:embed doc.md
-	doc string
-	//go:embed nhn.md
-	nhnDoc string
-)
-
 // Node is the definition of the source s3.
 var Node = node.DefineSource(node.Info{
 	Name:     "s3",
 	Summary:  "Reads the objects in a bucket, oldest first, each once.",
-	Doc:      doc,
 	Logstash: fromLogstash,
 	Codec:    "line",
 }, build)
@@ -29,7 +20,6 @@ var Node = node.DefineSource(node.Info{
 var ObjectStorage = node.DefineSource(node.Info{
 	Name:    "object-storage",
 	Summary: "Reads the objects in a bucket of NHN Cloud's Object Storage.",
-	Doc:     nhnDoc,
 	Codec:   "line",
 }, func(s bucketsource.Settings, setup *node.Setup) (node.Source, error) {
 	regionErr := s.UseNHN()

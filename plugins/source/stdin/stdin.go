@@ -1,20 +1,12 @@
 // Package stdin is the source that reads standard input.
 package stdin
 
-import (
-	_ "embed"
-
-	"github.com/numastash/numastash/pkg/node"
-)
-
-//go:embed doc.md
-var doc string
+import "github.com/numastash/numastash/pkg/node"
 
 // Node is the source's definition.
 var Node = node.DefineSource(node.Info{
 	Name:       "stdin",
 	Summary:    "Reads standard input to its end.",
-	Doc:        doc,
 	Logstash:   fromLogstash,
 	Codec:      "line",
 	Batch:      true,

@@ -3,7 +3,6 @@ package s3
 
 import (
 	"context"
-	_ "embed"
 	"io"
 	"net/url"
 	"path"
@@ -14,11 +13,8 @@ import (
 	"github.com/numastash/numastash/pkg/state"
 )
 
-//go:embed doc.md
-var doc string
-
 // Store is the definition.
-var Store = node.DefineStore(node.Info{Name: "s3", Summary: "Keeps checkpoints and journals in a bucket.", Doc: doc}, build)
+var Store = node.DefineStore(node.Info{Name: "s3", Summary: "Keeps checkpoints and journals in a bucket."}, build)
 
 type settings struct {
 	objectstore.Connection

@@ -15,7 +15,7 @@ const dir = "../../../../docs/nodes"
 var update = flag.Bool("update", false, "write the reference pages")
 
 func TestReferencePages(t *testing.T) {
-	pages := reference.Pages(plugins.Catalog())
+	pages := reference.Pages(plugins.Catalog(), os.DirFS("../../../../plugins"))
 	if *update {
 		if err := os.RemoveAll(dir); err != nil || os.MkdirAll(dir, 0o750) != nil {
 			t.Fatalf("cannot empty %s: %v", dir, err)
