@@ -27,13 +27,14 @@ install-services:
 
 # The same suites against real servers, which .ci/services starts.
 test-services:
-	.ci/services $(SERVICES) go test -tags '$(TAGS)' -count=1 ./pkg/state ./pkg/client/database/... ./plugins/source/s3 ./plugins/source/jdbc ./plugins/filter/sql ./plugins/sink/jdbc ./plugins/sink/s3 ./test -skip 'TestRun|TestCommands|InTheDocs|Logrotate|RocketMQ|HBase|APISink'
+	.ci/services $(SERVICES) go test -tags '$(TAGS)' -count=1 ./pkg/state ./pkg/client/database/... ./plugins/filter/sql ./plugins/source/cloudtrail \
+		$(foreach name,jdbc kafka mqtt s3,./plugins/source/$(name) ./plugins/sink/$(name)) ./test -skip 'TestRun|TestCommands|InTheDocs|RocketMQ'
 
 # These take long to install or to start, so CI leaves them out.
 test-slow-services:
 	.ci/services --install rocketmq,hbase,model
-	.ci/services rocketmq go test -count=1 ./test -run RocketMQ
-	.ci/services hbase go test -count=1 ./plugins/sink/hbase ./test -run HBase
+	.ci/services rocketmq go test -count=1 ./plugins/source/rocketmq ./plugins/sink/rocketmq ./test -run RocketMQ
+	.ci/services hbase go test -count=1 ./plugins/sink/hbase
 	.ci/services model go test -count=1 ./plugins/filter/model
 
 # The tests make a network and mounts for each pod, which a user namespace gives them the right to.

@@ -2,7 +2,6 @@ package test
 
 import (
 	"bytes"
-	"compress/gzip"
 	"encoding/json"
 	"maps"
 	"os"
@@ -15,17 +14,9 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/numastash/numastash/test/testkit"
 	"github.com/numastash/numastash/test/testserver"
 )
-
-func compress(t testing.TB, text string) []byte {
-	t.Helper()
-	var packed bytes.Buffer
-	w := gzip.NewWriter(&packed)
-	_, _ = w.Write([]byte(text)) // Close reports it
-	check(t, w.Close())
-	return packed.Bytes()
-}
 
 // TestS3ToKafkaToS3 runs the examples s3-to-kafka and kafka-to-s3, one after the other.
 func TestS3ToKafkaToS3(t *testing.T) {
@@ -33,13 +24,13 @@ func TestS3ToKafkaToS3(t *testing.T) {
 		t.Run(grpc, func(t *testing.T) {
 			t.Parallel()
 			bucket, brokers, dir := testserver.NewS3(t), testserver.NewKafka(t), t.TempDir()
-			topic, log := brokers.NewTopic(3), readFile(t, repository(t, "examples/access-log/access.log"))
-			bucket.Put("access/1.gz", compress(t, log))
-			bucket.Put("access/2.gz", compress(t, strings.ReplaceAll(log, ":09:14:", ":10:14:")))
+			topic, log := brokers.NewTopic(3), testkit.ReadFile(t, repository(t, "examples/access-log/access.log"))
+			bucket.Put("access/1.gz", testkit.Gzip(t, log))
+			bucket.Put("access/2.gz", testkit.Gzip(t, strings.ReplaceAll(log, ":09:14:", ":10:14:")))
 			connections := bucket.Variables("S3_")
 			connections["KAFKA_BROKERS"] = brokers.Brokers
 			secret, _ := json.Marshal(map[string]any{"kind": "Secret", "metadata": map[string]string{"name": "connections"}, "stringData": connections})
-			secretFile := writeFile(t, dir, "secret.yaml", string(secret))
+			secretFile := testkit.WriteFile(t, dir, "secret.yaml", string(secret))
 			run := func(example string, overrides ...string) {
 				args := []string{repository(t, "examples/"+example+"/pipeline.yaml"), secretFile}
 				for _, override := range overrides {
@@ -68,7 +59,7 @@ func checkRequests(t *testing.T, brokers *testserver.Kafka, topic string) {
 	records, partitions := brokers.Consume(topic), map[string]int32{}
 	for _, record := range records {
 		var request struct{ Clientip, Object string }
-		check(t, json.Unmarshal(record.Value, &request))
+		testkit.Check(t, json.Unmarshal(record.Value, &request))
 		if earlier, seen := partitions[request.Clientip]; string(record.Key) != request.Clientip || seen && earlier != record.Partition || !strings.HasPrefix(request.Object, "access/") {
 			t.Errorf("%s has the key %s, in partition %d", record.Value, record.Key, record.Partition)
 		}
@@ -89,10 +80,10 @@ func checkArchive(t *testing.T, objects map[string][]byte) {
 	dir, rows := t.TempDir(), map[string]int64{}
 	for key, content := range objects {
 		file, err := parquet.OpenFile(bytes.NewReader(content), int64(len(content)))
-		check(t, err)
+		testkit.Check(t, err)
 		rows[path.Dir(key)] += file.NumRows()
-		check(t, os.MkdirAll(filepath.Join(dir, path.Dir(key)), 0o700))
-		writeFile(t, dir, key, string(content))
+		testkit.Check(t, os.MkdirAll(filepath.Join(dir, path.Dir(key)), 0o700))
+		testkit.WriteFile(t, dir, key, string(content))
 	}
 	if want := map[string]int64{"requests/date=2026-03-02/hour=08": 11, "requests/date=2026-03-02/hour=09": 11}; !maps.Equal(rows, want) || len(objects) != 2 {
 		t.Errorf("%d objects hold %v, want two with %v", len(objects), rows, want)

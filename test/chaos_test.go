@@ -13,6 +13,7 @@ import (
 	"github.com/numastash/numastash/pkg/harness"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/numaflow/wire"
+	"github.com/numastash/numastash/test/testkit"
 	"github.com/numastash/numastash/test/testserver"
 )
 
@@ -23,7 +24,7 @@ type chaos struct {
 	seed  uint64
 	pods  uint64
 	gates []*testserver.Gate
-	log   *sharedText
+	log   *testkit.SharedText
 
 	outage               sync.Mutex // held while a gate is shut
 	ended                atomic.Bool
@@ -31,7 +32,7 @@ type chaos struct {
 }
 
 func newChaos(t *testing.T, seed uint64, gates ...*testserver.Gate) *chaos {
-	c := &chaos{t: t, seed: seed, gates: gates, log: &sharedText{}}
+	c := &chaos{t: t, seed: seed, gates: gates, log: &testkit.SharedText{}}
 	t.Cleanup(func() {
 		if log := c.log.String(); t.Failed() {
 			t.Log("the end of the nodes' log:\n", log[max(0, len(log)-6000):])
@@ -90,10 +91,10 @@ func (c *chaos) newPod(source, sink harness.Command) *pod {
 	source.Stderr, sink.Stderr = c.log, c.log
 	var err error
 	p.source, err = harness.StartSource(c.t.Context(), source)
-	check(c.t, err)
+	testkit.Check(c.t, err)
 	c.t.Cleanup(func() { _ = p.source.Close() }) // the objects tell whether all went well
 	p.sink, err = harness.StartSink(c.t.Context(), sink, wire.Sink)
-	check(c.t, err)
+	testkit.Check(c.t, err)
 	c.t.Cleanup(func() { _ = p.sink.Close() })
 	return p
 }

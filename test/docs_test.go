@@ -14,6 +14,7 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
 	"github.com/numastash/numastash/plugins"
+	"github.com/numastash/numastash/test/testkit"
 )
 
 func TestEveryNodeIsDocumented(t *testing.T) {
@@ -47,7 +48,7 @@ func manualPages(t *testing.T) []string {
 // In a console block, lines that start with "$ " or "> " are commands, and the others their standard output.
 func TestExamplesInTheDocs(t *testing.T) {
 	for _, page := range manualPages(t) {
-		text := readFile(t, page)
+		text := testkit.ReadFile(t, page)
 		for _, block := range consoleBlock.FindAllStringSubmatch(text, -1) {
 			t.Run(filepath.Base(page), func(t *testing.T) {
 				t.Parallel()
@@ -58,7 +59,7 @@ func TestExamplesInTheDocs(t *testing.T) {
 				}
 				dir := withExamples(t)
 				for _, file := range fileBlock.FindAllStringSubmatch(text, -1) {
-					writeFile(t, dir, file[2], file[1])
+					testkit.WriteFile(t, dir, file[2], file[1])
 				}
 				runConsole(t, dir, block[1])
 			})
@@ -87,7 +88,7 @@ func runConsole(t *testing.T, dir, block string) {
 
 func TestLinksInTheDocs(t *testing.T) {
 	for _, page := range manualPages(t) {
-		for _, link := range markdownLink.FindAllStringSubmatch(consoleBlock.ReplaceAllString(readFile(t, page), ""), -1) {
+		for _, link := range markdownLink.FindAllStringSubmatch(consoleBlock.ReplaceAllString(testkit.ReadFile(t, page), ""), -1) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
 				t.Errorf("%s: %v", page, err)
 			}
@@ -114,7 +115,7 @@ func optionsByPage() map[string][]string {
 
 func TestTheOperatorsPageNamesRealOptions(t *testing.T) {
 	options, checked := optionsByPage(), 0
-	for row := range strings.Lines(readFile(t, repository(t, "docs/operators.md"))) {
+	for row := range strings.Lines(testkit.ReadFile(t, repository(t, "docs/operators.md"))) {
 		if cells := strings.Split(row, "|"); len(cells) > 3 && nodeLink.MatchString(cells[2]) {
 			page := nodeLink.FindStringSubmatch(cells[2])[1]
 			for _, name := range optionName.FindAllStringSubmatch(cells[3], -1) {
@@ -131,7 +132,7 @@ func TestTheOperatorsPageNamesRealOptions(t *testing.T) {
 
 func TestTheDataFlowPageNamesRealOptions(t *testing.T) {
 	options := optionsByPage()
-	for _, section := range strings.Split(readFile(t, repository(t, "docs/dataflow.md")), "\n##") {
+	for _, section := range strings.Split(testkit.ReadFile(t, repository(t, "docs/dataflow.md")), "\n##") {
 		heading, tables, _ := strings.Cut(section, "\n")
 		for _, page := range nodeLink.FindAllStringSubmatch(heading, -1) {
 			for _, cell := range optionCell.FindAllStringSubmatch(tables, -1) {

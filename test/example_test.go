@@ -14,13 +14,14 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/numastash/numastash/pkg/nodetest"
+	"github.com/numastash/numastash/test/testkit"
 )
 
 // withExamples returns an empty folder in which the examples' relative paths hold.
 func withExamples(t *testing.T) string {
 	t.Helper()
 	dir := t.TempDir()
-	check(t, os.Symlink(repository(t, "examples"), filepath.Join(dir, "examples")))
+	testkit.Check(t, os.Symlink(repository(t, "examples"), filepath.Join(dir, "examples")))
 	return dir
 }
 
@@ -39,13 +40,13 @@ func TestCSVToParquetExample(t *testing.T) {
 		paths, _ := filepath.Glob(dir + "/out/orders-*.parquet")
 		for _, path := range paths {
 			orders, err := parquet.ReadFile[order](path)
-			check(t, err)
+			testkit.Check(t, err)
 			for _, o := range orders {
 				got = append(got, fmt.Sprint(o.ID, " ", o.Placed.UTC().Format(time.TimeOnly), " ", o.Customer, " ", o.Price))
 			}
 		}
 		want := []string{"1001 09:14:31 Kettle & Pot, Ltd 1990", "1002 10:02:00 Corner Shop 24900", "2001 11:30:00 Café am Markt 325"}
-		if slices.Sort(got); !slices.Equal(got, want) || !strings.HasPrefix(readFile(t, dir, "out/rejected-orders.jsonl"), `{"id":2002,`) {
+		if slices.Sort(got); !slices.Equal(got, want) || !strings.HasPrefix(testkit.ReadFile(t, dir, "out/rejected-orders.jsonl"), `{"id":2002,`) {
 			t.Errorf("%s gives %q, want %q", grpc, got, want)
 		}
 	}
@@ -58,7 +59,7 @@ func TestAccessLogExample(t *testing.T) {
 		dir := withExamples(t)
 		numastash(t, dir, "run", grpc, "examples/access-log/pipeline.yaml")
 		for _, name := range []string{"server-errors", "unparsed", "requests"} {
-			got := readFile(t, dir, "out", name+".jsonl")
+			got := testkit.ReadFile(t, dir, "out", name+".jsonl")
 			if earlier, ok := results[name]; ok && got != earlier {
 				t.Errorf("%s differs with --grpc:\n%s\nwithout:\n%s", name, got, earlier)
 			}
@@ -101,7 +102,7 @@ func TestEveryExampleHasTestsThatPass(t *testing.T) {
 	paths, _ := filepath.Glob(repository(t, "examples/*/pipeline.yaml"))
 	for _, path := range paths {
 		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) {
-			if strings.Contains(readFile(t, path), "[map, python]") {
+			if strings.Contains(testkit.ReadFile(t, path), "[map, python]") {
 				nodetest.Needs(t, "python3")
 			}
 			numastash(t, t.TempDir(), "test", path)

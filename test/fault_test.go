@@ -20,6 +20,7 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
 	"github.com/numastash/numastash/plugins/source/s3"
+	"github.com/numastash/numastash/test/testkit"
 	"github.com/numastash/numastash/test/testserver"
 )
 
@@ -84,9 +85,9 @@ func newFaultKafka(t *testing.T) faultKafka {
 	}
 	_, certificate, key := testserver.MutualTLS(t)
 	broker := testserver.NewKafkaBroker(t, certificate, key)
-	access := append(passwordLogin("SCRAM-SHA-512", testserver.KafkaPassword),
-		"BROKERS="+broker.SASLOverTLS, "SECURITY_PROTOCOL=SASL_SSL", "TLS_CA_FILE="+writeFile(t, t.TempDir(), "cert", certificate))
-	return faultKafka{broker.Kafka, kafkaOptions(access...), broker.Restart}
+	access := append(testkit.KafkaPasswordLogin("SCRAM-SHA-512", testserver.KafkaPassword),
+		"BROKERS="+broker.SASLOverTLS, "SECURITY_PROTOCOL=SASL_SSL", "TLS_CA_FILE="+testkit.WriteFile(t, t.TempDir(), "cert", certificate))
+	return faultKafka{broker.Kafka, testkit.KafkaOptions(access...), broker.Restart}
 }
 
 // runUnderFaults sends numbered events along S3 → Kafka → S3. One pod does the first half, and
@@ -107,13 +108,13 @@ func runUnderFaults(t *testing.T, sourceNode string, events int, brokers faultKa
 	}
 	chaos := newChaos(t, *faultSeed, &bucket.Gate, &brokers.Gate)
 	first := chaos.newPod(
-		command("source "+sourceNode, variables("S3_PREFIX", "in/", "S3_CODEC", "json", "S3_MODE", "batch", "STATE_INTERVAL", "20ms", "NUMAFLOW_VERTEX_NAME", "in")),
-		command("sink kafka", variables("KAFKA_TOPIC", topic, "KAFKA_MESSAGE_KEY", "%{n}")))
+		testkit.Command("source "+sourceNode, variables("S3_PREFIX", "in/", "S3_CODEC", "json", "S3_MODE", "batch", "STATE_INTERVAL", "20ms", "NUMAFLOW_VERTEX_NAME", "in")),
+		testkit.Command("sink kafka", variables("KAFKA_TOPIC", topic, "KAFKA_MESSAGE_KEY", "%{n}")))
 	second := func(replica string) *pod {
 		return chaos.newPod(
-			command("source kafka", variables("KAFKA_TOPICS", topic, "KAFKA_GROUP_ID", topic, "KAFKA_AUTO_OFFSET_RESET", "earliest",
+			testkit.Command("source kafka", variables("KAFKA_TOPICS", topic, "KAFKA_GROUP_ID", topic, "KAFKA_AUTO_OFFSET_RESET", "earliest",
 				"KAFKA_SESSION_TIMEOUT_MS", testserver.KafkaSessionTimeout, "KAFKA_AUTO_COMMIT_INTERVAL_MS", "50")),
-			command("sink s3", variables("S3_PREFIX", "out/", "S3_ENCODING", "gzip", "S3_SIZE_FILE", "100000", "S3_TIME_FILE", "2s",
+			testkit.Command("sink s3", variables("S3_PREFIX", "out/", "S3_ENCODING", "gzip", "S3_SIZE_FILE", "100000", "S3_TIME_FILE", "2s",
 				"S3_JOURNAL_STALE_AFTER", "2s", "NUMAFLOW_VERTEX_NAME", "out", "NUMAFLOW_REPLICA", replica)))
 	}
 	survivor, doomed := second("0"), second("1")
@@ -197,7 +198,7 @@ func fillWithNumbers(t *testing.T, bucket *testserver.S3, events int) {
 	for n := range events {
 		fmt.Fprintf(&lines, `{"n":%d,"padding":"%x"}`+"\n", n, uint64(n)*0x9E3779B97F4A7C15)
 		if n >= events/2 && n%700 == 0 || n == events-1 {
-			bucket.Put(fmt.Sprintf("in/%07d.gz", n), compress(t, lines.String()))
+			bucket.Put(fmt.Sprintf("in/%07d.gz", n), testkit.Gzip(t, lines.String()))
 			lines.Reset()
 		}
 	}
@@ -211,12 +212,13 @@ func countArrivals(t *testing.T, bucket *testserver.S3, events int, report *faul
 		}
 		test := exec.Command("gzip", "-t")
 		test.Stdin = bytes.NewReader(content)
-		check(t, test.Run())
+		testkit.Check(t, test.Run())
 		text, err := gzip.NewReader(bytes.NewReader(content))
-		check(t, err)
+		testkit.Check(t, err)
 		for lines := json.NewDecoder(text); lines.More(); {
 			var line struct{ N *int }
-			if check(t, lines.Decode(&line)); line.N == nil {
+			testkit.Check(t, lines.Decode(&line))
+			if line.N == nil {
 				t.Fatalf("%s holds an event without a number", key)
 			}
 			copies[*line.N]++

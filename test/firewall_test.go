@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/numastash/numastash/test/testkit"
 )
 
 func TestFirewallCEFExample(t *testing.T) {
@@ -19,12 +21,12 @@ func TestFirewallCEFExample(t *testing.T) {
 			"unparsed": {" <134>Mar  4 05:06:12 fw1 last message repeated 3 times"},
 		} {
 			var got []string
-			for line := range strings.Lines(readFile(t, dir, "out", name+".jsonl")) {
+			for line := range strings.Lines(testkit.ReadFile(t, dir, "out", name+".jsonl")) {
 				var e struct {
 					At            string `json:"@timestamp"`
 					Name, Message string
 				}
-				check(t, json.Unmarshal([]byte(line), &e))
+				testkit.Check(t, json.Unmarshal([]byte(line), &e))
 				got = append(got, e.At+" "+e.Name+e.Message)
 			}
 			if !slices.Equal(got, want) {

@@ -4,12 +4,14 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/numastash/numastash/test/testkit"
 )
 
 func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
 	t.Parallel()
 	listed, err := exec.Command("numastash", "__complete", "").Output()
-	check(t, err)
+	testkit.Check(t, err)
 	count := 0
 	for line := range strings.Lines(string(listed)) {
 		if name, _, isCommand := strings.Cut(line, "\t"); isCommand {

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/numastash/numastash/test/testkit"
 )
 
 func TestTheImportedAccessLogGivesTheExamplesEvents(t *testing.T) {
@@ -15,15 +17,15 @@ func TestTheImportedAccessLogGivesTheExamplesEvents(t *testing.T) {
 	ours, theirs := withExamples(t), withExamples(t)
 	numastash(t, ours, "run", "examples/access-log/pipeline.yaml")
 	imported, err := exec.Command("numastash", "import", repository(t, "examples/access-log/logstash.conf")).Output()
-	check(t, err)
-	path := writeFile(t, theirs, "imported.yaml", string(imported))
+	testkit.Check(t, err)
+	path := testkit.WriteFile(t, theirs, "imported.yaml", string(imported))
 	if said, err := exec.Command("numastash", "validate", path).CombinedOutput(); err != nil || strings.Count(string(said), "\n") != 2 || !strings.Contains(string(said), filesNeedAVolume) {
 		t.Errorf("validate: %v\n%s", err, said)
 	}
 	numastash(t, theirs, "run", path)
 	for _, name := range []string{"server-errors", "unparsed", "requests"} {
 		events := func(dir string) (all []map[string]any) {
-			for line := range strings.Lines(readFile(t, dir, "out", name+".jsonl")) {
+			for line := range strings.Lines(testkit.ReadFile(t, dir, "out", name+".jsonl")) {
 				all = append(all, asJSON(t, line))
 			}
 			return all
@@ -38,9 +40,9 @@ func TestImportsFitNumaflowsSchemas(t *testing.T) {
 	fits, monos, dir := fitsSchemas(t), 0, t.TempDir()
 	paths := []string{repository(t, "examples/access-log/logstash.conf")}
 	for _, script := range []string{"commands", "run"} {
-		for _, file := range txtar.Parse([]byte(readFile(t, "testdata", script, "import.txtar"))).Files {
+		for _, file := range txtar.Parse([]byte(testkit.ReadFile(t, "testdata", script, "import.txtar"))).Files {
 			if strings.HasSuffix(file.Name, ".conf") {
-				paths = append(paths, writeFile(t, dir, strconv.Itoa(len(paths))+".conf", string(file.Data)))
+				paths = append(paths, testkit.WriteFile(t, dir, strconv.Itoa(len(paths))+".conf", string(file.Data)))
 			}
 		}
 	}

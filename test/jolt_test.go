@@ -1,6 +1,10 @@
 package test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/numastash/numastash/test/testkit"
+)
 
 func TestAPIOrdersExample(t *testing.T) {
 	t.Parallel()
@@ -14,7 +18,7 @@ func TestAPIOrdersExample(t *testing.T) {
 			"other-responses": `{"error":{"code":503,"message":"The shop is being updated"},"tags":["_splitterfailure"]}
 `,
 		} {
-			if got := readFile(t, dir, "out", name+".jsonl"); got != want {
+			if got := testkit.ReadFile(t, dir, "out", name+".jsonl"); got != want {
 				t.Errorf("%s gives these %s:\n%s\nwant:\n%s", grpc, name, got, want)
 			}
 		}

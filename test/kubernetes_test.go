@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/numastash/numastash/test/testkit"
 )
 
 type object = map[string]any
@@ -33,12 +35,12 @@ func newAPIServer(t *testing.T) apiServer {
 	if s.config == "" {
 		t.Skip("set TEST_KUBECONFIG, as make test-services does")
 	}
-	check(t, s.kubectl(`{apiVersion: v1, kind: Namespace, metadata: {name: restricted, labels: {pod-security.kubernetes.io/enforce: restricted}}}`, "apply", "-f", "-"))
+	testkit.Check(t, s.kubectl(`{apiVersion: v1, kind: Namespace, metadata: {name: restricted, labels: {pod-security.kubernetes.io/enforce: restricted}}}`, "apply", "-f", "-"))
 	if crds := os.Getenv("CRD_DIR"); crds != "" {
 		for _, kind := range []string{"pipelines", "monovertices", "interstepbufferservices"} {
-			check(t, s.kubectl(readFile(t, crds, kind+".yaml"), "apply", "--server-side", "-f", "-"))
+			testkit.Check(t, s.kubectl(testkit.ReadFile(t, crds, kind+".yaml"), "apply", "--server-side", "-f", "-"))
 		}
-		check(t, s.kubectl("", "wait", "--for=condition=Established", "crd", "--all"))
+		testkit.Check(t, s.kubectl("", "wait", "--for=condition=Established", "crd", "--all"))
 		s.knowsNumaflow = true
 	}
 	return s
@@ -55,7 +57,7 @@ func (s apiServer) kubectl(input string, args ...string) error {
 
 func (s apiServer) dryRun(resources ...object) error {
 	list, err := json.Marshal(object{"apiVersion": "v1", "kind": "List", "items": resources})
-	check(s.t, err)
+	testkit.Check(s.t, err)
 	return s.kubectl(string(list), "apply", "--dry-run=server", "--validate=strict", "-f", "-")
 }
 
@@ -113,7 +115,7 @@ func kustomize(t *testing.T, dir string) string {
 func TestKubernetesAcceptsTheManifests(t *testing.T) {
 	t.Parallel()
 	server := newAPIServer(t)
-	if err := server.dryRun(podsOf(asJSON(t, readFile(t, repository(t, "manifests/base/pipeline/pipeline.yaml"))))...); err == nil || !strings.Contains(err.Error(), "violates PodSecurity") {
+	if err := server.dryRun(podsOf(asJSON(t, testkit.ReadFile(t, repository(t, "manifests/base/pipeline/pipeline.yaml"))))...); err == nil || !strings.Contains(err.Error(), "violates PodSecurity") {
 		t.Fatalf("pods without security settings give: %v", err)
 	}
 	overlays, _ := filepath.Glob(repository(t, "manifests/overlays/*"))
@@ -137,9 +139,9 @@ func TestKubernetesAcceptsTheManifests(t *testing.T) {
 		paths, _ := filepath.Glob(repository(t, "examples/*/pipeline.yaml"))
 		var examples []object
 		for _, path := range paths {
-			examples = append(examples, asJSON(t, readFile(t, path)))
+			examples = append(examples, asJSON(t, testkit.ReadFile(t, path)))
 		}
-		check(t, server.dryRun(examples...))
+		testkit.Check(t, server.dryRun(examples...))
 		at(examples[0], "spec")["misspelt"] = true
 		if server.dryRun(examples[0]) == nil {
 			t.Error("the server takes an unknown key")
@@ -153,9 +155,9 @@ func TestKustomizeFindsEveryImage(t *testing.T) {
 	places := fmt.Sprintf("{source: {udsource: %s, transformer: %[1]s}, udf: %[1]s, sink: {udsink: %[1]s, fallback: {udsink: %[1]s}, onSuccess: {udsink: %[1]s}}}", c)
 	for kind, spec := range map[string]string{"MonoVertex": places, "Pipeline": "{vertices: [" + places + "]}"} {
 		dir := t.TempDir()
-		writeFile(t, dir, "p.yaml", fmt.Sprintf("apiVersion: numaflow.numaproj.io/v1alpha1\nkind: %s\nmetadata: {name: p}\nspec: %s\n", kind, spec))
-		writeFile(t, dir, "fields.yaml", readFile(t, repository(t, "manifests/base/pipeline/image-fields.yaml")))
-		writeFile(t, dir, "kustomization.yaml", "resources: [p.yaml]\nconfigurations: [fields.yaml]\nimages: [{name: numastash, newName: mine}]\n")
+		testkit.WriteFile(t, dir, "p.yaml", fmt.Sprintf("apiVersion: numaflow.numaproj.io/v1alpha1\nkind: %s\nmetadata: {name: p}\nspec: %s\n", kind, spec))
+		testkit.WriteFile(t, dir, "fields.yaml", testkit.ReadFile(t, repository(t, "manifests/base/pipeline/image-fields.yaml")))
+		testkit.WriteFile(t, dir, "kustomization.yaml", "resources: [p.yaml]\nconfigurations: [fields.yaml]\nimages: [{name: numastash, newName: mine}]\n")
 		if built := kustomize(t, dir); strings.Count(built, "image: mine") != len(containerPlaces) {
 			t.Errorf("not every image is replaced:\n%s", built)
 		}

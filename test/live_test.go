@@ -13,6 +13,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/numastash/numastash/test/testkit"
 )
 
 // running is a numastash that is still at work, in a process group of its own as under a shell.
@@ -31,7 +33,7 @@ func start(t *testing.T, env []string, args ...string) *running {
 	stdout, _ := r.StdoutPipe()
 	stderr, _ := r.StderrPipe()
 	r.stdout, r.stderr = bufio.NewScanner(stdout), bufio.NewScanner(stderr)
-	check(t, r.Start())
+	testkit.Check(t, r.Start())
 	t.Cleanup(func() { _ = r.Process.Kill() })
 	return r
 }
@@ -51,7 +53,7 @@ func (r *running) await(stream *bufio.Scanner, pattern string) []string {
 }
 
 func (r *running) pressCtrlC() {
-	check(r.t, syscall.Kill(-r.Process.Pid, syscall.SIGINT))
+	testkit.Check(r.t, syscall.Kill(-r.Process.Pid, syscall.SIGINT))
 }
 
 const monoVertex = "apiVersion: numaflow.numaproj.io/v1alpha1\nkind: MonoVertex\nmetadata: {name: m}\nspec:\n"
@@ -60,7 +62,7 @@ func TestCtrlCDrains(t *testing.T) {
 	for _, grpc := range []string{"--grpc=false", "--grpc=true"} {
 		t.Run(grpc, func(t *testing.T) {
 			t.Parallel()
-			r := start(t, nil, "run", grpc, writeFile(t, t.TempDir(), "p.yaml", monoVertex+`
+			r := start(t, nil, "run", grpc, testkit.WriteFile(t, t.TempDir(), "p.yaml", monoVertex+`
   source: {generator: {rpu: 2000, duration: 10ms}}
   udf: {container: {image: i, args: [map, jq], env: [{name: JQ_EXPRESSION, value: "{id}"}]}}
   sink: {udsink: {container: {image: i, args: [sink, stdout]}}}`))
@@ -71,7 +73,8 @@ func TestCtrlCDrains(t *testing.T) {
 				printed++
 			}
 			read := r.await(r.stderr, `^source +(\d+)`)[1]
-			if check(t, r.Wait()); read != strconv.Itoa(printed) {
+			testkit.Check(t, r.Wait())
+			if read != strconv.Itoa(printed) {
 				t.Errorf("%s events were read, and %d printed", read, printed)
 			}
 		})
@@ -80,7 +83,7 @@ func TestCtrlCDrains(t *testing.T) {
 
 func TestSecondCtrlCAbandonsABlockedSink(t *testing.T) {
 	t.Parallel()
-	r := start(t, nil, "run", writeFile(t, t.TempDir(), "p.yaml", monoVertex+`
+	r := start(t, nil, "run", testkit.WriteFile(t, t.TempDir(), "p.yaml", monoVertex+`
   source: {generator: {valueBlob: ZG93bg==}}
   sink: {udsink: {container: {image: i, args: [sink, picky]}}}`))
 	r.await(r.stderr, "it is down")
@@ -96,21 +99,21 @@ func TestSecondCtrlCAbandonsABlockedSink(t *testing.T) {
 func request(t *testing.T, method, url, body string, headers ...string) (status int, reply string) {
 	t.Helper()
 	req, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body))
-	check(t, err)
+	testkit.Check(t, err)
 	for i := 0; i < len(headers); i += 2 {
 		req.Header.Set(headers[i], headers[i+1])
 	}
 	client := http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, DisableKeepAlives: true}}
 	response, err := client.Do(req)
-	check(t, err)
+	testkit.Check(t, err)
 	text, err := io.ReadAll(response.Body)
-	check(t, errors.Join(err, response.Body.Close()))
+	testkit.Check(t, errors.Join(err, response.Body.Close()))
 	return response.StatusCode, string(text)
 }
 
 func TestHTTPSource(t *testing.T) {
 	t.Parallel()
-	r := start(t, []string{"token=open-sesame"}, "run", "--http-addr", "127.0.0.1:0", writeFile(t, t.TempDir(), "p.yaml", `
+	r := start(t, []string{"token=open-sesame"}, "run", "--http-addr", "127.0.0.1:0", testkit.WriteFile(t, t.TempDir(), "p.yaml", `
 apiVersion: numaflow.numaproj.io/v1alpha1
 kind: Pipeline
 metadata: {name: p}
@@ -139,7 +142,7 @@ spec:
 		}
 	}
 	// The answer came after the sinks', so the file is there already.
-	if got := readFile(t, r.Dir, "out"); got != `{"message":"yes"}`+"\n" {
+	if got := testkit.ReadFile(t, r.Dir, "out"); got != `{"message":"yes"}`+"\n" {
 		t.Errorf("the file holds %q", got)
 	}
 	if line := r.await(r.stdout, `Payload - yes Keys - a,b EventTime - 1234 .*`)[0]; strings.Contains(line, "sesame") {
@@ -147,7 +150,7 @@ spec:
 	}
 	r.pressCtrlC()
 	r.await(r.stderr, `^in +1 +1 `)
-	check(t, r.Wait())
+	testkit.Check(t, r.Wait())
 }
 
 func TestMetricsOfEachStep(t *testing.T) {
@@ -159,7 +162,7 @@ func TestMetricsOfEachStep(t *testing.T) {
 	address := r.await(r.stderr, `address=(\S+)`)[1]
 	// The input stays open: each line must be answered without waiting for more.
 	_, err := io.WriteString(r.stdin, "noise\n{\"message\":\"{}\"}\nx\n")
-	check(t, err)
+	testkit.Check(t, err)
 	r.await(r.stdout, "_jsonparsefailure")
 	_, metrics := request(t, "GET", "http://"+address+"/metrics", "")
 	for _, want := range []string{
@@ -174,5 +177,5 @@ func TestMetricsOfEachStep(t *testing.T) {
 			t.Errorf("the metrics lack %s", want)
 		}
 	}
-	check(t, errors.Join(r.stdin.Close(), r.Wait()))
+	testkit.Check(t, errors.Join(r.stdin.Close(), r.Wait()))
 }

@@ -159,21 +159,3 @@ func numastash(t testing.TB, dir string, args ...string) {
 		t.Fatalf("numastash %q: %v\n%s", args, err, output)
 	}
 }
-
-func readFile(t testing.TB, path ...string) string {
-	t.Helper()
-	content, err := os.ReadFile(filepath.Join(path...))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(content)
-}
-
-func writeFile(t testing.TB, dir, name, content string) string {
-	t.Helper()
-	path := filepath.Join(dir, name)
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}

@@ -15,6 +15,7 @@ import (
 	"github.com/minio/minio-go/v7"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/numastash/numastash/test/testkit"
 	"github.com/numastash/numastash/test/testserver"
 )
 
@@ -37,7 +38,7 @@ func (c *lineCounter) Write(p []byte) (int, error) {
 func peakMemoryOf(b *testing.B, command *exec.Cmd, wantLines int) {
 	var lines lineCounter
 	command.Stdout, command.Stderr = &lines, os.Stderr
-	check(b, command.Start())
+	testkit.Check(b, command.Start())
 	// The rusage of a child starts at its parent's peak, so the kernel is asked while it lives.
 	highWaterMark, peak := regexp.MustCompile(`VmHWM:\s+(\d+)`), 0
 	for ; ; time.Sleep(2 * time.Millisecond) {
@@ -48,7 +49,8 @@ func peakMemoryOf(b *testing.B, command *exec.Cmd, wantLines int) {
 		}
 		peak, _ = strconv.Atoi(string(groups[1]))
 	}
-	if check(b, command.Wait()); int(lines) != wantLines {
+	testkit.Check(b, command.Wait())
+	if int(lines) != wantLines {
 		b.Fatalf("it printed %d lines, want %d", lines, wantLines)
 	}
 	b.ReportMetric(float64(peak)/1024, "peak-MiB")
@@ -68,11 +70,11 @@ func BenchmarkS3SourceMemory(b *testing.B) {
 		for range linesInMember {
 			fmt.Fprintf(&text, "%x %x %x %x\n", random.Uint64(), random.Uint64(), random.Uint64(), random.Uint64())
 		}
-		member := compress(b, text.String())
+		member := testkit.Gzip(b, text.String())
 		members := 1<<30/len(member) + 1
 		content := bytes.Repeat(member, members)
 		_, err := bucket.Client.PutObject(b.Context(), bucket.Bucket, "big", bytes.NewReader(content), int64(len(content)), minio.PutObjectOptions{DisableContentSha256: true})
-		check(b, err)
+		testkit.Check(b, err)
 		read(b, bucket, members*linesInMember)
 	})
 	b.Run("100,000 objects", func(b *testing.B) {
@@ -87,7 +89,7 @@ func BenchmarkS3SourceMemory(b *testing.B) {
 				return err
 			})
 		}
-		check(b, puts.Wait())
+		testkit.Check(b, puts.Wait())
 		read(b, bucket, 100_000)
 	})
 }
@@ -95,7 +97,29 @@ func BenchmarkS3SourceMemory(b *testing.B) {
 func BenchmarkCSVFileMemory(b *testing.B) {
 	const row = "1001,2026-03-02T09:14:31Z,\"Kettle & Pot, Ltd\",2,19.90,\"fragile,\nthis side up\"\n"
 	rows := 1<<30/len(row) + 1
-	path := writeFile(b, b.TempDir(), "big.csv", "id,placed,customer,quantity,price,note\n"+strings.Repeat(row, rows))
+	path := testkit.WriteFile(b, b.TempDir(), "big.csv", "id,placed,customer,quantity,price,note\n"+strings.Repeat(row, rows))
 	b.ResetTimer()
 	peakMemory(b, "file", map[string]string{"FILE_PATH": path, "FILE_CODEC": "csv", "FILE_CSV_SCHEMA": "{id: long, price: double}"}, rows)
+}
+
+func BenchmarkJDBCSourceMemory(b *testing.B) {
+	const rows = 1_000_000
+	for _, product := range testserver.SQLProducts {
+		b.Run(product, func(b *testing.B) {
+			db := testserver.NewSQL(b, product)
+			db.Exec("CREATE TABLE t (id BIGINT PRIMARY KEY, at DATETIME, total DECIMAL(12, 2), note TEXT)",
+				"INSERT INTO t SELECT n, '2026-03-02 09:00:00', n * 0.25, concat('"+strings.Repeat("x", 150)+"', n) FROM "+db.Series(1, rows))
+			for _, c := range []struct{ name, column, columnType string }{{"a million rows", "id", "numeric"}, {"a million ties", "at", "timestamp"}} {
+				b.Run(c.name, func(b *testing.B) {
+					for b.Loop() {
+						peakMemory(b, "jdbc", map[string]string{
+							"JDBC_CONNECTION_STRING": db.URL, "JDBC_MODE": "batch", "STATE_URL": "file://" + b.TempDir(),
+							"JDBC_STATEMENT":       "SELECT * FROM t WHERE " + c.column + " > :sql_last_value",
+							"JDBC_TRACKING_COLUMN": c.column, "JDBC_TRACKING_COLUMN_TYPE": c.columnType,
+						}, rows)
+					}
+				})
+			}
+		})
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/harness"
+	"github.com/numastash/numastash/test/testkit"
 )
 
 func TestAMonoVertexNeverWaitsWhileInputDoes(t *testing.T) {
@@ -29,28 +30,28 @@ func TestAMonoVertexNeverWaitsWhileInputDoes(t *testing.T) {
 			t.Parallel()
 			dir, padding := t.TempDir(), strings.Repeat(".", c.width)+"\n"
 			for file := range c.files {
-				writeFile(t, dir, fmt.Sprint(file), strings.Repeat(strings.Join(strings.Fields("x 1 2 3 4 5 6 7 8 9"), padding)+padding, lines/c.files/10))
+				testkit.WriteFile(t, dir, fmt.Sprint(file), strings.Repeat(strings.Join(strings.Fields("x 1 2 3 4 5 6 7 8 9"), padding)+padding, lines/c.files/10))
 			}
-			source, err := harness.StartSource(t.Context(), command("source file", map[string]string{"FILE_PATH": dir + "/*", "NUMAFLOW_MONO_VERTEX_NAME": "p"}))
-			check(t, err)
+			source, err := harness.StartSource(t.Context(), testkit.Command("source file", map[string]string{"FILE_PATH": dir + "/*", "NUMAFLOW_MONO_VERTEX_NAME": "p"}))
+			testkit.Check(t, err)
 			closeAtEnd(t, source)
 			pod := harness.MonoVertex{Source: source, BatchSize: batchSize, ReadTimeout: time.Minute}
 			if c.transformer != "" {
-				transformer, err := harness.StartTransformer(t.Context(), command("transform jq", map[string]string{"JQ_EXPRESSION": c.transformer}))
-				check(t, err)
+				transformer, err := harness.StartTransformer(t.Context(), testkit.Command("transform jq", map[string]string{"JQ_EXPRESSION": c.transformer}))
+				testkit.Check(t, err)
 				closeAtEnd(t, transformer)
 				pod.Filters = append(pod.Filters, transformer)
 			}
 			if c.udf != "" {
-				udf, err := harness.StartMap(t.Context(), command("map jq", map[string]string{"JQ_EXPRESSION": c.udf}))
-				check(t, err)
+				udf, err := harness.StartMap(t.Context(), testkit.Command("map jq", map[string]string{"JQ_EXPRESSION": c.udf}))
+				testkit.Check(t, err)
 				closeAtEnd(t, udf)
 				pod.Filters = append(pod.Filters, udf)
 			}
 			outputs := 0
 			for batch := range lines / batchSize {
 				out, wait, err := pod.Next(t.Context())
-				check(t, err)
+				testkit.Check(t, err)
 				if wait > 0 {
 					t.Fatalf("batch %d has %d events, and the sink would wait for more", batch, len(out))
 				}

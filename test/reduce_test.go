@@ -18,6 +18,7 @@ import (
 
 	"github.com/minio/minio-go/v7"
 
+	"github.com/numastash/numastash/test/testkit"
 	"github.com/numastash/numastash/test/testserver"
 )
 
@@ -69,16 +70,16 @@ func TestCountsAreExactAfterKills(t *testing.T) {
 			t.Parallel()
 			dir, random := t.TempDir(), rand.New(rand.NewPCG(1, 2))
 			log, err := os.Create(filepath.Join(dir, "in"))
-			check(t, err)
-			p := writeFile(t, dir, "p.yaml", reducePipeline(fileSource(log.Name(), "streaming"), "{}", c.groupBy, "{n: count()}"))
+			testkit.Check(t, err)
+			p := testkit.WriteFile(t, dir, "p.yaml", reducePipeline(fileSource(log.Name(), "streaming"), "{}", c.groupBy, "{n: count()}"))
 			sockets, err := os.MkdirTemp("", "k") //nolint:usetesting // a socket's path must be short
-			check(t, err)
+			testkit.Check(t, err)
 			t.Cleanup(func() { _ = os.RemoveAll(sockets) })
 			var output bytes.Buffer
 			run := func(flags ...string) *exec.Cmd {
 				command := exec.Command("numastash", append([]string{"run", c.grpc, "--state", dir + "/state", p}, flags...)...)
 				command.Stdout, command.Env = &output, append(os.Environ(), "TMPDIR="+sockets)
-				check(t, command.Start())
+				testkit.Check(t, command.Start())
 				t.Cleanup(func() { _ = command.Process.Kill() })
 				return command
 			}
@@ -95,14 +96,14 @@ func TestCountsAreExactAfterKills(t *testing.T) {
 				awaitCheckpoint(t, dir+"/state/default/p/in/checkpoint-0", log.Name())
 				write(350)
 				time.Sleep(time.Duration(random.IntN(60)) * time.Millisecond)
-				check(t, command.Process.Kill())
+				testkit.Check(t, command.Process.Kill())
 				_ = command.Wait()
 			}
-			check(t, run("--once").Wait())
+			testkit.Check(t, run("--once").Wait())
 			got := map[int]int{}
 			for line := range strings.Lines(output.String()) { // a result may come twice, but is right each time
 				var result struct{ K, N int }
-				check(t, json.Unmarshal([]byte(line), &result))
+				testkit.Check(t, json.Unmarshal([]byte(line), &result))
 				if got[result.K] = result.N; result.N != want[result.K] {
 					t.Errorf("got %s, want a count of %d", line, want[result.K])
 				}
@@ -116,7 +117,7 @@ func TestCountsAreExactAfterKills(t *testing.T) {
 
 func awaitCheckpoint(t *testing.T, path, input string) {
 	t.Helper()
-	size := len(readFile(t, input))
+	size := len(testkit.ReadFile(t, input))
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(2 * time.Millisecond) {
 		saved, _ := os.ReadFile(path)
 		if bytes.Contains(saved, fmt.Appendf(nil, `"offset":%d`, size-1)) { // a JSON value ends before its newline
@@ -130,32 +131,32 @@ func awaitCheckpoint(t *testing.T, path, input string) {
 func TestAnIdleSourceClosesItsWindowsAndCtrlCKeepsThem(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	source := fileSource(writeFile(t, dir, "in", `{"t":0,"k":"a"}`+"\n"+`{"t":3600,"k":"b"}`+"\n"), "streaming")
-	p := writeFile(t, dir, "p.yaml", reducePipeline(source, "{idleSource: {threshold: 20ms, incrementBy: 20ms}}", "window: {fixed: {length: 100ms}}", "{n: count()}"))
+	source := fileSource(testkit.WriteFile(t, dir, "in", `{"t":0,"k":"a"}`+"\n"+`{"t":3600,"k":"b"}`+"\n"), "streaming")
+	p := testkit.WriteFile(t, dir, "p.yaml", reducePipeline(source, "{idleSource: {threshold: 20ms, incrementBy: 20ms}}", "window: {fixed: {length: 100ms}}", "{n: count()}"))
 	r := start(t, nil, "run", "--state", dir+"/state", p)
 	r.await(r.stdout, `^\{"k":"a","n":1\}$`)
 	r.pressCtrlC()
 	r.await(r.stderr, "windows stay open for the next run.* windows=1")
 	r.await(r.stderr, `^fold +2 +1 `)
-	check(t, r.Wait())
+	testkit.Check(t, r.Wait())
 	r = start(t, nil, "run", "--once", "--state", dir+"/state", p)
 	r.await(r.stderr, `^fold +0 +1 `)
 	r.await(r.stdout, `^\{"k":"b","n":1\}$`)
-	check(t, r.Wait())
+	testkit.Check(t, r.Wait())
 }
 
 func TestALoggedWindowThatNoLongerFitsIsNotLost(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	source := fileSource(writeFile(t, dir, "in", `{"t":0,"k":"a"}`+"\n"), "streaming")
-	p := writeFile(t, dir, "p.yaml", reducePipeline(source, "{}", "window: {fixed: {length: 1h}}", "{n: count()}"))
+	source := fileSource(testkit.WriteFile(t, dir, "in", `{"t":0,"k":"a"}`+"\n"), "streaming")
+	p := testkit.WriteFile(t, dir, "p.yaml", reducePipeline(source, "{}", "window: {fixed: {length: 1h}}", "{n: count()}"))
 	r := start(t, nil, "run", "--state", dir+"/state", p)
 	awaitCheckpoint(t, dir+"/state/default/p/in/checkpoint-0", dir+"/in")
-	check(t, r.Process.Kill())
+	testkit.Check(t, r.Process.Kill())
 	_ = r.Wait()
 	r = start(t, nil, "run", "--once", "--state", dir+"/state", "--set", "fold.AGGREGATE_MAX_HELD_BYTES=1", p)
 	r.await(r.stdout, `^\{"t":0,"k":"a",.*"_reducefailure"`)
-	check(t, r.Wait())
+	testkit.Check(t, r.Wait())
 }
 
 func TestNothingIsDeletedBeforeItsWindowIsStored(t *testing.T) {
@@ -165,11 +166,11 @@ func TestNothingIsDeletedBeforeItsWindowIsStored(t *testing.T) {
 			bucket, dir := testserver.NewS3(t), t.TempDir()
 			const content = `{"t":1,"k":"a"}`
 			_, err := bucket.Client.PutObject(t.Context(), bucket.Bucket, "log", strings.NewReader(content), int64(len(content)), minio.PutObjectOptions{DisableContentSha256: true})
-			check(t, err)
+			testkit.Check(t, err)
 			variables := bucket.Variables("S3_")
 			variables["S3_CODEC"], variables["S3_DELETE"], variables["S3_BUCKET"] = "json", "true", bucket.Bucket
 			text := reducePipeline(sourceWith("s3", variables), "{}", "window: {session: {timeout: 1h}}", "{n: count()}")
-			p := writeFile(t, dir, "p.yaml", strings.Replace(text, "[sink, stdout]", "[sink, picky]", 1))
+			p := testkit.WriteFile(t, dir, "p.yaml", strings.Replace(text, "[sink, stdout]", "[sink, picky]", 1))
 			isThere := func() bool {
 				_, err := bucket.Client.StatObject(t.Context(), bucket.Bucket, "log", minio.StatObjectOptions{})
 				return err == nil
@@ -192,15 +193,15 @@ func TestMQTTBatchFillsOneWindow(t *testing.T) {
 	m, dir := testserver.NewMosquitto(t), t.TempDir()
 	m.OpenSession("reader", "in/#")
 	m.Publish("in/a", slices.Repeat([]string{`{"t":1,"k":"a"}`}, events)...)
-	source := sourceWith("mqtt", mqttSourceEnv(m))
-	p := writeFile(t, dir, "p.yaml", reducePipeline(source, "{}", "window: {session: {timeout: 1h}}", "{n: count()}"))
+	source := sourceWith("mqtt", testkit.MQTTSourceEnv(m))
+	p := testkit.WriteFile(t, dir, "p.yaml", reducePipeline(source, "{}", "window: {session: {timeout: 1h}}", "{n: count()}"))
 	r := start(t, nil, "run", "--once", p)
 	r.await(r.stderr, "must be acknowledged while windows are open")
 	r = start(t, nil, "run", "--once", "--state", dir+"/state", p)
 	if got := r.await(r.stdout, `"n":(\d+)`)[1]; got != fmt.Sprint(events) {
 		t.Errorf("the window has %s events, want %d", got, events)
 	}
-	check(t, r.Wait())
+	testkit.Check(t, r.Wait())
 }
 
 // Each partition is in order, but one is read ahead of the others.
@@ -214,14 +215,14 @@ func TestPartitionsHaveAWatermarkEach(t *testing.T) {
 			k := testserver.NewKafka(t)
 			topic := k.NewTopic(3)
 			k.Produce(topic, records...)
-			return kafkaSourceEnv(k, topic, nil)
+			return testkit.KafkaSourceEnv(k, topic, nil)
 		},
 		"rocketmq": func(t *testing.T) map[string]string {
 			r := testserver.NewRocketMQ(t, 2)
 			for n, record := range records {
-				r.Add(min(n%10, 1), rocketMessages(record)...)
+				r.Add(min(n%10, 1), testkit.RocketMessages(record)...)
 			}
-			return rocketEnv(r, "ROCKETMQ_")
+			return testkit.RocketEnv(r, "ROCKETMQ_")
 		},
 	}
 	for name, prepare := range sources {
@@ -229,12 +230,12 @@ func TestPartitionsHaveAWatermarkEach(t *testing.T) {
 			t.Run(name+grpc, func(t *testing.T) {
 				t.Parallel()
 				source, dir := sourceWith(name, prepare(t)), t.TempDir()
-				r := start(t, nil, "run", grpc, "--state", dir+"/state", writeFile(t, dir, "p.yaml", reducePipeline(source, "{}", "window: {fixed: {length: 2000s}}", "{n: count()}")))
+				r := start(t, nil, "run", grpc, "--state", dir+"/state", testkit.WriteFile(t, dir, "p.yaml", reducePipeline(source, "{}", "window: {fixed: {length: 2000s}}", "{n: count()}")))
 				if got := r.await(r.stdout, `^\{"k":0,"n":(\d+)`)[1]; got != "2000" {
 					t.Errorf("the first window has %s events, want 2000", got)
 				}
 				r.pressCtrlC()
-				check(t, r.Wait())
+				testkit.Check(t, r.Wait())
 			})
 		}
 	}
@@ -253,7 +254,7 @@ func TestHourlyStatusExample(t *testing.T) {
 	for _, grpc := range []string{"--grpc=false", "--grpc=true"} {
 		dir := withExamples(t)
 		numastash(t, dir, "run", grpc, "examples/hourly-status/pipeline.yaml")
-		if got := readFile(t, dir, "out/hourly-status.jsonl"); got != want || !strings.Contains(readFile(t, dir, "out/uncounted.jsonl"), "AH00171") {
+		if got := testkit.ReadFile(t, dir, "out/hourly-status.jsonl"); got != want || !strings.Contains(testkit.ReadFile(t, dir, "out/uncounted.jsonl"), "AH00171") {
 			t.Errorf("%s gives:\n%swant:\n%s", grpc, got, want)
 		}
 	}
@@ -265,22 +266,22 @@ func BenchmarkAggregateMemory(b *testing.B) {
 	for _, events := range []int{1_000_000, 10_000_000} {
 		dir := b.TempDir()
 		file, err := os.Create(filepath.Join(dir, "in"))
-		check(b, err)
+		testkit.Check(b, err)
 		buffered := bufio.NewWriter(file)
 		for n := range events {
 			fmt.Fprintf(buffered, `{"t":%d,"k":"sensor-%d","v":%d.%02d}`+"\n", n/10_000, n%groups, n%977, n%100)
 		}
-		check(b, buffered.Flush())
+		testkit.Check(b, buffered.Flush())
 		b.Run(fmt.Sprint(events, "/local"), func(b *testing.B) {
 			command := exec.Command("numastash", "reduce", "aggregate", "--local")
 			_, err := file.Seek(0, io.SeekStart)
-			check(b, err)
+			testkit.Check(b, err)
 			command.Stdin, command.Env = file, []string{"AGGREGATE_GROUP_BY=k", "AGGREGATE_FIELDS=" + fields}
 			peakMemoryOf(b, command, groups)
 		})
 		b.Run(fmt.Sprint(events, "/run"), func(b *testing.B) {
 			text := reducePipeline(fileSource(file.Name(), "batch"), "{}", "window: {fixed: {length: 1h}}", fields)
-			peakMemoryOf(b, exec.Command("numastash", "run", writeFile(b, dir, "p.yaml", text)), groups)
+			peakMemoryOf(b, exec.Command("numastash", "run", testkit.WriteFile(b, dir, "p.yaml", text)), groups)
 		})
 	}
 }

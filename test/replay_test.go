@@ -11,6 +11,7 @@ import (
 	"github.com/numastash/numastash/pkg/harness"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/numaflow/wire"
+	"github.com/numastash/numastash/test/testkit"
 )
 
 // buffer drives a reducer, and keeps the outputs that Numaflow's deduplication lets through.
@@ -23,7 +24,7 @@ type buffer struct {
 func startBuffer(t *testing.T, c harness.Command, at wire.Endpoint) *buffer {
 	t.Parallel()
 	reducer, err := harness.StartReducer(t.Context(), c, at)
-	check(t, err)
+	testkit.Check(t, err)
 	closeAtEnd(t, reducer)
 	return &buffer{Reducer: reducer, t: t}
 }
@@ -42,7 +43,7 @@ func (b *buffer) add(window node.OpenWindow, span node.Window, payload string) n
 	if window == nil {
 		window = b.Open(span)
 	}
-	check(b.t, window.Add(b.t.Context(), span, &event.Message{Payload: []byte(payload), EventTime: span.Start}, b.emit))
+	testkit.Check(b.t, window.Add(b.t.Context(), span, &event.Message{Payload: []byte(payload), EventTime: span.Start}, b.emit))
 	return window
 }
 
@@ -52,7 +53,7 @@ func (b *buffer) count(text string) int {
 
 func TestAReplayedWindowGivesEachKeyOnce(t *testing.T) {
 	const keys = 20_000
-	b := startBuffer(t, command("reduce frail", map[string]string{"FRAIL_GRAVE": t.TempDir() + "/grave"}), wire.Reduce)
+	b := startBuffer(t, testkit.Command("reduce frail", map[string]string{"FRAIL_GRAVE": t.TempDir() + "/grave"}), wire.Reduce)
 	play := func() error {
 		var window node.OpenWindow
 		for key := range keys {
@@ -63,22 +64,22 @@ func TestAReplayedWindowGivesEachKeyOnce(t *testing.T) {
 	if err := play(); err == nil || len(b.payloads) == 0 {
 		t.Fatalf("the reducer was to die while it emits, but gave %d results and %v", len(b.payloads), err)
 	}
-	check(t, b.Restart(t.Context()))
-	check(t, play())
+	testkit.Check(t, b.Restart(t.Context()))
+	testkit.Check(t, play())
 	slices.Sort(b.payloads)
 	if all, different := len(b.payloads), len(slices.Compact(b.payloads)); all != keys || different != keys {
 		t.Errorf("%d keys are missing, and %d results came twice", keys-different, all-different)
 	}
 }
 
-var sumOfV = command("reduce aggregate", map[string]string{"AGGREGATE_FIELDS": "{sum: sum(v), n: count()}"})
+var sumOfV = testkit.Command("reduce aggregate", map[string]string{"AGGREGATE_FIELDS": "{sum: sum(v), n: count()}"})
 
 // What Numaflow had not logged comes again later, so another event may take the place of one that failed.
 func TestAReplayInAnotherOrderLosesNoFailure(t *testing.T) {
 	b, span := startBuffer(t, sumOfV, wire.Reduce), tenSeconds(0, "k")
-	check(t, b.add(nil, span, `{"v":"first"}`).Close(t.Context(), b.emit))
-	check(t, b.Restart(t.Context()))
-	check(t, b.add(b.add(nil, span, `{"v":"second"}`), span, `{"v":"first"}`).Close(t.Context(), b.emit))
+	testkit.Check(t, b.add(nil, span, `{"v":"first"}`).Close(t.Context(), b.emit))
+	testkit.Check(t, b.Restart(t.Context()))
+	testkit.Check(t, b.add(b.add(nil, span, `{"v":"second"}`), span, `{"v":"first"}`).Close(t.Context(), b.emit))
 	if b.count(`"v":"second"`) != 1 {
 		t.Errorf("got %q", b.payloads)
 	}
@@ -87,8 +88,8 @@ func TestAReplayInAnotherOrderLosesNoFailure(t *testing.T) {
 func TestTheEndOfASessionCostsAnotherNoOutput(t *testing.T) {
 	b, early, late := startBuffer(t, sumOfV, wire.SessionReduce), tenSeconds(0, "k"), tenSeconds(100, "k")
 	later := b.add(nil, late, `{"v":"bad"}`)
-	check(t, b.add(nil, early, `{"v":1}`).Close(t.Context(), b.emit))
-	check(t, b.add(b.add(later, late, `{"v":"bad"}`), late, `{"v":2}`).Close(t.Context(), b.emit))
+	testkit.Check(t, b.add(nil, early, `{"v":1}`).Close(t.Context(), b.emit))
+	testkit.Check(t, b.add(b.add(later, late, `{"v":"bad"}`), late, `{"v":2}`).Close(t.Context(), b.emit))
 	if b.count(`"v":"bad"`) != 2 || b.count(`"sum":`) != 2 {
 		t.Errorf("got %q", b.payloads)
 	}
@@ -97,8 +98,8 @@ func TestTheEndOfASessionCostsAnotherNoOutput(t *testing.T) {
 func TestAMergeIsNoEvent(t *testing.T) {
 	b := startBuffer(t, sumOfV, wire.SessionReduce)
 	first, second := b.add(nil, tenSeconds(0, "k"), `{"v":1}`), b.add(nil, tenSeconds(5, "k"), `{"v":2}`)
-	check(t, first.Merge(t.Context(), second, b.emit))
-	check(t, first.Close(t.Context(), b.emit))
+	testkit.Check(t, first.Merge(t.Context(), second, b.emit))
+	testkit.Check(t, first.Close(t.Context(), b.emit))
 	if want := []string{`{"sum":3,"n":2}`}; !slices.Equal(b.payloads, want) {
 		t.Errorf("got %q, want %q", b.payloads, want)
 	}
@@ -109,7 +110,7 @@ func TestASessionThatNumaflowForgetsIsNotLost(t *testing.T) {
 	b, late := startBuffer(t, sumOfV, wire.SessionReduce), tenSeconds(9, "k")
 	kept := b.add(nil, late, `{"v":1}`)
 	b.add(b.add(nil, tenSeconds(-1, "k"), `{"v":2}`), tenSeconds(-1, "k").Hull(late), `{"v":4}`)
-	check(t, kept.Close(t.Context(), b.emit))
+	testkit.Check(t, kept.Close(t.Context(), b.emit))
 	if want := []string{`{"sum":7,"n":3}`}; !slices.Equal(b.payloads, want) {
 		t.Errorf("got %q, want %q", b.payloads, want)
 	}
@@ -124,18 +125,18 @@ func TestAReducerStopsAfterNumaflowDiedInMidEmit(t *testing.T) {
 	}
 	window.Discard() // the node now emits
 	time.Sleep(20 * time.Millisecond)
-	check(t, b.Close())
+	testkit.Check(t, b.Close())
 }
 
 func TestAResultHasTheSameIDInTheNextRun(t *testing.T) {
 	t.Parallel()
 	idOf := func(vertex, payload string) (id event.ID) {
-		c := command("reduce aggregate", map[string]string{"AGGREGATE_FIELDS": "{sum: sum(v)}", "NUMAFLOW_VERTEX_NAME": vertex})
+		c := testkit.Command("reduce aggregate", map[string]string{"AGGREGATE_FIELDS": "{sum: sum(v)}", "NUMAFLOW_VERTEX_NAME": vertex})
 		reducer, err := harness.StartReducer(t.Context(), c, wire.Reduce)
-		check(t, err)
+		testkit.Check(t, err)
 		closeAtEnd(t, reducer)
 		window := (&buffer{Reducer: reducer, t: t}).add(nil, tenSeconds(0, "k"), payload)
-		check(t, window.Close(t.Context(), func(m event.Message) error {
+		testkit.Check(t, window.Close(t.Context(), func(m event.Message) error {
 			id = m.ID
 			return nil
 		}))

@@ -10,6 +10,8 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/numastash/numastash/test/testkit"
 )
 
 // fitsSchemas returns a check of a resource against its kind's CRD, if that is one of Numaflow's.
@@ -21,7 +23,7 @@ func fitsSchemas(t *testing.T) func(name, text string) {
 	}
 	schemas := map[string]*jsonschema.Schema{}
 	for kind, file := range map[string]string{"Pipeline": "pipelines", "MonoVertex": "monovertices", "InterStepBufferService": "interstepbufferservices"} {
-		schemas[kind] = compileSchema(t, readFile(t, dir, file+".yaml"))
+		schemas[kind] = compileSchema(t, testkit.ReadFile(t, dir, file+".yaml"))
 	}
 	return func(name, text string) {
 		resource := asJSON(t, text)
@@ -45,7 +47,7 @@ func TestExamplesFitNumaflowsSchemas(t *testing.T) {
 		t.Fatal("there are no examples")
 	}
 	for _, path := range paths {
-		fits(path, readFile(t, path))
+		fits(path, testkit.ReadFile(t, path))
 	}
 }
 
@@ -62,7 +64,7 @@ func TestManifests(t *testing.T) {
 					t.Errorf("it lacks %s", text)
 				}
 			}
-			validate := exec.Command("numastash", "validate", writeFile(t, t.TempDir(), "built.yaml", built))
+			validate := exec.Command("numastash", "validate", testkit.WriteFile(t, t.TempDir(), "built.yaml", built))
 			if output, err := validate.CombinedOutput(); err != nil || strings.Contains(string(output), "warning") {
 				t.Errorf("%v:\n%s", err, output)
 			}

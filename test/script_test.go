@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/nodetest"
+	"github.com/numastash/numastash/test/testkit"
 )
 
 func TestEnrichmentExamples(t *testing.T) {
@@ -30,7 +31,7 @@ func TestEnrichmentExamples(t *testing.T) {
 			for _, grpc := range []string{"--grpc=false", "--grpc=true"} {
 				dir := withExamples(t)
 				numastash(t, dir, "run", grpc, "examples/"+c.language+"-enrichment/pipeline.yaml")
-				if enriched, failed := readFile(t, dir, "out", c.file+".jsonl"), readFile(t, dir, "out/failed.jsonl"); enriched != c.enriched || failed != c.failed+"\n" {
+				if enriched, failed := testkit.ReadFile(t, dir, "out", c.file+".jsonl"), testkit.ReadFile(t, dir, "out/failed.jsonl"); enriched != c.enriched || failed != c.failed+"\n" {
 					t.Errorf("%s gives:\n%s%s", grpc, enriched, failed)
 				}
 			}
@@ -75,25 +76,25 @@ for (;;) pipe.flush();`},
 			t.Parallel()
 			nodetest.Needs(t, c.needs)
 			dir, path := t.TempDir(), filepath.Join(t.TempDir(), "pipe")
-			check(t, syscall.Mkfifo(path, 0o600))
+			testkit.Check(t, syscall.Mkfifo(path, 0o600))
 			node := exec.Command("numastash", "map", c.language, "--local")
 			prefix := strings.ToUpper(c.language)
 			node.Env = []string{"PATH=" + os.Getenv("PATH"), "TMPDIR=" + dir, prefix + "_SCRIPT=" + c.script, prefix + "_TIMEOUT=1m"}
 			node.Dir, node.Stdin, node.Stderr = dir, strings.NewReader(path+"\n"), os.Stderr
-			check(t, node.Start())
+			testkit.Check(t, node.Start())
 			defer func() { _, _ = node.Process.Kill(), node.Wait() }()
 
 			pipe, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-			check(t, err)
+			testkit.Check(t, err)
 			closeAtEnd(t, pipe)
-			check(t, pipe.SetDeadline(time.Now().Add(30*time.Second)))
+			testkit.Check(t, pipe.SetDeadline(time.Now().Add(30*time.Second)))
 			untilUp, err := os.OpenFile(path, os.O_WRONLY, 0) // or the pipe would end before the script has opened it
-			check(t, err)
+			testkit.Check(t, err)
 			_, err = bufio.NewReader(pipe).ReadString('\n')
-			check(t, err)
-			check(t, untilUp.Close())
+			testkit.Check(t, err)
+			testkit.Check(t, untilUp.Close())
 
-			check(t, node.Process.Kill())
+			testkit.Check(t, node.Process.Kill())
 			if _, err := io.ReadAll(pipe); err != nil {
 				t.Errorf("a process lives on: %v", err)
 			}

@@ -14,36 +14,26 @@ import (
 	"github.com/numastash/numastash/pkg/nodetest"
 	"github.com/numastash/numastash/pkg/numaflow"
 	"github.com/numastash/numastash/pkg/numaflow/wire"
+	"github.com/numastash/numastash/test/testkit"
 )
 
-func command(args string, env map[string]string) harness.Command {
-	return harness.Command{Path: "numastash", Args: strings.Fields(args), Env: env}
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func closeAtEnd(t testing.TB, process io.Closer) {
-	t.Cleanup(func() { check(t, process.Close()) })
+	t.Cleanup(func() { testkit.Check(t, process.Close()) })
 }
 
 func TestMapKeepsTheEnvelope(t *testing.T) {
 	t.Parallel()
-	m, err := harness.StartMap(t.Context(), command("map mutate", map[string]string{
+	m, err := harness.StartMap(t.Context(), testkit.Command("map mutate", map[string]string{
 		"MUTATE_COPY": `{"[@metadata][a]": a}`, "MUTATE_ADD_FIELD": `{"[@metadata][b]": 2}`, "MUTATE_ADD_TAG": `["%{tag}", own]`,
 	}))
-	check(t, err)
+	testkit.Check(t, err)
 	closeAtEnd(t, m)
 	in := event.Message{
 		Payload: []byte(`{"tag":"U+005C__DROP__"}`), Keys: []string{"k"}, Headers: map[string]string{"h": "v"}, EventTime: nodetest.EventTime,
 		Metadata: []byte(`{"a":1}`), SourceTags: []string{"early"}, Foreign: numaflow.Metadata{"theirs": {"key": []byte("value")}},
 	}
 	out, dropped, err := m.Map(t.Context(), []event.Message{in, {}})
-	check(t, err)
+	testkit.Check(t, err)
 	want := in
 	want.Payload, want.Metadata = []byte(`{"tag":"U+005C__DROP__","a":1,"tags":["U+005C__DROP__","own"]}`), []byte(`{"a":1,"b":"2"}`)
 	want.Tags, want.SourceTags = []string{"early", "own"}, nil
@@ -54,8 +44,8 @@ func TestMapKeepsTheEnvelope(t *testing.T) {
 
 func TestTransformerMarksWhatItDrops(t *testing.T) {
 	t.Parallel()
-	m, err := harness.StartTransformer(t.Context(), command("transform drop", nil))
-	check(t, err)
+	m, err := harness.StartTransformer(t.Context(), testkit.Command("transform drop", nil))
+	testkit.Check(t, err)
 	closeAtEnd(t, m)
 	if out, dropped, err := m.Map(t.Context(), nodetest.Messages("a", "b")); err != nil || len(out) != 0 || dropped != 2 {
 		t.Errorf("got %v with %d dropped, and %v", out, dropped, err)
@@ -64,13 +54,13 @@ func TestTransformerMarksWhatItDrops(t *testing.T) {
 
 func TestOutputsTooLargeForOneReplyFailOneEvent(t *testing.T) {
 	t.Parallel()
-	m, err := harness.StartMap(t.Context(), command("map jq", map[string]string{
+	m, err := harness.StartMap(t.Context(), testkit.Command("map jq", map[string]string{
 		"JQ_EXPRESSION": `range(.n) | {x: ("x" * 1000000)}`, "JQ_TIMEOUT": "1m", "NUMASTASH_MAX_RECORD_BYTES": "100000000",
 	}))
-	check(t, err)
+	testkit.Check(t, err)
 	closeAtEnd(t, m)
 	out, _, err := m.Map(t.Context(), nodetest.Messages(`{"n":70}`))
-	check(t, err)
+	testkit.Check(t, err)
 	if len(out) != 1 || !slices.Contains(out[0].Tags, "_jqfailure") || !strings.Contains(out[0].Reason(), "MiB") {
 		t.Errorf("got %d outputs, the first with the tags %v", len(out), out[0].Tags)
 	}
@@ -79,7 +69,7 @@ func TestOutputsTooLargeForOneReplyFailOneEvent(t *testing.T) {
 func TestNodeThatCannotStartIsAnError(t *testing.T) {
 	t.Parallel()
 	var stderr strings.Builder
-	broken := command("map jq", nil)
+	broken := testkit.Command("map jq", nil)
 	broken.Stderr = &stderr
 	if _, err := harness.StartMap(t.Context(), broken); err == nil || !strings.Contains(err.Error(), "exit status 2") || strings.Count(stderr.String(), "JQ_EXPRESSION") != 1 {
 		t.Errorf("got %v after %q", err, &stderr)
@@ -88,11 +78,11 @@ func TestNodeThatCannotStartIsAnError(t *testing.T) {
 
 func TestFallbackSinkNeverAnswersFallback(t *testing.T) {
 	t.Parallel()
-	if _, err := harness.StartSink(t.Context(), command("sink picky", map[string]string{"PICKY_ON_REJECT": "fallback"}), wire.FallbackSink); err == nil {
+	if _, err := harness.StartSink(t.Context(), testkit.Command("sink picky", map[string]string{"PICKY_ON_REJECT": "fallback"}), wire.FallbackSink); err == nil {
 		t.Error("a fallback sink started with ON_REJECT=fallback")
 	}
-	s, err := harness.StartSink(t.Context(), command("sink picky", nil), wire.FallbackSink)
-	check(t, err)
+	s, err := harness.StartSink(t.Context(), testkit.Command("sink picky", nil), wire.FallbackSink)
+	testkit.Check(t, err)
 	closeAtEnd(t, s)
 	results, err := s.Write(t.Context(), nodetest.Messages("good", "bad"))
 	if want := []node.Result{{Status: node.Stored}, {Status: node.Failed, Reason: "it is bad"}}; err != nil || !slices.Equal(results, want) {
@@ -108,9 +98,9 @@ type lines struct {
 
 func startLines(t *testing.T, replica string) lines {
 	t.Parallel()
-	path := writeFile(t, t.TempDir(), "in", "a\nb\nc\nd\ne\n")
-	source, err := harness.StartSource(t.Context(), command("source file", map[string]string{"FILE_PATH": path, "NUMAFLOW_REPLICA": replica}))
-	check(t, err)
+	path := testkit.WriteFile(t, t.TempDir(), "in", "a\nb\nc\nd\ne\n")
+	source, err := harness.StartSource(t.Context(), testkit.Command("source file", map[string]string{"FILE_PATH": path, "NUMAFLOW_REPLICA": replica}))
+	testkit.Check(t, err)
 	closeAtEnd(t, source)
 	return lines{source, t}
 }
@@ -123,7 +113,7 @@ func (l lines) expect(want string) []harness.Offset {
 	}
 	start := time.Now()
 	messages, offsets, err := l.Read(l.t.Context(), count, timeout)
-	check(l.t, err)
+	testkit.Check(l.t, err)
 	got := strings.NewReplacer(`{"message":"`, "", `"}`, "").Replace(strings.Join(nodetest.Payloads(messages), ""))
 	if got != want {
 		l.t.Fatalf("read %q, want %q", got, want)
@@ -145,22 +135,22 @@ func TestSourceRedeliversAfterNack(t *testing.T) {
 	l := startLines(t, "0")
 	l.expectDone(false)
 	first := l.expect("abc")
-	check(t, l.Ack(t.Context(), first[2], first[0], harness.Offset{Value: "of another process"}))
-	check(t, l.Nack(t.Context(), first[1], first[1]))
+	testkit.Check(t, l.Ack(t.Context(), first[2], first[0], harness.Offset{Value: "of another process"}))
+	testkit.Check(t, l.Nack(t.Context(), first[1], first[1]))
 	second := l.expect("bde")
 	if second[0] != first[1] || slices.Contains(first, second[1]) {
 		t.Errorf("the offsets %v follow %v", second, first)
 	}
-	check(t, l.Ack(t.Context(), second[1:]...))
+	testkit.Check(t, l.Ack(t.Context(), second[1:]...))
 	l.expect("")
 	l.expectDone(false)
-	check(t, l.Ack(t.Context(), second[0]))
+	testkit.Check(t, l.Ack(t.Context(), second[0]))
 	l.expectDone(true)
 }
 
 func TestSourceRedeliversWhenNumaflowRestarts(t *testing.T) {
 	l := startLines(t, "0")
-	check(t, l.Ack(t.Context(), l.expect("abc")[1]))
+	testkit.Check(t, l.Ack(t.Context(), l.expect("abc")[1]))
 	l.Reconnect()
 	l.expect("acde")
 }

@@ -14,6 +14,7 @@ import (
 	jdbcsink "github.com/numastash/numastash/plugins/sink/jdbc"
 	kafkasink "github.com/numastash/numastash/plugins/sink/kafka"
 	rocketmqsink "github.com/numastash/numastash/plugins/sink/rocketmq"
+	"github.com/numastash/numastash/test/testkit"
 	"github.com/numastash/numastash/test/testserver"
 )
 
@@ -33,7 +34,7 @@ func TestSinksReadNoFieldsOfAnObjectPastTheLimits(t *testing.T) {
 		"a table":        {jdbcsink.Node, options{"CONNECTION_STRING": db.URL, "TABLE": "t", "COLUMNS": "{message: message}"}, "rejected"},
 		"cells":          {hbasesink.Node, options{"ENDPOINT": hbase.URL, "TABLE": hbase.Table, "ROW_KEY": "%{+yyyy}", "COLUMNS": `{"d:m": message}`}, "rejected"},
 		"a Kafka key":    {kafkasink.Node, options{"BROKERS": broker.Brokers, "TOPIC": topic, "MESSAGE_KEY": "%{message}"}, "rejected"},
-		"a RocketMQ key": {rocketmqsink.Node, rocketEnv(rocket, "", "MESSAGE_KEY", "%{message}"), "rejected"},
+		"a RocketMQ key": {rocketmqsink.Node, testkit.RocketEnv(rocket, "", "MESSAGE_KEY", "%{message}"), "rejected"},
 		"a URL":          {apisink.Node, options{"URL": service + "?q=%{message}"}, "rejected"},
 		"a body":         {apisink.Node, options{"URL": service, "BODY": "[%{message}]"}, "rejected"},
 		"a path":         {filesink.Node, options{"PATH": dir + "/%{message}"}, "rejected"},
@@ -42,7 +43,7 @@ func TestSinksReadNoFieldsOfAnObjectPastTheLimits(t *testing.T) {
 		"a dead letter":  {filesink.Node, options{"PATH": dir + "/%{+yyyy}"}, "stored"},
 	} {
 		sink, err := nodetest.NewWriter(t, c.sink, c.options, options{"$NUMASTASH_MAX_DEPTH": "3"})
-		check(t, err)
+		testkit.Check(t, err)
 		got, reason := nodetest.Answers(t, sink, `{"message":"a","deep":[[[[[1]]]]]}`, `{"message":"b"}`)
 		if got != c.want+" stored" || c.want == "rejected" && !strings.Contains(reason, "nest") {
 			t.Errorf("%s: %s: %s", name, got, reason)

@@ -12,13 +12,14 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/numastash/numastash/test/testkit"
 	"github.com/numastash/numastash/test/testserver"
 )
 
 func writeSecret(t *testing.T, dir, name string, data map[string]string) string {
 	secret, err := json.Marshal(map[string]any{"kind": "Secret", "metadata": map[string]string{"name": name}, "stringData": data})
-	check(t, err)
-	return writeFile(t, dir, "secret.yaml", string(secret))
+	testkit.Check(t, err)
+	return testkit.WriteFile(t, dir, "secret.yaml", string(secret))
 }
 
 func TestSensorsExample(t *testing.T) {
@@ -27,7 +28,7 @@ func TestSensorsExample(t *testing.T) {
 		t.Run(grpc, func(t *testing.T) {
 			t.Parallel()
 			broker, db, dir := testserver.NewMosquitto(t), testserver.NewSQL(t, testserver.PostgreSQL), withExamples(t)
-			db.Exec(readFile(t, repository(t, "examples/sensors/averages.sql")))
+			db.Exec(testkit.ReadFile(t, repository(t, "examples/sensors/averages.sql")))
 			broker.OpenSession("example", "sensors/#")
 			reading := func(sensor, at, celsius string) string {
 				return fmt.Sprintf(`{"sensor":%q,"at":"2026-03-02T%sZ","celsius":%s}`, sensor, at, celsius)
@@ -44,7 +45,7 @@ func TestSensorsExample(t *testing.T) {
 			}; !slices.Equal(got, want) {
 				t.Errorf("the table has %q, want %q", got, want)
 			}
-			if rejected := readFile(t, dir, "out/rejected-readings.jsonl"); strings.Count(rejected, "\n") != 1 || !strings.Contains(rejected, `"celsius":999`) {
+			if rejected := testkit.ReadFile(t, dir, "out/rejected-readings.jsonl"); strings.Count(rejected, "\n") != 1 || !strings.Contains(rejected, `"celsius":999`) {
 				t.Errorf("these were rejected: %s", rejected)
 			}
 		})
@@ -79,11 +80,49 @@ func TestJoinCSVExample(t *testing.T) {
 		paths, _ := filepath.Glob(dir + "/out/*")
 		for _, path := range paths {
 			sales, err := parquet.ReadFile[sale](path)
-			check(t, err)
+			testkit.Check(t, err)
 			got = append(got, sales...)
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("%s gives %v, want %v", grpc, got, want)
 		}
+	}
+}
+
+func TestPostgresToKafkaExample(t *testing.T) {
+	product := testserver.PostgreSQL
+	if !testserver.HasSQL(product) {
+		t.Log("there is no PostgreSQL, so SQLite stands in")
+		product = testserver.SQLite
+	}
+	for _, grpc := range []string{"--grpc=false", "--grpc=true"} {
+		t.Run(grpc, func(t *testing.T) {
+			t.Parallel()
+			db, brokers, dir := testserver.NewSQL(t, product), testserver.NewKafka(t), t.TempDir()
+			topic := brokers.NewTopic(1)
+			secretFile := writeSecret(t, dir, "connections", map[string]string{"JDBC_CONNECTION_STRING": db.URL, "KAFKA_BROKERS": brokers.Brokers})
+			for _, change := range []string{
+				testkit.ReadFile(t, repository(t, "examples/postgres-to-kafka/orders.sql")),
+				"INSERT INTO orders VALUES (2, 'late', 1.25, '2026-03-02 09:06:00')",
+				"UPDATE orders SET total = 9.95, updated_at = '2026-03-02 09:10:00' WHERE id = 1",
+				"DELETE FROM orders WHERE id = 2",
+			} {
+				db.Exec(change)
+				numastash(t, dir, "run", grpc, "--once", "--state", "state", "--set", "changes.KAFKA_TOPIC="+topic,
+					repository(t, "examples/postgres-to-kafka/pipeline.yaml"), secretFile)
+			}
+			var got []string
+			for _, record := range brokers.Consume(topic) {
+				got = append(got, string(record.Key)+" "+string(record.Value))
+			}
+			if want := []string{
+				`1 {"id":1,"customer":"north-depot","total":19.95,"updated_at":"2026-03-02T09:00:00.000Z"}`,
+				`9007199254740993 {"id":9007199254740993,"customer":null,"total":240.25,"updated_at":"2026-03-02T09:10:00.000Z"}`,
+				`2 {"id":2,"customer":"late","total":1.25,"updated_at":"2026-03-02T09:06:00.000Z"}`,
+				`1 {"id":1,"customer":"north-depot","total":9.95,"updated_at":"2026-03-02T09:10:00.000Z"}`,
+			}; !slices.Equal(got, want) {
+				t.Errorf("the topic has:\n%s", strings.Join(got, "\n"))
+			}
+		})
 	}
 }

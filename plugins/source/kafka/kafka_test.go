@@ -1,16 +1,10 @@
-package test
+package kafka_test
 
 import (
-	"bytes"
-	"context"
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
-	"os"
-	"os/exec"
-	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -20,58 +14,19 @@ import (
 
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/harness"
+	"github.com/numastash/numastash/test/testkit"
 	"github.com/numastash/numastash/test/testserver"
 )
-
-// kafkaCommand runs the binary to its end.
-func kafkaCommand(t *testing.T, args string, env map[string]string, stdin string) (stdout, stderr string, status int) {
-	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	defer cancel()
-	var out, errOut bytes.Buffer
-	process := exec.CommandContext(ctx, "numastash", strings.Fields(args)...)
-	process.Stdin, process.Stdout, process.Stderr, process.Env = strings.NewReader(stdin), &out, &errOut, os.Environ()
-	for name, value := range env {
-		process.Env = append(process.Env, name+"="+value)
-	}
-	if err := process.Run(); process.ProcessState == nil {
-		t.Fatal(err)
-	}
-	return out.String(), errOut.String(), process.ProcessState.ExitCode()
-}
 
 // kafkaBatch returns what the source gives as a batch, in the order of the alphabet.
 func kafkaBatch(t *testing.T, env map[string]string) string {
 	t.Helper()
 	env["KAFKA_MODE"] = "batch"
-	stdout, stderr, status := kafkaCommand(t, "source kafka --local", env, "")
+	stdout, stderr, status := testkit.Run(t, "source kafka --local", env, "")
 	if status != 0 {
 		t.Fatalf("the exit status is %d:\n%s", status, stderr)
 	}
 	return strings.Join(slices.Sorted(strings.FieldsSeq(stdout)), " ")
-}
-
-func kafkaWant[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s: got %#v, want %#v", what, got, want)
-	}
-}
-
-func kafkaAwait(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("waited in vain until %s", what)
-		}
-	}
-}
-
-func kafkaNumbers(from, to int) (numbers []string) {
-	for n := from; n < to; n++ {
-		numbers = append(numbers, strconv.Itoa(n))
-	}
-	return numbers
 }
 
 type kafkaReplica struct {
@@ -81,8 +36,8 @@ type kafkaReplica struct {
 
 func startKafkaReplica(t *testing.T, env map[string]string) kafkaReplica {
 	t.Helper()
-	source, err := harness.StartSource(t.Context(), command("source kafka", env))
-	check(t, err)
+	source, err := harness.StartSource(t.Context(), testkit.Command("source kafka", env))
+	testkit.Check(t, err)
 	t.Cleanup(func() { _ = source.Close() })
 	return kafkaReplica{source, t}
 }
@@ -90,13 +45,13 @@ func startKafkaReplica(t *testing.T, env map[string]string) kafkaReplica {
 func (r kafkaReplica) poll(count int) ([]event.Message, []harness.Offset) {
 	r.t.Helper()
 	messages, offsets, err := r.Read(r.t.Context(), count, 20*time.Millisecond)
-	check(r.t, err)
+	testkit.Check(r.t, err)
 	return messages, offsets
 }
 
 func (r kafkaReplica) take(count int) (messages []event.Message, offsets []harness.Offset) {
 	r.t.Helper()
-	kafkaAwait(r.t, fmt.Sprint(count, " messages come"), func() bool {
+	testkit.Await(r.t, fmt.Sprint(count, " messages come"), func() bool {
 		more, moreOffsets := r.poll(count - len(messages))
 		messages, offsets = append(messages, more...), append(offsets, moreOffsets...)
 		return len(messages) == count
@@ -107,7 +62,7 @@ func (r kafkaReplica) take(count int) (messages []event.Message, offsets []harne
 func (r kafkaReplica) takeText(count int) string {
 	r.t.Helper()
 	messages, offsets := r.take(count)
-	check(r.t, r.Ack(r.t.Context(), offsets...))
+	testkit.Check(r.t, r.Ack(r.t.Context(), offsets...))
 	var texts []string
 	for _, m := range messages {
 		texts = append(texts, string(m.Payload))
@@ -120,14 +75,14 @@ func TestKafkaCommitsNothingPastAGap(t *testing.T) {
 	k := testserver.NewKafka(t)
 	topic := k.NewTopic(1)
 	k.Produce(topic, "0", "1", "2")
-	r := startKafkaReplica(t, kafkaSourceEnv(k, topic, map[string]string{"KAFKA_MAX_POLL_RECORDS": "1"}))
+	r := startKafkaReplica(t, testkit.KafkaSourceEnv(k, topic, map[string]string{"KAFKA_MAX_POLL_RECORDS": "1"}))
 	_, offsets := r.take(3)
-	check(t, r.Ack(t.Context(), offsets[0], offsets[2]))
-	kafkaAwait(t, "record 0 is committed", func() bool { return k.Committed(topic, topic, 0) > 0 })
+	testkit.Check(t, r.Ack(t.Context(), offsets[0], offsets[2]))
+	testkit.Await(t, "record 0 is committed", func() bool { return k.Committed(topic, topic, 0) > 0 })
 	time.Sleep(300 * time.Millisecond)
 	r.Kill()
-	kafkaWant(t, "committed", k.Committed(topic, topic, 0), 1)
-	kafkaWant(t, "after the restart", r.takeText(2), "1 2")
+	testkit.Equal(t, "committed", k.Committed(topic, topic, 0), 1)
+	testkit.Equal(t, "after the restart", r.takeText(2), "1 2")
 }
 
 func TestKafkaLatestIsCommittedAtOnce(t *testing.T) {
@@ -135,30 +90,30 @@ func TestKafkaLatestIsCommittedAtOnce(t *testing.T) {
 	k := testserver.NewKafka(t)
 	topic := k.NewTopic(1)
 	k.Produce(topic, "old", "older")
-	r := startKafkaReplica(t, kafkaSourceEnv(k, topic, map[string]string{"KAFKA_AUTO_OFFSET_RESET": "", "KAFKA_AUTO_COMMIT_INTERVAL_MS": "1h"}))
+	r := startKafkaReplica(t, testkit.KafkaSourceEnv(k, topic, map[string]string{"KAFKA_AUTO_OFFSET_RESET": "", "KAFKA_AUTO_COMMIT_INTERVAL_MS": "1h"}))
 	r.poll(1)
-	kafkaAwait(t, "the start is committed", func() bool { return k.Committed(topic, topic, 0) == 2 })
+	testkit.Await(t, "the start is committed", func() bool { return k.Committed(topic, topic, 0) == 2 })
 	r.Kill()
 	k.Produce(topic, "meanwhile")
-	kafkaWant(t, "after the restart", r.takeText(1), "meanwhile")
-	check(t, r.Close())
-	kafkaWant(t, "committed at the stop", k.Committed(topic, topic, 0), 3)
+	testkit.Equal(t, "after the restart", r.takeText(1), "meanwhile")
+	testkit.Check(t, r.Close())
+	testkit.Equal(t, "committed at the stop", k.Committed(topic, topic, 0), 3)
 }
 
 func TestKafkaRebalanceLosesNothing(t *testing.T) {
 	t.Parallel()
 	k := testserver.NewKafka(t)
 	topic := k.NewTopic(4)
-	env := kafkaSourceEnv(k, topic, map[string]string{"KAFKA_METADATA_MAX_AGE_MS": "500"})
-	k.Produce(topic, kafkaNumbers(0, 400)...)
+	env := testkit.KafkaSourceEnv(k, topic, map[string]string{"KAFKA_METADATA_MAX_AGE_MS": "500"})
+	k.Produce(topic, testkit.Numbers(0, 400)...)
 	first := startKafkaReplica(t, env)
 	_, late := first.take(400)
-	kafkaAwait(t, "the backlog is known", func() bool { pending, _ := first.Pending(t.Context()); return pending == 400 })
+	testkit.Await(t, "the backlog is known", func() bool { pending, _ := first.Pending(t.Context()); return pending == 400 })
 
 	second := startKafkaReplica(t, env)
 	moved, _ := second.take(200)
-	kafkaAwait(t, "the second replica tells the whole group's backlog", func() bool { pending, _ := second.Pending(t.Context()); return pending == 400 })
-	check(t, first.Ack(t.Context(), late...))
+	testkit.Await(t, "the second replica tells the whole group's backlog", func() bool { pending, _ := second.Pending(t.Context()); return pending == 400 })
+	testkit.Check(t, first.Ack(t.Context(), late...))
 	first.takeText(200)
 	committed := func() (sum int64) {
 		for partition := range int32(4) {
@@ -166,17 +121,17 @@ func TestKafkaRebalanceLosesNothing(t *testing.T) {
 		}
 		return sum
 	}
-	kafkaAwait(t, "the first replica has committed its half", func() bool { return committed() >= 200 })
+	testkit.Await(t, "the first replica has committed its half", func() bool { return committed() >= 200 })
 	time.Sleep(300 * time.Millisecond)
-	kafkaWant(t, "committed while the second replica holds its half", committed(), 200)
+	testkit.Equal(t, "committed while the second replica holds its half", committed(), 200)
 
-	check(t, second.Close())
+	testkit.Check(t, second.Close())
 	var want []string
 	for _, m := range moved {
 		want = append(want, string(m.Payload))
 	}
-	kafkaWant(t, "what comes back", first.takeText(200), strings.Join(slices.Sorted(slices.Values(want)), " "))
-	kafkaAwait(t, "the backlog is 0", func() bool { pending, _ := first.Pending(t.Context()); return pending == 0 })
+	testkit.Equal(t, "what comes back", first.takeText(200), strings.Join(slices.Sorted(slices.Values(want)), " "))
+	testkit.Await(t, "the backlog is 0", func() bool { pending, _ := first.Pending(t.Context()); return pending == 0 })
 }
 
 func TestKafkaStaysInItsGroupUnderBackPressure(t *testing.T) {
@@ -193,7 +148,7 @@ func TestKafkaStaysInItsGroupUnderBackPressure(t *testing.T) {
 		requests <- kmsg.Key(request.Key())
 		return nil, nil, false
 	})
-	r := startKafkaReplica(t, kafkaSourceEnv(k, topic, map[string]string{"KAFKA_MAX_PARTITION_FETCH_BYTES": "10000"}))
+	r := startKafkaReplica(t, testkit.KafkaSourceEnv(k, topic, map[string]string{"KAFKA_MAX_PARTITION_FETCH_BYTES": "10000"}))
 	r.take(1)
 	counts := map[kmsg.Key]int{}
 	for counts[kmsg.Heartbeat] < 12 { // more than the session's timeout
@@ -212,29 +167,29 @@ func TestKafkaTransactions(t *testing.T) {
 	defer ann.Close()
 	defer bo.Close()
 	write := func(client *kgo.Client, values ...string) {
-		check(t, client.BeginTransaction())
+		testkit.Check(t, client.BeginTransaction())
 		for _, value := range values {
-			check(t, client.ProduceSync(t.Context(), &kgo.Record{Topic: topic, Value: []byte(value)}).FirstErr())
+			testkit.Check(t, client.ProduceSync(t.Context(), &kgo.Record{Topic: topic, Value: []byte(value)}).FirstErr())
 		}
 	}
 	write(ann, "aborted1", "aborted2")
 	write(bo, "kept1")
 	k.Produce(topic, "plain")
-	check(t, ann.EndTransaction(t.Context(), kgo.TryAbort))
+	testkit.Check(t, ann.EndTransaction(t.Context(), kgo.TryAbort))
 	write(ann, "kept2")
-	check(t, bo.EndTransaction(t.Context(), kgo.TryCommit))
-	check(t, ann.EndTransaction(t.Context(), kgo.TryCommit))
+	testkit.Check(t, bo.EndTransaction(t.Context(), kgo.TryCommit))
+	testkit.Check(t, ann.EndTransaction(t.Context(), kgo.TryCommit))
 	write(bo, "aborted3")
-	check(t, bo.EndTransaction(t.Context(), kgo.TryAbort))
+	testkit.Check(t, bo.EndTransaction(t.Context(), kgo.TryAbort))
 	write(ann, "open")
 	for name, c := range map[string]struct{ option, value, want string }{
 		"default":     {"KAFKA_ISOLATION_LEVEL", "", "kept1 kept2 plain"},
 		"one-by-one":  {"KAFKA_MAX_PARTITION_FETCH_BYTES", "1", "kept1 kept2 plain"},
 		"uncommitted": {"KAFKA_ISOLATION_LEVEL", "read_uncommitted", "aborted1 aborted2 aborted3 kept1 kept2 open plain"},
 	} {
-		kafkaWant(t, name, kafkaBatch(t, kafkaSourceEnv(k, topic, map[string]string{"KAFKA_GROUP_ID": topic + name, c.option: c.value})), c.want)
+		testkit.Equal(t, name, kafkaBatch(t, testkit.KafkaSourceEnv(k, topic, map[string]string{"KAFKA_GROUP_ID": topic + name, c.option: c.value})), c.want)
 	}
-	kafkaWant(t, "the position behind the last marker", k.Committed(topic+"default", topic, 0), 10)
+	testkit.Equal(t, "the position behind the last marker", k.Committed(topic+"default", topic, 0), 10)
 }
 
 // compactedBatch is a batch from base to last in which only some records are left.
@@ -270,12 +225,12 @@ func TestKafkaStepsOverCompactedGaps(t *testing.T) {
 	t.Parallel()
 	k := testserver.NewFakeKafka(t)
 	topic := k.NewTopic(1)
-	k.Produce(topic, kafkaNumbers(0, 50)...)
+	k.Produce(topic, testkit.Numbers(0, 50)...)
 	serveBatches(k, map[int64][]byte{
 		9: compactedBatch(0, 9, 2, 5), 14: compactedBatch(10, 14), 19: compactedBatch(15, 19), 39: compactedBatch(30, 39, 39), 49: compactedBatch(40, 49, 40),
 	})
-	kafkaWant(t, "records", kafkaBatch(t, kafkaSourceEnv(k, topic, nil)), "02 05 39 40")
-	kafkaWant(t, "committed", k.Committed(topic, topic, 0), 50)
+	testkit.Equal(t, "records", kafkaBatch(t, testkit.KafkaSourceEnv(k, topic, nil)), "02 05 39 40")
+	testkit.Equal(t, "committed", k.Committed(topic, topic, 0), 50)
 }
 
 func TestKafkaStopsAtADamagedBatch(t *testing.T) {
@@ -286,7 +241,7 @@ func TestKafkaStopsAtADamagedBatch(t *testing.T) {
 	damaged := compactedBatch(1, 1, 1)
 	damaged[len(damaged)-2]++
 	serveBatches(k, map[int64][]byte{0: compactedBatch(0, 0, 0), 1: damaged, 2: compactedBatch(2, 2, 2)})
-	stdout, stderr, status := kafkaCommand(t, "source kafka --local", kafkaSourceEnv(k, topic, map[string]string{"KAFKA_MODE": "batch", "KAFKA_GIVE_UP_AFTER": "200ms"}), "")
+	stdout, stderr, status := testkit.Run(t, "source kafka --local", testkit.KafkaSourceEnv(k, topic, map[string]string{"KAFKA_MODE": "batch", "KAFKA_GIVE_UP_AFTER": "200ms"}), "")
 	if stdout != "00\n" || status != 1 || !strings.Contains(stderr, "/0 at offset 1: crc32") {
 		t.Errorf("got %q and the status %d:\n%s", stdout, status, stderr)
 	}
@@ -297,33 +252,33 @@ func TestKafkaReportsOffsetsThatLeftTheLog(t *testing.T) {
 	k := testserver.NewKafka(t)
 	topic := k.NewTopic(1)
 	k.Produce(topic, "0")
-	kafkaBatch(t, kafkaSourceEnv(k, topic, nil))
+	kafkaBatch(t, testkit.KafkaSourceEnv(k, topic, nil))
 	k.Produce(topic, "1", "2", "3")
 	client := k.NewClient()
 	defer client.Close()
 	deletion := kmsg.NewPtrDeleteRecordsRequest()
 	deletion.Topics = []kmsg.DeleteRecordsRequestTopic{{Topic: topic, Partitions: []kmsg.DeleteRecordsRequestTopicPartition{{Offset: 3}}}}
 	_, err := deletion.RequestWith(t.Context(), client)
-	check(t, err)
+	testkit.Check(t, err)
 	read := func(reset, want string) {
 		t.Helper()
-		stdout, stderr, status := kafkaCommand(t, "source kafka --local", kafkaSourceEnv(k, topic, map[string]string{"KAFKA_MODE": "batch", "KAFKA_AUTO_OFFSET_RESET": reset}), "")
+		stdout, stderr, status := testkit.Run(t, "source kafka --local", testkit.KafkaSourceEnv(k, topic, map[string]string{"KAFKA_MODE": "batch", "KAFKA_AUTO_OFFSET_RESET": reset}), "")
 		if status != 1 || !strings.Contains(stderr+stdout, want) {
 			t.Errorf("want %q, got the status %d:\n%s%s", want, status, stderr, stdout)
 		}
 	}
 	read("none", "the position 1 is not in the log")
 	read("latest", `the offsets 1 to 2 were deleted before they were read"},"tags":["_sourcefailure"]}`+"\n3\n")
-	kafkaWant(t, "committed", k.Committed(topic, topic, 0), 4)
+	testkit.Equal(t, "committed", k.Committed(topic, topic, 0), 4)
 
 	metadata, err := (&kmsg.MetadataRequest{Topics: []kmsg.MetadataRequestTopic{{Topic: &topic}}}).RequestWith(t.Context(), client)
-	check(t, err)
+	testkit.Check(t, err)
 	commit := kmsg.NewPtrOffsetCommitRequest()
 	commit.Group, commit.Topics = topic, []kmsg.OffsetCommitRequestTopic{{
 		Topic: topic, TopicID: metadata.Topics[0].TopicID, Partitions: []kmsg.OffsetCommitRequestTopicPartition{{Offset: 70, LeaderEpoch: -1}},
 	}}
 	_, err = commit.RequestWith(t.Context(), client)
-	check(t, err)
+	testkit.Check(t, err)
 	read("latest", `it is read from 3"},"tags":["_sourcefailure"]}`+"\n3\n")
 }
 
@@ -337,9 +292,9 @@ func TestKafkaReadsEveryCompression(t *testing.T) {
 		k.ProduceRecords([]*kgo.Record{{Topic: topic, Value: []byte(value)}}, kgo.ProducerBatchCompression(codec))
 	}
 	for i, record := range k.Consume(topic) {
-		kafkaWant(t, "the stored compression", int(record.Attrs.CompressionType()), i)
+		testkit.Equal(t, "the stored compression", int(record.Attrs.CompressionType()), i)
 	}
-	if got := kafkaBatch(t, kafkaSourceEnv(k, topic, nil)); got != strings.TrimSpace(strings.Repeat(value+" ", len(codecs))) {
+	if got := kafkaBatch(t, testkit.KafkaSourceEnv(k, topic, nil)); got != strings.TrimSpace(strings.Repeat(value+" ", len(codecs))) {
 		t.Errorf("got %d bytes", len(got))
 	}
 }
@@ -348,34 +303,34 @@ func TestKafkaFollowsTopicsPartitionsAndLeaders(t *testing.T) {
 	t.Parallel()
 	k := testserver.NewFakeKafka(t)
 	create := func(topic string) {
-		check(t, k.Fake.CreateTopic(topic, 1, nil))
+		testkit.Check(t, k.Fake.CreateTopic(topic, 1, nil))
 		k.Produce(topic, topic)
 	}
 	create("web-logs")
 	create("web-logs-old")
-	env := kafkaSourceEnv(k, "", map[string]string{"KAFKA_TOPICS_PATTERN": ".*-logs", "KAFKA_METADATA_MAX_AGE_MS": "300", "KAFKA_AUTO_OFFSET_RESET": "latest"})
+	env := testkit.KafkaSourceEnv(k, "", map[string]string{"KAFKA_TOPICS_PATTERN": ".*-logs", "KAFKA_METADATA_MAX_AGE_MS": "300", "KAFKA_AUTO_OFFSET_RESET": "latest"})
 	r := startKafkaReplica(t, env)
 	r.poll(1)
-	kafkaAwait(t, "it has joined", func() bool { return k.Committed("default-local-kafka", "web-logs", 0) == 1 })
+	testkit.Await(t, "it has joined", func() bool { return k.Committed("default-local-kafka", "web-logs", 0) == 1 })
 	create("app-logs")
-	kafkaWant(t, "a new topic", r.takeText(1), "app-logs")
-	check(t, r.Close())
+	testkit.Equal(t, "a new topic", r.takeText(1), "app-logs")
+	testkit.Check(t, r.Close())
 	create("db-logs")
 	r = startKafkaReplica(t, env)
-	kafkaWant(t, "a topic that was made during a stop", r.takeText(1), "db-logs")
+	testkit.Equal(t, "a topic that was made during a stop", r.takeText(1), "db-logs")
 
 	grow := kmsg.NewPtrCreatePartitionsRequest()
 	grow.Topics = []kmsg.CreatePartitionsRequestTopic{{Topic: "web-logs", Count: 2}}
 	client := k.NewClient()
 	defer client.Close()
 	_, err := grow.RequestWith(t.Context(), client)
-	check(t, err)
+	testkit.Check(t, err)
 	k.ProduceRecords([]*kgo.Record{{Topic: "web-logs", Partition: 1, Value: []byte("grown")}}, kgo.RecordPartitioner(kgo.ManualPartitioner()))
-	kafkaWant(t, "a new partition", r.takeText(1), "grown")
+	testkit.Equal(t, "a new partition", r.takeText(1), "grown")
 
-	check(t, k.Fake.MoveTopicPartition("app-logs", 0, (k.Fake.LeaderFor("app-logs", 0)+1)%3))
+	testkit.Check(t, k.Fake.MoveTopicPartition("app-logs", 0, (k.Fake.LeaderFor("app-logs", 0)+1)%3))
 	k.Produce("app-logs", "moved")
-	kafkaWant(t, "a new leader", r.takeText(1), "moved")
+	testkit.Equal(t, "a new leader", r.takeText(1), "moved")
 }
 
 func TestKafkaRecordBecomesMessage(t *testing.T) {
@@ -386,15 +341,15 @@ func TestKafkaRecordBecomesMessage(t *testing.T) {
 		{Topic: topic, Key: []byte("k"), Value: []byte("\xff\x00"), Timestamp: at, Headers: []kgo.RecordHeader{{Key: "h", Value: []byte("1")}, {Key: "h", Value: []byte("2")}}},
 		{Topic: topic, Key: []byte("\xff"), Headers: []kgo.RecordHeader{{Key: "\xfe", Value: []byte("\xfd")}}},
 	})
-	messages, _ := startKafkaReplica(t, kafkaSourceEnv(k, topic, map[string]string{"KAFKA_INCLUDE_METADATA": "true"})).take(2)
+	messages, _ := startKafkaReplica(t, testkit.KafkaSourceEnv(k, topic, map[string]string{"KAFKA_INCLUDE_METADATA": "true"})).take(2)
 	m := messages[0]
-	kafkaWant(t, "the message", []any{string(m.Payload), m.Keys, m.Headers, m.EventTime.UTC()}, []any{"\xff\x00", []string{"k"}, map[string]string{"h": "1,2"}, at})
-	kafkaWant(t, "@metadata", string(m.Metadata),
+	testkit.Equal(t, "the message", []any{string(m.Payload), m.Keys, m.Headers, m.EventTime.UTC()}, []any{"\xff\x00", []string{"k"}, map[string]string{"h": "1,2"}, at})
+	testkit.Equal(t, "@metadata", string(m.Metadata),
 		fmt.Sprintf(`{"kafka":{"topic":%q,"consumer_group":%[1]q,"partition":0,"offset":0,"key":"k","timestamp":%d}}`, topic, at.UnixMilli()))
 
 	copied := k.NewTopic(1)
-	writeToKafka(t, k, map[string]string{"KAFKA_TOPIC": copied, "KAFKA_CODEC": "raw"}, messages...)
+	testkit.WriteToKafka(t, k, map[string]string{"KAFKA_TOPIC": copied, "KAFKA_CODEC": "raw"}, messages...)
 	records := k.Consume(copied)
-	kafkaWant(t, "binary, written back", []any{records[0].Value, records[1].Key, records[1].Headers},
+	testkit.Equal(t, "binary, written back", []any{records[0].Value, records[1].Key, records[1].Headers},
 		[]any{[]byte("\xff\x00"), []byte("\xff"), []kgo.RecordHeader{{Key: "\xfe", Value: []byte("\xfd")}}})
 }

@@ -1,4 +1,4 @@
-package test
+package file_test
 
 import (
 	"bufio"
@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/nodetest"
+	"github.com/numastash/numastash/test/testkit"
 )
 
 var (
@@ -70,7 +71,7 @@ type rotation struct {
 	rotations int
 
 	source *exec.Cmd
-	stderr sharedText
+	stderr testkit.SharedText
 	ended  chan struct{}
 	// sink is locked to hold the source up.
 	sink     sync.Mutex
@@ -274,7 +275,7 @@ func (r *rotation) linesOnDisk() (lines []string) {
 	for _, folder := range []string{"logs", "logs/old", "archive"} {
 		paths, _ := filepath.Glob(filepath.Join(r.dir, folder, "app.log*"))
 		for _, path := range paths {
-			var content io.Reader = strings.NewReader(readFile(r.t, path))
+			var content io.Reader = strings.NewReader(testkit.ReadFile(r.t, path))
 			var err error
 			if strings.HasSuffix(path, ".gz") {
 				content, err = gzip.NewReader(content)

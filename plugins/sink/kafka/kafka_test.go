@@ -1,4 +1,4 @@
-package test
+package kafka_test
 
 import (
 	"fmt"
@@ -11,27 +11,11 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/harness"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
-	"github.com/numastash/numastash/pkg/numaflow/wire"
+	"github.com/numastash/numastash/test/testkit"
 	"github.com/numastash/numastash/test/testserver"
 )
-
-// writeToKafka gives the sink one batch, and returns its answers.
-func writeToKafka(t *testing.T, k *testserver.Kafka, env map[string]string, batch ...event.Message) (statuses []node.Status, reasons []string) {
-	t.Helper()
-	env["KAFKA_BROKERS"], env["KAFKA_ON_REJECT"] = k.Brokers, "fallback"
-	sink, err := harness.StartSink(t.Context(), command("sink kafka", env), wire.Sink)
-	check(t, err)
-	results, err := sink.Write(t.Context(), batch)
-	check(t, err)
-	check(t, sink.Close())
-	for _, result := range results {
-		statuses, reasons = append(statuses, result.Status), append(reasons, result.Reason)
-	}
-	return statuses, reasons
-}
 
 func TestKafkaKeysLandWhereJavaPutsThem(t *testing.T) {
 	t.Parallel()
@@ -41,22 +25,22 @@ func TestKafkaKeysLandWhereJavaPutsThem(t *testing.T) {
 	k := testserver.NewKafka(t)
 	topic, java := k.NewTopic(partitions), kgo.StickyKeyPartitioner(nil).ForTopic("")
 	var batch []event.Message
-	for _, key := range append(kafkaNumbers(0, 200), "foobar", "abc", "a-little-bit-long-string", "größe") {
+	for _, key := range append(testkit.Numbers(0, 200), "foobar", "abc", "a-little-bit-long-string", "größe") {
 		batch = append(batch, event.Message{Payload: fmt.Appendf(nil, `{"user":%q}`, key), Keys: []string{key}})
 	}
-	writeToKafka(t, k, map[string]string{"KAFKA_TOPIC": topic}, batch...)
+	testkit.WriteToKafka(t, k, map[string]string{"KAFKA_TOPIC": topic}, batch...)
 	for i := range batch {
 		batch[i].Keys = []string{"other"}
 	}
-	writeToKafka(t, k, map[string]string{"KAFKA_TOPIC": topic, "KAFKA_MESSAGE_KEY": "%{user}"}, batch...)
+	testkit.WriteToKafka(t, k, map[string]string{"KAFKA_TOPIC": topic, "KAFKA_MESSAGE_KEY": "%{user}"}, batch...)
 	records := k.Consume(topic)
-	kafkaWant(t, "records", len(records), 2*len(batch))
+	testkit.Equal(t, "records", len(records), 2*len(batch))
 	for _, record := range records {
 		key := string(record.Key)
-		kafkaWant(t, "value", string(record.Value), fmt.Sprintf(`{"user":%q}`, key))
-		kafkaWant(t, key+" by franz-go", int(record.Partition), java.Partition(record, partitions))
+		testkit.Equal(t, "value", string(record.Value), fmt.Sprintf(`{"user":%q}`, key))
+		testkit.Equal(t, key+" by franz-go", int(record.Partition), java.Partition(record, partitions))
 		if hash, known := hashes[key]; known {
-			kafkaWant(t, key+" by Java", record.Partition, hash&0x7fffffff%partitions)
+			testkit.Equal(t, key+" by Java", record.Partition, hash&0x7fffffff%partitions)
 		}
 	}
 }
@@ -66,23 +50,23 @@ func TestKafkaRejectsAlone(t *testing.T) {
 	k := testserver.NewKafka(t)
 	small := k.NewTopic(1, "max.message.bytes=1000")
 	large := func(size int) string { return `{"to":"` + small + `","message":"` + strings.Repeat("x", size) + `"}` }
-	statuses, _ := writeToKafka(t, k, map[string]string{"KAFKA_TOPIC": "%{to}", "KAFKA_CODEC": "line", "KAFKA_MESSAGE_KEY": "%{absent}"}, nodetest.Messages(
+	statuses, _ := testkit.WriteToKafka(t, k, map[string]string{"KAFKA_TOPIC": "%{to}", "KAFKA_CODEC": "line", "KAFKA_MESSAGE_KEY": "%{absent}"}, nodetest.Messages(
 		large(1), large(2000), large(2), large(2<<20), `{}`, `{"to":"a/b"}`, `{"to":"missing"}`, large(3))...)
-	kafkaWant(t, "answers", statuses, []node.Status{node.Stored, node.Fallback, node.Stored, node.Fallback, node.Fallback, node.Fallback, node.Fallback, node.Stored})
-	kafkaWant(t, "stored", k.Values(small), []string{"x", "xx", "xxx"})
-	kafkaWant(t, "the key", k.Consume(small)[0].Key, nil)
+	testkit.Equal(t, "answers", statuses, []node.Status{node.Stored, node.Fallback, node.Stored, node.Fallback, node.Fallback, node.Fallback, node.Fallback, node.Stored})
+	testkit.Equal(t, "stored", k.Values(small), []string{"x", "xx", "xxx"})
+	testkit.Equal(t, "the key", k.Consume(small)[0].Key, nil)
 
-	_, reasons := writeToKafka(t, k, map[string]string{"KAFKA_TOPIC": "missing"}, nodetest.Messages("a")...)
-	kafkaWant(t, "a fixed topic is waited for", reasons[0], "the topic missing does not exist, or this user may not see it")
+	_, reasons := testkit.WriteToKafka(t, k, map[string]string{"KAFKA_TOPIC": "missing"}, nodetest.Messages("a")...)
+	testkit.Equal(t, "a fixed topic is waited for", reasons[0], "the topic missing does not exist, or this user may not see it")
 }
 
 func TestKafkaCompactedTopicRejectsARecordWithoutAKey(t *testing.T) {
 	t.Parallel()
 	k := testserver.NewKafka(t)
 	topic := k.NewTopic(1, "cleanup.policy=compact")
-	statuses, _ := writeToKafka(t, k, kafkaOptions("TOPIC="+topic, "MESSAGE_KEY=%{id}"), nodetest.Messages(`{"id":1}`, `{}`, `{"id":2}`)...)
-	kafkaWant(t, "answers", statuses, []node.Status{node.Stored, node.Fallback, node.Stored})
-	kafkaWant(t, "stored", k.Values(topic), []string{`{"id":1}`, `{"id":2}`})
+	statuses, _ := testkit.WriteToKafka(t, k, testkit.KafkaOptions("TOPIC="+topic, "MESSAGE_KEY=%{id}"), nodetest.Messages(`{"id":1}`, `{}`, `{"id":2}`)...)
+	testkit.Equal(t, "answers", statuses, []node.Status{node.Stored, node.Fallback, node.Stored})
+	testkit.Equal(t, "stored", k.Values(topic), []string{`{"id":1}`, `{"id":2}`})
 }
 
 func TestKafkaWriteEndsWhenABrokerIsSilent(t *testing.T) {
@@ -94,11 +78,11 @@ func TestKafkaWriteEndsWhenABrokerIsSilent(t *testing.T) {
 		acks <- request.(*kmsg.ProduceRequest).Acks
 		return nil, nil, true
 	})
-	statuses, _ := writeToKafka(t, k, map[string]string{"KAFKA_TOPIC": topic, "KAFKA_REQUEST_TIMEOUT_MS": "2000"}, nodetest.Messages("a")...)
-	kafkaWant(t, "answers", statuses, []node.Status{node.Failed})
+	statuses, _ := testkit.WriteToKafka(t, k, map[string]string{"KAFKA_TOPIC": topic, "KAFKA_REQUEST_TIMEOUT_MS": "2000"}, nodetest.Messages("a")...)
+	testkit.Equal(t, "answers", statuses, []node.Status{node.Failed})
 	select {
 	case got := <-acks:
-		kafkaWant(t, "the default acks", got, -1)
+		testkit.Equal(t, "the default acks", got, -1)
 	case <-time.After(time.Second):
 		t.Error("nothing was sent")
 	}
@@ -112,13 +96,13 @@ func TestKafkaSinkTuning(t *testing.T) {
 		acks <- request.(*kmsg.ProduceRequest).Acks
 		return nil, nil, false
 	})
-	writeToKafka(t, k, map[string]string{
+	testkit.WriteToKafka(t, k, map[string]string{
 		"KAFKA_TOPIC": topic, "KAFKA_CODEC": "raw", "KAFKA_ACKS": "0", "KAFKA_BATCH_SIZE": "120", "KAFKA_SEND_BUFFER_BYTES": "131072",
 		"KAFKA_VALUE_SERIALIZER": "org.apache.kafka.common.serialization.StringSerializer",
 	}, nodetest.Messages("a", "b", "c")...)
-	kafkaAwait(t, "all is stored", func() bool { return len(k.Values(topic)) == 3 })
-	kafkaWant(t, "requests", len(acks), 2)
-	kafkaWant(t, "acks", <-acks, 0)
+	testkit.Await(t, "all is stored", func() bool { return len(k.Values(topic)) == 3 })
+	testkit.Equal(t, "requests", len(acks), 2)
+	testkit.Equal(t, "acks", <-acks, 0)
 }
 
 func TestKafkaWritesEveryCompression(t *testing.T) {
@@ -128,7 +112,7 @@ func TestKafkaWritesEveryCompression(t *testing.T) {
 	for i, name := range []string{"none", "gzip", "snappy", "lz4", "zstd"} {
 		value := `{"by":"` + strings.Repeat(name, 20_000) + `"}`
 		env := map[string]string{"KAFKA_TOPIC": topic, "KAFKA_COMPRESSION_TYPE": name, "KAFKA_ACKS": []string{"all", "1"}[i%2]}
-		writeToKafka(t, k, env, event.Message{Payload: []byte(value), Keys: []string{name, "2"}, Headers: map[string]string{"h": "v"}})
+		testkit.WriteToKafka(t, k, env, event.Message{Payload: []byte(value), Keys: []string{name, "2"}, Headers: map[string]string{"h": "v"}})
 		record := k.Consume(topic)[i]
 		if int(record.Attrs.CompressionType()) != i || string(record.Value) != value {
 			t.Errorf("%s: got the compression %d, and %d bytes", name, record.Attrs.CompressionType(), len(record.Value))
@@ -140,7 +124,8 @@ func TestKafkaWritesEveryCompression(t *testing.T) {
 			t.Skip("kcat is not on PATH")
 		}
 		got, err := exec.CommandContext(t.Context(), "kcat", "-C", "-b", k.Brokers, "-t", topic, "-e", "-q", "-X", "check.crcs=true", "-f", `%k %h %s\n`).Output()
-		if check(t, err); string(got) != want {
+		testkit.Check(t, err)
+		if string(got) != want {
 			t.Errorf("kcat read %d bytes, want %d: %.100s", len(got), len(want), got)
 		}
 	})

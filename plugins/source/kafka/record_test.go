@@ -1,4 +1,4 @@
-package test
+package kafka_test
 
 import (
 	"bytes"
@@ -13,6 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/test/testkit"
 	"github.com/numastash/numastash/test/testserver"
 )
 
@@ -35,16 +36,16 @@ func TestKafkaReadsCompactedLegacyBatches(t *testing.T) {
 		for _, offset := range offsets {
 			inner = append(inner, legacyMessage(magic, 0, offset-base, 1000, fmt.Appendf(nil, "%02d", offset))...)
 		}
-		return legacyMessage(magic, attributes, offsets[len(offsets)-1], 2000, compress(t, string(inner)))
+		return legacyMessage(magic, attributes, offsets[len(offsets)-1], 2000, testkit.Gzip(t, string(inner)))
 	}
 	k := testserver.NewFakeKafka(t)
 	topic := k.NewTopic(1)
-	k.Produce(topic, kafkaNumbers(0, 40)...)
+	k.Produce(topic, testkit.Numbers(0, 40)...)
 	serveBatches(k, map[int64][]byte{
 		7: wrap(0, gzipped, 0, 1, 2, 7), 19: wrap(1, gzipped, 10, 10, 12, 16, 19), 25: wrap(1, gzipped|appendTime, 20, 21, 25),
 		30: legacyMessage(1, 0, 30, 3000, []byte("30")), 39: compactedBatch(31, 39),
 	})
-	env := kafkaSourceEnv(k, topic, kafkaOptions("INCLUDE_METADATA=true", "MAX_POLL_RECORDS=1", "MODE=batch"))
+	env := testkit.KafkaSourceEnv(k, topic, testkit.KafkaOptions("INCLUDE_METADATA=true", "MAX_POLL_RECORDS=1", "MODE=batch"))
 	messages, _ := startKafkaReplica(t, env).take(10)
 	var got []string
 	for _, m := range messages {
@@ -53,8 +54,8 @@ func TestKafkaReadsCompactedLegacyBatches(t *testing.T) {
 		}
 		got = append(got, string(m.Payload))
 	}
-	kafkaWant(t, "records", strings.Join(got, " "), "01 02 07 10 12 16 19 21 25 30")
-	kafkaWant(t, "times", []time.Time{messages[3].EventTime.UTC(), messages[7].EventTime.UTC()}, []time.Time{time.Unix(1, 0).UTC(), time.Unix(2, 0).UTC()})
+	testkit.Equal(t, "records", strings.Join(got, " "), "01 02 07 10 12 16 19 21 25 30")
+	testkit.Equal(t, "times", []time.Time{messages[3].EventTime.UTC(), messages[7].EventTime.UTC()}, []time.Time{time.Unix(1, 0).UTC(), time.Unix(2, 0).UTC()})
 }
 
 func TestKafkaTombstonesPass(t *testing.T) {
@@ -69,14 +70,14 @@ func TestKafkaTombstonesPass(t *testing.T) {
 		{"CODEC=json", "CODEC=json", nil}, {"CODEC=line", "CODEC=line", nil}, {"CODEC=csv", "CODEC=raw", nil}, {"CODEC=raw", "CODEC=json", nil},
 		{"TAGS=[copied]", "CODEC=json", nil}, {"INCLUDE_METADATA=true", "CODEC=raw", nil}, {"MARK_TOMBSTONES=false", "CODEC=raw", []byte{}},
 	} {
-		r := startKafkaReplica(t, kafkaSourceEnv(k, topic, kafkaOptions(c.source, fmt.Sprint("GROUP_ID=", topic, i))))
+		r := startKafkaReplica(t, testkit.KafkaSourceEnv(k, topic, testkit.KafkaOptions(c.source, fmt.Sprint("GROUP_ID=", topic, i))))
 		messages, offsets := r.take(2)
-		check(t, r.Ack(t.Context(), offsets...))
+		testkit.Check(t, r.Ack(t.Context(), offsets...))
 		lookalike := event.Message{Payload: []byte(`{"message":"x","@metadata":{"kafka":{"tombstone":true}}}`)}
 		copied := k.NewTopic(1)
-		writeToKafka(t, k, kafkaOptions(c.sink, "TOPIC="+copied), append(messages, lookalike)...)
+		testkit.WriteToKafka(t, k, testkit.KafkaOptions(c.sink, "TOPIC="+copied), append(messages, lookalike)...)
 		records := k.Consume(copied)
-		kafkaWant(t, c.source+": the tombstone", []any{string(records[0].Key), records[0].Value}, []any{"gone", c.want})
-		kafkaWant(t, c.source+": the others have values", records[1].Value != nil && records[2].Value != nil, true)
+		testkit.Equal(t, c.source+": the tombstone", []any{string(records[0].Key), records[0].Value}, []any{"gone", c.want})
+		testkit.Equal(t, c.source+": the others have values", records[1].Value != nil && records[2].Value != nil, true)
 	}
 }

@@ -1,4 +1,4 @@
-package test
+package kafka_test
 
 import (
 	"crypto/tls"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kfake"
 
+	"github.com/numastash/numastash/test/testkit"
 	"github.com/numastash/numastash/test/testserver"
 )
 
@@ -16,7 +17,7 @@ func TestKafkaSecurity(t *testing.T) {
 	type variables = map[string]string
 	mutual, certificate, key := testserver.MutualTLS(t)
 	oneWay := &tls.Config{Certificates: mutual.Certificates}
-	certificateFile, keyFile := writeFile(t, t.TempDir(), "cert", certificate), writeFile(t, t.TempDir(), "key", key)
+	certificateFile, keyFile := testkit.WriteFile(t, t.TempDir(), "cert", certificate), testkit.WriteFile(t, t.TempDir(), "key", key)
 	users := []kfake.Opt{
 		kfake.EnableSASL(), kfake.Superuser("PLAIN", "ann", "hush-right"),
 		kfake.Superuser("SCRAM-SHA-256", "ann", "hush-right"), kfake.Superuser("SCRAM-SHA-512", "ann", "hush-right"),
@@ -75,7 +76,7 @@ func TestKafkaRefusesWhatItCannotHonour(t *testing.T) {
 		for option, value := range options {
 			env["KAFKA_"+option] = value
 		}
-		_, stderr, status := kafkaCommand(t, args, env, "")
+		_, stderr, status := testkit.Run(t, args, env, "")
 		for name := range env {
 			if status != 2 || !strings.Contains(stderr, name+": ") || strings.Contains(stderr, "hush") {
 				t.Errorf("%s does not refuse %s:\n%s", args, name, stderr)

@@ -1,4 +1,4 @@
-package test
+package s3_test
 
 import (
 	"bytes"
@@ -12,8 +12,12 @@ import (
 	"github.com/numastash/numastash/pkg/harness"
 	"github.com/numastash/numastash/pkg/nodetest"
 	"github.com/numastash/numastash/pkg/numaflow/wire"
+	"github.com/numastash/numastash/plugins/sink/s3"
+	"github.com/numastash/numastash/test/testkit"
 	"github.com/numastash/numastash/test/testserver"
 )
+
+func TestMain(m *testing.M) { testkit.Main(m, s3.Node) }
 
 // s3SinkVariables has gzipped objects written under out/, with a journal of that kind.
 func s3SinkVariables(t *testing.T, server *testserver.S3, journal string) map[string]string {
@@ -30,9 +34,10 @@ func s3SinkVariables(t *testing.T, server *testserver.S3, journal string) map[st
 func s3SinkLines(t *testing.T, server *testserver.S3) (lines []string) {
 	for key, content := range server.Objects("out/") {
 		reader, err := gzip.NewReader(bytes.NewReader(content))
-		check(t, err)
+		testkit.Check(t, err)
 		text, err := io.ReadAll(reader)
-		if check(t, err); server.Writes(key) > 1 {
+		testkit.Check(t, err)
+		if server.Writes(key) > 1 {
 			t.Errorf("%s was written %d times", key, server.Writes(key))
 		}
 		lines = append(lines, strings.Fields(string(text))...)
@@ -52,7 +57,7 @@ func TestS3SinkConforms(t *testing.T) {
 					variables["S3_SIZE_FILE"] = "7000"
 				}
 				return conformance.Destination{
-					Command: command("sink s3", variables), Outage: server, Unacceptable: []byte(`{"@timestamp":"noon"}`),
+					Command: testkit.Command("sink s3", variables), Outage: server, Unacceptable: []byte(`{"@timestamp":"noon"}`),
 					Stored: func() []string { return s3SinkLines(t, server) },
 				}
 			})
@@ -63,20 +68,20 @@ func TestS3SinkConforms(t *testing.T) {
 func TestS3SinkLeavesNoUnfinishedGzip(t *testing.T) {
 	t.Parallel()
 	server := testserver.NewS3(t)
-	sinkCommand := command("sink s3", s3SinkVariables(t, server, "file"))
+	sinkCommand := testkit.Command("sink s3", s3SinkVariables(t, server, "file"))
 	sinkCommand.Env["S3_CODEC"] = "line"
 	first, err := harness.StartSink(t.Context(), sinkCommand, wire.Sink)
-	check(t, err)
+	testkit.Check(t, err)
 	_, err = first.Write(t.Context(), nodetest.Messages("a", "b", "c"))
-	check(t, err)
+	testkit.Check(t, err)
 	first.Kill()
 	_ = first.Close() // it says that it was killed
 	if lines := s3SinkLines(t, server); lines != nil {
 		t.Fatalf("%q were uploaded before the object's end", lines)
 	}
 	second, err := harness.StartSink(t.Context(), sinkCommand, wire.Sink)
-	check(t, err)
-	check(t, second.Close())
+	testkit.Check(t, err)
+	testkit.Check(t, second.Close())
 	if lines := strings.Join(s3SinkLines(t, server), " "); lines != "a b c" {
 		t.Errorf("the bucket holds %q", lines)
 	}

@@ -1,4 +1,4 @@
-package test
+package kafka_test
 
 import (
 	"context"
@@ -11,14 +11,15 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/numastash/numastash/test/testkit"
 	"github.com/numastash/numastash/test/testserver"
 )
 
 // otherClient joins the group of a topic's name, and writes each value as a line. Stopping commits and leaves.
-type otherClient func(t *testing.T, k *testserver.Kafka, topic string, to *sharedText) (stop func())
+type otherClient func(t *testing.T, k *testserver.Kafka, topic string, to *testkit.SharedText) (stop func())
 
 func franzConsumer(balancer kgo.GroupBalancer) otherClient {
-	return func(t *testing.T, k *testserver.Kafka, topic string, to *sharedText) func() {
+	return func(t *testing.T, k *testserver.Kafka, topic string, to *testkit.SharedText) func() {
 		client := k.NewClient(kgo.ConsumerGroup(topic), kgo.ConsumeTopics(topic), kgo.Balancers(balancer),
 			kgo.HeartbeatInterval(100*time.Millisecond), kgo.FetchMaxWait(100*time.Millisecond))
 		t.Cleanup(client.Close)
@@ -35,29 +36,29 @@ func franzConsumer(balancer kgo.GroupBalancer) otherClient {
 		return func() {
 			cancel()
 			<-ended
-			check(t, client.CommitUncommittedOffsets(t.Context()))
+			testkit.Check(t, client.CommitUncommittedOffsets(t.Context()))
 			client.Close()
 		}
 	}
 }
 
 func javaConsumer(property string) otherClient {
-	return func(t *testing.T, k *testserver.Kafka, topic string, to *sharedText) func() {
+	return func(t *testing.T, k *testserver.Kafka, topic string, to *testkit.SharedText) func() {
 		java := testserver.KafkaProgram(t.Context(), t, "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "org.apache.kafka.tools.consumer.ConsoleConsumer",
 			"--bootstrap-server", k.Brokers, "--topic", topic, "--group", topic, "--from-beginning", "--command-property", property)
 		if !strings.HasPrefix(property, "group.protocol=consumer") {
 			java.Args = append(java.Args, "--command-property", "heartbeat.interval.ms=200")
 		}
-		log := &sharedText{}
+		log := &testkit.SharedText{}
 		java.Stdout, java.Stderr = to, log
-		check(t, java.Start())
+		testkit.Check(t, java.Start())
 		t.Cleanup(func() {
 			if t.Failed() {
 				t.Log(log.String())
 			}
 		})
 		return func() {
-			check(t, java.Process.Signal(syscall.SIGTERM))
+			testkit.Check(t, java.Process.Signal(syscall.SIGTERM))
 			_ = java.Wait() // its status tells of the signal
 		}
 	}
@@ -66,10 +67,10 @@ func javaConsumer(property string) otherClient {
 // shareGroup has the first to join, who leads the group, share four partitions with the second.
 func shareGroup(t *testing.T, startOther otherClient, weLead bool) {
 	k := testserver.NewKafka(t)
-	topic, theirs := k.NewTopic(4), &sharedText{}
+	topic, theirs := k.NewTopic(4), &testkit.SharedText{}
 	awaitShares := func(want ...int) {
 		t.Helper()
-		kafkaAwait(t, "the group has settled", func() bool {
+		testkit.Await(t, "the group has settled", func() bool {
 			time.Sleep(100 * time.Millisecond)
 			return slices.Equal(k.Shares(topic), want)
 		})
@@ -78,7 +79,7 @@ func shareGroup(t *testing.T, startOther otherClient, weLead bool) {
 	var stopOther func()
 	steps := []func(){
 		func() { stopOther = startOther(t, k, topic, theirs) },
-		func() { ours = startKafkaReplica(t, kafkaSourceEnv(k, topic, nil)); ours.poll(1) },
+		func() { ours = startKafkaReplica(t, testkit.KafkaSourceEnv(k, topic, nil)); ours.poll(1) },
 	}
 	if weLead {
 		slices.Reverse(steps)
@@ -88,18 +89,18 @@ func shareGroup(t *testing.T, startOther otherClient, weLead bool) {
 	steps[1]()
 	awaitShares(2, 2)
 
-	k.Produce(topic, kafkaNumbers(100, 140)...)
+	k.Produce(topic, testkit.Numbers(100, 140)...)
 	got := strings.Fields(ours.takeText(20))
-	kafkaAwait(t, "the other client has its half", func() bool { return strings.Count(theirs.String(), "\n") >= 20 })
-	kafkaWant(t, "both halves", slices.Sorted(slices.Values(append(got, strings.Fields(theirs.String())...))), kafkaNumbers(100, 140))
-	kafkaAwait(t, "our half is committed", func() bool {
+	testkit.Await(t, "the other client has its half", func() bool { return strings.Count(theirs.String(), "\n") >= 20 })
+	testkit.Equal(t, "both halves", slices.Sorted(slices.Values(append(got, strings.Fields(theirs.String())...))), testkit.Numbers(100, 140))
+	testkit.Await(t, "our half is committed", func() bool {
 		return len(slices.DeleteFunc([]int32{0, 1, 2, 3}, func(p int32) bool { return k.Committed(topic, topic, p) < 10 })) >= 2
 	})
 
 	stopOther()
 	awaitShares(4)
-	k.Produce(topic, kafkaNumbers(200, 240)...)
-	kafkaWant(t, "after the other client has left", strings.Fields(ours.takeText(40)), kafkaNumbers(200, 240))
+	k.Produce(topic, testkit.Numbers(200, 240)...)
+	testkit.Equal(t, "after the other client has left", strings.Fields(ours.takeText(40)), testkit.Numbers(200, 240))
 }
 
 func shareGroups(t *testing.T, others map[string]otherClient) {
@@ -135,15 +136,15 @@ func TestKafkaLeaderServesOtherMembersTopics(t *testing.T) {
 	t.Parallel()
 	k := testserver.NewKafka(t)
 	ours, theirs := k.NewTopic(1), k.NewTopic(1)
-	startKafkaReplica(t, kafkaSourceEnv(k, ours, map[string]string{"KAFKA_GROUP_ID": theirs, "KAFKA_METADATA_MAX_AGE_MS": "500"})).poll(1)
-	kafkaAwait(t, "we lead the group", func() bool { return slices.Equal(k.Shares(theirs), []int{1}) })
-	defer franzConsumer(kgo.RangeBalancer())(t, k, theirs, &sharedText{})()
-	kafkaAwait(t, "each has its topic", func() bool { return slices.Equal(k.Shares(theirs), []int{1, 1}) })
+	startKafkaReplica(t, testkit.KafkaSourceEnv(k, ours, map[string]string{"KAFKA_GROUP_ID": theirs, "KAFKA_METADATA_MAX_AGE_MS": "500"})).poll(1)
+	testkit.Await(t, "we lead the group", func() bool { return slices.Equal(k.Shares(theirs), []int{1}) })
+	defer franzConsumer(kgo.RangeBalancer())(t, k, theirs, &testkit.SharedText{})()
+	testkit.Await(t, "each has its topic", func() bool { return slices.Equal(k.Shares(theirs), []int{1, 1}) })
 	client := k.NewClient()
 	defer client.Close()
 	grow := kmsg.NewPtrCreatePartitionsRequest()
 	grow.Topics = []kmsg.CreatePartitionsRequestTopic{{Topic: theirs, Count: 3}}
 	_, err := grow.RequestWith(t.Context(), client)
-	check(t, err)
-	kafkaAwait(t, "the new partitions are given out", func() bool { return slices.Equal(k.Shares(theirs), []int{1, 3}) })
+	testkit.Check(t, err)
+	testkit.Await(t, "the new partitions are given out", func() bool { return slices.Equal(k.Shares(theirs), []int{1, 3}) })
 }

@@ -1,7 +1,6 @@
-package test
+package rocketmq_test
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -11,50 +10,27 @@ import (
 	"github.com/numastash/numastash/pkg/nodetest"
 	rocketmqsink "github.com/numastash/numastash/plugins/sink/rocketmq"
 	rocketmqsource "github.com/numastash/numastash/plugins/source/rocketmq"
+	"github.com/numastash/numastash/test/testkit"
 	"github.com/numastash/numastash/test/testserver"
 )
 
-func rocketEnv(r *testserver.RocketMQ, prefix string, more ...string) map[string]string {
-	env := map[string]string{}
-	for pair := range slices.Chunk(append([]string{"NAME_SERVERS", r.Address, "TOPIC", r.Topic, "ACCESS_KEY", testserver.RocketAdmin, "SECRET_KEY", testserver.RocketKey}, more...), 2) {
-		env[prefix+pair[0]] = pair[1]
-	}
-	return env
-}
-
-func rocketMessages(bodies ...string) (messages []testserver.RocketMessage) {
-	for _, body := range bodies {
-		messages = append(messages, testserver.RocketMessage{Body: body})
-	}
-	return messages
-}
+func TestMain(m *testing.M) { testkit.Main(m, rocketmqsource.Node) }
 
 func TestRocketMQSourceConforms(t *testing.T) {
 	t.Parallel()
 	conformance.Source(t, func(t *testing.T) conformance.Origin {
 		r := testserver.NewRocketMQ(t, 1)
 		return conformance.Origin{
-			Command: command("source rocketmq", rocketEnv(r, "ROCKETMQ_", "INTERVAL", "20ms", "ACCESS_KEY", testserver.RocketSubscriber)), Outage: &r.Gate, GivesIDs: true,
-			Add: func(records []string) { r.Add(0, rocketMessages(records...)...) },
-		}
-	})
-}
-
-func TestRocketMQSinkConforms(t *testing.T) {
-	t.Parallel()
-	conformance.Sink(t, func(t *testing.T) conformance.Destination {
-		r := testserver.NewRocketMQ(t, 3)
-		return conformance.Destination{
-			Command: command("sink rocketmq", rocketEnv(r, "ROCKETMQ_", "ACCESS_KEY", testserver.RocketPublisher)),
-			Stored:  r.Bodies, Outage: &r.Gate, Unacceptable: []byte(strings.Repeat("x", 100_000)),
+			Command: testkit.Command("source rocketmq", testkit.RocketEnv(r, "ROCKETMQ_", "INTERVAL", "20ms", "ACCESS_KEY", testserver.RocketSubscriber)), Outage: &r.Gate, GivesIDs: true,
+			Add: func(records []string) { r.Add(0, testkit.RocketMessages(records...)...) },
 		}
 	})
 }
 
 func readRocket(t *testing.T, r *testserver.RocketMQ, replica string, more ...string) []event.Message {
 	t.Helper()
-	messages, err := nodetest.StartSource(t, rocketmqsource.Node, rocketEnv(r, "ROCKETMQ_", append(more, "MODE", "batch")...), map[string]string{"NUMAFLOW_REPLICA": replica}).All()
-	check(t, err)
+	messages, err := nodetest.StartSource(t, rocketmqsource.Node, testkit.RocketEnv(r, "ROCKETMQ_", append(more, "MODE", "batch")...), map[string]string{"NUMAFLOW_REPLICA": replica}).All()
+	testkit.Check(t, err)
 	return messages
 }
 
@@ -67,10 +43,10 @@ func TestRocketMQPositions(t *testing.T) {
 			t.Errorf("got %s\nwant %s", got, want)
 		}
 	}
-	r.Add(0, rocketMessages("old")...)
+	r.Add(0, testkit.RocketMessages("old")...)
 	expect("", "0", "INITIAL_OFFSET", "latest")
-	r.Add(1, rocketMessages("new")...)
-	r.Add(2, rocketMessages("added")...)
+	r.Add(1, testkit.RocketMessages("new")...)
+	r.Add(2, testkit.RocketMessages("added")...)
 	expect("new added", "0", "INITIAL_OFFSET", "latest")
 	expect("old added", "0", "GROUP_ID", "g", "SHARDS", "2")
 	expect("new", "1", "GROUP_ID", "g", "SHARDS", "2")
@@ -80,7 +56,7 @@ func TestRocketMQReportsWhatItCannotRead(t *testing.T) {
 	t.Parallel()
 	for want, spoil := range map[string]func(*testserver.RocketMQ){
 		"the offset 0 is not in the queue": func(r *testserver.RocketMQ) {
-			r.Add(0, rocketMessages("gone")...)
+			r.Add(0, testkit.RocketMessages("gone")...)
 			r.Expire(1)
 		},
 		"/b/0 at 0": func(r *testserver.RocketMQ) { r.Add(0, testserver.RocketMessage{Body: "not zlib", Flags: 1}) },
@@ -89,7 +65,7 @@ func TestRocketMQReportsWhatItCannotRead(t *testing.T) {
 			r := testserver.NewRocketMQ(t, 1)
 			readRocket(t, r, "0")
 			spoil(r)
-			r.Add(0, rocketMessages("last")...)
+			r.Add(0, testkit.RocketMessages("last")...)
 			if got := nodetest.Payloads(readRocket(t, r, "0")); len(got) != 2 || !strings.Contains(got[0], want) || got[1] != "last" {
 				t.Error(got)
 			}
@@ -100,7 +76,7 @@ func TestRocketMQReportsWhatItCannotRead(t *testing.T) {
 func TestRocketMQNewGroupStartsAtTheOldestMessage(t *testing.T) {
 	t.Parallel()
 	r := testserver.NewRocketMQ(t, 1)
-	r.Add(0, rocketMessages("gone", "kept")...)
+	r.Add(0, testkit.RocketMessages("gone", "kept")...)
 	r.Expire(1)
 	if got := nodetest.Payloads(readRocket(t, r, "0")); !slices.Equal(got, []string{"kept"}) {
 		t.Error(got)
@@ -110,8 +86,8 @@ func TestRocketMQNewGroupStartsAtTheOldestMessage(t *testing.T) {
 func TestRocketMQTagsAndKeys(t *testing.T) {
 	t.Parallel()
 	r := testserver.NewRocketMQ(t, 4)
-	sink, err := nodetest.NewWriter(t, rocketmqsink.Node, rocketEnv(r, "", "TAG", "%{tag}", "MESSAGE_KEY", "%{key}"))
-	check(t, err)
+	sink, err := nodetest.NewWriter(t, rocketmqsink.Node, testkit.RocketEnv(r, "", "TAG", "%{tag}", "MESSAGE_KEY", "%{key}"))
+	testkit.Check(t, err)
 	// Aa and BB have one hash, which is all that the broker compares.
 	got, reasons := nodetest.Answers(t, sink, `{"tag":"Aa","key":"order-1"}`, `{"tag":"BB"}`, `{"tag":"c"}`, `{}`, `{"tag":"a\u0002DELAY\u00019"}`)
 	if got != "stored stored stored rejected rejected" || len(r.Bodies()) != 3 {
@@ -129,8 +105,8 @@ func TestRocketMQInnerBatches(t *testing.T) {
 	t.Parallel()
 	r := testserver.NewBatchRocketMQ(t)
 	tagged := testserver.RocketMessage{Body: "tagged", Properties: "TAGS\x01a\x02KEYS\x01k\x02"}
-	r.AddInnerBatch(rocketMessages("0", "1", "2")...)
-	r.AddInnerBatch(append(rocketMessages("3"), tagged)...)
+	r.AddInnerBatch(testkit.RocketMessages("0", "1", "2")...)
+	r.AddInnerBatch(append(testkit.RocketMessages("3"), tagged)...)
 	r.Commit("midway", 1)
 	for want, settings := range map[string][]string{
 		"0 1 2 3 tagged": {"GROUP_ID", "all"}, "1 2 3 tagged": {"GROUP_ID", "midway"}, "tagged": {"GROUP_ID", "some", "FILTER_TAGS", "a"},
@@ -142,7 +118,7 @@ func TestRocketMQInnerBatches(t *testing.T) {
 			t.Errorf("%+v", last)
 		}
 	}
-	r.AddInnerBatch(slices.Repeat(rocketMessages("more than a pull asks for"), 1000)...)
+	r.AddInnerBatch(slices.Repeat(testkit.RocketMessages("more than a pull asks for"), 1000)...)
 	if got := len(readRocket(t, r, "0", "GROUP_ID", "all")); got != 1000 {
 		t.Errorf("a large batch gave %d messages", got)
 	}
@@ -152,14 +128,14 @@ func TestRocketMQNeedsOneRight(t *testing.T) {
 	t.Parallel()
 	r := testserver.NewRocketMQ(t, 1)
 	subscriber := []string{"ACCESS_KEY", testserver.RocketSubscriber, "INITIAL_OFFSET", "latest"}
-	sink, err := nodetest.NewWriter(t, rocketmqsink.Node, rocketEnv(r, "", "ACCESS_KEY", testserver.RocketPublisher))
-	check(t, err)
+	sink, err := nodetest.NewWriter(t, rocketmqsink.Node, testkit.RocketEnv(r, "", "ACCESS_KEY", testserver.RocketPublisher))
+	testkit.Check(t, err)
 	if err := sink.Connect(t.Context()); err != nil {
 		t.Error(err)
 	}
-	r.Add(0, rocketMessages("old")...)
+	r.Add(0, testkit.RocketMessages("old")...)
 	readRocket(t, r, "0", subscriber...)
-	r.Add(0, rocketMessages("new")...)
+	r.Add(0, testkit.RocketMessages("new")...)
 	if got := nodetest.Payloads(readRocket(t, r, "0", subscriber...)); !slices.Equal(got, []string{"new"}) {
 		t.Error(got)
 	}
@@ -169,34 +145,14 @@ func TestRocketMQWrongSettingsRejectNothing(t *testing.T) {
 	t.Parallel()
 	for reason, wrong := range map[string][]string{"check signature failed": {"SECRET_KEY", "hush-wrong"}, "code 17": {"TOPIC", "other"}} {
 		r := testserver.NewRocketMQ(t, 1)
-		sink, err := nodetest.NewWriter(t, rocketmqsink.Node, rocketEnv(r, "", wrong...))
-		check(t, err)
+		sink, err := nodetest.NewWriter(t, rocketmqsink.Node, testkit.RocketEnv(r, "", wrong...))
+		testkit.Check(t, err)
 		if got, reasons := nodetest.Answers(t, sink, "1"); got != "retry" || !strings.Contains(reasons, reason) {
 			t.Error(wrong, got, reasons)
 		}
-		source := nodetest.StartSource(t, rocketmqsource.Node, rocketEnv(r, "ROCKETMQ_", wrong...))
+		source := nodetest.StartSource(t, rocketmqsource.Node, testkit.RocketEnv(r, "ROCKETMQ_", wrong...))
 		if sink.Connect(t.Context()) == nil || source.Connect(t.Context()) == nil {
 			t.Errorf("Connect accepts %s", wrong)
-		}
-	}
-}
-
-func TestRocketMQSendCodes(t *testing.T) {
-	t.Parallel()
-	for _, c := range []struct {
-		code     int
-		settings []string
-		want     string
-	}{
-		{10, nil, "stored"}, {11, nil, "stored"}, {12, nil, "stored"}, {13, nil, "rejected"}, {1, nil, "retry"}, {14, nil, "retry"}, {16, nil, "retry"},
-		{12, []string{"ON_UNCONFIRMED", "retry"}, "retry"},
-	} {
-		r := testserver.NewRocketMQ(t, 1)
-		r.AnswerSends(c.code)
-		sink, err := nodetest.NewWriter(t, rocketmqsink.Node, rocketEnv(r, "", c.settings...))
-		check(t, err)
-		if got, reason := nodetest.Answers(t, sink, "1"); got != c.want || got == "retry" && !strings.Contains(reason, fmt.Sprint("code ", c.code)) {
-			t.Error(c, got, reason)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package test
+package kafka_test
 
 import (
 	"encoding/json"
@@ -15,43 +15,27 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/numastash/numastash/test/testkit"
 	"github.com/numastash/numastash/test/testserver"
 )
-
-// kafkaOptions takes OPTION=value, and leaves the prefix off those that start with AWS_.
-func kafkaOptions(options ...string) map[string]string {
-	env := map[string]string{}
-	for _, option := range options {
-		if !strings.HasPrefix(option, "AWS_") {
-			option = "KAFKA_" + option
-		}
-		name, value, _ := strings.Cut(option, "=")
-		env[name] = value
-	}
-	return env
-}
 
 // checkKafkaAccess writes an event and reads it back or, if a failure is given, expects that in one line.
 func checkKafkaAccess(t *testing.T, k *testserver.Kafka, topic string, options map[string]string, failure string) {
 	t.Helper()
-	sink, source := kafkaOptions("BROKERS="+k.Brokers, "TOPIC="+topic), kafkaSourceEnv(k, topic, kafkaOptions("MODE=batch"))
+	sink, source := testkit.KafkaOptions("BROKERS="+k.Brokers, "TOPIC="+topic), testkit.KafkaSourceEnv(k, topic, testkit.KafkaOptions("MODE=batch"))
 	maps.Copy(sink, options)
 	maps.Copy(source, options)
 	if failure == "" {
-		if _, stderr, status := kafkaCommand(t, "sink kafka --local", sink, "{\"n\":1}\n"); status != 0 {
+		if _, stderr, status := testkit.Run(t, "sink kafka --local", sink, "{\"n\":1}\n"); status != 0 {
 			t.Fatal(stderr)
 		}
-		kafkaWant(t, "read back", kafkaBatch(t, source), `{"n":1}`)
+		testkit.Equal(t, "read back", kafkaBatch(t, source), `{"n":1}`)
 		return
 	}
-	_, stderr, status := kafkaCommand(t, "source kafka --local", source, "")
+	_, stderr, status := testkit.Run(t, "source kafka --local", source, "")
 	if status != 1 || strings.Count(stderr, "\n") != 1 || !strings.Contains(stderr, failure) || strings.Contains(stderr, "hush") {
 		t.Errorf("want one line with %q, got the status %d:\n%s", failure, status, stderr)
 	}
-}
-
-func passwordLogin(mechanism, password string) []string {
-	return []string{"SASL_MECHANISM=" + mechanism, "SASL_USERNAME=" + testserver.KafkaUser, "SASL_PASSWORD=" + password}
 }
 
 func tokenLogin(issuer *testserver.TokenIssuer, more ...string) []string {
@@ -69,7 +53,7 @@ func fakeLogins(t *testing.T, mechanism string, accepts func(login string) bool)
 		k.Fake.KeepControl()
 		switch request := request.(type) {
 		case *kmsg.SASLHandshakeRequest:
-			kafkaWant(t, "the mechanism", request.Mechanism, mechanism)
+			testkit.Equal(t, "the mechanism", request.Mechanism, mechanism)
 			return request.ResponseKind(), nil, true
 		case *kmsg.SASLAuthenticateRequest:
 			logins.Add(1)
@@ -79,7 +63,7 @@ func fakeLogins(t *testing.T, mechanism string, accepts func(login string) bool)
 			}
 			return response, nil, true
 		case *kmsg.ProduceRequest:
-			kafkaWant(t, "it has logged in", logins.Load() > 0, true)
+			testkit.Equal(t, "it has logged in", logins.Load() > 0, true)
 		}
 		return nil, nil, false
 	})
@@ -93,9 +77,9 @@ func TestKafkaOAuth(t *testing.T) {
 	secure := httptest.NewTLSServer(issuer)
 	defer secure.Close()
 	overTLS := "SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL=" + secure.URL
-	authority := writeFile(t, t.TempDir(), "ca", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw})))
+	authority := testkit.WriteFile(t, t.TempDir(), "ca", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw})))
 	fromFile := func(content string) []string {
-		return []string{"SASL_MECHANISM=OAUTHBEARER", "SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL=file://" + writeFile(t, t.TempDir(), "token", content)}
+		return []string{"SASL_MECHANISM=OAUTHBEARER", "SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL=file://" + testkit.WriteFile(t, t.TempDir(), "token", content)}
 	}
 	for name, c := range map[string]struct {
 		options         []string
@@ -115,12 +99,12 @@ func TestKafkaOAuth(t *testing.T) {
 			k := fakeLogins(t, "OAUTHBEARER", func(login string) bool {
 				return strings.HasPrefix(login, "n,,\x01auth=Bearer eyJ") && strings.HasSuffix(login, c.ending)
 			})
-			checkKafkaAccess(t, k, "logs", kafkaOptions(append(c.options, "SECURITY_PROTOCOL=sasl_plaintext")...), c.failure)
+			checkKafkaAccess(t, k, "logs", testkit.KafkaOptions(append(c.options, "SECURITY_PROTOCOL=sasl_plaintext")...), c.failure)
 		})
 	}
 	t.Run("Numaflow's own sink", func(t *testing.T) {
 		k := fakeLogins(t, "OAUTHBEARER", func(login string) bool { return strings.Contains(login, "auth=Bearer eyJ") })
-		path := writeFile(t, t.TempDir(), "pipeline.yaml", fmt.Sprintf(`apiVersion: numaflow.numaproj.io/v1alpha1
+		path := testkit.WriteFile(t, t.TempDir(), "pipeline.yaml", fmt.Sprintf(`apiVersion: numaflow.numaproj.io/v1alpha1
 kind: MonoVertex
 metadata: {name: copy}
 spec:
@@ -131,10 +115,10 @@ spec:
       brokers: [%s]
       sasl: {mechanism: OAUTHBEARER, oauth: {tokenEndpoint: %q, clientID: {name: access, key: ID}, clientSecret: {name: access, key: SECRET}}}
 `, k.Brokers, issuer.URL))
-		if _, stderr, status := kafkaCommand(t, "run "+path, map[string]string{"ID": testserver.KafkaUser, "SECRET": testserver.KafkaPassword}, "a\n"); status != 0 {
+		if _, stderr, status := testkit.Run(t, "run "+path, map[string]string{"ID": testserver.KafkaUser, "SECRET": testserver.KafkaPassword}, "a\n"); status != 0 {
 			t.Fatal(stderr)
 		}
-		kafkaWant(t, "records", len(k.Values("logs")), 1)
+		testkit.Equal(t, "records", len(k.Values("logs")), 1)
 	})
 }
 
@@ -153,7 +137,7 @@ func TestKafkaMSKIAM(t *testing.T) {
 				return json.Unmarshal([]byte(login), &fields) == nil && fields["host"] == "127.0.0.1" && fields["x-amz-security-token"] == "hush-token" &&
 					strings.HasPrefix(fields["x-amz-credential"], "AKID/") && strings.HasSuffix(fields["x-amz-credential"], "/eu-west-1/kafka-cluster/aws4_request")
 			})
-			env := kafkaOptions("SECURITY_PROTOCOL=sasl_plaintext", "SASL_MECHANISM=AWS_MSK_IAM", "AWS_ACCESS_KEY_ID=AKID", "AWS_SECRET_ACCESS_KEY=hush-key",
+			env := testkit.KafkaOptions("SECURITY_PROTOCOL=sasl_plaintext", "SASL_MECHANISM=AWS_MSK_IAM", "AWS_ACCESS_KEY_ID=AKID", "AWS_SECRET_ACCESS_KEY=hush-key",
 				"AWS_REGION=eu-west-1", "AWS_DEFAULT_REGION=", "AWS_PROFILE=", "AWS_SHARED_CREDENTIALS_FILE=", "AWS_WEB_IDENTITY_TOKEN_FILE=", c.option)
 			env["HOME"] = t.TempDir()
 			checkKafkaAccess(t, k, "logs", env, c.failure)
@@ -166,7 +150,7 @@ func TestKafkaBrokersAsListeners(t *testing.T) {
 	k := testserver.NewKafka(t)
 	listeners := "PLAINTEXT://" + strings.ReplaceAll(k.Brokers, ",", ", internal_1://")
 	for _, brokers := range []string{listeners, "[" + listeners + "]"} {
-		checkKafkaAccess(t, k, k.NewTopic(1), kafkaOptions("BROKERS="+brokers), "")
+		checkKafkaAccess(t, k, k.NewTopic(1), testkit.KafkaOptions("BROKERS="+brokers), "")
 	}
 }
 
@@ -174,7 +158,7 @@ func TestKafkaSecurityOnARealBroker(t *testing.T) {
 	t.Parallel()
 	_, certificate, key := testserver.MutualTLS(t)
 	b := testserver.NewKafkaBroker(t, certificate, key)
-	certificateFile, keyFile := writeFile(t, t.TempDir(), "cert", certificate), writeFile(t, t.TempDir(), "key", key)
+	certificateFile, keyFile := testkit.WriteFile(t, t.TempDir(), "cert", certificate), testkit.WriteFile(t, t.TempDir(), "key", key)
 	overTLS := func(login []string) []string {
 		return append(login, "BROKERS=SASL_SSL://"+b.SASLOverTLS, "SECURITY_PROTOCOL=SASL_SSL", "TLS_CA_FILE="+certificateFile)
 	}
@@ -182,22 +166,22 @@ func TestKafkaSecurityOnARealBroker(t *testing.T) {
 		return append(login, "BROKERS="+b.SASL, "SECURITY_PROTOCOL=SASL_PLAINTEXT")
 	}
 	mutual := []string{"BROKERS=" + b.MutualTLS, "SECURITY_PROTOCOL=SSL", "TLS_CA_FILE=" + certificateFile}
-	tokenFile := writeFile(t, t.TempDir(), "token", b.Issuer.Token("kafka", time.Hour)+"\n")
+	tokenFile := testkit.WriteFile(t, t.TempDir(), "token", b.Issuer.Token("kafka", time.Hour)+"\n")
 	const right = testserver.KafkaPassword
 	for name, c := range map[string]struct {
 		options []string
 		failure string
 	}{
 		"mutual TLS":        {append(mutual, "TLS_CERT_FILE="+certificateFile, "TLS_KEY_FILE="+keyFile), ""},
-		"PLAIN":             {overTLS(passwordLogin("PLAIN", right)), ""},
-		"SCRAM-SHA-256":     {inTheClear(passwordLogin("SCRAM-SHA-256", right)), ""},
-		"SCRAM-SHA-512":     {overTLS(passwordLogin("SCRAM-SHA-512", right)), ""},
+		"PLAIN":             {overTLS(testkit.KafkaPasswordLogin("PLAIN", right)), ""},
+		"SCRAM-SHA-256":     {inTheClear(testkit.KafkaPasswordLogin("SCRAM-SHA-256", right)), ""},
+		"SCRAM-SHA-512":     {overTLS(testkit.KafkaPasswordLogin("SCRAM-SHA-512", right)), ""},
 		"OAUTHBEARER":       {overTLS(tokenLogin(b.Issuer, "SASL_OAUTHBEARER_EXTENSIONS={logicalCluster: lkc-1}")), ""},
 		"a token in a file": {inTheClear([]string{"SASL_MECHANISM=OAUTHBEARER", "SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL=file://" + tokenFile}), ""},
-		"wrong PLAIN":       {overTLS(passwordLogin("PLAIN", "hush-wrong")), "refused the login"},
-		"wrong SCRAM":       {inTheClear(passwordLogin("SCRAM-SHA-512", "hush-wrong")), "refused the login"},
+		"wrong PLAIN":       {overTLS(testkit.KafkaPasswordLogin("PLAIN", "hush-wrong")), "refused the login"},
+		"wrong SCRAM":       {inTheClear(testkit.KafkaPasswordLogin("SCRAM-SHA-512", "hush-wrong")), "refused the login"},
 		"wrong audience":    {overTLS(tokenLogin(b.Issuer, "SASL_OAUTHBEARER_SCOPE=other")), "refused the login"},
-		"SASL not offered":  {append(passwordLogin("PLAIN", right), "SECURITY_PROTOCOL=SASL_PLAINTEXT"), "does not offer SASL with plain"},
+		"SASL not offered":  {append(testkit.KafkaPasswordLogin("PLAIN", right), "SECURITY_PROTOCOL=SASL_PLAINTEXT"), "does not offer SASL with plain"},
 		"untrusted server":  {mutual[:2], "authority that is not trusted"},
 		"no certificate":    {mutual, "TLS: the server refused the connection"},
 		"server lacks TLS":  {[]string{"SECURITY_PROTOCOL=SSL", "GIVE_UP_AFTER=1ns"}, "SECURITY_PROTOCOL (now ssl)"},
@@ -205,15 +189,17 @@ func TestKafkaSecurityOnARealBroker(t *testing.T) {
 		"client lacks SASL": {[]string{"BROKERS=" + b.SASL, "GIVE_UP_AFTER=1ns"}, "SECURITY_PROTOCOL (now plaintext)"},
 		"missing topic":     {[]string{"TOPICS=lgos"}, "the topic lgos does not exist"},
 	} {
-		t.Run(name, func(t *testing.T) { checkKafkaAccess(t, b.Kafka, b.NewTopic(2), kafkaOptions(c.options...), c.failure) })
+		t.Run(name, func(t *testing.T) {
+			checkKafkaAccess(t, b.Kafka, b.NewTopic(2), testkit.KafkaOptions(c.options...), c.failure)
+		})
 	}
 	t.Run("a stream outlives its tokens", func(t *testing.T) {
 		topic, before := b.NewTopic(1), b.Issuer.Issued.Load()
-		options := kafkaOptions(overTLS(tokenLogin(b.Issuer, "SASL_OAUTHBEARER_SCOPE=brief", "SESSION_TIMEOUT_MS=10000"))...)
-		r := startKafkaReplica(t, kafkaSourceEnv(b.Kafka, topic, options))
+		options := testkit.KafkaOptions(overTLS(tokenLogin(b.Issuer, "SASL_OAUTHBEARER_SCOPE=brief", "SESSION_TIMEOUT_MS=10000"))...)
+		r := startKafkaReplica(t, testkit.KafkaSourceEnv(b.Kafka, topic, options))
 		for n := 0; b.Issuer.Issued.Load() < before+3; n++ {
 			b.Produce(topic, fmt.Sprint(n))
-			kafkaWant(t, "the next record", r.takeText(1), fmt.Sprint(n))
+			testkit.Equal(t, "the next record", r.takeText(1), fmt.Sprint(n))
 			time.Sleep(200 * time.Millisecond)
 		}
 	})

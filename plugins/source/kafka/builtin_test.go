@@ -1,4 +1,4 @@
-package test
+package kafka_test
 
 import (
 	"crypto/tls"
@@ -11,6 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/sasl/plain"
 
+	"github.com/numastash/numastash/test/testkit"
 	"github.com/numastash/numastash/test/testserver"
 )
 
@@ -39,9 +40,9 @@ func TestKafkaBuiltIns(t *testing.T) {
 	access := `brokers: ["` + strings.ReplaceAll(k.Brokers, ",", `", "`) + `"], ` +
 		`tls: {caCertSecret: {name: access, key: cert}, certSecret: {name: access, key: cert}, keySecret: {name: access, key: key}}, ` +
 		`sasl: {mechanism: PLAIN, plain: {handshake: true, userSecret: {name: access, key: user}, passwordSecret: {name: access, key: PASSWORD}}}`
-	path, scratch := writeFile(t, t.TempDir(), "pipeline.yaml", fmt.Sprintf(kafkaBuiltIns, access, access, certificate, key)), t.TempDir()
+	path, scratch := testkit.WriteFile(t, t.TempDir(), "pipeline.yaml", fmt.Sprintf(kafkaBuiltIns, access, access, certificate, key)), t.TempDir()
 	for range 2 { // the second finds nothing new
-		if _, stderr, status := kafkaCommand(t, "run --once "+path, map[string]string{"PASSWORD": "hush-right", "TMPDIR": scratch}, ""); status != 0 {
+		if _, stderr, status := testkit.Run(t, "run --once "+path, map[string]string{"PASSWORD": "hush-right", "TMPDIR": scratch}, ""); status != 0 {
 			t.Fatal(stderr)
 		}
 	}
@@ -50,26 +51,26 @@ func TestKafkaBuiltIns(t *testing.T) {
 		for _, record := range k.Consume(topic) {
 			got = append(got, fmt.Sprintf("%s %d %s%s", record.Key, record.Attrs.CompressionType(), record.Value, record.Headers))
 		}
-		kafkaWant(t, topic, got, []string{key + " " + value + "[{X-NF-Kafka-TopicName from} {__key_0 k} {__key_len 1} {h v}]"})
+		testkit.Equal(t, topic, got, []string{key + " " + value + "[{X-NF-Kafka-TopicName from} {__key_0 k} {__key_len 1} {h v}]"})
 	}
-	kafkaWant(t, "committed", k.Committed("copiers", "from", 0), 1)
+	testkit.Equal(t, "committed", k.Committed("copiers", "from", 0), 1)
 	left, err := os.ReadDir(scratch)
-	check(t, err)
-	kafkaWant(t, "secrets left on disk", len(left), 0)
+	testkit.Check(t, err)
+	testkit.Equal(t, "secrets left on disk", len(left), 0)
 }
 
 func TestKafkaBuiltInsRefuseByName(t *testing.T) {
 	t.Parallel()
 	source := `brokers: ["127.0.0.1:1"], kafkaVersion: "2.0", config: "max.poll.interval.ms: 5", sasl: {mechanism: GSSAPI, gssapi: {}}`
 	sink := `brokers: ["127.0.0.1:1"], tls: {insecureSkipVerify: true, caCertSecret: {name: access, key: absent}}`
-	path := writeFile(t, t.TempDir(), "pipeline.yaml", fmt.Sprintf(kafkaBuiltIns, source, sink, "", ""))
-	_, stderr, status := kafkaCommand(t, "run "+path, nil, "")
+	path := testkit.WriteFile(t, t.TempDir(), "pipeline.yaml", fmt.Sprintf(kafkaBuiltIns, source, sink, "", ""))
+	_, stderr, status := testkit.Run(t, "run "+path, nil, "")
 	for _, name := range []string{"kafkaVersion", "max.poll.interval.ms", "GSSAPI", "insecureSkipVerify", "the key absent of the Secret access"} {
 		if status != 2 || !strings.Contains(stderr, name) {
 			t.Errorf("run does not refuse %s:\n%s", name, stderr)
 		}
 	}
-	if _, stderr, status = kafkaCommand(t, "validate "+path, nil, ""); status != 0 {
+	if _, stderr, status = testkit.Run(t, "validate "+path, nil, ""); status != 0 {
 		t.Errorf("a cluster takes it, but validate says:\n%s", stderr)
 	}
 }
