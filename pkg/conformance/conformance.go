@@ -26,8 +26,8 @@ type Outage interface {
 
 // How long anything may take that should happen, and how long to look for what should not.
 const (
-	patience = 90 * time.Second
-	glance   = 400 * time.Millisecond
+	timeout   = 90 * time.Second
+	shortWait = 400 * time.Millisecond
 )
 
 // runAtOnce does without t.Parallel, which allows one scenario for each core although they mostly wait.
@@ -75,7 +75,8 @@ func prepare(t *testing.T, command harness.Command, variables map[string]string)
 	log := &lockedText{}
 	command.Env, command.Stderr = env, log
 	t.Cleanup(func() {
-		if log.mu.Lock(); t.Failed() {
+		log.mu.Lock()
+		if t.Failed() {
 			t.Logf("the node's log:\n%s", &log.text)
 		}
 		log.mu.Unlock()

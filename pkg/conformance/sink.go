@@ -65,9 +65,9 @@ func (w *writer) offer(batch []event.Message) (failed []event.Message) {
 	return failed
 }
 
-func (w *writer) insist(batch []event.Message) {
+func (w *writer) retryAll(batch []event.Message) {
 	w.t.Helper()
-	for deadline := time.Now().Add(patience); len(batch) > 0; batch = w.offer(batch) {
+	for deadline := time.Now().Add(timeout); len(batch) > 0; batch = w.offer(batch) {
 		if time.Now().After(deadline) {
 			w.t.Fatalf("%d messages keep failing", len(batch))
 		}
@@ -108,10 +108,10 @@ func storedOnce(w *writer) {
 func survivesKill(w *writer) {
 	w.start("block")
 	for batch := range slices.Chunk(batchOf(0, 1500), 500) {
-		w.insist(batch)
+		w.retryAll(batch)
 		w.sink.Kill()
 	}
-	w.insist(batchOf(1500, 1501))
+	w.retryAll(batchOf(1500, 1501))
 	w.finish(1501, true)
 }
 
@@ -124,12 +124,12 @@ func destinationDown(w *writer) {
 	w.start("fallback")
 	failed := w.offer(batchOf(0, 500))
 	w.Outage.SetDown(false)
-	w.insist(failed)
+	w.retryAll(failed)
 	w.Outage.DownAfter(10)
 	failed = w.offer(batchOf(500, 1000))
-	time.Sleep(glance)
+	time.Sleep(shortWait)
 	w.Outage.SetDown(false)
-	w.insist(failed)
+	w.retryAll(failed)
 	w.finish(1000, true)
 }
 
@@ -140,7 +140,8 @@ func (w *writer) offerUnacceptable(onReject string, want node.Status) {
 	}
 	w.start(onReject)
 	results, err := w.sink.Write(w.t.Context(), slices.Insert(batchOf(0, 2), 1, nodetest.Messages(string(w.Unacceptable))...))
-	if check(w.t, err); results[0].Status != node.Stored || results[1].Status != want || results[2].Status != node.Stored {
+	check(w.t, err)
+	if results[0].Status != node.Stored || results[1].Status != want || results[2].Status != node.Stored {
 		w.t.Fatalf("the answers are %+v", results)
 	}
 	w.finish(2, false)

@@ -61,10 +61,11 @@ func (r *reader) start(mode string) {
 	r.t.Cleanup(func() { _ = source.Close() }) // cleanStop checks how it ends
 }
 
-func (r *reader) readOnce(count int, timeout time.Duration) (numbers []int, offsets []harness.Offset) {
+func (r *reader) readOnce(count int, within time.Duration) (numbers []int, offsets []harness.Offset) {
 	r.t.Helper()
-	messages, offsets, err := r.source.Read(r.t.Context(), count, timeout)
-	if check(r.t, err); len(messages) > count {
+	messages, offsets, err := r.source.Read(r.t.Context(), count, within)
+	check(r.t, err)
+	if len(messages) > count {
 		r.t.Fatalf("a read of %d gave %d", count, len(messages))
 	}
 	for i, m := range messages {
@@ -80,7 +81,7 @@ func (r *reader) readOnce(count int, timeout time.Duration) (numbers []int, offs
 // expect reads exactly the records from one number up to another.
 func (r *reader) expect(from, to int) (offsets []harness.Offset) {
 	r.t.Helper()
-	for deadline := time.Now().Add(patience); from < to; {
+	for deadline := time.Now().Add(timeout); from < to; {
 		numbers, more := r.readOnce(min(to-from, 500), 100*time.Millisecond)
 		for _, n := range numbers {
 			if n != from {
@@ -88,7 +89,8 @@ func (r *reader) expect(from, to int) (offsets []harness.Offset) {
 			}
 			from++
 		}
-		if offsets = append(offsets, more...); time.Now().After(deadline) {
+		offsets = append(offsets, more...)
+		if time.Now().After(deadline) {
 			r.t.Fatalf("the record %d does not come", from)
 		}
 	}
@@ -97,7 +99,7 @@ func (r *reader) expect(from, to int) (offsets []harness.Offset) {
 
 func (r *reader) expectNothing() {
 	r.t.Helper()
-	if numbers, _ := r.readOnce(500, glance); len(numbers) > 0 {
+	if numbers, _ := r.readOnce(500, shortWait); len(numbers) > 0 {
 		r.t.Fatalf("got %d records more, the first %d", len(numbers), numbers[0])
 	}
 }
@@ -122,7 +124,8 @@ func (r *reader) needsRereading() {
 
 func batchEnds(r *reader) {
 	r.Add(records(0, 700))
-	if r.Add(records(700, 1500)); r.End != nil {
+	r.Add(records(700, 1500))
+	if r.End != nil {
 		r.End()
 	}
 	r.start("batch")
@@ -131,11 +134,12 @@ func batchEnds(r *reader) {
 	for some := range slices.Chunk(offsets[1:], 100) {
 		r.ack(some...)
 	}
-	if r.expectNothing(); r.pending() == 0 {
+	r.expectNothing()
+	if r.pending() == 0 {
 		r.t.Fatal("Pending is 0 while a message is not acknowledged")
 	}
 	r.ack(offsets[0])
-	for deadline := time.Now().Add(patience); r.pending() != 0; r.expectNothing() {
+	for deadline := time.Now().Add(timeout); r.pending() != 0; r.expectNothing() {
 		if time.Now().After(deadline) {
 			r.t.Fatal("Pending does not reach 0")
 		}
@@ -168,7 +172,7 @@ func slowConsumer(r *reader) {
 	r.Add(records(0, 6000))
 	r.start("streaming")
 	held := r.expect(0, 3)
-	time.Sleep(3 * glance)
+	time.Sleep(3 * shortWait)
 	r.ack(r.expect(3, 6000)...)
 	r.ack(held...)
 	r.expectNothing()
@@ -182,11 +186,11 @@ func killAfterGap(r *reader) {
 	r.Add(records(1000, 3000))
 	offsets := r.expect(1000, 3000)
 	r.ack(slices.Delete(offsets, 10, 11)...)
-	time.Sleep(5 * glance) // time for a checkpoint that is right, or for one that is wrong
+	time.Sleep(5 * shortWait) // time for a checkpoint that is right, or for one that is wrong
 	r.source.Kill()
 	var first []int
-	for deadline := time.Now().Add(patience); len(first) == 0 && time.Now().Before(deadline); {
-		first, _ = r.readOnce(1, glance)
+	for deadline := time.Now().Add(timeout); len(first) == 0 && time.Now().Before(deadline); {
+		first, _ = r.readOnce(1, shortWait)
 	}
 	if len(first) == 0 || first[0] < 1000 || first[0] > 1010 {
 		r.t.Fatalf("it resumes at %v, want 1000 to 1010", first)
@@ -197,7 +201,7 @@ func killAfterGap(r *reader) {
 // idsThrough reads up to the record with that number, which must be the last.
 func (r *reader) idsThrough(last int) (ids []event.ID, offsets []harness.Offset) {
 	r.t.Helper()
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
+	for deadline := time.Now().Add(timeout); time.Now().Before(deadline); {
 		messages, more, err := r.source.Read(r.t.Context(), 500, 100*time.Millisecond)
 		check(r.t, err)
 		offsets = append(offsets, more...)
@@ -233,7 +237,7 @@ func sameIDs(r *reader) {
 		places[id] = i
 	}
 	r.ack(offsets[:acknowledged]...)
-	time.Sleep(2 * glance) // time for a checkpoint
+	time.Sleep(2 * shortWait) // time for a checkpoint
 	r.source.Kill()
 	after, _ := r.idsThrough(last)
 	if len(after) < len(before)-acknowledged || len(after) > len(before) {
@@ -269,11 +273,11 @@ func originDown(r *reader) {
 	// Repeats are allowed here: a consumer group may be formed anew.
 	missing := 20_000
 	got := make([]bool, missing)
-	for deadline, cuts := time.Now().Add(patience), 0; missing > 0; cuts++ {
+	for deadline, cuts := time.Now().Add(timeout), 0; missing > 0; cuts++ {
 		if cuts < 3 {
 			r.Outage.DownAfter(15_000)
 		}
-		for start := time.Now(); time.Since(start) < 2*glance && missing > 0; {
+		for start := time.Now(); time.Since(start) < 2*shortWait && missing > 0; {
 			numbers, offsets := r.readOnce(500, 50*time.Millisecond)
 			for _, n := range numbers {
 				if !got[n] {
@@ -282,7 +286,8 @@ func originDown(r *reader) {
 			}
 			r.ack(offsets...)
 		}
-		if r.Outage.SetDown(false); time.Now().After(deadline) {
+		r.Outage.SetDown(false)
+		if time.Now().After(deadline) {
 			r.t.Fatalf("%d records do not come, the first %d", missing, slices.Index(got, false))
 		}
 	}

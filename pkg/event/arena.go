@@ -72,7 +72,8 @@ func (a *Arena) newValue(kind Kind, text string) *Value {
 	}
 	v := a.values[a.used]
 	a.used++
-	if a.reused += cap(v.members); a.reused > maxKeptMembers {
+	a.reused += cap(v.members)
+	if a.reused > maxKeptMembers {
 		a.reused -= cap(v.members)
 		v.members, v.index = nil, nil
 	}
@@ -185,4 +186,27 @@ func (a *Arena) Clone(v *Value) *Value {
 // View reads bytes that will never change as a string, without a copy.
 func View(b []byte) string {
 	return unsafe.String(unsafe.SliceData(b), len(b))
+}
+
+// Adopt is [Arena.Clone] for a value of another arena, which the copy outlives. An absent value becomes null.
+func (a *Arena) Adopt(v *Value) *Value {
+	if v.Kind() <= Null {
+		return nullValue
+	}
+	own := a.newValue(v.kind, v.text)
+	own.literal, own.keyBits, own.touched = v.literal, v.keyBits, v.touched
+	for _, m := range v.members {
+		own.members = append(own.members, member{m.key, a.Adopt(m.value)})
+	}
+	return own
+}
+
+// AdoptFields sets some fields to another event's values, or to null where it has none.
+func (e *Event) AdoptFields(from *Event, fields []Ref) error {
+	for _, field := range fields {
+		if err := e.Set(field, e.Adopt(from.Get(field))); err != nil {
+			return err
+		}
+	}
+	return nil
 }

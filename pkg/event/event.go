@@ -40,7 +40,8 @@ func New(limits Limits) *Event {
 // Reset makes e the event of a message. An object that is past the limits is an
 // error, and the event then holds it as text.
 func (e *Event) Reset(m *Message) error {
-	if e.clear(m); m.isOwnJSON(e.limits.Depth) {
+	e.clear(m)
+	if m.isOwnJSON(e.limits.Depth) {
 		e.root = nil
 		return nil
 	}
@@ -122,7 +123,8 @@ func (e *Event) SetPayload(v *Value) {
 	var enc encoder
 	e.in.Payload = e.BuildBytes(func(dst []byte) []byte { return enc.value(dst, v) })
 	e.replaced = false
-	if e.wrap(); enc.metInvalidUTF8 {
+	e.wrap()
+	if enc.metInvalidUTF8 {
 		e.LabelFailure(CharsetFailure)
 	}
 }
@@ -267,7 +269,8 @@ func (e *Event) Message() Message {
 	if e.changed() {
 		var enc encoder
 		write := func(dst []byte) []byte { return enc.value(slices.Grow(dst, e.expected), e.root) }
-		if m.Payload = e.BuildBytes(write); enc.metInvalidUTF8 {
+		m.Payload = e.BuildBytes(write)
+		if enc.metInvalidUTF8 {
 			e.Fail(CharsetFailure)
 			m.Payload = e.BuildBytes(write)
 		}
@@ -277,7 +280,8 @@ func (e *Event) Message() Message {
 		}
 	}
 	if e.metadata != nil && e.metadata.changed() {
-		if m.Metadata = nil; e.metadata.Len() > 0 {
+		m.Metadata = nil
+		if e.metadata.Len() > 0 {
 			m.Metadata = e.BuildBytes(e.metadata.AppendJSON)
 		}
 	}

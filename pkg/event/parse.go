@@ -164,7 +164,8 @@ func (p *parser) object(at, depth int) (*Value, int) {
 		if v, at = p.value(at+1, depth); v == nil {
 			return nil, at
 		}
-		if p.count++; p.arena.limits.Exceeded(p.count) {
+		p.count++
+		if p.arena.limits.Exceeded(p.count) {
 			return p.tooMany(at)
 		}
 		object.put(key, keyBit(key), v)
@@ -187,7 +188,8 @@ func (p *parser) array(at, depth int) (*Value, int) {
 		if v, at = p.value(at, depth); v == nil {
 			return nil, at
 		}
-		if p.count++; p.arena.limits.Exceeded(p.count) {
+		p.count++
+		if p.arena.limits.Exceeded(p.count) {
 			return p.tooMany(at)
 		}
 		array.members = append(array.members, member{value: v})
@@ -219,7 +221,8 @@ func scanNumber(s string, i int) (end int, ok bool) {
 		i, ok = scanDigits(s, i+1)
 	}
 	if ok && i < len(s) && (s[i] == 'e' || s[i] == 'E') {
-		if i++; i < len(s) && (s[i] == '+' || s[i] == '-') {
+		i++
+		if i < len(s) && (s[i] == '+' || s[i] == '-') {
 			i++
 		}
 		i, ok = scanDigits(s, i)

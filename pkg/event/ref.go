@@ -67,7 +67,8 @@ func newRef(text string, keys ...string) Ref {
 	p := &path{text: text, steps: make([]step, len(keys)), key: keys[0], bit: keyBit(keys[0])}
 	p.isTop = len(keys) == 1 && p.key != timestampKey && p.key != metadataKey
 	for i, key := range keys {
-		if p.steps[i].key = key; key != "" && key[0] <= '9' { // Atoi's error would cost an allocation
+		p.steps[i].key = key
+		if key != "" && key[0] <= '9' { // Atoi's error would cost an allocation
 			index, err := strconv.Atoi(key)
 			p.steps[i].index, p.steps[i].isIndex = index, err == nil
 		}

@@ -136,7 +136,8 @@ func (e *Event) numaflowTags() []string {
 		if strings.HasPrefix(name, reservedPrefix) || seen[name] || seen == nil && slices.Contains(tags, name) {
 			return
 		}
-		if tags = append(tags, name); seen != nil {
+		tags = append(tags, name)
+		if seen != nil {
 			seen[name] = true
 		}
 	}
@@ -147,4 +148,14 @@ func (e *Event) numaflowTags() []string {
 		add(FailureLabel)
 	}
 	return tags
+}
+
+// FailCharset tags an event in which a filter has spelt out bytes that are not UTF-8.
+func (e *Event) FailCharset(filter string) {
+	e.SetError(filter + `: bytes that are not UTF-8 were read as the text \xNN`)
+	if e.IsObject() {
+		e.Fail(CharsetFailure)
+	} else {
+		e.LabelFailure(CharsetFailure)
+	}
 }

@@ -158,7 +158,8 @@ func (v *Value) put(key string, bit uint64, value *Value) {
 		return
 	}
 	v.keyBits |= bit
-	if v.members = append(v.members, member{key, value}); v.scans == scansBeforeIndex {
+	v.members = append(v.members, member{key, value})
+	if v.scans == scansBeforeIndex {
 		v.index.addLast(v.members)
 	}
 }
@@ -206,7 +207,8 @@ func (v *Value) position(key string) int {
 
 func (v *Value) indexed() bool {
 	if v.scans < scansBeforeIndex {
-		if v.scans++; v.scans == scansBeforeIndex {
+		v.scans++
+		if v.scans == scansBeforeIndex {
 			if v.index == nil {
 				v.index = new(index)
 			}

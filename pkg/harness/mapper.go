@@ -100,7 +100,7 @@ func exchangeMap(stream mappb.Map_MapFnClient, batch []event.Message) ([][]event
 			requests[i].Request.Watermark = timestamppb.New(m.EventTime.Add(time.Millisecond))
 		}
 	}
-	outputs, answers := make([][]event.Message, len(batch)), newLedger(len(batch))
+	outputs, answers := make([][]event.Message, len(batch)), newAnswers(len(batch))
 	return outputs, converse(stream, requests, func(reply *mappb.MapResponse) (bool, error) {
 		i, err := answers.answer(reply.GetId())
 		for _, result := range reply.GetResults() {
@@ -120,7 +120,7 @@ func exchangeTransform(stream transformpb.SourceTransform_SourceTransformFnClien
 			Id: strconv.Itoa(i), Value: m.Payload, Keys: m.Keys, Headers: m.Headers, EventTime: timestamppb.New(m.EventTime), Metadata: metadataToProto(m),
 		}}
 	}
-	outputs, answers := make([][]event.Message, len(batch)), newLedger(len(batch))
+	outputs, answers := make([][]event.Message, len(batch)), newAnswers(len(batch))
 	return outputs, converse(stream, requests, func(reply *transformpb.SourceTransformResponse) (bool, error) {
 		if len(reply.GetResults()) == 0 {
 			return false, protocolError("a transformer gave an empty reply")

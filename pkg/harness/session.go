@@ -81,7 +81,8 @@ type session struct {
 
 func (s *session) Add(_ context.Context, span node.Window, m *event.Message, _ node.Emit) error {
 	old, wasOpen := s.span, s.isOpen
-	switch s.span, s.isOpen = span, true; {
+	s.span, s.isOpen = span, true
+	switch {
 	case !wasOpen:
 		return s.send(sessionpb.SessionReduceRequest_WindowOperation_OPEN, m, span)
 	case old.Start.Equal(span.Start) && old.End.Equal(span.End):

@@ -43,7 +43,7 @@ func (s *Sink) Write(ctx context.Context, batch []event.Message) ([]node.Result,
 	requests = append(requests, &sinkpb.SinkRequest{Status: &sinkpb.TransmissionStatus{Eot: true}})
 	results := make([]node.Result, len(batch))
 	return results, s.call(ctx, func(context.Context) error {
-		answers := newLedger(len(batch))
+		answers := newAnswers(len(batch))
 		return converse(s.stream, requests, func(reply *sinkpb.SinkResponse) (bool, error) {
 			for _, result := range reply.GetResults() {
 				i, err := answers.answer(result.GetId())

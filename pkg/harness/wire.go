@@ -56,17 +56,17 @@ func converse[Request, Response any](stream grpc.BidiStreamingClient[Request, Re
 	}
 }
 
-// ledger checks that each message of a batch is answered exactly once. Ids are positions.
-type ledger struct {
+// answerSet checks that each message of a batch is answered exactly once. Ids are positions.
+type answerSet struct {
 	answered []bool
 	open     int
 }
 
-func newLedger(size int) *ledger {
-	return &ledger{answered: make([]bool, size), open: size}
+func newAnswers(size int) *answerSet {
+	return &answerSet{answered: make([]bool, size), open: size}
 }
 
-func (l *ledger) answer(id string) (position int, err error) {
+func (l *answerSet) answer(id string) (position int, err error) {
 	position, err = strconv.Atoi(id)
 	if err != nil || position < 0 || position >= len(l.answered) || l.answered[position] {
 		return 0, protocolError("it answered for the id %q, which is unknown or has its answer", id)

@@ -9,22 +9,6 @@ import (
 	"github.com/numastash/numastash/pkg/format/parts"
 )
 
-func (s *Step) connectors() (all []func(context.Context) error) {
-	for _, step := range s.all() {
-		if connector, ok := step.filter.(Connector); ok {
-			all = append(all, func(ctx context.Context) error { return s.variables.RedactError(connector.Connect(ctx)) })
-		}
-	}
-	return all
-}
-
-func (s *Step) labels() (labels []string) {
-	for _, step := range s.all() {
-		labels = append(labels, step.traits.Labels...)
-	}
-	return labels
-}
-
 // Failures lists the sets of Numaflow tags with which a failed event can leave the step.
 // A chain with wrong settings may hold a nil step, which has none.
 func (s *Step) Failures() [][]string {
@@ -45,28 +29,37 @@ func (s *Step) Failures() [][]string {
 
 // Failures lists the sets of Numaflow tags with which a failed event can leave the vertex.
 func (m *Mapper) Failures() [][]string {
-	sets := m.step.Failures()
-	if m.link == Buffer && !m.step.drops() {
-		sets = append(sets, parts.Tags())
+	return m.step.failuresOver(m.link)
+}
+
+func (s *Step) failuresOver(link Link) [][]string {
+	if link == Buffer && !s.drops() {
+		return append(s.Failures(), parts.Tags())
 	}
-	return sets
+	return s.Failures()
 }
 
 // Labels lists those that the filter, or any step inside it, is known to give.
-func (m *Mapper) Labels() []string {
-	return m.step.labels()
+func (m *Mapper) Labels() (labels []string) {
+	for _, step := range m.step.all() {
+		labels = append(labels, step.traits.Labels...)
+	}
+	return labels
 }
 
 // Connector returns what tries the servers of the filter and of the steps inside it, or nil if they have none.
 func (m *Mapper) Connector() func(context.Context) error {
-	connectors := m.step.connectors()
-	if connectors == nil {
+	steps := slices.DeleteFunc(m.step.all(), func(step *Step) bool {
+		_, connects := step.filter.(Connector)
+		return !connects
+	})
+	if len(steps) == 0 {
 		return nil
 	}
 	return func(ctx context.Context) (err error) {
-		for _, connect := range connectors {
-			err = errors.Join(err, connect(ctx))
+		for _, step := range steps {
+			err = errors.Join(err, step.filter.(Connector).Connect(ctx))
 		}
-		return err
+		return m.step.variables.RedactError(err)
 	}
 }

@@ -46,13 +46,12 @@ func (s *Step) stop(e *event.Event) *stopped {
 
 // restore makes e the event that a stopped input leaves as.
 func (m *Mapper) restore(ctx context.Context, e *event.Event, in *event.Message, stop *stopped) {
-	if tracer := m.step.tracer; tracer != nil {
-		tracer.Note(stopNote(m.step.masks))
-	}
 	if m.step.masks {
+		m.step.note("the event goes on as it entered the vertex, sealed")
 		m.seal(ctx, e, in, stop)
 		return
 	}
+	m.step.note("the event goes on as it entered the vertex")
 	isUnparsed := slices.ContainsFunc(slices.Collect(e.Outputs), m.step.isUnparsed)
 	_ = e.Reset(in) // what is nested too deeply goes on as text
 	e.SetError(stop.reason)
@@ -62,9 +61,8 @@ func (m *Mapper) restore(ctx context.Context, e *event.Event, in *event.Message,
 	}
 }
 
-func stopNote(isSealed bool) string {
-	if isSealed {
-		return "the event goes on as it entered the vertex, sealed"
+func (s *Step) note(text string) {
+	if s.tracer != nil {
+		s.tracer.Note(text)
 	}
-	return "the event goes on as it entered the vertex"
 }

@@ -116,11 +116,7 @@ func (h *Host) WindowStore(d *Definition) (state.Store, error) {
 
 // Failures lists the sets of Numaflow tags with which a failed event can leave the vertex.
 func (r *Reduction) Failures() [][]string {
-	sets := r.step.Failures()
-	if r.link == Buffer && r.step.common.OnFailure != "drop" {
-		sets = append(sets, parts.Tags())
-	}
-	return sets
+	return r.step.failuresOver(r.link)
 }
 
 // Unkeyed is the one key that Numaflow gives to all events of a reduce that is not keyed.

@@ -49,7 +49,7 @@ func (r *Reduction) Tags() Tags {
 func (s *Step) tags() Tags {
 	tags := append(Tags{event.CharsetFailure, TimestampFailure, FutureFailure, Late}, parts.Tags()...)
 	for _, step := range s.all() {
-		tags = slices.Concat(tags, tagsOf(step.common.AddTag), step.failureTags(), step.traits.Tags)
+		tags = slices.Concat(tags, tagsOf(step.common.AddTag), step.failureTags(), step.traits.Tags, step.traits.Labels)
 	}
-	return append(tags, s.labels()...)
+	return tags
 }

@@ -52,18 +52,23 @@ func (c *WindowCase) check(t *testing.T, how string, outputs []event.Message) {
 	var results, failed []string
 	for i := range outputs {
 		m := &outputs[i]
-		if !m.Failed() {
-			if results = append(results, string(m.Payload)); !slices.Equal(m.Tags, c.Tags) {
-				t.Errorf("%s: tags are %q, want %q", how, m.Tags, c.Tags)
-			}
-		} else if failed = append(failed, string(m.Payload)); !strings.Contains(m.Reason(), c.Reason) {
+		if m.Failed() {
+			failed = append(failed, string(m.Payload))
+		} else {
+			results = append(results, string(m.Payload))
+		}
+		if !m.Failed() && !slices.Equal(m.Tags, c.Tags) {
+			t.Errorf("%s: tags are %q, want %q", how, m.Tags, c.Tags)
+		}
+		if m.Failed() && !strings.Contains(m.Reason(), c.Reason) {
 			t.Errorf("%s: the reason is %q, want one with %q", how, m.Reason(), c.Reason)
 		}
 	}
 	if !slices.Equal(results, c.Out) {
 		t.Errorf("%s: results:\n got %s\nwant %s", how, results, c.Out)
 	}
-	if slices.Sort(failed); !slices.Equal(failed, slices.Sorted(slices.Values(c.Failed))) {
+	slices.Sort(failed)
+	if !slices.Equal(failed, slices.Sorted(slices.Values(c.Failed))) {
 		t.Errorf("%s: failures:\n got %s\nwant %s", how, failed, c.Failed)
 	}
 }

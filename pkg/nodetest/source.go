@@ -70,7 +70,8 @@ func Texts(messages []event.Message) []string {
 	texts, e := make([]string, len(messages)), event.New(event.DefaultLimits)
 	for i := range messages {
 		_ = e.Reset(&messages[i]) // what is too deep is text
-		if texts[i] = string(messages[i].Payload); e.Get(event.Path("message")) != nil {
+		texts[i] = string(messages[i].Payload)
+		if e.Get(event.Path("message")) != nil {
 			texts[i] = e.Get(event.Path("message")).Text()
 		}
 		if messages[i].Failed() {

@@ -30,7 +30,7 @@ func (p Pod) ServeMap(ctx context.Context, filter *node.Mapper) error {
 		return replies
 	}
 	return serve(ctx, mapper.NewServer(mapper.MapperFunc(handle),
-		mapper.WithSockAddr(wire.Map.Socket(p.socketDir)), mapper.WithServerInfoFilePath(wire.Map.InfoFile(p.socketDir))))
+		mapper.WithSockAddr(wire.Map.Endpoint().Socket(p.socketDir)), mapper.WithServerInfoFilePath(wire.Map.Endpoint().InfoFile(p.socketDir))))
 }
 
 // ServeTransformer serves a filter as a source's transformer.
@@ -52,7 +52,7 @@ func (p Pod) ServeTransformer(ctx context.Context, filter *node.Mapper) error {
 		return replies
 	}
 	return serve(ctx, sourcetransformer.NewServer(sourcetransformer.SourceTransformFunc(handle),
-		sourcetransformer.WithSockAddr(wire.Transformer.Socket(p.socketDir)), sourcetransformer.WithServerInfoFilePath(wire.Transformer.InfoFile(p.socketDir))))
+		sourcetransformer.WithSockAddr(wire.Transformer.Endpoint().Socket(p.socketDir)), sourcetransformer.WithServerInfoFilePath(wire.Transformer.Endpoint().InfoFile(p.socketDir))))
 }
 
 func mapOne(ctx context.Context, filter *node.Mapper, keys []string, d datum) ([]event.Message, batchMark, error) {

@@ -43,7 +43,8 @@ func Join(host *node.Host, socketDir string) (Pod, error) {
 	host.Vertex = cmp.Or(get("VERTEX_NAME"), get("MONO_VERTEX_NAME"))
 	host.Secondary = pod.role == wire.FallbackSink || pod.role == wire.OnSuccessSink
 	host.InCluster = get("POD") != ""
-	if host.Link = node.Socket; get("PIPELINE_NAME") != "" {
+	host.Link = node.Socket
+	if get("PIPELINE_NAME") != "" {
 		host.Link = node.Buffer
 	}
 	if socketDir == "" && pod.role == "" && !host.InCluster {

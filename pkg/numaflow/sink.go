@@ -17,7 +17,7 @@ func (p Pod) ServeSink(ctx context.Context, writer *node.Writer) error {
 		role = p.role
 	}
 	return serve(ctx, sinker.NewServer(sinkHandler{writer},
-		sinker.WithSockAddr(role.Socket(p.socketDir)), sinker.WithServerInfoFilePath(role.InfoFile(p.socketDir))))
+		sinker.WithSockAddr(role.Endpoint().Socket(p.socketDir)), sinker.WithServerInfoFilePath(role.Endpoint().InfoFile(p.socketDir))))
 }
 
 type sinkHandler struct {

@@ -28,7 +28,7 @@ func (p Pod) ServeSource(ctx context.Context, feed *node.Feed) error {
 	served := make(chan error, 1)
 	go func() {
 		served <- serve(ctx, sourcer.NewServer(h,
-			sourcer.WithSockAddr(wire.Source.Socket(p.socketDir)), sourcer.WithServerInfoFilePath(wire.Source.InfoFile(p.socketDir))))
+			sourcer.WithSockAddr(wire.Source.Endpoint().Socket(p.socketDir)), sourcer.WithServerInfoFilePath(wire.Source.Endpoint().InfoFile(p.socketDir))))
 	}()
 	select {
 	case err := <-served:
@@ -181,7 +181,8 @@ func (h *sourceHandler) offsetOf(m *event.Message) string {
 func (h *sourceHandler) fail(err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.failure, h.end = err, node.CutShort; len(h.records) == 0 && len(h.failed) == 0 {
+	h.failure, h.end = err, node.CutShort
+	if len(h.records) == 0 && len(h.failed) == 0 {
 		h.failed <- err
 	}
 }
@@ -200,7 +201,8 @@ func (h *sourceHandler) take(count int) (taken []*record) {
 		if h.records[r.offset] == nil { // acknowledged while it waited
 			return true
 		}
-		if r.sent = len(taken) < count && !now.Before(r.notBefore); r.sent {
+		r.sent = len(taken) < count && !now.Before(r.notBefore)
+		if r.sent {
 			taken = append(taken, r)
 		}
 		return r.sent
@@ -215,7 +217,8 @@ func (h *sourceHandler) Ack(_ context.Context, request sourcer.AckRequest) {
 	for _, offset := range request.Offsets() {
 		if r := h.records[string(offset.Value())]; r != nil {
 			delete(h.records, r.offset)
-			if r.batch.unacknowledged--; r.batch.unacknowledged == 0 {
+			r.batch.unacknowledged--
+			if r.batch.unacknowledged == 0 {
 				r.batch.ack()
 			}
 		}

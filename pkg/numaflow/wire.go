@@ -51,7 +51,8 @@ func UnpackMetadata(groups Metadata, m *event.Message) {
 	if tags := own[sourceTagsKey]; tags != nil && json.Unmarshal(tags, &m.SourceTags) != nil {
 		m.SourceTags = nil
 	}
-	if delete(groups, ownGroup); len(groups) > 0 {
+	delete(groups, ownGroup)
+	if len(groups) > 0 {
 		m.Foreign = groups
 	}
 }

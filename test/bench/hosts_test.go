@@ -62,7 +62,7 @@ func serveIdleMap(ctx context.Context, dir string) int {
 	echo := mapper.MapperFunc(func(_ context.Context, keys []string, d mapper.Datum) mapper.Messages {
 		return mapper.Messages{mapper.NewMessage(d.Value()).WithKeys(keys)}
 	})
-	if mapper.NewServer(echo, mapper.WithSockAddr(wire.Map.Socket(dir)), mapper.WithServerInfoFilePath(dir+"/info")).Start(ctx) != nil {
+	if mapper.NewServer(echo, mapper.WithSockAddr(wire.Map.Endpoint().Socket(dir)), mapper.WithServerInfoFilePath(dir+"/info")).Start(ctx) != nil {
 		return 1
 	}
 	return 0

@@ -10,9 +10,9 @@ import (
 
 	"github.com/numastash/numastash/pkg/internal/pipeline"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/nodetest"
 	codecs "github.com/numastash/numastash/plugins/codec"
 	"github.com/numastash/numastash/plugins/store/s3"
-	"github.com/numastash/numastash/pkg/nodetest"
 )
 
 type parseSettings struct {

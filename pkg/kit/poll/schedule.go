@@ -1,5 +1,5 @@
 // Package poll is what the sources that ask again and again share: when to ask, time windows,
-// paging, rate limits, and the memory that drops repeats.
+// paging, rate limits, and the dedupe set that drops repeats.
 package poll
 
 import (

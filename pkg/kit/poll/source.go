@@ -75,9 +75,10 @@ type source struct {
 	acked position
 	// limitsRetries and choseMode say that RETRIES and MODE are given.
 	limitsRetries, choseMode bool
+	hasEnd                   bool
 }
 
-// New returns a source that is [node.Resumable], [node.Bounded] and a [node.Connector].
+// New returns a source that is [node.Resumable] and a [node.Connector].
 func New(plan Plan, setup *node.Setup) (node.Source, error) {
 	errs := []error{RefuseShards(setup)}
 	if setup.Given("CHARSET") {
@@ -87,6 +88,7 @@ func New(plan Plan, setup *node.Setup) (node.Source, error) {
 		errs = append(errs, config.Wrongf("INTERVAL", "must be more than zero"))
 	}
 	if t := plan.Times; t != nil {
+		setup.Traits.Bounded = t.End.IsSet()
 		if t.Window < shortestWindow {
 			errs = append(errs, config.Wrongf("WINDOW", "must be at least %s", shortestWindow))
 		}
@@ -96,7 +98,7 @@ func New(plan Plan, setup *node.Setup) (node.Source, error) {
 			errs = append(errs, now)
 		}
 	}
-	return &source{Plan: plan, setup: setup, limitsRetries: setup.Given("RETRIES"), choseMode: setup.Given("MODE")}, errors.Join(errs...)
+	return &source{Plan: plan, setup: setup, limitsRetries: setup.Given("RETRIES"), choseMode: setup.Given("MODE"), hasEnd: setup.Traits.Bounded}, errors.Join(errs...)
 }
 
 // RefuseShards refuses SHARDS above 1.
@@ -135,10 +137,6 @@ func (s *source) Origin() string {
 	return s.Plan.Origin
 }
 
-func (s *source) IsBounded() bool {
-	return s.Times != nil && s.Times.End.IsSet()
-}
-
 func (s *source) Restore(stored json.RawMessage) error {
 	return json.Unmarshal(stored, &s.acked)
 }
@@ -160,8 +158,8 @@ func (s *source) Read(ctx context.Context, out *node.Output) error {
 	}
 	// Records from before the end may be indexed until an overlap after it. The clock may be a fixed one.
 	complete := time.Now().Add(r.end.Add(r.overlap).Sub(s.setup.Now()))
-	once := !out.Streams() && (s.choseMode || !s.IsBounded())
-	if s.IsBounded() && !once && time.Until(complete) > 0 {
+	once := !out.Streams() && (s.choseMode || !s.hasEnd)
+	if s.hasEnd && !once && time.Until(complete) > 0 {
 		s.setup.Log.Info("polling until END and OVERLAP have passed; MODE=batch reads only what is there now", "until", ISO(r.end.Add(r.overlap)))
 	}
 	for waits := out.Streams() && s.Schedule.IsCron(); ; waits = true {
@@ -170,7 +168,7 @@ func (s *source) Read(ctx context.Context, out *node.Output) error {
 				return err
 			}
 		}
-		isLast := once || s.IsBounded() && time.Until(complete) <= 0
+		isLast := once || s.hasEnd && time.Until(complete) <= 0
 		if err := r.poll(ctx, isLast); err != nil || isLast {
 			return err
 		}
@@ -179,7 +177,7 @@ func (s *source) Read(ctx context.Context, out *node.Output) error {
 
 // wait keeps to the schedule, but not beyond the time when a bounded source is complete.
 func (s *source) wait(ctx context.Context, complete time.Time) error {
-	if !s.IsBounded() {
+	if !s.hasEnd {
 		return s.Schedule.Wait(ctx)
 	}
 	limited, cancel := context.WithDeadline(ctx, complete)

@@ -40,16 +40,6 @@ func (r Role) Endpoint() Endpoint {
 	return roleEndpoints[r]
 }
 
-// Socket returns the path at which the role is served.
-func (r Role) Socket(dir string) string {
-	return r.Endpoint().Socket(dir)
-}
-
-// InfoFile returns the path at which the role's server describes itself.
-func (r Role) InfoFile(dir string) string {
-	return r.Endpoint().InfoFile(dir)
-}
-
 // Socket returns the path of the endpoint's socket.
 func (e Endpoint) Socket(dir string) string {
 	return filepath.Join(dir, e.socket+".sock")

@@ -21,7 +21,7 @@ const (
 	segmentFolder = "windows/events"
 	// A smaller segment is written again with the next events, so that a slow stream makes few files.
 	fullSegmentBytes = 64 << 10
-	storePatience    = time.Minute
+	storeRetryBudget = time.Minute
 	// A segment outlives its windows until its source has surely saved its position, so that its ids are known after a kill.
 	keepSegmentsFor = 10 * time.Second
 )
@@ -75,7 +75,7 @@ func (l *eventLog) beforeClose(ctx context.Context) error {
 }
 
 func (l *eventLog) try(ctx context.Context, name string, call func() error) error {
-	if err := (retry.Policy{GiveUpAfter: storePatience}).Do(ctx, call); err != nil {
+	if err := (retry.Policy{GiveUpAfter: storeRetryBudget}).Do(ctx, call); err != nil {
 		return fmt.Errorf("the window log %s: %w", l.store.Address(name), err)
 	}
 	return nil

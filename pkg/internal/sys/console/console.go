@@ -83,7 +83,8 @@ type erasing struct {
 func (e erasing) Write(p []byte) (int, error) {
 	e.console.mu.Lock()
 	defer e.console.mu.Unlock()
-	if e.console.show(""); len(p) > 0 {
+	e.console.show("")
+	if len(p) > 0 {
 		e.console.midLine = p[len(p)-1] != '\n'
 	}
 	return e.file.Write(p)

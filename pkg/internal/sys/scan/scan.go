@@ -18,7 +18,8 @@ type Stops struct {
 func Including(bytes []byte) *Stops {
 	var below byte
 	for ; len(bytes) > 2; bytes = bytes[1:] {
-		if below = bytes[0] + 1; below > '"'+1 {
+		below = bytes[0] + 1
+		if below > '"'+1 {
 			return nil
 		}
 	}
