@@ -34,7 +34,7 @@ type settings struct {
 	registrySettings
 }
 
-// filter is no [node.Waiter]: it waits only for its first schemas, and a goroutine for each event would cost more than parsing.
+// filter does not set Traits.Waits: it waits only for its first schemas, and a goroutine for each event would cost more than parsing.
 type filter struct {
 	settings
 	strategy strategy
