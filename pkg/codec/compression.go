@@ -67,7 +67,7 @@ func (d *Decoder) decompress(input *bufio.Reader) (content *bufio.Reader, releas
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", format, err)
 	}
-	return buffered(unpacked, format), release, nil
+	return bufio.NewReaderSize(&ending{input: &named{unpacked, format}}, readBytes), release, nil
 }
 
 // Decompress returns the content of a compressed input, and any other input or a zip file as it is.
@@ -77,10 +77,6 @@ func Decompress(input io.Reader) (content *bufio.Reader, release func(), err err
 		return raw, func() {}, nil
 	}
 	return d.decompress(raw)
-}
-
-func buffered(content io.Reader, format string) *bufio.Reader {
-	return bufio.NewReaderSize(&ending{input: &named{content, format}}, readBytes)
 }
 
 // named puts a format's name on its errors, which say no more than "unexpected EOF".

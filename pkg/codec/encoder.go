@@ -1,6 +1,8 @@
 package codec
 
 import (
+	"bytes"
+	"cmp"
 	"io"
 
 	"github.com/numastash/numastash/pkg/event"
@@ -81,6 +83,18 @@ func (l *Layout) NewWriter(to io.Writer) (io.WriteCloser, error) {
 	}
 	_, err := io.WriteString(to, l.Header)
 	return unended{to}, err
+}
+
+// File makes a whole file of encoded events.
+func (l *Layout) File(events []byte) ([]byte, error) {
+	var file bytes.Buffer
+	writer, err := l.NewWriter(&file)
+	if err != nil {
+		return nil, err
+	}
+	_, err = writer.Write(events)
+	err = cmp.Or(err, writer.Close())
+	return file.Bytes(), err
 }
 
 type unended struct{ io.Writer }

@@ -269,7 +269,8 @@ func (r *jsonReader) block(closer byte) Record {
 		if block.Failure != "" || len(line.Data) == 0 {
 			continue
 		}
-		if block.Data = append(append(block.Data, '\n'), line.Data...); line.Failure != "" || len(block.Data) > r.Limit {
+		block.Data = append(append(block.Data, '\n'), line.Data...)
+		if line.Failure != "" || len(block.Data) > r.Limit {
 			block = r.TooLong(block.Data)
 		}
 	}

@@ -37,6 +37,16 @@ func Wrongf(option, format string, args ...any) error {
 	return Wrong(option, fmt.Errorf(format, args...))
 }
 
+// Checks gathers what is wrong with a node's settings, for [errors.Join].
+type Checks []error
+
+// WrongIf records a problem of an option if there is one.
+func (c *Checks) WrongIf(isWrong bool, option, format string, args ...any) {
+	if isWrong {
+		*c = append(*c, Wrongf(option, format, args...))
+	}
+}
+
 // Split returns the errors that were joined into err.
 func Split(err error) []error {
 	joined, ok := err.(interface{ Unwrap() []error })

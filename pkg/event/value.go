@@ -111,6 +111,23 @@ func (v *Value) Fields() iter.Seq2[string, *Value] {
 	}
 }
 
+// Members yields an object's fields, or an array's elements with empty keys.
+func (v *Value) Members() iter.Seq2[string, *Value] {
+	return func(yield func(string, *Value) bool) {
+		for i := 0; i < v.Len() && yield(v.members[i].key, v.members[i].value); {
+			i++
+		}
+	}
+}
+
+// Equal reports whether two values are the same, down to their numbers' digits and their keys' order.
+func (v *Value) Equal(other *Value) bool {
+	if v.Kind() != other.Kind() || v.Kind() < Array {
+		return v.Kind() == other.Kind() && v.Text() == other.Text()
+	}
+	return slices.EqualFunc(v.members, other.members, func(a, b member) bool { return a.key == b.key && a.value.Equal(b.value) })
+}
+
 // At returns an array's element, or nil.
 func (v *Value) At(i int) *Value {
 	if v.Kind() != Array || i < 0 || i >= len(v.members) {

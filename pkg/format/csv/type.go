@@ -32,7 +32,8 @@ var europeanTypes = map[string]string{"integer": "integer_eu", "long": "integer_
 func (t *Type) UnmarshalText(text []byte) error {
 	name := strings.ToLower(strings.TrimSpace(string(text)))
 	read, known := types[name]
-	if t.read, t.european = read, types[europeanTypes[name]]; !known {
+	t.read, t.european = read, types[europeanTypes[name]]
+	if !known {
 		return fmt.Errorf("%q is not one of the types %s", text, strings.Join(slices.Sorted(maps.Keys(types)), ", "))
 	}
 	return nil
@@ -150,8 +151,8 @@ func boolean(arena *event.Arena, text string) (*event.Value, error) {
 	}
 }
 
-// Only spellings in which the day cannot be taken for the month. Those who write dots put the day first.
-var spelledDates = func() (layouts []string) {
+// Only formats in which the day cannot be taken for the month. Those who write dots put the day first.
+var dateLayouts = func() (layouts []string) {
 	layouts = []string{"2.1.2006", "2.1.2006 15:04", "2.1.2006 15:04:05"}
 	for _, weekday := range []string{"", "Mon ", "Monday "} {
 		for _, date := range []string{"Jan 2 2006", "January 2 2006", "2 Jan 2006", "2 January 2006", "2-Jan-2006"} {
@@ -171,7 +172,7 @@ func instant(arena *event.Arena, text string) (*event.Value, error) {
 		return arena.NewTime(t), nil
 	}
 	date = strings.ReplaceAll(date, ",", " ")
-	for _, layout := range spelledDates {
+	for _, layout := range dateLayouts {
 		if t, err := time.Parse(layout, date); err == nil {
 			return arena.NewTime(t), nil
 		}

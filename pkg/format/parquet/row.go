@@ -59,7 +59,8 @@ func readRow(row parquetgo.Row, data []byte, columns []Column) (_ parquetgo.Row,
 		if size <= 0 || mark > uint64(len(data)-size)+1 {
 			return nil, nil, errBrokenRow
 		}
-		if data = data[size:]; mark == 0 {
+		data = data[size:]
+		if mark == 0 {
 			row = append(row, parquetgo.NullValue().Level(0, 0, i))
 			continue
 		}

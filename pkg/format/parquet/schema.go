@@ -79,7 +79,8 @@ func (t *Type) UnmarshalText(text []byte) error {
 	}
 	var names []string
 	for _, known := range types {
-		if names = append(names, known.name); known.name == name {
+		names = append(names, known.name)
+		if known.name == name {
 			*t = known
 			return nil
 		}

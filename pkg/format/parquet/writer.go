@@ -65,7 +65,8 @@ func (w *Writer) Write(data []byte) (n int, err error) {
 			return 0, err
 		}
 	}
-	if w.held += len(data); w.held >= rowGroupBytes {
+	w.held += len(data)
+	if w.held >= rowGroupBytes {
 		w.held, err = 0, w.file.Flush()
 	}
 	return len(data), err

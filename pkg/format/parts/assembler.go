@@ -62,7 +62,8 @@ func (a *Assembler) Add(payload []byte) ([]byte, error) {
 	if pieces[index] == nil {
 		pieces[index] = &piece{data: p.Data}
 	}
-	if pieces[index].copies++; len(pieces) < key.count {
+	pieces[index].copies++
+	if len(pieces) < key.count {
 		return nil, nil
 	}
 	return a.join(key)
@@ -73,7 +74,8 @@ func (a *Assembler) join(key setKey) ([]byte, error) {
 	pieces := a.open[key]
 	for index := range key.count {
 		whole = append(whole, pieces[index].data...)
-		if pieces[index].copies--; pieces[index].copies == 0 {
+		pieces[index].copies--
+		if pieces[index].copies == 0 {
 			delete(pieces, index)
 		}
 	}

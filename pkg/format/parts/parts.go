@@ -52,11 +52,11 @@ func Split(dst []event.Message, m event.Message, limit int) []event.Message {
 	if m.Size() > limit/2 {
 		m.Keys, m.Metadata, m.Foreign = nil, nil, nil
 	}
-	room := base64.StdEncoding.DecodedLen(max(limit-m.Size()-maxFrameBytes, MinLimit/4))
+	capacity := base64.StdEncoding.DecodedLen(max(limit-m.Size()-maxFrameBytes, MinLimit/4))
 	pieces := [][]byte{nil}
 	if len(payload) > 0 {
 		// Even pieces make the cuts follow from the id and the count, whatever room the keys left.
-		count := (len(payload) + room - 1) / room
+		count := (len(payload) + capacity - 1) / capacity
 		pieces = slices.Collect(slices.Chunk(payload, (len(payload)+count-1)/count))
 	}
 	id, whole := identify(payload), m.ID

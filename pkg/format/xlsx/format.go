@@ -10,14 +10,14 @@ import (
 	"time"
 )
 
-// A mark says what kind of value a number format is for.
+// A category says what kind of value a number format is for.
 const (
-	markDate     = "date"
-	markDateTime = "datetime"
-	markTime     = "time"
-	markDuration = "duration"
-	markNumber   = "number"
-	markCode     = "code" // and as many zeros as it has digits
+	categoryDate     = "date"
+	categoryDateTime = "datetime"
+	categoryTime     = "time"
+	categoryDuration = "duration"
+	categoryNumber   = "number"
+	categoryCode     = "code" // and as many zeros as it has digits
 )
 
 var (
@@ -26,7 +26,7 @@ var (
 	onlyZeros      = regexp.MustCompile(`^00+$`)
 )
 
-func markOf(id int, code string) string {
+func categoryOf(id int, code string) string {
 	letters := strings.ToLower(formatLiterals.ReplaceAllString(code, ""))
 	isBuiltIn := func(ids ...int) bool { return code == "" && slices.Contains(ids, id) }
 	hasTime := strings.ContainsAny(letters, "hs") || isBuiltIn(18, 19, 20, 21, 22, 32, 33, 45, 47)
@@ -34,24 +34,24 @@ func markOf(id int, code string) string {
 		isBuiltIn(14, 15, 16, 17, 22, 27, 28, 29, 30, 31, 34, 35, 36, 50, 51, 52, 53, 54, 55, 56, 57, 58)
 	switch {
 	case elapsedUnit.MatchString(code) || isBuiltIn(46):
-		return markDuration
+		return categoryDuration
 	case onlyZeros.MatchString(code):
-		return markCode + code
+		return categoryCode + code
 	case strings.Contains(letters, "#"): // the letters are a currency's
-		return markNumber
+		return categoryNumber
 	case hasDate && hasTime:
-		return markDateTime
+		return categoryDateTime
 	case hasDate:
-		return markDate
+		return categoryDate
 	case hasTime:
-		return markTime
+		return categoryTime
 	default:
-		return markNumber
+		return categoryNumber
 	}
 }
 
 // numberText gives a cell's whole value, however little of it the sheet shows. Zeros before a code stay.
-func numberText(stored, mark string, from1904 bool) string {
+func numberText(stored, category string, from1904 bool) string {
 	number, err := strconv.ParseFloat(stored, 64)
 	if err != nil {
 		return stored
@@ -60,17 +60,17 @@ func numberText(stored, mark string, from1904 bool) string {
 		stored = strconv.FormatFloat(number, 'f', -1, 64)
 	}
 	const lastDay = 2958465 // of the year 9999
-	switch zeros, isCode := strings.CutPrefix(mark, markCode); {
+	switch zeros, isCode := strings.CutPrefix(category, categoryCode); {
 	case isCode && !strings.ContainsAny(stored, ".-"):
 		return zeros[min(len(stored), len(zeros)):] + stored
-	case number >= 0 && number <= lastDay && slices.Contains([]string{markDate, markDateTime, markTime, markDuration}, mark):
-		return timeText(number, mark, from1904)
+	case number >= 0 && number <= lastDay && slices.Contains([]string{categoryDate, categoryDateTime, categoryTime, categoryDuration}, category):
+		return timeText(number, category, from1904)
 	default:
 		return stored
 	}
 }
 
-func timeText(days float64, mark string, from1904 bool) string {
+func timeText(days float64, category string, from1904 bool) string {
 	const millisADay, millisAnHour = 24 * 60 * 60 * 1000, 60 * 60 * 1000
 	millis := int64(math.Round(days * millisADay))
 	day := int(millis / millisADay)
@@ -82,9 +82,9 @@ func timeText(days float64, mark string, from1904 bool) string {
 	}
 	at := time.Date(1899, time.December, 30+day, 0, 0, 0, 0, time.UTC).Add(time.Duration(millis%millisADay) * time.Millisecond)
 	switch {
-	case mark == markDuration || mark == markTime && millis < millisADay:
+	case category == categoryDuration || category == categoryTime && millis < millisADay:
 		return fmt.Sprintf("%02d:%s", millis/millisAnHour, at.Format("04:05.999"))
-	case mark == markDate && millis%millisADay == 0:
+	case category == categoryDate && millis%millisADay == 0:
 		return at.Format(time.DateOnly)
 	default:
 		return at.Format("2006-01-02T15:04:05.999")

@@ -137,7 +137,7 @@ func (p *part) richText() string {
 	return text.String()
 }
 
-// So a workbook spells what XML cannot hold, in units of UTF-16.
+// So a workbook writes what XML cannot hold, in units of UTF-16.
 var escapedUnits = regexp.MustCompile(`(?:_x[[:xdigit:]]{4}_)+`)
 
 func unescape(text string) string {

@@ -70,7 +70,8 @@ func (r *sheetReader) readRow(p *part) Row {
 		}
 		column = cmp.Or(columnOf(start.attribute("r")), column+1)
 		text, err := r.readCell(p, start)
-		switch size += len(text); {
+		size += len(text)
+		switch {
 		case err != nil:
 			row.Err = cmp.Or(row.Err, fmt.Errorf("row %d, column %d: %w", row.Number, column, err))
 		case text == "":
@@ -131,15 +132,15 @@ func (r *sheetReader) readCell(p *part, start element) (string, error) {
 	case kind == "b":
 		return "TRUE", nil
 	default:
-		return numberText(stored, r.markAt(start.attribute("s")), r.from1904), nil
+		return numberText(stored, r.categoryAt(start.attribute("s")), r.from1904), nil
 	}
 }
 
-// markAt takes a style that is not there for General, as Excel does.
-func (b *Workbook) markAt(style string) string {
+// categoryAt takes a style that is not there for General, as Excel does.
+func (b *Workbook) categoryAt(style string) string {
 	i, err := strconv.Atoi(cmp.Or(style, "0"))
-	if err != nil || i < 0 || i >= len(b.marks) {
-		return markNumber
+	if err != nil || i < 0 || i >= len(b.categories) {
+		return categoryNumber
 	}
-	return b.marks[i]
+	return b.categories[i]
 }

@@ -5,7 +5,6 @@ package xlsx
 import (
 	"archive/zip"
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -20,7 +19,7 @@ type Workbook struct {
 	files          map[string]*zip.File // by their names in lower case
 	maxRecordBytes int
 	from1904       bool
-	marks          []string // by style
+	categories     []string // by style
 	// The shared strings lie one after another, which takes little room for each.
 	shared     strings.Builder
 	sharedEnds []int
@@ -57,17 +56,13 @@ func Open(packed []byte, maxRecordBytes int) (*Workbook, error) {
 		b.files[strings.ToLower(strings.TrimPrefix(strings.ReplaceAll(file.Name, `\`, "/"), "/"))] = file
 	}
 	root, err := b.relationsOf("")
-	if err != nil || root.byKind["officeDocument"] == "" {
-		return nil, cmp.Or(notAWorkbook(err), errors.New("not an xlsx workbook, but another zip file"))
+	if err != nil {
+		return nil, fmt.Errorf("not an xlsx workbook, but another zip file or a damaged one: %w", err)
+	}
+	if root.byKind["officeDocument"] == "" {
+		return nil, errors.New("not an xlsx workbook, but another zip file")
 	}
 	return b, b.readBook(root.byKind["officeDocument"])
-}
-
-func notAWorkbook(cause error) error {
-	if cause == nil {
-		return nil
-	}
-	return fmt.Errorf("not an xlsx workbook, but another zip file or a damaged one: %w", cause)
 }
 
 func (b *Workbook) tooLarge() error {
@@ -142,20 +137,20 @@ func (b *Workbook) listSheets(p *part, related relations) {
 }
 
 func (b *Workbook) readStyles(p *part) {
-	marks := map[int]string{} // by number format
+	categories := map[int]string{} // by number format
 	for section := range p.children {
 		for entry := range p.children {
 			id, _ := strconv.Atoi(entry.attribute("numFmtId")) // without one it is General
 			switch section.Name.Local {
 			case "numFmts":
-				marks[id] = markOf(id, entry.attribute("formatCode"))
+				categories[id] = categoryOf(id, entry.attribute("formatCode"))
 			case "cellXfs":
-				if marks[id] == "" {
-					marks[id] = markOf(id, "")
+				if categories[id] == "" {
+					categories[id] = categoryOf(id, "")
 				}
-				b.marks = append(b.marks, marks[id])
+				b.categories = append(b.categories, categories[id])
 			}
-			if len(marks)+len(b.marks) > maxDefinitions {
+			if len(categories)+len(b.categories) > maxDefinitions {
 				p.fail(errTooManyDefinitions)
 			}
 		}

@@ -4,10 +4,13 @@ package xmldoc
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/numastash/numastash/pkg/event"
 
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
@@ -35,4 +38,12 @@ func Decode(data []byte, name string) ([]byte, error) {
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(from.NewDecoder()), data)
 	return bytes.TrimSpace(text), err
+}
+
+// Payload decodes an event's payload.
+func Payload(e *event.Event) ([]byte, error) {
+	if e.IsObject() {
+		return nil, errors.New("the payload is a JSON object, not XML: give its source the codec raw")
+	}
+	return Decode(e.Bytes(), "")
 }

@@ -69,7 +69,8 @@ func (x *expansion) append(text string, depth int) error {
 		}
 		name := text[max(at[2], 0):max(at[3], 0)]
 		found, isDeclared := x.entities[name]
-		switch x.spent += len(found.text); {
+		x.spent += len(found.text)
+		switch {
 		case !isDeclared:
 			x.text = append(x.text, text[:at[1]]...)
 		case found.isExternal:

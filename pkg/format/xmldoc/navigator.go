@@ -45,7 +45,8 @@ type deadline struct {
 
 func (d *deadline) allowsMove() bool {
 	const movesPerLook = 1 << 12
-	if d.moves++; d.moves%movesPerLook == 0 {
+	d.moves++
+	if d.moves%movesPerLook == 0 {
 		d.hasPassed = time.Now().After(d.at)
 	}
 	return !d.hasPassed

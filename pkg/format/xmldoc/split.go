@@ -25,7 +25,8 @@ func Split(text []byte, depth int, limits event.Limits, emit func(element []byte
 		}
 		switch token.(type) {
 		case xml.StartElement:
-			if isStale = isStale || len(s.open) <= depth; len(s.open) == depth+1 {
+			isStale = isStale || len(s.open) <= depth
+			if len(s.open) == depth+1 {
 				first, start = s.open[depth], s.start
 			}
 		case xml.EndElement:

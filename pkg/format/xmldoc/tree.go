@@ -76,7 +76,8 @@ func (b *builder) enter(tag xml.StartElement) {
 	n := &xmlquery.Node{Type: xmlquery.ElementNode, Data: tag.Name.Local, Prefix: tag.Name.Space, NamespaceURI: b.namespace(tag.Name.Space)}
 	n.Attr = make([]xmlquery.Attr, len(tag.Attr))
 	for i, a := range tag.Attr {
-		if n.Attr[i] = (xmlquery.Attr{Name: a.Name, Value: a.Value}); a.Name.Space != "" {
+		n.Attr[i] = (xmlquery.Attr{Name: a.Name, Value: a.Value})
+		if a.Name.Space != "" {
 			n.Attr[i].NamespaceURI = b.namespace(a.Name.Space)
 		}
 	}

@@ -70,20 +70,15 @@ func (f *filter) placeRawField() error {
 	return nil
 }
 
-func checkSchemaOptions(setup *node.Setup) (err error) {
-	hasRegistry := setup.Given("SCHEMA_REGISTRY_URL")
+func checkSchemaOptions(setup *node.Setup) error {
+	var errs config.Checks
+	hasRegistry, hasText := setup.Given("SCHEMA_REGISTRY_URL"), setup.Given("SCHEMA_TEXT")
 	for _, option := range config.OptionsOf[registrySettings]() {
-		if !hasRegistry && setup.Given(option.Name) {
-			err = errors.Join(err, config.Wrongf(option.Name, "needs %s", setup.Name("SCHEMA_REGISTRY_URL")))
-		}
+		errs.WrongIf(!hasRegistry && setup.Given(option.Name), option.Name, "needs %s", setup.Name("SCHEMA_REGISTRY_URL"))
 	}
-	if hasRegistry && setup.Given("SCHEMA_TEXT") {
-		err = errors.Join(err, config.Wrongf("SCHEMA_TEXT", "is not used with a registry"))
-	}
-	if (hasRegistry || setup.Given("SCHEMA_TEXT")) && setup.Given("INFERENCE_STRATEGY") {
-		err = errors.Join(err, config.Wrongf("INFERENCE_STRATEGY", "is not used with a schema"))
-	}
-	return err
+	errs.WrongIf(hasRegistry && hasText, "SCHEMA_TEXT", "is not used with a registry")
+	errs.WrongIf((hasRegistry || hasText) && setup.Given("INFERENCE_STRATEGY"), "INFERENCE_STRATEGY", "is not used with a schema")
+	return errors.Join(errs...)
 }
 
 func (f *filter) Apply(ctx context.Context, e *event.Event) error {

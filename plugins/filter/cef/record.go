@@ -29,7 +29,7 @@ type reading struct {
 	arena *event.Arena
 	line  line
 	zones zones
-	// misfit tells of the first value that is not of its type, and so stays text.
+	// misfit reports the first value that is not of its type, and so stays text.
 	misfit error
 }
 

@@ -1,6 +1,7 @@
 package cef
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"strconv"
@@ -40,7 +41,7 @@ func (r *registry) referenceOf(e *event.Event, text string) (ref reference, rest
 		if len(text) < 5 || text[0] != 0 {
 			return ref, text, errors.New("it does not start with a schema's id; without one, set SCHEMA_NAME")
 		}
-		return reference{id: uint32(text[1])<<24 | uint32(text[2])<<16 | uint32(text[3])<<8 | uint32(text[4])}, text[5:], nil
+		return reference{id: binary.BigEndian.Uint32([]byte(text[1:5]))}, text[5:], nil
 	}
 	if ref.subject, err = r.SchemaName.Resolve(e, nil); err != nil {
 		return ref, text, fmt.Errorf("SCHEMA_NAME: %w", err)

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"golang.org/x/time/rate"
 
 	"github.com/numastash/numastash/pkg/client/httpclient"
@@ -42,8 +44,8 @@ type registry struct {
 	registrySettings
 	client      *httpclient.Client
 	retryBudget *node.RetryBudget
-	warn        func(error)   // of a refresh that fails
-	turn        chan struct{} // one event asks, and the others wait for it
+	warn        func(error)         // of a refresh that fails
+	turn        *semaphore.Weighted // one event asks, and the others wait for it
 
 	mu      sync.RWMutex
 	answers map[reference]answer
@@ -63,7 +65,7 @@ func newRegistry(s registrySettings, setup *node.Setup) (*registry, error) {
 	if s.SchemaRegistryUsername != "" || s.SchemaRegistryPassword != "" {
 		client.Header.Set("Authorization", httpclient.Basic(s.SchemaRegistryUsername, s.SchemaRegistryPassword))
 	}
-	r := &registry{registrySettings: s, client: client, turn: make(chan struct{}, 1), answers: map[reference]answer{}}
+	r := &registry{registrySettings: s, client: client, turn: semaphore.NewWeighted(1), answers: map[reference]answer{}}
 	logging := rate.Sometimes{Interval: 10 * time.Second}
 	r.retryBudget = setup.NewRetryBudget("the schema registry", s.SchemaTimeout)
 	r.warn = func(err error) {
@@ -93,12 +95,10 @@ func (r *registry) schema(ctx context.Context, ref reference) (*schema, error) {
 		defer cancel()
 	}
 	err := r.retryBudget.Do(ctx, func() (err error) {
-		select {
-		case r.turn <- struct{}{}:
-			defer func() { <-r.turn }()
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := r.turn.Acquire(ctx, 1); err != nil {
+			return err
 		}
+		defer r.turn.Release(1)
 		known, isFresh = r.recall(ref)
 		if !isFresh {
 			if known, err = r.ask(ctx, ref); err == nil {
@@ -117,12 +117,10 @@ func (r *registry) schema(ctx context.Context, ref reference) (*schema, error) {
 
 // refresh asks once, unless another event is asking.
 func (r *registry) refresh(ctx context.Context, ref reference, known answer) *schema {
-	select {
-	case r.turn <- struct{}{}:
-		defer func() { <-r.turn }()
-	default:
+	if !r.turn.TryAcquire(1) {
 		return known.schema
 	}
+	defer r.turn.Release(1)
 	newer, err := r.ask(ctx, ref)
 	if err = errors.Join(err, newer.err); err != nil {
 		r.warn(err)

@@ -82,10 +82,6 @@ func (f *schemaField) check() error {
 	return nil
 }
 
-func (u union) isNullable() bool {
-	return slices.ContainsFunc(u, func(t avroType) bool { return t.Type == "null" })
-}
-
 // apply makes the schema's record from a line's fields as text.
 func (s *schema) apply(r *reading, texts *event.Value) (*event.Value, error) {
 	record := r.arena.NewObject()
@@ -114,7 +110,7 @@ func (f *schemaField) read(r *reading, texts *event.Value) (*event.Value, error)
 		return nil, errEmpty
 	case text.Kind() == event.String:
 		return f.Type.read(r, key, text.Text())
-	case f.Type.isNullable() && (text != nil || f.Default == nil):
+	case slices.ContainsFunc(f.Type, func(t avroType) bool { return t.Type == "null" }) && (text != nil || f.Default == nil):
 		return r.arena.NewNull(), nil
 	case f.Default != nil:
 		return f.readDefault(r)
@@ -146,8 +142,5 @@ func (u union) read(r *reading, key, text string) (_ *event.Value, complaint err
 		}
 		complaint = cmp.Or(complaint, err)
 	}
-	if complaint == nil {
-		complaint = errors.New("has a value, and the schema allows none")
-	}
-	return nil, complaint
+	return nil, cmp.Or(complaint, errors.New("has a value, and the schema allows none"))
 }

@@ -44,7 +44,7 @@ func readStep(setup *node.Setup, block config.Block, position string) (*node.Ste
 		return nil, fmt.Errorf("step %s: %w", position, err)
 	}
 	step, err := setup.NewStep(definition, keys[0].Value, position+"-"+definition.Name)
-	return step, blame(position, definition.Name, err)
+	return step, attribute(position, definition.Name, err)
 }
 
 // isBranch tells `if: text` from the if filter, which has a map of options.
@@ -72,7 +72,7 @@ func explainSurplus(catalog node.Catalog, keys entries, position string) error {
 		return fmt.Errorf("step %s: has the filters %s: start each step with its own dash", position, strings.Join(filters, " and "))
 	}
 	beside := slices.DeleteFunc(append(filters, options...), func(key string) bool { return key == name })
-	return blame(position, name, fmt.Errorf("%s must be indented below %s, not stand beside it", strings.Join(beside, ", "), name))
+	return attribute(position, name, fmt.Errorf("%s must be indented below %s, not stand beside it", strings.Join(beside, ", "), name))
 }
 
 func readBranch(setup *node.Setup, keys entries, position string) (*node.Step, error) {
@@ -106,7 +106,7 @@ func readBranch(setup *node.Setup, keys entries, position string) (*node.Step, e
 		return &b, nil
 	})
 	step, err := setup.NewStep(definition, config.Block{}, position+"-if")
-	return step, errors.Join(blame(position, "if", errors.Join(own...)), errors.Join(nested...), err)
+	return step, errors.Join(attribute(position, "if", errors.Join(own...)), errors.Join(nested...), err)
 }
 
 func (b *branch) readCondition(setup *node.Setup, block config.Block) error {
@@ -120,8 +120,8 @@ func (b *branch) readCondition(setup *node.Setup, block config.Block) error {
 	return err
 }
 
-// blame puts the step before each of err's parts.
-func blame(position, name string, err error) error {
+// attribute puts the step before each of err's parts.
+func attribute(position, name string, err error) error {
 	parts := config.Split(err)
 	for i, part := range parts {
 		parts[i] = fmt.Errorf("step %s (%s): %w", position, name, part)

@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/numastash/numastash/pkg/client/httpclient"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/node"
@@ -35,7 +37,7 @@ type manager struct {
 	algorithm   string
 	version     int
 	retryBudget *node.RetryBudget
-	turn        chan struct{} // one event asks, and the others wait for it
+	turn        *semaphore.Weighted // one event asks, and the others wait for it
 	fetched     atomic.Pointer[scheme]
 }
 
@@ -46,36 +48,31 @@ func newManager(s managerSettings, algorithm string, setup *node.Setup) (*manage
 	}
 	auths := map[string]nhn.Auth{"1.1": nhn.AppkeyOnly, "1.2": nhn.KeyHeaders, "1.3": nhn.Token}
 	client, err := s.NewClient(s.Endpoint, auths[version], setup.Variables())
-	require := func(option string, isSet bool) {
-		if !isSet {
-			err = errors.Join(err, config.Wrongf(option, "is required for Secure Key Manager, and %w", config.ErrUnset))
-		}
-	}
-	require("APPKEY", s.Appkey != "")
-	require("KEY_ID", s.KeyID != "")
-	require("KEY_VERSION", s.KeyVersion != 0)
+	errs := config.Checks{err}
+	const required = "is required for Secure Key Manager, and %w"
+	errs.WrongIf(s.Appkey == "", "APPKEY", required, config.ErrUnset)
+	errs.WrongIf(s.KeyID == "", "KEY_ID", required, config.ErrUnset)
+	errs.WrongIf(s.KeyVersion == 0, "KEY_VERSION", required, config.ErrUnset)
 	path := s.Endpoint.URL("keymanager", "v"+version, "appkey", string(s.Appkey), "symmetric-keys", s.KeyID, "symmetric-key")
 	request := nhn.Request{Method: http.MethodGet, URL: path + "?keyVersion=" + strconv.Itoa(s.KeyVersion), Header: http.Header{}}
 	if s.MacAddress != "" {
 		request.Header.Set("X-TOAST-CLIENT-MAC-ADDR", s.MacAddress)
 	}
 	return &manager{
-		client: client, request: request, algorithm: algorithm, version: s.KeyVersion, turn: make(chan struct{}, 1),
+		client: client, request: request, algorithm: algorithm, version: s.KeyVersion, turn: semaphore.NewWeighted(1),
 		// Nothing can be sealed without the key, so even a refusal is waited out.
 		retryBudget: setup.NewRetryBudget("Secure Key Manager's key", s.KeyTimeout),
-	}, err
+	}, errors.Join(errs...)
 }
 
 func (m *manager) scheme(ctx context.Context) (scheme, error) {
 	if fetched := m.fetched.Load(); fetched != nil {
 		return *fetched, nil
 	}
-	select {
-	case m.turn <- struct{}{}:
-		defer func() { <-m.turn }()
-	case <-ctx.Done():
-		return scheme{}, ctx.Err()
+	if err := m.turn.Acquire(ctx, 1); err != nil {
+		return scheme{}, err
 	}
+	defer m.turn.Release(1)
 	if m.fetched.Load() == nil {
 		if err := m.retryBudget.Do(ctx, func() error { return m.fetch(ctx) }); err != nil {
 			return scheme{}, fmt.Errorf("no key from Secure Key Manager: %w", err)

@@ -30,7 +30,8 @@ func (f *filter) readColumns() (err error) {
 	}
 	readTypes := func(option string, types config.Map[string, csv.Type]) {
 		for _, entry := range types {
-			if f.types[entry.Key] = entry.Value; !slices.Contains(names, entry.Key) && !generatedName.MatchString(entry.Key) {
+			f.types[entry.Key] = entry.Value
+			if !slices.Contains(names, entry.Key) && !generatedName.MatchString(entry.Key) {
 				err = errors.Join(err, config.Wrongf(option, "there is no column %q%s", entry.Key, config.Suggest(entry.Key, names)))
 			}
 		}

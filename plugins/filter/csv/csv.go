@@ -80,8 +80,8 @@ func (f *filter) Apply(_ context.Context, e *event.Event) error {
 	if !source.IsScalar() {
 		return fmt.Errorf("%s is %s, not a text", f.Source, source.Kind())
 	}
-	var room [32]csv.Field
-	fields, rest, err := f.dialect.SplitLine(room[:0], bare(source.Text()))
+	var buffer [32]csv.Field
+	fields, rest, err := f.dialect.SplitLine(buffer[:0], bare(source.Text()))
 	switch isEmpty := len(fields) == 1 && fields[0].IsNull(); {
 	case err != nil:
 		return fmt.Errorf("%s: %w", f.Source, err)

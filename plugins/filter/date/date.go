@@ -2,6 +2,7 @@
 package date
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -99,8 +100,5 @@ func (f *filter) parse(text string, known timefmt.Context) (_ time.Time, complai
 			complaint = err
 		}
 	}
-	if complaint == nil {
-		complaint = fmt.Errorf("%.60q fits none of the formats %q", text, f.Match[1:])
-	}
-	return time.Time{}, complaint
+	return time.Time{}, cmp.Or(complaint, fmt.Errorf("%.60q fits none of the formats %q", text, f.Match[1:]))
 }

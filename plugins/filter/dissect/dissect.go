@@ -31,9 +31,12 @@ type datatype struct {
 	to   convert.Type
 }
 
+var conversions = map[string]convert.Func{"int": convert.Integer, "float": convert.Float}
+
 func (d *datatype) UnmarshalText(text []byte) error {
 	d.name = strings.ToLower(string(text))
-	if d.to.Convert = map[string]convert.Func{"int": convert.Integer, "float": convert.Float}[d.name]; d.to.Convert == nil {
+	d.to.Convert = conversions[d.name]
+	if d.to.Convert == nil {
 		return fmt.Errorf("must be int or float, not %q", text)
 	}
 	return nil

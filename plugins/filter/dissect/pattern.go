@@ -81,7 +81,8 @@ func parseKey(written string) (k key, err error) {
 	if k.role, known = roles[groups[1]]; !known {
 		return k, fmt.Errorf("%s may start with only one of ?, + and &", written)
 	}
-	if k.ordinal, _ = strconv.Atoi(groups[4]); k.role != appends && groups[4] != "" { // none is 0
+	k.ordinal, _ = strconv.Atoi(groups[4])
+	if k.role != appends && groups[4] != "" { // none is 0
 		k.name, k.ordinal = k.name+"/"+groups[4], 0
 	}
 	if k.role == skips || k.role == sets && k.name == "" {
@@ -121,8 +122,8 @@ func (p *pattern) apply(e *event.Event, source *event.Value) error {
 	if !source.IsScalar() {
 		return fmt.Errorf("it is %s, not a text", source.Kind())
 	}
-	var room [32]string
-	pieces, err := p.cut(room[:0], source.Text())
+	var buffer [32]string
+	pieces, err := p.cut(buffer[:0], source.Text())
 	for i := 0; err == nil && i < len(p.acts); i++ {
 		err = p.acts[i].act(e, pieces)
 	}

@@ -46,19 +46,15 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 }
 
 func (s *settings) refuseUnused(setup *node.Setup) error {
-	var errs []error
-	refuse := func(option string, isUnused bool, cause string) {
-		if isUnused {
-			errs = append(errs, config.Wrongf(option, "is not used with %s", cause))
-		}
-	}
+	var errs config.Checks
+	const unused = "is not used with %s"
 	isHash := digests[s.Method] != nil || strings.HasPrefix(s.Method, "murmur3")
-	refuse("BASE64ENCODE", s.Base64encode && !isHash, s.Method)
-	refuse("CONCATENATE_SOURCES", s.ConcatenateSources && !isHash, s.Method)
-	refuse("CONCATENATE_ALL_FIELDS", s.ConcatenateAllFields && !isHash, s.Method)
-	refuse("SOURCE", setup.Given("SOURCE") && s.Method == "uuid", s.Method)
-	refuse("SOURCE", setup.Given("SOURCE") && s.ConcatenateAllFields, "CONCATENATE_ALL_FIELDS")
-	refuse("CONCATENATE_SOURCES", s.ConcatenateSources && s.ConcatenateAllFields, "CONCATENATE_ALL_FIELDS")
+	errs.WrongIf(s.Base64encode && !isHash, "BASE64ENCODE", unused, s.Method)
+	errs.WrongIf(s.ConcatenateSources && !isHash, "CONCATENATE_SOURCES", unused, s.Method)
+	errs.WrongIf(s.ConcatenateAllFields && !isHash, "CONCATENATE_ALL_FIELDS", unused, s.Method)
+	errs.WrongIf(setup.Given("SOURCE") && s.Method == "uuid", "SOURCE", unused, s.Method)
+	errs.WrongIf(setup.Given("SOURCE") && s.ConcatenateAllFields, "SOURCE", unused, "CONCATENATE_ALL_FIELDS")
+	errs.WrongIf(s.ConcatenateSources && s.ConcatenateAllFields, "CONCATENATE_SOURCES", unused, "CONCATENATE_ALL_FIELDS")
 	return errors.Join(errs...)
 }
 

@@ -37,7 +37,8 @@ func (s *settings) newMethod() (method, error) {
 	case s.Key != "":
 		return nil, fmt.Errorf("is not used by %s; sha256 takes one", s.Method)
 	default:
-		return map[string]method{"murmur3": s.murmur32, "murmur3_128": s.murmur128, "uuid": random, "punctuation": punctuation}[s.Method], nil
+		keyless := map[string]method{"murmur3": s.murmur32, "murmur3_128": s.murmur128, "uuid": random, "punctuation": punctuation}
+		return keyless[s.Method], nil
 	}
 }
 

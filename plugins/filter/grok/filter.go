@@ -114,7 +114,8 @@ func (a *attempt) search(rules []rule, value *event.Value) error {
 				a.unstored = err
 			}
 		})
-		if a.matched = a.matched || matched; a.tracer != nil && !matched && err == nil {
+		a.matched = a.matched || matched
+		if a.tracer != nil && !matched && err == nil {
 			a.explain(i, rules[i].text, text)
 		}
 		if err != nil || matched && a.BreakOnMatch {

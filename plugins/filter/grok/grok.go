@@ -46,7 +46,7 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	setup.Traits.Tags = append(node.Tags{typeMismatch}, s.TagOnTimeout...)
 	library, err := s.loadLibrary()
 	if err != nil {
-		return nil, err // every name from a missing file would be blamed too
+		return nil, err // every name from a missing file would be reported too
 	}
 	f := &filter{settings: s, library: library, tracer: setup.Tracer}
 	var names []string

@@ -42,24 +42,8 @@ func (f filter) Apply(ctx context.Context, e *event.Event) error {
 		rows = e.NewArray(payload)
 	}
 	result, err := f.program.Run(ctx, e, rows)
-	switch {
-	case err != nil:
+	if err != nil || len(result.Rows) == 1 && result.Rows[0] == payload {
 		return err
-	case len(result.Rows) == 0:
-		e.Drop()
-	case len(result.Rows) == 1 && result.Rows[0] == payload:
-		return nil
 	}
-	for _, row := range result.Rows {
-		out := e
-		if len(result.Rows) == 1 {
-			e.SetPayload(row)
-		} else if out, err = e.Derive(row); err != nil {
-			return err
-		}
-		if result.MetInvalidUTF8 {
-			out.FailCharset("javascript")
-		}
-	}
-	return nil
+	return script.Replace(e, result.Rows, "javascript", result.MetInvalidUTF8)
 }

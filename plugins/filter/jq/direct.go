@@ -41,7 +41,8 @@ type translator struct {
 // translate returns nil for a query that needs gojq.
 func translate(q *gojq.Query) direct {
 	t := translator{constants: event.NewArena(event.DefaultLimits)}
-	if d := t.query(q); !t.isBeyond {
+	d := t.query(q)
+	if !t.isBeyond {
 		return d
 	}
 	return nil
@@ -63,7 +64,7 @@ func (t *translator) query(q *gojq.Query) direct {
 	case q.Op == gojq.OpAssign:
 		return assign(t.keys(q.Left), t.query(q.Right))
 	case q.Op == gojq.OpModify:
-		return modify(t.keys(q.Left), t.query(q.Right))
+		return assign(t.keys(q.Left), pipe(t.query(q.Left), t.query(q.Right)))
 	}
 	left, right := t.query(q.Left), t.query(q.Right)
 	switch q.Op {
@@ -132,7 +133,7 @@ func (t *translator) constant(json string) direct {
 // number takes those that gojq would write as they are: not 1.0 or 1e2.
 func (t *translator) number(digits string) direct {
 	f, _ := strconv.ParseFloat(digits, 64)
-	if spelt, _ := gojq.Marshal(f); string(spelt) != digits {
+	if formatted, _ := gojq.Marshal(f); string(formatted) != digits {
 		return t.beyond()
 	}
 	return t.constant(digits)
@@ -205,7 +206,8 @@ func (t *translator) object(o *gojq.Object) direct {
 		if !isKey || entry.Key != "" && entry.Key[0] == '$' {
 			return t.beyond()
 		}
-		if keys = append(keys, key); entry.Val == nil {
+		keys = append(keys, key)
+		if entry.Val == nil {
 			values = append(values, t.index(index))
 		} else {
 			values = append(values, t.query(entry.Val))

@@ -108,10 +108,6 @@ func assign(path []string, value direct) direct {
 	return binary(identity, value, func(a *event.Arena, in, v *event.Value) *event.Value { return with(a, in, path, v) })
 }
 
-func modify(path []string, change direct) direct {
-	return assign(path, pipe(func(a *event.Arena, in *event.Value) *event.Value { return follow(a, in, path) }, change))
-}
-
 func remove(paths [][]string) direct {
 	return func(a *event.Arena, in *event.Value) *event.Value {
 		out := in

@@ -23,8 +23,9 @@ func (f *filter) applyDirectly(e *event.Event, payload *event.Value) bool {
 		}
 		e.Label(result.Text())
 	case !sameValue(payload, result):
-		s := sorter{arena: e.Arena, room: f.setup.MaxRecordBytes}
-		if result = s.sorted(result, 0); s.room < 0 {
+		s := sorter{arena: e.Arena, budget: f.setup.MaxRecordBytes}
+		result = s.sorted(result, 0)
+		if s.budget < 0 {
 			return false
 		}
 		e.SetPayload(result)
@@ -53,10 +54,10 @@ func sameValue(input, result *event.Value) bool {
 	return input.Kind() > event.String || input.Text() == result.Text()
 }
 
-// sorter copies a result as gojq would have given it. Near a limit it runs out of room, and gojq decides.
+// sorter copies a result as gojq would have given it. Near a limit it uses up its budget, and gojq decides.
 type sorter struct {
-	arena *event.Arena
-	room  int
+	arena  *event.Arena
+	budget int
 	// copied counts values. A result shares its parts, so a small one can stand for a huge payload.
 	copied int
 }
@@ -68,11 +69,12 @@ type entry struct {
 
 func (s *sorter) sorted(v *event.Value, depth int) *event.Value {
 	s.copied += v.Len()
-	if s.room -= len(`"":""`); s.copied > maxCopiedValues || v.Kind() >= event.Array && depth == s.arena.Limits().Depth {
-		s.room = -1
+	s.budget -= len(`"":""`)
+	if s.copied > maxCopiedValues || v.Kind() >= event.Array && depth == s.arena.Limits().Depth {
+		s.budget = -1
 	}
 	switch {
-	case s.room < 0:
+	case s.budget < 0:
 		return v
 	case v.Kind() == event.Array:
 		out := s.arena.NewArray()
@@ -88,13 +90,14 @@ func (s *sorter) sorted(v *event.Value, depth int) *event.Value {
 		slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.key, b.key) })
 		out := s.arena.NewObject()
 		for _, field := range entries {
-			s.room -= len(field.key)
+			s.budget -= len(field.key)
 			out.Put(field.key, s.sorted(field.value, depth+1))
 		}
 		return out
 	}
-	if s.room -= len(v.Text()); v.Kind() == event.String {
-		return s.arena.NewString(v.Text()) // without the input's spelling of its escapes
+	s.budget -= len(v.Text())
+	if v.Kind() == event.String {
+		return s.arena.NewString(v.Text()) // without the input's format of its escapes
 	}
 	return v
 }

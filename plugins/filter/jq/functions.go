@@ -87,9 +87,13 @@ func (m *machine) checkReach(input any, args []any) any {
 			if index < 0 {
 				index += len(array)
 			}
-			if at = nil; 0 <= index && index < len(array) {
+			if 0 <= index && index < len(array) {
 				at = array[index]
-			} else if padding += min(max(index, 0), len(array)+maxPadding+1) - len(array); padding > maxPadding {
+				continue
+			}
+			at = nil
+			padding += min(max(index, 0), len(array)+maxPadding+1) - len(array)
+			if padding > maxPadding {
 				return fmt.Errorf("cannot set an element more than %d past the end of an array; for a key, use tostring", maxPadding)
 			}
 		}

@@ -83,13 +83,10 @@ func (f *filter) Apply(ctx context.Context, e *event.Event) error {
 	switch {
 	case err != nil || a.isUnchanged:
 		return err
-	case len(a.results) == 0:
-		e.Drop()
-		return nil
-	case f.Mode == "tag":
+	case f.Mode == "tag" && len(a.results) > 0:
 		return f.label(e, a.results, payload)
 	default:
-		return replace(e, a)
+		return script.Replace(e, a.results, "jq", a.metInvalidUTF8)
 	}
 }
 
@@ -126,7 +123,8 @@ func (f *filter) evaluate(ctx context.Context, e *event.Event, payload *event.Va
 		}
 		left = time.Until(deadline)
 		fetchedInvalidUTF8 = fetchedInvalidUTF8 || response.metInvalidUTF8
-		if t.Fetched = append(t.Fetched, response); t.fetchedBytes() > t.MaxRecordBytes {
+		t.Fetched = append(t.Fetched, response)
+		if t.fetchedBytes() > t.MaxRecordBytes {
 			return answer{}, tooLarge("the responses", t.MaxRecordBytes)
 		}
 	}
@@ -157,21 +155,6 @@ func objectOf(e *event.Event, texts map[string]string) *event.Value {
 		object.Put(name, e.NewString(text))
 	}
 	return object
-}
-
-func replace(e *event.Event, a answer) (err error) {
-	for _, payload := range a.results {
-		out := e
-		if len(a.results) == 1 {
-			e.SetPayload(payload)
-		} else if out, err = e.Derive(payload); err != nil {
-			return err
-		}
-		if a.metInvalidUTF8 {
-			out.FailCharset("jq")
-		}
-	}
-	return nil
 }
 
 // label sends the payload on once for each result.

@@ -34,9 +34,9 @@ type answer struct {
 // machine is the compiled expression, for one goroutine at a time. gojq's code cannot be
 // shared: del writes to the expression's constants, and functions get no context.
 type machine struct {
-	code *gojq.Code
-	ctx  context.Context
-	wear int
+	code     *gojq.Code
+	ctx      context.Context
+	useCount int
 
 	// Only in a worker.
 	log     script.Log
@@ -54,8 +54,8 @@ type machine struct {
 // gojq keeps every regular expression that it meets, those from data too, for the life of
 // its code. So a machine is dropped after 1,024 small events, or fewer large ones.
 const (
-	wearPerEvent = 1 << 10
-	maxWear      = 1 << 20
+	usePerEvent = 1 << 10
+	maxUseCount = 1 << 20
 )
 
 func newMachine(x *expression) (*machine, error) {
@@ -73,13 +73,14 @@ func (m *machine) run(arena *event.Arena, inputs []*event.Value, t terms) (answe
 	for i, input := range inputs {
 		values[i] = r.read(input)
 	}
-	m.wear += wearPerEvent + r.bytes
+	m.useCount += usePerEvent + r.bytes
 	results, err := m.collect(values[0], values[1:])
 	a := answer{wantedFetch: m.wantedFetch, metInvalidUTF8: r.metInvalidUTF8}
 	if err != nil || a.wantedFetch != nil {
 		return a, err
 	}
-	if a.isUnchanged = !m.Labels && len(results) == 1 && same(values[0], results[0]); a.isUnchanged {
+	a.isUnchanged = !m.Labels && len(results) == 1 && same(values[0], results[0])
+	if a.isUnchanged {
 		return a, nil
 	}
 	w := writer{arena: arena, ctx: m.ctx, maxBytes: m.MaxRecordBytes}
@@ -106,7 +107,8 @@ func (m *machine) collect(input any, variables []any) (results []any, err error)
 		if len(results) == m.Limits.Outputs {
 			return nil, m.Limits.TooManyOutputs()
 		}
-		if results = append(results, result); m.Debug {
+		results = append(results, result)
+		if m.Debug {
 			m.show("jq result", result)
 		}
 	}

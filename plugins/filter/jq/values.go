@@ -44,7 +44,7 @@ func (r *reader) read(v *event.Value) any {
 	}
 }
 
-// text spells out the bytes that gojq's string functions would replace with U+FFFD.
+// text escapes the bytes that gojq's string functions would replace with U+FFFD.
 func (r *reader) text(text string) string {
 	valid := event.ValidText(text)
 	r.bytes += len(valid)
@@ -77,7 +77,7 @@ func (w *writer) write(v any, depth int) (*event.Value, error) {
 		return w.array(v, depth+1)
 	case map[string]any:
 		return w.object(v, depth+1)
-	default: // a float or a big integer, spelt as jq does
+	default: // a float or a big integer, formatted as jq does
 		digits, err := gojq.Marshal(v)
 		if err == nil {
 			err = w.spend(len(digits))
@@ -133,7 +133,8 @@ func (w *writer) open(depth int) error {
 }
 
 func (w *writer) spend(bytes int) error {
-	if w.bytes += bytes; w.bytes > w.maxBytes {
+	w.bytes += bytes
+	if w.bytes > w.maxBytes {
 		return tooLarge("the results", w.maxBytes)
 	}
 	return nil

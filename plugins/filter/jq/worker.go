@@ -68,7 +68,7 @@ var compiled = map[string]*machine{}
 
 func work(j job, log script.Log) (out outcome, err error) {
 	m := compiled[j.Source]
-	if m == nil || m.wear >= maxWear {
+	if m == nil || m.useCount >= maxUseCount {
 		var x expression
 		if err := x.UnmarshalText([]byte(j.Source)); err != nil {
 			return out, err
@@ -99,7 +99,7 @@ func work(j job, log script.Log) (out outcome, err error) {
 	}
 	for _, result := range a.results {
 		out.Results = append(out.Results, result.AppendJSON(nil))
-		// JSON would spell out bytes that are not UTF-8, and the node could no longer tag them.
+		// JSON would escape bytes that are not UTF-8, and the node could no longer tag them.
 		out.MadeInvalidUTF8 = out.MadeInvalidUTF8 || !script.IsUTF8(result)
 	}
 	out.IsUnchanged = a.isUnchanged

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/numastash/numastash/plugins/internal/edit"
+
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/lang/timefmt"
 	"github.com/numastash/numastash/pkg/node"
@@ -50,15 +52,10 @@ func putTimestamp(e *event.Event, v *event.Value) error {
 // union lists the tags of both, each once.
 func union(e *event.Event, own, parsed *event.Value) *event.Value {
 	all, seen := e.NewArray(), map[string]bool{}
-	for _, tags := range [...]*event.Value{own, parsed} {
-		if tags.Kind() != event.Array {
-			tags = e.NewArray(tags)
-		}
-		for _, tag := range tags.Elements() {
-			if tag.Kind() != event.Null && !seen[tag.Text()] {
-				seen[tag.Text()] = true
-				all.Append(tag)
-			}
+	for _, tag := range edit.Concat(e.Arena, own, parsed).Elements() {
+		if tag.Kind() != event.Null && !seen[tag.Text()] {
+			seen[tag.Text()] = true
+			all.Append(tag)
 		}
 	}
 	return all

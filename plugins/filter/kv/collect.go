@@ -76,7 +76,8 @@ func (c *collector) isRepeat(key, text string) bool {
 func (c *collector) value(text string) (*event.Value, error) {
 	if c.Recursive {
 		inner := *c
-		if inner.pairs, inner.seen, inner.depth = c.arena.NewObject(), nil, c.depth+1; inner.depth > c.arena.Limits().Depth {
+		inner.pairs, inner.seen, inner.depth = c.arena.NewObject(), nil, c.depth+1
+		if inner.depth > c.arena.Limits().Depth {
 			return nil, c.arena.Limits().TooDeep()
 		}
 		if err := inner.collect(text); err != nil || inner.pairs.Len() > 0 {

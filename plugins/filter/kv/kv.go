@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/numastash/numastash/plugins/internal/edit"
+
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/lang/regex"
@@ -98,30 +100,16 @@ func (f *filter) Apply(_ context.Context, e *event.Event) error {
 	}
 	for key, value := range pairs.Fields() {
 		if tags := e.Root().Field("tags"); key == "tags" && tags.Kind() == event.Array {
-			appendAll(tags, value) // the text must not wipe out a failure tag
-		} else {
-			e.Root().Put(key, value)
+			value = edit.Concat(e.Arena, tags, value) // the text must not wipe out a failure tag
 		}
+		e.Root().Put(key, value)
 	}
 	return nil
 }
 
-func appendAll(array, v *event.Value) {
-	if v.Kind() != event.Array {
-		array.Append(v)
-	}
-	for _, element := range v.Elements() {
-		array.Append(element)
-	}
-}
-
 func (f *filter) read(e *event.Event) (*event.Value, error) {
-	texts := e.NewArray()
-	if source := e.Get(f.Source); source != nil {
-		appendAll(texts, source)
-	}
 	c := f.newCollector(e)
-	for _, text := range texts.Elements() {
+	for _, text := range edit.Concat(e.Arena, e.Get(f.Source)).Elements() {
 		if kind := text.Kind(); kind != event.String && kind != event.Null {
 			return nil, fmt.Errorf("it holds %s, not a text", kind)
 		} else if kind == event.String {

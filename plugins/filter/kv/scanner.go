@@ -40,7 +40,8 @@ func (s *scanner) next() (key, value string, ok bool) {
 		for !s.endsField(s.at) && s.keyEnds.at(s.text, s.at) == 0 {
 			s.at = s.after(s.at)
 		}
-		if key = s.text[start:s.at]; s.lenient {
+		key = s.text[start:s.at]
+		if s.lenient {
 			key = strings.TrimRight(key, " ")
 		}
 		if key == "" {

@@ -39,7 +39,8 @@ func (r *rule) read(block config.Block, key []byte) error {
 	}
 	orElse := func(text string) string { return *cmp.Or(with, &text) }
 	keeps := first != 0 || last != 0
-	switch r.method = strings.ToLower(r.method); {
+	r.method = strings.ToLower(r.method)
+	switch {
 	case err != nil:
 		return err
 	case keeps && pattern != "" || r.method != "" && (keeps || pattern != ""):

@@ -69,7 +69,11 @@ func (f *filter) predict(ctx context.Context, e *event.Event, isBinary bool) err
 	if err != nil {
 		return err
 	}
-	reply, err := f.server.infer(ctx, request)
+	var reply *httpclient.Reply
+	err = f.server.retryBudget.Do(ctx, func() (err error) {
+		reply, err = f.server.try(ctx, request)
+		return err
+	})
 	if err != nil {
 		return err
 	}

@@ -37,14 +37,6 @@ func newServer(s *settings, setup *node.Setup) (*server, error) {
 	return &server{client: client, url: s.Endpoint.URL(path...), retryBudget: setup.NewRetryBudget("the model server", s.OutageTimeout)}, err
 }
 
-func (s *server) infer(ctx context.Context, request request) (answer *httpclient.Reply, err error) {
-	err = s.retryBudget.Do(ctx, func() (err error) {
-		answer, err = s.try(ctx, request)
-		return err
-	})
-	return answer, err
-}
-
 // try fails for good only if the request is refused before and after the model is seen to work.
 func (s *server) try(ctx context.Context, request request) (*httpclient.Reply, error) {
 	reply, err := s.ask(ctx, request)

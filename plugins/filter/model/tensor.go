@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -97,7 +96,7 @@ func (s *settings) compileInputs() (inputs []input, err error) {
 func (in *input) tensor(e *event.Event) (*event.Value, error) {
 	data := e.NewArray()
 	for _, field := range in.fields {
-		for v := range scalars(e.Get(field)) {
+		for _, v := range appendScalars(nil, e.Get(field)) {
 			if v.Kind() <= event.Null {
 				return nil, fmt.Errorf("the event has no value for %s", field)
 			}
@@ -133,21 +132,15 @@ func (in *input) tensor(e *event.Event) (*event.Value, error) {
 	return tensor, nil
 }
 
-// scalars yields what nested arrays hold, in order, or any other value itself.
-func scalars(v *event.Value) iter.Seq[*event.Value] {
-	return func(yield func(*event.Value) bool) { walk(v, yield) }
-}
-
-func walk(v *event.Value, yield func(*event.Value) bool) bool {
+// appendScalars appends what nested arrays hold, in order, or any other value itself.
+func appendScalars(dst []*event.Value, v *event.Value) []*event.Value {
 	if v.Kind() != event.Array {
-		return yield(v)
+		return append(dst, v)
 	}
 	for _, element := range v.Elements() {
-		if !walk(element, yield) {
-			return false
-		}
+		dst = appendScalars(dst, element)
 	}
-	return true
+	return dst
 }
 
 func outputsOf(e *event.Event, reply *httpclient.Reply) (*event.Value, error) {
@@ -164,7 +157,7 @@ func outputsOf(e *event.Event, reply *httpclient.Reply) (*event.Value, error) {
 	for _, tensor := range root.Field("outputs").Elements() {
 		name, data := tensor.Field("name").Text(), tensor.Field("data")
 		if data.Kind() == event.Array {
-			data = e.NewArray(slices.Collect(scalars(data))...)
+			data = e.NewArray(appendScalars(nil, data)...)
 		} else if data, err = readBinary(e, tensor, tail); err != nil {
 			return nil, fmt.Errorf("the model's output %.100q: %w", name, err)
 		}

@@ -27,7 +27,7 @@ type check struct {
 
 func (r *rule) read(block config.Block) error {
 	if !block.IsMap() {
-		return errors.New("write a list of hashes, such as [{field: id, not_null: true}]")
+		return errors.New("write a list of maps, such as [{field: id, not_null: true}]")
 	}
 	r.action = "fail"
 	var least, most bound
@@ -47,7 +47,8 @@ func (r *rule) read(block config.Block) error {
 		c, err = rangeCheck(least, most)
 		r.checks = append(r.checks, c)
 	}
-	switch r.action = strings.ToLower(r.action); {
+	r.action = strings.ToLower(r.action)
+	switch {
 	case err != nil:
 		return err
 	case r.field.IsZero():

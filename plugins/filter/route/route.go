@@ -40,7 +40,7 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 }
 
 func (s *settings) Apply(_ context.Context, e *event.Event) (failure error) {
-	settled := false
+	isDecided := false
 	for i := range s.Rules {
 		rule := &s.Rules[i]
 		holds, err := rule.Value.Holds(e)
@@ -49,11 +49,12 @@ func (s *settings) Apply(_ context.Context, e *event.Event) (failure error) {
 		} else if err != nil && failure == nil {
 			failure = fmt.Errorf("%s: %w", rule.Key, err)
 		}
-		if settled = settled || holds || err != nil; settled && s.Mode == "first" {
+		isDecided = isDecided || holds || err != nil
+		if isDecided && s.Mode == "first" {
 			break
 		}
 	}
-	if !settled {
+	if !isDecided {
 		e.Label(s.Default)
 	}
 	return failure

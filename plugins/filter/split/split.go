@@ -81,11 +81,8 @@ func (f *filter) Apply(_ context.Context, e *event.Event) error {
 
 func countValues(v *event.Value) int {
 	count := v.Len()
-	for _, element := range v.Elements() {
-		count += countValues(element)
-	}
-	for _, field := range v.Fields() {
-		count += countValues(field)
+	for _, member := range v.Members() {
+		count += countValues(member)
 	}
 	return count
 }

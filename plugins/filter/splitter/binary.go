@@ -17,7 +17,8 @@ func (f *filter) splitBinary(e *event.Event) error {
 		if len(piece) == 0 {
 			continue
 		}
-		if count++; e.IsObject() && len(trimmed(piece)) < len(trimmed(e.Bytes())) {
+		count++
+		if e.IsObject() && len(trimmed(piece)) < len(trimmed(e.Bytes())) {
 			return errIsObject
 		}
 		if err := emitBytes(e, slices.Clip(piece)); err != nil {

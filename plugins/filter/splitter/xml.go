@@ -1,7 +1,6 @@
 package splitter
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/numastash/numastash/pkg/event"
@@ -9,10 +8,7 @@ import (
 )
 
 func (f *filter) splitXML(e *event.Event) error {
-	if e.IsObject() {
-		return errors.New("the payload is a JSON object, not XML: give its source the codec raw")
-	}
-	text, err := xmldoc.Decode(e.Bytes(), "")
+	text, err := xmldoc.Payload(e)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/numastash/numastash/pkg/client/database"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
@@ -33,11 +35,11 @@ type settings struct {
 
 type filter struct {
 	settings
-	db       *database.Database
-	binding  *database.Binding
-	patience *node.RetryBudget
-	maxBytes int
-	turns    chan struct{} // held through an outage too, so that only a few events knock
+	db          *database.Database
+	binding     *database.Binding
+	retryBudget *node.RetryBudget
+	maxBytes    int
+	turns       *semaphore.Weighted // held through an outage too, so that only a few events knock
 	// lastGood is a statement that has worked, and so can show that an error is one event's alone.
 	lastGood atomic.Pointer[database.Command]
 }
@@ -59,8 +61,8 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	if !f.binding.OnlyReads() && f.db.TakesOneWriter() {
 		s.Connections = 1
 	}
-	f.db.Connections, f.turns = s.Connections, make(chan struct{}, s.Connections)
-	f.patience = setup.NewRetryBudget("the database", s.OutageTimeout)
+	f.db.Connections, f.turns = s.Connections, semaphore.NewWeighted(int64(s.Connections))
+	f.retryBudget = setup.NewRetryBudget("the database", s.OutageTimeout)
 	return f, nil
 }
 
@@ -75,13 +77,11 @@ func (f *filter) Apply(ctx context.Context, e *event.Event) error {
 	if err != nil {
 		return err
 	}
-	select {
-	case f.turns <- struct{}{}:
-		defer func() { <-f.turns }()
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := f.turns.Acquire(ctx, 1); err != nil {
+		return err
 	}
-	return f.patience.Do(ctx, func() error {
+	defer f.turns.Release(1)
+	return f.retryBudget.Do(ctx, func() error {
 		run := func() error { return f.run(ctx, e, q) }
 		err := run()
 		if good := f.lastGood.Load(); good != nil && errors.Is(err, database.ErrUnlisted) {
@@ -106,7 +106,8 @@ func (f *filter) run(ctx context.Context, e *event.Event, q database.Query) erro
 		object := e.NewObject()
 		for i, column := range row.Columns {
 			text := e.BuildBytes(func(dst []byte) []byte { return f.db.AppendJSON(dst, column.Kind, row.Values[i]) })
-			if size += len(text); size > f.maxBytes {
+			size += len(text)
+			if size > f.maxBytes {
 				return retry.Permanent(fmt.Errorf("the rows have more than %d bytes (NUMASTASH_MAX_RECORD_BYTES)", f.maxBytes))
 			}
 			v, err := e.ParseBytes(text)

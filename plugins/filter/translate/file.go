@@ -95,7 +95,8 @@ func readCSV(text string) (all []entry, firstErr error) {
 	var fitting []string
 	for _, separator := range []string{",", ";", "\t"} {
 		rows, err := readRows(text, separator)
-		if firstErr = cmp.Or(firstErr, err); len(rows) > 0 {
+		firstErr = cmp.Or(firstErr, err)
+		if len(rows) > 0 {
 			all, fitting = rows, append(fitting, separator)
 		}
 	}
@@ -131,7 +132,8 @@ func readRows(text, separator string) (all []entry, err error) {
 			text = strings.TrimPrefix(strings.TrimPrefix(text[end:], "\r"), "\n")
 			continue
 		}
-		switch fields, text, err = dialect.Split(fields[:0], text); {
+		fields, text, err = dialect.Split(fields[:0], text)
+		switch {
 		case err != nil:
 			return nil, fmt.Errorf("row %d: %w", row, err)
 		case !slices.ContainsFunc(fields, func(f csv.Field) bool { return strings.TrimSpace(f.Span) != "" }):

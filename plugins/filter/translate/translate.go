@@ -101,7 +101,8 @@ func (f *filter) translateValues(e *event.Event, d *dictionary) error {
 		if err != nil {
 			return err
 		}
-		if found = found || result != nil; result == nil && f.Source.Equal(f.Target) {
+		found = found || result != nil
+		if result == nil && f.Source.Equal(f.Target) {
 			result = v // a null in its place would lose it
 		}
 		results.Append(cmp.Or(result, e.NewNull()))

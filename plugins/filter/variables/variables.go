@@ -28,7 +28,8 @@ type variable struct {
 }
 
 func (v *variable) UnmarshalText(text []byte) error {
-	if v.name, v.field = string(text), event.VariableRef(string(text)); !event.IsVariableName(v.name) {
+	v.name, v.field = string(text), event.VariableRef(string(text))
+	if !event.IsVariableName(v.name) {
 		return fmt.Errorf("%q is no name: start with a letter or _, and go on with those, digits, . and -", text)
 	}
 	return nil

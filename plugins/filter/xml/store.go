@@ -3,6 +3,8 @@ package xml
 import (
 	"errors"
 
+	"github.com/numastash/numastash/plugins/internal/edit"
+
 	"github.com/numastash/numastash/pkg/event"
 )
 
@@ -24,7 +26,7 @@ func (f *filter) storeDocument(e *event.Event, value *event.Value) error {
 		e.Root().Put(f.shape.TextName, value)
 	}
 	for name, field := range value.Fields() {
-		if name == "tags" { // the event's own may tell of failures
+		if name == "tags" { // the event's own may report failures
 			field = joined(e, e.Root().Field(name), field)
 		}
 		e.Root().Put(name, field)
@@ -47,14 +49,5 @@ func joined(e *event.Event, earlier, more *event.Value) *event.Value {
 	if earlier.Kind() <= event.Null {
 		return more
 	}
-	all := e.NewArray()
-	for _, v := range [...]*event.Value{earlier, more} {
-		if v.Kind() != event.Array {
-			all.Append(v)
-		}
-		for _, element := range v.Elements() {
-			all.Append(element)
-		}
-	}
-	return all
+	return edit.Concat(e.Arena, earlier, more)
 }

@@ -55,21 +55,16 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	if s.SuppressEmpty {
 		f.shape.Empty = xmldoc.EmptyOmitted
 	}
-	var err error
-	if s.RemoveNamespaces && len(s.Namespaces) > 0 {
-		err = config.Wrongf("NAMESPACES", "is not used with %s", setup.Name("REMOVE_NAMESPACES"))
-	}
-	if s.RemoveSource && !s.StoreXML && len(s.Xpath) == 0 {
-		err = errors.Join(err, config.Wrongf("REMOVE_SOURCE", "would leave nothing of the document without %s or %s", setup.Name("STORE_XML"), setup.Name("XPATH")))
-	}
-	if s.Timeout <= 0 {
-		err = errors.Join(err, config.Wrongf("TIMEOUT", "must be more than 0"))
-	}
+	var errs config.Checks
+	errs.WrongIf(s.RemoveNamespaces && len(s.Namespaces) > 0, "NAMESPACES", "is not used with %s", setup.Name("REMOVE_NAMESPACES"))
+	errs.WrongIf(s.RemoveSource && !s.StoreXML && len(s.Xpath) == 0,
+		"REMOVE_SOURCE", "would leave nothing of the document without %s or %s", setup.Name("STORE_XML"), setup.Name("XPATH"))
+	errs.WrongIf(s.Timeout <= 0, "TIMEOUT", "must be more than 0")
 	for _, entry := range s.Xpath {
-		q, wrong := s.compile(entry.Key, entry.Value)
-		f.queries, err = append(f.queries, q), errors.Join(err, config.Wrong("XPATH", wrong))
+		q, err := s.compile(entry.Key, entry.Value)
+		f.queries, errs = append(f.queries, q), append(errs, config.Wrong("XPATH", err))
 	}
-	return f, err
+	return f, errors.Join(errs...)
 }
 
 func (f *filter) Apply(_ context.Context, e *event.Event) error {

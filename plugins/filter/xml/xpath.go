@@ -52,7 +52,8 @@ func (f *filter) evaluate(e *event.Event, q *query, document *xmlquery.Node) (*e
 	case *xpath.NodeIterator:
 		for total := 0; result.MoveNext(); {
 			text := textOf(result.Current().(*xmldoc.Navigator))
-			if total += len(text); total > f.maxBytes { // results may lie inside one another
+			total += len(text)
+			if total > f.maxBytes { // results may lie inside one another
 				return nil, fmt.Errorf("the results for %s are over the limit of %d bytes (NUMASTASH_MAX_RECORD_BYTES)", q.field, f.maxBytes)
 			}
 			results.Append(e.NewString(text))

@@ -137,33 +137,35 @@ func (p *processedSet) listedSpan() span {
 	return p.span
 }
 
-func (p *processedSet) marshal() (json.RawMessage, error) {
+func (s *source) Position() (json.RawMessage, error) {
+	p := s.processed
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	s := saved{span: p.span, Partial: p.partial}
+	list := saved{span: p.span, Partial: p.partial}
 	for _, id := range slices.Sorted(maps.Keys(p.objects)) {
 		switch p.objects[id].progress {
 		case stored, deleting:
-			s.Stored = binary.BigEndian.AppendUint64(s.Stored, uint64(id))
+			list.Stored = binary.BigEndian.AppendUint64(list.Stored, uint64(id))
 		case damaged:
-			s.Damaged = binary.BigEndian.AppendUint64(s.Damaged, uint64(id))
+			list.Damaged = binary.BigEndian.AppendUint64(list.Damaged, uint64(id))
 		case archived:
-			s.Archived = binary.BigEndian.AppendUint64(s.Archived, uint64(id))
+			list.Archived = binary.BigEndian.AppendUint64(list.Archived, uint64(id))
 		}
 	}
-	return json.Marshal(s)
+	return json.Marshal(list)
 }
 
-func (p *processedSet) restore(data json.RawMessage) error {
-	var s saved
-	if err := json.Unmarshal(data, &s); err != nil || len(s.Stored)%8 != 0 || len(s.Damaged)%8 != 0 || len(s.Archived)%8 != 0 {
+func (s *source) Restore(data json.RawMessage) error {
+	var list saved
+	if err := json.Unmarshal(data, &list); err != nil || len(list.Stored)%8 != 0 || len(list.Damaged)%8 != 0 || len(list.Archived)%8 != 0 {
 		return fmt.Errorf("%w: it holds no list of objects", state.ErrDamaged)
 	}
-	p.span = s.span
-	for id, position := range s.Partial {
+	p := s.processed
+	p.span = list.span
+	for id, position := range list.Partial {
 		p.objects[id], p.partial[id] = objectState{}, position
 	}
-	for progress, ids := range map[progress][]byte{stored: s.Stored, damaged: s.Damaged, archived: s.Archived} {
+	for progress, ids := range map[progress][]byte{stored: list.Stored, damaged: list.Damaged, archived: list.Archived} {
 		for id := range slices.Chunk(ids, 8) {
 			p.objects[objectID(binary.BigEndian.Uint64(id))] = objectState{progress: progress}
 		}

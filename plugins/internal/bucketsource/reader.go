@@ -164,7 +164,7 @@ func (r *reader) readObject(ctx context.Context, next *fetched) error {
 	})
 }
 
-// reportGone tells of an object that was listed, and deleted or replaced before it was read to its end.
+// reportGone reports an object that was listed, and deleted or replaced before it was read to its end.
 func (r *reader) reportGone(input node.Input) error {
 	switch {
 	case input.From.Offset > 0:
@@ -176,7 +176,8 @@ func (r *reader) reportGone(input node.Input) error {
 }
 
 func (r *reader) open(ctx context.Context, next *fetched, offset int64) (io.ReadCloser, objectstore.Object, error) {
-	if <-next.ready; next.content != nil && offset <= int64(len(next.content)) {
+	<-next.ready
+	if next.content != nil && offset <= int64(len(next.content)) {
 		return io.NopCloser(bytes.NewReader(next.content[offset:])), next.described, nil
 	}
 	return r.bucket.Stream(ctx, next.object(), offset)

@@ -3,7 +3,6 @@ package bucketsource
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -101,14 +100,6 @@ func (s *source) Origin() string {
 	}
 	slices.Sort(addresses)
 	return strings.Join(addresses, " ")
-}
-
-func (s *source) Restore(position json.RawMessage) error {
-	return s.processed.restore(position)
-}
-
-func (s *source) Position() (json.RawMessage, error) {
-	return s.processed.marshal()
 }
 
 func (s *source) Read(ctx context.Context, out *node.Output) (err error) {

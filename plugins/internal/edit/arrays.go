@@ -56,3 +56,17 @@ func appendJoined(dst []byte, array *event.Value, separator string) []byte {
 	}
 	return dst
 }
+
+// Concat makes one array of the values that are there, with an array's elements in its place.
+func Concat(arena *event.Arena, values ...*event.Value) *event.Value {
+	all := arena.NewArray()
+	for _, v := range values {
+		if v != nil && v.Kind() != event.Array {
+			all.Append(v)
+		}
+		for _, element := range v.Elements() {
+			all.Append(element)
+		}
+	}
+	return all
+}

@@ -4,6 +4,7 @@ package edit
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/lang/convert"
@@ -55,16 +56,8 @@ func Merge(e *event.Event, into, from event.Ref) error {
 	case isObject || added.Kind() == event.Object:
 		return fmt.Errorf("it is %s, and %s is %s", target.Kind(), from, added.Kind())
 	}
-	all := e.NewArray()
-	for _, v := range [...]*event.Value{target, added} {
-		if v.IsScalar() {
-			all.Append(v)
-		}
-		for _, element := range v.Elements() {
-			all.Append(element)
-		}
-	}
-	return e.Set(into, all)
+	both := slices.DeleteFunc([]*event.Value{target, added}, func(v *event.Value) bool { return v.Kind() == event.Null })
+	return e.Set(into, Concat(e.Arena, both...))
 }
 
 // Convert changes the type of a field, or of each of its elements. Nulls stay null.

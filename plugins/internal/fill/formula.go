@@ -128,8 +128,10 @@ func constant(number *big.Rat) formula {
 	return func(*event.Event) (*big.Rat, error) { return new(big.Rat).Set(number), nil }
 }
 
+var operators = map[byte]func(z, x, y *big.Rat) *big.Rat{'+': (*big.Rat).Add, '-': (*big.Rat).Sub, '*': (*big.Rat).Mul, '/': (*big.Rat).Quo}
+
 func operation(left formula, sign byte, right formula) formula {
-	operate := map[byte]func(z, x, y *big.Rat) *big.Rat{'+': (*big.Rat).Add, '-': (*big.Rat).Sub, '*': (*big.Rat).Mul, '/': (*big.Rat).Quo}[sign]
+	operate := operators[sign]
 	return func(e *event.Event) (*big.Rat, error) {
 		x, err := left(e)
 		if err != nil {

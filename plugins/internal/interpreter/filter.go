@@ -93,23 +93,33 @@ func NewFilter(s Settings, language Language, setup *node.Setup) (node.Filter, e
 	if err != nil {
 		return f, f.explain(errors.Unwrap(err))
 	}
-	f.pool = newPool(s.MostWorkers(), &launch{
+	f.pool = &pool{script.NewPool(s.MostWorkers(), (*worker).reap), &launch{
 		path: path, args: language.Args, env: environment(setup), host: language.Host, source: []byte(language.Source(snippet)),
 		log: setup.Log, maxReplyBytes: setup.MaxRecordBytes,
-	})
-	if setup.Checking() {
-		err = f.pool.checkSource()
+	}}
+	if !setup.Checking() {
+		return f, nil
+	}
+	w, err := f.pool.start(context.Background(), check) // which runs none of the snippet
+	if err == nil {
+		w.stop()
 	}
 	return f, f.explain(err)
 }
 
 // Start starts the first interpreter, so that a wrong snippet stops start-up.
 func (f *filter) Start(ctx context.Context) error {
-	return f.explain(f.pool.warmUp(ctx))
+	w, err := f.pool.start(ctx, load)
+	if err == nil {
+		f.pool.Put(w)
+	}
+	return f.explain(err)
 }
 
 func (f *filter) Close() error {
-	f.pool.stopIdle()
+	for w := f.pool.Take(); w != nil; w = f.pool.Take() {
+		w.stop()
+	}
 	return nil
 }
 

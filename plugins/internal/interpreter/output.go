@@ -41,9 +41,9 @@ func follow(pipe *os.File, log *slog.Logger) *output {
 	return o
 }
 
-// catchUp logs all that has been printed so far, since the node may end right after its last event.
+// flush logs all that has been printed so far, since the node may end right after its last event.
 // It returns the last few lines since the call before.
-func (o *output) catchUp() (lastWords string) {
+func (o *output) flush() (lastWords string) {
 	_ = o.raw.Control(func(fd uintptr) { _, _ = o.read(fd, true) }) // a closed pipe has nothing more
 	o.mu.Lock()
 	defer o.mu.Unlock()

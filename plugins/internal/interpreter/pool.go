@@ -5,8 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"sync"
 	"time"
+
+	"github.com/numastash/numastash/plugins/internal/script"
 )
 
 // Starting may include a compiler, or heavy imports.
@@ -14,38 +15,8 @@ const startTimeout = 2 * time.Minute
 
 // pool starts workers as they are needed, and replaces those that end.
 type pool struct {
+	*script.Pool[worker]
 	launch *launch
-	slots  chan struct{} // one for each busy worker
-
-	mu   sync.Mutex
-	idle []*worker // the last used is last, so that a quiet stream keeps to one
-}
-
-func newPool(size int, l *launch) *pool {
-	return &pool{launch: l, slots: make(chan struct{}, size)}
-}
-
-// checkSource runs none of it.
-func (p *pool) checkSource() error {
-	w, err := p.start(context.Background(), check)
-	if err == nil {
-		w.stop()
-	}
-	return err
-}
-
-func (p *pool) warmUp(ctx context.Context) error {
-	w, err := p.start(ctx, load)
-	if err == nil {
-		p.put(w)
-	}
-	return err
-}
-
-func (p *pool) stopIdle() {
-	for w := p.take(); w != nil; w = p.take() {
-		w.stop()
-	}
 }
 
 func (p *pool) start(ctx context.Context, kind byte) (*worker, error) {
@@ -65,39 +36,16 @@ func (p *pool) start(ctx context.Context, kind byte) (*worker, error) {
 
 // call runs the snippet. The timeout leaves out the wait for a worker.
 func (p *pool) call(ctx context.Context, kind byte, input []byte, timeout time.Duration) (output []byte, err error) {
-	select {
-	case p.slots <- struct{}{}:
-		defer func() { <-p.slots }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if err := p.Acquire(ctx, 1); err != nil {
+		return nil, err
 	}
-	w := p.take()
+	defer p.Release(1)
+	w := p.Take()
 	if w == nil {
 		if w, err = p.start(ctx, load); err != nil {
 			return nil, fmt.Errorf("cannot start another interpreter: %w", err)
 		}
 	}
-	defer p.put(w)
+	defer p.Put(w)
 	return w.call(ctx, kind, input, timeout)
-}
-
-// take returns an idle worker that still lives, or nil.
-func (p *pool) take() *worker {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for len(p.idle) > 0 {
-		w := p.idle[len(p.idle)-1]
-		p.idle = p.idle[:len(p.idle)-1]
-		if !w.hasEnded() {
-			return w
-		}
-		w.stop()
-	}
-	return nil
-}
-
-func (p *pool) put(w *worker) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.idle = append(p.idle, w)
 }

@@ -49,7 +49,7 @@ func (l *launch) start() (*worker, error) {
 		_, _ = lifeline.Close(), guard.Wait() // it is killed, as it should be
 		return nil, err
 	}
-	go p.reap(guard)
+	go p.await(guard)
 	return &worker{process: p, writer: bufio.NewWriter(p.requests), reader: bufio.NewReader(p.replies), maxReplyBytes: l.maxReplyBytes}, nil
 }
 
@@ -86,7 +86,7 @@ func closeAll(files ...*os.File) {
 	}
 }
 
-func (p *process) reap(guard *exec.Cmd) {
+func (p *process) await(guard *exec.Cmd) {
 	_ = p.command.Wait()                                  // ProcessState says how it ended
 	_ = syscall.Kill(-guard.Process.Pid, syscall.SIGKILL) // the watchdog itself may be stopped or gone
 	close(p.ended)
@@ -97,9 +97,10 @@ func (p *process) reap(guard *exec.Cmd) {
 	}
 }
 
-func (p *process) hasEnded() bool {
+func (p *process) reap() (hasEnded bool) {
 	select {
 	case <-p.ended:
+		p.stop()
 		return true
 	default:
 		return false
@@ -115,7 +116,7 @@ func (p *process) stop() (lastWords string) {
 	p.kill()
 	<-p.ended
 	defer closeAll(p.requests, p.replies, p.output.pipe)
-	return p.output.catchUp()
+	return p.output.flush()
 }
 
 // explainEnd stops an interpreter that has closed its pipes, and says how it ended.

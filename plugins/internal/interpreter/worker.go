@@ -43,7 +43,7 @@ func (w *worker) call(ctx context.Context, kind byte, content []byte, timeout ti
 	defer context.AfterFunc(ctx, w.kill)()
 	reply, err := w.exchange(kind, content, time.Now().Add(timeout))
 	if _, isSnippets := errors.AsType[snippetError](err); err == nil || isSnippets {
-		w.output.catchUp()
+		w.output.flush()
 		return reply, err
 	}
 	if _, isPipes := errors.AsType[*os.PathError](err); (isPipes || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)) && !os.IsTimeout(err) {

@@ -56,7 +56,8 @@ func (r *run) stringify(call goja.FunctionCall) goja.Value {
 		return r.stringifyNatively(call)
 	}
 	v, err := r.newWriter().write("", call.Argument(0), nil, 0)
-	if r.throw(err); v == nil {
+	r.throw(err)
+	if v == nil {
 		return goja.Undefined()
 	}
 	text := v.AppendJSON(nil)

@@ -29,7 +29,7 @@ type Program struct {
 	setup     *node.Setup
 }
 
-// Compile reads and compiles a node's script. Its errors blame the settings.
+// Compile reads and compiles a node's script. Its errors are attributed to the settings.
 func Compile(settings script.Settings, setup *node.Setup) (*Program, error) {
 	text, err := settings.Read(setup)
 	if text == "" {
@@ -83,7 +83,8 @@ func accidentalResult(statements ...ast.Statement) ast.Statement {
 	case *ast.IfStatement:
 		branches = append(branches, last.Consequent, last.Alternate)
 	case *ast.TryStatement:
-		if branches = append(branches, last.Body); last.Catch != nil {
+		branches = append(branches, last.Body)
+		if last.Catch != nil {
 			branches = append(branches, last.Catch.Body)
 		}
 	}

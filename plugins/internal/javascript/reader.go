@@ -25,22 +25,22 @@ type reader struct {
 	vm *goja.Runtime
 	// origins keep the order of keys such as "404", which JavaScript sorts, and the digits of numbers that stay in place.
 	origins map[*goja.Object]*event.Value
-	// spellings keep the digits of numbers that are copied elsewhere. One that has two spellings has nil.
-	spellings      map[spelling]*event.Value
+	// formats keep the digits of numbers that are copied elsewhere. One that has two formats has nil.
+	formats        map[format]*event.Value
 	metInvalidUTF8 bool
 }
 
-type spelling struct {
+type format struct {
 	name  string
 	value float64
 }
 
-// spellingOf tells whole numbers apart by their field's name, or a price of 2.0 would make every count of 2 a fraction.
-func spellingOf(name string, value float64) spelling {
+// formatOf tells whole numbers apart by their field's name, or a price of 2.0 would make every count of 2 a fraction.
+func formatOf(name string, value float64) format {
 	if value != math.Trunc(value) || math.Abs(value) > maxSafeInteger {
 		name = ""
 	}
-	return spelling{name, value}
+	return format{name, value}
 }
 
 // read converts the value of a field with a name.
@@ -84,7 +84,7 @@ func inEngineOrder(object *event.Value, keys []string) []string {
 	return keys
 }
 
-// indexOf returns the array index that a key spells, or notAnIndex.
+// indexOf returns the array index that a key holds, or notAnIndex.
 func indexOf(key string) uint64 {
 	if key == "0" || key != "" && '1' <= key[0] && key[0] <= '9' {
 		if index, err := strconv.ParseUint(key, 10, 32); err == nil {
@@ -94,7 +94,7 @@ func indexOf(key string) uint64 {
 	return notAnIndex
 }
 
-// text spells out the bytes that goja would replace with U+FFFD.
+// text escapes the bytes that goja would replace with U+FFFD.
 func (r *reader) text(text string) string {
 	valid := event.ValidText(text)
 	r.metInvalidUTF8 = r.metInvalidUTF8 || len(valid) != len(text)
@@ -112,14 +112,14 @@ func (r *reader) number(name string, v *event.Value) goja.Value {
 		return r.vm.ToValue(n)
 	}
 	value := floatOf(v)
-	if r.spellings == nil {
-		r.spellings = map[spelling]*event.Value{}
+	if r.formats == nil {
+		r.formats = map[format]*event.Value{}
 	}
-	key := spellingOf(name, value)
-	if other, known := r.spellings[key]; known && other.Text() != digits {
+	key := formatOf(name, value)
+	if other, known := r.formats[key]; known && other.Text() != digits {
 		v = nil
 	}
-	r.spellings[key] = v
+	r.formats[key] = v
 	return r.vm.ToValue(value)
 }
 

@@ -112,7 +112,7 @@ func (r *run) evaluate(list *event.Value) ([]*event.Value, error) {
 	}
 	results := make([]*event.Value, result.Len())
 	for i, row := range result.Elements() {
-		if same(row, list.At(i)) {
+		if row.Equal(list.At(i)) {
 			row = list.At(i)
 		} else if row.Kind() == event.Null {
 			return nil, fmt.Errorf("the result's element %d is null or undefined; leave a row out with filter", i)
@@ -161,27 +161,4 @@ func lineOf(stack []goja.StackFrame) string {
 		}
 	}
 	return ""
-}
-
-// same reports whether two values are equal, down to their numbers' digits and their keys' order.
-func same(a, b *event.Value) bool {
-	if a.Kind() != b.Kind() || a.Len() != b.Len() {
-		return false
-	}
-	for i, element := range a.Elements() {
-		if !same(element, b.At(i)) {
-			return false
-		}
-	}
-	keys := make([]string, 0, 16)
-	for key := range b.Fields() {
-		keys = append(keys, key)
-	}
-	for key, field := range a.Fields() {
-		if key != keys[0] || !same(field, b.Field(key)) {
-			return false
-		}
-		keys = keys[1:]
-	}
-	return !a.IsScalar() || a.Text() == b.Text()
 }

@@ -59,7 +59,7 @@ func (p *Program) runInWorker(ctx context.Context, e *event.Event, list *event.V
 		if err != nil {
 			return Result{}, err
 		}
-		if same(row, list.At(i)) {
+		if row.Equal(list.At(i)) {
 			row = list.At(i)
 		}
 		result.Rows = append(result.Rows, row)

@@ -74,8 +74,8 @@ func (w *writer) number(name string, v goja.Value, was *event.Value) *event.Valu
 	if was.Kind() == event.Number && floatOf(was) == value {
 		return was
 	}
-	if spelt := w.reader.spellings[spellingOf(name, value)]; spelt != nil {
-		return spelt
+	if formatted := w.reader.formats[formatOf(name, value)]; formatted != nil {
+		return formatted
 	}
 	if math.IsNaN(value) || math.IsInf(value, 0) {
 		return w.event.NewNull()
@@ -150,7 +150,8 @@ func inOriginalOrder(keys []string, origin *event.Value) []string {
 }
 
 func (w *writer) spend(bytes int) error {
-	switch w.bytes += bytes; {
+	w.bytes += bytes
+	switch {
 	case w.bytes > w.maxBytes:
 		return script.TooLarge(w.maxBytes)
 	case w.isTrial && w.bytes > script.TrialValueBytes:

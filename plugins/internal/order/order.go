@@ -42,7 +42,8 @@ func KeyOf(v *event.Value) Key {
 	case event.Bool:
 		k.rank = boolean
 	case event.Number, event.String:
-		if k.rank = text; mayBeNumber(k.text) {
+		k.rank = text
+		if mayBeNumber(k.text) {
 			if _, ok := k.decimal(); ok {
 				k.rank = number
 			} else if _, ok := k.instant(); ok {
@@ -90,11 +91,6 @@ func (k Key) Text() string {
 	return k.text
 }
 
-// Size returns the bytes that the key points to.
-func (k Key) Size() int {
-	return len(k.text)
-}
-
 // Compare returns -1, 0 or 1 as k sorts before, with or after other.
 func (k Key) Compare(other Key) int {
 	if k.rank != other.rank || k.text == other.text {
@@ -114,8 +110,8 @@ func (k Key) Compare(other Key) int {
 	}
 }
 
-// CompareSpelling breaks the ties of [Key.Compare], such as that between 1, 1.0 and "1".
-func (k Key) CompareSpelling(other Key) int {
+// CompareFormat breaks the ties of [Key.Compare], such as that between 1, 1.0 and "1".
+func (k Key) CompareFormat(other Key) int {
 	return cmp.Or(cmp.Compare(k.kind, other.kind), strings.Compare(k.text, other.text))
 }
 
@@ -136,7 +132,8 @@ func (k Key) Value(arena *event.Arena) *event.Value {
 // of several. Null and absent are the same, and so are 1 and 1.0; the number 7, "7" and "007" all differ.
 func AppendIdentity(dst []byte, v *event.Value) []byte {
 	kind := max(v.Kind(), event.Null)
-	if dst = append(dst, byte(kind)); kind == event.Null {
+	dst = append(dst, byte(kind))
+	if kind == event.Null {
 		return dst
 	}
 	if kind == event.Number {

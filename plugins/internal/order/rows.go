@@ -1,21 +1,8 @@
 package order
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/numastash/numastash/pkg/event"
 )
-
-// Sort returns the numbers of so many rows in this order. Equal ones keep theirs.
-func (by By) Sort(count int, row func(int) *event.Event) []int {
-	rows, keys := make([]int, count), make([]Key, 0, count*len(by))
-	for i := range rows {
-		rows[i], keys = i, by.AppendKeys(keys, row(i))
-	}
-	slices.SortFunc(rows, func(a, b int) int { return cmp.Or(by.Compare(keys[a*len(by):], keys[b*len(by):]), a-b) })
-	return rows
-}
 
 // Groups gathers members by the values of some fields. Values are the same as [AppendIdentity] has it.
 type Groups[Member any] struct {

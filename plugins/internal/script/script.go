@@ -10,6 +10,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/numastash/numastash/pkg/event"
+
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/node"
 )
@@ -24,7 +26,8 @@ type Settings struct {
 // Read checks the settings, and returns the script.
 func (s Settings) Read(setup *node.Setup) (string, error) {
 	text, err := s.text(setup)
-	if err = s.Wrong(err); s.Timeout == 0 {
+	err = s.Wrong(err)
+	if s.Timeout == 0 {
 		err = errors.Join(err, config.Wrongf("TIMEOUT", "must be more than zero"))
 	}
 	return strings.TrimPrefix(text, "\uFEFF"), err
@@ -51,7 +54,7 @@ func (s Settings) text(setup *node.Setup) (string, error) {
 	return string(content), err
 }
 
-// Wrong blames the option that the script comes from.
+// Wrong attributes an error to the option that the script comes from.
 func (s Settings) Wrong(err error) error {
 	if s.ScriptFile != "" {
 		return config.Wrong("SCRIPT_FILE", err)
@@ -67,4 +70,24 @@ func (s Settings) TimedOut() error {
 // TooLarge returns the error of a result that is past the limit.
 func TooLarge(limit int) error {
 	return fmt.Errorf("the result exceeds the limit of %d bytes (NUMASTASH_MAX_RECORD_BYTES)", limit)
+}
+
+// Replace makes a script's results the event's payload, or its outputs if there are several.
+// The language is named in the failure of those for which bytes that are not UTF-8 were escaped.
+func Replace(e *event.Event, results []*event.Value, language string, metInvalidUTF8 bool) (err error) {
+	if len(results) == 0 {
+		e.Drop()
+	}
+	for _, payload := range results {
+		out := e
+		if len(results) == 1 {
+			e.SetPayload(payload)
+		} else if out, err = e.Derive(payload); err != nil {
+			return err
+		}
+		if metInvalidUTF8 {
+			out.FailCharset(language)
+		}
+	}
+	return nil
 }

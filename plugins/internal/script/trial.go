@@ -32,13 +32,9 @@ func Size(v *event.Value, limit int) int {
 	if v.IsScalar() {
 		return size + len(v.Text())
 	}
-	for key, field := range v.Fields() {
-		if size += len(key) + Size(field, limit-size); size > limit {
-			break
-		}
-	}
-	for _, element := range v.Elements() {
-		if size += Size(element, limit-size); size > limit {
+	for key, field := range v.Members() {
+		size += len(key) + Size(field, limit-size)
+		if size > limit {
 			break
 		}
 	}
@@ -47,13 +43,8 @@ func Size(v *event.Value, limit int) int {
 
 // IsUTF8 reports whether all of a value's keys and strings are. Its JSON no longer tells.
 func IsUTF8(v *event.Value) bool {
-	for key, field := range v.Fields() {
+	for key, field := range v.Members() {
 		if !utf8.ValidString(key) || !IsUTF8(field) {
-			return false
-		}
-	}
-	for _, element := range v.Elements() {
-		if !IsUTF8(element) {
 			return false
 		}
 	}

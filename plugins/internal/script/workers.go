@@ -14,6 +14,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 )
 
 const (
@@ -31,9 +33,42 @@ type Workers[Job, Result any] struct {
 	Language string
 
 	start sync.Once
-	slots chan struct{} // one for each busy worker
-	mu    sync.Mutex
-	idle  []*worker
+	pool  *Pool[worker]
+}
+
+// Pool holds the idle worker processes of a language. A caller acquires one of its slots for as long as it uses a worker.
+type Pool[Worker any] struct {
+	*semaphore.Weighted
+	reap func(*Worker) (hasEnded bool)
+
+	mu   sync.Mutex
+	idle []*Worker
+}
+
+// NewPool takes the function that reports whether a worker's process has ended, and then frees what is left of it.
+func NewPool[Worker any](slots int, reap func(*Worker) (hasEnded bool)) *Pool[Worker] {
+	return &Pool[Worker]{Weighted: semaphore.NewWeighted(int64(slots)), reap: reap}
+}
+
+// Take returns the living worker that was used last, so that a quiet stream keeps to one, or nil.
+func (p *Pool[Worker]) Take() *Worker {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for len(p.idle) > 0 {
+		w := p.idle[len(p.idle)-1]
+		p.idle = p.idle[:len(p.idle)-1]
+		if !p.reap(w) {
+			return w
+		}
+	}
+	return nil
+}
+
+// Put makes a worker idle.
+func (p *Pool[Worker]) Put(w *Worker) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, w)
 }
 
 // Call is what a job needs beside its own data.
@@ -63,16 +98,16 @@ type logLine struct{ Message, Key, Value string }
 
 // Do runs a job, and returns how long the worker took. It kills a worker that takes too long.
 func (ws *Workers[Job, Result]) Do(ctx context.Context, job Job, call Call) (result Result, took time.Duration, err error) {
-	ws.start.Do(func() { ws.slots = make(chan struct{}, runtime.GOMAXPROCS(0)) })
-	select {
-	case ws.slots <- struct{}{}:
-		defer func() { <-ws.slots }()
-	case <-ctx.Done():
+	ws.start.Do(func() { ws.pool = NewPool(runtime.GOMAXPROCS(0), (*worker).reap) })
+	if ws.pool.Acquire(ctx, 1) != nil {
 		return result, 0, context.Cause(ctx)
 	}
-	w, err := ws.take()
-	if err != nil {
-		return result, 0, fmt.Errorf("cannot start a worker process: %w", err)
+	defer ws.pool.Release(1)
+	w := ws.pool.Take()
+	if w == nil {
+		if w, err = startWorker(ws.Language); err != nil {
+			return result, 0, fmt.Errorf("cannot start a worker process: %w", err)
+		}
 	}
 	started := time.Now()
 	limited, cancel := context.WithTimeoutCause(ctx, call.Timeout, call.TimedOut)
@@ -87,7 +122,7 @@ func (ws *Workers[Job, Result]) Do(ctx context.Context, job Job, call Call) (res
 	if err != nil {
 		return result, 0, w.stop(memory)
 	}
-	ws.put(w)
+	ws.pool.Put(w)
 	took = time.Since(started)
 	call.Pace.isSlow.Store(took > TrialTime)
 	if end.Failed {
@@ -100,42 +135,13 @@ func exchange[Result any](w *worker, asked any, log *slog.Logger) (reply[Result]
 	err := w.requests.Encode(asked)
 	for err == nil {
 		var next reply[Result]
-		if err = w.replies.Decode(&next); next.Log == nil {
+		err = w.replies.Decode(&next)
+		if next.Log == nil {
 			return next, err
 		}
 		log.Info(next.Log.Message, next.Log.Key, next.Log.Value)
 	}
 	return reply[Result]{}, err
-}
-
-// take returns the worker that was used last, so that a quiet stream keeps to one.
-func (ws *Workers[Job, Result]) take() (*worker, error) {
-	for w := ws.pop(); w != nil; w = ws.pop() {
-		select {
-		case <-w.ended:
-			_ = w.stop(0) // no event was in it
-		default:
-			return w, nil
-		}
-	}
-	return startWorker(ws.Language)
-}
-
-func (ws *Workers[Job, Result]) pop() *worker {
-	ws.mu.Lock()
-	defer ws.mu.Unlock()
-	if len(ws.idle) == 0 {
-		return nil
-	}
-	w := ws.idle[len(ws.idle)-1]
-	ws.idle = ws.idle[:len(ws.idle)-1]
-	return w
-}
-
-func (ws *Workers[Job, Result]) put(w *worker) {
-	ws.mu.Lock()
-	defer ws.mu.Unlock()
-	ws.idle = append(ws.idle, w)
 }
 
 // worker is one process, for one goroutine at a time.
@@ -177,6 +183,15 @@ func startWorker(language string) (*worker, error) {
 		return nil, w.stop(0)
 	}
 	return w, nil
+}
+
+func (w *worker) reap() (hasEnded bool) {
+	select {
+	case <-w.ended: // Wait has closed its pipes
+		return true
+	default:
+		return false
+	}
 }
 
 func (w *worker) kill() {

@@ -40,13 +40,9 @@ func build(s settings, setup *node.Setup) (node.Reducer, error) {
 }
 
 func (s *settings) check(setup *node.Setup) error {
-	var errs []error
-	if !setup.Given("FIELDS") && !setup.Given("GROUP_BY") {
-		errs = append(errs, config.Wrongf("FIELDS", "must be set, as in {requests: count(), total: sum(bytes)}"))
-	}
-	if setup.Given("TIME_FIELD") && s.Time == "" {
-		errs = append(errs, config.Wrongf("TIME_FIELD", "needs %s", setup.Name("TIME")))
-	}
+	var errs config.Checks
+	errs.WrongIf(!setup.Given("FIELDS") && !setup.Given("GROUP_BY"), "FIELDS", "must be set, as in {requests: count(), total: sum(bytes)}")
+	errs.WrongIf(setup.Given("TIME_FIELD") && s.Time == "", "TIME_FIELD", "needs %s", setup.Name("TIME"))
 	written, usesOrder := slices.Clone(s.GroupBy), s.Every > 0
 	for _, field := range s.Fields {
 		written, usesOrder = append(written, field.Key), usesOrder || field.Value.isOrdered
@@ -59,9 +55,7 @@ func (s *settings) check(setup *node.Setup) error {
 			errs = append(errs, config.Wrongf("FIELDS", "a result cannot have both %s and %s", written[j], field))
 		}
 	}
-	if len(s.SortBy) > 0 && !usesOrder {
-		errs = append(errs, config.Wrongf("SORT_BY", "only first, last and %s use it; results come in the order of their groups", setup.Name("EVERY")))
-	}
+	errs.WrongIf(len(s.SortBy) > 0 && !usesOrder, "SORT_BY", "only first, last and %s use it; results come in the order of their groups", setup.Name("EVERY"))
 	return errors.Join(errs...)
 }
 

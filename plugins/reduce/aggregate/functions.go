@@ -42,7 +42,8 @@ func (c *call) UnmarshalText(text []byte) (err error) {
 	argument, closed := strings.CutSuffix(strings.TrimSpace(rest), ")")
 	name, argument = strings.ToLower(strings.TrimSpace(name)), strings.TrimSpace(argument)
 	var known bool
-	switch c.function, known = functions()[name]; {
+	c.function, known = functions()[name]
+	switch {
 	case !known || !closed:
 		return fmt.Errorf("%q is not a call such as sum(bytes); the functions are %s", text, strings.Join(slices.Sorted(maps.Keys(functions())), ", "))
 	case name == "count" && (argument == "" || argument == "*"):
@@ -70,7 +71,8 @@ func (c *call) read(e *event.Event) (in input, err error) {
 	}
 	in.value = e.Get(c.field)
 	kind := in.value.Kind()
-	if in.skip = kind <= event.Null || kind == event.String && strings.TrimSpace(in.value.Text()) == ""; in.skip || !c.isNumeric {
+	in.skip = kind <= event.Null || kind == event.String && strings.TrimSpace(in.value.Text()) == ""
+	if in.skip || !c.isNumeric {
 		return in, nil
 	}
 	var ok bool
@@ -175,7 +177,7 @@ func (d distinct) result(a *event.Arena) *event.Value { return a.NewInt(int64(le
 // chosen is the one value that a function keeps.
 type chosen struct {
 	value   order.Key
-	longest int // the room that it has been given
+	longest int // the memory that is reserved for it
 }
 
 func (c *chosen) growth(in *input) int {
@@ -184,7 +186,7 @@ func (c *chosen) growth(in *input) int {
 
 func (c *chosen) note(in *input) order.Key {
 	key := order.KeyOf(in.value)
-	c.longest = max(c.longest, key.Size())
+	c.longest = max(c.longest, len(key.Text()))
 	return key
 }
 
@@ -200,7 +202,7 @@ func (x *extreme) add(in *input, _ place) { x.offer(x.note(in)) }
 func (x *extreme) merge(other running)    { x.offer(other.(*extreme).value) }
 
 func (x *extreme) offer(key order.Key) {
-	if !key.IsNull() && (x.value.IsNull() || cmp.Or(key.Compare(x.value)*x.sign, x.value.CompareSpelling(key)) > 0) {
+	if !key.IsNull() && (x.value.IsNull() || cmp.Or(key.Compare(x.value)*x.sign, x.value.CompareFormat(key)) > 0) {
 		x.value = key.Clone()
 	}
 }

@@ -31,15 +31,15 @@ func (r *reducer) newGroup(e *event.Event) *group {
 	return g
 }
 
-// respell keeps the least spelling of a number, so that 1 and 1.0 give one result in whatever order they come.
-func (g *group) respell(i int, key order.Key) {
-	if key.CompareSpelling(g.values[i]) < 0 {
+// reformat keeps the least format of a number, so that 1 and 1.0 give one result in whatever order they come.
+func (g *group) reformat(i int, key order.Key) {
+	if key.CompareFormat(g.values[i]) < 0 {
 		g.values[i] = key.Clone()
 	}
 }
 
 func (g *group) compare(other *group) int {
-	return cmp.Or(slices.CompareFunc(g.values, other.values, order.Key.Compare), slices.CompareFunc(g.values, other.values, order.Key.CompareSpelling))
+	return cmp.Or(slices.CompareFunc(g.values, other.values, order.Key.Compare), slices.CompareFunc(g.values, other.values, order.Key.CompareFormat))
 }
 
 // reading is what is taken from one event, in memory that the next one reuses.
@@ -73,7 +73,7 @@ func (r *reading) forget() {
 func (r *reducer) add(g *group, e *event.Event, from *reading) {
 	for i, field := range r.GroupBy {
 		if v := e.Get(field); v.Kind() == event.Number {
-			g.respell(i, order.KeyOf(v))
+			g.reformat(i, order.KeyOf(v))
 		}
 	}
 	for i := range from.inputs {
@@ -87,7 +87,11 @@ func (r *reducer) add(g *group, e *event.Event, from *reading) {
 func (r *reducer) emit(g *group, start, end maker, out *node.Results) (err error) {
 	e := out.New()
 	if r.Time != "" {
-		err = e.Set(r.TimeField, map[string]maker{"start": start, "end": end}[r.Time](e.Arena))
+		at := start
+		if r.Time == "end" {
+			at = end
+		}
+		err = e.Set(r.TimeField, at(e.Arena))
 	}
 	for i, field := range r.GroupBy {
 		err = cmp.Or(err, e.Set(field, g.values[i].Value(e.Arena)))
@@ -104,13 +108,13 @@ func (r *reducer) emit(g *group, start, end maker, out *node.Results) (err error
 // groups is one window's state.
 type groups struct {
 	*reducer
-	room    *node.MemoryBudget
+	budget  *node.MemoryBudget
 	all     map[string]*group
 	reading reading
 }
 
-func (r *reducer) NewAccumulator(room *node.MemoryBudget) node.Accumulator {
-	return &groups{reducer: r, room: room, all: map[string]*group{}}
+func (r *reducer) NewAccumulator(budget *node.MemoryBudget) node.Accumulator {
+	return &groups{reducer: r, budget: budget, all: map[string]*group{}}
 }
 
 func (s *groups) Add(_ context.Context, e *event.Event, at node.Arrival) error {
@@ -130,7 +134,7 @@ func (s *groups) Add(_ context.Context, e *event.Event, at node.Arrival) error {
 		}
 	}
 	if growth > 0 {
-		if err := s.room.Reserve(growth); err != nil {
+		if err := s.budget.Reserve(growth); err != nil {
 			return err
 		}
 	}
@@ -153,7 +157,7 @@ func (s *groups) Merge(other node.Accumulator) {
 			continue
 		}
 		for i, key := range their.values {
-			g.respell(i, key)
+			g.reformat(i, key)
 		}
 		for i, value := range their.running {
 			g.running[i].merge(value)

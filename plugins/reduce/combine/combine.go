@@ -2,6 +2,7 @@
 package combine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -31,10 +32,7 @@ type reducer struct {
 }
 
 func build(s settings, setup *node.Setup) (node.Reducer, error) {
-	r := reducer{between: s.Delimiter.Text, count: s.Count, size: s.Size}
-	if r.count == 0 {
-		r.count = math.MaxInt
-	}
+	r := reducer{between: s.Delimiter.Text, count: cmp.Or(s.Count, math.MaxInt), size: s.Size}
 	if s.Format == "binary" || s.Format == "" && setup.Given("DELIMITER") {
 		return node.Holding(r), nil
 	}
@@ -70,7 +68,8 @@ func (r reducer) Reduce(_ context.Context, table *node.Table, out *node.Results)
 			}
 		}
 		before := r.between
-		if count++; count == 1 {
+		count++
+		if count == 1 {
 			before = r.opening
 		}
 		combined = append(append(combined, before...), payload...)

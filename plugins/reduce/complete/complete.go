@@ -44,7 +44,8 @@ func build(s settings, setup *node.Setup) (node.Reducer, error) {
 	}
 	var startErr, endErr error
 	r.start, startErr = s.bound(s.Start, setup)
-	if r.end, endErr = s.bound(s.End, setup); r.start != nil && r.end != nil && r.end.Cmp(r.start) < 0 {
+	r.end, endErr = s.bound(s.End, setup)
+	if r.start != nil && r.end != nil && r.end.Cmp(r.start) < 0 {
 		endErr = fmt.Errorf("is before %s", setup.Name("START"))
 	}
 	return node.Holding(r), errors.Join(config.Wrong("START", startErr), config.Wrong("END", endErr))
@@ -91,7 +92,8 @@ func (r *reducer) gaps(points []series.Point, window node.Window) (gaps []*big.R
 		}
 		to := r.Step.after(start, n, r.Timezone.Location)
 		if len(points) == 0 || points[0].At.Cmp(to) >= 0 {
-			if gaps = append(gaps, from); len(gaps) > r.limits.Outputs {
+			gaps = append(gaps, from)
+			if len(gaps) > r.limits.Outputs {
 				return nil, fmt.Errorf("its series lacks more rows than the limit of %d (NUMASTASH_MAX_OUTPUTS)", r.limits.Outputs)
 			}
 		}

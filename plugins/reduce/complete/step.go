@@ -84,10 +84,12 @@ func (s *step) after(start *big.Rat, n int, zone *time.Location) *big.Rat {
 	t := series.ToTime(start).In(zone)
 	year, month, day := t.Date()
 	isMidnight := t.Equal(startOfDay(year, month, day, zone))
-	if month += time.Month(n * s.months); s.months > 0 {
+	month += time.Month(n * s.months)
+	if s.months > 0 {
 		day = min(day, time.Date(year, month+1, 0, 0, 0, 0, 0, time.UTC).Day())
 	}
-	if day += n * s.days; isMidnight {
+	day += n * s.days
+	if isMidnight {
 		return series.FromTime(startOfDay(year, month, day, zone))
 	}
 	return series.FromTime(time.Date(year, month, day, t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), zone))

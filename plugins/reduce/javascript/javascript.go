@@ -41,7 +41,8 @@ func (r reducer) Reduce(ctx context.Context, table *node.Table, out *node.Result
 	}
 	for _, row := range result.Rows {
 		e := table.Event(0) // a new result would end the life of the rows
-		if e.SetPayload(e.Adopt(row)); result.MetInvalidUTF8 {
+		e.SetPayload(e.Adopt(row))
+		if result.MetInvalidUTF8 {
 			e.FailCharset("javascript")
 		}
 		if err := out.Emit(e); err != nil {

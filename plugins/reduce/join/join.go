@@ -4,6 +4,7 @@ package join
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
@@ -75,11 +76,13 @@ func (j *joining) read() {
 				r.partners = &partners{}
 				j.partners[string(key)] = r.partners
 			}
-			if r.partners.hasLeft = r.partners.hasLeft || isLeft; !isLeft {
+			r.partners.hasLeft = r.partners.hasLeft || isLeft
+			if !isLeft {
 				r.partners.right = append(r.partners.right, i)
 			}
 		}
-		if j.names.note(e, isLeft); isLeft {
+		j.names.note(e, isLeft)
+		if isLeft {
 			j.left = append(j.left, r)
 		} else {
 			j.right = append(j.right, r)
@@ -137,20 +140,11 @@ func (j *joining) emit(left, right int) error {
 		return j.out.Emit(e)
 	}
 	for name, value := range fields.Fields() {
-		if !j.isSharedKey(name) {
+		if name == "" || !slices.ContainsFunc(j.On, func(p pair) bool { return p.shared == name }) {
 			e.Root().Put(j.names.ofRight(name, j.RightPrefix), value)
 		} else if left == none {
 			e.Root().Put(name, value)
 		}
 	}
 	return j.out.Emit(e)
-}
-
-func (j *joining) isSharedKey(name string) bool {
-	for _, p := range j.On {
-		if p.shared == name && name != "" {
-			return true
-		}
-	}
-	return false
 }

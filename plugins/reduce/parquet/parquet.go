@@ -3,9 +3,10 @@ package parquet
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
+
+	"github.com/numastash/numastash/pkg/codec"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/format/parquet"
@@ -36,7 +37,7 @@ type settings struct {
 
 type reducer struct {
 	settings
-	file   *parquet.File
+	layout codec.Layout
 	clocks []clock
 	fit    parquet.Fit
 }
@@ -45,7 +46,7 @@ func build(s settings, setup *node.Setup) (node.Reducer, error) {
 	r := &reducer{settings: s, fit: parquet.Fit{Missing: s.Missing, Rounds: s.Round}}
 	var schemaErr, formatErr error
 	if s.Schema.Map != nil {
-		r.file, schemaErr = s.Schema.File(s.Compression)
+		r.layout.Container, schemaErr = s.Schema.File(s.Compression)
 		r.clocks, formatErr = s.newClocks(setup)
 	}
 	return node.Holding(r), errors.Join(config.Wrong("SCHEMA", schemaErr), formatErr)
@@ -61,7 +62,8 @@ func (r *reducer) Reduce(_ context.Context, table *node.Table, out *node.Results
 			continue
 		}
 		for _, row := range more {
-			if pending += len(row); pending > size && len(rows) > 0 {
+			pending += len(row)
+			if pending > size && len(rows) > 0 {
 				if err := r.emit(rows, size, out); err != nil {
 					return err
 				}
@@ -78,17 +80,12 @@ func (r *reducer) Reduce(_ context.Context, table *node.Table, out *node.Results
 
 // emit halves the rows where they make too large a file, which only writing it can tell.
 func (r *reducer) emit(rows [][]byte, size int, out *node.Results) error {
-	var file bytes.Buffer
-	writer, err := r.file.NewWriter(&file)
+	file, err := r.layout.File(bytes.Join(rows, nil))
 	if err != nil {
 		return err
 	}
-	_, err = writer.Write(bytes.Join(rows, nil))
-	if err = cmp.Or(err, writer.Close()); err != nil {
-		return err
-	}
-	if file.Len() <= size || len(rows) == 1 {
-		return out.Emit(out.Raw(file.Bytes()))
+	if len(file) <= size || len(rows) == 1 {
+		return out.Emit(out.Raw(file))
 	}
 	if err := r.emit(rows[:len(rows)/2], size, out); err != nil {
 		return err

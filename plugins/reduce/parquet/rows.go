@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/numastash/numastash/pkg/event"
@@ -46,10 +45,7 @@ func (r *reducer) read(e *event.Event) (*event.Value, error) {
 		}
 		return v, nil
 	}
-	if e.IsObject() {
-		return nil, errors.New("the payload is a JSON object, not XML: give its source the codec raw")
-	}
-	text, err := xmldoc.Decode(e.Bytes(), "")
+	text, err := xmldoc.Payload(e)
 	if err != nil {
 		return nil, err
 	}

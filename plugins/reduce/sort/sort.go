@@ -2,7 +2,9 @@
 package sort
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/node"
@@ -24,7 +26,14 @@ func build(s settings, _ *node.Setup) (node.Reducer, error) {
 }
 
 func (s settings) reduce(_ context.Context, table *node.Table, out *node.Results) error {
-	for _, row := range order.By(s.By).Sort(table.Len(), table.Event) {
+	by := order.By(s.By)
+	rows, keys := make([]int, table.Len()), make([]order.Key, 0, table.Len()*len(by))
+	for i := range rows {
+		rows[i], keys = i, by.AppendKeys(keys, table.Event(i))
+	}
+	// Equal rows keep their order.
+	slices.SortFunc(rows, func(a, b int) int { return cmp.Or(by.Compare(keys[a*len(by):], keys[b*len(by):]), a-b) })
+	for _, row := range rows {
 		if err := out.Emit(table.Event(row)); err != nil {
 			return err
 		}

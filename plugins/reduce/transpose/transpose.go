@@ -27,15 +27,10 @@ type settings struct {
 }
 
 func build(s settings, setup *node.Setup) (node.Reducer, error) {
-	var errs []error
-	refuse := func(isWrong bool, option, reason, other string) {
-		if isWrong {
-			errs = append(errs, config.Wrongf(option, "%s %s", reason, setup.Name(other)))
-		}
-	}
-	refuse(setup.Given("VALUE") && !setup.Given("HEADER"), "VALUE", "needs", "HEADER")
-	refuse(setup.Given("GROUP_BY") && !setup.Given("VALUE"), "GROUP_BY", "needs", "VALUE")
-	refuse(setup.Given("NAME_FIELD") && setup.Given("VALUE"), "NAME_FIELD", "has no use with", "VALUE")
+	var errs config.Checks
+	errs.WrongIf(setup.Given("VALUE") && !setup.Given("HEADER"), "VALUE", "needs %s", setup.Name("HEADER"))
+	errs.WrongIf(setup.Given("GROUP_BY") && !setup.Given("VALUE"), "GROUP_BY", "needs %s", setup.Name("VALUE"))
+	errs.WrongIf(setup.Given("NAME_FIELD") && setup.Given("VALUE"), "NAME_FIELD", "has no use with %s", setup.Name("VALUE"))
 	if !s.Value.IsZero() {
 		return node.Holding(node.TableFunc(s.pivot)), errors.Join(errs...)
 	}

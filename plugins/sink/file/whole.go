@@ -1,8 +1,6 @@
 package file
 
 import (
-	"bytes"
-	"cmp"
 	"strings"
 
 	"github.com/numastash/numastash/pkg/codec"
@@ -16,14 +14,9 @@ type wholeFiles struct {
 }
 
 func (w *wholeFiles) write(path string, events []byte) error {
-	var content bytes.Buffer
-	writer, err := w.layout.NewWriter(&content)
+	content, err := w.layout.File(events)
 	if err != nil {
 		return err
 	}
-	_, err = writer.Write(events)
-	if err = cmp.Or(err, writer.Close()); err != nil {
-		return err
-	}
-	return durable.WriteFile(w.names.Next(strings.TrimSuffix(path, w.layout.Extension), w.layout.Extension), content.Bytes(), 0o640)
+	return durable.WriteFile(w.names.Next(strings.TrimSuffix(path, w.layout.Extension), w.layout.Extension), content, 0o640)
 }

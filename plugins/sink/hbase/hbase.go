@@ -38,17 +38,11 @@ type sink struct {
 
 func build(s settings, setup *node.Setup) (node.Sink, error) {
 	client, err := s.NewClient(s.Endpoint.String(), setup.MaxRecordBytes, setup)
-	errs := []error{err}
-	if s.Table != "" && !regexp.MustCompile(`^([\pL\pN_]+:)?[\pL\pN_][\pL\pN_.-]*$`).MatchString(s.Table) {
-		errs = append(errs, config.Wrongf("TABLE", "%q is no table's name", s.Table))
-	}
-	if s.RowKey.String() != "" && s.RowKey.IsConstant() {
-		errs = append(errs, config.Wrongf("ROW_KEY", "holds no field, so all events would overwrite one row; write %%{%s}", s.RowKey))
-	}
+	errs := config.Checks{err}
+	errs.WrongIf(s.Table != "" && !regexp.MustCompile(`^([\pL\pN_]+:)?[\pL\pN_][\pL\pN_.-]*$`).MatchString(s.Table), "TABLE", "%q is no table's name", s.Table)
+	errs.WrongIf(s.RowKey.String() != "" && s.RowKey.IsConstant(), "ROW_KEY", "holds no field, so all events would overwrite one row; write %%{%s}", s.RowKey)
 	for _, column := range s.Columns {
-		if strings.Index(column.Key, ":") < 1 {
-			errs = append(errs, config.Wrongf("COLUMNS", "%q is not family:qualifier", column.Key))
-		}
+		errs.WrongIf(strings.Index(column.Key, ":") < 1, "COLUMNS", "%q is not family:qualifier", column.Key)
 	}
 	return &sink{s, client, bulk.Sender[*row]{MaxBytes: 2 << 20}}, errors.Join(errs...)
 }

@@ -6,7 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	kafkago "github.com/segmentio/kafka-go"
 
@@ -55,17 +56,15 @@ func (s *sink) attempt(ctx context.Context, records []*record) {
 		return
 	}
 	maxBytes := min(s.MaxRequestSize, cmp.Or(s.BatchSize, s.MaxRequestSize))
-	var requests sync.WaitGroup
-	slots := make(chan struct{}, requestsAtOnce)
+	var requests errgroup.Group
+	requests.SetLimit(requestsAtOnce)
 	for to, share := range s.assign(records, topics) {
-		slots <- struct{}{}
-		requests.Go(func() {
+		requests.Go(func() error {
 			sender := bulk.Sender[*record]{MaxBytes: max(maxBytes-batchOverhead, 1)}
-			_ = sender.Send(ctx, share, func(records []*record) error { return s.classify(to, s.send(ctx, to, records)) })
-			<-slots
+			return sender.Send(ctx, share, func(records []*record) error { return s.classify(to, s.send(ctx, to, records)) })
 		})
 	}
-	requests.Wait()
+	_ = requests.Wait() // each record has its own outcome
 }
 
 // assign puts all records without a key in one partition, and in the next one the next time.

@@ -93,13 +93,13 @@ func (f *flight) receive(packet packets.Packet) {
 		clear(f.waiting)
 	case *packets.Puback:
 		f.warnIfUnheard(mqtt.Reason(answer.ReasonCode))
-		f.settle(answer.PacketID, mqtt.Reason(answer.ReasonCode))
+		f.complete(answer.PacketID, mqtt.Reason(answer.ReasonCode))
 	case *packets.Pubcomp:
-		f.settle(answer.PacketID, mqtt.Reason(answer.ReasonCode))
+		f.complete(answer.PacketID, mqtt.Reason(answer.ReasonCode))
 	case *packets.Pubrec:
 		f.warnIfUnheard(mqtt.Reason(answer.ReasonCode))
 		if reason := mqtt.Reason(answer.ReasonCode); reason >= mqtt.FirstRefusal {
-			f.settle(answer.PacketID, reason)
+			f.complete(answer.PacketID, reason)
 		} else {
 			f.conn.Send(&packets.Pubrel{PacketID: answer.PacketID})
 		}
@@ -112,7 +112,7 @@ func (f *flight) warnIfUnheard(reason mqtt.Reason) {
 	}
 }
 
-func (f *flight) settle(id uint16, reason mqtt.Reason) {
+func (f *flight) complete(id uint16, reason mqtt.Reason) {
 	m, isWaiting := f.waiting[id]
 	delete(f.waiting, id)
 	if !isWaiting || reason < mqtt.FirstRefusal {

@@ -52,24 +52,19 @@ type rotationSettings struct {
 var rotationOptions = []string{"ROTATION_STRATEGY", "SIZE_FILE", "TIME_FILE", "INACTIVITY", "JOURNAL_MAX_BYTES", "JOURNAL_STALE_AFTER"}
 
 func (r *rotationSettings) check(setup *node.Setup, isWhole bool) error {
-	var errs []error
-	refuse := func(option string, isWrong bool, reason string) {
-		if isWrong {
-			errs = append(errs, config.Wrong(option, errors.New(reason)))
-		}
-	}
+	var errs config.Checks
 	if isWhole || setup.State() == nil && setup.InCluster {
 		for _, option := range rotationOptions {
-			refuse(option, setup.Given(option) && isWhole, "has no use with the codec whole, which uploads each event at once")
-			refuse(option, setup.Given(option) && !isWhole, "needs STATE_URL: without a journal, each object ends with its batch")
+			errs.WrongIf(setup.Given(option) && isWhole, option, "has no use with the codec whole, which uploads each event at once")
+			errs.WrongIf(setup.Given(option) && !isWhole, option, "needs STATE_URL: without a journal, each object ends with its batch")
 		}
 		return errors.Join(errs...)
 	}
-	refuse("SIZE_FILE", r.RotationStrategy == "time" && setup.Given("SIZE_FILE"), "has no use with ROTATION_STRATEGY=time")
-	refuse("SIZE_FILE", r.RotationStrategy != "time" && setup.Given("SIZE_FILE") && r.SizeFile > r.JournalMaxBytes, "is more than the journal holds: raise JOURNAL_MAX_BYTES")
-	refuse("TIME_FILE", r.RotationStrategy == "size" && setup.Given("TIME_FILE"), "has no use with ROTATION_STRATEGY=size")
-	refuse("TIME_FILE", r.TimeFile == 0, "must be more than 0; ROTATION_STRATEGY=size turns it off")
-	refuse("JOURNAL_STALE_AFTER", r.JournalStaleAfter < 100*time.Millisecond, "must be at least 100ms")
+	errs.WrongIf(r.RotationStrategy == "time" && setup.Given("SIZE_FILE"), "SIZE_FILE", "has no use with ROTATION_STRATEGY=time")
+	errs.WrongIf(r.RotationStrategy != "time" && setup.Given("SIZE_FILE") && r.SizeFile > r.JournalMaxBytes, "SIZE_FILE", "is more than the journal holds: raise JOURNAL_MAX_BYTES")
+	errs.WrongIf(r.RotationStrategy == "size" && setup.Given("TIME_FILE"), "TIME_FILE", "has no use with ROTATION_STRATEGY=size")
+	errs.WrongIf(r.TimeFile == 0, "TIME_FILE", "must be more than 0; ROTATION_STRATEGY=size turns it off")
+	errs.WrongIf(r.JournalStaleAfter < 100*time.Millisecond, "JOURNAL_STALE_AFTER", "must be at least 100ms")
 	return errors.Join(errs...)
 }
 

@@ -39,7 +39,7 @@ type settings struct {
 	TimeFormat   string                 `default:"ISO8601" desc:"The format of that field: ISO8601, UNIX, UNIX_MS or a Joda format."`
 	WindowFormat string                 `desc:"The format of %{from} and %{to}, if it is not TIME_FORMAT."`
 	Start        timefmt.Moment         `desc:"Where the first window begins. Without it, that is when the source first started."`
-	End          timefmt.Moment         `desc:"Only records before this time are read. It makes the source a batch by default."`
+	End          timefmt.Moment         `desc:"Only records before this time are read. It makes the source bounded by default."`
 	Overlap      time.Duration          `default:"5m" unit:"s" desc:"How far each poll goes back, for records that appear late."`
 	Window       time.Duration          `default:"24h" unit:"s" desc:"The longest time that one query covers."`
 }

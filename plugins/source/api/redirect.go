@@ -21,10 +21,12 @@ func checkRedirect(next *http.Request, earlier []*http.Request) error {
 	return nil
 }
 
+var defaultPorts = map[string]string{"http": "80", "https": "443"}
+
 // checkSameServer keeps credentials, which any header may hold, from going elsewhere.
 func checkSameServer(from, to *url.URL) error {
 	server := func(u *url.URL) string {
-		return u.Scheme + "://" + strings.ToLower(u.Hostname()) + ":" + cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
+		return u.Scheme + "://" + strings.ToLower(u.Hostname()) + ":" + cmp.Or(u.Port(), defaultPorts[u.Scheme])
 	}
 	if server(from) != server(to) {
 		return fmt.Errorf("leads to another server, %s://%s, and is not followed", to.Scheme, to.Host)

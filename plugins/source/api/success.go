@@ -37,6 +37,7 @@ func (s *service) checkJSON(document *jsonselect.Document, hasRecords bool) erro
 		return nil
 	}
 	root, list := document.Root, listOf(s.Records.JSON.Query())
+	isCollection := func(v *event.Value) bool { return v.Kind() >= event.Array }
 	isWhole := len(list.Segments()) == 0 // so a failure's own fields would be taken for records
 	switch {
 	case (isWhole || !hasRecords) && webapi.ReportsFailure(root):
@@ -60,10 +61,6 @@ func listOf(query *spec.PathQuery) *spec.PathQuery {
 		}
 	}
 	return query
-}
-
-func isCollection(v *event.Value) bool {
-	return v.Kind() >= event.Array
 }
 
 // checkXML takes a reply without records for a page only if their parent is there, and bare.

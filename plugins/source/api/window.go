@@ -15,19 +15,13 @@ import (
 
 func (s *service) useWindows() (*poll.Times, error) {
 	times := &poll.Times{Start: s.Start, End: s.End, Overlap: s.Overlap, Window: s.Window}
-	var errs []error
-	if !s.request.uses["from"] {
-		errs = append(errs, config.Wrongf("URL", "a request with %%{to} needs %%{from} too"))
-	}
+	var errs config.Checks
+	errs.WrongIf(!s.request.uses["from"], "URL", "a request with %%{to} needs %%{from} too")
 	if !s.request.uses["to"] { // each window would give all that follows it
 		times.Window = math.MaxInt64 / 2
-		if s.setup.Given("WINDOW") {
-			errs = append(errs, config.Wrongf("WINDOW", "is not used unless the request holds %%{to}"))
-		}
+		errs.WrongIf(s.setup.Given("WINDOW"), "WINDOW", "is not used unless the request holds %%{to}")
 	}
-	if s.TimeField.IsZero() {
-		errs = append(errs, config.Wrongf("TIME_FIELD", "is required with %%{from}, to tell which records were delivered"))
-	}
+	errs.WrongIf(s.TimeField.IsZero(), "TIME_FIELD", "is required with %%{from}, to tell which records were delivered")
 	if err := s.useFormat(cmp.Or(s.WindowFormat, s.TimeFormat)); err != nil {
 		errs = append(errs, config.Wrong("WINDOW_FORMAT", err))
 	}

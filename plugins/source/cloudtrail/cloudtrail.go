@@ -30,7 +30,7 @@ type settings struct {
 	// These stand for the embedded options of the same names, which both providers have.
 	Endpoint  string         `desc:"The URL of the API or of S3. Without it, that is the provider's own."`
 	Start     timefmt.Moment `desc:"For nhn, the time of the first events, by default when the source first started. For aws, that of the first files."`
-	End       timefmt.Moment `desc:"Only events (nhn) or files (aws) before this time are read. It makes the source a batch by default."`
+	End       timefmt.Moment `desc:"Only events (nhn) or files (aws) before this time are read. It makes the source bounded by default."`
 	Interval  time.Duration  `default:"60" unit:"s" desc:"The pause between two polls."`
 	TLSCaFile string         `desc:"A PEM file of the CA certificates to trust, in place of the system's."`
 	nhnSettings

@@ -116,10 +116,6 @@ func (g *guarded) ReadAt(p []byte, offset int64) (int, error) {
 	return n, nil
 }
 
-func wholeOf(file io.ReaderAt) io.Reader {
-	return io.NewSectionReader(file, 0, math.MaxInt64)
-}
-
 // firstLine returns the start of a file's first line that is not empty, after decompression.
 func firstLine(file io.ReaderAt, size int64) []byte {
 	content, release, err := codec.Decompress(io.NewSectionReader(file, 0, size))
@@ -140,7 +136,7 @@ func firstLine(file io.ReaderAt, size int64) []byte {
 
 // unpackedDigest returns the digest that a compressed file's content has within a size, and the content's length.
 func unpackedDigest(file io.ReaderAt, size int64) (sum uint64, length int64, err error) {
-	content, release, err := codec.Decompress(wholeOf(file))
+	content, release, err := codec.Decompress(io.NewSectionReader(file, 0, math.MaxInt64))
 	if err != nil {
 		return 0, 0, err
 	}
@@ -168,7 +164,7 @@ func (w *endsWriter) Write(p []byte) (int, error) {
 
 // isCopy reports whether a file, compressed or not, holds nothing but the original's start. It may be half written.
 func isCopy(file, original io.ReaderAt) bool {
-	content, release, err := codec.Decompress(wholeOf(file))
+	content, release, err := codec.Decompress(io.NewSectionReader(file, 0, math.MaxInt64))
 	if err != nil {
 		return errors.Is(err, io.ErrUnexpectedEOF)
 	}

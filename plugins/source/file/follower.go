@@ -28,7 +28,7 @@ type follower struct {
 	gapChecks   map[string]*gapCheck // by log
 	// copies are the files that are not read because they repeat a followed one.
 	copies map[entry]*followed
-	// reported is the last error for each path, so that an unbounded run tells of it once.
+	// reported is the last error for each path, so that an unbounded run reports it once.
 	reported map[string]string
 }
 
@@ -125,7 +125,7 @@ func (f *follower) readFiles(ctx context.Context) error {
 		if f.gapChecks[file.log()] != nil {
 			continue
 		}
-		read := f.catchUp
+		read := f.readNew
 		if file.place == pipe {
 			read = f.readPipe
 		}

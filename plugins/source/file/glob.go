@@ -14,7 +14,8 @@ import (
 type glob string
 
 func (g *glob) UnmarshalText(text []byte) error {
-	if *g = glob(text); len(text) == 0 || !doublestar.ValidatePathPattern(string(text)) {
+	*g = glob(text)
+	if len(text) == 0 || !doublestar.ValidatePathPattern(string(text)) {
 		return fmt.Errorf("%q is not a path or glob; a literal [ or { needs a backslash before it", text)
 	}
 	return nil

@@ -54,7 +54,7 @@ func (s *survey) isRotating(file *followed) bool {
 	return slices.ContainsFunc(slices.Concat(c.plain, c.compressed), func(e entry) bool { return e.Modified > file.Modified })
 }
 
-// reportLoss tells of a file that is gone, unless all speaks for it having been read to its end.
+// reportLoss reports a file that is gone, unless all speaks for it having been read to its end.
 func (s *survey) reportLoss(file *followed) error {
 	successor, isReplaced := s.byPath[filepath.Clean(file.Path)]
 	isLog := isReplaced && file.Log == "" && filepath.Ext(file.Path) == ".log"

@@ -17,8 +17,8 @@ var (
 	errUnfinished = errors.New("its writer has it open and has stopped in the middle of a record, which is not read")
 )
 
-// catchUp sends what is new in a file.
-func (f *follower) catchUp(ctx context.Context, file *followed) error {
+// readNew sends what is new in a file.
+func (f *follower) readNew(ctx context.Context, file *followed) error {
 	if !f.needsAttention(file) {
 		return nil
 	}
@@ -166,7 +166,7 @@ func (f *follower) prepare(file *followed, content io.ReaderAt) error {
 	return nil
 }
 
-// leaveRest tells of the incomplete end that a bounded run does not read. What a busy writer began after the run did is no loss.
+// leaveRest reports the incomplete end that a bounded run does not read. What a busy writer began after the run did is no loss.
 func (f *follower) leaveRest(file *followed, from codec.Position) error {
 	switch {
 	case f.hasCheckpoint:

@@ -44,7 +44,8 @@ func (s *source) newShape(columns []database.Column) (_ *shape, err error) {
 		h.keys = append(h.keys, key)
 	}
 	if s.TrackingColumn != "" {
-		if h.tracking, err = h.find("TRACKING_COLUMN", s.TrackingColumn); h.keys != nil {
+		h.tracking, err = h.find("TRACKING_COLUMN", s.TrackingColumn)
+		if h.keys != nil {
 			h.keys = append(h.keys, h.tracking)
 		}
 	}

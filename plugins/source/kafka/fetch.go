@@ -204,7 +204,7 @@ func (f *fetcher) returnToLog(ctx context.Context, c *claim) error {
 		<-ctx.Done()
 		return ctx.Err()
 	}
-	if f.isBatch {
+	if f.isBounded {
 		c.end = min(c.end, last)
 	}
 	return f.deliver(ctx, delivery{from: c, lost: lost}, first)

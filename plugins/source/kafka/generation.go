@@ -23,7 +23,7 @@ type generation struct {
 	claims     []*claim
 
 	inFlight atomic.Int64  // deliveries that are not acknowledged
-	drained  chan struct{} // told when there are none
+	drained  chan struct{} // notified when there are none
 }
 
 // claim is a partition that this replica reads.
@@ -102,7 +102,7 @@ func (g *generation) startsAtLatest(p partition) bool {
 
 // position asks a claim's leader for what is still unknown of its start and its end.
 func (g *generation) position(ctx context.Context, c *claim) error {
-	if g.isBatch {
+	if g.isBounded {
 		ends, err := g.endsAtStart(ctx, g.start, []partition{c.partition})
 		if err != nil {
 			return err
@@ -163,10 +163,7 @@ func (f *fetcher) deliver(ctx context.Context, d delivery, next int64) error {
 
 func (g *generation) land() {
 	if g.inFlight.Add(-1) == 0 {
-		select {
-		case g.drained <- struct{}{}:
-		default:
-		}
+		offer(g.drained, struct{}{})
 	}
 }
 
@@ -207,10 +204,10 @@ func (g *generation) keepCommitting(alive context.Context) {
 }
 
 func (g *generation) isFinished() bool {
-	return g.isBatch && !slices.ContainsFunc(g.claims, func(c *claim) bool { return !c.finished.Load() })
+	return g.isBounded && !slices.ContainsFunc(g.claims, func(c *claim) bool { return !c.finished.Load() })
 }
 
-// endWithGroup ends a batch once the other members are done too. If one dies, its partitions come here.
+// endWithGroup ends a bounded run once the other members are done too. If one dies, its partitions come here.
 func (g *generation) endWithGroup(ctx context.Context) error {
 	others := slices.DeleteFunc(slices.Clone(g.partitions), func(p partition) bool {
 		return slices.ContainsFunc(g.claims, func(c *claim) bool { return c.partition == p })

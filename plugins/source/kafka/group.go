@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -150,7 +152,7 @@ func (g *group) heartbeat(ctx context.Context, own *membership) {
 func (g *group) commit(ctx context.Context, own *membership, positions offsets) error {
 	request := kmsg.NewPtrOffsetCommitRequest()
 	request.Group, request.MemberID, request.Generation = g.GroupID, own.memberID, own.generation
-	for topic, indexes := range byTopic(positions.partitions()) {
+	for topic, indexes := range byTopic(slices.Collect(maps.Keys(positions))) {
 		commits := kmsg.OffsetCommitRequestTopic{Topic: topic}
 		for _, index := range indexes {
 			commit := kmsg.NewOffsetCommitRequestTopicPartition()

@@ -19,9 +19,9 @@ import (
 // in rebalances while its fetchers wait for a slow pipeline.
 type member struct {
 	*source
-	start   *survey
-	isBatch bool
-	out     *node.Output
+	start     *survey
+	isBounded bool
+	out       *node.Output
 	// reading ends before the membership does, which the last commit still needs.
 	reading context.Context
 	leaving context.Context
@@ -49,7 +49,7 @@ const (
 
 func (s *source) newMember(reading context.Context, start *survey, out *node.Output) *member {
 	return &member{
-		source: s, start: start, isBatch: !out.Streams(), out: out, reading: reading, group: &group{source: s},
+		source: s, start: start, isBounded: !out.Streams(), out: out, reading: reading, group: &group{source: s},
 		problems: make(chan error, 1), ended: make(chan error, 1),
 	}
 }
@@ -72,19 +72,10 @@ func (m *member) awaitSends() {
 	defer m.sending.Unlock()
 }
 
-func offer(to chan<- error, err error) {
+func offer[T any](to chan<- T, value T) {
 	select {
-	case to <- err:
+	case to <- value:
 	default:
-	}
-}
-
-// backOff tells of a failure that follows so many others, and waits.
-func (m *member) backOff(ctx context.Context, err error, earlier int) {
-	if ctx.Err() == nil {
-		offer(m.problems, m.client.Explain(err))
-		_ = m.client.Pause(ctx, err, earlier) // the caller sees that ctx has ended
-		m.client.Reset()
 	}
 }
 
@@ -95,7 +86,11 @@ func (m *member) retryForever(ctx context.Context, call func() error) bool {
 		if err == nil {
 			return true
 		}
-		m.backOff(ctx, err, failures)
+		if ctx.Err() == nil {
+			offer(m.problems, m.client.Explain(err))
+			_ = m.client.Pause(ctx, err, failures) // the loop sees that ctx has ended
+			m.client.Reset()
+		}
 	}
 	return false
 }
@@ -150,10 +145,10 @@ func (m *member) takePart() error {
 	return nil
 }
 
-// subscription is the partitions to read now. A batch keeps to those that it saw first.
+// subscription is the partitions to read now. A bounded run keeps to those that it saw first.
 func (m *member) subscription(ctx context.Context) ([]partition, error) {
 	partitions, err := m.list(ctx)
-	if m.isBatch {
+	if m.isBounded {
 		partitions = m.start.partitions
 	}
 	return partitions, err
@@ -172,7 +167,8 @@ func (m *member) watch(ctx context.Context, partitions []partition, sharedOut ma
 				return
 			}
 		}
-		if backlog := m.backlog(ctx, partitions); ctx.Err() == nil {
+		backlog := m.backlog(ctx, partitions)
+		if ctx.Err() == nil {
 			m.out.SetBacklog(backlog)
 		}
 		if retry.Sleep(ctx, min(watchInterval, m.MetadataMaxAgeMs.Duration)) != nil {
@@ -181,11 +177,11 @@ func (m *member) watch(ctx context.Context, partitions []partition, sharedOut ma
 	}
 }
 
-// backlog is -1 if it is unknown. Those who fetch tell of the reason.
+// backlog is -1 if it is unknown. Those who fetch report the reason.
 func (m *member) backlog(ctx context.Context, partitions []partition) int64 {
 	var ends offsets
 	var err error
-	if m.isBatch {
+	if m.isBounded {
 		ends, err = m.endsAtStart(ctx, m.start, partitions)
 	} else {
 		ends, err = m.bounds(ctx, partitions, kafkago.LastOffset, m.isolation())

@@ -44,10 +44,6 @@ func topicsOf(partitions []partition) []string {
 
 type offsets map[partition]int64
 
-func (o offsets) partitions() []partition {
-	return slices.Collect(maps.Keys(o))
-}
-
 // survey is the cluster as the source first saw it.
 type survey struct {
 	at         time.Time
@@ -161,7 +157,8 @@ func (s *source) committed(ctx context.Context, partitions []partition) (offsets
 	}
 	for topic, answers := range response.Topics {
 		for _, answer := range answers {
-			if err = cmp.Or(err, answer.Error); answer.CommittedOffset >= 0 {
+			err = cmp.Or(err, answer.Error)
+			if answer.CommittedOffset >= 0 {
 				found[partition{topic, answer.Partition}] = answer.CommittedOffset
 			}
 		}
@@ -213,7 +210,8 @@ func (s *source) askBounds(ctx context.Context, leader int32, request *kmsg.List
 	}
 	for _, topic := range response.Topics {
 		for _, answer := range topic.Partitions {
-			if p := (partition{topic.Topic, int(answer.Partition)}); answer.ErrorCode == 0 {
+			p := (partition{topic.Topic, int(answer.Partition)})
+			if answer.ErrorCode == 0 {
 				found[p] = answer.Offset
 			} else {
 				err = fmt.Errorf("%s: %w", p, kafka.CodeError(answer.ErrorCode))

@@ -42,24 +42,17 @@ type settings struct {
 }
 
 func (s *settings) check(setup *node.Setup) error {
-	var errs []error
-	require := func(holds bool, option, otherwise string) {
-		if !holds {
-			errs = append(errs, config.Wrong(option, errors.New(otherwise)))
-		}
-	}
-	if byPattern := setup.Given("TOPICS_PATTERN"); len(s.Topics) == 0 && !byPattern {
-		errs = append(errs, config.Wrongf("TOPICS", "is %w, and neither is TOPICS_PATTERN", config.ErrUnset))
-	} else {
-		require(len(s.Topics) == 0 || !byPattern, "TOPICS_PATTERN", "cannot be set together with TOPICS")
-	}
+	var errs config.Checks
+	byPattern := setup.Given("TOPICS_PATTERN")
+	errs.WrongIf(len(s.Topics) == 0 && !byPattern, "TOPICS", "is %w, and neither is TOPICS_PATTERN", config.ErrUnset)
+	errs.WrongIf(len(s.Topics) > 0 && byPattern, "TOPICS_PATTERN", "cannot be set together with TOPICS")
 	for _, topic := range s.Topics {
 		errs = append(errs, config.Wrong("TOPICS", kafka.CheckTopic(topic)))
 	}
-	require(s.HeartbeatIntervalMs.Duration < s.SessionTimeoutMs.Duration, "HEARTBEAT_INTERVAL_MS", "must be less than SESSION_TIMEOUT_MS")
-	require(s.FetchMaxWaitMs.Duration < s.RequestTimeoutMs.Duration, "FETCH_MAX_WAIT_MS", "must be less than REQUEST_TIMEOUT_MS")
-	require(s.ExcludeInternalTopics, "EXCLUDE_INTERNAL_TOPICS", "false is not supported: this Kafka client cannot read internal topics")
-	require(s.CheckCrcs, "CHECK_CRCS", "false is not supported: this Kafka client always checks them")
+	errs.WrongIf(s.HeartbeatIntervalMs.Duration >= s.SessionTimeoutMs.Duration, "HEARTBEAT_INTERVAL_MS", "must be less than SESSION_TIMEOUT_MS")
+	errs.WrongIf(s.FetchMaxWaitMs.Duration >= s.RequestTimeoutMs.Duration, "FETCH_MAX_WAIT_MS", "must be less than REQUEST_TIMEOUT_MS")
+	errs.WrongIf(!s.ExcludeInternalTopics, "EXCLUDE_INTERNAL_TOPICS", "false is not supported: this Kafka client cannot read internal topics")
+	errs.WrongIf(!s.CheckCrcs, "CHECK_CRCS", "false is not supported: this Kafka client always checks them")
 	return errors.Join(errs...)
 }
 

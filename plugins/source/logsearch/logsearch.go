@@ -28,7 +28,7 @@ type settings struct {
 	Appkey     config.Secret       `required:"true" desc:"The appkey of Log & Crash Search."`
 	Query      string              `default:"*" desc:"A Lucene query."`
 	Start      timefmt.Moment      `desc:"The time of the first logs. Without it, that is when the source first started."`
-	End        timefmt.Moment      `desc:"Only logs before this time are read. It makes the source a batch by default."`
+	End        timefmt.Moment      `desc:"Only logs before this time are read. It makes the source bounded by default."`
 	Interval   time.Duration       `default:"60" unit:"s" desc:"The pause between two polls."`
 	Overlap    time.Duration       `default:"5m" unit:"s" desc:"How far each poll goes back, for logs that are indexed late."`
 	Window     time.Duration       `default:"6h" unit:"s" desc:"The longest time that one query covers, at most 744h."`
@@ -43,27 +43,19 @@ const longestWindow = 31 * 24 * time.Hour
 
 func build(s settings, setup *node.Setup) (node.Source, error) {
 	api := &search{query: s.Query}
-	var errs []error
+	var errs config.Checks
 	auth := nhn.Token
 	if s.APIVersion == "v2" || s.APIVersion == "" && s.SecretKey != "" {
 		auth = nhn.AppkeyOnly
 		api.useV2(s.Endpoint, string(s.Appkey), string(s.SecretKey))
 		errs = append(errs, poll.Unused(setup, "by this version of the API", "TOKEN_ENDPOINT"))
-		if s.SecretKey == "" {
-			errs = append(errs, config.Wrongf("SECRET_KEY", "is required by this version of the API, and %w", config.ErrUnset))
-		}
+		errs.WrongIf(s.SecretKey == "", "SECRET_KEY", "is required by this version of the API, and %w", config.ErrUnset)
 	} else {
 		api.useV3(s.Endpoint, string(s.Appkey))
-		if s.SecretKey != "" {
-			errs = append(errs, config.Wrongf("SECRET_KEY", "is not used by this version of the API"))
-		}
+		errs.WrongIf(s.SecretKey != "", "SECRET_KEY", "is not used by this version of the API")
 	}
-	if strings.TrimSpace(s.Query) == "" {
-		errs = append(errs, config.Wrongf("QUERY", "must not be empty; * finds all logs"))
-	}
-	if s.Window > longestWindow {
-		errs = append(errs, config.Wrongf("WINDOW", "must be at most 744h, which is 31 days"))
-	}
+	errs.WrongIf(strings.TrimSpace(s.Query) == "", "QUERY", "must not be empty; * finds all logs")
+	errs.WrongIf(s.Window > longestWindow, "WINDOW", "must be at most 744h, which is 31 days")
 	var clientErr error
 	api.client, clientErr = s.NewClient(s.Endpoint, auth, setup.Variables())
 	milliseconds, parserErr := timefmt.NewParser("UNIX_MS")

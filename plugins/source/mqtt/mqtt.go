@@ -46,22 +46,21 @@ type source struct {
 }
 
 func build(s settings, setup *node.Setup) (node.Source, error) {
-	if place := setup.Place; s.ClientID == "" {
+	place := setup.Place
+	if s.ClientID == "" {
 		s.ClientID = place.Namespace + "-" + place.Pipeline + "-" + place.Vertex
 		if place.Pipeline == "local" {
 			s.ClientID += fmt.Sprintf("-%08x", crc32.ChecksumIEEE([]byte(strings.Join(s.Topics, "\n")))) // lone sources all have one name
 		}
 	}
-	errs := []error{s.Check(), config.Wrong("CLIENT_ID", mqtt.CheckText(s.ClientID))}
+	errs := config.Checks{s.Check(), config.Wrong("CLIENT_ID", mqtt.CheckText(s.ClientID))}
 	for _, filter := range s.Topics {
 		errs = append(errs, config.Wrong("TOPICS", mqtt.CheckFilter(filter)))
 		if strings.HasPrefix(filter, "$share/") || strings.HasPrefix(filter, "$queue/") {
 			errs = append(errs, config.Wrongf("TOPICS", "write only the filter here, and the group in %s", setup.Name("SHARED_GROUP")))
 		}
 	}
-	if strings.ContainsAny(s.SharedGroup, "/+#") {
-		errs = append(errs, config.Wrongf("SHARED_GROUP", "cannot hold /, + or #"))
-	}
+	errs.WrongIf(strings.ContainsAny(s.SharedGroup, "/+#"), "SHARED_GROUP", "cannot hold /, + or #")
 	if s.SessionExpiry != 0 && (s.SessionExpiry < time.Second || s.SessionExpiry.Seconds() > math.MaxUint32) {
 		errs = append(errs, config.Wrongf("SESSION_EXPIRY", "must be 0, or from a second to 136 years"))
 	}

@@ -19,14 +19,16 @@ func (r *reader) send(from rocketmq.Queue, pulled []rocketmq.Message) error {
 			continue
 		}
 		body, unreadable := m.Body(r.setup.MaxRecordBytes)
-		if size += len(body); unreadable == nil {
+		size += len(body)
+		if unreadable == nil {
 			messages = append(messages, r.message(from, &m, body))
 		}
 		if unreadable == nil && size < sentTogether {
 			continue
 		}
 		err := r.out.SendFrom(partitionOf(from), messages...)
-		if messages, size = nil, 0; unreadable != nil {
+		messages, size = nil, 0
+		if unreadable != nil {
 			err = cmp.Or(err, r.out.Fail(node.Input{Name: fmt.Sprintf("%s/%s at %d", r.Topic, from, m.Offset)}, unreadable))
 		}
 		if err != nil {

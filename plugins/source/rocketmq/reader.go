@@ -14,7 +14,7 @@ import (
 	"github.com/numastash/numastash/pkg/retry"
 )
 
-// reader goes round its shard's queues.
+// reader cycles through its shard's queues.
 type reader struct {
 	*source
 	out       *node.Output
@@ -29,7 +29,7 @@ type reader struct {
 
 type position struct {
 	next, committed int64
-	end             int64 // of a batch
+	end             int64 // of a bounded run
 	isDone          bool
 	acked           atomic.Int64
 }
@@ -38,7 +38,7 @@ func (r *reader) read(ctx context.Context) error {
 	for {
 		var hasRead, isDone bool
 		err := r.out.Retry(ctx, func() (err error) {
-			if hasRead, isDone, err = r.round(ctx); err != nil {
+			if hasRead, isDone, err = r.pass(ctx); err != nil {
 				r.routedAt = time.Time{}
 			}
 			return err
@@ -52,12 +52,13 @@ func (r *reader) read(ctx context.Context) error {
 	}
 }
 
-func (r *reader) round(ctx context.Context) (hasRead, isDone bool, err error) {
+func (r *reader) pass(ctx context.Context) (hasRead, isDone bool, err error) {
 	if err := r.refreshRoute(ctx); err != nil {
 		return false, false, err
 	}
 	isCommitDue := time.Since(r.committed) >= r.Interval
-	if isDone = !r.out.Streams(); isCommitDue {
+	isDone = !r.out.Streams()
+	if isCommitDue {
 		r.committed = time.Now()
 	}
 	err = r.eachQueue(func(at rocketmq.Place) error {
@@ -65,7 +66,8 @@ func (r *reader) round(ctx context.Context) (hasRead, isDone bool, err error) {
 		if err != nil {
 			return err
 		}
-		if from := p.next; r.out.Streams() || !p.isDone {
+		from := p.next
+		if r.out.Streams() || !p.isDone {
 			err = r.pull(ctx, at, p)
 			p.isDone = err == nil && p.next >= p.end
 			hasRead, isDone = hasRead || p.next != from, isDone && p.isDone
@@ -96,7 +98,8 @@ func (r *reader) refreshRoute(ctx context.Context) error {
 	}
 	route, err := r.findQueues(ctx)
 	var total int
-	if shard := r.out.Shard(); err == nil {
+	shard := r.out.Shard()
+	if err == nil {
 		total = len(partitionsOf(route.Readable))
 		route.Readable = slices.DeleteFunc(route.Readable, func(q rocketmq.Queue) bool { return q.ID%shard.Count != shard.Index })
 	}
@@ -109,7 +112,7 @@ func (r *reader) refreshRoute(ctx context.Context) error {
 	case r.route == nil || err == nil && r.out.Streams():
 		r.route = route
 		r.out.SetPartitions(partitionsOf(route.Readable), total)
-	case err == nil: // a batch must not take a broker that has left for read
+	case err == nil: // a bounded run must not take a broker that has left for read
 		route.Readable, r.route = r.route.Readable, route
 	}
 	r.routedAt = time.Now() // brokers outlast an outage of the name servers

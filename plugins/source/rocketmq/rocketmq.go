@@ -48,7 +48,8 @@ func build(s settings, setup *node.Setup) (node.Source, error) {
 			tags = append(tags, tag)
 		}
 	}
-	if s.FilterTags = tags; slices.Contains(tags, "*") {
+	s.FilterTags = tags
+	if slices.Contains(tags, "*") {
 		s.FilterTags = nil
 	}
 	client, err := s.NewClient()

@@ -28,7 +28,8 @@ const (
 
 // spend reports whether the run may go on.
 func (r *run) spend(bytes int) bool {
-	if r.left -= bytes; r.left < 0 {
+	r.left -= bytes
+	if r.left < 0 {
 		r.overdraw()
 	}
 	return r.err == nil
@@ -49,11 +50,8 @@ func sizeOf(v *event.Value) int {
 		return valueBytes + len(v.Text())
 	}
 	size := containerBytes
-	for key, child := range v.Fields() {
+	for key, child := range v.Members() {
 		size += len(key) + sizeOf(child)
-	}
-	for _, child := range v.Elements() {
-		size += sizeOf(child)
 	}
 	return size
 }
@@ -81,7 +79,8 @@ func (r *run) own(root *event.Value) *event.Value {
 }
 
 func (r *run) newContainer(kind event.Kind) *event.Value {
-	if r.spend(containerBytes); kind == event.Array {
+	r.spend(containerBytes)
+	if kind == event.Array {
 		return r.NewArray()
 	}
 	return r.NewObject()

@@ -1,6 +1,7 @@
 package jolt
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/numastash/numastash/pkg/event"
@@ -12,11 +13,7 @@ type cardinality struct {
 	keys      table[*cardinality]
 }
 
-func compileCardinality(at place, spec *event.Value) operation {
-	return compileCardinalityValue(at, spec)
-}
-
-func compileCardinalityValue(at place, spec *event.Value) *cardinality {
+func compileCardinality(at place, spec *event.Value) *cardinality {
 	c := &cardinality{}
 	if spec.Kind() != event.Object {
 		c.choose(at, spec)
@@ -26,7 +23,7 @@ func compileCardinalityValue(at place, spec *event.Value) *cardinality {
 			c.choose(at.field(key), value)
 			continue
 		}
-		then := compileCardinalityValue(at.field(key), value)
+		then := compileCardinality(at.field(key), value)
 		for _, alternative := range splitAt(key, "|") {
 			c.keys.add(at.field(key), &rule[*cardinality]{pattern: parsePattern(alternative), then: then})
 		}
@@ -35,7 +32,8 @@ func compileCardinalityValue(at place, spec *event.Value) *cardinality {
 }
 
 func (c *cardinality) choose(at place, word *event.Value) {
-	if c.one, c.many = strings.EqualFold(word.Text(), "ONE"), strings.EqualFold(word.Text(), "MANY"); !c.one && !c.many {
+	c.one, c.many = strings.EqualFold(word.Text(), "ONE"), strings.EqualFold(word.Text(), "MANY")
+	if !c.one && !c.many {
 		at.refusef("%.60s is neither ONE nor MANY", word.Text())
 	}
 }
@@ -47,7 +45,7 @@ func (c *cardinality) apply(r *run, v *event.Value) *event.Value {
 func (c *cardinality) adjust(r *run, v *event.Value) *event.Value {
 	switch kind := v.Kind(); {
 	case c.one && kind == event.Array:
-		v = r.orNull(v.At(0))
+		v = cmp.Or(v.At(0), r.NewNull())
 	case c.many && kind == event.Null:
 		v = r.NewArray()
 	case c.many && kind != event.Array:

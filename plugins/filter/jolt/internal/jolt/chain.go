@@ -5,6 +5,7 @@
 package jolt
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -36,15 +37,19 @@ type operation interface {
 
 func compilers() map[string]func(place, *event.Value) operation {
 	return map[string]func(place, *event.Value) operation{
-		"shift":            compileShift,
+		"shift":            asOperation(compileShift),
 		"default":          compileDefault,
-		"remove":           compileRemove,
-		"cardinality":      compileCardinality,
+		"remove":           asOperation(compileRemove),
+		"cardinality":      asOperation(compileCardinality),
 		"sort":             nil, // it has no spec
-		"modify-overwrite": always.compile,
-		"modify-default":   ifNull.compile,
-		"modify-define":    ifAbsent.compile,
+		"modify-overwrite": asOperation(always.compile),
+		"modify-default":   asOperation(ifNull.compile),
+		"modify-define":    asOperation(ifAbsent.compile),
 	}
+}
+
+func asOperation[O operation](compile func(place, *event.Value) O) func(place, *event.Value) operation {
+	return func(at place, spec *event.Value) operation { return compile(at, spec) }
 }
 
 // Compile reads a list of operations, or a single one, and names each mistake with its path.
@@ -53,7 +58,8 @@ func compilers() map[string]func(place, *event.Value) operation {
 func Compile(spec, context *event.Value, maxBytes int) (*Chain, error) {
 	c := &Chain{context: newDictionary(context), separators: map[string]*regex.Regexp{}, maxBytes: maxBytes}
 	c.runs.New = func() any { return &run{chain: c} }
-	top := newPlace(c)
+	shared := &compiler{chain: c, constants: event.NewArena(event.DefaultLimits), functions: functions()}
+	top := place{compiler: shared, stars: make([]int, rootFrames)}
 	switch {
 	case spec.Kind() == event.Object:
 		c.add(top, spec)
@@ -82,10 +88,7 @@ func (c *Chain) add(at place, entry *event.Value) {
 	switch compile, found := known[plain]; {
 	case !found:
 		names := slices.Sorted(maps.Keys(known))
-		hint := config.Suggest(plain, names)
-		if hint == "" {
-			hint = "; there are: " + strings.Join(names, ", ")
-		}
+		hint := cmp.Or(config.Suggest(plain, names), "; there are: "+strings.Join(names, ", "))
 		at.field("operation").refusef("there is no operation %q%s", name.Text(), hint)
 	case compile == nil:
 		c.operations = append(c.operations, sorter{})
@@ -101,16 +104,18 @@ func (c *Chain) add(at place, entry *event.Value) {
 func (c *Chain) Apply(arena *event.Arena, payload *event.Value) (*event.Value, error) {
 	r := c.runs.Get().(*run)
 	defer c.runs.Put(r)
-	r.start(arena, payload)
+	r.Arena, r.payload, r.err = arena, payload, nil
+	r.budget = budget{left: c.maxBytes}
 	v := payload
 	for i, op := range c.operations {
 		r.enterRoot(v)
-		if v = op.apply(r, v); r.err != nil {
+		v = op.apply(r, v)
+		if r.err != nil {
 			return nil, fmt.Errorf("operation [%d]: %w", i, r.err)
 		}
 	}
 	switch {
-	case r.equal(v, payload):
+	case v.Equal(payload):
 		return payload, nil
 	case isDeeper(v, arena.Limits().Depth):
 		return nil, fmt.Errorf("the result is %w", arena.Limits().TooDeep())

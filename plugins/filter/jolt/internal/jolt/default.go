@@ -37,10 +37,12 @@ func compileDefaults(at place, spec *event.Value, container event.Kind) *default
 		}
 		for _, alternative := range splitAt(k.written, "|") {
 			p := parsePattern(alternative)
-			if k.alternatives = append(k.alternatives, p); p.index() >= 0 || p.matchesAll() {
+			k.alternatives = append(k.alternatives, p)
+			if p.index() >= 0 || p.matchesAll() {
 				continue
 			}
-			if d.hasNames = true; container == event.Array {
+			d.hasNames = true
+			if container == event.Array {
 				at.field(key).refusef("the keys of an array are indexes or *")
 			}
 		}
@@ -80,7 +82,8 @@ func byStars(a, b pattern) int {
 }
 
 func (d *defaults) apply(r *run, v *event.Value) *event.Value {
-	switch v = r.own(v); {
+	v = r.own(v)
+	switch {
 	case v.Kind() == event.Null:
 		v = r.NewObject()
 	case v.Kind() == event.Array && d.hasNames:
@@ -98,7 +101,8 @@ func (d *defaults) fill(r *run, container *event.Value) {
 	}
 	for i := range d.keys {
 		k := &d.keys[i]
-		if name := k.alternatives[0][0]; k.isLiteral() {
+		name := k.alternatives[0][0]
+		if k.isLiteral() {
 			k.fill(r, container, name, get(container, name))
 			continue
 		}

@@ -41,8 +41,10 @@ func (c *call) evaluate(r *run) *event.Value {
 		v := argument.evaluate(r)
 		if v == nil && len(c.arguments) == 1 {
 			return nil
+		} else if v == nil {
+			v = r.NewNull()
 		}
-		r.arguments = append(r.arguments, r.orNull(v))
+		r.arguments = append(r.arguments, v)
 	}
 	return c.function(r, r.arguments)
 }

@@ -45,7 +45,8 @@ func sortList(r *run, list *event.Value) *event.Value {
 		if !element.IsScalar() || element.Kind() != kind {
 			return nil
 		}
-		if items[i].value = element; kind == event.Number {
+		items[i].value = element
+		if kind == event.Number {
 			items[i].number, _ = convert.ParseDecimal(element.Text())
 		}
 	}

@@ -37,19 +37,16 @@ type modifyKey struct {
 	*modification
 }
 
-func (m mode) compile(at place, spec *event.Value) operation {
-	return m.compileKeys(at, spec)
-}
-
-func (m mode) compileKeys(at place, spec *event.Value) *modification {
+func (m mode) compile(at place, spec *event.Value) *modification {
 	mod := &modification{mode: m}
 	for key, value := range spec.Fields() {
 		then, stars := &modification{}, math.MaxInt
 		for _, alternative := range splitAt(key, "|") {
 			stars = min(stars, mod.addKey(at.field(key), alternative, then))
 		}
-		if below := at.field(key).below(stars); value.Kind() == event.Object && value.Len() > 0 {
-			*then = *m.compileKeys(below, value)
+		below := at.field(key).below(stars)
+		if value.Kind() == event.Object && value.Len() > 0 {
+			*then = *m.compile(below, value)
 		} else {
 			then.candidates = parseCandidates(below, value)
 		}
@@ -70,7 +67,8 @@ func (m *modification) addKey(at place, key string, then *modification) (stars i
 	case p.matchesAll():
 		container = m.container
 	case index >= 0 && key[0] == '[' && key[len(key)-1] == ']':
-		if p, container = (pattern{strconv.Itoa(index)}), event.Array; !k.ifPresent {
+		p, container = (pattern{strconv.Itoa(index)}), event.Array
+		if !k.ifPresent {
 			m.length = max(m.length, index+1)
 		}
 	case has(key, "&[") || until(key, "@$#") == 0 && key != "":

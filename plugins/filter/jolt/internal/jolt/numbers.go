@@ -13,7 +13,7 @@ import (
 
 var errRange = errors.New("a calculation leaves the range of 64-bit numbers")
 
-// numberOf returns a number, or the one that a text spells, or nil.
+// numberOf returns a number, or the one that a text holds, or nil.
 func numberOf(arena *event.Arena, v *event.Value) *event.Value {
 	if v.Kind() == event.Number {
 		return v
@@ -26,16 +26,12 @@ func numberOf(arena *event.Arena, v *event.Value) *event.Value {
 		return nil
 	}
 	number := arena.NewNumber(text)
-	if number == nil && isWhole(text) { // such as 007 or +1
+	if number == nil && !strings.ContainsAny(text, ".eE") { // such as 007 or +1
 		number, _ = convert.Integer(arena, v)
 	} else if number == nil {
 		number, _ = convert.Float(arena, v)
 	}
 	return number
-}
-
-func isWhole(digits string) bool {
-	return !strings.ContainsAny(digits, ".eE")
 }
 
 func toInteger(r *run, v *event.Value) *event.Value { return convertNumber(r, v, convert.Integer) }

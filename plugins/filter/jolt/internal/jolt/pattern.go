@@ -62,7 +62,8 @@ func (p pattern) capture(key string, star int) (taken string, ok bool) {
 		if end < 0 {
 			return "", false
 		}
-		if end += first; i == star {
+		end += first
+		if i == star {
 			taken = rest[:end]
 		}
 		rest = rest[end+len(p[i]):]

@@ -24,11 +24,6 @@ type place struct {
 	stars []int // in each key that will have matched by then, outermost first
 }
 
-func newPlace(c *Chain) place {
-	shared := &compiler{chain: c, constants: event.NewArena(event.DefaultLimits), functions: functions()}
-	return place{compiler: shared, stars: make([]int, rootFrames)}
-}
-
 func (p place) field(key string) place {
 	if key == "" || strings.ContainsFunc(key, func(c rune) bool { return !isWordCharacter(c) && c != '_' && c != '-' }) {
 		p.path += fmt.Sprintf("[%q]", key)

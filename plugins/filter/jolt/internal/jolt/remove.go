@@ -15,13 +15,9 @@ type removalKey struct {
 	below   removal
 }
 
-func compileRemove(at place, spec *event.Value) operation {
-	return compileRemoval(at, spec)
-}
-
-func compileRemoval(at place, spec *event.Value) (m removal) {
+func compileRemove(at place, spec *event.Value) (m removal) {
 	for key, value := range spec.Fields() {
-		k := removalKey{isLeaf: value.Kind() != event.Object, below: compileRemoval(at.field(key), value)}
+		k := removalKey{isLeaf: value.Kind() != event.Object, below: compileRemove(at.field(key), value)}
 		if k.isLeaf && strings.TrimSpace(value.Text()) != "" {
 			at.field(key).refusef(`it must be "" to remove the key, or an object of keys below it`)
 		}

@@ -33,11 +33,6 @@ type frame struct {
 // In Jolt a reference reaches the root from one level too high as well.
 const rootFrames = 2
 
-func (r *run) start(arena *event.Arena, payload *event.Value) {
-	r.Arena, r.payload, r.err = arena, payload, nil
-	r.budget = budget{left: r.chain.maxBytes}
-}
-
 func (r *run) fail(err error) {
 	if r.err == nil {
 		r.err = err

@@ -35,7 +35,8 @@ func has(text, signs string) bool {
 func splitAt(text, sign string) (parts []string) {
 	for {
 		end := until(text, sign)
-		if parts = append(parts, text[:end]); end == len(text) {
+		parts = append(parts, text[:end])
+		if end == len(text) {
 			return parts
 		}
 		text = text[end+1:]
@@ -59,8 +60,10 @@ func cutBrackets(text, pair string) (inside, rest string, closed bool) {
 	for i := 0; i < len(text); i += 1 + until(text[i+1:], pair) {
 		if text[i] == pair[0] {
 			depth++
-		} else if depth--; depth == 0 {
+		} else if depth == 1 {
 			return text[1:i], text[i+1:], true
+		} else {
+			depth--
 		}
 	}
 	return "", "", false

@@ -26,11 +26,7 @@ type source struct {
 	then   *shift
 }
 
-func compileShift(at place, spec *event.Value) operation {
-	return compileShiftValue(at, spec)
-}
-
-func compileShiftValue(at place, spec *event.Value) *shift {
+func compileShift(at place, spec *event.Value) *shift {
 	if spec.Kind() != event.Object {
 		return &shift{isLeaf: true, outputs: parseOutputs(at, spec)}
 	}
@@ -47,7 +43,7 @@ func compileShiftValue(at place, spec *event.Value) *shift {
 			}
 			stars = min(stars, s.addKey(at.field(key), alternative, then))
 		}
-		*then = *compileShiftValue(at.field(key).below(stars), value)
+		*then = *compileShift(at.field(key).below(stars), value)
 	}
 	s.followsData = s.keys.overlaps()
 	return s
@@ -124,7 +120,8 @@ func descend(r *run, holder *event.Value, matched *rule[*shift], key string, v *
 }
 
 func (s *source) supply(r *run, holder *event.Value) {
-	v, parent := (*event.Value)(nil), r.up(0).value
+	var v *event.Value
+	parent := r.up(0).value
 	if s.lookup == nil {
 		v = r.NewString(s.name.render(r))
 		r.push(v.Text(), nil, parent)
@@ -136,7 +133,8 @@ func (s *source) supply(r *run, holder *event.Value) {
 		r.pushAgain(v)
 	}
 	s.then.take(r, holder, v)
-	if r.pop(); !s.then.isLeaf {
+	r.pop()
+	if !s.then.isLeaf {
 		*r.matchesAt(0)++
 	}
 }

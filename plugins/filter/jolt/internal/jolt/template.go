@@ -25,7 +25,8 @@ func cutKeyRef(at place, text string) (ref keyRef, rest string) {
 		return ref, rest
 	}
 	written := text[:len(text)-len(rest)]
-	if ref.level = at.level(level, written); !hasStar {
+	ref.level = at.level(level, written)
+	if !hasStar {
 		return ref, rest
 	}
 	if ref.star = parseIndex(star); ref.star < 0 {
@@ -89,11 +90,12 @@ func (t template) render(r *run) string {
 	})
 }
 
-// String spells each reference in full, so that equal templates read the same.
+// String writes each reference in full, so that equal templates read the same.
 func (t template) String() string {
 	var text []byte
 	for _, p := range t {
-		if text = append(text, p.literal...); p.literal == "" {
+		text = append(text, p.literal...)
+		if p.literal == "" {
 			text = fmt.Appendf(text, "&(%d,%d)", p.ref.level, p.ref.star)
 		}
 	}

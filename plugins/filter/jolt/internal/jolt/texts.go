@@ -89,7 +89,8 @@ func substring(r *run, list *event.Value) *event.Value {
 
 func offsetOf(text string, characters int) int {
 	for offset := range text {
-		if characters--; characters < 0 {
+		characters--
+		if characters < 0 {
 			return offset
 		}
 	}
