@@ -3,7 +3,11 @@ package codec
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"io"
+	"sync"
+
+	"github.com/google/uuid"
 
 	"github.com/numastash/numastash/pkg/event"
 )
@@ -104,4 +108,22 @@ func (unended) Close() error { return nil }
 // AppendPayload is the [EncodeFunc] that writes a payload as it is.
 func AppendPayload(dst []byte, e *event.Event) ([]byte, error) {
 	return append(dst, e.Message().Payload...), nil
+}
+
+// Names gives whole files names that no process gives again. The zero Names is ready, and safe for concurrent use.
+type Names struct {
+	mu    sync.Mutex
+	id    string
+	count int
+}
+
+// Next returns <stem>-<uuid>-<n><extension>.
+func (n *Names) Next(stem, extension string) string {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.id == "" {
+		n.id = uuid.NewString()
+	}
+	n.count++
+	return fmt.Sprintf("%s-%s-%d%s", stem, n.id, n.count-1, extension)
 }

@@ -3,9 +3,7 @@ package codecs_test
 import (
 	"bytes"
 	"compress/gzip"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -13,6 +11,7 @@ import (
 	"testing/iotest"
 
 	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/test/testkit/codectest"
 )
 
 // Wherever a reply breaks off, resuming gives exactly the records that were still to come.
@@ -26,7 +25,7 @@ func TestResumeAfterAnyByte(t *testing.T) {
 		{"line", packed.String() + packed.String()},
 		{"line", "\xff\xfea\x00\n\x00b\x00"},
 		{"line", "\x00\x00one\n\x00\x00two"},
-		{"csv", gzipped("Title\nid;note\n" + strings.Repeat("1;a\n", 30))},
+		{"csv", codectest.Gzipped("Title\nid;note\n" + strings.Repeat("1;a\n", 30))},
 		{"csv CSV_COLUMNS=[a,b] CSV_SEPARATOR=\\t", "2\t\"open\n3\tx\n4\t12\"\n5\t\"a\\\"b\"\n"},
 		{"plain", "one\ntwo"},
 		{"csv", "Title\nid;note\r\n1;\"up\ndown\"\r\n\n2;ok"},
@@ -35,7 +34,7 @@ func TestResumeAfterAnyByte(t *testing.T) {
 		{"json", "{\"a\":1}\nnot JSON\n12\n{\n \"b\": [1,\n 2]\n}{\"c\":3}\n{\"cut\":\n{\"d\":4}"},
 		{"json", "[{\"a\":1},\n 23, \"x\", [4]]\n{\"b\":2}"},
 	} {
-		decoder, input := configured(t, "CODEC="+c[0]), c[1]
+		decoder, input := codectest.Configured(t, "CODEC="+c[0]), c[1]
 		decoder.MaxRecordBytes = 50
 		var records []string
 		var at codec.Position
@@ -55,43 +54,6 @@ func TestResumeAfterAnyByte(t *testing.T) {
 			if first == nil || second != nil || !slices.Equal(records, want) || at.Damaged != end.Damaged {
 				t.Errorf("%q cut at %d gives %q with %v and %v, want %q", input, cut, records, first, second, want)
 			}
-		}
-	}
-}
-
-// The position is an earlier release's, whose rules took the second row for the header.
-func TestAStoredHeaderStands(t *testing.T) {
-	var at codec.Position
-	if err := json.Unmarshal([]byte(`{"offset":25,"context":"{\"separator\":\",\",\"header\":[\"bmFtZQ==\",\"Y2l0eQ==\"]}"}`), &at); err != nil {
-		t.Fatal(err)
-	}
-	var got string
-	input := strings.NewReader(gzipped("Staff\nname,city\nann,Oslo\nbo,Rome\n"))
-	err := configured(t, "CODEC=csv").Resume(codec.Stream{Reader: input, From: at}, func(r codec.Record) error {
-		got += string(r.Data)
-		return nil
-	})
-	if err != nil || got != `{"name":"bo","city":"Rome"}` {
-		t.Errorf("got %s, %v", got, err)
-	}
-}
-
-func TestRecordsUnderAField(t *testing.T) {
-	for input, want := range map[string]string{
-		`{"Records":[{"a":1},{"b":[2]}]}`:                 `{"a":1} {"b":[2]} <nil>`,
-		"{\n \"Records\": [\n  {\"a\":1}\n ]\n}\n":        `{"a":1} <nil>`,
-		`{"Records":[]}`:                                  `<nil>`,
-		`{"Records":[{"a":1}`:                             `{"a":1} a JSON array is not closed: the input may be cut short`,
-		`{"logFiles":[]}`:                                 `it does not start with {"Records":[`,
-		`{"Records":[{"a":1}]}{"Records":[{"unread":1}]}`: `{"a":1} it has more than the field Records`,
-	} {
-		got := ""
-		err := newDecoder("line", 0).Resume(codec.Stream{Reader: strings.NewReader(input), Format: codec.JSONUnder("Records")}, func(r codec.Record) error {
-			got += string(r.Data) + " "
-			return nil
-		})
-		if got += fmt.Sprint(err); got != want {
-			t.Errorf("%s gives %s, want %s", input, got, want)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/plugins/internal/table"
 )
@@ -15,7 +16,7 @@ import (
 var Decoder = node.DefineDecoder(node.Info{
 	Name:       "csv",
 	Summary:    "Makes an event of each row, named by the input's own header.",
-	Logstash:   decoderFromLogstash,
+	Logstash:   []logstash.Import{{Instead: "give the source CODEC=csv, which reads each file's header"}},
 	FailureTag: table.ParseFailure,
 	Parses:     true,
 }, newDecoder)
@@ -24,7 +25,7 @@ var Decoder = node.DefineDecoder(node.Info{
 var Encoder = node.DefineEncoder(node.Info{
 	Name:     "csv",
 	Summary:  "Writes a row for each event, under one header.",
-	Logstash: encoderFromLogstash,
+	Logstash: []logstash.Import{{Instead: "use the csv output"}},
 }, newEncoder)
 
 type settings struct {

@@ -4,6 +4,7 @@ package json
 import (
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -11,7 +12,7 @@ import (
 var Decoder = node.DefineDecoder(node.Info{
 	Name:       "json",
 	Summary:    "Makes an event of each JSON value.",
-	Logstash:   decoderFromLogstash,
+	Logstash:   []logstash.Import{{Rewrite: parsesJSON}, {Name: "json_lines", Rewrite: parsesJSON}},
 	FailureTag: event.JSONParseFailure,
 	Parses:     true,
 }, func(struct{}, *node.Setup) (codec.Format, error) { return codec.JSONValues(), nil })
@@ -20,7 +21,7 @@ var Decoder = node.DefineDecoder(node.Info{
 var Encoder = node.DefineEncoder(node.Info{
 	Name:     "json",
 	Summary:  "Writes a line of JSON for each event.",
-	Logstash: encoderFromLogstash,
+	Logstash: []logstash.Import{{Name: "json_lines"}, {Name: "rubydebug", Rewrite: rewriteRubyDebug}},
 }, newEncoder)
 
 func newEncoder(_ struct{}, setup *node.Setup) (*codec.Encoder, error) {
@@ -34,4 +35,16 @@ func newEncoder(_ struct{}, setup *node.Setup) (*codec.Encoder, error) {
 func appendLine(dst []byte, e *event.Event) ([]byte, error) {
 	e.Normalize()
 	return codec.AppendPayload(dst, e)
+}
+
+func parsesJSON(d *logstash.Draft) {
+	d.ParsesJSON = true
+}
+
+func rewriteRubyDebug(d *logstash.Draft) {
+	if d.TakeBool("metadata") {
+		d.Default("codec", "debug")
+	} else {
+		d.Note("events are written as JSON lines; CODEC=debug gives a field a line, but shows @metadata too")
+	}
 }

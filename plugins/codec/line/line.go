@@ -6,6 +6,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -13,14 +14,14 @@ import (
 var Decoder = node.DefineDecoder(node.Info{
 	Name:     "line",
 	Summary:  "Makes a message of each line.",
-	Logstash: decoderFromLogstash,
+	Logstash: []logstash.Import{{Name: "gzip_lines", Instead: "use line, since gzip is recognised"}},
 }, func(struct{}, *node.Setup) (codec.Format, error) { return codec.Lines(codec.Text), nil })
 
 // Encoder is the definition for sinks.
 var Encoder = node.DefineEncoder(node.Info{
 	Name:     "line",
 	Summary:  "Writes a line of text for each event.",
-	Logstash: encoderFromLogstash,
+	Logstash: []logstash.Import{{Rewrite: (*logstash.Draft).WriteText}},
 }, newEncoder)
 
 type settings struct {

@@ -9,6 +9,7 @@ import (
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/lang/grok"
+	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/lang/regex"
 	"github.com/numastash/numastash/pkg/node"
 )
@@ -108,3 +109,11 @@ func (j *joiner) flush() error {
 	}
 	return j.YieldUpTo(record, j.end)
 }
+
+var fromLogstash = []logstash.Import{{
+	Renamed: map[string]string{"pattern": "multiline_pattern", "negate": "multiline_negate", "what": "multiline_what"},
+	Rewrite: func(d *logstash.Draft) {
+		d.Ignore("the last event goes on once its file is quiet", "auto_flush_interval")
+		d.Ignore("NUMASTASH_MAX_RECORD_BYTES is the limit", "max_lines", "max_bytes")
+	},
+}}

@@ -3,6 +3,7 @@ package plain
 
 import (
 	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -16,5 +17,5 @@ var Decoder = node.DefineDecoder(node.Info{
 var Encoder = node.DefineEncoder(node.Info{
 	Name:     "plain",
 	Summary:  "Writes a text for each event, with nothing after it.",
-	Logstash: fromLogstash,
+	Logstash: []logstash.Import{{Rewrite: (*logstash.Draft).WriteText}},
 }, func(s codec.TextFormat, _ *node.Setup) (*codec.Encoder, error) { return s.Encoder(""), nil })

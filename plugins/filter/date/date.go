@@ -10,6 +10,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/lang/timefmt"
 	"github.com/numastash/numastash/pkg/node"
 )
@@ -18,7 +19,7 @@ import (
 var Node = node.DefineFilter(node.Info{
 	Name:       "date",
 	Summary:    "Reads a time from a field, and writes it in UTC ISO 8601.",
-	Logstash:   fromLogstash,
+	Logstash:   []logstash.Import{{Rewrite: fromLogstash}},
 	FailureTag: "_dateparsefailure",
 }, build)
 
@@ -101,4 +102,10 @@ func (f *filter) parse(text string, known timefmt.Context) (_ time.Time, complai
 		}
 	}
 	return time.Time{}, cmp.Or(complaint, fmt.Errorf("%.60q fits none of the formats %q", text, f.Match[1:]))
+}
+
+func fromLogstash(d *logstash.Draft) {
+	if d.Find("timezone") == nil {
+		d.Note("a time without an offset is read in UTC, not in the host's zone: set timezone if that differs")
+	}
 }

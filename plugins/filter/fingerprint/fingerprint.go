@@ -9,6 +9,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -16,7 +17,7 @@ import (
 var Node = node.DefineFilter(node.Info{
 	Name:     "fingerprint",
 	Summary:  "Hashes fields, for ids that stay the same and for pseudonyms.",
-	Logstash: fromLogstash,
+	Logstash: []logstash.Import{{Rewrite: fromLogstash}},
 }, build)
 
 type settings struct {
@@ -112,4 +113,13 @@ func (f *filter) appendFields(dst []byte, e *event.Event) []byte {
 		add(field.String(), e.Get(field))
 	}
 	return dst
+}
+
+func fromLogstash(d *logstash.Draft) {
+	if d.UsesECS() {
+		d.Default("target", "[event][hash]")
+	}
+	if key := d.Find("key"); key != nil {
+		key.IsPublic = strings.EqualFold(d.Text("method"), "ipv4_network") // whose key is a length
+	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/lang/convert"
 	"github.com/numastash/numastash/pkg/lang/grok"
+	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -21,7 +22,7 @@ import (
 var Node = node.DefineFilter(node.Info{
 	Name:       "grok",
 	Summary:    "Parses text into fields with named patterns.",
-	Logstash:   fromLogstash,
+	Logstash:   []logstash.Import{{Rewrite: fromLogstash}},
 	Parses:     true,
 	FailureTag: "_grokparsefailure",
 }, build)
@@ -106,5 +107,14 @@ func (s *settings) newDestination(capture grok.Capture) destination {
 		field:     field,
 		convert:   conversions[capture.Type],
 		overwrite: slices.ContainsFunc(s.Overwrite, capture.Field.Equal) || slices.ContainsFunc(s.Overwrite, field.Equal),
+	}
+}
+
+func fromLogstash(d *logstash.Draft) {
+	if d.UsesECS() {
+		d.Note("patterns such as COMBINEDAPACHELOG give the legacy fields; for those of ECS, load Logstash's own with patterns_dir")
+	}
+	if d.Find("patterns_dir") != nil {
+		d.Note("on a cluster, mount what patterns_dir names")
 	}
 }

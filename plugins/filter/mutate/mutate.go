@@ -2,12 +2,14 @@
 package mutate
 
 import (
+	"context"
 	"errors"
 	"slices"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/lang/convert"
+	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/plugins/internal/edit"
 )
@@ -16,7 +18,7 @@ import (
 var Node = node.DefineFilter(node.Info{
 	Name:       "mutate",
 	Summary:    "Renames, replaces, converts, splits, joins, merges and copies fields.",
-	Logstash:   fromLogstash,
+	Logstash:   []logstash.Import{{Rewrite: fromLogstash}},
 	FailureTag: "_mutate_error",
 }, build)
 
@@ -106,6 +108,55 @@ func (s *settings) merges() (all config.Map[event.Ref, event.Ref]) {
 		for _, from := range merge.Value {
 			all = append(all, config.Pair[event.Ref, event.Ref]{Key: merge.Key, Value: from})
 		}
+	}
+	return all
+}
+
+func fromLogstash(d *logstash.Draft) {
+	if d.Find("convert") != nil {
+		d.Note("convert leaves what is no number as it is and tags the event _mutate_error, where Logstash writes 0")
+	}
+}
+
+// operation is one option's work on one field.
+type operation struct {
+	option, field string
+	apply         func(*event.Event) error
+}
+
+type operations []operation
+
+func (all operations) Apply(_ context.Context, e *event.Event) error {
+	var failures edit.Failures
+	for _, op := range all {
+		failures.Add(op.option, op.field, op.apply(e))
+	}
+	return failures.Err()
+}
+
+func onFields(option string, fields []event.Ref, change func(*event.Event, event.Ref) error) (all operations) {
+	for _, field := range fields {
+		all = append(all, operation{option, field.String(), func(e *event.Event) error { return change(e, field) }})
+	}
+	return all
+}
+
+func withArguments[A any](option string, fields config.Map[event.Ref, A], change func(*event.Event, event.Ref, A) error) (all operations) {
+	for _, pair := range fields {
+		all = append(all, operation{option, pair.Key.String(), func(e *event.Event) error { return change(e, pair.Key, pair.Value) }})
+	}
+	return all
+}
+
+func withTemplatedFields[A any](option string, fields config.Map[event.RefTemplate, A], change func(*event.Event, event.Ref, A) error) (all operations) {
+	for _, pair := range fields {
+		all = append(all, operation{option, pair.Key.String(), func(e *event.Event) error {
+			field, err := pair.Key.Ref(e)
+			if err != nil {
+				return err
+			}
+			return change(e, field, pair.Value)
+		}})
 	}
 	return all
 }

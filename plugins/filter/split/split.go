@@ -2,6 +2,7 @@
 package split
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -16,7 +18,7 @@ import (
 var Node = node.DefineFilter(node.Info{
 	Name:       "split",
 	Summary:    "Makes an event of each element of an array, or of each piece of a string.",
-	Logstash:   fromLogstash,
+	Logstash:   []logstash.Import{{Rewrite: fromLogstash}},
 	FailureTag: "_split_type_failure",
 }, build)
 
@@ -149,4 +151,8 @@ func (f *filter) emit(e *event.Event, piece *event.Value) error {
 	default:
 		return out.Set(f.Target, piece)
 	}
+}
+
+func fromLogstash(d *logstash.Draft) {
+	d.Default("target", cmp.Or(d.Text("field"), "message"))
 }

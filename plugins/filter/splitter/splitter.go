@@ -10,6 +10,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/format/xmldoc"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -91,4 +92,23 @@ func emitBytes(e *event.Event, piece []byte) error {
 		return err
 	}
 	return out.SetBytes(piece)
+}
+
+func (f *filter) splitXML(e *event.Event) error {
+	text, err := xmldoc.Payload(e)
+	if err != nil {
+		return err
+	}
+	total := 0
+	err = xmldoc.Split(text, f.Depth, e.Limits(), func(element []byte) error {
+		total += len(element)
+		if err := f.checkSize(total); err != nil {
+			return err
+		}
+		return emitBytes(e, element)
+	})
+	if err == nil && total == 0 {
+		return fmt.Errorf("the document has no element at depth %d", f.Depth)
+	}
+	return err
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -18,7 +19,7 @@ import (
 var Node = node.DefineFilter(node.Info{
 	Name:     "translate",
 	Summary:  "Looks a value up in a dictionary.",
-	Logstash: fromLogstash,
+	Logstash: []logstash.Import{{Renamed: map[string]string{"field": "source", "destination": "target"}, Rewrite: fromLogstash}},
 }, build)
 
 type settings struct {
@@ -137,4 +138,13 @@ func (f *filter) translate(e *event.Event, d *dictionary, v *event.Value) (*even
 		return e.NewString(f.Fallback.Render(e)), nil
 	}
 	return result, err
+}
+
+func fromLogstash(d *logstash.Draft) {
+	if d.UsesECS() && d.Find("source") != nil {
+		d.Default("target", d.Text("source"))
+	}
+	if d.Find("dictionary_path") != nil {
+		d.Note("on a cluster, mount what dictionary_path names")
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/kit/durable"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -94,4 +95,18 @@ func (s *sink) Write(_ context.Context, batch *node.Delivery) error {
 		s.spare = to.data
 	}
 	return nil
+}
+
+// wholeFiles makes a new file for each batch, in a format that cannot be appended to.
+type wholeFiles struct {
+	layout codec.Layout
+	names  codec.Names
+}
+
+func (w *wholeFiles) write(path string, events []byte) error {
+	content, err := w.layout.File(events)
+	if err != nil {
+		return err
+	}
+	return durable.WriteFile(w.names.Next(strings.TrimSuffix(path, w.layout.Extension), w.layout.Extension), content, 0o640)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/numastash/numastash/pkg/client/database"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/kit/bulk"
+	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -17,7 +18,7 @@ import (
 var Node = node.DefineSink(node.Info{
 	Name:     "jdbc",
 	Summary:  "Inserts or upserts events into PostgreSQL, MySQL, MariaDB, SQL Server, Oracle or SQLite, a batch in a transaction.",
-	Logstash: fromLogstash,
+	Logstash: []logstash.Import{{Instead: "numastash's jdbc sink takes a TABLE, or a STATEMENT with named parameters"}},
 }, build)
 
 type settings struct {

@@ -17,6 +17,7 @@ import (
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/kit/bulk"
+	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -24,7 +25,7 @@ import (
 var Node = node.DefineSink(node.Info{
 	Name:     "kafka",
 	Summary:  "Writes each event as a Kafka record, to the partition that Java's client would pick.",
-	Logstash: fromLogstash,
+	Logstash: []logstash.Import{{Renamed: map[string]string{"topic_id": "topic"}, Codec: "plain", Destination: "topic", Rewrite: fromLogstash}},
 }, build)
 
 type settings struct {
@@ -147,4 +148,10 @@ func (s *sink) keyOf(e *event.Event, keys []string) []byte {
 		return nil
 	}
 	return kafka.FromText(text)
+}
+
+func fromLogstash(d *logstash.Draft) {
+	kafka.FromLogstash(d)
+	d.Ignore("the vertex's limits gather events", "linger_ms", "buffer_memory")
+	d.Note("the topic must exist. A record that came from Kafka keeps its headers, and without message_key its key")
 }

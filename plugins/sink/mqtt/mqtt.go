@@ -14,6 +14,7 @@ import (
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -21,7 +22,7 @@ import (
 var Node = node.DefineSink(node.Info{
 	Name:     "mqtt",
 	Summary:  "Publishes each event to an MQTT topic.",
-	Logstash: fromLogstash,
+	Logstash: []logstash.Import{{Destination: "topic"}},
 }, build)
 
 type settings struct {

@@ -15,6 +15,7 @@ import (
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/kit/bulk"
+	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -22,7 +23,7 @@ import (
 var Node = node.DefineSink(node.Info{
 	Name:     "rocketmq",
 	Summary:  "Writes each event as a message of a RocketMQ topic.",
-	Logstash: fromLogstash,
+	Logstash: []logstash.Import{{Destination: "topic"}},
 }, build)
 
 type settings struct {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/kit/durable"
+	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -14,7 +15,7 @@ import (
 var Node = node.DefineSink(node.Info{
 	Name:     "stdout",
 	Summary:  "Writes events to standard output.",
-	Logstash: fromLogstash,
+	Logstash: []logstash.Import{{Codec: "rubydebug"}},
 }, build)
 
 type sink struct {

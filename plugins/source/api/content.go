@@ -5,12 +5,17 @@ import (
 	"fmt"
 	"mime"
 	"net/http"
+	"strings"
+
+	"github.com/antchfx/xmlquery"
+	"github.com/antchfx/xpath"
 
 	"github.com/numastash/numastash/pkg/client/httpclient"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/format/xmldoc"
 	"github.com/numastash/numastash/pkg/kit/webapi"
+	"github.com/numastash/numastash/pkg/lang/jsonselect"
 	"github.com/numastash/numastash/pkg/retry"
 )
 
@@ -78,3 +83,82 @@ func (s *service) read(got *httpclient.Reply) (found content, err error) {
 
 // errWebPage is an outage: a proxy's or a login's page stands where the service should.
 var errWebPage = retry.Misconfigured(errors.New("the reply is a web page"))
+
+func (s *service) readJSON(text []byte) (found content, err error) {
+	arena := event.NewArena(s.setup.Limits)
+	root, err := arena.ParseBytes(text)
+	if err != nil {
+		return found, malformed{fmt.Errorf("the reply is not JSON: %w", err)}
+	}
+	document := &jsonselect.Document{Root: root}
+	for _, selected := range document.Select(s.Records.JSON) {
+		if selected.Kind() == event.Array && s.Records.JSON.Query().Singular() != nil {
+			for _, element := range selected.Elements() {
+				found.add(arena, element)
+			}
+		} else if selected.Kind() != event.Null {
+			found.add(arena, selected)
+		}
+	}
+	if err := s.checkJSON(document, len(found.records) > 0); err != nil {
+		return found, err
+	}
+	if s.Next.JSON != nil {
+		if next := document.Select(s.Next.JSON); len(next) > 0 && next[0].Kind() != event.Null && next[0].Kind() != event.Bool {
+			found.next = next[0].Text()
+		}
+	}
+	return found, nil
+}
+
+var recordShape = xmldoc.Shape{AttributePrefix: "@", TextName: "#text", ReadsNil: true}
+
+func (s *service) readXML(text []byte) (found content, err error) {
+	document, err := xmldoc.Parse(text, s.setup.Limits)
+	if err != nil {
+		return found, malformed{fmt.Errorf("the reply is not XML: %w", err)}
+	}
+	xmldoc.DropPrefixes(document)
+	if fault := webapi.FaultIn(document); fault != nil && fault.IsOfServer() {
+		return found, fault
+	} else if fault != nil {
+		return found, retry.Misconfigured(fault)
+	}
+	navigator := xmldoc.NewNavigator(document, s.XpathTimeout)
+	found, err = s.selectXML(navigator)
+	if navigator.TimedOut() {
+		return content{}, malformed{s.tooLarge(fmt.Errorf("the XPaths took longer than %s, the limit of %s", s.XpathTimeout, s.setup.Name("XPATH_TIMEOUT")))}
+	}
+	return found, err
+}
+
+func (s *service) selectXML(document *xmldoc.Navigator) (found content, err error) {
+	arena := event.NewArena(s.setup.Limits)
+	for _, selected := range document.Select(s.Records.XML) {
+		found.add(arena, recordShape.Value(arena, selected))
+	}
+	if len(found.records) == 0 && xmlquery.FindOne(document.Current(), "/html") != nil {
+		return found, errWebPage
+	}
+	if err := s.checkXML(document, len(found.records) > 0); err != nil {
+		return found, err
+	}
+	if s.Next.XML != nil {
+		found.next, err = textAt(document, s.Next.XML)
+	}
+	return found, err
+}
+
+func textAt(document *xmldoc.Navigator, expression *xpath.Expr) (string, error) {
+	switch result := expression.Evaluate(document.Copy()).(type) {
+	case string:
+		return strings.TrimSpace(result), nil
+	case *xpath.NodeIterator:
+		if !result.MoveNext() {
+			return "", nil
+		}
+		return strings.TrimSpace(result.Current().Value()), nil
+	default:
+		return "", retry.Permanent(errors.New("NEXT gives neither a node nor a text"))
+	}
+}

@@ -4,6 +4,8 @@ package s3
 import (
 	"errors"
 
+	"github.com/numastash/numastash/pkg/client/objectstore"
+	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/plugins/internal/bucketsource"
 )
@@ -12,7 +14,7 @@ import (
 var Node = node.DefineSource(node.Info{
 	Name:     "s3",
 	Summary:  "Reads the objects in a bucket, oldest first, each once.",
-	Logstash: fromLogstash,
+	Logstash: []logstash.Import{{Renamed: map[string]string{"include_object_properties": "include_metadata"}, Codec: "line", Rewrite: fromLogstash}},
 	Codec:    "line",
 }, build)
 
@@ -29,4 +31,13 @@ var ObjectStorage = node.DefineSource(node.Info{
 
 func build(s bucketsource.Settings, setup *node.Setup) (node.Source, error) {
 	return bucketsource.New(s, setup, bucketsource.Layout{})
+}
+
+func fromLogstash(d *logstash.Draft) {
+	objectstore.FromLogstash(d)
+	d.Ignore("objects are streamed", "temporary_directory")
+	if d.Choose("watch_for_new_files", "true", "false") == "false" {
+		d.Default("mode", "batch")
+	}
+	d.KeepSincedb()
 }

@@ -1,7 +1,10 @@
 // Package stdin is the source that reads standard input.
 package stdin
 
-import "github.com/numastash/numastash/pkg/node"
+import (
+	"github.com/numastash/numastash/pkg/lang/logstash"
+	"github.com/numastash/numastash/pkg/node"
+)
 
 // Node is the source's definition.
 var Node = node.DefineSource(node.Info{
@@ -16,3 +19,8 @@ var Node = node.DefineSource(node.Info{
 func build(_ struct{}, setup *node.Setup) (node.Source, error) {
 	return node.Stdin(setup), nil
 }
+
+var fromLogstash = []logstash.Import{{
+	Codec:  "line",
+	Fields: []logstash.Field{{Name: "[host]", ECSName: "[host][hostname]", Value: logstash.PodName}},
+}}

@@ -1,51 +1,15 @@
-package codecs_test
+package csv_test
 
 import (
-	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 	"testing"
-	"testing/iotest"
-	"time"
-
-	"github.com/xuri/excelize/v2"
 
 	"github.com/numastash/numastash/pkg/codec"
-	"github.com/numastash/numastash/pkg/nodetest"
+	"github.com/numastash/numastash/test/testkit/codectest"
 )
-
-// configured makes a decoder from settings such as "CODEC=csv CSV_HEADER_ROW=2"; a ~ is a space.
-func configured(t testing.TB, settings string) codec.Decoder {
-	t.Helper()
-	variables := map[string]string{}
-	for setting := range strings.FieldsSeq(settings) {
-		name, value, _ := strings.Cut(setting, "=")
-		variables[name] = strings.ReplaceAll(value, "~", " ")
-	}
-	decoder, err := nodetest.NewDecoder(variables)
-	if err != nil {
-		t.Fatal(err)
-	}
-	decoder.MaxRecordBytes = 1 << 20
-	return decoder
-}
-
-// records gives each with its failure tag, and then the error.
-func records(d codec.Decoder, input string, byteByByte bool) string {
-	var lines []string
-	reader := iotest.DataErrReader(strings.NewReader(input))
-	if byteByByte {
-		reader = iotest.OneByteReader(reader)
-	}
-	if err := d.Decode(reader, func(r codec.Record) error {
-		lines = append(lines, string(r.Data)+r.Failure)
-		return nil
-	}); err != nil {
-		lines = append(lines, "error: "+err.Error())
-	}
-	return strings.Join(lines, " ")
-}
 
 func TestCSV(t *testing.T) {
 	const clean = `{"id":"1","name":"ann"} {"id":"2","name":"bo"}`
@@ -142,7 +106,7 @@ func TestCSV(t *testing.T) {
 		{"CSV_SCHEMA={pricr:~double}", "n,price\na,1\n", "error: CSV_SCHEMA names the column pricr, which the header lacks; did you mean price?"},
 	} {
 		for _, byteByByte := range []bool{false, true} {
-			if got := records(configured(t, "CODEC=csv "+c[0]), c[1], byteByByte); got != c[2] {
+			if got := codectest.Records(codectest.Configured(t, "CODEC=csv "+c[0]), c[1], byteByByte); got != c[2] {
 				t.Errorf("%s %q gives\n%s, want\n%s", c[0], c[1], got, c[2])
 			}
 		}
@@ -164,7 +128,7 @@ func TestWideAndMalformedCSV(t *testing.T) {
 		"short rows":                {header.String() + "z\n" + strings.Repeat("1,2\n", 10_000), 10_000, 10_000},
 	} {
 		events, failed := 0, 0
-		err := configured(t, "CODEC=csv CSV_HEADER_ROW=1 CSV_SEPARATOR=,").Decode(strings.NewReader(c.input), func(r codec.Record) error {
+		err := codectest.Configured(t, "CODEC=csv CSV_HEADER_ROW=1 CSV_SEPARATOR=,").Decode(strings.NewReader(c.input), func(r codec.Record) error {
 			events++
 			if r.Failure != "" {
 				failed++
@@ -182,7 +146,7 @@ func TestWideAndMalformedCSV(t *testing.T) {
 
 func BenchmarkCSV(b *testing.B) {
 	input := "id,time,user,price,note\n" + strings.Repeat(`48213,2026-03-04T05:06:07Z,ann,19.90,"left, by the ""door"""`+"\n", 50_000)
-	decoder := configured(b, "CODEC=csv")
+	decoder := codectest.Configured(b, "CODEC=csv")
 	b.SetBytes(int64(len(input)))
 	for b.Loop() {
 		_ = decoder.Decode(strings.NewReader(input), func(codec.Record) error { return nil })
@@ -191,103 +155,27 @@ func BenchmarkCSV(b *testing.B) {
 
 func FuzzCSV(f *testing.F) {
 	f.Add("Title\n\na;\"b\"\r\n1;\"x\ny\"\n\"open;2\n")
-	decoder := configured(f, "CODEC=csv")
+	decoder := codectest.Configured(f, "CODEC=csv")
 	f.Fuzz(func(t *testing.T, input string) {
-		if whole, slow := records(decoder, input, false), records(decoder, input, true); whole != slow {
+		if whole, slow := codectest.Records(decoder, input, false), codectest.Records(decoder, input, true); whole != slow {
 			t.Errorf("at once it gives %q, and byte by byte %q", whole, slow)
 		}
 	})
 }
 
-func TestMultiline(t *testing.T) {
-	for _, c := range [][3]string{
-		{`MULTILINE_PATTERN=^\s`, "a\r\n b\r\n c\r\nd", "a\n b\n c d"},
-		{`MULTILINE_PATTERN=^\[%{INT}\] MULTILINE_NEGATE=true`, "before\n[1] a\n\nat b\n\n[2] c\n\n", "before [1] a\n\nat b [2] c"},
-		{`MULTILINE_PATTERN=\\$ MULTILINE_WHAT=next`, "a\\\nb\nc\nd\\", "a\\\nb c d\\"},
-		{`MULTILINE_PATTERN=;$ MULTILINE_WHAT=next MULTILINE_NEGATE=true`, "\na\nb;\nc;\n", "a\nb; c;"},
-		{`MULTILINE_PATTERN=^\s`, "a\n 123456789\n 123456789\n 1\nb", "a\n 123456789_multilinefailure  123456789\n 1 b"},
-	} {
-		decoder := configured(t, "CODEC=multiline "+c[0])
-		decoder.MaxRecordBytes = 20
-		if got := records(decoder, c[1], true); got != c[2] {
-			t.Errorf("%s %q gives %q, want %q", c[0], c[1], got, c[2])
-		}
+// The position is an earlier release's, whose rules took the second row for the header.
+func TestAStoredHeaderStands(t *testing.T) {
+	var at codec.Position
+	if err := json.Unmarshal([]byte(`{"offset":25,"context":"{\"separator\":\",\",\"header\":[\"bmFtZQ==\",\"Y2l0eQ==\"]}"}`), &at); err != nil {
+		t.Fatal(err)
 	}
-}
-
-func TestWorkbook(t *testing.T) {
-	book := excelize.NewFile()
-	_, _ = book.NewSheet("Orders")
-	_ = book.SetCellValue("Orders", "A1", "Orders of March")
-	_ = book.SetSheetRow("Orders", "A3", &[]any{"day", "at", "price", "zip", "id", "ok"})
-	at := time.Date(2026, 3, 2, 14, 30, 5, 0, time.UTC)
-	_ = book.SetSheetRow("Orders", "A5", &[]any{at.Truncate(24 * time.Hour), at, 1234.5678, 123, 123456789012345, true})
-	for cell, style := range map[string]excelize.Style{"A5": {NumFmt: 14}, "B5": {CustomNumFmt: new("d.m.yy h:mm")}, "C5": {CustomNumFmt: new(`#,##0.00 "USD"`)}, "D5": {CustomNumFmt: new("00000")}, "E5": {NumFmt: 11}} {
-		id, _ := book.NewStyle(&style)
-		_ = book.SetCellStyle("Orders", cell, cell, id)
-	}
-	saved := func() string {
-		var file bytes.Buffer
-		_ = book.Write(&file)
-		return file.String()
-	}
-	one := saved()
-	_ = book.SetCellValue("Sheet1", "A1", "notes")
-	withNotes := saved()
-	_ = book.SetSheetRow("Sheet1", "A2", &[]any{"a", "b"})
-	two := saved()
-	const row = `{"day":"2026-03-02","at":"2026-03-02T14:30:05","price":1234.5678,"zip":"00123","id":"123456789012345","ok":"TRUE"}`
-	for _, c := range [][3]string{
-		{"", one, row},
-		{"", withNotes, row},
-		{"", two, `error: the sheets ["Sheet1" "Orders"] all hold data: XLSX_SHEET names the one to read`},
-		{"XLSX_SHEET=orders", two, row},
-		{"XLSX_SHEET=x", two, `error: there is no sheet "x", which XLSX_SHEET names; there are ["Sheet1" "Orders"]`},
-		{"", one[:len(one)/2], "error: not an xlsx workbook"},
-		{"", "a,b\n", "error: not an xlsx workbook"},
-	} {
-		if got := records(configured(t, "CODEC=xlsx CSV_SCHEMA={price:~double} "+c[0]), c[1], false); !strings.HasPrefix(got, c[2]) {
-			t.Errorf("%s gives\n%s, want\n%s", c[0], got, c[2])
-		}
-	}
-}
-
-func TestCellsGiveTheirWholeValues(t *testing.T) {
-	const noon = 46083.5
-	for _, c := range []struct {
-		value        any
-		format, want string
-	}{
-		{1200.5, `_-* #,##0.00\ _C_H_F_-`, "1200.5"},
-		{-1200.5, `0.0_D_i_n_.`, "-1200.5"},
-		{1234567890123456, "", "1234567890123456"},
-		{1234567890123456, "0.00E+00", "1234567890123456"},
-		{0.00000001, "", "0.00000001"},
-		{0.256, "0%", "0.256"},
-		{0, "0.0", "0"},
-		{12.6, "00", "12.6"},
-		{7, "000", "007"},
-		{1234, "000", "1234"},
-		{"1.10", "0.0", "1.10"},
-		{"007", "d/m/yy", "007"},
-		{false, "0", "FALSE"},
-		{46083, "mmm", "2026-03-02"},
-		{noon, "d/m/yy", "2026-03-02T12:00:00"},
-		{noon, "h:mm", "2026-03-02T12:00:00"},
-		{noon + 0.789/86400, "d/m/yy h:mm", "2026-03-02T12:00:00.789"},
-		{0.75, "h:mm AM/PM", "18:00:00"},
-		{1.5, "[h]:mm", "36:00:00"},
-		{-1, "d/m/yy", "-1"},
-	} {
-		book := excelize.NewFile()
-		_ = book.SetCellValue("Sheet1", "A1", c.value)
-		if c.format != "" {
-			style, _ := book.NewStyle(&excelize.Style{CustomNumFmt: &c.format})
-			_ = book.SetCellStyle("Sheet1", "A1", "A1", style)
-		}
-		file, _ := book.WriteToBuffer()
-		if got := records(configured(t, "CODEC=xlsx CSV_COLUMNS=[v]"), file.String(), false); got != `{"v":"`+c.want+`"}` {
-			t.Errorf("%v as %s gives %s, want %s", c.value, c.format, got, c.want)
-		}
+	var got string
+	input := strings.NewReader(codectest.Gzipped("Staff\nname,city\nann,Oslo\nbo,Rome\n"))
+	err := codectest.Configured(t, "CODEC=csv").Resume(codec.Stream{Reader: input, From: at}, func(r codec.Record) error {
+		got += string(r.Data)
+		return nil
+	})
+	if err != nil || got != `{"name":"bo","city":"Rome"}` {
+		t.Errorf("got %s, %v", got, err)
 	}
 }

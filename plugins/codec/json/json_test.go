@@ -1,4 +1,4 @@
-package codecs_test
+package json_test
 
 import (
 	"encoding/json"
@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/test/testkit/codectest"
 )
 
 const unclosed = "error:a JSON array is not closed: the input may be cut short"
@@ -49,7 +50,7 @@ func TestJSON(t *testing.T) {
 		{name: "a cut line before a full one", limit: 8, in: "{\"a\":\n{\"a\":12}\n", want: want{`bad:{"a":`, `{"a":12}`}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if got := decode(t, newDecoder("json", c.limit), c.in); !slices.Equal(got, c.want) {
+			if got := codectest.Decode(t, codectest.NewDecoder("json", c.limit), c.in); !slices.Equal(got, c.want) {
 				t.Errorf("\n got %.100q\nwant %.100q", got, c.want)
 			}
 		})
@@ -85,13 +86,13 @@ func TestWholeValuesSurviveCutOnes(t *testing.T) {
 			texts = append(texts, string(text))
 		}
 		input := strings.Join(texts, "\n")
-		good := slices.DeleteFunc(decode(t, newDecoder("json", 0), input), func(line string) bool { return strings.HasPrefix(line, "bad:") })
+		good := slices.DeleteFunc(codectest.Decode(t, codectest.NewDecoder("json", 0), input), func(line string) bool { return strings.HasPrefix(line, "bad:") })
 		if !slices.Equal(good, whole) {
 			t.Fatalf("%s\n got %q\nwant %q", input, good, whole)
 		}
 		losesNothing(t, input)
 		for _, separator := range []string{",", ",\n", "\n,"} {
-			if got := decode(t, newDecoder("json", 0), "["+strings.Join(whole, separator)+"]"); !slices.Equal(got, whole) {
+			if got := codectest.Decode(t, codectest.NewDecoder("json", 0), "["+strings.Join(whole, separator)+"]"); !slices.Equal(got, whole) {
 				t.Fatalf("an array of %q gives %q", whole, got)
 			}
 		}
@@ -101,7 +102,7 @@ func TestWholeValuesSurviveCutOnes(t *testing.T) {
 // losesNothing checks that all but separators is in some record, and that a record's form is true.
 func losesNothing(t *testing.T, input string) {
 	var all strings.Builder
-	_ = newDecoder("json", 0).Decode(strings.NewReader(input), func(r codec.Record) error {
+	_ = codectest.NewDecoder("json", 0).Decode(strings.NewReader(input), func(r codec.Record) error {
 		all.Write(r.Data)
 		tidy := utf8.Valid(r.Data) && !strings.ContainsAny(string(r.Data), "\r\n")
 		if (r.Failure == "") != (r.Form != codec.Text) || r.Failure == "" && (!json.Valid(r.Data) || tidy != (r.Form == codec.JSON)) {
@@ -125,10 +126,10 @@ func FuzzJSON(f *testing.F) {
 			t.Skip("escapes are rewritten, and holes left out")
 		}
 		losesNothing(t, input)
-		decode(t, newDecoder("json", 1+int(limit)), input)
+		codectest.Decode(t, codectest.NewDecoder("json", 1+int(limit)), input)
 		var elements []json.RawMessage
 		if json.Unmarshal([]byte(input), &elements) == nil && elements != nil && len(input) < 500 {
-			got := decode(t, newDecoder("json", 0), input)
+			got := codectest.Decode(t, codectest.NewDecoder("json", 0), input)
 			if !slices.EqualFunc(got, elements, func(line string, element json.RawMessage) bool { return line == string(element) }) {
 				t.Errorf("the array %q gives %q", input, got)
 			}
@@ -155,7 +156,7 @@ func TestHugeInputsAreNotHeld(t *testing.T) {
 	} {
 		var stats runtime.MemStats
 		reads, records := 0, 0
-		watched := readerFunc(func(p []byte) (int, error) {
+		watched := codectest.ReaderFunc(func(p []byte) (int, error) {
 			if reads++; reads%1000 == 0 {
 				runtime.GC()
 				if runtime.ReadMemStats(&stats); stats.HeapAlloc > 10<<20 {
@@ -164,7 +165,7 @@ func TestHugeInputsAreNotHeld(t *testing.T) {
 			}
 			return c.input.Read(p)
 		})
-		err := newDecoder("json", 1<<20).Decode(watched, func(codec.Record) error { records++; return nil })
+		err := codectest.NewDecoder("json", 1<<20).Decode(watched, func(codec.Record) error { records++; return nil })
 		if err != nil || records != c.records {
 			t.Errorf("%s: %d records, %v", name, records, err)
 		}
@@ -185,9 +186,31 @@ func BenchmarkJSON(b *testing.B) {
 			b.Run(fmt.Sprint(c.name, "/", count), func(b *testing.B) {
 				b.SetBytes(int64(len(input)))
 				for b.Loop() {
-					_ = newDecoder("json", 0).Decode(strings.NewReader(input), func(codec.Record) error { return nil })
+					_ = codectest.NewDecoder("json", 0).Decode(strings.NewReader(input), func(codec.Record) error { return nil })
 				}
 			})
+		}
+	}
+}
+
+type want = []string
+
+func TestRecordsUnderAField(t *testing.T) {
+	for input, want := range map[string]string{
+		`{"Records":[{"a":1},{"b":[2]}]}`:                 `{"a":1} {"b":[2]} <nil>`,
+		"{\n \"Records\": [\n  {\"a\":1}\n ]\n}\n":        `{"a":1} <nil>`,
+		`{"Records":[]}`:                                  `<nil>`,
+		`{"Records":[{"a":1}`:                             `{"a":1} a JSON array is not closed: the input may be cut short`,
+		`{"logFiles":[]}`:                                 `it does not start with {"Records":[`,
+		`{"Records":[{"a":1}]}{"Records":[{"unread":1}]}`: `{"a":1} it has more than the field Records`,
+	} {
+		got := ""
+		err := codectest.NewDecoder("line", 0).Resume(codec.Stream{Reader: strings.NewReader(input), Format: codec.JSONUnder("Records")}, func(r codec.Record) error {
+			got += string(r.Data) + " "
+			return nil
+		})
+		if got += fmt.Sprint(err); got != want {
+			t.Errorf("%s gives %s, want %s", input, got, want)
 		}
 	}
 }

@@ -1,5 +1,0 @@
-package mqtt
-
-import "github.com/numastash/numastash/pkg/lang/logstash"
-
-var fromLogstash = []logstash.Import{{Destination: "topic"}}
