@@ -28,7 +28,7 @@
       - {field: a, min: 1, action: drop}
       - a
   refused: ["rule 1: it needs a field", "rule 2: it needs a check", min not above max, neither a number, '"zip" is not one of date', "rule 4: pattern: ",
-    the list is empty, '"acton" is not one of action', fix and with go together, the action "drop", "rule 7: write a list of hashes"]
+    the list is empty, '"acton" is not one of action', fix and with go together, the action "drop", "rule 7: write a list of maps"]
 - name: values parted by commas are not taken for one
   settings: {rules: [{field: a, one_of: "on,off", action: discard}]}
   refused: ["write a list, [on,off]"]
