@@ -32,7 +32,7 @@ func (g generator) wild(depth int) string {
 	}
 }
 
-// wildText is now and then long enough to be sifted.
+// wildText is now and then long enough to be prefiltered.
 func (g generator) wildText() string {
 	var text strings.Builder
 	for range g.IntN([]int{6, 14, 60}[g.IntN(3)]) {

@@ -38,7 +38,8 @@ func newGeneral(tree *syntax.Tree) (*general, error) {
 func (g *general) search(text string, timeout time.Duration, yield func(spans []int32) bool) error {
 	s := scratches.Get().(*scratch)
 	defer s.release()
-	if s.engine = *g.engine; timeout > 0 {
+	s.engine = *g.engine
+	if timeout > 0 {
 		s.engine.MatchTimeout = timeout
 	}
 	offsets := s.decode(text)
@@ -86,7 +87,8 @@ func (s *scratch) decode(text string) (offsets []int32) {
 		runes[count] = r
 		count++
 	}
-	if s.runes = runes[:count]; count == len(text) {
+	s.runes = runes[:count]
+	if count == len(text) {
 		return nil
 	}
 	s.offsets = slices.Grow(s.offsets[:0], count+1)

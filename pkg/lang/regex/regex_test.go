@@ -211,7 +211,7 @@ func TestLongStepsCountTowardsTheTimeout(t *testing.T) {
 	}
 }
 
-// Without the sieve, each of these would search until the timeout.
+// Without the prefilter, each of these would search until the timeout.
 func TestHopelessSearchesEnd(t *testing.T) {
 	for pattern, text := range map[string]string{
 		`^(\w+\s?)*$`:              strings.Repeat("a", 60) + "!",

@@ -19,7 +19,8 @@ func (re *Regexp) ReplaceAll(text, replacement string) (string, error) {
 	var failure error
 	matches, copied := 0, 0
 	err := re.search(text, 0, func(m Match) bool {
-		if matches++; matches == 1 {
+		matches++
+		if matches == 1 {
 			out.Grow(len(text))
 			deadline = time.Now().Add(re.timeout)
 		}

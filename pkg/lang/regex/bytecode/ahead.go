@@ -29,8 +29,8 @@ func (s byteSet) and(other byteSet) byteSet {
 	return s
 }
 
-// foresight works out, for each instruction, the bytes on which it can lead to a match. A set may be too large, never too small.
-type foresight struct {
+// analysis works out, for each instruction, the bytes on which it can lead to a match. A set may be too large, never too small.
+type analysis struct {
 	code     []instruction
 	openings []*byteSet
 	cuts     []*int32
@@ -38,9 +38,9 @@ type foresight struct {
 	tables   map[[2]byteSet]*ways
 }
 
-// lookAhead gives each instruction that has a choice the table that settles it.
+// lookAhead gives each instruction that has a choice the table that decides it.
 func (p *Program) lookAhead() {
-	f := foresight{
+	f := analysis{
 		code: p.code, openings: make([]*byteSet, len(p.code)), cuts: make([]*int32, len(p.code)),
 		members: map[*class]byteSet{}, tables: map[[2]byteSet]*ways{},
 	}
@@ -52,13 +52,13 @@ func (p *Program) lookAhead() {
 		case opGreedy, opLazy:
 			after := f.opening(in.next)
 			in.ahead = f.table(after, byteSet{})
-			in.settled = in.min == in.max || after.and(f.bytes(in.class)) == byteSet{} || f.sureCut(in.next) != noRegister
+			in.possessive = in.min == in.max || after.and(f.bytes(in.class)) == byteSet{} || f.sureCut(in.next) != noRegister
 		}
 	}
 	p.opening = f.opening(p.entry)
 }
 
-func (f *foresight) table(next, other byteSet) *ways {
+func (f *analysis) table(next, other byteSet) *ways {
 	key := [2]byteSet{next, other}
 	if f.tables[key] == nil {
 		table := new(ways)
@@ -75,7 +75,7 @@ func (f *foresight) table(next, other byteSet) *ways {
 	return f.tables[key]
 }
 
-func (f *foresight) bytes(c *class) byteSet {
+func (f *analysis) bytes(c *class) byteSet {
 	set, known := f.members[c]
 	if !known {
 		set = c.bytes()
@@ -85,14 +85,14 @@ func (f *foresight) bytes(c *class) byteSet {
 }
 
 // opening ends, since every loop takes a character before it comes round.
-func (f *foresight) opening(pc int32) byteSet {
+func (f *analysis) opening(pc int32) byteSet {
 	if f.openings[pc] == nil {
-		f.openings[pc] = new(f.workOut(&f.code[pc]))
+		f.openings[pc] = new(f.computeOpening(&f.code[pc]))
 	}
 	return *f.openings[pc]
 }
 
-func (f *foresight) workOut(in *instruction) (set byteSet) {
+func (f *analysis) computeOpening(in *instruction) (set byteSet) {
 	switch in.op {
 	case opByte, opText:
 		set.add(int(in.text[0]))
@@ -126,7 +126,7 @@ func (f *foresight) workOut(in *instruction) (set byteSet) {
 }
 
 // sureCut returns the register of the cut that is reached from pc whatever the text, or noRegister.
-func (f *foresight) sureCut(pc int32) int32 {
+func (f *analysis) sureCut(pc int32) int32 {
 	if f.cuts[pc] == nil {
 		register := int32(noRegister)
 		switch in := &f.code[pc]; {

@@ -70,7 +70,8 @@ func (m *machine) attempt(text string, start int) int {
 				end, floor = in.takeWide(text, pos)
 			}
 			m.allowance -= end - pos
-			if ok, pos = end >= floor, end; !in.settled && end > floor {
+			ok, pos = end >= floor, end
+			if !in.possessive && end > floor {
 				ok = m.push(pc, pos, floor)
 			}
 		case opLazy:
@@ -113,7 +114,8 @@ func (m *machine) attempt(text string, start int) int {
 		default:
 			ok = holds(in.op, text, pos)
 		}
-		if pc = in.next; !ok {
+		pc = in.next
+		if !ok {
 			if pc, pos = m.backtrack(text, start, pos); pc < 0 {
 				return -1
 			}
@@ -155,7 +157,8 @@ func grow[Entry frame | saved](m *machine, entries *[]Entry) bool {
 func (m *machine) backtrack(text string, start, failedAt int) (pc int32, pos int) {
 	for m.allowance -= effortOfFailure; len(m.stack) > 0 && m.err == nil; m.stack = m.stack[:len(m.stack)-1] {
 		f := &m.stack[len(m.stack)-1]
-		if m.allowance -= max(failedAt-int(f.pos), 0); m.allowance < 0 && !m.check(text, start) {
+		m.allowance -= max(failedAt-int(f.pos), 0)
+		if m.allowance < 0 && !m.check(text, start) {
 			return -1, 0
 		}
 		in := &m.code[f.pc]
@@ -166,25 +169,28 @@ func (m *machine) backtrack(text string, start, failedAt int) (pc int32, pos int
 		}
 		var found bool
 		if in.op == opGreedy {
-			found = in.giveBack(text, f)
+			found = in.takeLess(text, f)
 		} else {
 			found = in.takeMore(text, f)
 		}
-		if m.allowance -= max(failedAt-int(f.pos), int(f.pos)-failedAt); found {
+		m.allowance -= max(failedAt-int(f.pos), int(f.pos)-failedAt)
+		if found {
 			return in.next, int(f.pos)
 		}
 	}
-	if m.allowance -= max(failedAt-start, 0) + effortOfStart; m.allowance < 0 {
+	m.allowance -= max(failedAt-start, 0) + effortOfStart
+	if m.allowance < 0 {
 		m.check(text, start)
 	}
 	return -1, 0
 }
 
-// giveBack shortens a run until what follows it can go on.
-func (in *instruction) giveBack(text string, f *frame) bool {
+// takeLess shortens a run until what follows it can go on.
+func (in *instruction) takeLess(text string, f *frame) bool {
 	pos := int(f.pos)
 	for pos > int(f.bound) {
-		if pos--; text[pos] >= utf8.RuneSelf {
+		pos--
+		if text[pos] >= utf8.RuneSelf {
 			pos, _ = back(text, pos+1, 1)
 		}
 		if in.ahead[text[pos]] != 0 && pos >= int(f.bound) {

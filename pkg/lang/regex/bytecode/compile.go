@@ -129,7 +129,7 @@ func (c *compiler) choice(branches syntax.Choice, compile func(syntax.Node) int3
 }
 
 func (c *compiler) repeat(n *syntax.Repeat, next int32) int32 {
-	if set, ok := unwrap(n.Body).(syntax.Set); ok {
+	if set, ok := n.Body.(syntax.Set); ok {
 		in := instruction{op: opGreedy, class: c.class(set), min: int32(n.Min), max: int32(n.Max), next: next}
 		if n.Max == syntax.Unbounded {
 			in.max = unbounded
@@ -152,7 +152,8 @@ func (c *compiler) repeat(n *syntax.Repeat, next int32) int32 {
 	if n.Max == syntax.Unbounded {
 		loop := c.emit(instruction{op: opChoose})
 		body := c.node(n.Body, loop)
-		if c.code[loop], entry = again(body), loop; required > 0 {
+		c.code[loop], entry = again(body), loop
+		if required > 0 {
 			entry, required = body, required-1
 		}
 	}
@@ -173,7 +174,7 @@ func (c *compiler) marked(end instruction, body func(end int32) int32) int32 {
 }
 
 func (c *compiler) look(n *syntax.Look, next int32) int32 {
-	if set, ok := unwrap(n.Body).(syntax.Set); ok && n.Negated {
+	if set, ok := n.Body.(syntax.Set); ok && n.Negated {
 		in := instruction{op: opNotNext, class: c.class(set), next: next}
 		if n.Behind {
 			in.op = opNotPrev
@@ -196,7 +197,7 @@ func (c *compiler) look(n *syntax.Look, next int32) int32 {
 
 // behind steps back by each branch's length, and matches forwards from there.
 func (c *compiler) behind(body syntax.Node, end int32) int32 {
-	branches, ok := unwrap(body).(syntax.Choice)
+	branches, ok := body.(syntax.Choice)
 	if !ok {
 		branches = syntax.Choice{body}
 	}
@@ -207,13 +208,6 @@ func (c *compiler) behind(body syntax.Node, end int32) int32 {
 		}
 		return c.emit(instruction{op: opBack, min: int32(count), next: c.node(branch, end)})
 	})
-}
-
-func unwrap(node syntax.Node) syntax.Node {
-	if sequence, ok := node.(syntax.Sequence); ok && len(sequence) == 1 {
-		return unwrap(sequence[0])
-	}
-	return node
 }
 
 // length returns the fewest characters that a node takes, and whether it always takes just so many and captures nothing.

@@ -8,7 +8,7 @@ import (
 )
 
 // outline is a looser form of a pattern, as an automaton that reads a text backwards. It takes all that the
-// pattern takes: it ignores look-around and atomic groups, counts little, and tells no wide characters apart.
+// pattern takes: it ignores look-around and atomic groups, counts little, and treats all wide characters alike.
 type outline struct {
 	places []place
 	entry  int32
@@ -25,7 +25,7 @@ type place struct {
 	next, other int32
 }
 
-// More copies would make the outline more exact, and give the sieve more states.
+// More copies would make the outline more exact, and give the prefilter more states.
 const maxCopies = 4
 
 func newOutline(root syntax.Node) *outline {
@@ -37,13 +37,13 @@ func newOutline(root syntax.Node) *outline {
 	for _, p := range append([]place{{bytes: newline}}, o.places...) {
 		if !seen[p.bytes] {
 			seen[p.bytes] = true
-			o.tellApart(p.bytes)
+			o.partition(p.bytes)
 		}
 	}
 	return o
 }
 
-func (o *outline) tellApart(set byteSet) {
+func (o *outline) partition(set byteSet) {
 	type kind struct {
 		before uint8
 		inSet  bool
@@ -105,7 +105,7 @@ func (o *outline) set(set syntax.Set, next int32) int32 {
 
 func (o *outline) repeat(n *syntax.Repeat, next int32) int32 {
 	copies := min(n.Min, 1)
-	if _, isSet := unwrap(n.Body).(syntax.Set); isSet {
+	if _, isSet := n.Body.(syntax.Set); isSet {
 		copies = min(n.Min, maxCopies)
 	}
 	entry := next
@@ -116,7 +116,8 @@ func (o *outline) repeat(n *syntax.Repeat, next int32) int32 {
 	default:
 		entry = o.add(place{})
 		body := o.node(n.Body, entry)
-		if o.places[entry] = (place{next: next, other: body}); copies > 0 {
+		o.places[entry] = place{next: next, other: body}
+		if copies > 0 {
 			entry, copies = body, copies-1
 		}
 	}

@@ -1,8 +1,8 @@
 // Package bytecode matches a pattern's syntax tree on bytes, without decoding the text or allocating.
 //
 // It backtracks, and so finds the very match that the general engine finds. It is faster because it
-// knows which byte can come next at each instruction: most choices are settled by that byte and leave
-// nothing to come back to. When a search grows costly, a [sieve] rules out the hopeless starts.
+// knows which byte can come next at each instruction: most choices are decided by that byte and leave
+// nothing to come back to. When a search grows costly, a [prefilter] rules out the hopeless starts.
 package bytecode
 
 import (
@@ -57,8 +57,8 @@ var anchorOpcodes = [...]opcode{
 
 type instruction struct {
 	op opcode
-	// settled says that a greedy repeat gains nothing by giving characters back.
-	settled bool
+	// possessive says that a greedy repeat gains nothing by giving characters back.
+	possessive bool
 	// refutes marks the choice of a negative look-around, whose other way is open only if next fails.
 	refutes bool
 	// save, if not zero, is the slot that gets the position first: 2n where capture n opens, 2n+1 where it closes.

@@ -25,9 +25,9 @@ var (
 const (
 	effortOfFailure = 16
 	effortOfStart   = 32
-	// A failing line is sifted once it has cost about as much as that will.
-	effortBeforeSieve = 256
-	effortPerCheck    = 1 << 16
+	// A failing line is prefiltered once it has cost about as much as that will.
+	effortBeforePrefilter = 256
+	effortPerCheck        = 1 << 16
 )
 
 // What a huge text needed is not kept for the ordinary ones after it.
@@ -36,16 +36,16 @@ const maxKeptEntries = 1 << 14
 // machine is what one search needs.
 type machine struct {
 	*Program
-	stack     []frame
-	trail     []saved
-	marks     []mark
-	spans     []int32
-	sieve     *sieve
-	isSifted  bool
-	timeout   time.Duration
-	deadline  time.Time
-	allowance int // the effort left until the next check
-	err       error
+	stack         []frame
+	trail         []saved
+	marks         []mark
+	spans         []int32
+	prefilter     *prefilter
+	isPrefiltered bool
+	timeout       time.Duration
+	deadline      time.Time
+	allowance     int // the effort left until the next check
+	err           error
 }
 
 // Search calls yield with each match in turn, until it returns false. Capture n is from spans[2n] to
@@ -55,7 +55,7 @@ func (p *Program) Search(text string, timeout time.Duration, yield func(spans []
 	if !ok {
 		m = &machine{Program: p, marks: make([]mark, p.registers), spans: make([]int32, 2*p.captures)}
 	}
-	m.timeout, m.deadline, m.isSifted, m.allowance, m.err = timeout, time.Time{}, false, effortBeforeSieve+len(text), nil
+	m.timeout, m.deadline, m.isPrefiltered, m.allowance, m.err = timeout, time.Time{}, false, effortBeforePrefilter+len(text), nil
 	for start := m.candidate(text, 0); start >= 0 && m.err == nil; start = m.candidate(text, start) {
 		end := m.attempt(text, start)
 		if end >= 0 && !yield(m.captured(start, end)) {
@@ -87,8 +87,8 @@ func (m *machine) candidate(text string, pos int) int {
 			pos += line
 			continue
 		}
-		if m.isSifted {
-			if pos = m.sieve.next(pos); pos < 0 || pos == len(text) {
+		if m.isPrefiltered {
+			if pos = m.prefilter.next(pos); pos < 0 || pos == len(text) {
 				return pos
 			}
 		}
@@ -116,13 +116,13 @@ func startsCharacter(text string, pos int) bool {
 // check is called when the allowance is spent. It reports whether the attempt from start should go on.
 func (m *machine) check(text string, start int) bool {
 	m.allowance = effortPerCheck
-	if !m.isSifted {
-		if m.sieve == nil {
-			m.sieve = newSieve(m.outline())
+	if !m.isPrefiltered {
+		if m.prefilter == nil {
+			m.prefilter = newPrefilter(m.outline())
 		}
-		m.sieve.sift(text)
-		m.isSifted = true
-		return m.sieve.next(start) == start
+		m.prefilter.scan(text)
+		m.isPrefiltered = true
+		return m.prefilter.next(start) == start
 	}
 	if m.timeout > 0 {
 		if now := time.Now(); m.deadline.IsZero() { // most searches never look at the clock

@@ -3,92 +3,79 @@ package syntax
 import "regexp"
 
 // class reads what follows an opening bracket.
-func (p *parser) class(start int) (Set, error) {
-	if p.depth == MaxDepth {
-		return nil, p.tooDeep(start)
-	}
-	p.depth++
-	defer func() { p.depth-- }()
-
+func (p *parser) class(start int) Set {
+	defer p.nest(start)()
 	negated := p.take("^")
-	set, err := p.classOperand(start, true)
-	for err == nil && p.take("&&") {
-		var operand Set
-		if operand, err = p.classOperand(start, false); err == nil {
-			set, err = set.intersect(operand), p.spend(start, len(set))
-		}
-	}
-	if err != nil {
-		return nil, err
+	set := p.classOperand(start, true)
+	for p.take("&&") {
+		operand := p.classOperand(start, false)
+		p.spend(start, len(set))
+		set = set.intersect(operand)
 	}
 	p.take("]")
+	return p.finishSet(start, set, negated)
+}
+
+func (p *parser) finishSet(start int, set Set, negated bool) Set {
 	if negated {
 		set = set.negate()
 	}
-	return set, p.spend(start, len(set))
+	p.spend(start, len(set))
+	return set
 }
 
 // classOperand reads members up to && or the closing bracket. A ] that comes first is a member.
-func (p *parser) classOperand(start int, first bool) (Set, error) {
+func (p *parser) classOperand(start int, first bool) Set {
 	var members []Set
-	for ; !p.sees("&&") && (first || !p.sees("]")); first = false {
-		if p.done() {
-			return nil, p.errorAt(start, `a [ is not closed; the character itself is \[`)
-		}
-		member, err := p.classMember()
-		if err != nil {
-			return nil, err
-		}
-		members = append(members, member)
+	for ; !p.done() && !p.sees("&&") && (first || !p.sees("]")); first = false {
+		members = append(members, p.classMember())
 	}
-	if members == nil {
-		return nil, p.errorAt(start, "&& needs characters on both sides")
+	if p.done() {
+		p.failAt(start, `a [ is not closed; the character itself is \[`)
+	} else if members == nil {
+		p.failAt(start, "&& needs characters on both sides")
 	}
-	return union(members...), nil
+	return union(members...)
 }
 
-func (p *parser) classMember() (Set, error) {
+func (p *parser) classMember() Set {
 	start := p.at
-	lo, set, isSet, err := p.classAtom()
-	if isSet || err != nil {
-		return set, err
+	lo, set, isSet := p.classAtom()
+	if isSet {
+		return set
 	}
 	hi := lo
 	if !p.sees("-]") && !p.sees("-&&") && p.take("-") && !p.done() {
-		if hi, _, isSet, err = p.classAtom(); err != nil {
-			return nil, err
-		}
-		if isSet || hi < lo {
-			return nil, p.errorAt(start, `a range must go from one character up to another; a hyphen itself is \-`)
-		}
+		hi, _, isSet = p.classAtom()
+	}
+	if isSet || hi < lo {
+		p.failAt(start, `a range must go from one character up to another; a hyphen itself is \-`)
 	}
 	set = p.cased(Set{{lo, hi}})
-	return set, p.spend(start, len(set)-1)
+	p.spend(start, len(set)-1)
+	return set
 }
 
 var posixSyntax = regexp.MustCompile(`^\[:(\^?)([a-zA-Z]+):\]`)
 
 // classAtom reads one character, or one set.
-func (p *parser) classAtom() (r rune, set Set, isSet bool, err error) {
+func (p *parser) classAtom() (r rune, set Set, isSet bool) {
 	start := p.at
-	if parts := posixSyntax.FindStringSubmatch(p.rest()); parts != nil {
-		p.at += len(parts[0])
-		if set, isSet = posixClasses()[parts[2]]; !isSet {
-			return 0, nil, true, p.errorAt(start, "there is no POSIX class %.24s", parts[2])
+	switch posix := posixSyntax.FindStringSubmatch(p.rest()); {
+	case posix != nil:
+		p.at += len(posix[0])
+		set, known := posixClasses()[posix[2]]
+		if !known {
+			p.failAt(start, "there is no POSIX class %.24s", posix[2])
 		}
-		if set = p.cased(set); parts[1] != "" {
-			set = set.negate()
-		}
-		return 0, set, true, p.spend(start, len(set))
+		return 0, p.finishSet(start, p.cased(set), posix[1] != ""), true
+	case p.take("["):
+		return 0, p.class(start), true
+	case !p.take(`\`):
+		return p.next(), nil, false
 	}
-	switch r = p.next(); r {
-	case '[':
-		set, err = p.class(start)
-		return 0, set, true, err
-	case '\\':
-		if set, isSet, err = p.escapedSet(start); !isSet {
-			r, err = p.escapedChar(start)
-		}
+	if set, found := p.escapedSet(start); found {
+		return 0, set, true
 	}
-	return r, set, isSet, err
+	return p.escapedChar(start), nil, false
 }

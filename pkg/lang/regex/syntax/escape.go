@@ -25,71 +25,61 @@ var (
 )
 
 // escape reads what follows a backslash outside a class.
-func (p *parser) escape(start int) (Node, error) {
+func (p *parser) escape(start int) Node {
 	letter, _ := utf8.DecodeRuneInString(p.rest())
 	if anchor, found := escapedAnchors[letter]; found {
 		p.next()
-		return anchor, nil
+		return anchor
 	}
 	if construct, found := refusedEscapes[letter]; found {
-		return nil, p.unsupported(start, construct)
+		p.unsupported(start, construct)
 	}
 	// \12 is a character in octal unless twelve groups have opened.
 	if digits := numberSyntax.FindString(p.rest()); digits != "" {
-		if number, _ := strconv.Atoi(digits); number <= max(9, len(p.groups)) {
+		if number, _ := strconv.Atoi(digits); number <= max(9, p.groups) {
 			p.at += len(digits)
-			return p.backref(start, digits), nil
+			return p.backref(start, digits)
 		}
 	}
 	switch {
 	case p.take("R"):
-		return &Atomic{Body: Choice{Sequence{char('\r'), char('\n')}, lineBreaks}}, nil
+		return &Atomic{Body: Choice{Sequence{char('\r'), char('\n')}, lineBreaks}}
 	case p.sees("g<"), p.sees("g'"):
-		return nil, p.unsupported(start, `the call of a group \g<…>`)
+		p.unsupported(start, `the call of a group \g<…>`)
 	case p.take("k<"):
-		return p.namedBackref(start, ">")
+		return p.backref(start, p.name(start, "a back-reference", ">"))
 	case p.take("k'"):
-		return p.namedBackref(start, "'")
+		return p.backref(start, p.name(start, "a back-reference", "'"))
 	}
-	if set, found, err := p.escapedSet(start); found {
-		return set, err
+	if set, found := p.escapedSet(start); found {
+		return set
 	}
-	r, err := p.escapedChar(start)
-	return p.cased(char(r)), err
-}
-
-func (p *parser) namedBackref(start int, end string) (Node, error) {
-	name, closed := p.takeUpTo(end)
-	if !closed || name == "" {
-		return nil, p.errorAt(start, "a back-reference's name is empty or not closed")
-	}
-	return p.backref(start, name), nil
+	return p.cased(char(p.escapedChar(start)))
 }
 
 // escapedSet reads an escape such as \d or \p{Greek}, if that is what follows the backslash.
-func (p *parser) escapedSet(start int) (set Set, found bool, err error) {
+func (p *parser) escapedSet(start int) (_ Set, found bool) {
 	letter, _ := utf8.DecodeRuneInString(p.rest())
 	negated := unicode.IsUpper(letter)
-	if set, found = shorthands[unicode.ToLower(letter)]; found {
+	if set, found := shorthands[unicode.ToLower(letter)]; found {
 		p.next()
-	} else if found = p.take("p{") || p.take("P{"); found {
-		negated = negated != p.take("^")
-		name, closed := p.takeUpTo("}")
-		known := false
-		if set, known = property(name); !closed || !known {
-			return nil, true, p.unsupported(start, "this character property")
-		}
-		set = p.cased(set)
+		return p.finishSet(start, set, negated), true
 	}
-	if found && negated {
-		set = set.negate()
+	if !p.take("p{") && !p.take("P{") {
+		return nil, false
 	}
-	return set, found, p.spend(start, len(set))
+	negated = negated != p.take("^")
+	name, closed := p.takeUpTo("}")
+	set, known := property(name)
+	if !closed || !known {
+		p.unsupported(start, "this character property")
+	}
+	return p.finishSet(start, p.cased(set), negated), true
 }
 
 // escapedChar reads an escape that stands for one character. As in Ruby, a letter without
 // a meaning stands for itself.
-func (p *parser) escapedChar(start int) (rune, error) {
+func (p *parser) escapedChar(start int) rune {
 	if byteSyntax.MatchString(p.rest()) {
 		return p.escapedBytes(start)
 	}
@@ -97,29 +87,29 @@ func (p *parser) escapedChar(start int) (rune, error) {
 		p.at += len(parts[0])
 		code, err := strconv.ParseInt(parts[1]+parts[2], 16, 32)
 		if err != nil || !utf8.ValidRune(rune(code)) {
-			return 0, p.errorAt(start, "no character has this code")
+			p.failAt(start, "no character has this code")
 		}
-		return rune(code), nil
+		return rune(code)
 	}
 	if control := controlSyntax.FindString(p.rest()); control != "" {
 		p.at += len(control)
-		return rune(control[len(control)-1] & 0x1f), nil
+		return rune(control[len(control)-1] & 0x1f)
 	}
 	if p.done() {
-		return 0, p.errorAt(start, `the pattern ends in a backslash; the character itself is \\`)
+		p.failAt(start, `the pattern ends in a backslash; the character itself is \\`)
 	}
 	r := p.next()
 	if control, found := escapedControls[r]; found {
-		return control, nil
+		return control
 	}
 	if strings.ContainsRune("uxcCM", r) {
-		return 0, p.errorAt(start, `\%c is not followed by one character's code, as in \x1B, \u00E9 or \cA`, r)
+		p.failAt(start, `\%c is not followed by one character's code, as in \x1B, \u00E9 or \cA`, r)
 	}
-	return r, nil
+	return r
 }
 
 // escapedBytes reads \xHH or \OOO, and as many more as one character of UTF-8 needs.
-func (p *parser) escapedBytes(start int) (rune, error) {
+func (p *parser) escapedBytes(start int) rune {
 	var encoded []byte
 	for more := true; more; more = !utf8.FullRune(encoded) && p.take(`\`) {
 		escape := byteSyntax.FindString(p.rest())
@@ -136,16 +126,16 @@ func (p *parser) escapedBytes(start int) (rune, error) {
 		encoded = append(encoded, byte(b))
 	}
 	if len(encoded) == 0 || !utf8.Valid(encoded) {
-		return 0, p.errorAt(start, `these bytes are not UTF-8; \uFFFD matches any byte that is not`)
+		p.failAt(start, `these bytes are not UTF-8; \uFFFD matches any byte that is not`)
 	}
 	r, _ := utf8.DecodeRune(encoded)
-	return r, nil
+	return r
 }
 
-// spend counts towards the limit on what short spellings may stand for.
-func (p *parser) spend(start, ranges int) error {
-	if p.ranges += ranges; p.ranges > maxRanges {
-		return p.errorAt(start, "the pattern is too large: it is over the limit of %d character ranges and references", maxRanges)
+// spend counts towards the limit on what short escapes may stand for.
+func (p *parser) spend(start, ranges int) {
+	p.ranges += ranges
+	if p.ranges > maxRanges {
+		p.failAt(start, "the pattern is too large: it is over the limit of %d character ranges and references", maxRanges)
 	}
-	return nil
 }

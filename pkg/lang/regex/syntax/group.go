@@ -6,12 +6,6 @@ import (
 	"strings"
 )
 
-// group is a pair of parentheses that may capture.
-type group struct {
-	capture *Capture
-	name    string
-}
-
 // reference is a back-reference whose group may be yet to come.
 type reference struct {
 	node   *Backref
@@ -21,55 +15,44 @@ type reference struct {
 }
 
 // group reads what follows an opening parenthesis.
-func (p *parser) group(start int) (Node, error) {
+func (p *parser) group(start int) Node {
 	switch {
 	case !p.take("?"):
 		return p.capture(start, "")
 	case p.take(":"):
 		return p.body(start)
 	case p.take(">"):
-		body, err := p.body(start)
-		return &Atomic{Body: body}, err
+		return &Atomic{Body: p.body(start)}
 	case p.sees("="), p.sees("!"), p.sees("<="), p.sees("<!"):
 		behind := p.take("<")
 		negated := p.next() == '!'
-		body, err := p.body(start)
-		return &Look{Body: body, Behind: behind, Negated: negated}, err
+		return &Look{Body: p.body(start), Behind: behind, Negated: negated}
 	case p.take("<"), p.take("P<"):
-		return p.namedCapture(start, ">")
+		return p.capture(start, p.name(start, "a group", ">"))
 	case p.take("'"):
-		return p.namedCapture(start, "'")
+		return p.capture(start, p.name(start, "a group", "'"))
 	case p.sees("~"):
-		return nil, p.unsupported(start, "the absence operator (?~…)")
+		p.unsupported(start, "the absence operator (?~…)")
 	case p.sees("("):
-		return nil, p.unsupported(start, "a conditional group (?(…)…)")
+		p.unsupported(start, "a conditional group (?(…)…)")
 	case p.sees("#"):
-		return nil, p.errorAt(start, "a comment is not closed")
-	default:
-		return p.flagGroup(start)
+		p.failAt(start, "a comment is not closed")
 	}
+	return p.flagGroup(start)
 }
 
-func (p *parser) body(start int) (Node, error) {
-	body, err := p.nested(start)
-	if err == nil && !p.take(")") {
-		err = p.errorAt(start, `a ( is not closed; the character itself is \(`)
+func (p *parser) body(start int) Node {
+	defer p.nest(start)()
+	body := p.choice()
+	if !p.take(")") {
+		p.failAt(start, `a ( is not closed; the character itself is \(`)
 	}
-	return body, err
-}
-
-func (p *parser) nested(start int) (Node, error) {
-	if p.depth == MaxDepth {
-		return nil, p.tooDeep(start)
-	}
-	p.depth++
-	defer func() { p.depth-- }()
-	return p.choice()
+	return body
 }
 
 // flagGroup reads (?i:…), or (?i), which takes in all that is left of the group around it:
 // a(?i)b|c is a(?i:b|c).
-func (p *parser) flagGroup(start int) (Node, error) {
+func (p *parser) flagGroup(start int) Node {
 	outer := p.flags
 	defer func() { p.flags = outer }()
 	for on := true; !p.done(); {
@@ -85,29 +68,35 @@ func (p *parser) flagGroup(start int) (Node, error) {
 		case ':':
 			return p.body(start)
 		case ')':
-			return p.nested(start)
+			defer p.nest(start)()
+			return p.choice()
 		case 's':
-			return nil, p.errorAt(start, "there is no flag s; (?m) makes a dot match a newline")
+			p.failAt(start, "there is no flag s; (?m) makes a dot match a newline")
 		default:
-			return nil, p.unsupported(start, "the group or flag (?"+string(flag))
+			p.unsupported(start, "the group or flag (?"+string(flag))
 		}
 	}
-	return nil, p.errorAt(start, "a ( is not closed")
+	p.failAt(start, "a ( is not closed")
+	return nil
 }
 
-func (p *parser) namedCapture(start int, end string) (Node, error) {
+// name reads that of a group or a back-reference.
+func (p *parser) name(start int, owner, end string) string {
 	name, closed := p.takeUpTo(end)
 	if !closed || name == "" {
-		return nil, p.errorAt(start, "a group's name is empty or not closed")
+		p.failAt(start, "%s's name is empty or not closed", owner)
 	}
-	return p.capture(start, name)
+	return name
 }
 
-func (p *parser) capture(start int, name string) (_ Node, err error) {
-	capture := &Capture{}
-	p.groups = append(p.groups, group{capture, name})
-	capture.Body, err = p.body(start)
-	return capture, err
+func (p *parser) capture(start int, name string) Node {
+	p.groups++
+	if name == "" && !p.capturesUnnamed {
+		return p.body(start)
+	}
+	number := len(p.names)
+	p.names = append(p.names, name)
+	return &Capture{Body: p.body(start), Number: number}
 }
 
 // backref makes a reference to a name, a number or, as in \k<-1>, a group counted back from here.
@@ -117,68 +106,30 @@ func (p *parser) backref(start int, target string) Node {
 	if ref.number, err = strconv.Atoi(target); err != nil {
 		ref.name, ref.number = target, 0
 	} else if strings.HasPrefix(target, "-") {
-		ref.number += len(p.groups) + 1
+		ref.number += p.groups + 1
 	}
 	p.refs = append(p.refs, ref)
 	return ref.node
 }
 
-// numberCaptures finishes the tree. Once one group has a name, those without do not capture.
-func (p *parser) numberCaptures(root Node) (*Tree, error) {
-	named := slices.ContainsFunc(p.groups, func(g group) bool { return g.name != "" })
-	tree := &Tree{Names: []string{""}}
+// resolveBackrefs is called once all groups are known.
+func (p *parser) resolveBackrefs() {
 	numbers := map[string][]int{}
-	for _, g := range p.groups {
-		if g.name != "" || !named {
-			g.capture.Number = len(tree.Names)
-			tree.Names = append(tree.Names, g.name)
-			numbers[g.name] = append(numbers[g.name], g.capture.Number)
-		}
-	}
-	for _, sameName := range numbers {
-		slices.Reverse(sameName) // the last is tried first
+	for number, name := range slices.Backward(p.names) { // the last of a name is tried first
+		numbers[name] = append(numbers[name], number)
 	}
 	for _, ref := range p.refs {
 		switch {
 		case ref.name != "":
 			ref.node.Numbers = numbers[ref.name]
-		case named:
-			return nil, p.errorAt(ref.start, `a pattern with named groups refers to them as \k<name>, not by number`)
-		case ref.number > 0 && ref.number < len(tree.Names):
+		case p.groups > 0 && !p.capturesUnnamed:
+			p.failAt(ref.start, `a pattern with named groups refers to them as \k<name>, not by number`)
+		case ref.number > 0 && ref.number < len(p.names):
 			ref.node.Numbers = []int{ref.number}
 		}
 		if ref.node.Numbers == nil {
-			return nil, p.errorAt(ref.start, "a back-reference names no group")
+			p.failAt(ref.start, "a back-reference names no group")
 		}
-		if err := p.spend(ref.start, len(ref.node.Numbers)); err != nil {
-			return nil, err
-		}
+		p.spend(ref.start, len(ref.node.Numbers))
 	}
-	tree.Root = withoutUnnumbered(root)
-	return tree, nil
-}
-
-func withoutUnnumbered(node Node) Node {
-	each := func(nodes []Node) {
-		for i := range nodes {
-			nodes[i] = withoutUnnumbered(nodes[i])
-		}
-	}
-	switch n := node.(type) {
-	case Sequence:
-		each(n)
-	case Choice:
-		each(n)
-	case *Repeat:
-		n.Body = withoutUnnumbered(n.Body)
-	case *Atomic:
-		n.Body = withoutUnnumbered(n.Body)
-	case *Look:
-		n.Body = withoutUnnumbered(n.Body)
-	case *Capture:
-		if n.Body = withoutUnnumbered(n.Body); n.Number == 0 {
-			return n.Body
-		}
-	}
-	return node
 }

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"strings"
 	"sync"
 	"unicode"
@@ -74,10 +75,7 @@ func property(name string) (set Set, known bool) {
 	if table := propertyTables()[name]; table != nil {
 		return setOf(table), true
 	}
-	if posix, found := posixAliases[name]; found {
-		name = posix
-	}
-	set, known = posixClasses()[name]
+	set, known = posixClasses()[cmp.Or(posixAliases[name], name)]
 	return set, known
 }
 

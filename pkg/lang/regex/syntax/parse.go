@@ -22,14 +22,19 @@ type flags struct {
 	dotAll, ignoreCase, extended bool
 }
 
+// parser keeps the first error and then stands at the end, so its callers need not check.
 type parser struct {
 	flags
 	pattern string
 	at      int
 	depth   int
 	ranges  int
-	groups  []group
+	groups  int      // those that have opened, whether they capture or not
+	names   []string // as in a [Tree]
 	refs    []reference
+	err     error
+	// capturesUnnamed is for a pattern in which no group has a name.
+	capturesUnnamed bool
 }
 
 // Parse reads a pattern. With dotAll it starts as if under Ruby's (?m): a dot matches a newline.
@@ -40,54 +45,45 @@ func Parse(pattern string, dotAll bool) (*Tree, error) {
 	if !utf8.ValidString(pattern) {
 		return nil, errors.New("the pattern is not UTF-8")
 	}
-	p := &parser{pattern: pattern, flags: flags{dotAll: dotAll}}
-	root, err := p.choice()
-	if err != nil {
-		return nil, err
+	p := &parser{pattern: pattern, flags: flags{dotAll: dotAll}, names: []string{""}}
+	root := p.choice()
+	if p.groups > 0 && len(p.names) == 1 { // only once a group has a name do those without one not capture
+		p = &parser{pattern: pattern, flags: flags{dotAll: dotAll}, names: []string{""}, capturesUnnamed: true}
+		root = p.choice()
 	}
 	if !p.done() {
-		return nil, p.errorAt(p.at, `a ) closes no group; the character itself is \)`)
+		p.failAt(p.at, `a ) closes no group; the character itself is \)`)
 	}
-	return p.numberCaptures(root)
+	p.resolveBackrefs()
+	return &Tree{root, p.names}, p.err
 }
 
-func (p *parser) choice() (Node, error) {
-	var choice Choice
-	for more := true; more; more = p.take("|") {
-		branch, err := p.sequence()
-		if err != nil {
-			return nil, err
-		}
-		choice = append(choice, branch)
+func (p *parser) choice() Node {
+	choice := Choice{p.sequence()}
+	for p.take("|") {
+		choice = append(choice, p.sequence())
 	}
 	if len(choice) == 1 {
-		return choice[0], nil
+		return choice[0]
 	}
-	return choice, nil
+	return choice
 }
 
-func (p *parser) sequence() (Node, error) {
+func (p *parser) sequence() Node {
 	var sequence Sequence
 	for p.skipComments(); !p.done() && !p.sees("|") && !p.sees(")"); p.skipComments() {
-		node, err := p.atom()
-		if err == nil {
-			node, err = p.repeats(node)
-		}
-		if err != nil {
-			return nil, err
-		}
-		sequence = append(sequence, node)
+		sequence = append(sequence, p.repeats(p.atom()))
 	}
 	if len(sequence) == 1 {
-		return sequence[0], nil
+		return sequence[0]
 	}
-	return sequence, nil
+	return sequence
 }
 
-func (p *parser) atom() (Node, error) {
+func (p *parser) atom() Node {
 	start := p.at
 	if _, isRepeat := p.quantifier(); isRepeat {
-		return nil, p.errorAt(start, `%[1]c has nothing to repeat; the character itself is \%[1]c`, p.pattern[start])
+		p.failAt(start, `%[1]c has nothing to repeat; the character itself is \%[1]c`, p.pattern[start])
 	}
 	switch r := p.next(); r {
 	case '(':
@@ -97,34 +93,34 @@ func (p *parser) atom() (Node, error) {
 	case '\\':
 		return p.escape(start)
 	case '^':
-		return LineStart, nil
+		return LineStart
 	case '$':
-		return LineEnd, nil
+		return LineEnd
 	case '.':
 		if p.dotAll {
-			return anyChar, nil
+			return anyChar
 		}
-		return notNewline, nil
+		return notNewline
 	default:
-		return p.cased(char(r)), nil
+		return p.cased(char(r))
 	}
 }
 
 // repeats wraps a node in the quantifiers that follow it. There may be several: a{2}+ is (?:a{2})+.
-func (p *parser) repeats(node Node) (Node, error) {
+func (p *parser) repeats(node Node) Node {
 	for depth := p.depth; ; depth++ {
 		p.skipComments()
 		start := p.at
 		q, found := p.quantifier()
 		switch {
 		case !found:
-			return node, nil
+			return node
 		case depth == MaxDepth:
-			return nil, p.tooDeep(start)
+			p.tooDeep(start)
 		case max(q.Min, q.Max) > MaxRepeat:
-			return nil, p.errorAt(start, "a repeat count is over the limit of %d", MaxRepeat)
+			p.failAt(start, "a repeat count is over the limit of %d", MaxRepeat)
 		case q.Max != Unbounded && q.Max < q.Min:
-			return nil, p.errorAt(start, "a repeat's counts are in the wrong order")
+			p.failAt(start, "a repeat's counts are in the wrong order")
 		}
 		node = &Repeat{Body: node, Min: q.Min, Max: q.Max, Lazy: q.Lazy}
 		if q.possessive {
@@ -170,7 +166,8 @@ func (p *parser) counts() (q quantifier, found bool) {
 		q.Max = q.Min
 		return q, true // {n}? is not lazy but optional
 	}
-	if q.Max, _ = strconv.Atoi(parts[3]); parts[3] == "" {
+	q.Max, _ = strconv.Atoi(parts[3])
+	if parts[3] == "" {
 		q.Max = Unbounded
 	}
 	q.Lazy = p.take("?")
@@ -235,14 +232,25 @@ func (p *parser) next() rune {
 	return r
 }
 
-func (p *parser) errorAt(start int, format string, args ...any) error {
-	return fmt.Errorf("at `%.24s`: %s", p.pattern[start:], fmt.Sprintf(format, args...))
+func (p *parser) failAt(start int, format string, args ...any) {
+	if p.err == nil {
+		p.err = fmt.Errorf("at `%.24s`: %s", p.pattern[start:], fmt.Sprintf(format, args...))
+	}
+	p.at = len(p.pattern)
 }
 
-func (p *parser) unsupported(start int, construct string) error {
-	return p.errorAt(start, "%s is not supported", construct)
+func (p *parser) unsupported(start int, construct string) {
+	p.failAt(start, "%s is not supported", construct)
 }
 
-func (p *parser) tooDeep(start int) error {
-	return p.errorAt(start, "the pattern is nested deeper than the limit of %d", MaxDepth)
+func (p *parser) tooDeep(start int) {
+	p.failAt(start, "the pattern is nested deeper than the limit of %d", MaxDepth)
+}
+
+func (p *parser) nest(start int) (leave func()) {
+	if p.depth == MaxDepth {
+		p.tooDeep(start)
+	}
+	p.depth++
+	return func() { p.depth-- }
 }

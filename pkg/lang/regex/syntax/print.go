@@ -21,7 +21,8 @@ func (t *Tree) Regexp2() string {
 // text's final newline too.
 func (t *Tree) RE2() (string, error) {
 	p := printer{re2: true}
-	if p.node(t.Root); p.beyondRE2 != "" {
+	p.node(t.Root)
+	if p.beyondRE2 != "" {
 		return "", fmt.Errorf("RE2 has no %s", p.beyondRE2)
 	}
 	return p.String(), nil
@@ -82,7 +83,8 @@ func (p *printer) repeat(n *Repeat) {
 		p.node(n.Body)
 	default:
 		p.WriteString("(?:")
-		if p.node(n.Body); !p.re2 {
+		p.node(n.Body)
+		if !p.re2 {
 			// This always holds. It keeps regexp2 from folding a repeat of a repeat into one, which can change the match.
 			p.WriteString(`(?!\b\B)`)
 		}
@@ -156,7 +158,8 @@ func (p *printer) set(s Set) {
 func (p *printer) ranges(opening string, s Set) {
 	p.WriteString(opening)
 	for _, r := range s {
-		if p.char(r.Lo); r.Hi > r.Lo {
+		p.char(r.Lo)
+		if r.Hi > r.Lo {
 			p.WriteByte('-')
 			p.char(r.Hi)
 		}

@@ -1,7 +1,7 @@
 // Package syntax parses regular expressions in Logstash's dialect, which is Ruby's (Onigmo),
 // into a small tree, and prints that tree for other engines.
 //
-// The parser settles all that depends on the dialect: flags, escapes, class operations, letter
+// The parser resolves all that depends on the dialect: flags, escapes, class operations, letter
 // case and group numbers. What is left means the same to any backtracking engine.
 package syntax
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 )
 
-// sieve finds, in one pass from a text's end, the positions at which the outline of a pattern can start.
+// prefilter finds, in one pass from a text's end, the positions at which the outline of a pattern can start.
 // No match starts anywhere else. Its states are made as texts need them.
-type sieve struct {
+type prefilter struct {
 	*outline
 	states []string // the places of each
 	known  map[string]int32
@@ -22,24 +22,24 @@ type sieve struct {
 }
 
 const (
-	maxSieveBytes = 512 << 10
-	// A full sieve lets through what needs a new state, and starts afresh only now and then.
+	maxPrefilterBytes = 512 << 10
+	// A full prefilter lets through what needs a new state, and starts afresh only now and then.
 	overrunsBeforeReset = 1000
 	unknownMove         = -1
 )
 
-func newSieve(o *outline) *sieve {
-	s := &sieve{outline: o, visited: make([]bool, len(o.places))}
+func newPrefilter(o *outline) *prefilter {
+	s := &prefilter{outline: o, visited: make([]bool, len(o.places))}
 	s.reset()
 	return s
 }
 
-func (s *sieve) reset() {
+func (s *prefilter) reset() {
 	s.states, s.known, s.moves, s.bytes, s.overruns = nil, map[string]int32{}, nil, 0, 0
 	s.first = s.state(nil, true)
 }
 
-func (s *sieve) sift(text string) {
+func (s *prefilter) scan(text string) {
 	if s.overruns > overrunsBeforeReset {
 		s.reset()
 	}
@@ -68,7 +68,7 @@ func (s *sieve) sift(text string) {
 }
 
 // next returns the first start from pos on, or -1.
-func (s *sieve) next(pos int) int {
+func (s *prefilter) next(pos int) int {
 	for word := pos / 64; word < len(s.starts); word, pos = word+1, (word+1)*64 {
 		if rest := s.starts[word] >> (pos % 64); rest != 0 {
 			return pos + bits.TrailingZeros64(rest)
@@ -77,8 +77,8 @@ func (s *sieve) next(pos int) int {
 	return -1
 }
 
-func (s *sieve) learn(row, kind int32) int32 {
-	if s.bytes >= maxSieveBytes {
+func (s *prefilter) learn(row, kind int32) int32 {
+	if s.bytes >= maxPrefilterBytes {
 		return unknownMove
 	}
 	b := s.samples[kind]
@@ -94,7 +94,7 @@ func (s *sieve) learn(row, kind int32) int32 {
 }
 
 // state returns the move to all that the places lead to. A match may also end at any position.
-func (s *sieve) state(open []int32, atLineEnd bool) int32 {
+func (s *prefilter) state(open []int32, atLineEnd bool) int32 {
 	clear(s.visited)
 	for open = append(open, s.entry); len(open) > 0; {
 		at := open[len(open)-1]
@@ -112,7 +112,8 @@ func (s *sieve) state(open []int32, atLineEnd bool) int32 {
 	}
 	move, known := s.known[string(places)]
 	if !known {
-		if move = int32(2 * len(s.moves)); s.visited[0] {
+		move = int32(2 * len(s.moves))
+		if s.visited[0] {
 			move++
 		}
 		s.states, s.bytes = append(s.states, string(places)), s.bytes+len(places)+4*len(s.samples)
