@@ -53,7 +53,7 @@ func Main(catalog node.Catalog) int {
 		fmt.Fprintf(a.console.Stderr, "numastash: %v\nSee: %s --help\n", err, command.CommandPath())
 		return exitUsage
 	}
-	for _, part := range config.Split(known.err) {
+	for _, part := range config.Split(known.error) {
 		fmt.Fprintf(a.console.Stderr, "numastash: %v\n", part)
 	}
 	return known.status
@@ -78,7 +78,7 @@ func (a *app) rootCommand() *cobra.Command {
 		}
 	}
 	addGroup("Pipelines:", a.runCommand(), a.validateCommand(), a.testCommand(), a.traceCommand(), a.graphCommand(), a.importCommand())
-	addGroup("One node:", a.sourceCommand(), a.transformCommand(), a.mapCommand(), a.reduceCommand(), a.sinkCommand())
+	addGroup("One node:", a.serveCommands()...)
 	root.AddCommand(a.nodesCommand(), a.reassembleCommand(), a.unsealCommand(), a.versionCommand())
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
@@ -116,14 +116,20 @@ func (a *app) newHost() *node.Host {
 	return host
 }
 
+// needsArguments refuses a command line without any, in the command's own words.
+func needsArguments(advice string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return errors.New(advice)
+		}
+		return nil
+	}
+}
+
 // exitError is an error with its exit status.
 type exitError struct {
 	status int
-	err    error
-}
-
-func (e *exitError) Error() string {
-	return e.err.Error()
+	error
 }
 
 func withStatus(status int, err error) error {

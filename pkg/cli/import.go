@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -22,12 +21,7 @@ where it differs, and which Secret keys and volumes it needs; no password is wri
 A plugin or option that numastash lacks is an error, and then nothing is written.`,
 		Example: `  numastash import logstash.conf > pipeline.yaml
   numastash import --placeholders --name web /etc/logstash/conf.d > web.yaml`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return errors.New("name a Logstash configuration, or a folder of them")
-			}
-			return nil
-		},
+		Args: needsArguments("name a Logstash configuration, or a folder of them"),
 	}
 	options := importer.Options{Catalog: a.catalog}
 	flags := command.Flags()

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -31,7 +32,7 @@ func (a *app) nodesCommand() *cobra.Command {
 			}
 			name := args[len(args)-1]
 			found := slices.DeleteFunc(slices.Clone(a.catalog), func(d *node.Definition) bool {
-				return d.Name != name || len(args) == 2 && d.Kind != kindNamed(args[0])
+				return d.Name != name || len(args) == 2 && d.Kind != cmp.Or(kindOfCommand[args[0]], node.Kind(args[0]))
 			})
 			if len(found) == 0 && len(args) == 2 {
 				return withStatus(exitUsage, fmt.Errorf("there is no %s %q", args[0], name))
@@ -49,14 +50,5 @@ func (a *app) nodesCommand() *cobra.Command {
 	}
 }
 
-// kindNamed also takes the commands that serve a filter or a reducer.
-func kindNamed(word string) node.Kind {
-	switch word {
-	case "map", "transform":
-		return node.KindFilter
-	case "reduce":
-		return node.KindReducer
-	default:
-		return node.Kind(word)
-	}
-}
+// A kind may also be named by the command that serves it.
+var kindOfCommand = map[string]node.Kind{"map": node.KindFilter, "transform": node.KindFilter, "reduce": node.KindReducer}

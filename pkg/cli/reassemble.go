@@ -33,53 +33,42 @@ parts are all there. Parts may come in any order, and more than once. Other line
 // reassemble prints what convert makes of each whole payload, unless that is nil.
 func (a *app) reassemble(paths []string, convert func(whole []byte) ([]byte, error)) error {
 	lines := codec.Decoder{Format: codec.Lines(codec.Payload), MaxRecordBytes: a.general.MaxRecordBytes}
-	r := reassembly{output: bufio.NewWriter(a.console.Stdout), lines: lines, convert: convert}
+	output := bufio.NewWriter(a.console.Stdout) // keeps its first error for Flush
+	var assembler parts.Assembler
+	var errs []error
+	read := func(name string, input io.Reader) {
+		note := func(err error) {
+			if err != nil {
+				errs = append(errs, fmt.Errorf("%s: %w", name, err))
+			}
+		}
+		note(lines.Decode(input, func(line codec.Record) error {
+			if line.Failure == event.SourceFailure {
+				note(line.Err)
+				return nil
+			}
+			whole, err := assembler.Add(line.Data)
+			note(err)
+			if whole != nil {
+				whole, err = convert(whole)
+				note(err)
+			}
+			if whole != nil {
+				fmt.Fprintf(output, "%s\n", whole)
+			}
+			return nil
+		}))
+	}
 	if len(paths) == 0 {
-		r.read("standard input", os.Stdin)
+		read("standard input", os.Stdin)
 	}
 	for _, path := range paths {
-		r.readFile(path)
+		file, err := os.Open(path)
+		if err == nil {
+			read(path, file)
+			err = file.Close()
+		}
+		errs = append(errs, err)
 	}
-	return errors.Join(append(r.errs, r.assembler.Close(), r.output.Flush())...)
-}
-
-type reassembly struct {
-	convert   func(whole []byte) ([]byte, error)
-	lines     codec.Decoder
-	assembler parts.Assembler
-	output    *bufio.Writer // keeps its first error for Flush
-	errs      []error
-}
-
-func (r *reassembly) readFile(path string) {
-	file, err := os.Open(path)
-	if err == nil {
-		r.read(path, file)
-		err = file.Close()
-	}
-	r.errs = append(r.errs, err)
-}
-
-func (r *reassembly) read(name string, input io.Reader) {
-	note := func(err error) {
-		if err != nil {
-			r.errs = append(r.errs, fmt.Errorf("%s: %w", name, err))
-		}
-	}
-	note(r.lines.Decode(input, func(line codec.Record) error {
-		if line.Failure == event.SourceFailure {
-			note(line.Err)
-			return nil
-		}
-		whole, err := r.assembler.Add(line.Data)
-		note(err)
-		if whole != nil {
-			whole, err = r.convert(whole)
-			note(err)
-		}
-		if whole != nil {
-			fmt.Fprintf(r.output, "%s\n", whole)
-		}
-		return nil
-	}))
+	return errors.Join(append(errs, assembler.Close(), output.Flush())...)
 }

@@ -77,17 +77,12 @@ func (f *runFlags) loadOne(a *app, paths []string) (*pipeline.Pipeline, error) {
 	for _, p := range pipelines {
 		findings = append(findings, runner.Unsupported(p, f.options.Once)...)
 	}
-	var errs []error
-	for _, finding := range findings {
-		if !finding.OnlyOnCluster {
-			errs = append(errs, finding)
-		}
+	err = pipeline.Join(findings, func(f pipeline.Finding) bool { return !f.OnlyOnCluster })
+	if len(pipelines) > 1 || len(pipelines) == 0 && err == nil {
+		err = errors.Join(err, fmt.Errorf("run takes one Pipeline or MonoVertex, but the files hold %d", len(pipelines)))
 	}
-	if len(pipelines) > 1 || len(pipelines) == 0 && errs == nil {
-		errs = append(errs, fmt.Errorf("run takes one Pipeline or MonoVertex, but the files hold %d", len(pipelines)))
-	}
-	if errs != nil {
-		return nil, withStatus(exitUsage, errors.Join(errs...))
+	if err != nil {
+		return nil, withStatus(exitUsage, err)
 	}
 	return pipelines[0], nil
 }

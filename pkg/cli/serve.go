@@ -23,44 +23,34 @@ type role[Vertex node.Vertex] struct {
 	local func(f local.Filter, ctx, drain context.Context, name string, v Vertex) error
 }
 
-func (a *app) sourceCommand() *cobra.Command {
-	return role[*node.Feed]{node.KindSource, (*node.Host).NewFeed, numaflow.Pod.ServeSource, local.Filter.Source}.command(a, &cobra.Command{
-		Use:     "source NODE",
-		Short:   "Serve a source",
-		Example: "  FILE_PATH='logs/*.gz' numastash source file --local",
-	})
-}
-
-func (a *app) transformCommand() *cobra.Command {
-	return role[*node.Mapper]{node.KindFilter, (*node.Host).NewTransformer, numaflow.Pod.ServeTransformer, local.Filter.Map}.command(a, &cobra.Command{
-		Use:     "transform NODE",
-		Short:   "Serve a filter as a source's transformer: @timestamp becomes the event time",
-		Example: `  echo '{"at":1767225600}' | DATE_MATCH='[at, UNIX]' numastash transform date --local --envelope`,
-	})
-}
-
-func (a *app) mapCommand() *cobra.Command {
-	return role[*node.Mapper]{node.KindFilter, (*node.Host).NewMapper, numaflow.Pod.ServeMap, local.Filter.Map}.command(a, &cobra.Command{
-		Use:     "map NODE",
-		Short:   "Serve a filter as a map",
-		Example: `  echo '{"a":1}' | JQ_EXPRESSION='.b = .a + 1' numastash map jq --local`,
-	})
-}
-
-func (a *app) reduceCommand() *cobra.Command {
-	return role[*node.Reduction]{node.KindReducer, (*node.Host).NewReduction, numaflow.Pod.ServeReduce, local.Filter.Reduce}.command(a, &cobra.Command{
-		Use:     "reduce NODE",
-		Short:   "Serve a reducer; with --local, all of standard input is one window",
-		Example: `  AGGREGATE_GROUP_BY=status AGGREGATE_FIELDS='{requests: count()}' numastash reduce aggregate --local < events.jsonl`,
-	})
-}
-
-func (a *app) sinkCommand() *cobra.Command {
-	return role[*node.Writer]{node.KindSink, (*node.Host).NewWriter, numaflow.Pod.ServeSink, local.Filter.Sink}.command(a, &cobra.Command{
-		Use:     "sink NODE",
-		Short:   "Serve a sink",
-		Example: `  FILE_PATH='out/%{level}.jsonl' numastash sink file --local < events.jsonl`,
-	})
+func (a *app) serveCommands() []*cobra.Command {
+	return []*cobra.Command{
+		role[*node.Feed]{node.KindSource, (*node.Host).NewFeed, numaflow.Pod.ServeSource, local.Filter.Source}.command(a, &cobra.Command{
+			Use:     "source NODE",
+			Short:   "Serve a source",
+			Example: "  FILE_PATH='logs/*.gz' numastash source file --local",
+		}),
+		role[*node.Mapper]{node.KindFilter, (*node.Host).NewTransformer, numaflow.Pod.ServeTransformer, local.Filter.Map}.command(a, &cobra.Command{
+			Use:     "transform NODE",
+			Short:   "Serve a filter as a source's transformer: @timestamp becomes the event time",
+			Example: `  echo '{"at":1767225600}' | DATE_MATCH='[at, UNIX]' numastash transform date --local --envelope`,
+		}),
+		role[*node.Mapper]{node.KindFilter, (*node.Host).NewMapper, numaflow.Pod.ServeMap, local.Filter.Map}.command(a, &cobra.Command{
+			Use:     "map NODE",
+			Short:   "Serve a filter as a map",
+			Example: `  echo '{"a":1}' | JQ_EXPRESSION='.b = .a + 1' numastash map jq --local`,
+		}),
+		role[*node.Reduction]{node.KindReducer, (*node.Host).NewReduction, numaflow.Pod.ServeReduce, local.Filter.Reduce}.command(a, &cobra.Command{
+			Use:     "reduce NODE",
+			Short:   "Serve a reducer; with --local, all of standard input is one window",
+			Example: `  AGGREGATE_GROUP_BY=status AGGREGATE_FIELDS='{requests: count()}' numastash reduce aggregate --local < events.jsonl`,
+		}),
+		role[*node.Writer]{node.KindSink, (*node.Host).NewWriter, numaflow.Pod.ServeSink, local.Filter.Sink}.command(a, &cobra.Command{
+			Use:     "sink NODE",
+			Short:   "Serve a sink",
+			Example: `  FILE_PATH='out/%{level}.jsonl' numastash sink file --local < events.jsonl`,
+		}),
+	}
 }
 
 func (r role[Vertex]) command(a *app, command *cobra.Command) *cobra.Command {

@@ -18,7 +18,7 @@ func (a *app) unsealCommand() *cobra.Command {
 	var withReasons bool
 	command := &cobra.Command{
 		Use:   "unseal [FILE...]",
-		Short: "Give back the events that mask or cipher has sealed",
+		Short: "Decrypt the events that mask or cipher has sealed",
 		Long: `Read one message a line from the files, or from standard input, and print each sealed event as it entered its vertex.
 The key comes from that node's variables: MASK_KEY, CIPHER_KEY or CHAIN_STEPS. Parts are joined, and other lines pass unchanged.`,
 		Example: "  MASK_KEY_FILE=key numastash unseal out/failures.jsonl",

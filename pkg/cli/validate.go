@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -19,12 +17,7 @@ type pipelineFlags struct {
 }
 
 func (f *pipelineFlags) addTo(command *cobra.Command) {
-	command.Args = func(_ *cobra.Command, args []string) error {
-		if len(args) == 0 {
-			return errors.New("name a YAML file with a Pipeline or MonoVertex")
-		}
-		return nil
-	}
+	command.Args = needsArguments("name a YAML file with a Pipeline or MonoVertex")
 	command.ValidArgsFunction = cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt)
 	command.Flags().StringArrayVar(&f.overrides, "set", nil, "set a variable, as `VERTEX[.ROLE].NAME=VALUE`; ROLE is transformer, fallback or onSuccess")
 }
@@ -88,7 +81,7 @@ else's image, is a note and no error.`,
 		}
 		for _, p := range pipelines {
 			if *connect {
-				if err := a.connect(command.Context(), p); err != nil {
+				if err := p.Connect(command.Context()); err != nil {
 					errs = append(errs, err)
 					continue
 				}
@@ -98,16 +91,4 @@ else's image, is a note and no error.`,
 		return withStatus(exitFailed, errors.Join(errs...))
 	}
 	return command
-}
-
-const connectTimeout = 15 * time.Second
-
-func (a *app) connect(ctx context.Context, p *pipeline.Pipeline) error {
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
-	defer cancel()
-	var errs []error
-	for _, finding := range p.Connect(ctx) {
-		errs = append(errs, finding)
-	}
-	return errors.Join(errs...)
 }

@@ -28,11 +28,15 @@ var (
 
 // Decode reads the list from a variable.
 func (l *List[T]) Decode(text string) error {
+	return decodeList(text, l)
+}
+
+func decodeList(text string, into yaml.Unmarshaler) error {
 	text = strings.TrimPrefix(text, bom)
 	if listStart.MatchString(text) {
 		list, err := Parse(text)
 		if err == nil {
-			return l.UnmarshalYAML(list)
+			return into.UnmarshalYAML(list)
 		}
 		if !bareBrackets.MatchString(strings.TrimSpace(text)) {
 			return err
@@ -41,14 +45,14 @@ func (l *List[T]) Decode(text string) error {
 	text = strings.TrimSpace(text)
 	if strings.HasPrefix(text, `"`) || strings.HasPrefix(text, "'") {
 		if quoted, err := Parse(text); err == nil && quoted.Kind == yaml.ScalarNode {
-			return l.UnmarshalYAML(quoted)
+			return into.UnmarshalYAML(quoted)
 		}
 	}
 	// Read as one name, "password,token" would quietly match nothing.
 	if strings.Contains(braces.ReplaceAllString(text, ""), ",") {
 		return fmt.Errorf("%q may be one value or several: write a list, [%s] or [%q]", text, text, text)
 	}
-	return l.UnmarshalYAML(&yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text})
+	return into.UnmarshalYAML(&yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text})
 }
 
 // UnmarshalYAML reads the list from inside another setting.

@@ -19,31 +19,20 @@ func (m *Mapping[Name]) Decode(text string) error {
 	} else if err != nil && strings.HasPrefix(strings.TrimSpace(text), "{") {
 		return err
 	}
-	var names List[Block]
-	if err := names.Decode(text); err != nil {
-		return err
-	}
-	return m.fromList(names)
+	return decodeList(text, m)
 }
 
 // UnmarshalYAML reads the mapping from inside another setting.
 func (m *Mapping[Name]) UnmarshalYAML(node *yaml.Node) error {
-	if node.Kind == yaml.MappingNode {
-		return (*Map[Name, event.Ref])(m).UnmarshalYAML(node)
+	if node.Kind != yaml.MappingNode {
+		var names List[Block]
+		_ = names.UnmarshalYAML(node) // a block takes anything
+		node = &yaml.Node{Kind: yaml.SequenceNode}
+		for _, name := range names {
+			node.Content = append(node.Content, name.node, name.node)
+		}
 	}
-	var names List[Block]
-	if err := names.UnmarshalYAML(node); err != nil {
-		return err
-	}
-	return m.fromList(names)
-}
-
-func (m *Mapping[Name]) fromList(names []Block) error {
-	pairs := &yaml.Node{Kind: yaml.SequenceNode}
-	for _, name := range names {
-		pairs.Content = append(pairs.Content, name.node, name.node)
-	}
-	return (*Map[Name, event.Ref])(m).UnmarshalYAML(pairs)
+	return (*Map[Name, event.Ref])(m).UnmarshalYAML(node)
 }
 
 // SettingType describes the type.

@@ -109,7 +109,7 @@ func (s *Scope) Close() error {
 	if s.step == nil {
 		s.checkNames()
 	}
-	return errors.Join(s.problems...)
+	return s.Problems()
 }
 
 // Kubernetes adds such variables for every Service, so one called kafka makes KAFKA_PORT=tcp://….
@@ -119,9 +119,7 @@ var (
 )
 
 func (s *Scope) checkNames() {
-	names := slices.AppendSeq(slices.Collect(maps.Keys(s.variables.declared)), maps.Keys(s.variables.ambient))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
+	for _, name := range slices.Sorted(maps.Keys(s.variables.All())) {
 		option, hasPrefix := strings.CutPrefix(strings.ToUpper(name), s.prefix)
 		if !hasPrefix || s.variables.WasRead(name) {
 			continue

@@ -28,12 +28,9 @@ var (
 	ErrInDoubt = errors.New("the commit got no answer")
 )
 
-// errorClass is one of those errors, or nil.
-type errorClass = error
-
 type classified struct {
 	error
-	class errorClass
+	class error // one of those errors, or nil
 }
 
 func (c classified) Unwrap() error { return c.error }
@@ -47,14 +44,12 @@ func (d *Database) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	class := d.classify(err)
-	if class == nil && mayBeOfValues(err) {
-		class = ErrUnlisted
-	}
-	return classified{d.describeError(err), class}
+	return classified{d.describeError(err), d.classify(err)}
 }
 
-func classOf(isDuplicate, isRefused, lacksTable bool) errorClass {
+// classOf takes for unlisted a server's answer that is not known to be about something other than the values: a lock,
+// a lack of space or memory, a permission, a shutdown. Those may well meet one row twice, and spare another.
+func classOf(isDuplicate, isRefused, lacksTable, isUnlisted bool) error {
 	switch {
 	case isDuplicate:
 		return ErrDuplicate
@@ -62,6 +57,8 @@ func classOf(isDuplicate, isRefused, lacksTable bool) errorClass {
 		return ErrRefused
 	case lacksTable:
 		return ErrNoTable
+	case isUnlisted:
+		return ErrUnlisted
 	}
 	return nil
 }
@@ -71,7 +68,7 @@ func isOfValues(state string) bool {
 	return hasClass(state, "21 22 23 44 45")
 }
 
-func classifyPostgres(err error) errorClass {
+func classifyPostgres(err error) error {
 	e, ok := errors.AsType[*pgconn.PgError](err)
 	if _, connecting := errors.AsType[*pgconn.ConnectError](err); !ok || connecting {
 		return nil
@@ -79,17 +76,18 @@ func classifyPostgres(err error) errorClass {
 	if e.Code == "428C9" {
 		return ErrGenerated
 	}
-	const raised, tooLarge, tooDeep = "P0001", "54000", "54001"
+	const raised, tooLarge, tooDeep, denied, noTable = "P0001", "54000", "54001", "42501", "42P01"
 	isTooLarge := e.Code == tooDeep || e.Code == tooLarge && !strings.Contains(e.Message, "wraparound")
 	// Some types, such as tsvector and jsonpath, call a bad value a syntax error.
 	isBadValue := e.Code == "42601" && (strings.Contains(e.Where, "portal parameter $") || strings.HasPrefix(e.File, "tsquery") || strings.HasPrefix(e.File, "tsvector"))
-	return classOf(e.Code == "23505", isOfValues(e.Code) || isBadValue || e.Code == raised || isTooLarge, false)
+	isUnlisted := !hasClass(e.Code, "08 25 28 3D 40 53 54 55 57 58 72 HV") && e.Code != denied && e.Code != noTable
+	return classOf(e.Code == "23505", isOfValues(e.Code) || isBadValue || e.Code == raised || isTooLarge, false, isUnlisted)
 }
 
-func classifyMySQL(err error) errorClass {
+func classifyMySQL(err error) error {
 	e, ok := errors.AsType[*gomysql.MySQLError](err)
 	if !ok {
-		return classOf(false, errors.Is(err, gomysql.ErrPktTooLarge), false)
+		return classOf(false, errors.Is(err, gomysql.ErrPktTooLarge), false, false)
 	}
 	if e.Number == 3105 || e.Number == 1906 { // MySQL's and MariaDB's
 		return ErrGenerated
@@ -103,11 +101,12 @@ func classifyMySQL(err error) errorClass {
 		// A bad regular expression or JSON path, or a text that its column's character set lacks.
 		slices.Contains([]uint16{1139, 3143, 3988}, e.Number) || 3685 <= e.Number && e.Number <= 3700 ||
 		slices.Contains([]uint16{1267, 1270}, e.Number) && strings.Contains(e.Message, "COERCIBLE")
+	isUnlisted := !hasClass(string(e.SQLState[:]), "08 25 28 3D 40 70") && !slices.Contains(mysqlStateErrors, e.Number)
 	// An unknown database or table, or a name that none can have.
-	return classOf(e.Number == 1062, isRefused, slices.Contains([]uint16{1049, 1146, 1059, 1102, 1103, 1300}, e.Number))
+	return classOf(e.Number == 1062, isRefused, slices.Contains([]uint16{1049, 1146, 1059, 1102, 1103, 1300}, e.Number), isUnlisted)
 }
 
-func classifySQLite(err error) errorClass {
+func classifySQLite(err error) error {
 	e, ok := errors.AsType[*modernc.Error](err)
 	if !ok {
 		return nil
@@ -118,10 +117,11 @@ func classifySQLite(err error) errorClass {
 	}
 	return classOf(e.Code() == sqlite3.SQLITE_CONSTRAINT_UNIQUE || e.Code() == sqlite3.SQLITE_CONSTRAINT_PRIMARYKEY,
 		slices.Contains([]int{sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_MISMATCH, sqlite3.SQLITE_TOOBIG}, e.Code()&0xff) ||
-			slices.ContainsFunc([]string{"malformed JSON", "JSON path", "integer overflow", "fts5: syntax error", "unterminated string", "pattern too complex"}, says), says("no such table"))
+			slices.ContainsFunc([]string{"malformed JSON", "JSON path", "integer overflow", "fts5: syntax error", "unterminated string", "pattern too complex"}, says),
+		says("no such table"), e.Code() == sqlite3.SQLITE_ERROR)
 }
 
-func classifySQLServer(err error) errorClass {
+func classifySQLServer(err error) error {
 	e, ok := errors.AsType[mssql.Error](err)
 	if !ok {
 		return nil
@@ -133,17 +133,21 @@ func classifySQLServer(err error) errorClass {
 	if has(271, 273, 544) {
 		return ErrGenerated
 	}
+	const usersToCorrect = 16
+	isUnlisted := e.Class == usersToCorrect && !slices.Contains(sqlServerStateErrors, e.Number)
 	// NULL, a constraint, truncation, overflow, conversion, a division by zero, or a trigger's own error.
-	return classOf(has(2601, 2627), has(515, 547, 2628, 8152, 220, 232, 244, 248, 8115, 235, 241, 242, 245, 295, 8114, 8169, 8134, 50000), has(208))
+	return classOf(has(2601, 2627), has(515, 547, 2628, 8152, 220, 232, 244, 248, 8115, 235, 241, 242, 245, 295, 8114, 8169, 8134, 50000), has(208), isUnlisted)
 }
 
 // Oracle says of a forbidden table too that it does not exist.
-func classifyOracle(err error) errorClass {
+func classifyOracle(err error) error {
 	code := oracleCode(err)
 	if code == 32795 || code == 54013 {
 		return ErrGenerated
 	}
 	isDate, isRaised := 1830 <= code && code <= 1865, 20000 <= code && code <= 20999
+	isOfSpace, isOfNetwork := 1628 <= code && code <= 1694, 12150 <= code && code <= 12699
+	isUnlisted := code != 0 && !isOfSpace && !isOfNetwork && !slices.Contains(oracleStateErrors, code)
 	// NULL, overflow, a division by zero, conversion, a constraint, too long a value, no partition.
-	return classOf(code == 1, isDate || isRaised || slices.Contains([]int{1400, 1407, 1426, 1438, 1461, 1476, 1722, 2290, 2291, 2292, 12899, 14400}, code), false)
+	return classOf(code == 1, isDate || isRaised || slices.Contains([]int{1400, 1407, 1426, 1438, 1461, 1476, 1722, 2290, 2291, 2292, 12899, 14400}, code), false, isUnlisted)
 }

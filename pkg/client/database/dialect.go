@@ -13,7 +13,7 @@ type dialect struct {
 	product   string
 	connector func(*Database) (driver.Connector, error)
 	diagnose  func(error) (cause fault, detail string)
-	classify  func(error) errorClass
+	classify  func(error) (class error)
 
 	// opaque matches the quoted text or the comment at the start of a text.
 	opaque        func() *regexp.Regexp

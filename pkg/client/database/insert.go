@@ -105,17 +105,12 @@ func (t *Table) insertText(columns []int, rows int) string {
 }
 
 func (d *dialect) valuesText(width, rows int) string {
-	var text strings.Builder
-	for i := range width * rows {
-		switch {
-		case i == 0:
-			text.WriteString("(")
-		case i%width == 0:
-			text.WriteString("), (")
-		default:
-			text.WriteString(", ")
+	placeholders, tuples := make([]string, width), make([]string, rows)
+	for row := range tuples {
+		for i := range placeholders {
+			placeholders[i] = d.placeholder(row*width + i + 1)
 		}
-		text.WriteString(d.placeholder(i + 1))
+		tuples[row] = strings.Join(placeholders, ", ")
 	}
-	return text.String() + ")"
+	return "(" + strings.Join(tuples, "), (") + ")"
 }

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"database/sql/driver"
@@ -65,10 +66,8 @@ func mysqlTLS(parameters url.Values) (level tlsLevel) {
 	}
 	if parameters.Has("serverSslCert") {
 		return max(level, tlsVerifyCA)
-	} else if level == 0 {
-		return tlsPreferred
 	}
-	return level
+	return cmp.Or(level, tlsPreferred)
 }
 
 func parseMySQL(text string, isMariaDB bool) (*target, error) {

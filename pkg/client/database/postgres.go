@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"database/sql/driver"
 	"errors"
+	"maps"
 	"strconv"
 	"strings"
 	"time"
@@ -65,16 +66,9 @@ func parsePostgres(text string, isJDBC bool) (*target, error) {
 func connectPostgres(d *Database) (driver.Connector, error) {
 	settings, err := pgx.ParseConfig(d.url("postgres", d.name))
 	if err != nil {
-		if cause := errors.Unwrap(err); cause != nil {
-			return nil, cause // the error itself quotes the URL
-		}
-		return nil, err
+		return nil, cmp.Or(errors.Unwrap(err), err) // the error itself quotes the URL
 	}
-	for name := range settings.RuntimeParams {
-		if strings.EqualFold(name, "timezone") {
-			delete(settings.RuntimeParams, name) // from the host's PGTZ
-		}
-	}
+	maps.DeleteFunc(settings.RuntimeParams, func(name, _ string) bool { return strings.EqualFold(name, "timezone") }) // from the host's PGTZ
 	if d.parameters.Has("timezone") || d.parameters.Has("TimeZone") {
 		return nil, errors.New("the parameter timezone is not supported; use TIMEZONE")
 	}

@@ -50,24 +50,22 @@ func (d *Database) Each(ctx context.Context, q Query, each func(Row) error) erro
 		if q.OnlyOrderColumn {
 			list = d.quote(q.OrderBy.Name)
 		}
-		text = d.selectFrom(q.Statement, list) + d.whereNull(q) + d.orderBy(d.quote(q.OrderBy.Name), q.Limit)
+		text = d.selectFrom(q.Statement, list) + d.ordered(q, d.quote(q.OrderBy.Name))
 	}
 	_, err := d.run(ctx, text, q, each)
 	return err
 }
 
-func (d *dialect) whereNull(q Query) string {
-	if !q.OnlyNulls {
-		return ""
+// ordered returns the clauses that choose and order a query's rows.
+func (d *dialect) ordered(q Query, order string) string {
+	clauses := " ORDER BY " + order
+	if q.OnlyNulls {
+		clauses = " WHERE " + d.quote(q.OrderBy.Name) + " IS NULL" + clauses
 	}
-	return " WHERE " + d.quote(q.OrderBy.Name) + " IS NULL"
-}
-
-func (d *dialect) orderBy(expression string, limit int) string {
-	if limit > 0 {
-		expression += " " + fmt.Sprintf(d.limit, limit)
+	if q.Limit > 0 {
+		clauses += " " + fmt.Sprintf(d.limit, q.Limit)
 	}
-	return " ORDER BY " + expression
+	return clauses
 }
 
 // eachInSQLite hides the declared types behind a plus sign, or the driver would parse times
@@ -90,7 +88,7 @@ func (d *Database) eachInSQLite(ctx context.Context, q Query, each func(Row) err
 		if q.OrderBy.Kind.IsTime() { // times are text here, with a T or a space
 			order = "replace(" + order + ", 'T', ' ')"
 		}
-		text += d.whereNull(q) + d.orderBy(order, q.Limit)
+		text += d.ordered(q, order)
 	}
 	_, err = d.run(ctx, text, q, func(row Row) error { return each(Row{columns, row.Values}) })
 	return err
@@ -103,7 +101,7 @@ func (d *Database) Least(ctx context.Context, q Query, each func(value any) erro
 		return nil
 	}
 	column := d.quote(q.OrderBy.Name)
-	text := d.selectFrom(q.Statement, "+"+column) + " WHERE " + column + " > 0" + d.orderBy(column, 1)
+	text := d.selectFrom(q.Statement, "+"+column) + " WHERE " + column + " > 0 ORDER BY " + column + " LIMIT 1"
 	_, err := d.run(ctx, text, q, func(row Row) error { return each(row.Values[0]) })
 	return err
 }
@@ -138,6 +136,7 @@ func (d *Database) run(ctx context.Context, text string, q Query, each func(Row)
 	}
 	// TCP's keepalive notices a dead host, but not a stuck server or proxy.
 	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
 	silence := time.AfterFunc(d.queryTimeout, func() { cancel(errSilent) })
 	defer func() {
 		silence.Stop()
@@ -147,14 +146,12 @@ func (d *Database) run(ctx context.Context, text string, q Query, each func(Row)
 	}()
 	connection, err := pool.Conn(ctx)
 	if err != nil {
-		cancel(nil)
 		return nil, d.describeError(err)
 	}
 	defer connection.Close() //nolint:errcheck // it goes back to the pool
 	arguments := q.Command().arguments
 	rows, err := connection.QueryContext(ctx, text, arguments...)
 	if err != nil {
-		cancel(nil)
 		return nil, d.explain(err)
 	}
 	defer func() { cancel(nil); _ = rows.Close() }() // in this order, or a driver reads all that is left

@@ -6,12 +6,6 @@ import (
 	"iter"
 	"slices"
 	"strings"
-
-	gomysql "github.com/go-sql-driver/mysql"
-	"github.com/jackc/pgx/v5/pgconn"
-	mssql "github.com/microsoft/go-mssqldb"
-	modernc "modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // Attribute finds out whether an [ErrUnlisted] is the fault of one row. It is, and becomes an [ErrRefused], if
@@ -34,33 +28,6 @@ func (d *Database) Attribute(ctx context.Context, failure error, others iter.Seq
 		return err
 	}
 	return failure
-}
-
-// mayBeOfValues reports whether an error is a server's answer that is not known to be about something else: a lock,
-// a lack of space or memory, a permission, a shutdown. Those may well meet one row twice, and spare another.
-func mayBeOfValues(err error) bool {
-	if _, connecting := errors.AsType[*pgconn.ConnectError](err); connecting {
-		return false
-	}
-	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
-		const denied, noTable = "42501", "42P01"
-		return !hasClass(e.Code, "08 25 28 3D 40 53 54 55 57 58 72 HV") && e.Code != denied && e.Code != noTable
-	}
-	if e, ok := errors.AsType[*gomysql.MySQLError](err); ok {
-		return !hasClass(string(e.SQLState[:]), "08 25 28 3D 40 70") && !slices.Contains(mysqlStateErrors, e.Number)
-	}
-	if e, ok := errors.AsType[*modernc.Error](err); ok {
-		return e.Code() == sqlite3.SQLITE_ERROR
-	}
-	if e, ok := errors.AsType[mssql.Error](err); ok {
-		const usersToCorrect = 16
-		return e.Class == usersToCorrect && !slices.Contains(sqlServerStateErrors, e.Number)
-	}
-	if code := oracleCode(err); code != 0 {
-		isOfSpace, isOfNetwork := 1628 <= code && code <= 1694, 12150 <= code && code <= 12699
-		return !isOfSpace && !isOfNetwork && !slices.Contains(oracleStateErrors, code)
-	}
-	return false
 }
 
 func hasClass(state, classes string) bool {

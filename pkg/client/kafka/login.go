@@ -21,24 +21,20 @@ var passwordMechanisms = []string{"plain", "scram-sha-256", "scram-sha-512"}
 func (c *Connection) checkLogin() error {
 	var errs []error
 	usesPassword := c.usesSASL() && (c.SASLMechanism == "" || slices.Contains(passwordMechanisms, c.SASLMechanism))
-	for _, option := range []struct {
-		name, value string
-		isNeeded    bool
-	}{
-		{"SASL_MECHANISM", c.SASLMechanism, c.usesSASL()},
-		{"SASL_USERNAME", c.SASLUsername, usesPassword},
-		{"SASL_PASSWORD", string(c.SASLPassword), usesPassword},
-	} {
+	check := func(name, value string, isNeeded bool) {
 		switch {
-		case option.isNeeded == (option.value != ""):
-		case option.isNeeded:
-			errs = append(errs, config.Wrongf(option.name, "is %w, but SECURITY_PROTOCOL=%s needs it", config.ErrUnset, c.SecurityProtocol))
+		case isNeeded == (value != ""):
+		case isNeeded:
+			errs = append(errs, config.Wrongf(name, "is %w, but SECURITY_PROTOCOL=%s needs it", config.ErrUnset, c.SecurityProtocol))
 		case c.usesSASL():
-			errs = append(errs, config.Wrongf(option.name, "needs SASL_MECHANISM=%s", strings.Join(passwordMechanisms, " or ")))
+			errs = append(errs, config.Wrongf(name, "needs SASL_MECHANISM=%s", strings.Join(passwordMechanisms, " or ")))
 		default:
-			errs = append(errs, config.Wrongf(option.name, "needs SECURITY_PROTOCOL=sasl_ssl or sasl_plaintext"))
+			errs = append(errs, config.Wrongf(name, "needs SECURITY_PROTOCOL=sasl_ssl or sasl_plaintext"))
 		}
 	}
+	check("SASL_MECHANISM", c.SASLMechanism, c.usesSASL())
+	check("SASL_USERNAME", c.SASLUsername, usesPassword)
+	check("SASL_PASSWORD", string(c.SASLPassword), usesPassword)
 	return errors.Join(append(errs, c.checkOAuth(c.SASLMechanism == oauthBearer))...)
 }
 

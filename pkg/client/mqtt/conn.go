@@ -101,7 +101,7 @@ func (c *Connection) logIn(socket net.Conn, session Session) (*packets.Connack, 
 
 func (c *Conn) read(incoming chan<- packets.Packet) {
 	defer close(incoming)
-	reader := bufio.NewReaderSize(patient{c}, 32<<10)
+	reader := bufio.NewReaderSize(deadlineReader{c}, 32<<10)
 	for replies := 0; ; {
 		packet, err := packets.ReadPacket(reader)
 		if err != nil {
@@ -113,7 +113,8 @@ func (c *Conn) read(incoming chan<- packets.Packet) {
 			c.fail(Reason(content.ReasonCode))
 			return
 		case *packets.Pingresp:
-			if replies++; !c.awaits(replies) {
+			replies++
+			if !c.awaits(replies) {
 				continue
 			}
 		}
@@ -121,13 +122,13 @@ func (c *Conn) read(incoming chan<- packets.Packet) {
 	}
 }
 
-// patient waits as long as bytes keep coming, which the replies to pings ensure.
-type patient struct{ *Conn }
+// deadlineReader waits as long as bytes keep coming, which the replies to pings ensure.
+type deadlineReader struct{ *Conn }
 
-func (p patient) Read(into []byte) (int, error) {
-	_ = p.socket.SetReadDeadline(time.Now().Add(p.keepAlive)) // Read reports a closed socket
-	ackAtOnce(p.socket)
-	return p.socket.Read(into)
+func (r deadlineReader) Read(into []byte) (int, error) {
+	_ = r.socket.SetReadDeadline(time.Now().Add(r.keepAlive)) // Read reports a closed socket
+	ackAtOnce(r.socket)
+	return r.socket.Read(into)
 }
 
 func (c *Conn) write() {
@@ -187,7 +188,8 @@ func (c *Conn) Sync() {
 func (c *Conn) ping(isAwaited bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.pings++; isAwaited {
+	c.pings++
+	if isAwaited {
 		c.awaitedReply = c.pings
 	}
 	c.queue(&packets.Pingreq{})

@@ -8,7 +8,7 @@ type Reason byte
 // NoSubscribers comes with the acknowledgement of a message that the broker gave to nobody.
 const NoSubscribers Reason = 0x10
 
-// The refusals that callers tell apart.
+// The refusals that callers distinguish.
 const (
 	FirstRefusal    Reason = 0x80
 	WrongVersion    Reason = 0x84

@@ -14,6 +14,8 @@ import (
 	"github.com/minio/minio-go/v7/pkg/encrypt"
 	"github.com/minio/minio-go/v7/pkg/s3utils"
 
+	"github.com/minio/minio-go/v7/pkg/credentials"
+
 	"github.com/numastash/numastash/pkg/client/network"
 	"github.com/numastash/numastash/pkg/config"
 )
@@ -27,7 +29,7 @@ type Connection struct {
 	SessionToken       config.Secret              `desc:"The token of temporary credentials."`
 	InstanceProfile    bool                       `default:"false" desc:"Whether the credentials of the instance, task or pod identity may be asked for, after all others."`
 	SignatureVersion   string                     `default:"v4" oneof:"v4,v2" desc:"How requests are signed."`
-	TLSCaFile          string                     `desc:"A PEM file of the authorities to trust, in place of the system's."`
+	TLSCaFile          string                     `desc:"A PEM file of the CA certificates to trust, in place of the system's."`
 	AdditionalSettings config.Map[string, string] `desc:"force_path_style, follow_redirects, retry_limit, http_read_timeout, ssl_verify_peer and unsigned_payload."`
 }
 
@@ -50,17 +52,17 @@ func (c *Connection) Open(bucket string, variables *config.Variables) (*Bucket, 
 	var extraErr, bucketErr error
 	b.extra, extraErr = parseAdditional(c.AdditionalSettings)
 	transport, transportErr := c.newTransport(b.extra)
-	credentials, credentialsErr := c.credentials(variables, region, &http.Client{Transport: transport})
+	keys, credentialsErr := c.credentials(variables, region, &http.Client{Transport: transport})
 	if !IsBucketName(bucket) {
 		bucketErr = config.Wrongf("BUCKET", "%q is not a bucket's name; that has no s3:// before it and no path after it", bucket)
 	}
 	if err := errors.Join(config.Wrong("ENDPOINT", endpointErr), config.Wrong("ADDITIONAL_SETTINGS", extraErr), transportErr, credentialsErr, bucketErr); err != nil {
 		return nil, err
 	}
-	if b.anonymous = credentials == nil; b.anonymous {
-		credentials = anonymous()
+	if keys == nil {
+		b.anonymous, keys = true, credentials.NewStatic("", "", "", credentials.SignatureAnonymous)
 	}
-	options := &minio.Options{Creds: credentials, Secure: endpoint.Scheme == "https", Region: region, Transport: transport, MaxRetries: 1 + b.extra.retryLimit}
+	options := &minio.Options{Creds: keys, Secure: endpoint.Scheme == "https", Region: region, Transport: transport, MaxRetries: 1 + b.extra.retryLimit}
 	if b.extra.forcePathStyle {
 		options.BucketLookup = minio.BucketLookupPath
 	}
@@ -106,7 +108,7 @@ func (c *Connection) newTransport(extra additional) (http.RoundTripper, error) {
 		return nil, config.Wrong("TLS_CA_FILE", err)
 	}
 	transport.TLSClientConfig.InsecureSkipVerify = !extra.verifyPeer
-	return &watchful{next: transport, timeout: extra.readTimeout, followsRedirects: extra.followRedirects}, nil
+	return &watchdog{next: transport, timeout: extra.readTimeout, followsRedirects: extra.followRedirects}, nil
 }
 
 // UseNHN makes this a connection to NHN Cloud's Object Storage, whose endpoint follows from the region.

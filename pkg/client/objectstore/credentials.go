@@ -9,12 +9,19 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/minio/minio-go/v7/pkg/credentials"
 	"gopkg.in/ini.v1"
 
 	"github.com/numastash/numastash/pkg/config"
 )
+
+// AWSCredentials gives Amazon's other services the credentials that a bucket would get from the AWS_ variables,
+// the shared credentials file or a web identity. It returns nil if there are none, and never asks instance metadata.
+func AWSCredentials(variables *config.Variables, region string, timeout time.Duration) (*credentials.Credentials, error) {
+	return new(Connection).credentials(variables, region, &http.Client{Timeout: timeout})
+}
 
 // credentials chooses one provider, or none. minio-go's chain would hide a provider's error by going
 // on as nobody, and would ask the instance metadata service unbidden.
@@ -59,10 +66,6 @@ func (c *Connection) credentials(variables *config.Variables, region string, cli
 		return credentials.NewIAM(""), nil
 	}
 	return nil, nil
-}
-
-func anonymous() *credentials.Credentials {
-	return credentials.NewStatic("", "", "", credentials.SignatureAnonymous)
 }
 
 // sharedProfile reads only keys. It runs no credential_process, and contacts no SSO portal.

@@ -67,7 +67,10 @@ func (b *Bucket) explain(err error) error {
 		return wrong("the bucket %s is in another region (%s)", b.name, cmp.Or(reply.Region, reply.Code))
 	}
 	if reply.StatusCode == http.StatusForbidden || reply.StatusCode == http.StatusUnauthorized {
-		hint := map[bool]string{true: ", and no credentials are set"}[b.anonymous]
+		hint := ""
+		if b.anonymous {
+			hint = ", and no credentials are set"
+		}
 		return refused{wrong("access to the bucket %s is denied (%s)%s", b.name, reply.Code, hint)}
 	}
 	if reply.StatusCode/100 == 3 || reply.StatusCode == http.StatusBadRequest && reply.Code != "RequestTimeout" && reply.Code != "IncompleteBody" {

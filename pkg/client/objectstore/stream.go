@@ -15,15 +15,12 @@ func (b *Bucket) Stream(ctx context.Context, object Object, offset int64) (io.Re
 		cancel()
 		return nil, described, err
 	}
-	reopen := func(offset int64) (io.ReadCloser, error) {
-		body, _, err := b.Get(ctx, described, offset, -1)
-		return body, err
-	}
+	reopen := func(offset int64) (io.ReadCloser, Object, error) { return b.Get(ctx, described, offset, -1) }
 	return &stream{body: body, reopen: reopen, cancel: cancel, offset: offset, openedAt: offset}, described, nil
 }
 
 type stream struct {
-	reopen func(offset int64) (io.ReadCloser, error)
+	reopen func(offset int64) (io.ReadCloser, Object, error)
 	cancel context.CancelFunc
 
 	mu               sync.Mutex // Close may come during a Read
@@ -40,8 +37,9 @@ func (s *stream) Read(p []byte) (int, error) {
 	if err == nil || err == io.EOF || s.offset == s.openedAt { //nolint:errorlint // only EOF itself is a clean end
 		return n, err
 	}
-	body, err := s.reopen(s.offset)
-	if s.openedAt = s.offset; err == nil {
+	body, _, err := s.reopen(s.offset)
+	s.openedAt = s.offset
+	if err == nil {
 		_ = s.body.Close() // it is broken
 		s.body = body
 	}

@@ -12,9 +12,9 @@ import (
 	"time"
 )
 
-// watchful ends a request in which nothing has moved for a while, in either direction, and
+// watchdog ends a request in which nothing has moved for a while, in either direction, and
 // follows the temporary redirects that S3 gives for a new bucket. minio-go does neither.
-type watchful struct {
+type watchdog struct {
 	next             http.RoundTripper
 	timeout          time.Duration
 	followsRedirects bool
@@ -28,7 +28,7 @@ const maxRedirects = 3
 // ifMatch is a context's key for that header, which minio-go cannot put on a DELETE. It needs no signature.
 type ifMatch struct{}
 
-func (w *watchful) RoundTrip(request *http.Request) (*http.Response, error) {
+func (w *watchdog) RoundTrip(request *http.Request) (*http.Response, error) {
 	if etag, ok := request.Context().Value(ifMatch{}).(string); ok && request.Method == http.MethodDelete {
 		request = request.Clone(request.Context())
 		request.Header.Set("If-Match", etag)
@@ -67,52 +67,51 @@ func (w *watchful) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, err
 }
 
-func (w *watchful) once(request *http.Request) (*http.Response, error) {
+func (w *watchdog) once(request *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancelCause(request.Context())
 	stalled := fmt.Errorf("the server was silent for %s", w.timeout)
 	timer := time.AfterFunc(w.timeout, func() { cancel(stalled) })
 	request = request.WithContext(ctx)
 	if request.Body != nil && request.Body != http.NoBody {
-		request.Body = &sentBody{request.Body, timer, w.timeout}
+		request.Body = &timedBody{request.Body, timer, w.timeout}
 	}
 	response, err := w.next.RoundTrip(request)
-	if timer.Stop(); err != nil {
+	timer.Stop()
+	if err != nil {
 		if errors.Is(context.Cause(ctx), stalled) {
 			err = stalled
 		}
 		cancel(nil)
 		return nil, err
 	}
-	response.Body = &receivedBody{response.Body, timer, w.timeout, cancel}
+	response.Body = &receivedBody{timedBody{response.Body, timer, w.timeout}, cancel}
 	return response, nil
 }
 
-type sentBody struct {
+// timedBody starts the timer anew at each Read.
+type timedBody struct {
 	io.ReadCloser
 	timer   *time.Timer
 	timeout time.Duration
 }
 
-func (b *sentBody) Read(p []byte) (int, error) {
+func (b *timedBody) Read(p []byte) (int, error) {
 	b.timer.Reset(b.timeout)
 	return b.ReadCloser.Read(p)
 }
 
 // receivedBody counts only the time in Read, since back pressure may hold a reader for any length of time.
 type receivedBody struct {
-	body    io.ReadCloser
-	timer   *time.Timer
-	timeout time.Duration
-	cancel  context.CancelCauseFunc
+	timedBody
+	cancel context.CancelCauseFunc
 }
 
 func (b *receivedBody) Read(p []byte) (int, error) {
-	b.timer.Reset(b.timeout)
 	defer b.timer.Stop()
-	return b.body.Read(p)
+	return b.timedBody.Read(p)
 }
 
 func (b *receivedBody) Close() error {
 	defer b.cancel(nil)
-	return b.body.Close()
+	return b.ReadCloser.Close()
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
+	"github.com/twmb/franz-go/pkg/kbin"
 )
 
 // What parts a message's properties, and each name from its value.
@@ -24,62 +25,39 @@ type Message struct {
 	Offset int64
 	Born   time.Time
 
-	flags      int64
+	flags      uint32
 	body       []byte
 	properties string
 }
 
-// cursor reads numbers in network order. After the end it gives nothing, and remembers that.
-type cursor struct {
-	rest    []byte
-	isShort bool
-}
-
-func (c *cursor) take(count int64) []byte {
-	c.isShort = c.isShort || count < 0 || count > int64(len(c.rest))
-	if c.isShort {
-		return nil
-	}
-	taken := c.rest[:count:count]
-	c.rest = c.rest[count:]
-	return taken
-}
-
-func (c *cursor) number(size int64) (n int64) {
-	for _, b := range c.take(size) {
-		n = n<<8 | int64(b)
-	}
-	return n
-}
-
 func parseMessages(data []byte) (messages []Message, err error) {
 	const firstMagic, secondMagic, bornOnIPv6, storedOnIPv6 = 0xDAA320A7, 0xDAA320AB, 1 << 4, 1 << 5
-	for all := (cursor{rest: data}); len(all.rest) > 0; {
+	for all := (kbin.Reader{Src: data}); len(all.Src) > 0; {
 		var m Message
-		c := cursor{rest: all.take(all.number(4) - 4)}
-		skipHost := func(onIPv6 int64) {
-			c.take(8)
+		c := kbin.Reader{Src: all.Span(int(all.Uint32()) - 4)}
+		skipHost := func(onIPv6 uint32) {
+			c.Span(8)
 			if m.flags&onIPv6 != 0 {
-				c.take(12)
+				c.Span(12)
 			}
 		}
-		magic := c.number(4)
-		c.take(12) // checksum, queue and the user's flag
-		m.Offset = c.number(8)
-		c.take(8) // the place in the broker's log
-		m.flags, m.Born = c.number(4), time.UnixMilli(c.number(8))
+		magic := c.Uint32()
+		c.Span(12) // checksum, queue and the user's flag
+		m.Offset = c.Int64()
+		c.Span(8) // the place in the broker's log
+		m.flags, m.Born = c.Uint32(), time.UnixMilli(c.Int64())
 		skipHost(bornOnIPv6)
-		c.take(8) // the time of storing
+		c.Span(8) // the time of storing
 		skipHost(storedOnIPv6)
-		c.take(12) // retries and transaction
-		m.body = c.take(c.number(4))
+		c.Span(12) // retries and transaction
+		m.body = c.Span(int(c.Uint32()))
 		if magic == secondMagic { // the topic's length has two bytes
-			c.take(c.number(2))
+			c.Span(int(c.Uint16()))
 		} else {
-			c.take(c.number(1))
+			c.Span(int(uint8(c.Int8())))
 		}
-		m.properties = string(c.take(c.number(2)))
-		if c.isShort || magic != firstMagic && magic != secondMagic {
+		m.properties = string(c.Span(int(c.Uint16())))
+		if !c.Ok() || magic != firstMagic && magic != secondMagic {
 			return nil, errors.New("the broker's messages are damaged, or in an unknown form")
 		}
 		if m.IsBatch() {
@@ -100,13 +78,13 @@ func (m *Message) IsBatch() bool {
 }
 
 func (m *Message) unwrap() (messages []Message) {
-	for all := (cursor{rest: m.body}); len(all.rest) > 0; {
-		c := cursor{rest: all.take(all.number(4) - 4)}
-		c.take(12) // the magic number, checksum and the user's flag
+	for all := (kbin.Reader{Src: m.body}); len(all.Src) > 0; {
+		c := kbin.Reader{Src: all.Span(int(all.Uint32()) - 4)}
+		c.Span(12) // the magic number, checksum and the user's flag
 		inner := Message{Offset: m.Offset + int64(len(messages)), Born: m.Born}
-		inner.body = c.take(c.number(4))
-		inner.properties = string(c.take(c.number(2)))
-		if c.isShort {
+		inner.body = c.Span(int(c.Uint32()))
+		inner.properties = string(c.Span(int(c.Uint16())))
+		if !c.Ok() {
 			return []Message{*m}
 		}
 		messages = append(messages, inner)

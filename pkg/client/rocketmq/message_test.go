@@ -24,7 +24,7 @@ func TestRoute(t *testing.T) {
 func TestCompression(t *testing.T) {
 	var packed bytes.Buffer
 	withZstd, _ := zstd.NewWriter(&packed)
-	for flags, writer := range map[int64]io.WriteCloser{1: zlib.NewWriter(&packed), 0x101: lz4.NewWriter(&packed), 0x201: withZstd, 0x301: zlib.NewWriter(&packed)} {
+	for flags, writer := range map[uint32]io.WriteCloser{1: zlib.NewWriter(&packed), 0x101: lz4.NewWriter(&packed), 0x201: withZstd, 0x301: zlib.NewWriter(&packed)} {
 		packed.Reset()
 		_, _ = writer.Write([]byte("hello"))
 		_ = writer.Close()

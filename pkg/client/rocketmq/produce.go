@@ -17,14 +17,14 @@ const waits = "WAIT" + afterName + "true" + afterProperty
 
 // Encode returns a message as a batch holds it. The tag and the key may be empty.
 func Encode(body []byte, tag, key string) ([]byte, error) {
-	const roomForLabels = 30_000 // of 32,767 bytes of properties, to which the broker adds some
+	const maxLabelBytes = 30_000 // of 32,767 bytes of properties, to which the broker adds some
 	switch {
 	case len(body) == 0:
 		return nil, errors.New("RocketMQ takes no empty message")
 	case strings.ContainsAny(tag+key, afterName+afterProperty):
 		return nil, errors.New("the tag or the key holds the byte 1 or 2, with which RocketMQ parts properties")
-	case len(tag)+len(key) > roomForLabels:
-		return nil, fmt.Errorf("the tag and the key are over %d bytes", roomForLabels)
+	case len(tag)+len(key) > maxLabelBytes:
+		return nil, fmt.Errorf("the tag and the key are over %d bytes", maxLabelBytes)
 	}
 	var id [16]byte
 	_, _ = rand.Read(id[:]) // it never fails
@@ -55,7 +55,7 @@ func IsIllegal(err error) bool {
 	return isRefusal && (r.code == messageIllegal || strings.Contains(r.remark, "message body size exceeded"))
 }
 
-// Greet tells a broker of a producer. That takes valid credentials, and no right.
+// Greet notifies a broker of a producer. That takes valid credentials, and no right.
 func (c *Client) Greet(ctx context.Context, at Place, group string) error {
 	body := fmt.Appendf(nil, `{"clientID":"numastash","producerDataSet":[{"groupName":%q}],"consumerDataSet":[]}`, group)
 	_, err := c.call(ctx, at.address, command{Code: heartbeat, Fields: fields{}, Body: body})

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"net/url"
 	"slices"
 	"time"
 
@@ -10,30 +9,23 @@ import (
 
 // The rules here warn of what a run on one machine would not show.
 
-// lacksVolume returns the folder of a store in files that no lasting volume holds, or "".
-func (p *Pipeline) lacksVolume(v *Vertex, c *Container, stateURL string) string {
-	address, err := url.Parse(stateURL)
-	if _, onlyThisRun := c.overridden["STATE_URL"]; onlyThisRun || err != nil || address.Scheme != "file" {
-		return ""
-	}
-	for _, mount := range c.VolumeMounts {
+// persists reports whether a volume that outlives the pod holds a folder.
+func (p *Pipeline) persists(v *Vertex, c *Container, folder string) bool {
+	return slices.ContainsFunc(c.VolumeMounts, func(mount volumeMount) bool {
 		lasts := func(v volume) bool { return v.Name == mount.Name && v.EmptyDir == nil && v.Ephemeral == nil }
-		if mount.holds(address.Path) && !mount.ReadOnly && slices.ContainsFunc(p.workloadOf(v).Volumes, lasts) {
-			return ""
-		}
-	}
-	return address.Path
+		return mount.holds(folder) && !mount.ReadOnly && slices.ContainsFunc(p.workloadOf(v).Volumes, lasts)
+	})
 }
 
 func (p *Pipeline) warnOfCheckpoint(r report, v *Vertex, c *Container, stateURL string) {
-	if folder := p.lacksVolume(v, c, stateURL); folder != "" {
+	if folder := c.stateFolder(stateURL); folder != "" && !p.persists(v, c, folder) {
 		r.onlyOnCluster(c.positionOf("STATE_URL"), "no persistent volume is mounted for writing at %s, so each new pod reads all the input again", folder)
 	}
 }
 
 // warnOfWindows is called once all sources are known.
 func (p *Pipeline) warnOfWindows(r report, v *Vertex) {
-	g, watermark := v.UDF.GroupBy, p.spec.Watermark
+	g, watermark := v.UDF.GroupBy, p.Watermark
 	sources := slices.DeleteFunc(slices.Clone(p.Vertices), func(source *Vertex) bool { return source.Source == nil || !p.Feeds(source, v) })
 	if i := slices.IndexFunc(sources, func(s *Vertex) bool { return s.Source.Generator == nil }); i >= 0 && watermark.IdleSource == nil && !watermark.Disabled {
 		r.onlyOnCluster(g.At, "when %s has no more events, the last window never closes: set watermark.idleSource", sources[i].Name)
@@ -61,8 +53,7 @@ func (v *Vertex) HasPartitions() bool {
 // warnOfBypass asks for a short timeout, because a bypass leaves two batches that are not full.
 func (p *Pipeline) warnOfBypass(r report) {
 	const short = 100 * time.Millisecond
-	hasBypass := p.Bypass.Sink != nil || p.Bypass.Fallback != nil || p.Bypass.OnSuccess != nil
-	if timeout := p.LimitsOf(&Vertex{}).ReadTimeout; hasBypass && timeout > short {
+	if timeout := p.LimitsOf(&Vertex{}).ReadTimeout; len(p.Bypass.routes()) > 0 && timeout > short {
 		r.onlyOnCluster(p.Bypass.At, "each batch of which only a part is bypassed holds up the source for %s: set limits.readTimeout to 10ms", timeout)
 	}
 }

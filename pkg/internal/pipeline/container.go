@@ -14,7 +14,7 @@ import (
 // Container is a user's container in a vertex.
 type Container struct {
 	_            struct{} `also:"imagePullPolicy,livenessProbe,ports,readinessProbe,securityContext"`
-	At           Position
+	At           config.Position
 	Image        string        `yaml:"image"`
 	Command      []string      `yaml:"command"`
 	Args         []string      `yaml:"args"`
@@ -136,7 +136,7 @@ func (c *Container) identify(r report, catalog node.Catalog, isReduce bool) {
 }
 
 // positionOf returns where a variable is written.
-func (c *Container) positionOf(name string) Position {
+func (c *Container) positionOf(name string) config.Position {
 	for _, variable := range slices.Backward(c.Env) {
 		if variable.Name == name {
 			return variable.At

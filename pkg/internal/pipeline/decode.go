@@ -26,8 +26,8 @@ func decode[T any](d decoder, node *yaml.Node) *T {
 	return value
 }
 
-func (d decoder) at(node *yaml.Node) Position {
-	return Position{File: d.file, Line: node.Line}
+func (d decoder) at(node *yaml.Node) config.Position {
+	return config.Position{File: d.file, Line: node.Line}
 }
 
 func (d decoder) value(name string, node *yaml.Node, into reflect.Value) {
@@ -87,7 +87,7 @@ func (d decoder) fields(node *yaml.Node, into reflect.Value) {
 				"unknown key %q%s", key.Value, config.Suggest(key.Value, append(slices.Sorted(maps.Keys(fields)), also...)))
 			continue
 		}
-		d.value(key.Value, value, into.FieldByIndex(field.Index))
+		d.value(key.Value, value, into.FieldByName(field.Name))
 		if choices := field.Tag.Get("oneof"); choices != "" && value.ShortTag() == "!!str" {
 			d.require(slices.Contains(strings.Split(choices, ","), value.Value), d.at(value),
 				"%s must be one of %s, not %q", key.Value, strings.ReplaceAll(choices, ",", ", "), value.Value)
@@ -106,10 +106,7 @@ func keysOf(t reflect.Type) (fields map[string]reflect.StructField, also []strin
 		}
 		if field.Anonymous {
 			inner, more := keysOf(field.Type)
-			for key, promoted := range inner {
-				promoted.Index = append(slices.Clone(field.Index), promoted.Index...)
-				fields[key] = promoted
-			}
+			maps.Copy(fields, inner)
 			also = append(also, more...)
 		}
 	}

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/numastash/numastash/pkg/numaflow/wire"
@@ -41,10 +42,8 @@ func (v *Vertex) Describe(role wire.Role) string {
 	case v.UDF != nil:
 		return v.UDF.describe("map", "")
 	}
-	for own, d := range v.Sink.Destinations {
-		if own == cmp.Or(role, wire.Sink) {
-			return d.UDSink.describe("sink", d.BuiltIn())
-		}
+	if d := maps.Collect(v.Sink.Destinations)[cmp.Or(role, wire.Sink)]; d != nil {
+		return d.UDSink.describe("sink", d.BuiltIn())
 	}
 	return ""
 }

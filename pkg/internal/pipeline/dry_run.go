@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,13 +48,7 @@ func (p *Pipeline) BlockingErrors(findings []Finding, entry *Vertex) error {
 		}
 		needed = append(needed, Label(v.Name, wire.Transformer))
 	}
-	var errs []error
-	for _, finding := range findings {
-		if finding.OnlyHere && slices.Contains(needed, finding.Vertex) {
-			errs = append(errs, finding)
-		}
-	}
-	return errors.Join(errs...)
+	return Join(findings, func(f Finding) bool { return f.OnlyHere && slices.Contains(needed, f.Vertex) })
 }
 
 // SampleFeed returns the feed of a sample that enters at the vertex. A numastash source reads it with its codec and common options.
@@ -76,19 +69,22 @@ func (p *Pipeline) Redact(text string) string {
 	return text
 }
 
+// RedactAll is [Pipeline.Redact] for a copy of some texts.
+func (p *Pipeline) RedactAll(texts []string) []string {
+	texts = slices.Clone(texts)
+	for i, text := range texts {
+		texts[i] = p.Redact(text)
+	}
+	return texts
+}
+
 // One returns the only pipeline of some files, unless it is wrong wherever it runs.
 func One(pipelines []*Pipeline, findings []Finding) (*Pipeline, error) {
-	var errs []error
-	for _, finding := range findings {
-		if !finding.OnlyHere && !finding.OnlyOnCluster {
-			errs = append(errs, finding)
-		}
+	if err := Join(findings, func(f Finding) bool { return !f.OnlyHere && !f.OnlyOnCluster }); err != nil {
+		return nil, err
 	}
-	if len(pipelines) != 1 && errs == nil {
-		errs = append(errs, fmt.Errorf("this takes one Pipeline or MonoVertex, but the files hold %d", len(pipelines)))
-	}
-	if errs != nil {
-		return nil, errors.Join(errs...)
+	if len(pipelines) != 1 {
+		return nil, fmt.Errorf("this takes one Pipeline or MonoVertex, but the files hold %d", len(pipelines))
 	}
 	return pipelines[0], nil
 }

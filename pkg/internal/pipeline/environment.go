@@ -15,7 +15,7 @@ import (
 )
 
 type envVar struct {
-	At        Position
+	At        config.Position
 	Name      string `yaml:"name"`
 	Value     string `yaml:"value"`
 	ValueFrom *struct {
@@ -30,7 +30,6 @@ type envVar struct {
 }
 
 type envSource struct {
-	At        Position
 	Prefix    string    `yaml:"prefix"`
 	Secret    *storeRef `yaml:"secretRef"`
 	ConfigMap *storeRef `yaml:"configMapRef"`
@@ -43,7 +42,7 @@ type storeRef struct {
 
 // KeyRef names a key of a Secret or ConfigMap.
 type KeyRef struct {
-	At       Position
+	At       config.Position
 	Name     string `yaml:"name"`
 	Key      string `yaml:"key"`
 	Optional bool   `yaml:"optional"`
@@ -77,8 +76,9 @@ func (l *loader) readStore(d decoder, kind string, root *yaml.Node) {
 
 // resolveEnvironment gives a container the variables that its pod would have.
 func (l *loader) resolveEnvironment(r report, p *Pipeline, v *Vertex, c *Container) {
-	c.overridden, c.ambient, c.secrets = l.overridesOf(c), l.inherited(), map[string]string{}
+	c.overridden, c.ambient, c.secrets = l.overridesOf(c), map[string]string{}, map[string]string{}
 	c.declared = maps.Clone(c.overridden)
+	l.inherit(c, "NUMASTASH_") // the binary's own settings are every vertex's defaults
 	c.ambient["NUMAFLOW_NAMESPACE"], c.ambient["NUMAFLOW_REPLICA"], c.ambient["NUMAFLOW_UD_CONTAINER_TYPE"] = p.Namespace, "0", string(c.Role)
 	c.link = node.Buffer
 	if p.IsMonoVertex() {
@@ -108,15 +108,13 @@ func (l *loader) resolveEnvironment(r report, p *Pipeline, v *Vertex, c *Contain
 	}
 }
 
-// inherited returns the binary's own settings from this process, which are every vertex's defaults.
-func (l *loader) inherited() map[string]string {
-	values := map[string]string{}
+// inherit gives a container this process's variables that start with a prefix.
+func (l *loader) inherit(c *Container, prefix string) {
 	for name, value := range l.Environ {
-		if strings.HasPrefix(name, "NUMASTASH_") {
-			values[name] = value
+		if strings.HasPrefix(name, prefix) && !strings.HasPrefix(name, "NUMAFLOW_") {
+			c.ambient[name] = value
 		}
 	}
-	return values
 }
 
 func (l *loader) addAll(c *Container, kind string, ref *storeRef, prefix string) {
@@ -133,12 +131,7 @@ func (l *loader) addAll(c *Container, kind string, ref *storeRef, prefix string)
 	if inFiles {
 		return
 	}
-	// Its keys are unknown, so any variable of the process may be one.
-	for name, value := range l.Environ {
-		if strings.HasPrefix(name, prefix) && !strings.HasPrefix(name, "NUMAFLOW_") {
-			c.ambient[name] = value
-		}
-	}
+	l.inherit(c, prefix) // its keys are unknown, so any variable of the process may be one
 	if !ref.Optional {
 		c.absentStore = kind + " " + ref.Name
 	}
@@ -188,7 +181,7 @@ func (p *Pipeline) Secret(ref *KeyRef) string {
 
 // StandIn returns a container in which a node, with some options, plays one of Numaflow's built-ins.
 func (p *Pipeline) StandIn(v *Vertex, role wire.Role, name string, options map[string]string) (*Container, error) {
-	definition, err := p.loader.Catalog.Find(roleCommands[role].kind, name)
+	definition, err := p.Catalog.Find(roleCommands[role].kind, name)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -9,12 +10,9 @@ import (
 	"github.com/numastash/numastash/pkg/internal/sys/console"
 )
 
-// Position is a line of a file.
-type Position = config.Position
-
 // Finding is something wrong with a resource.
 type Finding struct {
-	At      Position
+	At      config.Position
 	Vertex  string
 	Message string
 	// OnlyHere marks what is right on a cluster, but can be neither checked nor run on this
@@ -33,6 +31,25 @@ func (f Finding) Error() string {
 	return console.Printable(fmt.Sprintf("%s: vertex %s: %s", f.At, f.Vertex, f.Message))
 }
 
+// Sorted puts findings in the order of their lines, and leaves out repeats.
+func Sorted(findings []Finding) []Finding {
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.At.Line, b.At.Line))
+	})
+	return slices.Compact(findings)
+}
+
+// Join makes one error of the findings that count, or of all for a nil function.
+func Join(findings []Finding, counts func(Finding) bool) error {
+	var errs []error
+	for _, finding := range findings {
+		if counts == nil || counts(finding) {
+			errs = append(errs, finding)
+		}
+	}
+	return errors.Join(errs...)
+}
+
 // report gathers findings. Its copies share them.
 type report struct {
 	findings *[]Finding
@@ -43,35 +60,28 @@ func (r report) of(vertex string) report {
 	return report{r.findings, vertex}
 }
 
-func (r report) errorf(at Position, format string, args ...any) {
+func (r report) errorf(at config.Position, format string, args ...any) {
 	*r.findings = append(*r.findings, Finding{At: at, Vertex: r.vertex, Message: fmt.Sprintf(format, args...)})
 }
 
 // require reports a rule that does not hold.
-func (r report) require(holds bool, at Position, format string, args ...any) {
+func (r report) require(holds bool, at config.Position, format string, args ...any) {
 	if !holds {
 		r.errorf(at, format, args...)
 	}
 }
 
-func (r report) onlyHere(at Position, format string, args ...any) {
+func (r report) onlyHere(at config.Position, format string, args ...any) {
 	r.errorf(at, format, args...)
 	(*r.findings)[len(*r.findings)-1].OnlyHere = true
 }
 
-func (r report) onlyOnCluster(at Position, format string, args ...any) {
+func (r report) onlyOnCluster(at config.Position, format string, args ...any) {
 	r.errorf(at, format, args...)
 	(*r.findings)[len(*r.findings)-1].OnlyOnCluster = true
 }
 
-func (r report) refuseOnCluster(at Position, format string, args ...any) {
+func (r report) refuseOnCluster(at config.Position, format string, args ...any) {
 	r.onlyOnCluster(at, format, args...)
 	(*r.findings)[len(*r.findings)-1].Undeployable = true
-}
-
-func (r report) sorted() []Finding {
-	slices.SortStableFunc(*r.findings, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.At.Line, b.At.Line))
-	})
-	return slices.Compact(*r.findings)
 }

@@ -9,7 +9,7 @@ import (
 
 var dnsLabel = regexp.MustCompile(`^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$`)
 
-func checkName(r report, at Position, name string) {
+func checkName(r report, at config.Position, name string) {
 	r.require(dnsLabel.MatchString(name), at, "%q is not a valid name: use up to 63 lower-case letters, digits and hyphens, starting with a letter", name)
 }
 
@@ -32,7 +32,7 @@ func (p *Pipeline) checkRules(r report) {
 		p.checkConnections(r)
 	}
 	p.checkSideInputs(r)
-	if idle := p.spec.Watermark.IdleSource; idle != nil {
+	if idle := p.Watermark.IdleSource; idle != nil {
 		r.require(0 < idle.IncrementBy && idle.IncrementBy <= idle.Threshold, idle.At, "idleSource needs 0 < incrementBy ≤ threshold")
 		r.require(idle.InitSourceDelay == 0 || idle.Threshold <= idle.InitSourceDelay, idle.At, "idleSource needs threshold ≤ initSourceDelay")
 	}
@@ -42,11 +42,11 @@ func (p *Pipeline) checkMonoVertex(r report) {
 	mono, bypass := p.mono, p.Bypass
 	checkWorkload(r, mono)
 	r.require(mono.Limits.BufferMaxLength == 0 && mono.Limits.BufferUsageLimit == 0, mono.At, "a MonoVertex has no buffer to limit")
-	r.require(mono.InitContainerTemplate.At == Position{}, mono.InitContainerTemplate.At, "a MonoVertex has no init container, and so no initContainerTemplate")
+	r.require(mono.InitContainerTemplate.At == config.Position{}, mono.InitContainerTemplate.At, "a MonoVertex has no init container, and so no initContainerTemplate")
 	r.require(mono.Source == nil || mono.Source.Serving == nil, mono.At, "a MonoVertex cannot have a serving source")
 	r.require(mono.UDF == nil || mono.UDF.GroupBy == nil, mono.At, "a MonoVertex cannot reduce: use a Pipeline")
-	for _, conditions := range []*Conditions{bypass.Sink, bypass.Fallback, bypass.OnSuccess} {
-		checkConditions(r, conditions)
+	for _, route := range bypass.routes() {
+		checkConditions(r, route.Conditions)
 	}
 	p.warnOfBypass(r)
 	if mono.Sink != nil {

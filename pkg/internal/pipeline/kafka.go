@@ -1,8 +1,10 @@
 package pipeline
 
+import "github.com/numastash/numastash/pkg/config"
+
 // Kafka is what Numaflow's built-in kafka source and sink have in common.
 type Kafka struct {
-	At      Position
+	At      config.Position
 	Brokers []string   `yaml:"brokers"`
 	Topic   string     `yaml:"topic"`
 	Config  string     `yaml:"config"`

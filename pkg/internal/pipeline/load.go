@@ -72,10 +72,10 @@ func Parse(files []File, options Options) ([]*Pipeline, []Finding) {
 		names = append(names, file.Name)
 	}
 	if len(*l.findings) == 0 {
-		l.require(l.resources > 0, Position{File: strings.Join(names, ", ")}, "there is no Pipeline or MonoVertex here")
+		l.require(l.resources > 0, config.Position{File: strings.Join(names, ", ")}, "there is no Pipeline or MonoVertex here")
 	}
 	for _, p := range l.pipelines {
-		p.loader = l
+		p.loader, p.Catalog = l, l.Catalog
 		p.checkRules(l.report)
 		l.checkNodes(p)
 		p.checkPods(l.report)
@@ -84,7 +84,7 @@ func Parse(files []File, options Options) ([]*Pipeline, []Finding) {
 		}
 	}
 	l.checkOverrides()
-	return l.pipelines, l.sorted()
+	return l.pipelines, Sorted(*l.findings)
 }
 
 func (l *loader) readFile(file File) {
@@ -92,7 +92,7 @@ func (l *loader) readFile(file File) {
 		file.err = errors.New("the file is larger than the limit of 16 MiB")
 	}
 	if file.err != nil {
-		l.errorf(Position{File: file.Name}, "%v", file.err)
+		l.errorf(config.Position{File: file.Name}, "%v", file.err)
 		return
 	}
 	documents := yaml.NewDecoder(bytes.NewReader(file.Text))
@@ -123,7 +123,7 @@ var yamlError = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
 func (l *loader) syntaxError(path string, err error) {
 	groups := yamlError.FindStringSubmatch(config.YAMLError(err))
 	if groups == nil {
-		l.errorf(Position{File: path}, "%v", err)
+		l.errorf(config.Position{File: path}, "%v", err)
 		return
 	}
 	line, _ := strconv.Atoi(groups[1]) // without one, it is the whole file
@@ -131,7 +131,7 @@ func (l *loader) syntaxError(path string, err error) {
 	if strings.Contains(groups[2], "cannot start any token") {
 		hint = " (indent with spaces, not tabs, and quote a text that starts with %, @ or `)"
 	}
-	l.errorf(Position{File: path, Line: line}, "not YAML: %s%s", groups[2], hint)
+	l.errorf(config.Position{File: path, Line: line}, "not YAML: %s%s", groups[2], hint)
 }
 
 var kinds = []string{"Pipeline", "MonoVertex", "InterStepBufferService", "Secret", "ConfigMap"}

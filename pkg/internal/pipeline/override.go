@@ -51,8 +51,8 @@ func (l *loader) checkOverridesAreUsed(c *Container, variables *config.Variables
 	}
 }
 
-func (o Override) position() Position {
-	return Position{File: "--set " + o.Label + "." + o.Name}
+func (o Override) position() config.Position {
+	return config.Position{File: "--set " + o.Label + "." + o.Name}
 }
 
 func (l *loader) checkOverrides() {

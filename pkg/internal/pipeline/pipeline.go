@@ -13,10 +13,12 @@ import (
 
 // Pipeline is a Pipeline, or a MonoVertex seen as the vertices source, udf and sink in a row.
 type Pipeline struct {
-	At              Position
+	At              config.Position
 	Name, Namespace string
 	Vertices        []*Vertex
 	Edges           []*Edge
+	Watermark       Watermark
+	Catalog         node.Catalog // that it was read with
 	// Bypass is nil unless this is a MonoVertex.
 	Bypass *Bypass
 
@@ -29,7 +31,7 @@ type Pipeline struct {
 func newPipeline(r *resource[pipelineSpec]) *Pipeline {
 	return &Pipeline{
 		At: r.At, Name: r.Metadata.Name, Namespace: cmp.Or(r.Metadata.Namespace, "default"),
-		Vertices: r.Spec.Vertices, Edges: r.Spec.Edges, spec: r.Spec,
+		Vertices: r.Spec.Vertices, Edges: r.Spec.Edges, Watermark: r.Spec.Watermark, spec: r.Spec,
 	}
 }
 
@@ -57,11 +59,6 @@ func newMonoVertex(r *resource[monoVertexSpec]) *Pipeline {
 // IsMonoVertex reports whether all runs in one pod, without buffers.
 func (p *Pipeline) IsMonoVertex() bool {
 	return p.mono != nil
-}
-
-// Catalog is the one that the pipeline was read with.
-func (p *Pipeline) Catalog() node.Catalog {
-	return p.loader.Catalog
 }
 
 // Kind is the resource's kind.
@@ -118,15 +115,7 @@ type Route struct {
 func (p *Pipeline) Routes(from *Vertex) []Route {
 	var routes []Route
 	if p.IsMonoVertex() && from.Sink == nil {
-		for _, route := range []Route{
-			{To: "sink", Role: wire.Sink, Conditions: p.Bypass.Sink},
-			{To: "sink", Role: wire.FallbackSink, Conditions: p.Bypass.Fallback},
-			{To: "sink", Role: wire.OnSuccessSink, Conditions: p.Bypass.OnSuccess},
-		} {
-			if route.Conditions != nil {
-				routes = append(routes, route)
-			}
-		}
+		routes = p.Bypass.routes()
 	}
 	for _, edge := range p.Edges {
 		// With bypass.sink, nothing else reaches the sink.
@@ -137,24 +126,26 @@ func (p *Pipeline) Routes(from *Vertex) []Route {
 	return routes
 }
 
+func (b *Bypass) routes() []Route {
+	return slices.DeleteFunc([]Route{
+		{To: "sink", Role: wire.Sink, Conditions: b.Sink},
+		{To: "sink", Role: wire.FallbackSink, Conditions: b.Fallback},
+		{To: "sink", Role: wire.OnSuccessSink, Conditions: b.OnSuccess},
+	}, func(route Route) bool { return route.Conditions == nil })
+}
+
 // Takes reports whether a message with these tags passes. Without conditions, all do.
 func (c *Conditions) Takes(tags []string) bool {
-	if c == nil {
+	has := func(tag string) bool { return slices.Contains(tags, tag) }
+	switch {
+	case c == nil:
 		return true
-	}
-	present := 0
-	for _, value := range c.Tags.Values {
-		if slices.Contains(tags, value) {
-			present++
-		}
-	}
-	switch c.Tags.Operator {
-	case "and":
-		return present == len(c.Tags.Values)
-	case "not":
-		return present == 0
+	case c.Tags.Operator == "and":
+		return !slices.ContainsFunc(c.Tags.Values, func(tag string) bool { return !has(tag) })
+	case c.Tags.Operator == "not":
+		return !slices.ContainsFunc(c.Tags.Values, has)
 	default:
-		return present > 0
+		return slices.ContainsFunc(c.Tags.Values, has)
 	}
 }
 

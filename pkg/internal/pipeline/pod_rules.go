@@ -100,7 +100,7 @@ func (p *Pipeline) warnOfFiles(r report) {
 	var unmounted []string
 	for _, c := range p.Containers() {
 		for _, file := range c.paths {
-			if !slices.ContainsFunc(c.VolumeMounts, func(m volumeMount) bool { return m.holds(file) }) {
+			if !c.mounts(file) {
 				unmounted = append(unmounted, file+" ("+c.Label+")")
 			}
 		}

@@ -15,7 +15,7 @@ import (
 // resources are a container's requests and limits. Numaflow's schema takes any key there, and the pod is then refused.
 type resources struct {
 	_        struct{} `also:"claims"`
-	At       Position
+	At       config.Position
 	Requests map[string]intOrString `yaml:"requests"`
 	Limits   map[string]intOrString `yaml:"limits"`
 }

@@ -1,6 +1,10 @@
 package pipeline
 
-import "time"
+import (
+	"time"
+
+	"github.com/numastash/numastash/pkg/config"
+)
 
 // These structs mirror Numaflow's resources as far as we check or run them. The "also" tag
 // lists the further keys that the schema allows there, so that any other is known for a typo.
@@ -10,7 +14,7 @@ type Unchecked struct{}
 
 type resource[Spec any] struct {
 	_        struct{} `also:"apiVersion,kind,status"`
-	At       Position
+	At       config.Position
 	Metadata struct {
 		_         struct{} `also:"*"`
 		Name      string   `yaml:"name"`
@@ -39,7 +43,7 @@ type templates struct {
 	} `yaml:"vertex"`
 }
 
-// Watermark says how a pipeline's sources tell how far event time has come.
+// Watermark says how a pipeline's sources say how far event time has come.
 type Watermark struct {
 	Disabled   bool          `yaml:"disabled"`
 	MaxDelay   time.Duration `yaml:"maxDelay"`
@@ -54,7 +58,7 @@ type monoVertexSpec struct {
 
 // Bypass lets a MonoVertex's messages skip ahead to one of its sinks.
 type Bypass struct {
-	At        Position
+	At        config.Position
 	Sink      *Conditions `yaml:"sink"`
 	Fallback  *Conditions `yaml:"fallback"`
 	OnSuccess *Conditions `yaml:"onSuccess"`
@@ -73,7 +77,7 @@ type Vertex struct {
 // Workload is what a vertex and a MonoVertex have in common.
 type Workload struct {
 	_                     struct{} `also:"affinity,automountServiceAccountToken,dnsConfig,dnsPolicy,imagePullSecrets,metadata,nodeSelector,priority,priorityClassName,resourceClaims,runtimeClassName,securityContext,serviceAccountName,tolerations"`
-	At                    Position
+	At                    config.Position
 	Source                *Source          `yaml:"source"`
 	UDF                   *UDF             `yaml:"udf"`
 	Sink                  *Sink            `yaml:"sink"`
@@ -85,7 +89,7 @@ type Workload struct {
 	ContainerTemplate     addedContainer   `yaml:"containerTemplate"`
 	InitContainerTemplate addedContainer   `yaml:"initContainerTemplate"`
 	UpdateStrategy        struct {
-		At            Position
+		At            config.Position
 		Type          string `yaml:"type"`
 		RollingUpdate struct {
 			MaxUnavailable intOrString `yaml:"maxUnavailable"`
@@ -104,7 +108,7 @@ type Limits struct {
 
 // Source is where a vertex reads from.
 type Source struct {
-	At          Position
+	At          config.Position
 	UDSource    *Holder      `yaml:"udsource"`
 	Generator   *Generator   `yaml:"generator"`
 	HTTP        *HTTP        `yaml:"http"`
@@ -119,7 +123,7 @@ type Source struct {
 
 // Generator is Numaflow's built-in source of made-up messages.
 type Generator struct {
-	At        Position
+	At        config.Position
 	RPU       *uint         `yaml:"rpu"`
 	Duration  time.Duration `yaml:"duration"`
 	MsgSize   uint          `yaml:"msgSize"`
@@ -155,7 +159,7 @@ type Sink struct {
 
 // Destination is a primary, fallback or onSuccess sink.
 type Destination struct {
-	At        Position
+	At        config.Position
 	UDSink    *Holder    `yaml:"udsink"`
 	Log       *Unchecked `yaml:"log"`
 	Blackhole *Unchecked `yaml:"blackhole"`
@@ -167,7 +171,7 @@ type Destination struct {
 
 // RetryStrategy says what is done with the messages that a sink fails on.
 type RetryStrategy struct {
-	At        Position
+	At        config.Position
 	OnFailure string `yaml:"onFailure" oneof:"retry,fallback,drop"`
 	Backoff   struct {
 		Interval time.Duration `yaml:"interval"`
@@ -180,13 +184,13 @@ type RetryStrategy struct {
 
 // Holder is a place for a user's container.
 type Holder struct {
-	At        Position
+	At        config.Position
 	Container *Container `yaml:"container"`
 }
 
 // Edge leads from one vertex to another.
 type Edge struct {
-	At         Position
+	At         config.Position
 	From       string      `yaml:"from"`
 	To         string      `yaml:"to"`
 	Conditions *Conditions `yaml:"conditions"`
@@ -195,7 +199,7 @@ type Edge struct {
 
 // Conditions choose messages by their tags.
 type Conditions struct {
-	At   Position
+	At   config.Position
 	Tags struct {
 		Operator string   `yaml:"operator" oneof:"or,and,not"`
 		Values   []string `yaml:"values"`
@@ -211,7 +215,7 @@ type volume struct {
 
 type volumeMount struct {
 	_        struct{} `also:"*"`
-	At       Position
+	At       config.Position
 	Name     string `yaml:"name"`
 	Path     string `yaml:"mountPath"`
 	ReadOnly bool   `yaml:"readOnly"`
@@ -226,7 +230,7 @@ type ordered struct {
 // addedContainer is a container that holds no node, or the template of one of Numaflow's.
 type addedContainer struct {
 	_            struct{} `also:"*"`
-	At           Position
+	At           config.Position
 	Name         string        `yaml:"name"`
 	Resources    resources     `yaml:"resources"`
 	VolumeMounts []volumeMount `yaml:"volumeMounts"`
@@ -234,14 +238,14 @@ type addedContainer struct {
 
 type scale struct {
 	_        struct{} `also:"lookbackSeconds,replicasPerScale,replicasPerScaleDown,replicasPerScaleUp,scaleDownCooldownSeconds,scaleUpCooldownSeconds,targetBufferAvailability,targetProcessingSeconds,zeroReplicaSleepSeconds"`
-	At       Position
+	At       config.Position
 	Disabled bool  `yaml:"disabled"`
 	Min      *uint `yaml:"min"`
 	Max      *uint `yaml:"max"`
 	Cron     *struct {
 		Timezone  string `yaml:"timezone"`
 		Schedules []struct {
-			At    Position
+			At    config.Position
 			Start string `yaml:"start"`
 			End   string `yaml:"end"`
 			Min   *uint  `yaml:"min"`
@@ -251,7 +255,7 @@ type scale struct {
 }
 
 type groupBy struct {
-	At              Position
+	At              config.Position
 	Keyed           bool          `yaml:"keyed"`
 	AllowedLateness time.Duration `yaml:"allowedLateness"`
 	Window          struct {
@@ -279,7 +283,7 @@ type timeoutWindow struct {
 }
 
 type idleSource struct {
-	At              Position
+	At              config.Position
 	Threshold       time.Duration `yaml:"threshold"`
 	IncrementBy     time.Duration `yaml:"incrementBy"`
 	StepInterval    time.Duration `yaml:"stepInterval"`
@@ -288,7 +292,7 @@ type idleSource struct {
 
 type sideInput struct {
 	_         struct{} `also:"volumes"`
-	At        Position
+	At        config.Position
 	Name      string     `yaml:"name"`
 	Container *Container `yaml:"container"`
 	Trigger   struct {
@@ -299,7 +303,7 @@ type sideInput struct {
 
 type sqs struct {
 	_          struct{} `also:"*"`
-	At         Position
+	At         config.Position
 	Region     string `yaml:"awsRegion"`
 	Queue      string `yaml:"queueName"`
 	Account    string `yaml:"queueOwnerAWSAccountID"`

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/node"
@@ -38,14 +39,23 @@ func (p *Pipeline) checkRereading(r report, v *Vertex, c *Container, feed *node.
 
 // StateOnVolume returns the folder of the container's store if that is a pod's volume, and nothing else is given for this run.
 func (c *Container) StateOnVolume() string {
-	address, err := url.Parse(c.Environment()["STATE_URL"])
-	if _, isOverridden := c.overridden["STATE_URL"]; isOverridden || err != nil || address.Scheme != "file" {
-		return ""
+	if folder := c.stateFolder(c.Environment()["STATE_URL"]); c.mounts(folder) {
+		return folder
 	}
-	if !slices.ContainsFunc(c.VolumeMounts, func(m volumeMount) bool { return m.holds(address.Path) }) {
+	return ""
+}
+
+// stateFolder returns the folder of a store in files. It is "" for any other, and for one that is given for this run alone.
+func (c *Container) stateFolder(stateURL string) string {
+	address, err := url.Parse(stateURL)
+	if _, onlyThisRun := c.overridden["STATE_URL"]; onlyThisRun || err != nil || address.Scheme != "file" {
 		return ""
 	}
 	return address.Path
+}
+
+func (c *Container) mounts(path string) bool {
+	return slices.ContainsFunc(c.VolumeMounts, func(m volumeMount) bool { return m.holds(path) })
 }
 
 // checkJournal makes sure that what a sink has acknowledged, but not yet delivered, will be.
@@ -56,12 +66,12 @@ func (p *Pipeline) checkJournal(r report, v *Vertex, c *Container, stateURL stri
 	w, at := p.workloadOf(v), c.positionOf("STATE_URL")
 	isFixed := p.isOrdered(v)
 	r.require(isFixed || w.Scale.Min != nil && *w.Scale.Min >= 1, at, "a sink with a journal needs scale.min of at least 1, or nothing would upload what is left in it")
-	address, err := url.Parse(stateURL)
-	if err != nil || address.Scheme != "file" {
+	folder := c.stateFolder(stateURL)
+	if folder == "" {
 		return
 	}
 	r.require(isFixed || w.Scale.Max != nil && *w.Scale.Max == 1, at, "a journal in files needs scale.max: 1; for more replicas use an s3:// store")
-	r.require(p.lacksVolume(v, c, stateURL) == "", at, "a journal in files needs a persistent volume mounted for writing at %s, or it would be lost with its pod", address.Path)
+	r.require(p.persists(v, c, folder), at, "a journal in files needs a persistent volume mounted for writing at %s, or it would be lost with its pod", folder)
 }
 
 // warnOfPod reports the settings that are right here, and wrong in a pod.
@@ -74,8 +84,12 @@ func (c *Container) warnOfPod(r report, hereErr, podErr error) {
 	}
 }
 
+const connectTimeout = 15 * time.Second
+
 // Connect tries the upstreams, destinations and stores of the numastash nodes in a pipeline without errors.
-func (p *Pipeline) Connect(ctx context.Context) []Finding {
+func (p *Pipeline) Connect(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
 	containers := p.Containers()
 	errs := make([]error, len(containers))
 	var tries sync.WaitGroup
@@ -92,7 +106,7 @@ func (p *Pipeline) Connect(ctx context.Context) []Finding {
 			r.of(c.Label).errorf(c.At, "%v", err)
 		}
 	}
-	return r.sorted()
+	return Join(Sorted(*r.findings), nil)
 }
 
 func (p *Pipeline) isOrdered(v *Vertex) bool {

@@ -1,15 +1,13 @@
 package pipeline
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
 )
-
-// anyTag is what someone else's image may give, or a numastash node whose settings are wrong.
-var anyTag = node.Tags{"*"}
 
 // checkLabels refuses a label of if or route whose events Numaflow would discard without a word.
 func (p *Pipeline) checkLabels(r report, v *Vertex, c *Container, labels []string) {
@@ -36,8 +34,8 @@ func (p *Pipeline) checkAskedTags(r report) {
 	for _, v := range p.Vertices {
 		given = append(given, p.tagsLeaving(v)...)
 	}
-	for _, conditions := range []*Conditions{p.Bypass.Sink, p.Bypass.Fallback, p.Bypass.OnSuccess} {
-		checkAsked(r, conditions, given)
+	for _, route := range p.Bypass.routes() {
+		checkAsked(r, route.Conditions, given)
 	}
 }
 
@@ -46,10 +44,7 @@ func checkAsked(r report, conditions *Conditions, given node.Tags) {
 		return
 	}
 	for _, tag := range conditions.Tags.Values {
-		advice := config.Suggest(tag, given)
-		if advice == "" {
-			advice = "; an edge sees only the tags of the vertex that it leaves"
-		}
+		advice := cmp.Or(config.Suggest(tag, given), "; an edge sees only the tags of the vertex that it leaves")
 		r.require(given.Has(tag), conditions.At, "the conditions name the tag %s, which nothing gives here%s", tag, advice)
 	}
 }
@@ -96,7 +91,7 @@ func (c *Container) isNumastash() bool {
 
 func (c *Container) givenTags() node.Tags {
 	if !c.isNumastash() || c.tags == nil {
-		return slices.Clone(anyTag)
+		return node.Tags{"*"} // someone else's image may give any, and so may a node whose settings are wrong
 	}
 	return slices.Clone(c.tags)
 }

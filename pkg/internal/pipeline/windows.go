@@ -32,11 +32,6 @@ func (v *Vertex) Windows() (window.Shape, wire.Endpoint) {
 	return shape, wire.Reduce
 }
 
-// Watermark returns the pipeline's settings for watermarks.
-func (p *Pipeline) Watermark() Watermark {
-	return p.spec.Watermark
-}
-
 // Feeds reports whether a path leads from one vertex to another.
 func (p *Pipeline) Feeds(from, to *Vertex) bool {
 	next := map[string][]string{}
@@ -54,7 +49,7 @@ func (p *Pipeline) checkWindows(r report, v *Vertex) {
 	g := v.UDF.GroupBy
 	shape, _ := v.Windows()
 	r.require(g.Window.Accumulator == nil, g.At, "numastash's reducers need a fixed, sliding or session window, not an accumulator")
-	r.require(!p.spec.Watermark.Disabled, g.At, "with watermark.disabled no window would ever close")
+	r.require(!p.Watermark.Disabled, g.At, "with watermark.disabled no window would ever close")
 	r.require(shape.Slide <= shape.Length || shape.Length == 0, g.At, "a slide that is longer than the length would leave events in no window")
 	r.require(shape.Slide <= 0 || shape.Length/shape.Slide <= maxOverlap, g.At, "each event would be in more than %d windows: make the slide longer", maxOverlap)
 	isFractional := func(d time.Duration) bool { return d%time.Millisecond != 0 }

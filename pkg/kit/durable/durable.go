@@ -29,7 +29,7 @@ func WriteFile(path string, data []byte, mode fs.FileMode) error {
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {
-		_ = os.Remove(file.Name()) // the first error is the one to tell
+		_ = os.Remove(file.Name()) // the first error is the one to report
 		return err
 	}
 	return SyncFolder(folder)

@@ -33,7 +33,8 @@ func (j *Journal) watchWriters(ctx context.Context) {
 			return
 		}
 		j.mu.Lock()
-		if j.watch.err = err; err == nil {
+		j.watch.err = err
+		if err == nil {
 			j.watch.recovered = true
 			pauses.Reset()
 		} else {
@@ -56,9 +57,9 @@ func (j *Journal) survey(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// The newest blob, our heartbeat at the least, tells the store's time, which may not be ours.
-	var now time.Time
-	seen, segments := map[string]time.Time{}, map[string][]state.Entry{}
+	// The newest blob, our heartbeat at the least, gives the store's time, which may not be this machine's.
+	var now int64
+	seen, segments := map[string]int64{}, map[string][]state.Entry{}
 	for _, entry := range entries {
 		writer, isSegment := writerOf(entry.Name), strings.HasSuffix(entry.Name, segmentSuffix)
 		if isSegment {
@@ -66,15 +67,15 @@ func (j *Journal) survey(ctx context.Context) error {
 		} else if entry.Name != heartbeatName(writer) {
 			continue
 		}
-		seen[writer] = latest(seen[writer], entry.Modified)
-		now = latest(now, entry.Modified)
+		seen[writer] = max(seen[writer], entry.Modified.UnixNano())
+		now = max(now, entry.Modified.UnixNano())
 	}
-	if ours, listed := seen[j.writer]; listed {
-		now = ours
+	if own, listed := seen[j.writer]; listed {
+		now = own
 	}
 	for _, writer := range slices.Sorted(maps.Keys(seen)) {
 		isEarlierSelf := !j.watch.recovered && strings.HasPrefix(writer, fmt.Sprintf("%d-", j.options.Replica))
-		if writer != j.writer && (isEarlierSelf || now.Sub(seen[writer]) > j.options.StaleAfter) {
+		if writer != j.writer && (isEarlierSelf || time.Duration(now-seen[writer]) > j.options.StaleAfter) {
 			if err := j.adopt(ctx, writer, segments[writer]); err != nil {
 				return err
 			}
@@ -82,13 +83,6 @@ func (j *Journal) survey(ctx context.Context) error {
 	}
 	j.forgetRemoved(segments)
 	return nil
-}
-
-func latest(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }
 
 // beat renews the heartbeats, and removes those of adopted writers that have nothing left.
@@ -118,7 +112,8 @@ func (j *Journal) adopt(ctx context.Context, writer string, entries []state.Entr
 	j.mu.Lock()
 	entries = slices.DeleteFunc(slices.Clone(entries), func(e state.Entry) bool { return j.held[e.Name] != nil || j.broken[e.Name] != nil })
 	j.mu.Unlock()
-	if j.watch.adopted[writer] = true; len(entries) == 0 {
+	j.watch.adopted[writer] = true
+	if len(entries) == 0 {
 		return nil
 	}
 	if err := j.options.Store.Put(ctx, heartbeatName(writer), heartbeat); err != nil {

@@ -63,7 +63,8 @@ func (j *Journal) doTasks(ctx context.Context) {
 	pauses := retry.NewBackoff()
 	for {
 		j.mu.Lock()
-		if j.await(ctx, j.work.isWaiting); ctx.Err() != nil {
+		j.await(ctx, j.work.isWaiting)
+		if ctx.Err() != nil {
 			j.mu.Unlock()
 			return
 		}
@@ -105,18 +106,20 @@ func (j *Journal) finish(ctx context.Context, t task, err error) (again bool) {
 		j.work.lastErr = err
 		j.warn("events stay in the journal for now", err)
 		// No setting changes in the last seconds.
-		if again = !j.closing || !retry.IsMisconfigured(err); again {
+		if !j.closing || !retry.IsMisconfigured(err) {
 			j.work.others = append(j.work.others, t)
+			return true
 		}
 	}
-	return again
+	return false
 }
 
 func (j *Journal) uploaded(object *Object) {
 	j.work.objects--
 	for _, p := range object.pieces {
 		s := p.segment
-		if s.waiting--; s.waiting == 0 && j.broken[s.name] != nil {
+		s.waiting--
+		if s.waiting == 0 && j.broken[s.name] != nil {
 			j.release(s.name)
 		} else if s.waiting == 0 {
 			j.discard(s.name)

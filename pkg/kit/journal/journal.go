@@ -1,4 +1,4 @@
-// Package journal lets a sink answer for each small batch at once, and still upload large objects.
+// Package journal lets a sink acknowledge each small batch at once, and still upload large objects.
 //
 // A batch is stored as one immutable segment, whose pieces belong to objects. An object is only a
 // list of pieces until it is closed and uploaded. A segment is deleted when all its pieces are
@@ -6,6 +6,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -39,7 +40,7 @@ type Options struct {
 	Log    *slog.Logger
 }
 
-// ErrFull is wrapped by the error for a batch that there is no room for.
+// ErrFull is wrapped by the error for a batch that does not fit.
 var ErrFull = errors.New("the journal is full")
 
 const (
@@ -96,7 +97,7 @@ func (j *Journal) Write(ctx context.Context, batch *Batch) error {
 	}
 	j.writing.Lock()
 	defer j.writing.Unlock()
-	if err := j.makeRoom(ctx, weightOf(batch.bytes)); err != nil {
+	if err := j.reserve(ctx, weightOf(batch.bytes)); err != nil {
 		return err
 	}
 	h := header{Format: j.options.Format}
@@ -126,8 +127,8 @@ func (j *Journal) Write(ctx context.Context, batch *Batch) error {
 	return nil
 }
 
-// makeRoom also slows the writer to the pace of the uploads, so that little is left to do at the end.
-func (j *Journal) makeRoom(ctx context.Context, weight int) error {
+// reserve also slows the writer to the pace of the uploads, so that little is left to do at the end.
+func (j *Journal) reserve(ctx context.Context, weight int) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	isFull := func() bool { return j.bytes > 0 && j.bytes+weight > j.options.MaxBytes }
@@ -179,19 +180,14 @@ func (j *Journal) Close() error {
 func (j *Journal) leftOver() error {
 	var errs []error
 	address := j.options.Store.Address(folder)
-	cause := func(err error) error {
-		if err == nil {
-			return fmt.Errorf("there was not enough time in %s", maxCloseWait)
-		}
-		return err
-	}
+	timedOut := fmt.Errorf("there was not enough time in %s", maxCloseWait)
 	switch {
 	case j.work.objects > 0:
-		errs = append(errs, fmt.Errorf("some events are not uploaded, and stay in the journal %s until the next start: %w", address, cause(j.work.lastErr)))
+		errs = append(errs, fmt.Errorf("some events are not uploaded, and stay in the journal %s until the next start: %w", address, cmp.Or(j.work.lastErr, timedOut)))
 	case !j.watch.recovered:
-		errs = append(errs, fmt.Errorf("what earlier processes left stays in the journal %s, which could not be read: %w", address, cause(j.watch.err)))
+		errs = append(errs, fmt.Errorf("what earlier processes left stays in the journal %s, which could not be read: %w", address, cmp.Or(j.watch.err, timedOut)))
 	case len(j.held) > 0 && len(j.broken) == 0:
-		j.options.Log.Warn("uploaded events stay in the journal, and will be uploaded again", "reason", cause(j.work.lastErr).Error())
+		j.options.Log.Warn("uploaded events stay in the journal, and will be uploaded again", "reason", cmp.Or(j.work.lastErr, timedOut).Error())
 	}
 	for _, name := range slices.Sorted(maps.Keys(j.broken)) {
 		errs = append(errs, j.broken[name])
@@ -209,7 +205,7 @@ func (j *Journal) setAside(name string, cause error) {
 	}
 }
 
-// warn is called with mu held. At the end, Close tells instead.
+// warn is called with mu held. At the end, Close reports instead.
 func (j *Journal) warn(what string, err error) {
 	if !j.closing {
 		j.warnings.Do(func() { j.options.Log.Warn(what, "reason", err.Error()) })

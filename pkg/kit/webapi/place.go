@@ -37,7 +37,8 @@ func placeInHeader(string) Place {
 }
 
 func placeInBody(contentType string) func(before string) Place {
-	switch contentType = strings.ToLower(contentType); {
+	contentType = strings.ToLower(contentType)
+	switch {
 	case strings.Contains(contentType, "json"):
 		return placeInJSON
 	case strings.Contains(contentType, "xml"):

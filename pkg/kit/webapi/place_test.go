@@ -20,7 +20,7 @@ func FuzzValuesStayText(f *testing.F) {
 		}
 		fill := func(text string, placeAfter func(string) Place) (string, error) {
 			compiled, _ := newTemplate(text, placeAfter, func(string, Place) (Lookup[int], error) { return Constant[int](value), nil }, nil)
-			return compiled.fill(0)
+			return compiled.fill(new(0))
 		}
 		var inArray []json.RawMessage
 		var inString string

@@ -23,7 +23,7 @@ type Path struct {
 	XML *xpath.Expr
 }
 
-// UnmarshalText tells the two languages apart.
+// UnmarshalText distinguishes the two languages.
 func (p *Path) UnmarshalText(text []byte) (err error) {
 	switch written := strings.TrimSpace(string(text)); {
 	case strings.HasPrefix(written, "$"):

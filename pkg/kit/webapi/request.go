@@ -44,7 +44,7 @@ func Compile[T any](method string, c Call, compile Compiler[T], setup *node.Setu
 	r := &Request[T]{Address: strings.TrimSuffix(address().FindString(written), "?"), Defaults: http.Header{}, method: method, headers: map[string]template[T]{}}
 	var urlErr, bodyErr error
 	r.url, urlErr = newTemplate(written, placeInURL, compile, setup)
-	outline, _ := r.url.outline() // a URL takes any text
+	outline, _ := r.url.fill(nil) // a URL takes any text
 	if _, err := url.Parse(outline); written != "" && (err != nil || r.Address == "") {
 		urlErr = errors.Join(urlErr, errors.New("must be a URL such as https://host/path, with no user and no placeholder in its host"))
 	}
@@ -52,7 +52,7 @@ func Compile[T any](method string, c Call, compile Compiler[T], setup *node.Setu
 	for _, header := range c.Headers {
 		value, err := newTemplate(header.Value, placeInHeader, compile, setup)
 		r.headers[http.CanonicalHeaderKey(header.Key)] = value
-		outline, unfit := value.outline()
+		outline, unfit := value.fill(nil)
 		if unfit != nil {
 			err = errors.Join(err, fmt.Errorf("a header's value: %w", unfit))
 		}
@@ -69,7 +69,8 @@ func Compile[T any](method string, c Call, compile Compiler[T], setup *node.Setu
 }
 
 func contentTypeOf(body string) string {
-	switch body = strings.TrimSpace(body); {
+	body = strings.TrimSpace(body)
+	switch {
 	case strings.HasPrefix(body, "<") && strings.Contains(body, "http://www.w3.org/2003/05/soap-envelope"):
 		return "application/soap+xml; charset=utf-8"
 	case strings.HasPrefix(body, "<"):
@@ -83,26 +84,26 @@ func contentTypeOf(body string) string {
 
 // Fill makes one request.
 func (r *Request[T]) Fill(from T) (httpclient.Request, error) {
-	return r.fill(func(t template[T]) (string, error) { return t.fill(from) })
+	return r.fill(&from)
 }
 
 // Outline makes a request whose placeholders, but for secrets, are empty.
 func (r *Request[T]) Outline() (httpclient.Request, error) {
-	return r.fill(template[T].outline)
+	return r.fill(nil)
 }
 
-func (r *Request[T]) fill(fill func(template[T]) (string, error)) (httpclient.Request, error) {
-	address, err := fill(r.url)
+func (r *Request[T]) fill(from *T) (httpclient.Request, error) {
+	address, err := r.url.fill(from)
 	if err != nil {
 		return httpclient.Request{}, fmt.Errorf("URL: %w", err)
 	}
-	body, err := fill(r.body)
+	body, err := r.body.fill(from)
 	if err != nil {
 		return httpclient.Request{}, fmt.Errorf("BODY: %w", err)
 	}
 	header := r.Defaults.Clone()
 	for name, value := range r.headers {
-		text, err := fill(value)
+		text, err := value.fill(from)
 		if err != nil {
 			return httpclient.Request{}, fmt.Errorf("HEADERS: %w", err)
 		}

@@ -73,7 +73,7 @@ type part[T any] struct {
 	secret              Value
 }
 
-// newTemplate has placeAfter tell each placeholder's place from the text before it.
+// newTemplate has placeAfter derive each placeholder's place from the text before it.
 func newTemplate[T any](text string, placeAfter func(string) Place, compile Compiler[T], setup *node.Setup) (t template[T], err error) {
 	copied := 0
 	for _, at := range placeholders().FindAllStringIndex(text, -1) {
@@ -92,21 +92,13 @@ func newTemplate[T any](text string, placeAfter func(string) Place, compile Comp
 	return t, err
 }
 
-func (t template[T]) fill(from T) (string, error) {
-	return t.fillWith(func(lookup Lookup[T]) (Value, error) { return lookup(from) })
-}
-
-// outline fills in the secrets alone.
-func (t template[T]) outline() (string, error) {
-	return t.fillWith(func(Lookup[T]) (Value, error) { return Value{}, nil })
-}
-
-func (t template[T]) fillWith(find func(Lookup[T]) (Value, error)) (string, error) {
+// fill takes the values from a T. Without one, it fills in the secrets alone.
+func (t template[T]) fill(from *T) (string, error) {
 	var filled strings.Builder
 	for _, p := range t.parts {
 		value, err := p.secret, error(nil)
-		if p.lookup != nil {
-			if value, err = find(p.lookup); err != nil {
+		if p.lookup != nil && from != nil {
+			if value, err = p.lookup(*from); err != nil {
 				return "", err
 			}
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/numastash/numastash/pkg/lang/timefmt"
 )
 
-// equal takes an absent field for null, and a string for the number or boolean that it spells.
+// equal takes an absent field for null, and a string for the number or boolean that it reads as.
 func equal(a, b *event.Value) bool {
 	switch {
 	case a.Kind() <= event.Null || b.Kind() <= event.Null:

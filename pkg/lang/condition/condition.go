@@ -1,5 +1,5 @@
 // Package condition compiles tests on events. Its one grammar, which docs/conditions.md
-// describes, takes Logstash's, DataFlow V2's and supOS's spellings.
+// describes, takes Logstash's, DataFlow V2's and supOS's syntax.
 package condition
 
 import (
@@ -18,7 +18,8 @@ type test func(e *event.Event) (bool, error)
 func Parse(text string) (Condition, error) {
 	p := parser{scanner: scanner{text: text}, literals: event.NewArena(event.DefaultLimits)}
 	compiled := p.expression(0)
-	if p.skipSpace(); p.rest() != "" {
+	p.skipSpace()
+	if p.rest() != "" {
 		p.expected("an operator such as ==, in, and, or")
 	}
 	return Condition{text, compiled}, p.err

@@ -24,7 +24,7 @@ const (
 // The connectives, from the loosest to the tightest.
 var precedence = [][]connective{{or}, {xor}, {and, nand}}
 
-var spellings = [...][]string{or: {"or", "||"}, xor: {"xor"}, and: {"and", "&&"}, nand: {"nand"}}
+var symbols = [...][]string{or: {"or", "||"}, xor: {"xor"}, and: {"and", "&&"}, nand: {"nand"}}
 
 // link is a connective and what stands to its right.
 type link struct {
@@ -55,7 +55,7 @@ func (p *parser) expression(level int) test {
 
 func (p *parser) connective(level int) (connective, bool) {
 	for _, c := range precedence[level] {
-		if p.take(spellings[c]...) {
+		if p.take(symbols[c]...) {
 			return c, true
 		}
 	}
@@ -76,7 +76,8 @@ func (l link) apply(left bool, e *event.Event) (bool, error) {
 
 func (p *parser) term() test {
 	defer func() { p.depth-- }()
-	if p.depth++; p.depth > maxNesting {
+	p.depth++
+	if p.depth > maxNesting {
 		p.failAt(p.at, "nested too deeply: the limit is %d levels", maxNesting)
 		return nil
 	}

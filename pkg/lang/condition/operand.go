@@ -109,7 +109,7 @@ func (p *parser) peekBrackets() (inner string, found bool) {
 	return strings.TrimSpace(inner), true
 }
 
-// atList tells [], ["a"] and [1, 2] from a field.
+// atList distinguishes [], ["a"] and [1, 2] from a field.
 func (p *parser) atList() bool {
 	inner, bracketed := p.peekBrackets()
 	return bracketed && (inner == "" || strings.IndexByte(quotes, inner[0]) >= 0 || strings.Contains(inner, ","))
@@ -160,7 +160,8 @@ func (p *parser) dottedKey() string {
 
 func (p *parser) bracketedKey(needsQuotes bool) string {
 	start := p.at
-	if p.skipSpace(); p.startsWith(quotes) {
+	p.skipSpace()
+	if p.startsWith(quotes) {
 		key := p.quoted()
 		p.require("]")
 		return key

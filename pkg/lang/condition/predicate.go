@@ -11,29 +11,25 @@ import (
 
 const containsCall = ".contains("
 
-// The longer symbols come first.
-var orderings = []struct {
-	symbol string
-	accept func(order int) bool
-}{
-	{"<=", atMost}, {">=", atLeast}, {"<", below}, {">", func(order int) bool { return order > 0 }},
-}
-
 func atMost(order int) bool  { return order <= 0 }
 func atLeast(order int) bool { return order >= 0 }
 func below(order int) bool   { return order < 0 }
+func above(order int) bool   { return order > 0 }
 
 func (p *parser) predicate() test {
 	left := p.operand()
 	if p.takeAdjacent(containsCall) {
 		return p.containsMethod(left)
 	}
-	for _, ordering := range orderings {
-		if p.take(ordering.symbol) {
-			return ordered(left, p.partner(left, p.operand()), ordering.accept)
-		}
-	}
-	switch {
+	switch { // the longer symbols come first
+	case p.take("<="):
+		return ordered(left, p.partner(left, p.operand()), atMost)
+	case p.take(">="):
+		return ordered(left, p.partner(left, p.operand()), atLeast)
+	case p.take("<"):
+		return ordered(left, p.partner(left, p.operand()), below)
+	case p.take(">"):
+		return ordered(left, p.partner(left, p.operand()), above)
 	case p.take("=="):
 		return relate(equal, left, p.partner(left, p.operand()))
 	case p.take("!="):

@@ -42,7 +42,8 @@ func (n *notation) read(text string) (Decimal, error) {
 
 func (n *notation) readDecimal(text string) (d Decimal, err error) {
 	d.negative, text = cutSign(text)
-	if d.whole, text = cutDigits(text); n.separator != "" && strings.HasPrefix(text, n.separator) {
+	d.whole, text = cutDigits(text)
+	if n.separator != "" && strings.HasPrefix(text, n.separator) {
 		if d.whole, text, err = n.readThousands(d.whole, text); err != nil {
 			return d, err
 		}

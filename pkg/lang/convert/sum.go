@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// AppendCanonical appends a spelling that is the same for all equal numbers.
+// AppendCanonical appends a form that is the same for all equal numbers.
 func (d Decimal) AppendCanonical(dst []byte) []byte {
 	first, end := d.leadingZeros(), d.length()
 	if first == end {
@@ -52,7 +52,8 @@ func (s *Sum) Add(d Decimal) {
 	digits := d.point() + s.places
 	if digits > digitsOfInt64 {
 		term, _ := new(big.Int).SetString(d.whole+d.fraction, 10) // they are digits
-		if term.Mul(term, powerOfTen(digits-d.length())); d.negative {
+		term.Mul(term, powerOfTen(digits-d.length()))
+		if d.negative {
 			term.Neg(term)
 		}
 		s.small, s.large = 0, term.Add(term, s.units())
@@ -65,7 +66,8 @@ func (s *Sum) Add(d Decimal) {
 	if d.negative {
 		term = -term
 	}
-	if s.small += term; s.small > math.MaxInt64/2 || s.small < math.MinInt64/2 {
+	s.small += term
+	if s.small > math.MaxInt64/2 || s.small < math.MinInt64/2 {
 		s.small, s.large = 0, s.units()
 	}
 }
@@ -81,7 +83,8 @@ func (s *Sum) Merge(other Sum) {
 func (s *Sum) widen(places int) {
 	if places > s.places {
 		units := s.units()
-		if *s = (Sum{large: units.Mul(units, powerOfTen(places-s.places)), places: places}); units.Sign() == 0 {
+		*s = Sum{large: units.Mul(units, powerOfTen(places-s.places)), places: places}
+		if units.Sign() == 0 {
 			s.large = nil
 		}
 	}

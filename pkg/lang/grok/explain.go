@@ -1,6 +1,7 @@
 package grok
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"sort"
@@ -35,17 +36,16 @@ func (l Library) Explain(pattern, text string) Mismatch {
 		}
 		done += strings.Join(parts[:fits], "")
 		start, end, _ := l.span(done, text)
-		if found.Matched != text[start:end] || depth == 0 { // or the name of the pattern around tells more
+		if found.Matched != text[start:end] || depth == 0 { // or the name of the pattern around says more
 			found = Mismatch{Matched: text[start:end], Rest: text[end:], Wanted: withLiterals(parts[fits:]), Within: within}
 		}
 		groups := openable().FindStringSubmatch(parts[fits])
 		if groups == nil {
 			return found
 		}
-		if pattern = groups[2]; groups[1] != "" {
-			if pattern = l[groups[1]]; !isInnerPart(groups[1]) {
-				within = append(slices.Clip(within), groups[1])
-			}
+		pattern = cmp.Or(l[groups[1]], groups[2])
+		if name := groups[1]; name != "" && !isInnerPart(name) {
+			within = append(slices.Clip(within), name)
 		}
 	}
 }

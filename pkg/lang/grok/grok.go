@@ -5,6 +5,8 @@ package grok
 import (
 	"time"
 
+	vjeantet "github.com/vjeantet/grok"
+
 	"github.com/numastash/numastash/pkg/lang/regex"
 )
 
@@ -29,7 +31,7 @@ type Options struct {
 type Pattern struct {
 	captures     []Capture // the group number n is at n-1
 	backtracking *regex.Regexp
-	linear       *linearMatcher
+	linear       *vjeantet.Grok
 }
 
 // Compile expands and compiles a pattern.
@@ -39,7 +41,13 @@ func (l Library) Compile(pattern string, options Options) (*Pattern, error) {
 		return nil, err
 	}
 	p := &Pattern{}
-	names, err := p.compile(x.out.String(), options.Engine)
+	var names []string
+	var err error
+	if options.Engine == RE2 {
+		p.linear, names, err = newLinearMatcher(x.out.String())
+	} else if p.backtracking, err = regex.Compile(x.out.String(), regex.Options{DotAll: true}); err == nil {
+		names = p.backtracking.Names()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -56,17 +64,6 @@ func (l Library) Compile(pattern string, options Options) (*Pattern, error) {
 	return p, nil
 }
 
-func (p *Pattern) compile(expression string, engine Engine) (groupNames []string, err error) {
-	if engine == RE2 {
-		p.linear, groupNames, err = newLinearMatcher(expression)
-		return groupNames, err
-	}
-	if p.backtracking, err = regex.Compile(expression, regex.Options{DotAll: true}); err != nil {
-		return nil, err
-	}
-	return p.backtracking.Names(), nil
-}
-
 // Captures lists what the pattern captures, in the written order. They must not be changed.
 func (p *Pattern) Captures() []Capture {
 	return p.captures
@@ -78,7 +75,7 @@ func (p *Pattern) Captures() []Capture {
 // A timeout above zero stops a backtracking search with [regex.ErrTimeout].
 func (p *Pattern) Match(text string, timeout time.Duration, use func(capture int, text string, tookPart bool)) (bool, error) {
 	if p.linear != nil {
-		return p.linear.match(text, len(p.captures), use)
+		return p.matchLinear(text, use)
 	}
 	return p.backtracking.Find(text, timeout, func(m regex.Match) {
 		for i := range p.captures {

@@ -11,16 +11,12 @@ import (
 	"github.com/numastash/numastash/pkg/lang/regex/syntax"
 )
 
-// linearMatcher matches with vjeantet/grok, but hands it one finished expression. Its own
-// expansion knows no [a][b], merges groups of one name, and turns what is no number into 0.
-type linearMatcher struct {
-	grok *vjeantet.Grok
-}
-
 // Without a capture of its own, a match would give the same empty result as a mismatch.
 const wholeExpression = "%{EXPRESSION:whole}"
 
-func newLinearMatcher(expression string) (_ *linearMatcher, groupNames []string, err error) {
+// newLinearMatcher hands vjeantet/grok one finished expression. Its own expansion
+// knows no [a][b], merges groups of one name, and turns what is no number into 0.
+func newLinearMatcher(expression string) (_ *vjeantet.Grok, groupNames []string, err error) {
 	tree, err := syntax.Parse(expression, true)
 	if err != nil {
 		return nil, nil, err
@@ -35,15 +31,15 @@ func newLinearMatcher(expression string) (_ *linearMatcher, groupNames []string,
 	if refusal, ok := errors.AsType[*resyntax.Error](err); ok {
 		err = fmt.Errorf("the pattern is past a limit of RE2, such as 1000 for a repeat count: %s", refusal.Code)
 	}
-	return &linearMatcher{grok}, tree.Names, err
+	return grok, tree.Names, err
 }
 
-func (m *linearMatcher) match(text string, captures int, use func(capture int, text string, tookPart bool)) (bool, error) {
-	groups, err := m.grok.Parse(wholeExpression, text)
+func (p *Pattern) matchLinear(text string, use func(capture int, text string, tookPart bool)) (bool, error) {
+	groups, err := p.linear.Parse(wholeExpression, text)
 	if len(groups) == 0 {
 		return false, err
 	}
-	for i := range captures {
+	for i := range p.captures {
 		use(i, groups[strconv.Itoa(i+1)], true)
 	}
 	return true, nil

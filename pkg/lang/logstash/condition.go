@@ -2,70 +2,70 @@ package logstash
 
 import "strings"
 
-// condition appends a condition's tokens. It builds no tree, since numastash's conditions bind as Logstash's do.
-func (p parser) condition(tokens []Token) []Token {
+// condition returns one in numastash's grammar. It builds no tree, since numastash's conditions bind as Logstash's do.
+func (p *parser) condition() string {
 	defer p.nest()()
+	parts := []string{p.expression()}
 	for {
-		tokens = p.expression(tokens)
 		operator := p.take("and", "or", "xor", "nand")
 		if operator == "" {
-			return tokens
+			return strings.Join(parts, " ")
 		}
-		tokens = append(tokens, Token{Syntax, " " + operator + " "})
+		parts = append(parts, operator, p.expression())
 	}
 }
 
-func (p parser) expression(tokens []Token) []Token {
-	negated := p.take("!") != ""
-	if negated {
-		tokens = append(tokens, Token{Syntax, "!"})
-	}
+func (p *parser) expression() string {
+	negation := p.take("!")
 	if p.take("(") != "" {
-		tokens = p.condition(append(tokens, Token{Syntax, "("}))
+		inner := p.condition()
 		p.require(")")
-		return append(tokens, Token{Syntax, ")"})
+		return negation + "(" + inner + ")"
 	}
-	tokens = p.operand(tokens)
-	if negated {
-		return tokens
+	left := p.operand()
+	if negation != "" {
+		return negation + left
 	}
 	operator := p.take("==", "!=", "<=", ">=", "<", ">", "=~", "!~", "in", "not")
 	switch operator {
 	case "":
-		return tokens
+		return left
 	case "not":
 		p.require("in")
 		operator = "not in"
 	}
-	return p.operand(append(tokens, Token{Syntax, " " + operator + " "}))
+	return left + " " + operator + " " + p.operand()
 }
 
-func (p parser) operand(tokens []Token) []Token {
+// In numastash's conditions, a string's backslash is an escape.
+var stringEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
+func (p *parser) operand() string {
 	if number := p.number(); number != "" {
-		return append(tokens, Token{Number, number})
+		return number
 	}
 	switch {
 	case p.startsWith(quotes):
-		return append(tokens, Token{String, p.quoted()})
+		return `"` + stringEscaper.Replace(p.quoted()) + `"`
 	case p.startsWith("/"):
 		pattern := p.delimited()
 		if p.err == nil && strings.IndexByte("imx", p.text[p.at]) >= 0 && p.peekWord() != "xor" {
 			p.failAt(p.position(), "Logstash takes no flags after a regular expression: write them inside, as in /(?i)text/")
 		}
-		return append(tokens, Token{Syntax, "/" + pattern + "/"})
+		return "/" + pattern + "/"
 	case p.startsWith("["):
 		if field := p.field(); field != "" {
-			return append(tokens, Token{Syntax, field})
+			return field
 		}
-		return p.list(tokens)
+		return p.list()
 	default:
 		p.expected("a [field], a number, a list or a text in quotes")
-		return tokens
+		return ""
 	}
 }
 
 // field returns "" if the bracket opens a list.
-func (p parser) field() string {
+func (p *parser) field() string {
 	at, start := p.position(), p.at
 	for p.text[p.at] == '[' {
 		inner := p.text[p.at+1:]
@@ -78,21 +78,21 @@ func (p parser) field() string {
 	return p.valid(at, p.text[start:p.at])
 }
 
-func (p parser) list(tokens []Token) []Token {
-	separator := "["
+func (p *parser) list() string {
+	var items []string
 	p.require("[")
 	p.until("]", func() {
-		if separator != "[" {
+		if items != nil {
 			p.require(",")
 		}
-		item := p.value()
-		if item.Kind != String && item.Kind != Number {
+		switch item := p.value(); item.Kind {
+		case String:
+			items = append(items, `"`+stringEscaper.Replace(item.Text)+`"`)
+		case Number:
+			items = append(items, item.Text)
+		default:
 			p.expected("only texts and numbers in a condition's list")
 		}
-		tokens, separator = append(tokens, Token{Syntax, separator}, Token{item.Kind, item.Text}), ", "
 	})
-	if separator == "[" {
-		return append(tokens, Token{Syntax, "[]"})
-	}
-	return append(tokens, Token{Syntax, "]"})
+	return "[" + strings.Join(items, ", ") + "]"
 }

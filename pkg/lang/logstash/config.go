@@ -10,9 +10,6 @@ type Config struct {
 	Inputs, Filters, Outputs []Statement
 }
 
-// Position is a line of a file.
-type Position = config.Position
-
 // Statement is a [*Plugin] or a [*Branch].
 type Statement interface {
 	statement()
@@ -20,15 +17,15 @@ type Statement interface {
 
 // Plugin is an input, filter, output or codec with its options, which may repeat.
 type Plugin struct {
-	At      Position
+	At      config.Position
 	Name    string
 	Options []Entry
 }
 
 // Branch is an if. An else if is a branch that stands alone in Else.
 type Branch struct {
-	At         Position
-	Condition  []Token
+	At         config.Position
+	Condition  string // in the grammar of numastash
 	Then, Else []Statement
 }
 
@@ -37,22 +34,21 @@ func (*Branch) statement() {}
 
 // Entry is an option of a plugin, or an entry of a hash.
 type Entry struct {
-	At    Position
+	At    config.Position
 	Name  string
 	Value Value
 }
 
-// Kind says what a value or a token is.
+// Kind says what a value is.
 type Kind int
 
-// The kinds of value and token.
+// The kinds of value.
 const (
 	String Kind = iota // in quotes, or a bare word
 	Number
 	List
 	Hash
-	Codec  // a plugin as a value
-	Syntax // in a condition: an operator, a bracket, a comma, a field or a regular expression
+	Codec // a plugin as a value
 )
 
 // Value is what follows =>.
@@ -61,10 +57,4 @@ type Value struct {
 	Text    string  // of a String or Number; a Codec's name
 	Items   []Value // of a List
 	Entries []Entry // of a Hash; a Codec's options
-}
-
-// Token is a part of a condition: a String without its quotes, or a Number or Syntax as it is written.
-type Token struct {
-	Kind Kind
-	Text string
 }

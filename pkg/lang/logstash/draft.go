@@ -3,13 +3,15 @@ package logstash
 import (
 	"slices"
 	"strings"
+
+	"github.com/numastash/numastash/pkg/config"
 )
 
 // Draft is a plugin while its options are rewritten into a node's. An option that is left at the
 // end must be one of the node's.
 type Draft struct {
 	Importer
-	At      Position
+	At      config.Position
 	Name    string
 	Title   string // "the file input"
 	Options []Option
@@ -22,8 +24,8 @@ type Draft struct {
 
 // Importer is what a [Draft] asks of the import as a whole.
 type Importer interface {
-	Notef(at Position, format string, args ...any)
-	Errorf(at Position, format string, args ...any)
+	Notef(at config.Position, format string, args ...any)
+	Errorf(at config.Position, format string, args ...any)
 	// KeepState gives the vertex one replica, and a store on a volume.
 	KeepState()
 	// Hide makes an option come from the Secret. One of the type config.Secret does so anyway.

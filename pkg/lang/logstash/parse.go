@@ -1,9 +1,11 @@
 package logstash
 
+import "github.com/numastash/numastash/pkg/config"
+
 // Parse reads files as one configuration, up to its first error. With escapes, strings are read
 // as under config.support_escapes; without, every backslash stays.
 func Parse(files []File, escapes bool) (*Config, error) {
-	p := parser{newScanner(files, escapes)}
+	p := newParser(files, escapes)
 	var c Config
 	sections := map[string]*[]Statement{"input": &c.Inputs, "filter": &c.Filters, "output": &c.Outputs}
 	for !p.ended() {
@@ -19,11 +21,7 @@ func Parse(files []File, escapes bool) (*Config, error) {
 	return &c, nil
 }
 
-type parser struct {
-	*scanner
-}
-
-func (p parser) block() (statements []Statement) {
+func (p *parser) block() (statements []Statement) {
 	p.require("{")
 	p.until("}", func() {
 		switch at := p.position(); p.take("if", "else") {
@@ -38,8 +36,8 @@ func (p parser) block() (statements []Statement) {
 	return statements
 }
 
-func (p parser) branch(at Position) *Branch {
-	b := &Branch{At: at, Condition: p.condition(nil), Then: p.block()}
+func (p *parser) branch(at config.Position) *Branch {
+	b := &Branch{At: at, Condition: p.condition(), Then: p.block()}
 	if p.take("else") == "" {
 		return b
 	}
@@ -52,7 +50,7 @@ func (p parser) branch(at Position) *Branch {
 	return b
 }
 
-func (p parser) entries() (entries []Entry) {
+func (p *parser) entries() (entries []Entry) {
 	p.require("{")
 	p.until("}", func() {
 		if p.startsWith(",") {
@@ -66,7 +64,7 @@ func (p parser) entries() (entries []Entry) {
 	return entries
 }
 
-func (p parser) key() string {
+func (p *parser) key() string {
 	start := p.at
 	if number := p.number(); number != "" && p.startsWith("=") {
 		return number
@@ -77,7 +75,7 @@ func (p parser) key() string {
 	return p.name("a name or }")
 }
 
-func (p parser) value() Value {
+func (p *parser) value() Value {
 	if number := p.number(); number != "" {
 		return Value{Kind: Number, Text: number}
 	}

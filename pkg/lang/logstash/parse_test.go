@@ -13,25 +13,21 @@ func format(statements []Statement) string {
 	for _, statement := range statements {
 		switch s := statement.(type) {
 		case *Plugin:
-			parts = append(parts, fmt.Sprintf("%s@%d%s", s.Name, s.At.Line, spellValue(Value{Kind: Hash, Entries: Merge(s.Options)})))
+			parts = append(parts, fmt.Sprintf("%s@%d%s", s.Name, s.At.Line, formatValue(Value{Kind: Hash, Entries: Merge(s.Options)})))
 		case *Branch:
-			condition := ""
-			for _, token := range s.Condition {
-				condition += spellValue(Value{Kind: token.Kind, Text: token.Text})
-			}
-			parts = append(parts, fmt.Sprintf("if %s {%s} else {%s}", condition, format(s.Then), format(s.Else)))
+			parts = append(parts, fmt.Sprintf("if %s {%s} else {%s}", s.Condition, format(s.Then), format(s.Else)))
 		}
 	}
 	return strings.Join(parts, " ")
 }
 
-func spellValue(v Value) string {
+func formatValue(v Value) string {
 	var parts []string
 	for _, item := range v.Items {
-		parts = append(parts, spellValue(item))
+		parts = append(parts, formatValue(item))
 	}
 	for _, entry := range v.Entries {
-		parts = append(parts, entry.Name+"="+spellValue(entry.Value))
+		parts = append(parts, entry.Name+"="+formatValue(entry.Value))
 	}
 	switch v.Kind {
 	case String:
@@ -62,9 +58,9 @@ var filters = map[string]string{
 
 	`if[a]{x{}}else if![b][c d]{}else{y{}}`:                `if [a] {x@1{}} else {if ![b][c d] {} else {y@1{}}}`,
 	"if [a] {} # c\n else {x{}}":                           `if [a] {} else {x@2{}}`,
-	`if !([a]>=-1 or "x"not  in[tags])nand [b]!~/\/{#/ {}`: `if !([a] >= -1 or <x> not in [tags]) nand [b] !~ /\/{#/ {} else {}`,
-	`if [a] in ["x"] xor [a] in [1,b, 'c]'] or [a]==[] {}`: `if [a] in [<x>] xor [a] in [1, <b>, <c]>] or [a] == [] {} else {}`,
-	"if [a] =~ /x/ # c\n and [@metadata][b] != 'y' { }":    `if [a] =~ /x/ and [@metadata][b] != <y> {} else {}`,
+	`if !([a]>=-1 or "x"not  in[tags])nand [b]!~/\/{#/ {}`: `if !([a] >= -1 or "x" not in [tags]) nand [b] !~ /\/{#/ {} else {}`,
+	`if [a] in ["x"] xor [a] in [1,b, 'c]'] or [a]==[] {}`: `if [a] in ["x"] xor [a] in [1, "b", "c]"] or [a] == [] {} else {}`,
+	"if [a] =~ /x/ # c\n and [@metadata][b] != 'y' { }":    `if [a] =~ /x/ and [@metadata][b] != "y" {} else {}`,
 }
 
 func TestParse(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"sort"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/numastash/numastash/pkg/config"
 )
 
 const (
@@ -14,8 +16,8 @@ const (
 	maxNesting = 256
 )
 
-// scanner keeps the first error and then stands at the end, so its callers need not check.
-type scanner struct {
+// parser keeps the first error and then stands at the end, so its callers need not check.
+type parser struct {
 	text    string
 	lines   []line
 	at      int
@@ -25,126 +27,126 @@ type scanner struct {
 }
 
 type line struct {
-	Position
+	config.Position
 	offset int
 }
 
-// newScanner joins the files, since Logstash lets a block start in one and end in another.
-func newScanner(files []File, escapes bool) *scanner {
-	s := &scanner{escapes: escapes}
+// newParser joins the files, since Logstash lets a block start in one and end in another.
+func newParser(files []File, escapes bool) *parser {
+	p := &parser{escapes: escapes}
 	var text strings.Builder
 	for _, file := range files {
 		for i, content := range strings.Split(strings.TrimSuffix(file.Text, "\n"), "\n") {
-			s.lines = append(s.lines, line{Position{File: file.Name, Line: i + 1}, text.Len()})
+			p.lines = append(p.lines, line{config.Position{File: file.Name, Line: i + 1}, text.Len()})
 			text.WriteString(strings.TrimSuffix(content, "\r") + "\n")
 		}
 	}
-	s.text = text.String()
-	return s
+	p.text = text.String()
+	return p
 }
 
 // position returns where the next token is.
-func (s *scanner) position() Position {
-	s.skipSpace()
-	return s.lines[sort.Search(len(s.lines), func(i int) bool { return s.lines[i].offset > s.at })-1].Position
+func (p *parser) position() config.Position {
+	p.skipSpace()
+	return p.lines[sort.Search(len(p.lines), func(i int) bool { return p.lines[i].offset > p.at })-1].Position
 }
 
-func (s *scanner) failAt(at Position, format string, args ...any) {
-	if s.err == nil {
-		s.err = fmt.Errorf("%s: %w", at, fmt.Errorf(format, args...))
+func (p *parser) failAt(at config.Position, format string, args ...any) {
+	if p.err == nil {
+		p.err = fmt.Errorf("%s: %w", at, fmt.Errorf(format, args...))
 	}
-	s.at = len(s.text)
+	p.at = len(p.text)
 }
 
-func (s *scanner) expected(what string) {
-	if s.ended() {
+func (p *parser) expected(what string) {
+	if p.ended() {
 		what += ", but the configuration ends"
 	}
-	s.failAt(s.position(), "expected %s", what)
+	p.failAt(p.position(), "expected %s", what)
 }
 
-func (s *scanner) skipSpace() {
+func (p *parser) skipSpace() {
 	for {
-		s.at = len(s.text) - len(strings.TrimLeft(s.text[s.at:], " \t\r\n"))
-		if !strings.HasPrefix(s.text[s.at:], "#") {
+		p.at = len(p.text) - len(strings.TrimLeft(p.text[p.at:], " \t\r\n"))
+		if !strings.HasPrefix(p.text[p.at:], "#") {
 			return
 		}
-		s.at += strings.IndexByte(s.text[s.at:], '\n')
+		p.at += strings.IndexByte(p.text[p.at:], '\n')
 	}
 }
 
-func (s *scanner) rest() string {
-	s.skipSpace()
-	return s.text[s.at:]
+func (p *parser) rest() string {
+	p.skipSpace()
+	return p.text[p.at:]
 }
 
-func (s *scanner) ended() bool {
-	return s.rest() == ""
+func (p *parser) ended() bool {
+	return p.rest() == ""
 }
 
-func (s *scanner) startsWith(characters string) bool {
-	return !s.ended() && strings.IndexByte(characters, s.text[s.at]) >= 0
+func (p *parser) startsWith(characters string) bool {
+	return !p.ended() && strings.IndexByte(characters, p.text[p.at]) >= 0
 }
 
 // take reads the first of the symbols or whole words that comes next, and returns it.
-func (s *scanner) take(tokens ...string) string {
+func (p *parser) take(tokens ...string) string {
 	for _, token := range tokens {
-		if strings.HasPrefix(s.rest(), token) && (!strings.Contains(wordBytes, token[:1]) || s.peekWord() == token) {
-			s.at += len(token)
+		if strings.HasPrefix(p.rest(), token) && (!strings.Contains(wordBytes, token[:1]) || p.peekWord() == token) {
+			p.at += len(token)
 			return token
 		}
 	}
 	return ""
 }
 
-func (s *scanner) require(token string) {
-	if s.take(token) == "" {
-		s.expected(token)
+func (p *parser) require(token string) {
+	if p.take(token) == "" {
+		p.expected(token)
 	}
 }
 
 // until reads the inside of a bracket that has just been opened, one part for each call of read.
-func (s *scanner) until(closing string, read func()) {
-	opened := s.position()
-	defer s.nest()()
-	for s.take(closing) == "" && s.err == nil {
-		if s.ended() {
-			s.failAt(opened, "what starts here is not closed by %s", closing)
+func (p *parser) until(closing string, read func()) {
+	opened := p.position()
+	defer p.nest()()
+	for p.take(closing) == "" && p.err == nil {
+		if p.ended() {
+			p.failAt(opened, "what starts here is not closed by %s", closing)
 		} else {
 			read()
 		}
 	}
 }
 
-func (s *scanner) nest() (leave func()) {
-	s.depth++
-	if s.depth > maxNesting {
-		s.failAt(s.position(), "this is nested more deeply than the limit of %d; each else if counts", maxNesting)
+func (p *parser) nest() (leave func()) {
+	p.depth++
+	if p.depth > maxNesting {
+		p.failAt(p.position(), "this is nested more deeply than the limit of %d; each else if counts", maxNesting)
 	}
-	return func() { s.depth-- }
+	return func() { p.depth-- }
 }
 
-func (s *scanner) peekWord() string {
-	rest := s.rest()
+func (p *parser) peekWord() string {
+	rest := p.rest()
 	return rest[:len(rest)-len(strings.TrimLeft(rest, wordBytes))]
 }
 
 // name reads a word or a string.
-func (s *scanner) name(what string) string {
-	if s.startsWith(quotes) {
-		return s.quoted()
+func (p *parser) name(what string) string {
+	if p.startsWith(quotes) {
+		return p.quoted()
 	}
-	word := s.peekWord()
-	s.at += len(word)
+	word := p.peekWord()
+	p.at += len(word)
 	if word == "" {
-		s.expected(what)
+		p.expected(what)
 	}
 	return word
 }
 
 // number returns "" if none comes next.
-func (s *scanner) number() string {
-	rest := s.rest()
+func (p *parser) number() string {
+	rest := p.rest()
 	unsigned := strings.TrimPrefix(rest, "-")
 	after := strings.TrimLeft(unsigned, digits)
 	if len(after) == len(unsigned) {
@@ -153,35 +155,35 @@ func (s *scanner) number() string {
 	if fraction, ok := strings.CutPrefix(after, "."); ok {
 		after = strings.TrimLeft(fraction, digits)
 	}
-	s.at = len(s.text) - len(after)
+	p.at = len(p.text) - len(after)
 	return strings.TrimSuffix(rest[:len(rest)-len(after)], ".")
 }
 
 // delimited returns what is between the next character and its like. Only that character can be
 // hidden by a backslash, even by one that follows another.
-func (s *scanner) delimited() string {
-	at, rest := s.position(), s.rest()
+func (p *parser) delimited() string {
+	at, rest := p.position(), p.rest()
 	for i := 1; i < len(rest); i++ {
 		if rest[i] == rest[0] && rest[i-1] != '\\' {
-			s.at += i + 1
-			return s.valid(at, rest[1:i])
+			p.at += i + 1
+			return p.valid(at, rest[1:i])
 		}
 	}
-	s.failAt(at, "a %c is not closed", rest[0])
+	p.failAt(at, "a %c is not closed", rest[0])
 	return ""
 }
 
 // valid refuses what is not UTF-8. Only a comment may be.
-func (s *scanner) valid(at Position, text string) string {
+func (p *parser) valid(at config.Position, text string) string {
 	if !utf8.ValidString(text) {
-		s.failAt(at, "this text is not UTF-8")
+		p.failAt(at, "this text is not UTF-8")
 	}
 	return text
 }
 
-func (s *scanner) quoted() string {
-	text := s.delimited()
-	if s.escapes {
+func (p *parser) quoted() string {
+	text := p.delimited()
+	if p.escapes {
 		return strings.NewReplacer(`\"`, `"`, `\'`, `'`, `\\`, `\`, `\n`, "\n", `\r`, "\r", `\t`, "\t", `\0`, "\x00").Replace(text)
 	}
 	return text

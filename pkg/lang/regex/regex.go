@@ -32,7 +32,6 @@ type Options struct {
 
 // Regexp is a compiled pattern. It is safe for concurrent use.
 type Regexp struct {
-	pattern string
 	names   []string
 	timeout time.Duration
 	program *bytecode.Program
@@ -45,7 +44,7 @@ func Compile(pattern string, options Options) (*Regexp, error) {
 	if err != nil {
 		return nil, err
 	}
-	re := &Regexp{pattern: pattern, names: tree.Names, timeout: options.Timeout}
+	re := &Regexp{names: tree.Names, timeout: options.Timeout}
 	if !options.General {
 		if re.program, err = bytecode.Compile(tree); err == nil {
 			return re, nil
@@ -67,11 +66,6 @@ var spaceQuoter = strings.NewReplacer(" ", `\ `, "\t", `\t`, "\n", `\n`, "\r", `
 // Quote returns a pattern that matches the text, under any flags and in a class too.
 func Quote(text string) string {
 	return spaceQuoter.Replace(regexp.QuoteMeta(string([]rune(text))))
-}
-
-// String returns the pattern as it was written.
-func (re *Regexp) String() string {
-	return re.pattern
 }
 
 // Names returns each capture's name by its number, as [syntax.Tree] has them. They must not be changed.

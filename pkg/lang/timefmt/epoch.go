@@ -11,6 +11,8 @@ import (
 // A count of seconds past this (the year 5138) is one of milliseconds, since 1973.
 const maxUnixSeconds = 100_000_000_000
 
+var unixUnits = map[string]time.Duration{"UNIX": time.Second, "UNIX_MS": time.Millisecond, "UNIX_US": time.Microsecond, "UNIX_NS": time.Nanosecond}
+
 // parseUnix reads a decimal count of units since 1970, without rounding through a float.
 func parseUnix(text string, unit time.Duration) (time.Time, error) {
 	digits := strings.TrimSpace(text)
@@ -38,7 +40,7 @@ func parseUnix(text string, unit time.Duration) (time.Time, error) {
 }
 
 // parseTAI64N reads daemontools' label, which counts from 2^62 + 10 at the start of 1970.
-func parseTAI64N(text string) (time.Time, error) {
+func parseTAI64N(text string, _ Context) (time.Time, error) {
 	const epoch = 1<<62 + 10
 	if label := strings.TrimPrefix(strings.TrimSpace(text), "@"); len(label) == 24 {
 		seconds, badSeconds := strconv.ParseInt(label[:16], 16, 64)

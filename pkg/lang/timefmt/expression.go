@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -98,7 +99,7 @@ func operand(text string, executionTime time.Time) (time.Time, error) {
 }
 
 func format(t time.Time, layout string) (string, error) {
-	if strings.EqualFold(layout, "iso8601") || layout == "ios8601" { // DataFlow's guide spells it so
+	if strings.EqualFold(layout, "iso8601") || layout == "ios8601" { // DataFlow's guide writes it so
 		return t.Format(time.RFC3339Nano), nil
 	}
 	compiled, err := Compile(layout)
@@ -112,7 +113,8 @@ func applyFilter(t time.Time, name, arguments string) (time.Time, error) {
 	switch lower := strings.ToLower(name); lower {
 	case "startof", "endof":
 		unit, err := parseUnit(arguments)
-		if t = unit.start(t); lower == "endof" {
+		t = unit.start(t)
+		if lower == "endof" {
 			t = unit.add(t, 1).Add(-time.Nanosecond)
 		}
 		return t, err
@@ -132,35 +134,28 @@ func applyFilter(t time.Time, name, arguments string) (time.Time, error) {
 	}
 }
 
-type unit uint8
-
-const (
-	minuteUnit unit = iota
-	hourUnit
-	dayUnit
-	monthUnit
-	yearUnit
-)
+// unit is MINUTE, HOUR, DAY, MONTH or YEAR.
+type unit string
 
 func parseUnit(text string) (unit, error) {
-	units := map[string]unit{"MINUTE": minuteUnit, "HOUR": hourUnit, "DAY": dayUnit, "MONTH": monthUnit, "YEAR": yearUnit}
-	u, known := units[strings.TrimSuffix(strings.ToUpper(strings.TrimSpace(text)), "S")]
-	if !known {
-		return u, fmt.Errorf("%q is not MINUTE, HOUR, DAY, MONTH or YEAR", strings.TrimSpace(text))
+	text = strings.TrimSpace(text)
+	name := unit(strings.TrimSuffix(strings.ToUpper(text), "S"))
+	if !slices.Contains([]unit{"MINUTE", "HOUR", "DAY", "MONTH", "YEAR"}, name) {
+		return name, fmt.Errorf("%q is not MINUTE, HOUR, DAY, MONTH or YEAR", text)
 	}
-	return u, nil
+	return name, nil
 }
 
 func (u unit) start(t time.Time) time.Time {
 	year, month, day := t.Date()
 	switch u {
-	case minuteUnit:
+	case "MINUTE":
 		return t.Truncate(time.Minute)
-	case hourUnit: // by subtraction, because a wall clock's hour may come twice
+	case "HOUR": // by subtraction, because a wall clock's hour may come twice
 		return t.Truncate(time.Minute).Add(-time.Duration(t.Minute()) * time.Minute)
-	case monthUnit:
+	case "MONTH":
 		day = 1
-	case yearUnit:
+	case "YEAR":
 		month, day = time.January, 1
 	}
 	return time.Date(year, month, day, 0, 0, 0, 0, t.Location())
@@ -169,13 +164,13 @@ func (u unit) start(t time.Time) time.Time {
 // add keeps to the month that it reaches: one before 31 March is the end of February.
 func (u unit) add(t time.Time, count int) time.Time {
 	switch u {
-	case minuteUnit:
+	case "MINUTE":
 		return t.Add(time.Duration(count) * time.Minute)
-	case hourUnit:
+	case "HOUR":
 		return time.Unix(t.Unix()+3600*int64(count), int64(t.Nanosecond())).In(t.Location())
-	case dayUnit:
+	case "DAY":
 		return t.AddDate(0, 0, count)
-	case yearUnit:
+	case "YEAR":
 		count *= 12
 	}
 	last := daysIn(t.Year(), int(t.Month())+count)

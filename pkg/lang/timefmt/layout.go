@@ -9,7 +9,6 @@ import (
 
 // Layout is a compiled Joda layout, such as yyyy-MM-dd'T'HH:mm:ss.SSSZ.
 type Layout struct {
-	text    string
 	tokens  []token
 	hasYear bool
 	hasDate bool
@@ -34,7 +33,7 @@ func Compile(text string) (*Layout, error) {
 	if err := refuseStrftime(text); err != nil {
 		return nil, err
 	}
-	l := &Layout{text: text}
+	l := &Layout{}
 	for rest := text; rest != ""; {
 		t, after, err := nextToken(rest)
 		if err != nil {
@@ -98,7 +97,8 @@ func quotedToken(s string) (t token, rest string, err error) {
 		if !closed {
 			return t, "", errors.New("a quote is not closed")
 		}
-		if t.literal += text; !strings.HasPrefix(after, "'") {
+		t.literal += text
+		if !strings.HasPrefix(after, "'") {
 			return t, after, nil
 		}
 		t.literal, s = t.literal+"'", after[1:]
@@ -115,11 +115,6 @@ func (t token) isYear() bool {
 
 func (t token) isNumber() bool {
 	return t.isYear() || t.letter == 'M' && t.count < 3 || strings.IndexByte("dDweHhKkmsS", t.letter) >= 0
-}
-
-// String returns the layout as it was written.
-func (l *Layout) String() string {
-	return l.text
 }
 
 // Append writes t in its own zone, with English names.
@@ -180,7 +175,7 @@ func (t token) number(at time.Time) int {
 	}
 }
 
-// goLayout is Go's spelling of a name or an offset.
+// goLayout is Go's format for a name or an offset.
 func (t token) goLayout() string {
 	byCount := func(layouts ...string) string { return layouts[min(t.count, len(layouts))-1] }
 	switch t.letter {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -20,14 +21,6 @@ type name struct {
 	text    string
 	number  int
 	initial byte // in lower case, if it is ASCII
-}
-
-func newName(text string, number int) name {
-	n := name{text: text, number: number}
-	if text != "" {
-		n.initial = text[0] | 0x20
-	}
-	return n
 }
 
 // The main country of each language whose code is not the country's own.
@@ -58,7 +51,7 @@ func newLocale(own monday.Locale) *Locale {
 		add := func(names *[]name, number int, t time.Time, layouts ...string) {
 			for _, layout := range layouts {
 				text := strings.TrimPrefix(monday.Format(t, layout, locale), "1 ")
-				*names = append(*names, newName(strings.TrimSuffix(text, "."), number))
+				*names = withName(*names, strings.TrimSuffix(text, "."), number)
 			}
 		}
 		for month := 1; month <= 12; month++ {
@@ -71,15 +64,15 @@ func newLocale(own monday.Locale) *Locale {
 			add(&l.halves, half, time.Date(2001, 1, 1, 12*half, 0, 0, 0, time.UTC), "PM")
 		}
 	}
-	l.months = append(l.months, newName("Sept", 9), newName("Mrz", 3)) // common, but not in the library
-	for _, names := range []*[]name{&l.months, &l.days, &l.halves} {
-		seen := map[string]bool{"": true}
-		*names = slices.DeleteFunc(*names, func(n name) bool {
-			repeated := seen[n.text]
-			seen[n.text] = true
-			return repeated
-		})
-		slices.SortStableFunc(*names, func(a, b name) int { return len(b.text) - len(a.text) })
-	}
+	l.months = withName(withName(l.months, "Sept", 9), "Mrz", 3) // common, but not in the library
 	return l
+}
+
+// withName adds a name that is new, after all that are at least as long.
+func withName(names []name, text string, number int) []name {
+	if text == "" || slices.ContainsFunc(names, func(n name) bool { return n.text == text }) {
+		return names
+	}
+	at := sort.Search(len(names), func(i int) bool { return len(names[i].text) < len(text) })
+	return slices.Insert(names, at, name{text, number, text[0] | 0x20})
 }

@@ -24,19 +24,14 @@ type Parser func(text string, context Context) (time.Time, error)
 
 // NewParser compiles a format: ISO8601, UNIX, UNIX_MS, UNIX_US, UNIX_NS, TAI64N, or a Joda layout.
 func NewParser(format string) (Parser, error) {
-	switch strings.ToUpper(format) {
+	switch name := strings.ToUpper(format); name {
 	case "ISO8601":
 		return ISO8601, nil
-	case "UNIX":
-		return func(text string, _ Context) (time.Time, error) { return parseUnix(text, time.Second) }, nil
-	case "UNIX_MS":
-		return func(text string, _ Context) (time.Time, error) { return parseUnix(text, time.Millisecond) }, nil
-	case "UNIX_US":
-		return func(text string, _ Context) (time.Time, error) { return parseUnix(text, time.Microsecond) }, nil
-	case "UNIX_NS":
-		return func(text string, _ Context) (time.Time, error) { return parseUnix(text, time.Nanosecond) }, nil
+	case "UNIX", "UNIX_MS", "UNIX_US", "UNIX_NS":
+		unit := unixUnits[name]
+		return func(text string, _ Context) (time.Time, error) { return parseUnix(text, unit) }, nil
 	case "TAI64N":
-		return func(text string, _ Context) (time.Time, error) { return parseTAI64N(text) }, nil
+		return parseTAI64N, nil
 	}
 	layout, err := Compile(format)
 	if err != nil {
@@ -75,7 +70,7 @@ func (l *Layout) parse(text string, context Context) (time.Time, error) {
 	if !l.hasYear {
 		r.guessYear(context.Now())
 	}
-	if err := r.settle(); err != nil {
+	if err := r.resolve(); err != nil {
 		return time.Time{}, err
 	}
 	if !l.hasDate {
@@ -116,7 +111,8 @@ func (t *token) read(s *scanner, r *layoutReading, context *Context) bool {
 	case 'y', 'Y', 'x':
 		return t.readYear(s, r, context)
 	case 'M':
-		if r.hasMonth = true; t.count >= 3 {
+		r.hasMonth = true
+		if t.count >= 3 {
 			return t.readName(s, &r.month, context.Locale.months)
 		}
 		return t.readNumber(s, &r.month, 2)
@@ -234,8 +230,8 @@ func (r *layoutReading) guessYear(now time.Time) {
 	}
 }
 
-// settle turns the fields that only layouts have into a plain reading.
-func (r *layoutReading) settle() error {
+// resolve turns the fields that only layouts have into a plain reading.
+func (r *layoutReading) resolve() error {
 	if r.hasHalf && r.hour <= 12 {
 		r.hour = r.hour%12 + 12*r.half
 	}

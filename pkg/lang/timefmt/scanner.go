@@ -53,7 +53,8 @@ func (s *scanner) fraction(into *int, most int) bool {
 	digits := s.digits(most)
 	n := 0
 	for i := range 9 {
-		if n *= 10; i < len(digits) {
+		n *= 10
+		if i < len(digits) {
 			n += int(digits[i] - '0')
 		}
 	}
@@ -99,14 +100,7 @@ func (s *scanner) name(into *int, names []name) bool {
 
 // zoneName reads a name such as PDT or America/Los_Angeles.
 func (s *scanner) zoneName() string {
-	end := strings.IndexFunc(s.rest, func(r rune) bool {
-		letter := 'a' <= r|0x20 && r|0x20 <= 'z'
-		return !letter && (r < '0' || r > '9') && !strings.ContainsRune("/_+-", r)
-	})
-	if end < 0 {
-		end = len(s.rest)
-	}
-	name := s.rest[:end]
-	s.rest = s.rest[end:]
-	return name
+	text := s.rest
+	s.rest = strings.TrimLeftFunc(text, func(r rune) bool { return isLetter(r) || strings.ContainsRune("0123456789/_+-", r) })
+	return text[:len(text)-len(s.rest)]
 }

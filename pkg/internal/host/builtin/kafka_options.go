@@ -76,7 +76,7 @@ func checkKafka[Node any](t *kafkaTranslation, kind node.Kind, build func(*node.
 	if t.refused == nil {
 		c, err := t.pipeline.StandIn(t.vertex, t.role, "kafka", t.options)
 		if err == nil {
-			_, err = build(c.Host(node.Host{Catalog: t.pipeline.Catalog()}), c.Node)
+			_, err = build(c.Host(node.Host{Catalog: t.pipeline.Catalog}), c.Node)
 		}
 		for _, part := range config.Split(err) {
 			t.refused = append(t.refused, part.Error())

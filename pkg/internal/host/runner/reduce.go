@@ -42,7 +42,7 @@ func feedsReducer(p *pipeline.Pipeline, source *pipeline.Vertex) bool {
 
 // timing says how a source vertex makes its watermark.
 func (r *Run) timing(v *pipeline.Vertex) flow.Timing {
-	watermark := r.pipeline.Watermark()
+	watermark := r.pipeline.Watermark
 	timing := flow.Timing{Transformer: r.stage(v.Name, wire.Transformer), MaxDelay: watermark.MaxDelay, Log: r.options.Host.Log.With("vertex", v.Name)}
 	if !r.isDryRun { // or a sample stands in for the source
 		timing.Unbounded = isUnbounded(v, r.options.Once) || isPaced(v)

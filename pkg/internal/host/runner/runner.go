@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/internal/engine/flow"
 	"github.com/numastash/numastash/pkg/internal/host/builtin"
 	"github.com/numastash/numastash/pkg/internal/pipeline"
@@ -53,7 +54,7 @@ type Run struct {
 // that lack a place for their state here.
 func Unsupported(p *pipeline.Pipeline, once bool) []pipeline.Finding {
 	findings := unlogged(p, once)
-	refuse := func(at pipeline.Position, vertex, message string) {
+	refuse := func(at config.Position, vertex, message string) {
 		findings = append(findings, pipeline.Finding{At: at, Vertex: vertex, Message: message, OnlyHere: true})
 	}
 	for _, c := range p.Containers() {

@@ -38,17 +38,9 @@ func step(filter string, options ...[]*yaml.Node) *yaml.Node {
 	return under(filter, fitted(mapping(options...)))
 }
 
-// condition writes a condition in numastash's grammar, in which a string's backslash is an escape.
+// condition declares the variables of a condition, and checks it.
 func (im *importer) condition(b *logstash.Branch, c *container) string {
-	var formatted strings.Builder
-	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`)
-	for _, token := range b.Condition {
-		if token.Kind == logstash.String {
-			token.Text = `"` + escape.Replace(token.Text) + `"`
-		}
-		formatted.WriteString(token.Text)
-	}
-	text := im.declareVariables(c, b.At, formatted.String())
+	text := im.declareVariables(c, b.At, b.Condition)
 	if _, err := condition.Parse(reference().ReplaceAllString(text, "x")); err != nil {
 		im.Errorf(b.At, "the condition: %v", err)
 	}
@@ -98,7 +90,7 @@ func stepsVariable(steps []*yaml.Node) variable {
 const maxVariableBytes = 128<<10 - len("CHAIN_STEPS=") - 1
 
 func (im *importer) finishChain(c *container, steps []*yaml.Node) {
-	whole := logstash.Position{File: im.Origin}
+	whole := config.Position{File: im.Origin}
 	if size := len(c.declare(stepsVariable(steps)).value); size > maxVariableBytes {
 		im.Errorf(whole, "the filters come to %d KiB, and a container's variable holds 128: import them in parts, a vertex for each", size>>10)
 		return

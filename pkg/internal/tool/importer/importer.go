@@ -3,12 +3,12 @@ package importer
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/internal/pipeline"
 	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
@@ -29,70 +29,55 @@ type Options struct {
 type Result struct {
 	YAML []byte
 	// Notes say where the result differs from Logstash, and what to create for it.
-	Notes []Remark
-}
-
-// Remark is a note or an error about a place in the configuration.
-type Remark struct {
-	At      logstash.Position
-	Message string
-}
-
-func (r Remark) Error() string {
-	return r.At.String() + ": " + r.Message
+	Notes []pipeline.Finding
 }
 
 type importer struct {
 	Options
-	readsStdin    bool
-	parsesJSON    bool // so that an event may bring a @metadata of its own
-	files         []logstash.File
-	notes, errors []Remark
+	*remarks
+	readsStdin bool
+	parsesJSON bool // so that an event may bring a @metadata of its own
+	files      []logstash.File
+	names      map[string]int // how often each name of a vertex or key was asked for
+}
+
+// remarks are about places in the configuration.
+type remarks struct {
+	notes, errors []pipeline.Finding
 	said          map[string]bool // the notes' messages
-	names         map[string]int  // how often each name of a vertex or key was asked for
 }
 
 // Import returns the resource, or everything that stands in its way, joined.
 func Import(files []logstash.File, options Options) (*Result, error) {
-	config, err := logstash.Parse(files, options.Escapes)
+	parsed, err := logstash.Parse(files, options.Escapes)
 	if err != nil {
 		return nil, err
 	}
-	im := &importer{Options: options, files: files, said: map[string]bool{}, names: map[string]int{}}
+	im := &importer{Options: options, files: files, remarks: &remarks{said: map[string]bool{}}, names: map[string]int{}}
 	im.Name = cmp.Or(dnsLabel(im.Name, maxResourceName), "logstash")
 	filters := &vertex{name: im.unique("filter"), container: &container{command: "map", node: "chain"}}
-	inputs := im.inputs(config.Inputs, filters)
-	filters.steps = append(filters.steps, im.steps(config.Filters, filters.container)...)
-	outputs := im.outputs(config.Outputs, filters)
+	inputs := im.inputs(parsed.Inputs, filters)
+	filters.steps = append(filters.steps, im.steps(parsed.Filters, filters.container)...)
+	outputs := im.outputs(parsed.Outputs, filters)
 	if im.errors == nil {
 		im.finishChain(filters.container, filters.steps)
 	}
 	if im.errors != nil {
-		var errs []error
-		for _, remark := range sorted(im.errors) {
-			errs = append(errs, remark)
-		}
-		return nil, errors.Join(errs...)
+		return nil, pipeline.Join(pipeline.Sorted(im.errors), nil)
 	}
-	return &Result{YAML: im.write(inputs, filters, outputs), Notes: sorted(im.notes)}, nil
+	return &Result{YAML: im.write(inputs, filters, outputs), Notes: pipeline.Sorted(im.notes)}, nil
 }
 
-func sorted(remarks []Remark) []Remark {
-	slices.SortStableFunc(remarks, func(a, b Remark) int {
-		return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.At.Line, b.At.Line))
-	})
-	return slices.Compact(remarks)
-}
-
-func (im *importer) Errorf(at logstash.Position, format string, args ...any) {
-	im.errors = append(im.errors, Remark{at, fmt.Sprintf(format, args...)})
+// Errorf fails the import.
+func (r *remarks) Errorf(at config.Position, format string, args ...any) {
+	r.errors = append(r.errors, pipeline.Finding{At: at, Message: fmt.Sprintf(format, args...)})
 }
 
 // Notef says each thing once, at the first place that it holds for.
-func (im *importer) Notef(at logstash.Position, format string, args ...any) {
-	if message := fmt.Sprintf(format, args...); !im.said[message] {
-		im.said[message] = true
-		im.notes = append(im.notes, Remark{at, message})
+func (r *remarks) Notef(at config.Position, format string, args ...any) {
+	if message := fmt.Sprintf(format, args...); !r.said[message] {
+		r.said[message] = true
+		r.notes = append(r.notes, pipeline.Finding{At: at, Message: message})
 	}
 }
 

@@ -137,7 +137,7 @@ func (p *plugin) typeStep(chain *container) []*yaml.Node {
 
 func (p *plugin) httpInput(v *vertex) {
 	p.Note("it is Numaflow's http source: senders POST to https://" + p.im.Name + "-" + v.name + ":8443/vertices/" + v.name +
-		". A body that is one JSON object is the event, and any other its message; no field tells the sender or the headers")
+		". A body that is one JSON object is the event, and any other its message; no field names the sender or the headers")
 	p.Take("host")
 	p.Take("port")
 	p.Unsupported("give the source a bearer token, with auth.token", "user", "password")

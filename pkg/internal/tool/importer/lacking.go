@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
@@ -47,7 +48,7 @@ func instead(kind node.Kind, name string) string {
 const absentPlugin = "missing"
 
 func (im *importer) missingSection(section string) []logstash.Statement {
-	whole := logstash.Position{File: im.Origin}
+	whole := config.Position{File: im.Origin}
 	if !im.Placeholders {
 		im.Errorf(whole, "there is no %s; --placeholders puts one in", section)
 		return nil
@@ -56,7 +57,7 @@ func (im *importer) missingSection(section string) []logstash.Statement {
 }
 
 // placeholder makes the vertex one of Numaflow's built-ins, if that was asked for. No option is
-// carried over, since nothing tells which are secret.
+// carried over, since nothing says which are secret.
 func (p *plugin) placeholder(absence error, builtIn, effect string) {
 	if !p.im.Placeholders {
 		p.Errorf(p.At, "%s (or import with --placeholders)", absence)

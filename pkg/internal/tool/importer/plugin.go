@@ -15,6 +15,7 @@ import (
 // plugin is one of Logstash's on its way to being a node. It is its draft's [logstash.Importer].
 type plugin struct {
 	logstash.Draft
+	*remarks
 	im        *importer
 	nodeName  string // once it is looked up
 	container *container
@@ -22,22 +23,12 @@ type plugin struct {
 }
 
 func (im *importer) newPlugin(from *logstash.Plugin, section string, c *container) *plugin {
-	p := &plugin{im: im, container: c, vertex: &vertex{at: from.At}}
+	p := &plugin{remarks: im.remarks, im: im, container: c, vertex: &vertex{at: from.At}}
 	p.Draft = logstash.Draft{Importer: p, At: from.At, Name: from.Name, Title: "the " + from.Name + " " + section, ECS: im.ECS}
 	for _, entry := range logstash.Merge(from.Options) {
 		p.Options = append(p.Options, logstash.Option{Entry: entry, Written: entry.Name})
 	}
 	return p
-}
-
-// Notef says each thing once, at the first place that it holds for.
-func (p *plugin) Notef(at logstash.Position, format string, args ...any) {
-	p.im.Notef(at, format, args...)
-}
-
-// Errorf fails the import.
-func (p *plugin) Errorf(at logstash.Position, format string, args ...any) {
-	p.im.Errorf(at, format, args...)
 }
 
 // lookUp returns the node that the plugin becomes, and how. The error says that there is none.

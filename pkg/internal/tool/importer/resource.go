@@ -6,12 +6,12 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/numastash/numastash/pkg/lang/logstash"
+	"github.com/numastash/numastash/pkg/config"
 )
 
 // vertex is a source, the filters or a sink: a numastash node, or else one of Numaflow's built-ins.
 type vertex struct {
-	at                     logstash.Position
+	at                     config.Position
 	name, comment          string
 	container, transformer *container
 	builtIn                *yaml.Node

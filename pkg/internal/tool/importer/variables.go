@@ -40,11 +40,6 @@ func (c *container) declare(v variable) *variable {
 	return &c.env[len(c.env)-1]
 }
 
-// require makes a variable one that the Secret must have.
-func (c *container) require(name, key string) {
-	*c.declare(variable{name: name}) = variable{name: name, secretKey: key}
-}
-
 func (c *container) declarePodName(name string) {
 	*c.declare(variable{name: name}) = variable{name: name, value: "pod", isPodName: true} // the value serves the checks
 }
@@ -66,7 +61,7 @@ func (c *container) ownName(name string) string {
 
 // declareVariables gives the container each ${NAME} of a text, and returns the text with the
 // container's names. A chain reads defaults itself; for any other node a default is the variable's value.
-func (im *importer) declareVariables(c *container, at logstash.Position, text string) string {
+func (im *importer) declareVariables(c *container, at config.Position, text string) string {
 	return reference().ReplaceAllStringFunc(text, func(match string) string {
 		groups := reference().FindStringSubmatch(match)
 		key, name, fallback := groups[1], c.ownName(groups[1]), groups[2]
@@ -78,8 +73,7 @@ func (im *importer) declareVariables(c *container, at logstash.Position, text st
 		case key == "HOSTNAME" && fallback == "":
 			c.declarePodName(key)
 		case fallback == "" || config.LooksSecret(key) || hasLogin(fallback):
-			c.require(name, key)
-			im.askForSecret(at, key, name, "${"+key+"}")
+			im.requireSecret(c, at, key, name, "${"+key+"}")
 		case c.node == "chain":
 			c.declare(variable{name: name, secretKey: key, optional: true})
 			im.Notef(at, "${%s} has its default unless the Secret %s has the key %s (for run, export %s)", key, im.Name, key, name)
@@ -114,10 +108,8 @@ func (p *plugin) Hide(name string) {
 
 // hide makes an option's variable come from the Secret, in place of a value that is written nowhere.
 func (p *plugin) hide(o logstash.Option) {
-	name := p.variableName(o.Name)
 	key, what := p.secretKey(o)
-	p.container.require(name, key)
-	p.im.askForSecret(o.At, key, name, what)
+	p.im.requireSecret(p.container, o.At, key, p.variableName(o.Name), what)
 }
 
 // secretKey is the name of the variable that is an option's whole value, or else a new one.
@@ -133,8 +125,7 @@ func (p *plugin) secretKey(o logstash.Option) (key, what string) {
 func (p *plugin) hideBehindReference(o logstash.Option) string {
 	key, what := p.secretKey(o)
 	name := p.container.ownName(key)
-	p.container.require(name, key)
-	p.im.askForSecret(o.At, key, name, what)
+	p.im.requireSecret(p.container, o.At, key, name, what)
 	return "${" + name + "}"
 }
 
@@ -154,7 +145,9 @@ func (p *plugin) HideEntries(name, what string, isSecret func(key, value string)
 	}
 }
 
-func (im *importer) askForSecret(at logstash.Position, key, name, what string) {
+// requireSecret makes a variable one that the Secret must have.
+func (im *importer) requireSecret(c *container, at config.Position, key, name, what string) {
+	*c.declare(variable{name: name}) = variable{name: name, secretKey: key}
 	im.Notef(at, "put %s into the Secret %s, under the key %s (for run, export %s)", what, im.Name, key, name)
 }
 

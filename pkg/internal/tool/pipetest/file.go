@@ -32,6 +32,7 @@ type File struct {
 	now       string
 	overrides []pipeline.Override
 	tests     []*test
+	errs      []error
 }
 
 type test struct {
@@ -64,99 +65,89 @@ func Read(path string) (*File, error) {
 		} else if err != nil {
 			return nil, fmt.Errorf("%s: not YAML: %s", path, strings.TrimPrefix(config.YAMLError(err), "yaml: "))
 		} else if next != f.document && next.Content[0].ShortTag() != "!!null" {
-			return nil, f.attribute(next, errors.New("a second YAML document starts here; give it a file of its own"))
+			return nil, fmt.Errorf("%s:%d: a second YAML document starts here; give it a file of its own", path, next.Line)
 		}
 	}
 	if len(f.document.Content) > 0 {
-		err = f.fields(f.document.Content[0], readers{
-			"pipeline": f.readPipelines,
+		f.fields(f.document.Content[0], readers{
+			"pipeline": func(n *yaml.Node) { f.pipelines = listOf(f, n, f.readPath) },
 			"now":      f.readNow,
-			"set":      f.entries(f.readOverride),
-			"tests":    f.elements(f.readTest),
+			"set":      func(n *yaml.Node) { f.entries(n, f.readOverride) },
+			"tests":    func(n *yaml.Node) { f.tests = listOf(f, n, f.readTest) },
 		})
 	}
-	if err == nil && len(f.tests) == 0 {
-		err = fmt.Errorf("%s: there are no tests", path)
+	for i, t := range f.tests {
+		t.name = cmp.Or(t.name, fmt.Sprint("test ", i+1))
 	}
-	return f, err
+	if f.errs == nil && len(f.tests) == 0 {
+		return nil, fmt.Errorf("%s: there are no tests", path)
+	}
+	return f, errors.Join(f.errs...)
 }
 
-func (f *File) readPipelines(n *yaml.Node) error {
-	f.pipelines = nil
-	err := f.texts(&f.pipelines)(n)
-	for i, path := range f.pipelines {
-		if !filepath.IsAbs(path) {
-			f.pipelines[i] = filepath.Join(filepath.Dir(f.Path), path)
-		}
+func (f *File) readPath(n *yaml.Node) string {
+	path := f.text(n)
+	if filepath.IsAbs(path) {
+		return path
 	}
-	return err
+	return filepath.Join(filepath.Dir(f.Path), path)
 }
 
-func (f *File) readNow(n *yaml.Node) error {
+func (f *File) readNow(n *yaml.Node) {
 	f.now = n.Value
 	if _, err := timefmt.ParseISO(f.now, time.UTC); err != nil {
-		return f.attribute(n, errors.New("now must be an ISO 8601 time"))
+		f.errorf(n, "now must be an ISO 8601 time")
 	}
-	return nil
 }
 
-func (f *File) readOverride(key, value *yaml.Node) error {
-	text, err := f.payload(value)
-	if err != nil {
-		return err
-	}
-	override, err := pipeline.ParseOverride(key.Value + "=" + text)
+func (f *File) readOverride(key, value *yaml.Node) {
+	override, err := pipeline.ParseOverride(key.Value + "=" + f.payload(value))
+	f.check(key, err)
 	f.overrides = append(f.overrides, override)
-	return f.attribute(key, err)
 }
 
-func (f *File) readTest(n *yaml.Node) error {
-	t := &test{node: n, name: fmt.Sprint("test ", len(f.tests)+1)}
-	f.tests = append(f.tests, t)
-	err := f.fields(n, readers{
-		"name": f.text(&t.name),
-		"at":   f.text(&t.at),
-		"in": f.elements(func(n *yaml.Node) error {
-			item, err := f.payload(n)
-			t.sample.Items = append(t.sample.Items, item)
-			return err
-		}),
-		"metadata": f.object(&t.sample.Metadata),
-		"keys":     f.texts(&t.sample.Keys),
-		"headers": func(n *yaml.Node) error {
+func (f *File) readTest(n *yaml.Node) *test {
+	t, errsBefore := &test{node: n}, len(f.errs)
+	f.fields(n, readers{
+		"name":     func(n *yaml.Node) { t.name = f.text(n) },
+		"at":       func(n *yaml.Node) { t.at = f.text(n) },
+		"in":       func(n *yaml.Node) { t.sample.Items = listOf(f, n, f.payload) },
+		"metadata": func(n *yaml.Node) { t.sample.Metadata = f.object(n) },
+		"keys":     func(n *yaml.Node) { t.sample.Keys = listOf(f, n, f.text) },
+		"headers": func(n *yaml.Node) {
 			t.sample.Headers = map[string]string{}
-			return f.entries(func(key, value *yaml.Node) (err error) {
-				t.sample.Headers[key.Value], err = f.payload(value)
-				return err
-			})(n)
+			f.entries(n, func(key, value *yaml.Node) { t.sample.Headers[key.Value] = f.payload(value) })
 		},
-		"out":   f.places(&t.out),
-		"never": f.places(&t.never),
+		"out":   func(n *yaml.Node) { t.out = f.readPlaces(n) },
+		"never": func(n *yaml.Node) { t.never = f.readPlaces(n) },
 	})
-	if err == nil && len(t.sample.Items) == 0 {
-		return f.attribute(n, errors.New("the test needs some events under in"))
+	if len(f.errs) == errsBefore && len(t.sample.Items) == 0 {
+		f.errorf(n, "the test needs some events under in")
 	}
-	return err
+	return t
 }
 
-func (f *File) places(into *[]place) reader {
-	return f.entries(func(key, value *yaml.Node) error {
-		p := place{node: key, name: edgeName(key.Value)}
-		err := f.elements(func(n *yaml.Node) error {
-			var m matcher
-			err := f.fields(n, readers{
-				"event": f.json(&m.event), "has": f.object(&m.has), "lacks": f.texts(&m.lacks), "tags": f.texts(&m.tags), "keys": f.texts(&m.keys),
-				"text": func(n *yaml.Node) error {
-					m.text = new(string)
-					return f.text(m.text)(n)
-				},
-			})
-			p.matchers = append(p.matchers, m)
-			return cmp.Or(err, f.attribute(n, m.check()))
-		})(value)
-		*into = append(*into, p)
-		return err
+func (f *File) readPlaces(n *yaml.Node) (places []place) {
+	f.entries(n, func(key, value *yaml.Node) {
+		places = append(places, place{node: key, name: edgeName(key.Value), matchers: listOf(f, value, f.readMatcher)})
 	})
+	return places
+}
+
+func (f *File) readMatcher(n *yaml.Node) (m matcher) {
+	errsBefore := len(f.errs)
+	f.fields(n, readers{
+		"event": func(n *yaml.Node) { m.event = f.json(n) },
+		"has":   func(n *yaml.Node) { m.has = f.object(n) },
+		"text":  func(n *yaml.Node) { m.text = new(f.text(n)) },
+		"lacks": func(n *yaml.Node) { m.lacks = listOf(f, n, f.text) },
+		"tags":  func(n *yaml.Node) { m.tags = listOf(f, n, f.text) },
+		"keys":  func(n *yaml.Node) { m.keys = listOf(f, n, f.text) },
+	})
+	if len(f.errs) == errsBefore {
+		f.check(n, m.check())
+	}
+	return m
 }
 
 // edgeName writes a -> b in one way.

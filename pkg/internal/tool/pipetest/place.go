@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/internal/pipeline"
 )
 
 // arrival is a message, and the same with ${NAME} for each secret. A test may describe either, and only the second is shown.
@@ -12,15 +13,10 @@ type arrival struct {
 	plain, shown event.Message
 }
 
-func arrivals(messages []event.Message, redact func(string) string) (all []arrival) {
+func arrivals(messages []event.Message, p *pipeline.Pipeline) (all []arrival) {
 	for _, m := range messages {
 		shown := m
-		shown.Payload, shown.Keys, shown.Tags = []byte(redact(string(m.Payload))), slices.Clone(m.Keys), slices.Clone(m.Tags)
-		for _, texts := range [][]string{shown.Keys, shown.Tags} {
-			for i := range texts {
-				texts[i] = redact(texts[i])
-			}
-		}
+		shown.Payload, shown.Keys, shown.Tags = []byte(p.Redact(string(m.Payload))), p.RedactAll(m.Keys), p.RedactAll(m.Tags)
 		all = append(all, arrival{m, shown})
 	}
 	return all
@@ -37,7 +33,7 @@ func (a *arrival) differences(m *matcher, mayHaveMoreTags bool) []string {
 // mismatches compares all that came to a place with all that must.
 func (p *place) mismatches(got []arrival) (lines []string) {
 	if len(got) != len(p.matchers) {
-		lines = append(lines, fmt.Sprintf("%s got %s, want %d", p.name, count(len(got), "event"), len(p.matchers)))
+		lines = append(lines, fmt.Sprintf("%s got %s, want %d", p.name, countEvents(len(got)), len(p.matchers)))
 	}
 	for i, a := range got {
 		if i >= len(p.matchers) {
@@ -69,9 +65,9 @@ func describe(m *event.Message) string {
 	return text
 }
 
-func count(n int, noun string) string {
+func countEvents(n int) string {
 	if n == 1 {
-		return "1 " + noun
+		return "1 event"
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return fmt.Sprintf("%d events", n)
 }

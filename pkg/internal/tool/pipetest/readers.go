@@ -1,8 +1,6 @@
 package pipetest
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,101 +11,84 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 )
 
-// reader takes in a part of the file.
-type reader func(*yaml.Node) error
+// The methods here read a part of the file. They record what is wrong with it, and go on.
 
-type readers map[string]reader
-
-func (f *File) attribute(n *yaml.Node, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%s:%d: %w", f.Path, n.Line, err)
+func (f *File) errorf(n *yaml.Node, format string, args ...any) {
+	f.errs = append(f.errs, fmt.Errorf("%s:%d: %w", f.Path, n.Line, fmt.Errorf(format, args...)))
 }
 
-func (f *File) fields(n *yaml.Node, known readers) error {
-	return f.entries(func(key, value *yaml.Node) error {
-		if known[key.Value] == nil {
-			return f.attribute(key, fmt.Errorf("unknown key %q%s", key.Value, config.Suggest(key.Value, slices.Sorted(maps.Keys(known)))))
-		}
-		return known[key.Value](value)
-	})(n)
-}
-
-func (f *File) entries(read func(key, value *yaml.Node) error) reader {
-	return func(n *yaml.Node) (err error) {
-		n = config.Resolve(n)
-		if n.Kind != yaml.MappingNode {
-			return f.attribute(n, errors.New("this must be keys with values"))
-		}
-		seen := map[string]bool{}
-		for key, value := range config.Entries(n) {
-			if seen[key.Value] {
-				return f.attribute(key, fmt.Errorf("%s is given twice", key.Value))
-			}
-			seen[key.Value], err = true, errors.Join(err, read(key, value))
-		}
-		return err
+func (f *File) check(n *yaml.Node, err error) {
+	if err != nil {
+		f.errorf(n, "%w", err)
 	}
 }
 
-// elements takes a bare value for a list of one.
-func (f *File) elements(read reader) reader {
-	return func(n *yaml.Node) (err error) {
-		n = config.Resolve(n)
-		if n.ShortTag() == "!!null" {
-			return f.attribute(n, errors.New("this is empty; [] stands for none"))
-		} else if n.Kind != yaml.SequenceNode {
-			return read(n)
+type readers map[string]func(*yaml.Node)
+
+func (f *File) fields(n *yaml.Node, known readers) {
+	f.entries(n, func(key, value *yaml.Node) {
+		if read := known[key.Value]; read != nil {
+			read(value)
+		} else {
+			f.errorf(key, "unknown key %q%s", key.Value, config.Suggest(key.Value, slices.Sorted(maps.Keys(known))))
 		}
+	})
+}
+
+func (f *File) entries(n *yaml.Node, read func(key, value *yaml.Node)) {
+	if n.Kind != yaml.MappingNode {
+		f.errorf(n, "this must be keys with values")
+		return
+	}
+	seen := map[string]bool{}
+	for key, value := range config.Entries(n) {
+		if seen[key.Value] {
+			f.errorf(key, "%s is given twice", key.Value)
+			return
+		}
+		seen[key.Value] = true
+		read(key, value)
+	}
+}
+
+// listOf takes a bare value for a list of one. Its result is never nil.
+func listOf[T any](f *File, n *yaml.Node, read func(*yaml.Node) T) []T {
+	list := []T{}
+	switch {
+	case n.ShortTag() == "!!null":
+		f.errorf(n, "this is empty; [] stands for none")
+	case n.Kind != yaml.SequenceNode:
+		list = append(list, read(n))
+	default:
 		for _, element := range n.Content {
-			err = errors.Join(err, read(config.Resolve(element)))
+			list = append(list, read(config.Resolve(element)))
 		}
-		return err
 	}
+	return list
 }
 
-func (f *File) text(into *string) reader {
-	return func(n *yaml.Node) error {
-		*into = n.Value
-		if n.Kind != yaml.ScalarNode {
-			return f.attribute(n, errors.New("this must be a text"))
-		}
-		return nil
+func (f *File) text(n *yaml.Node) string {
+	if n.Kind != yaml.ScalarNode {
+		f.errorf(n, "this must be a text")
 	}
+	return n.Value
 }
 
-func (f *File) texts(into *[]string) reader {
-	return func(n *yaml.Node) error {
-		*into = []string{}
-		return f.elements(func(n *yaml.Node) error {
-			*into = append(*into, "")
-			return f.text(&(*into)[len(*into)-1])(n)
-		})(n)
-	}
+func (f *File) json(n *yaml.Node) *event.Value {
+	var document config.Document
+	f.check(n, document.UnmarshalYAML(n))
+	return document.Value()
 }
 
-func (f *File) json(into **event.Value) reader {
-	return func(n *yaml.Node) error {
-		var document config.Document
-		err := document.UnmarshalYAML(n)
-		*into = document.Value()
-		return f.attribute(n, err)
-	}
-}
-
-func (f *File) object(into **event.Value) reader {
-	return func(n *yaml.Node) error {
-		return cmp.Or(f.entries(func(_, _ *yaml.Node) error { return nil })(n), f.json(into)(n))
-	}
+func (f *File) object(n *yaml.Node) *event.Value {
+	f.entries(n, func(_, _ *yaml.Node) {})
+	return f.json(n)
 }
 
 // payload is a text as it is written, or anything else as JSON.
-func (f *File) payload(n *yaml.Node) (string, error) {
+func (f *File) payload(n *yaml.Node) string {
 	if n.Kind == yaml.ScalarNode {
-		return n.Value, nil
+		return n.Value
 	}
-	var v *event.Value
-	err := f.json(&v)(n)
-	return v.Text(), err
+	return f.json(n).Text()
 }

@@ -82,7 +82,7 @@ func valueNode(v *event.Value) *yaml.Node {
 			n.Content = append(n.Content, textNode(event.ValidText(key)), valueNode(value))
 		}
 	default:
-		n = (&yaml.Node{Kind: yaml.ScalarNode, Value: v.Text()})
+		n = &yaml.Node{Kind: yaml.ScalarNode, Value: v.Text()}
 		if n.ShortTag() == "!!str" { // as 1e400 is
 			n.Tag = "!!float"
 		}

@@ -50,9 +50,12 @@ func (f *File) Run(ctx context.Context, options Options) (results []Result, err 
 	entries := make([]*pipeline.Vertex, len(f.tests))
 	for i, t := range f.tests {
 		if entries[i], err = p.Entry(t.at); err != nil {
-			return nil, f.attribute(t.node, fmt.Errorf("at: %w", err))
+			f.errorf(t.node, "at: %w", err)
+		} else {
+			f.errs = append(f.errs, p.BlockingErrors(findings, entries[i]))
+			f.checkPlaces(t, p, entries[i])
 		}
-		if err := errors.Join(p.BlockingErrors(findings, entries[i]), f.checkPlaces(t, p, entries[i])); err != nil {
+		if err := errors.Join(f.errs...); err != nil {
 			return nil, err
 		}
 	}
@@ -88,22 +91,21 @@ func edgesFrom(p *pipeline.Pipeline, entry *pipeline.Vertex) (edges []edge) {
 }
 
 // checkPlaces refuses a place that nothing can reach, where any test of what must not come would pass.
-func (f *File) checkPlaces(t *test, p *pipeline.Pipeline, entry *pipeline.Vertex) (err error) {
+func (f *File) checkPlaces(t *test, p *pipeline.Pipeline, entry *pipeline.Vertex) {
 	var names []string
 	for _, e := range edgesFrom(p, entry) {
 		names = append(names, e.to, e.name())
 	}
 	for _, place := range slices.Concat(t.out, t.never) {
 		if !slices.Contains(names, place.name) {
-			err = errors.Join(err, f.attribute(place.node, fmt.Errorf("%q is no vertex or edge after %s%s", place.name, entry.Name, config.Suggest(place.name, names))))
+			f.errorf(place.node, "%q is no vertex or edge after %s%s", place.name, entry.Name, config.Suggest(place.name, names))
 		}
 	}
 	for _, place := range t.never {
 		if len(place.matchers) == 0 {
-			err = errors.Join(err, f.attribute(place.node, errors.New("this forbids nothing; to let nothing come, put it under out")))
+			f.errorf(place.node, "this forbids nothing; to let nothing come, put it under out")
 		}
 	}
-	return err
 }
 
 // More than this from a test's few events means a cycle that does not end.
@@ -119,14 +121,12 @@ func (t *test) run(ctx context.Context, p *pipeline.Pipeline, host node.Host, en
 	} else {
 		arrived := map[string][]arrival{}
 		for _, e := range edges { // in the pipeline's order, since which edge is first is a matter of luck
-			arrived[e.name()] = arrivals(came[e.name()], p.Redact)
+			arrived[e.name()] = arrivals(came[e.name()], p)
 			arrived[e.to] = append(arrived[e.to], arrived[e.name()]...)
 		}
 		result.Problems, result.Updated = t.check(arrived, edges, options.Update)
 	}
-	for i, problem := range result.Problems {
-		result.Problems[i] = p.Redact(problem)
-	}
+	result.Problems = p.RedactAll(result.Problems)
 	result.Time = time.Since(start)
 	return result
 }

@@ -66,7 +66,9 @@ func (p *Printer) visit(depth int, arrow string, v *Visit) {
 	if v.IsWindowed {
 		p.line(depth, "it goes into the windows of %s", v.EventTime.UTC().Format(time.RFC3339Nano))
 	}
-	p.steps(depth, v.Work.Steps, false)
+	for _, step := range v.Work.Steps {
+		p.step(depth, step)
+	}
 	p.failure(depth, &v.Work)
 	p.notes(depth, &v.Work)
 	for i, output := range v.Outputs {
@@ -98,21 +100,13 @@ func (p *Printer) output(depth int, output *Output) {
 	}
 }
 
-func (p *Printer) steps(depth int, steps []*Step, areNamed bool) {
-	for _, step := range steps {
-		if areNamed {
-			p.line(depth, "%s", step.ID)
-			p.step(depth+1, step)
-		} else {
-			p.step(depth, step)
-		}
-	}
-}
-
 func (p *Printer) step(depth int, step *Step) {
 	linesBefore := p.lines
 	p.notes(depth, step)
-	p.steps(depth, step.Steps, true)
+	for _, inner := range step.Steps {
+		p.line(depth, "%s", inner.ID)
+		p.step(depth+1, inner)
+	}
 	p.failure(depth, step)
 	if step.Dropped {
 		p.line(depth, "dropped")

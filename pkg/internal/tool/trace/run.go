@@ -2,7 +2,6 @@ package trace
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 
@@ -28,7 +27,7 @@ type recorder struct {
 	underWay map[delivery]*Visit
 }
 
-// delivery is a message on its way to a stage. Its payload's address tells it from all others.
+// delivery is a message on its way to a stage. Its payload's address distinguishes it from all others.
 type delivery struct {
 	payload *byte
 	to      *flow.Stage
@@ -129,7 +128,7 @@ func (o *observer) Emit(m *event.Message) (done func()) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	m.Payload = append(make([]byte, 0, len(m.Payload)+1), m.Payload...) // an address of its own
-	output := &Output{Payload: o.pipeline.Redact(string(m.Payload)), Tags: o.redactAll(m.Tags)}
+	output := &Output{Payload: o.pipeline.Redact(string(m.Payload)), Tags: o.pipeline.RedactAll(m.Tags)}
 	for _, route := range o.routes {
 		does := o.pipeline.Vertex(route.To).Describe(route.Role)
 		output.Routes = append(output.Routes, Route{To: route.Target(), Does: does, Conditions: route.Conditions.String()})
@@ -182,12 +181,4 @@ func (v *Visit) follow(route *Route) *Visit {
 	next.IsCut = next.Depth >= maxDepth || v.trace.revisits > maxRevisits
 	route.Next = next
 	return next
-}
-
-func (r *recorder) redactAll(texts []string) []string {
-	texts = slices.Clone(texts)
-	for i, text := range texts {
-		texts[i] = r.pipeline.Redact(text)
-	}
-	return texts
 }

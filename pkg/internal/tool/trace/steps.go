@@ -78,5 +78,5 @@ func (o *observer) effect(before, after snapshot, isNew bool) Effect {
 	for i, c := range changes {
 		changes[i] = diff.Change{Field: redact(c.Field), Before: redact(c.Before), After: redact(c.After)}
 	}
-	return Effect{IsNew: isNew, Changes: changes, ChangesKeys: !slices.Equal(before.keys, after.keys), Keys: o.redactAll(after.keys)}
+	return Effect{IsNew: isNew, Changes: changes, ChangesKeys: !slices.Equal(before.keys, after.keys), Keys: o.pipeline.RedactAll(after.keys)}
 }
