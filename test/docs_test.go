@@ -147,9 +147,9 @@ func TestTheDataFlowPageNamesRealOptions(t *testing.T) {
 }
 
 func TestTheNodeGuideShowsTheTestedExample(t *testing.T) {
-	guide := readFile(t, repository(t, "docs/writing-a-node.md"))
+	guide := testkit.ReadFile(t, repository(t, "docs/writing-a-node.md"))
 	for _, name := range []string{"main.go", "length.go", "spool.go", "folder.go"} {
-		if !strings.Contains(guide, "```go\n"+readFile(t, repository(t, "examples/custom-node/"+name))+"```\n") {
+		if !strings.Contains(guide, "```go\n"+testkit.ReadFile(t, repository(t, "examples/custom-node/"+name))+"```\n") {
 			t.Errorf("the guide does not show %s as it is", name)
 		}
 	}
