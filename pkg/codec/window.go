@@ -158,13 +158,22 @@ func (w *Window) lines(form Form, yield func(Record) error) error {
 		w.Data = bytes.ReplaceAll(w.Data, []byte("\r"), []byte("\n"))
 	}
 	for w.HasRecord() {
-		if line := w.NextLine(form); len(bytes.TrimLeft(line.Data, " \t")) > 0 || line.Failure != "" {
+		if line := w.NextLine(form); !isBlankLine(line.Data) || line.Failure != "" {
 			if err := yield(line); err != nil {
 				return err
 			}
 		}
 	}
 	return w.Failure()
+}
+
+func isBlankLine(line []byte) bool {
+	for _, c := range line {
+		if c != ' ' && c != '\t' {
+			return false
+		}
+	}
+	return true
 }
 
 // All returns an input that is no text, and so has nothing to show of itself in a failure.

@@ -153,3 +153,9 @@ func follow(v *Value, steps []step) *Value {
 	}
 	return v
 }
+
+// Contains reports whether the other field is this one, or lies inside it.
+func (r Ref) Contains(other Ref) bool {
+	outer, inner := r.steps(), other.steps()
+	return len(outer) > 0 && len(outer) <= len(inner) && slices.Equal(outer, inner[:len(outer)])
+}

@@ -58,15 +58,14 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 }
 
 func (f *filter) placeRawField() error {
-	raw, target := f.RawMessageField.Keys(), f.Target.Keys()
-	shared := min(len(raw), len(target))
-	if len(raw) == 0 || !slices.Equal(raw[:shared], target[:shared]) {
-		return nil
-	}
-	if len(raw) == shared || slices.Contains(headerNames[:], raw[shared]) {
+	raw, depth := f.RawMessageField, len(f.Target.Keys())
+	isAmongParsed := !raw.IsZero() && (f.Target.IsZero() || f.Target.Contains(raw))
+	if raw.Contains(f.Target) || isAmongParsed && slices.Contains(headerNames[:], raw.Keys()[depth]) {
 		return config.Wrongf("RAW_MESSAGE_FIELD", "would overwrite parsed fields")
 	}
-	f.rawKey = raw[shared]
+	if isAmongParsed {
+		f.rawKey = raw.Keys()[depth]
+	}
 	return nil
 }
 

@@ -46,12 +46,6 @@ type filter struct {
 	scheme func(context.Context) (scheme, error)
 }
 
-// encrypter and decrypter are the filter in its two modes.
-type (
-	encrypter struct{ *filter }
-	decrypter struct{ *filter }
-)
-
 func build(s settings, setup *node.Setup) (node.Filter, error) {
 	if s.Target.IsZero() {
 		s.Target = s.Source
@@ -81,10 +75,10 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 		wrongKey = s.CheckTLS(false, "Secure Key Manager in place of KEY")
 	}
 	if s.Mode == "decrypt" {
-		return decrypter{f}, errors.Join(wrongIV, wrongKey)
+		return node.FilterFunc(f.decrypt), errors.Join(wrongIV, wrongKey)
 	}
 	setup.Traits.Masks, setup.Traits.SealKey = true, f.sealKey
-	return encrypter{f}, errors.Join(wrongIV, wrongKey)
+	return node.FilterFunc(f.encrypt), errors.Join(wrongIV, wrongKey)
 }
 
 func (f *filter) sealKey(ctx context.Context) ([]byte, error) {
@@ -92,7 +86,7 @@ func (f *filter) sealKey(ctx context.Context) ([]byte, error) {
 	return s.key, err
 }
 
-func (f encrypter) Apply(ctx context.Context, e *event.Event) error {
+func (f *filter) encrypt(ctx context.Context, e *event.Event) error {
 	encrypt := func(e *event.Event, plain *event.Value) (*event.Value, error) {
 		s, err := f.scheme(ctx)
 		if err != nil {
@@ -108,7 +102,7 @@ func (f encrypter) Apply(ctx context.Context, e *event.Event) error {
 	return f.store(e, source, results)
 }
 
-func (f decrypter) Apply(ctx context.Context, e *event.Event) error {
+func (f *filter) decrypt(ctx context.Context, e *event.Event) error {
 	var results []*event.Value
 	_, err := masking.Replace(e, f.Source, func(encrypted *event.Value) (*event.Value, error) {
 		s, err := f.scheme(ctx)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/itchyny/gojq"
@@ -40,7 +41,7 @@ type filter struct {
 	setup    *node.Setup
 	secrets  map[string]string
 	timedOut error
-	pace     script.Pace
+	isSlow   atomic.Bool
 	fetcher  *fetcher
 	machines sync.Pool
 }

@@ -55,7 +55,7 @@ func (f *filter) try(arena *event.Arena, inputs []*event.Value, t terms) (answer
 	for _, input := range inputs {
 		bytes += script.Size(input, script.TrialInputBytes)
 	}
-	if f.Expression.isUnbounded || f.Debug || t.WorkerFetches || f.pace.IsSlow() || bytes > script.TrialInputBytes {
+	if f.Expression.isUnbounded || f.Debug || t.WorkerFetches || f.isSlow.Load() || bytes > script.TrialInputBytes {
 		return answer{}, errOutgrown
 	}
 	m, ok := f.machines.Get().(*machine)

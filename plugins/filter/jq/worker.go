@@ -35,7 +35,7 @@ type outcome struct {
 func (f *filter) runInWorker(ctx context.Context, arena *event.Arena, inputs []*event.Value, t terms, timeout time.Duration) (answer, error) {
 	j := job{Source: f.Expression.source, Terms: t, TLS: f.TLSFiles}
 	call := script.Call{
-		Timeout: timeout, TimedOut: f.timedOut, InputBytes: t.fetchedBytes(), MaxRecordBytes: t.MaxRecordBytes, Log: f.setup.Log, Pace: &f.pace,
+		Timeout: timeout, TimedOut: f.timedOut, InputBytes: t.fetchedBytes(), MaxRecordBytes: t.MaxRecordBytes, Log: f.setup.Log, IsSlow: &f.isSlow,
 	}
 	var a answer
 	for i, input := range inputs {
@@ -53,14 +53,8 @@ func (f *filter) runInWorker(ctx context.Context, arena *event.Arena, inputs []*
 		err = json.Unmarshal(out.WantedFetch, &a.wantedFetch)
 		return a, err
 	}
-	for _, text := range out.Results {
-		result, err := arena.ParseBytes(text)
-		if err != nil {
-			return a, err
-		}
-		a.results = append(a.results, result)
-	}
-	return a, nil
+	a.results, err = script.Parse(arena, out.Results)
+	return a, err
 }
 
 // compiled holds a worker's machines, by their source.
@@ -83,11 +77,9 @@ func work(j job, log script.Log) (out outcome, err error) {
 		defer m.fetcher.client.Close()
 	}
 	arena := event.NewArena(j.Terms.Limits)
-	inputs := make([]*event.Value, len(j.Inputs))
-	for i, text := range j.Inputs {
-		if inputs[i], err = arena.ParseBytes(text); err != nil {
-			return out, err
-		}
+	inputs, err := script.Parse(arena, j.Inputs)
+	if err != nil {
+		return out, err
 	}
 	a, err := m.run(arena, inputs, j.Terms)
 	if m.fetchedBytes() > m.MaxRecordBytes {

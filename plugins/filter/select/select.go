@@ -28,8 +28,7 @@ func build(s settings, _ *node.Setup) (node.Filter, error) {
 			errs = append(errs, config.Wrongf("FIELDS", "@metadata stays without being named"))
 		}
 		for _, earlier := range s.Fields[:i] {
-			a, b := earlier.Key.Keys(), field.Key.Keys()
-			if shared := min(len(a), len(b)); shared > 0 && slices.Equal(a[:shared], b[:shared]) {
+			if earlier.Key.Contains(field.Key) || field.Key.Contains(earlier.Key) {
 				errs = append(errs, config.Wrongf("FIELDS", "%s would overwrite %s", field.Key, earlier.Key))
 			}
 		}

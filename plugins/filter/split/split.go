@@ -42,8 +42,7 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 }
 
 func (f *filter) discards(field event.Ref) bool {
-	outer, keys := field.Keys(), f.Field.Keys()
-	holdsWhole := len(outer) <= len(keys) && slices.Equal(outer, keys[:len(outer)])
+	holdsWhole := field.Contains(f.Field)
 	if holdsWhole {
 		f.discarded = append(f.discarded, field)
 	}

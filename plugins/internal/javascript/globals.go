@@ -94,7 +94,7 @@ func (r *run) debug(call goja.FunctionCall) goja.Value {
 	texts := make([]string, len(call.Arguments))
 	for i, argument := range call.Arguments {
 		if object, ok := argument.(*goja.Object); ok && object.ClassName() != "Error" {
-			if v, err := r.newWriter().write("", object, nil, 0); err == nil && v != nil {
+			if v, err := (&writer{run: r}).write("", object, nil, 0); err == nil && v != nil {
 				texts[i] = v.Text()
 				continue
 			}
@@ -150,7 +150,7 @@ func (r *run) stringify(call goja.FunctionCall) goja.Value {
 	if call.Argument(1).ToBoolean() {
 		return r.stringifyNatively(call)
 	}
-	v, err := r.newWriter().write("", call.Argument(0), nil, 0)
+	v, err := (&writer{run: r}).write("", call.Argument(0), nil, 0)
 	r.throw(err)
 	if v == nil {
 		return goja.Undefined()

@@ -4,6 +4,7 @@ package javascript
 import (
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/dop251/goja"
@@ -22,7 +23,7 @@ type Program struct {
 	text      string
 	code      *goja.Program
 	checks    *checks // nil if it runs only in workers
-	pace      script.Pace
+	isSlow    atomic.Bool
 	variables map[string]string
 	timeout   time.Duration
 	timedOut  error

@@ -41,7 +41,7 @@ type run struct {
 // the variables and makes the result's values.
 func (p *Program) Run(ctx context.Context, e *event.Event, list *event.Value) (Result, error) {
 	bytes := script.Size(list, script.TrialInputBytes) + script.Size(e.Metadata(), script.TrialInputBytes)
-	if p.checks == nil || p.pace.IsSlow() || bytes > script.TrialInputBytes {
+	if p.checks == nil || p.isSlow.Load() || bytes > script.TrialInputBytes {
 		return p.runInWorker(ctx, e, list)
 	}
 	r := p.newRun(e, p.setup.MaxRecordBytes, p.setup.Now)
@@ -130,11 +130,10 @@ func (r *run) result(last goja.Value) (*event.Value, error) {
 		}
 		return result, nil
 	}
-	w, depth := r.newWriter(), 0
+	w, depth := &writer{run: r, isStrict: true}, 0
 	if object, ok := last.(*goja.Object); ok && object.ClassName() == "Array" {
 		depth-- // the list is no part of a payload
 	}
-	w.isStrict = true
 	return w.write("", last, nil, depth)
 }
 

@@ -41,7 +41,7 @@ type outcome struct {
 func (p *Program) runInWorker(ctx context.Context, e *event.Event, list *event.Value) (Result, error) {
 	j := job{Script: p.text, Variables: p.variables, Now: p.setup.Now(), Limits: e.Limits(), MaxRecordBytes: p.setup.MaxRecordBytes}
 	j.IsClockFixed = p.setup.Now().Equal(j.Now)
-	call := script.Call{Timeout: p.timeout, TimedOut: p.timedOut, MaxRecordBytes: j.MaxRecordBytes, Log: p.setup.Log, Pace: &p.pace}
+	call := script.Call{Timeout: p.timeout, TimedOut: p.timedOut, MaxRecordBytes: j.MaxRecordBytes, Log: p.setup.Log, IsSlow: &p.isSlow}
 	for i, row := range list.Elements() {
 		j.Rows = append(j.Rows, row.AppendJSON(nil))
 		call.InputBytes += len(j.Rows[i])
@@ -53,18 +53,13 @@ func (p *Program) runInWorker(ctx context.Context, e *event.Event, list *event.V
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{MetInvalidUTF8: out.MetInvalidUTF8 || !script.IsUTF8(list)}
-	for i, text := range out.Rows {
-		row, err := e.ParseBytes(text)
-		if err != nil {
-			return Result{}, err
-		}
+	rows, err := script.Parse(e.Arena, out.Rows)
+	for i, row := range rows {
 		if row.Equal(list.At(i)) {
-			row = list.At(i)
+			rows[i] = list.At(i)
 		}
-		result.Rows = append(result.Rows, row)
 	}
-	return result, nil
+	return Result{Rows: rows, MetInvalidUTF8: out.MetInvalidUTF8 || !script.IsUTF8(list)}, err
 }
 
 // compiled holds a worker's scripts, by their text.
@@ -83,13 +78,9 @@ func work(j job, log script.Log) (out outcome, err error) {
 	if err := e.Reset(&event.Message{Payload: []byte("{}"), Metadata: j.Metadata}); err != nil {
 		return out, err
 	}
-	list := e.NewArray()
-	for _, text := range j.Rows {
-		row, err := e.ParseBytes(text)
-		if err != nil {
-			return out, err
-		}
-		list.Append(row)
+	rows, err := script.Parse(e.Arena, j.Rows)
+	if err != nil {
+		return out, err
 	}
 	started, now := time.Now(), j.Now
 	r := compiled[j.Script].newRun(e, j.MaxRecordBytes, func() time.Time {
@@ -99,7 +90,7 @@ func work(j job, log script.Log) (out outcome, err error) {
 		return now.Add(time.Since(started))
 	})
 	r.log = log
-	result, err := r.do(list)
+	result, err := r.do(e.NewArray(rows...))
 	for _, row := range result.Rows {
 		out.Rows = append(out.Rows, row.AppendJSON(nil))
 	}

@@ -19,10 +19,6 @@ type writer struct {
 	isStrict bool // what JSON would turn into null or {} is an error
 }
 
-func (r *run) newWriter() *writer {
-	return &writer{run: r}
-}
-
 // write converts the value of a field with a name, which was another value, or nil, in the input.
 // It returns nil for what JSON leaves out, such as undefined.
 func (w *writer) write(name string, v goja.Value, was *event.Value, depth int) (*event.Value, error) {

@@ -12,8 +12,11 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
+
+	"github.com/numastash/numastash/pkg/event"
 
 	"golang.org/x/sync/semaphore"
 )
@@ -78,7 +81,8 @@ type Call struct {
 	InputBytes     int
 	MaxRecordBytes int
 	Log            *slog.Logger
-	Pace           *Pace
+	// IsSlow learns whether the run took longer than a trial may, which spares a program the trials that it would fail.
+	IsSlow *atomic.Bool
 }
 
 type request[Job any] struct {
@@ -124,7 +128,7 @@ func (ws *Workers[Job, Result]) Do(ctx context.Context, job Job, call Call) (res
 	}
 	ws.pool.Put(w)
 	took = time.Since(started)
-	call.Pace.isSlow.Store(took > TrialTime)
+	call.IsSlow.Store(took > TrialTime)
 	if end.Failed {
 		return result, took, errors.New(end.Reason)
 	}
@@ -213,4 +217,13 @@ func (w *worker) stop(memoryBytes int) error {
 		firstLine, _, _ := strings.Cut(printed, "\n")
 		return fmt.Errorf("the worker process ended with %s %.200s", w.command.ProcessState, firstLine)
 	}
+}
+
+// Parse reads the values that have come from a worker, or to one.
+func Parse(arena *event.Arena, texts [][]byte) (values []*event.Value, err error) {
+	values = make([]*event.Value, len(texts))
+	for i := 0; i < len(texts) && err == nil; i++ {
+		values[i], err = arena.ParseBytes(texts[i])
+	}
+	return values, err
 }

@@ -54,18 +54,12 @@ func (s *settings) check(setup *node.Setup) error {
 		written = append(written, s.TimeField)
 	}
 	for i, field := range written {
-		if j := slices.IndexFunc(written[:i], func(other event.Ref) bool { return overlap(field, other) }); j >= 0 {
+		if j := slices.IndexFunc(written[:i], func(other event.Ref) bool { return field.Contains(other) || other.Contains(field) }); j >= 0 {
 			errs = append(errs, config.Wrongf("FIELDS", "a result cannot have both %s and %s", written[j], field))
 		}
 	}
 	errs.WrongIf(len(s.SortBy) > 0 && !usesOrder, "SORT_BY", "only first, last and %s use it; results come in the order of their groups", setup.Name("EVERY"))
 	return errors.Join(errs...)
-}
-
-func overlap(a, b event.Ref) bool {
-	x, y := a.Keys(), b.Keys()
-	shared := min(len(x), len(y))
-	return shared > 0 && slices.Equal(x[:shared], y[:shared])
 }
 
 // series is a group's events, which EVERY cuts into cycles.

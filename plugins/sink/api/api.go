@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +17,7 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/kit/bulk"
 	"github.com/numastash/numastash/pkg/kit/webapi"
+	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -23,7 +25,7 @@ import (
 var Node = node.DefineSink(node.Info{
 	Name:     "api",
 	Summary:  "Sends each event to a REST or SOAP service.",
-	Logstash: fromLogstash,
+	Logstash: []logstash.Import{{Name: "http", Renamed: map[string]string{"http_method": "method"}, Destination: "url", Rewrite: fromLogstash}},
 }, build)
 
 type settings struct {
@@ -171,4 +173,23 @@ func (s *sink) finder(placeholder string, place webapi.Place) (lookup, error) {
 		text, err := template.Resolve(e, nil)
 		return webapi.Text(text), err
 	}, err
+}
+
+func fromLogstash(d *logstash.Draft) {
+	d.Choose("format", "json")
+	d.Choose("content_type", "application/json")
+	d.Unsupported("write the request's body as API_BODY", "mapping", "message")
+	d.Ignore("a request that fails is always tried again", "automatic_retries", "retry_non_idempotent")
+	d.Note("an event that the service refuses is tried again and holds up the rest, where Logstash would drop it; see ON_REJECT")
+	if url := d.Text("url"); regexp.MustCompile(`^\w+://[^/?]*@`).MatchString(url) {
+		d.Refuse(d.Find("url"), "has a login: move it to the options user and password")
+	} else if strings.Contains(url, "hook") { // a webhook's address is its password
+		d.Hide("url")
+	}
+	d.HideEntries("headers", "the header", func(name, value string) bool {
+		return config.LooksSecret(name) || regexp.MustCompile(`(?i)^(basic|bearer|token|api-?key) `).MatchString(value)
+	})
+	if headers := d.Find("headers"); headers != nil {
+		headers.KeepsReferences = true
+	}
 }

@@ -126,11 +126,3 @@ func (f *flight) complete(id uint16, reason mqtt.Reason) {
 		f.batch.Retry(m.event, err)
 	}
 }
-
-// abandon has all that is not acknowledged tried again.
-func (f *flight) abandon(err error) {
-	f.recall()
-	for _, m := range f.unsent {
-		f.batch.Retry(m.event, err)
-	}
-}

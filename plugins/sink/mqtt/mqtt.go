@@ -124,7 +124,10 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) (err error) {
 		}
 	}
 	if err := f.run(ctx); err != nil {
-		f.abandon(err)
+		f.recall()
+		for _, m := range f.unsent {
+			batch.Retry(m.event, err)
+		}
 		return s.Close()
 	}
 	return nil

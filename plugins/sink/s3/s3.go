@@ -12,6 +12,7 @@ import (
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/kit/journal"
+	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/state"
 )
@@ -20,14 +21,14 @@ import (
 var Node = node.DefineSink(node.Info{
 	Name:     "s3",
 	Summary:  "Uploads events to an S3 bucket, as objects of a given size and age.",
-	Logstash: fromLogstash,
+	Logstash: []logstash.Import{{Codec: "line", Destination: "prefix", Rewrite: fromLogstash}},
 }, build)
 
 // ObjectStorage is the definition of the object-storage sink.
 var ObjectStorage = node.DefineSink(node.Info{
 	Name:     "object-storage",
 	Summary:  "Uploads events to NHN Cloud's Object Storage, as objects of a given size and age.",
-	Logstash: objectStorageFromLogstash,
+	Logstash: []logstash.Import{{Destination: "prefix"}},
 }, func(s nhnSettings, setup *node.Setup) (node.Sink, error) {
 	regionErr := s.UseNHN()
 	built, err := build(amazonSettings(s), setup)
@@ -150,4 +151,22 @@ func (s *sink) Close() error {
 		return nil
 	}
 	return s.journal.Close()
+}
+
+func fromLogstash(d *logstash.Draft) {
+	objectstore.FromLogstash(d)
+	d.Note("prefix is a folder, and objects are named part-<uuid>-<n>")
+	d.Ignore("the journal under STATE_URL does this", "temporary_directory", "restore", "upload_queue_size", "upload_workers_count")
+	d.Ignore("validate --connect tries the bucket", "validate_credentials_on_root_bucket")
+	switch d.Text("rotation_strategy") {
+	case "size":
+		d.Ignore("objects end by size alone", "time_file")
+	case "time":
+		d.Ignore("objects end by time alone", "size_file")
+		fallthrough
+	default:
+		d.Default("time_file", "15")
+	}
+	d.Default("inactivity", "0")
+	d.KeepState()
 }

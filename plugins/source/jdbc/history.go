@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"slices"
 	"sort"
 	"time"
 )
@@ -63,17 +64,14 @@ func (m *cursorCounts) least() int64 {
 // MarshalJSON gives base64 of three varints for each run: its step from the one before, its length, and its rows for each cursor.
 func (m cursorCounts) MarshalJSON() ([]byte, error) {
 	packed, previous := []byte{}, int64(0)
-	pack := func(r run) {
+	for _, r := range append(slices.Clip(m.runs), m.last) {
+		if r.length == 0 { // there are none
+			break
+		}
 		for _, number := range [...]int64{r.first - previous, r.length, r.rowsEach} {
 			packed = binary.AppendVarint(packed, number)
 		}
 		previous = r.first
-	}
-	for _, r := range m.runs {
-		pack(r)
-	}
-	if m.last.length > 0 {
-		pack(m.last)
 	}
 	return json.Marshal(packed)
 }

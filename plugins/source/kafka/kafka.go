@@ -9,6 +9,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/client/kafka"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -16,7 +17,7 @@ import (
 var Node = node.DefineSource(node.Info{
 	Name:     "kafka",
 	Summary:  "Reads Kafka topics in a consumer group, and commits only what was acknowledged.",
-	Logstash: fromLogstash,
+	Logstash: []logstash.Import{{Codec: "plain", Rewrite: fromLogstash}},
 	OwnTimes: true,
 }, build)
 
@@ -113,4 +114,22 @@ func (s *source) message(from partition, r *record, arena *event.Arena) event.Me
 	metadata.Put("kafka", fields)
 	m.Metadata = metadata.AppendJSON(nil)
 	return m
+}
+
+func fromLogstash(d *logstash.Draft) {
+	kafka.FromLogstash(d)
+	if d.Find("topics_pattern") == nil {
+		d.Default("topics", "logstash")
+	} else {
+		d.Ignore("topics_pattern counts", "topics")
+	}
+	d.Default("group_id", "logstash")
+	d.Default("isolation_level", "read_uncommitted")
+	d.Ignore("Numaflow's replicas do this", "consumer_threads")
+	d.Ignore("offsets are committed once their events are stored", "enable_auto_commit")
+	d.Ignore("a slow pipeline never loses its partitions", "max_poll_interval_ms", "poll_timeout_ms")
+	if decoration := d.Choose("decorate_events", "none", "false", "basic", "true"); decoration == "basic" || decoration == "true" {
+		d.Default("include_metadata", "true")
+	}
+	d.Note("@timestamp, where an event has none, is the record's time and not that of reading. The group is the same, so the two share its partitions until you stop Logstash")
 }

@@ -186,12 +186,12 @@ func (s *source) bounds(ctx context.Context, partitions []partition, which int64
 		}
 	}
 	for leader, some := range led {
-		err = cmp.Or(s.askBounds(ctx, leader, boundsRequest(some, which, isolation), found), err)
+		err = cmp.Or(s.askBounds(ctx, leader, some, which, isolation, found), err)
 	}
 	return found, err
 }
 
-func boundsRequest(partitions []partition, which int64, isolation kafkago.IsolationLevel) *kmsg.ListOffsetsRequest {
+func (s *source) askBounds(ctx context.Context, leader int32, partitions []partition, which int64, isolation kafkago.IsolationLevel, found offsets) error {
 	request := &kmsg.ListOffsetsRequest{ReplicaID: -1, IsolationLevel: int8(isolation)}
 	for topic, indexes := range byTopic(partitions) {
 		asked := kmsg.ListOffsetsRequestTopic{Topic: topic}
@@ -200,10 +200,6 @@ func boundsRequest(partitions []partition, which int64, isolation kafkago.Isolat
 		}
 		request.Topics = append(request.Topics, asked)
 	}
-	return request
-}
-
-func (s *source) askBounds(ctx context.Context, leader int32, request *kmsg.ListOffsetsRequest, found offsets) error {
 	response, err := kafka.Ask[*kmsg.ListOffsetsResponse](ctx, s.client, leader, request)
 	if err != nil {
 		return err
