@@ -60,10 +60,11 @@ func cutBrackets(text, pair string) (inside, rest string, closed bool) {
 	for i := 0; i < len(text); i += 1 + until(text[i+1:], pair) {
 		if text[i] == pair[0] {
 			depth++
-		} else if depth == 1 {
-			return text[1:i], text[i+1:], true
 		} else {
 			depth--
+		}
+		if depth == 0 {
+			return text[1:i], text[i+1:], true
 		}
 	}
 	return "", "", false
