@@ -72,25 +72,6 @@ func prepare(t *testing.T, command harness.Command, variables map[string]string)
 	env := map[string]string{}
 	maps.Copy(env, command.Env)
 	maps.Copy(env, variables)
-	log := &lockedText{}
-	command.Env, command.Stderr = env, log
-	t.Cleanup(func() {
-		log.mu.Lock()
-		if t.Failed() {
-			t.Logf("the node's log:\n%s", &log.text)
-		}
-		log.mu.Unlock()
-	})
+	command.Env, command.Stderr = env, t.Output()
 	return command
-}
-
-type lockedText struct {
-	mu   sync.Mutex
-	text strings.Builder
-}
-
-func (l *lockedText) Write(p []byte) (int, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.text.Write(p)
 }

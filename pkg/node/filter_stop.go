@@ -7,12 +7,6 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 )
 
-// The values of ON_FAILURE.
-const (
-	onFailureStop = "stop"
-	onFailureDrop = "drop"
-)
-
 // stopped is the error with which a step ends all work on an input. That input then leaves the vertex as it entered, or sealed.
 type stopped struct {
 	tags         []string
@@ -23,12 +17,12 @@ type stopped struct {
 func (s *stopped) Error() string { return s.publicReason }
 
 func (s *Step) drops() bool {
-	return s.common.OnFailure == onFailureDrop
+	return s.common.OnFailure == "drop"
 }
 
 // prepareStops gives ON_FAILURE=stop to the steps inside this one that do not say otherwise. What is not marked is no failure to stop for.
 func (s *Step) prepareStops() {
-	if s.common.OnFailure != onFailureStop {
+	if s.common.OnFailure != "stop" {
 		return
 	}
 	for _, step := range s.all() {

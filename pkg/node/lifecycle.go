@@ -37,13 +37,15 @@ type member struct {
 // manage makes a node part of its vertex's lifecycle, and returns it.
 func manage[Node any](setup *Setup, built Node) Node {
 	m := member{scope: setup.scope, step: setup.step}
-	switch node := any(built).(type) {
-	case Starter:
-		m.starter = node
-	case interface{ Start() }:
+	var node any = built
+	if wrapper, isWrapped := node.(holding); isWrapped {
+		node = wrapper.reducer
+	}
+	if _, wouldNotStart := node.(interface{ Start() }); wouldNotStart {
 		setup.scope.Report(errors.New("the node's Start must take a context and return an error"))
 	}
-	m.closer, _ = any(built).(io.Closer)
+	m.starter, _ = node.(Starter)
+	m.closer, _ = node.(io.Closer)
 	setup.lifecycle.members = append(setup.lifecycle.members, m)
 	return built
 }

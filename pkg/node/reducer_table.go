@@ -3,7 +3,6 @@ package node
 import (
 	"bytes"
 	"context"
-	"io"
 	"slices"
 	"unsafe"
 
@@ -25,20 +24,6 @@ func (f TableFunc) Reduce(ctx context.Context, table *Table, out *Results) error
 }
 
 type holding struct{ reducer TableReducer }
-
-func (h holding) Start(ctx context.Context) error {
-	if starter, ok := h.reducer.(Starter); ok {
-		return starter.Start(ctx)
-	}
-	return nil
-}
-
-func (h holding) Close() error {
-	if closer, ok := h.reducer.(io.Closer); ok {
-		return closer.Close()
-	}
-	return nil
-}
 
 func (h holding) NewAccumulator(budget *MemoryBudget) Accumulator {
 	return &held{reducer: h.reducer, budget: budget}

@@ -63,20 +63,9 @@ func (s *Setup) Given(option string) bool {
 	return s.scope.Given(option)
 }
 
-// Variables returns the container's variables, for settings that other programs define, such as AWS_REGION.
+// Variables returns the container's variables: for secrets, and for settings that other programs define, such as AWS_REGION.
 func (s *Setup) Variables() *config.Variables {
 	return s.host.Variables
-}
-
-// Secret returns a variable of the container, or the file that <name>_FILE names.
-// Its value is hidden in logs and failure reasons.
-func (s *Setup) Secret(name string) (string, error) {
-	return s.host.Variables.Secret(name)
-}
-
-// Expand replaces ${NAME} in a text, as a chain does in its steps' options.
-func (s *Setup) Expand(text string) (string, error) {
-	return s.host.Variables.Expand(text)
 }
 
 func (s *Setup) newEvent() *event.Event {

@@ -9,7 +9,7 @@ type Delivery struct {
 	messages []event.Message
 	event    *event.Event
 	refusals []refusal
-	reporter *reporter
+	*reporter
 }
 
 type refusal struct {

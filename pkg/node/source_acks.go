@@ -48,13 +48,8 @@ func (f *Feed) notify(c *chunk) {
 
 // Drain waits until all that was sent is acknowledged, which may still happen after the source
 // was stopped, and reports whether it was. A source that commits its position does so once more after it.
-// Nothing may be sent afterwards.
-func (o *Output) Drain() bool {
-	return o.DrainAfter(nil)
-}
-
-// DrainAfter is [Output.Drain] for a source that is about to return an error, or nil.
-func (o *Output) DrainAfter(failure error) bool {
+// Nothing may be sent afterwards. The failure is the error that the source is about to return, or nil.
+func (o *Output) Drain(failure error) bool {
 	if failure != nil && o.feed.stopped.Err() == nil {
 		return o.awaitAcks(CutShort)
 	}

@@ -83,7 +83,7 @@ func (c *checkpointer) run() error {
 	saving.Go(func() { c.saveAtIntervals(ctx) })
 	readErr := c.feed.read()
 	isFinished := readErr == nil && c.feed.stopped.Err() == nil
-	isFinished = out.DrainAfter(readErr) && isFinished
+	isFinished = out.Drain(readErr) && isFinished
 	stopSaving()
 	saving.Wait()
 	// A pod restarts by itself, which is no new execution.

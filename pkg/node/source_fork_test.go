@@ -38,7 +38,7 @@ func TestForksKeepTheirOwnOrderAndAcknowledgements(t *testing.T) {
 			})
 		}
 		all.Wait()
-		out.Drain()
+		out.Drain(nil)
 		return errors.Join(errs...)
 	}).All()
 	if err != nil || len(messages) != senders*each || acked.Load() != senders*each {
@@ -69,7 +69,7 @@ func TestAnAbandonedForkAcknowledgesNothingAndHoldsUpNoOther(t *testing.T) {
 		}
 		close(abandoned)
 		err := errors.Join(out.Send(event.Message{Payload: []byte("b")}), out.AfterAck(func() { laterAcked.Store(true) }))
-		out.Drain()
+		out.Drain(nil)
 		return err
 	})
 	_, _ = source.Take(1, time.Second)

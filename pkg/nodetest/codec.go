@@ -4,6 +4,8 @@ import (
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/node"
+	codecs "github.com/numastash/numastash/plugins/codec"
+	s3store "github.com/numastash/numastash/plugins/store/s3"
 )
 
 // NewDecoder makes the codec that a source's options name, such as CODEC=csv. The others are codecs of your own.
@@ -29,4 +31,9 @@ func codecHost(options map[string]string, others []*node.Definition) *node.Host 
 		variables["X_"+name] = value
 	}
 	return &node.Host{Variables: config.NewVariables(variables, nil), Catalog: Catalog(others...)}
+}
+
+// Catalog returns the built-in codecs and stores, which sources and sinks need, and any other definitions.
+func Catalog(others ...*node.Definition) node.Catalog {
+	return append(append(codecs.Catalog(), s3store.Store), others...)
 }

@@ -16,6 +16,7 @@
 package nodetest
 
 import (
+	"bytes"
 	"os"
 	"slices"
 	"strings"
@@ -59,10 +60,8 @@ func Run(t *testing.T, path string, filter *node.Definition, others ...*node.Def
 func readCases[C any](t *testing.T, path string) (cases []C) {
 	t.Helper()
 	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	decoder := yaml.NewDecoder(strings.NewReader(string(text)))
+	check(t, err)
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&cases); err != nil || len(cases) == 0 {
 		t.Fatalf("%s has no cases: %v", path, err)
@@ -145,10 +144,7 @@ func Mapper(tb testing.TB, filter *node.Definition, variables map[string]string,
 	tb.Helper()
 	host := node.Host{Variables: config.NewVariables(variables, nil), Catalog: append(others, filter)}
 	mapper, err := host.NewMapper(filter)
-	err = start(tb, mapper, err)
-	if err != nil {
-		tb.Fatal(err)
-	}
+	check(tb, start(tb, mapper, err))
 	return mapper
 }
 
@@ -156,9 +152,7 @@ func Mapper(tb testing.TB, filter *node.Definition, variables map[string]string,
 func Map(tb testing.TB, mapper *node.Mapper, payloads ...string) []event.Message {
 	tb.Helper()
 	out, _, err := mapper.Map(tb.Context(), Messages(payloads...))
-	if err != nil {
-		tb.Fatal(err)
-	}
+	check(tb, err)
 	return out
 }
 
@@ -166,13 +160,9 @@ func Map(tb testing.TB, mapper *node.Mapper, payloads ...string) []event.Message
 func Unseal(tb testing.TB, mapper *node.Mapper, payload []byte) *masking.Contents {
 	tb.Helper()
 	key, err := mapper.SealKeys()[0](tb.Context())
-	if err != nil {
-		tb.Fatal(err)
-	}
+	check(tb, err)
 	contents, err := masking.Unseal([][]byte{key}, payload)
-	if err != nil {
-		tb.Fatal(err)
-	}
+	check(tb, err)
 	return contents
 }
 
@@ -192,4 +182,11 @@ func Payloads(messages []event.Message) []string {
 		payloads[i] = string(messages[i].Payload)
 	}
 	return payloads
+}
+
+func check(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
 }

@@ -78,9 +78,7 @@ func Reduction(tb testing.TB, reducer *node.Definition, variables map[string]str
 	tb.Helper()
 	host := node.Host{Catalog: Catalog(), Variables: config.NewVariables(variables, nil)}
 	reduction, err := host.NewReduction(reducer)
-	if err := start(tb, reduction, err); err != nil {
-		tb.Fatal(err)
-	}
+	check(tb, start(tb, reduction, err))
 	return reduction
 }
 
@@ -101,11 +99,6 @@ func reduce(tb testing.TB, reduction *node.Reduction, sessions int, payloads ite
 		out = append(out, m)
 		return nil
 	}
-	must := func(err error) {
-		if err != nil {
-			tb.Fatal(err)
-		}
-	}
 	span := node.Window{Start: EventTime, End: EventTime.Add(time.Duration(count) * time.Second)}
 	windows := make([]node.OpenWindow, sessions)
 	for i := range windows {
@@ -113,11 +106,11 @@ func reduce(tb testing.TB, reduction *node.Reduction, sessions int, payloads ite
 	}
 	for i, payload := range payloads {
 		m := event.Message{Payload: []byte(payload), EventTime: EventTime.Add(time.Duration(i) * time.Second)}
-		must(windows[i%sessions].Add(tb.Context(), span, &m, emit))
+		check(tb, windows[i%sessions].Add(tb.Context(), span, &m, emit))
 	}
 	for _, other := range slices.Backward(windows[1:]) {
-		must(windows[0].Merge(tb.Context(), other, emit))
+		check(tb, windows[0].Merge(tb.Context(), other, emit))
 	}
-	must(windows[0].Close(tb.Context(), emit))
+	check(tb, windows[0].Close(tb.Context(), emit))
 	return out
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"maps"
-	"sync"
 	"testing"
 	"time"
 
@@ -17,8 +16,7 @@ import (
 // Source is a source in this process. All that is read through it is acknowledged.
 type Source struct {
 	*node.Feed
-	tb    testing.TB
-	close func() error
+	tb testing.TB
 }
 
 // StartSource makes a source from variables, of which later ones win.
@@ -30,11 +28,9 @@ func StartSource(tb testing.TB, d *node.Definition, variables ...map[string]stri
 	}
 	host := node.Host{Catalog: Catalog(), Variables: config.NewVariables(all, nil), Link: node.Socket}
 	feed, err := host.NewFeed(d)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	s := &Source{Feed: feed, tb: tb, close: sync.OnceValue(feed.Close)}
-	tb.Cleanup(func() { _ = s.close() }) // a test that cares calls Close
+	check(tb, err)
+	s := &Source{Feed: feed, tb: tb}
+	tb.Cleanup(func() { _ = s.Close() }) // a test that cares calls Close
 	return s
 }
 
@@ -58,11 +54,6 @@ func (s *Source) All() ([]event.Message, error) {
 		return messages, s.Close()
 	}
 	return messages, errors.Join(cmp.Or(err, errors.New("the source does not end")), s.Close())
-}
-
-// Close may be called more than once.
-func (s *Source) Close() error {
-	return s.close()
 }
 
 // Texts returns each message's field message, with the failure tags after it; or its payload, if it has none.

@@ -31,16 +31,16 @@ func NewWriter(tb testing.TB, d *node.Definition, options ...map[string]string) 
 	return writer, err
 }
 
+var statusWords = map[node.Status]string{node.Stored: "stored", node.Failed: "retry", node.Fallback: "rejected"}
+
 // Answers writes one batch. It returns a word for each answer, stored, retry or rejected, and all the reasons.
 func Answers(tb testing.TB, writer *node.Writer, payloads ...string) (answers, reasons string) {
 	tb.Helper()
 	results, err := writer.Write(tb.Context(), Messages(payloads...))
-	if err != nil {
-		tb.Fatal(err)
-	}
+	check(tb, err)
 	var words []string
 	for _, result := range results {
-		words = append(words, map[node.Status]string{node.Stored: "stored", node.Failed: "retry", node.Fallback: "rejected"}[result.Status])
+		words = append(words, statusWords[result.Status])
 		reasons += result.Reason
 	}
 	return strings.Join(words, " "), reasons

@@ -55,7 +55,7 @@ var (
 )
 
 func (o *OAuth) checkOAuth(isUsed bool) error {
-	var errs []error
+	var errs config.Checks
 	check := func(option string, isGiven, isAllowed, isNeeded bool) {
 		option = "SASL_OAUTHBEARER_" + option
 		switch {
@@ -76,9 +76,7 @@ func (o *OAuth) checkOAuth(isUsed bool) error {
 	check("CA_FILE", o.SASLOauthbearerCaFile != "", asksServer, false)
 	check("EXTENSIONS", len(o.SASLOauthbearerExtensions) > 0, true, false)
 	for _, extension := range o.SASLOauthbearerExtensions {
-		if !extensionName.MatchString(extension.Key) || extension.Key == "auth" || !printable.MatchString(extension.Value) {
-			errs = append(errs, config.Wrongf("SASL_OAUTHBEARER_EXTENSIONS", "takes names of letters, other than auth, and values of printable ASCII"))
-		}
+		errs.WrongIf(!extensionName.MatchString(extension.Key) || extension.Key == "auth" || !printable.MatchString(extension.Value), "SASL_OAUTHBEARER_EXTENSIONS", "takes names of letters, other than auth, and values of printable ASCII")
 	}
 	return errors.Join(errs...)
 }

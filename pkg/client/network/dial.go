@@ -21,15 +21,11 @@ type TLSFiles struct {
 
 // CheckTLS refuses files that would be ignored. The setting in needs is the one that turns TLS on.
 func (f *TLSFiles) CheckTLS(isUsed bool, needs string) error {
-	var errs []error
+	var errs config.Checks
 	for _, option := range [][2]string{{"TLS_CA_FILE", f.TLSCaFile}, {"TLS_CERT_FILE", f.TLSCertFile}, {"TLS_KEY_FILE", f.TLSKeyFile}} {
-		if !isUsed && option[1] != "" {
-			errs = append(errs, config.Wrongf(option[0], "needs %s", needs))
-		}
+		errs.WrongIf(!isUsed && option[1] != "", option[0], "needs %s", needs)
 	}
-	if (f.TLSCertFile == "") != (f.TLSKeyFile == "") {
-		errs = append(errs, config.Wrongf("TLS_KEY_FILE", "and TLS_CERT_FILE go together"))
-	}
+	errs.WrongIf((f.TLSCertFile == "") != (f.TLSKeyFile == ""), "TLS_KEY_FILE", "and TLS_CERT_FILE go together")
 	return errors.Join(errs...)
 }
 

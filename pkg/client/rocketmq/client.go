@@ -49,16 +49,14 @@ type link struct {
 
 // NewClient checks the settings, and connects to nothing yet.
 func (c Connection) NewClient() (*Client, error) {
-	errs := []error{c.CheckTLS(c.TLS, "TLS=true"), config.Wrong("TOPIC", CheckName(c.Topic))}
+	errs := config.Checks{c.CheckTLS(c.TLS, "TLS=true"), config.Wrong("TOPIC", CheckName(c.Topic))}
 	c.NameServers = strings.FieldsFunc(strings.Join(c.NameServers, ";"), func(r rune) bool { return r == ';' || r == ',' || r == ' ' })
 	for _, address := range c.NameServers {
 		if _, port, _ := net.SplitHostPort(address); port == "" || strings.Contains(address, "/") {
 			errs = append(errs, config.Wrongf("NAME_SERVERS", "%q is not host:port", address))
 		}
 	}
-	if (c.AccessKey == "") != (c.SecretKey == "") {
-		errs = append(errs, config.Wrongf("SECRET_KEY", "and ACCESS_KEY go together"))
-	}
+	errs.WrongIf((c.AccessKey == "") != (c.SecretKey == ""), "SECRET_KEY", "and ACCESS_KEY go together")
 	return &Client{Connection: c, links: map[string]link{}}, errors.Join(errs...)
 }
 

@@ -80,18 +80,12 @@ type source struct {
 
 // New returns a source that is [node.Resumable] and a [node.Connector].
 func New(plan Plan, setup *node.Setup) (node.Source, error) {
-	errs := []error{RefuseShards(setup)}
-	if setup.Given("CHARSET") {
-		errs = append(errs, config.Wrongf("CHARSET", "is not used: a reply names its own"))
-	}
-	if !plan.Schedule.IsSet() {
-		errs = append(errs, config.Wrongf("INTERVAL", "must be more than zero"))
-	}
+	errs := config.Checks{RefuseShards(setup)}
+	errs.WrongIf(setup.Given("CHARSET"), "CHARSET", "is not used: a reply names its own")
+	errs.WrongIf(!plan.Schedule.IsSet(), "INTERVAL", "must be more than zero")
 	if t := plan.Times; t != nil {
 		setup.Traits.Bounded = t.End.IsSet()
-		if t.Window < shortestWindow {
-			errs = append(errs, config.Wrongf("WINDOW", "must be at least %s", shortestWindow))
-		}
+		errs.WrongIf(t.Window < shortestWindow, "WINDOW", "must be at least %s", shortestWindow)
 		// Otherwise it depends on the execution time, which a checkpoint may hold.
 		_, _, now := t.span(node.ExecutionAt(setup.Now()))
 		if _, _, earlier := t.span(node.ExecutionAt(setup.Now().AddDate(-10, 0, 0))); earlier != nil {
@@ -111,11 +105,9 @@ func RefuseShards(setup *node.Setup) error {
 
 // Unused refuses each of the options that is given.
 func Unused(setup *node.Setup, reason string, options ...string) error {
-	var errs []error
+	var errs config.Checks
 	for _, option := range options {
-		if setup.Given(option) {
-			errs = append(errs, config.Wrongf(option, "is not used %s", reason))
-		}
+		errs.WrongIf(setup.Given(option), option, "is not used %s", reason)
 	}
 	return errors.Join(errs...)
 }

@@ -81,7 +81,7 @@ func newTemplate[T any](text string, placeAfter func(string) Place, compile Comp
 		var wrong error
 		if p.placeholder[0] == '$' {
 			var secret string
-			secret, wrong = setup.Secret(Name(p.placeholder))
+			secret, wrong = setup.Variables().Secret(Name(p.placeholder))
 			p.secret = Text(secret)
 		} else {
 			p.lookup, wrong = compile(p.placeholder, p.place)

@@ -3,7 +3,11 @@
 // Its errors never quote the text, which may hold passwords.
 package logstash
 
-import "github.com/numastash/numastash/pkg/config"
+import (
+	"slices"
+
+	"github.com/numastash/numastash/pkg/config"
+)
 
 // Config is a pipeline's sections, those of one kind joined in their written order.
 type Config struct {
@@ -57,4 +61,55 @@ type Value struct {
 	Text    string  // of a String or Number; a Codec's name
 	Items   []Value // of a List
 	Entries []Entry // of a Hash; a Codec's options
+}
+
+// Merge joins the entries of one name as Logstash does: hashes into one, and other values into a list.
+func Merge(entries []Entry) []Entry {
+	var merged []Entry
+	seen := map[string]int{}
+	for _, entry := range entries {
+		i, repeats := seen[entry.Name]
+		if !repeats {
+			entry.Value.Items, entry.Value.Entries = slices.Clip(entry.Value.Items), slices.Clip(entry.Value.Entries)
+			seen[entry.Name] = len(merged)
+			merged = append(merged, entry)
+			continue
+		}
+		switch earlier, later := &merged[i].Value, entry.Value; {
+		case earlier.Kind == Hash && later.AsHash().Kind == Hash:
+			earlier.Entries = append(earlier.Entries, later.AsHash().Entries...)
+		case earlier.Kind == List && later.Kind == Hash && earlier.AsHash().Kind == Hash:
+			*earlier = Value{Kind: Hash, Entries: append(earlier.AsHash().Entries, later.Entries...)}
+		case earlier.Kind > Number || later.Kind > Number || earlier.Text != later.Text:
+			*earlier = Value{Kind: List, Items: append(earlier.items(), later.items()...)}
+		}
+	}
+	for i := range merged {
+		if value := &merged[i].Value; value.Kind == Hash {
+			value.Entries = Merge(value.Entries)
+		}
+	}
+	return merged
+}
+
+func (v Value) items() []Value {
+	if v.Kind == List {
+		return v.Items
+	}
+	return []Value{v}
+}
+
+// AsHash reads a flat list of pairs as a hash. It leaves anything else as it is.
+func (v Value) AsHash() Value {
+	if v.Kind != List || len(v.Items)%2 != 0 {
+		return v
+	}
+	var pairs []Entry
+	for pair := range slices.Chunk(v.Items, 2) {
+		if pair[0].Kind > Number {
+			return v
+		}
+		pairs = append(pairs, Entry{Name: pair[0].Text, Value: pair[1]})
+	}
+	return Value{Kind: Hash, Entries: Merge(pairs)}
 }

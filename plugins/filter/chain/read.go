@@ -112,7 +112,7 @@ func readBranch(setup *node.Setup, keys entries, position string) (*node.Step, e
 func (b *branch) readCondition(setup *node.Setup, block config.Block) error {
 	text, err := config.As[string](block)
 	if err == nil {
-		text, err = setup.Expand(text)
+		text, err = setup.Variables().Expand(text)
 	}
 	if err == nil {
 		b.condition, err = condition.Parse(text)

@@ -58,7 +58,7 @@ type filter struct {
 func build(s settings, setup *node.Setup) (node.Filter, error) {
 	setup.Traits.Tags = node.Tags{"_csvskippedemptyfield"}
 	f := &filter{settings: s}
-	errs := []error{f.readColumns()}
+	errs := config.Checks{f.readColumns()}
 	quote := strings.TrimPrefix(config.Unescape(s.QuoteChar), "\x00")
 	if _, err := csv.NewDialect("\x00", quote); err != nil {
 		errs = append(errs, config.Wrong("QUOTE_CHAR", err))
@@ -67,12 +67,8 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	} else if s.BackslashEscapes {
 		f.dialect = f.dialect.WithBackslashes()
 	}
-	if s.AutodetectColumnNames {
-		errs = append(errs, config.Wrongf("AUTODETECT_COLUMN_NAMES", "a filter cannot know which record is a file's first: set the source's CODEC to csv"))
-	}
-	if s.SkipHeader && len(f.columns) == 0 {
-		errs = append(errs, config.Wrongf("SKIP_HEADER", "knows a header by its names, so it needs COLUMNS or SCHEMA"))
-	}
+	errs.WrongIf(s.AutodetectColumnNames, "AUTODETECT_COLUMN_NAMES", "a filter cannot know which record is a file's first: set the source's CODEC to csv")
+	errs.WrongIf(s.SkipHeader && len(f.columns) == 0, "SKIP_HEADER", "knows a header by its names, so it needs COLUMNS or SCHEMA")
 	return f, errors.Join(errs...)
 }
 

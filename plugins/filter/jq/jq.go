@@ -53,14 +53,12 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	}
 	f := &filter{settings: s, setup: setup, secrets: map[string]string{}, fetcher: newFetcher(s.TLSFiles, setup.MaxRecordBytes)}
 	f.timedOut = fmt.Errorf("timed out after %s", s.Timeout)
-	var errs []error
+	var errs config.Checks
 	for _, name := range s.Secrets {
-		value, err := setup.Secret(name)
+		value, err := setup.Variables().Secret(name)
 		f.secrets[name], errs = value, append(errs, config.Wrong("SECRETS", err))
 	}
-	if s.Timeout == 0 {
-		errs = append(errs, config.Wrongf("TIMEOUT", "must be more than zero"))
-	}
+	errs.WrongIf(s.Timeout == 0, "TIMEOUT", "must be more than zero")
 	if s.Expression.query != nil {
 		_, err := newMachine(&f.Expression)
 		errs = append(errs, config.Wrong("EXPRESSION", err), s.CheckTLS(s.Expression.fetches, "an EXPRESSION that calls fetch"))

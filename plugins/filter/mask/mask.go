@@ -43,7 +43,7 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 		setup.Traits.SealKey = func(context.Context) ([]byte, error) { return []byte(s.Key), nil }
 	}
 	f := &filter{key: []byte(s.Key)}
-	var errs []error
+	var errs config.Checks
 	hashes := false
 	for _, field := range s.Fields {
 		var r rule
@@ -53,15 +53,11 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 		isSame := func(other masking.Rule) bool {
 			return slices.EqualFunc(other.Field.Keys(), field.Key.Keys(), strings.EqualFold)
 		}
-		if slices.ContainsFunc(f.rules, isSame) {
-			errs = append(errs, config.Wrongf("FIELDS", "%s has two rules; one covers every letter case", field.Key))
-		}
+		errs.WrongIf(slices.ContainsFunc(f.rules, isSame), "FIELDS", "%s has two rules; one covers every letter case", field.Key)
 		f.rules = append(f.rules, masking.Rule{Field: field.Key, Optional: r.isOptional, Partial: r.isPartial, Hide: r.masked})
 		hashes = hashes || r.method == "hash"
 	}
-	if hashes && s.Key == "" {
-		errs = append(errs, config.Wrongf("KEY", "is required for hash, and %w", config.ErrUnset))
-	}
+	errs.WrongIf(hashes && s.Key == "", "KEY", "is required for hash, and %w", config.ErrUnset)
 	return f, errors.Join(errs...)
 }
 

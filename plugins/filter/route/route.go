@@ -25,17 +25,13 @@ type settings struct {
 }
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
-	var errs []error
+	var errs config.Checks
 	for _, rule := range s.Rules {
 		setup.Traits.Labels = append(setup.Traits.Labels, rule.Key)
-		if rule.Key == "" {
-			errs = append(errs, config.Wrongf("RULES", "the tag for %s is empty", rule.Value))
-		}
+		errs.WrongIf(rule.Key == "", "RULES", "the tag for %s is empty", rule.Value)
 	}
 	setup.Traits.Labels = append(setup.Traits.Labels, s.Default)
-	if s.Default == "" {
-		errs = append(errs, config.Wrongf("DEFAULT", "must not be empty"))
-	}
+	errs.WrongIf(s.Default == "", "DEFAULT", "must not be empty")
 	return &s, errors.Join(errs...)
 }
 

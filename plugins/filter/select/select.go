@@ -22,15 +22,11 @@ type settings struct {
 }
 
 func build(s settings, _ *node.Setup) (node.Filter, error) {
-	var errs []error
+	var errs config.Checks
 	for i, field := range s.Fields {
-		if slices.Equal(field.Key.Keys(), []string{"@metadata"}) {
-			errs = append(errs, config.Wrongf("FIELDS", "@metadata stays without being named"))
-		}
+		errs.WrongIf(slices.Equal(field.Key.Keys(), []string{"@metadata"}), "FIELDS", "@metadata stays without being named")
 		for _, earlier := range s.Fields[:i] {
-			if earlier.Key.Contains(field.Key) || field.Key.Contains(earlier.Key) {
-				errs = append(errs, config.Wrongf("FIELDS", "%s would overwrite %s", field.Key, earlier.Key))
-			}
+			errs.WrongIf(earlier.Key.Contains(field.Key) || field.Key.Contains(earlier.Key), "FIELDS", "%s would overwrite %s", field.Key, earlier.Key)
 		}
 	}
 	return node.FilterFunc(s.apply), errors.Join(errs...)

@@ -77,7 +77,7 @@ func (d *dictionary) lookUp(arena *event.Arena, text string) (*event.Value, erro
 	case d.patterns != nil:
 		for i, pattern := range d.patterns {
 			if matched, err := pattern.MatchString(text); err != nil {
-				return nil, fmt.Errorf("%.100q: %w", pattern, err)
+				return nil, fmt.Errorf("%.100q: %w", d.entries[i].key, err)
 			} else if matched {
 				return arena.Parse(d.entries[i].json)
 			}

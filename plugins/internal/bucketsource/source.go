@@ -75,13 +75,9 @@ func New(s Settings, setup *node.Setup, layout Layout) (node.Source, error) {
 	if s.ExcludePattern != "" {
 		src.exclude, excludeErr = regex.Compile(s.ExcludePattern, regex.Options{Timeout: regex.DefaultTimeout})
 	}
-	errs := []error{bucketErr, config.Wrong("EXCLUDE_PATTERN", excludeErr)}
-	if s.Interval == 0 {
-		errs = append(errs, config.Wrongf("INTERVAL", "must be more than zero"))
-	}
-	if setup.Given("LOOKBACK") && !slices.ContainsFunc(s.Prefix, prefix.hasDate) {
-		errs = append(errs, config.Wrongf("LOOKBACK", "needs a PREFIX with a date, such as logs/%%{+yyyy/MM/dd}/"))
-	}
+	errs := config.Checks{bucketErr, config.Wrong("EXCLUDE_PATTERN", excludeErr)}
+	errs.WrongIf(s.Interval == 0, "INTERVAL", "must be more than zero")
+	errs.WrongIf(setup.Given("LOOKBACK") && !slices.ContainsFunc(s.Prefix, prefix.hasDate), "LOOKBACK", "needs a PREFIX with a date, such as logs/%%{+yyyy/MM/dd}/")
 	if _, err := src.newSelection(node.ExecutionAt(setup.Now())); err != nil {
 		errs = append(errs, err)
 	}
@@ -114,7 +110,7 @@ func (s *source) Read(ctx context.Context, out *node.Output) (err error) {
 	if s.Delete {
 		r.deleter = startDeleter(ctx, s)
 		defer func() {
-			out.DrainAfter(err)
+			out.Drain(err)
 			if deleteErr := r.deleter.finish(); deleteErr != nil && !out.Streams() {
 				err = errors.Join(err, fmt.Errorf("not all that was read is deleted: %w", deleteErr))
 			}

@@ -65,14 +65,10 @@ func (r *row) table() string {
 
 func build(s settings, setup *node.Setup) (node.Sink, error) {
 	out := &sink{tableSettings: s.tableSettings, seed: maphash.MakeSeed(), inDoubt: map[uint64]bool{}}
-	var errs []error
-	if setup.Given("TABLE") == setup.Given("STATEMENT") {
-		errs = append(errs, config.Wrongf("TABLE", "set either this or %s", setup.Name("STATEMENT")))
-	}
+	var errs config.Checks
+	errs.WrongIf(setup.Given("TABLE") == setup.Given("STATEMENT"), "TABLE", "set either this or %s", setup.Name("STATEMENT"))
 	for _, option := range [][2]string{{"COLUMNS", "TABLE"}, {"KEYS", "TABLE"}, {"PARAMETERS", "STATEMENT"}, {"TYPES", "STATEMENT"}, {"OPTIONAL", "STATEMENT"}} {
-		if setup.Given(option[0]) && !setup.Given(option[1]) {
-			errs = append(errs, config.Wrongf(option[0], "it needs %s", setup.Name(option[1])))
-		}
+		errs.WrongIf(setup.Given(option[0]) && !setup.Given(option[1]), option[0], "it needs %s", setup.Name(option[1]))
 	}
 	errs = append(errs, s.check())
 	if s.ConnectionString == "" {

@@ -21,18 +21,14 @@ type tableSettings struct {
 }
 
 func (s tableSettings) check() error {
-	var errs []error
+	var errs config.Checks
 	var names []string
 	for _, column := range s.Columns {
-		if slices.Contains(names, column.Key) {
-			errs = append(errs, config.Wrongf("COLUMNS", "%s is named twice", column.Key))
-		}
+		errs.WrongIf(slices.Contains(names, column.Key), "COLUMNS", "%s is named twice", column.Key)
 		names = append(names, column.Key)
 	}
 	for _, key := range s.Keys {
-		if names != nil && !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, key) }) {
-			errs = append(errs, config.Wrongf("KEYS", "%s is not among the columns", key))
-		}
+		errs.WrongIf(names != nil && !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, key) }), "KEYS", "%s is not among the columns", key)
 	}
 	return errors.Join(errs...)
 }

@@ -71,13 +71,11 @@ func build(s settings, setup *node.Setup) (node.Sink, error) {
 	client, clientErr := s.NewClient(setup.Variables())
 	encoder, encoderErr := setup.Encoder(s.Encoding, codec.ToMessages)
 	k := &sink{settings: s, client: client, encoder: encoder, turn: rand.N(1 << 16)}
-	errs := []error{clientErr, encoderErr, k.acks.UnmarshalText([]byte(s.Acks)), k.compression.UnmarshalText([]byte(s.CompressionType))}
+	errs := config.Checks{clientErr, encoderErr, k.acks.UnmarshalText([]byte(s.Acks)), k.compression.UnmarshalText([]byte(s.CompressionType))}
 	if s.Topic.IsConstant() {
 		errs = append(errs, config.Wrong("TOPIC", kafka.CheckTopic(s.Topic.String())))
 	}
-	if s.LingerMs != 0 {
-		errs = append(errs, config.Wrongf("LINGER_MS", "only 0 is supported: the vertex's limits.readTimeout says how long events are gathered"))
-	}
+	errs.WrongIf(s.LingerMs != 0, "LINGER_MS", "only 0 is supported: the vertex's limits.readTimeout says how long events are gathered")
 	return k, errors.Join(errs...)
 }
 

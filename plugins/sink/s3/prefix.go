@@ -36,7 +36,7 @@ var timeFormats = map[string]string{"date_filter_result": "ISO8601", "iso8601": 
 
 func (s *prefixSettings) newPrefixer(template event.Template, setup *node.Setup) (*prefixer, error) {
 	p := &prefixer{template: template, field: s.PrefixTimeField, zone: s.PrefixTimezone.Location, context: timefmt.Context{Zone: time.UTC, Now: setup.Now}}
-	var errs []error
+	var errs config.Checks
 	if template.HasTime() {
 		var err error
 		p.parse, err = timefmt.NewParser(timeFormats[s.PrefixTimeType])
@@ -46,9 +46,7 @@ func (s *prefixSettings) newPrefixer(template event.Template, setup *node.Setup)
 		p.context.Zone = p.zone
 	}
 	for _, option := range []string{"PREFIX_TIME_FIELD", "PREFIX_TIME_TYPE", "PREFIX_TIMEZONE"} {
-		if setup.Given(option) && !template.HasTime() {
-			errs = append(errs, config.Wrongf(option, "needs a time in PREFIX, such as %%{+yyyy}"))
-		}
+		errs.WrongIf(setup.Given(option) && !template.HasTime(), option, "needs a time in PREFIX, such as %%{+yyyy}")
 	}
 	if s.PrefixFallback != "" && template.IsConstant() {
 		errs = append(errs, config.Wrongf("PREFIX_FALLBACK", "needs a field or a time in PREFIX"))

@@ -18,7 +18,7 @@ import (
 )
 
 func (s *service) checkPaging() error {
-	var errs []error
+	var errs config.Checks
 	for _, name := range []string{"page", "offset", "cursor"} {
 		if s.Paging == name && !s.request.uses[name] {
 			errs = append(errs, config.Wrongf("PAGING", "needs %%{%s} in URL, HEADERS or BODY", name))
@@ -29,9 +29,7 @@ func (s *service) checkPaging() error {
 	unused := map[string][]string{
 		"none": {"NEXT", "FIRST_PAGE", "MAX_PAGES"}, "page": {"NEXT"}, "offset": {"NEXT", "FIRST_PAGE"}, "cursor": {"FIRST_PAGE"}, "link": {"FIRST_PAGE"},
 	}
-	if s.Paging == "cursor" && !s.setup.Given("NEXT") {
-		errs = append(errs, config.Wrongf("NEXT", "is required with PAGING=cursor"))
-	}
+	errs.WrongIf(s.Paging == "cursor" && !s.setup.Given("NEXT"), "NEXT", "is required with PAGING=cursor")
 	return errors.Join(append(errs, poll.Unused(s.setup, "with PAGING="+s.Paging, unused[s.Paging]...))...)
 }
 

@@ -59,11 +59,9 @@ type source struct {
 func build(s settings, setup *node.Setup) (node.Source, error) {
 	src := &source{settings: s, now: setup.Now, log: setup.Log}
 	scale, scaleErr := newScale(s)
-	errs := []error{scaleErr, poll.RefuseShards(setup)}
+	errs := config.Checks{scaleErr, poll.RefuseShards(setup)}
 	for _, option := range []string{"TRACKING_COLUMN_TYPE", "INITIAL_VALUE", "OVERLAP", "RECHECK_ROWS", "PAGE_SIZE"} {
-		if s.TrackingColumn == "" && setup.Given(option) {
-			errs = append(errs, config.Wrongf(option, "it needs %s", setup.Name("TRACKING_COLUMN")))
-		}
+		errs.WrongIf(s.TrackingColumn == "" && setup.Given(option), option, "it needs %s", setup.Name("TRACKING_COLUMN"))
 	}
 	if s.ConnectionString == "" {
 		return src, errors.Join(errs...)

@@ -62,7 +62,7 @@ func (s *source) Read(ctx context.Context, out *node.Output) error {
 	err = out.Retry(ctx, func() error { return m.awaitProblem(ctx) })
 	stopReading()
 	m.awaitSends()
-	out.DrainAfter(err) // what stays unacknowledged is read again
+	out.Drain(err) // what stays unacknowledged is read again
 	leave()
 	return err
 }

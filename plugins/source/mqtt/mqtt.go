@@ -56,14 +56,10 @@ func build(s settings, setup *node.Setup) (node.Source, error) {
 	errs := config.Checks{s.Check(), config.Wrong("CLIENT_ID", mqtt.CheckText(s.ClientID))}
 	for _, filter := range s.Topics {
 		errs = append(errs, config.Wrong("TOPICS", mqtt.CheckFilter(filter)))
-		if strings.HasPrefix(filter, "$share/") || strings.HasPrefix(filter, "$queue/") {
-			errs = append(errs, config.Wrongf("TOPICS", "write only the filter here, and the group in %s", setup.Name("SHARED_GROUP")))
-		}
+		errs.WrongIf(strings.HasPrefix(filter, "$share/") || strings.HasPrefix(filter, "$queue/"), "TOPICS", "write only the filter here, and the group in %s", setup.Name("SHARED_GROUP"))
 	}
 	errs.WrongIf(strings.ContainsAny(s.SharedGroup, "/+#"), "SHARED_GROUP", "cannot hold /, + or #")
-	if s.SessionExpiry != 0 && (s.SessionExpiry < time.Second || s.SessionExpiry.Seconds() > math.MaxUint32) {
-		errs = append(errs, config.Wrongf("SESSION_EXPIRY", "must be 0, or from a second to 136 years"))
-	}
+	errs.WrongIf(s.SessionExpiry != 0 && (s.SessionExpiry < time.Second || s.SessionExpiry.Seconds() > math.MaxUint32), "SESSION_EXPIRY", "must be 0, or from a second to 136 years")
 	src := &source{s, setup, setup.State()}
 	setup.Traits.CheckShards = src.checkShards
 	return src, errors.Join(errs...)

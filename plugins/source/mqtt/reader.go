@@ -49,7 +49,7 @@ func (r *reader) read(ctx context.Context) (err error) {
 	}
 	err = r.forward(ctx)
 	if ctx.Err() != nil {
-		r.out.Drain() // what stays unacknowledged comes again
+		r.out.Drain(nil) // what stays unacknowledged comes again
 	}
 	return err
 }

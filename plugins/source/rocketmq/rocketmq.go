@@ -77,7 +77,7 @@ func (s *source) Read(ctx context.Context, out *node.Output) error {
 	defer func() { _ = s.client.Close() }()
 	r := &reader{source: s, out: out, arena: event.NewArena(s.setup.Limits), positions: map[rocketmq.Queue]*position{}}
 	err := r.read(ctx)
-	out.DrainAfter(err) // what stays unacknowledged is read again
+	out.Drain(err) // what stays unacknowledged is read again
 	if err == nil {
 		return out.Retry(ctx, func() error { return r.commitAll(context.WithoutCancel(ctx)) })
 	}

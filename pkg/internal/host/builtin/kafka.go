@@ -18,7 +18,7 @@ import (
 // KafkaSource is Numaflow's kafka source, played by numastash's.
 type KafkaSource struct {
 	*node.Feed
-	secrets secretFiles
+	secretsDir string // stands for a pod's mounted Secrets
 }
 
 // NewKafkaSource makes the source of a pipeline that has no findings.
@@ -29,14 +29,14 @@ func NewKafkaSource(p *pipeline.Pipeline, v *pipeline.Vertex, base node.Host) (*
 
 // Close commits, and leaves the group.
 func (k *KafkaSource) Close() error {
-	return errors.Join(k.Feed.Close(), k.secrets.remove())
+	return errors.Join(k.Feed.Close(), os.RemoveAll(k.secretsDir))
 }
 
 // KafkaSink is Numaflow's kafka sink, played by numastash's.
 type KafkaSink struct {
-	writer  *node.Writer
-	secrets secretFiles
-	setKey  bool
+	writer     *node.Writer
+	secretsDir string // stands for a pod's mounted Secrets
+	setKey     bool
 }
 
 // NewKafkaSink makes a sink of a pipeline that has no findings.
@@ -66,18 +66,10 @@ func (k *KafkaSink) Write(ctx context.Context, batch []event.Message) ([]node.Re
 
 // Close closes the connections.
 func (k *KafkaSink) Close() error {
-	return errors.Join(k.writer.Close(), k.secrets.remove())
+	return errors.Join(k.writer.Close(), os.RemoveAll(k.secretsDir))
 }
 
-// secretFiles is a private folder that stands for a pod's mounted Secrets, or "".
-type secretFiles string
-
-func (s secretFiles) remove() error {
-	return os.RemoveAll(string(s))
-}
-
-func standIn[Node any](t *kafkaTranslation, base node.Host, build func(*node.Host, *node.Definition) (Node, error)) (built Node, _ secretFiles, err error) {
-	var dir string
+func standIn[Node any](t *kafkaTranslation, base node.Host, build func(*node.Host, *node.Definition) (Node, error)) (built Node, dir string, err error) {
 	if len(t.files) > 0 {
 		if dir, err = os.MkdirTemp("", "numastash-secrets-"); err != nil {
 			return built, "", err
@@ -92,7 +84,7 @@ func standIn[Node any](t *kafkaTranslation, base node.Host, build func(*node.Hos
 		built, err = build(c.Host(base), c.Node)
 	}
 	if err != nil {
-		return built, "", errors.Join(err, secretFiles(dir).remove())
+		return built, "", errors.Join(err, os.RemoveAll(dir))
 	}
-	return built, secretFiles(dir), nil
+	return built, dir, nil
 }

@@ -2,13 +2,13 @@ package local
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"slices"
 
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/kit/durable"
-	"github.com/numastash/numastash/pkg/lang/timefmt"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -54,32 +54,23 @@ func (p *printer) appendEnvelope(dst []byte, m *event.Message) []byte {
 	if p.label != "" {
 		tags = []string{p.label}
 	}
-	dst = p.appendValue(append(dst, `{"value":`...), m.Payload)
-	dst = appendList(append(dst, `,"tags":`...), tags)
-	dst = appendList(append(dst, `,"keys":`...), m.Keys)
-	dst = timefmt.AppendISO(append(dst, `,"event_time":"`...), m.EventTime)
-	dst = append(dst, `","metadata":`...)
-	if len(m.Metadata) == 0 {
-		return append(dst, "{}}"...)
-	}
-	return append(append(dst, m.Metadata...), '}')
+	a := p.arena
+	a.Recycle()
+	value, _ := a.ParseBytes(m.Payload) // any other payload is a string
+	metadata, _ := a.ParseBytes(m.Metadata)
+	envelope := a.NewObject()
+	envelope.Put("value", cmp.Or(value, a.NewString(event.View(m.Payload))))
+	envelope.Put("tags", p.list(tags))
+	envelope.Put("keys", p.list(m.Keys))
+	envelope.Put("event_time", a.NewTime(m.EventTime))
+	envelope.Put("metadata", cmp.Or(metadata, a.NewObject()))
+	return envelope.AppendJSON(dst)
 }
 
-func (p *printer) appendValue(dst, payload []byte) []byte {
-	p.arena.Recycle()
-	if value, err := p.arena.ParseBytes(payload); err == nil {
-		return value.AppendJSON(dst)
+func (p *printer) list(texts []string) *event.Value {
+	list := p.arena.NewArray()
+	for _, text := range texts {
+		list.Append(p.arena.NewString(text))
 	}
-	return event.AppendQuoted(dst, string(payload))
-}
-
-func appendList(dst []byte, texts []string) []byte {
-	dst = append(dst, '[')
-	for i, text := range texts {
-		if i > 0 {
-			dst = append(dst, ',')
-		}
-		dst = event.AppendQuoted(dst, text)
-	}
-	return append(dst, ']')
+	return list
 }

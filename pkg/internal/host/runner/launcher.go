@@ -29,11 +29,10 @@ func closeLater[Node io.Closer](r *Run, started Node, err error) (Node, error) {
 
 // startVertex starts a node that was made without an error.
 func startVertex[Vertex node.Vertex](r *Run, vertex Vertex, err error) (Vertex, error) {
-	if err == nil {
-		r.closers = append(r.closers, vertex)
-		err = vertex.Start()
+	if _, err := closeLater(r, vertex, err); err != nil {
+		return vertex, err
 	}
-	return vertex, err
+	return vertex, vertex.Start()
 }
 
 func (r *Run) hostOf(c *pipeline.Container) *node.Host {

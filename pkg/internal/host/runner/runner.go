@@ -87,7 +87,7 @@ func Start(ctx context.Context, p *pipeline.Pipeline, options Options) (*Run, er
 		r.options.GiveUpAfter = 0
 	}
 	r.options.Host.GiveUpAfter = r.options.GiveUpAfter
-	r.nodes = (inProcess{r})
+	r.nodes = inProcess{r}
 	if options.Binary != "" {
 		r.nodes = overSockets{r}
 	}

@@ -1,5 +1,4 @@
-// Package reference describes nodes from their settings structs: as text for a terminal,
-// and as the Markdown pages under docs.
+// Package reference describes nodes from their settings structs, for a terminal. Its tests write the pages under docs.
 package reference
 
 import (
