@@ -10,19 +10,20 @@ import (
 
 // General is the settings of the binary itself, under the prefix NUMASTASH_.
 type General struct {
-	LogLevel        string        `default:"info" oneof:"debug,info,warn,error" desc:"The least level that is logged."`
-	LogFormat       string        `default:"text" oneof:"text,json" desc:"The format of the log, which goes to standard error."`
-	MetricsAddr     string        `desc:"Where to serve Prometheus metrics at /metrics, such as :9090. Without it none are kept."`
-	Now             Clock         `desc:"Fixes the clock at an ISO 8601 time, for tests and replays."`
-	Timezone        timefmt.Zone  `default:"UTC" desc:"The zone of executionTime in the time language."`
-	MaxMessageBytes int           `default:"1048576" min:"4096" desc:"The largest message that a Pipeline's buffer takes. A larger output leaves as parts."`
-	MaxRecordBytes  int           `default:"67108864" min:"1" desc:"The longest line, value or file that is read as one event."`
-	MaxDepth        int           `default:"256" min:"1" desc:"How deeply JSON may nest."`
-	MaxValues       int           `default:"1000000" min:"1" desc:"How many values one text of JSON or XML may be parsed into."`
-	MaxOutputs      int           `default:"100000" min:"1" desc:"How many events one event may become in a vertex."`
-	MaxFuture       time.Duration `default:"24h" desc:"How far ahead of the present an event time may lie. A later one is a failure, since it would close every window."`
-	GiveUpAfter     time.Duration `unit:"s" desc:"Outside a pod, how long a filter waits for its server before the run ends, in place of the command's own limit."`
-	SocketDir       string        `desc:"The folder of the SDK's sockets, in place of Numaflow's /var/run/numaflow."`
+	LogLevel         string        `default:"info" oneof:"debug,info,warn,error" desc:"The least level that is logged."`
+	LogFormat        string        `default:"text" oneof:"text,json" desc:"The format of the log, which goes to standard error."`
+	MetricsAddr      string        `desc:"Where to serve Prometheus metrics at /metrics, such as :9090. Without it none are kept."`
+	Now              Clock         `desc:"Fixes the clock at an ISO 8601 time, for tests and replays."`
+	Timezone         timefmt.Zone  `default:"UTC" desc:"The zone of executionTime in the time language."`
+	MaxMessageBytes  int           `default:"1048576" min:"4096" desc:"The largest message that a Pipeline's buffer takes. A larger output leaves as parts."`
+	MaxRecordBytes   int           `default:"67108864" min:"1" desc:"The longest line, value or file that is read as one event."`
+	MaxDepth         int           `default:"256" min:"1" desc:"How deeply JSON may nest."`
+	MaxValues        int           `default:"1000000" min:"1" desc:"How many values one text of JSON or XML may be parsed into."`
+	MaxOutputs       int           `default:"100000" min:"1" desc:"How many events one event may become in a vertex."`
+	MaxFuture        time.Duration `default:"24h" desc:"How far ahead of the present an event time may lie. A later one is a failure, since it would close every window."`
+	GiveUpAfter      time.Duration `unit:"s" desc:"Outside a pod, how long a filter waits for its server before the run ends, in place of the command's own limit."`
+	ECSCompatibility string        `default:"disabled" oneof:"disabled,v1,v8" desc:"With v1 or v8, nodes that have the option ECS_COMPATIBILITY follow the Elastic Common Schema, as in Logstash 8."`
+	SocketDir        string        `desc:"The folder of the SDK's sockets, in place of Numaflow's /var/run/numaflow."`
 }
 
 // LoadGeneral reads the binary's settings. Beside an error, each wrong one has its default.
