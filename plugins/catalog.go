@@ -39,6 +39,7 @@ import (
 	"github.com/numastash/numastash/plugins/filter/splitter"
 	sqlfilter "github.com/numastash/numastash/plugins/filter/sql"
 	"github.com/numastash/numastash/plugins/filter/strip"
+	syslogfilter "github.com/numastash/numastash/plugins/filter/syslog"
 	"github.com/numastash/numastash/plugins/filter/translate"
 	"github.com/numastash/numastash/plugins/filter/truncate"
 	"github.com/numastash/numastash/plugins/filter/uuid"
@@ -73,6 +74,9 @@ import (
 	rocketmqsource "github.com/numastash/numastash/plugins/source/rocketmq"
 	s3source "github.com/numastash/numastash/plugins/source/s3"
 	"github.com/numastash/numastash/plugins/source/stdin"
+	syslogsource "github.com/numastash/numastash/plugins/source/syslog"
+	tcpsource "github.com/numastash/numastash/plugins/source/tcp"
+	"github.com/numastash/numastash/plugins/source/udp"
 	s3store "github.com/numastash/numastash/plugins/store/s3"
 )
 
@@ -90,6 +94,9 @@ func Catalog() node.Catalog {
 		s3source.ObjectStorage,
 		s3source.Node,
 		stdin.Node,
+		syslogsource.Node,
+		tcpsource.Node,
+		udp.Node,
 
 		alter.Node,
 		cef.Node,
@@ -126,6 +133,7 @@ func Catalog() node.Catalog {
 		splitter.Node,
 		sqlfilter.Node,
 		strip.Node,
+		syslogfilter.Node,
 		translate.Node,
 		truncate.Node,
 		uuid.Node,

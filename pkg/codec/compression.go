@@ -23,6 +23,8 @@ const maxZstdWindow = 128 << 20
 // unpacked: a workbook is a zip file, and raw is the way to pass one on.
 func (d *Decoder) compressionOf(input *bufio.Reader) string {
 	switch {
+	case d.FrameLimit != "":
+		return ""
 	case startsWith(input, "\x1f\x8b"):
 		return "gzip"
 	case startsWith(input, "\x28\xb5\x2f\xfd"), startsWith(input, "\x50\x2a\x4d\x18"): // the second is pzstd's

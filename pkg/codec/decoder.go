@@ -44,9 +44,29 @@ type Decoder struct {
 	Charset        Charset
 	MaxRecordBytes int
 	Limits         event.Limits
+	// FrameLimit is set for a listener, to the variable behind MaxRecordBytes. Its inputs are
+	// many and not to be trusted, so each gets small buffers, and none is unpacked.
+	FrameLimit string
 }
 
 const readBytes = 64 << 10
+
+// NewWindow returns a window on an input's bytes as they are.
+func (d Decoder) NewWindow(input io.Reader) *Window {
+	w := &Window{input: input, Limit: d.MaxRecordBytes, limitName: "NUMASTASH_MAX_RECORD_BYTES", firstChunk: firstChunkBytes, chunk: chunkBytes}
+	if d.FrameLimit != "" {
+		w.limitName, w.chunk = d.FrameLimit, connectionChunkBytes
+	}
+	return w
+}
+
+// DecodeMessage is [Decoder.Decode] for bytes that will never change.
+func (d Decoder) DecodeMessage(payload []byte, yield func(Record) error) error {
+	if d.isWholeText && d.FrameLimit != "" && d.Charset.IsUTF8() && len(payload) <= d.MaxRecordBytes {
+		return yield(Record{Data: payload, Form: Text}) // a frame, which needs none of the care for a file
+	}
+	return d.Decode(bytes.NewReader(payload), yield)
+}
 
 // Decode yields an input's records. If the input is damaged, it yields what could be read
 // and then returns the error. It stops at an error from yield, and returns that.
@@ -60,13 +80,17 @@ func (d Decoder) Resume(stream Stream, yield func(Record) error) error {
 		d.Format = stream.Format
 	}
 	size := readBytes
+	if d.FrameLimit != "" {
+		size = firstChunkBytes
+	}
 	inMemory, isMessage := stream.Reader.(*bytes.Reader)
 	if isMessage {
 		size = min(size, inMemory.Len()+1)
 	}
 	end := &ending{input: stream.Reader, waits: stream.Growing}
 	raw := bufio.NewReaderSize(end, size)
-	w := &Window{input: raw, Limit: d.MaxRecordBytes, firstChunk: min(size, firstChunkBytes), Offset: int(stream.From.Restart)}
+	w := d.NewWindow(raw)
+	w.firstChunk, w.Offset = min(size, firstChunkBytes), int(stream.From.Restart)
 	// Such an input is of use only when it is complete.
 	if stream.Growing && (d.Whole || stream.From.Restart == 0 && d.compressionOf(raw) != "") {
 		end.waits = false

@@ -58,7 +58,8 @@ type Format struct {
 	// KeepsNULs is for text in which a NUL before a record is data, and not a hole in the file.
 	KeepsNULs bool
 
-	anyBytes bool // it is decoded as text, but need not look like it
+	anyBytes    bool // it is decoded as text, but need not look like it
+	isWholeText bool
 }
 
 func (f Format) isText() bool {
@@ -72,7 +73,7 @@ func Lines(form Form) Format {
 
 // Whole makes one record of the input.
 func Whole(form Form) Format {
-	return Format{Split: func(in *Input) error { return in.whole(form, in.Yield) }, Whole: true, Binary: form == Payload}
+	return Format{Split: func(in *Input) error { return in.whole(form, in.Yield) }, Whole: true, Binary: form == Payload, isWholeText: form == Text}
 }
 
 // JSONValues makes a record of each JSON value, and of each element of a top-level array.

@@ -15,29 +15,34 @@ type Window struct {
 	Data   []byte // what has been read and not yet taken
 	Offset int    // of Data in the input
 	Limit  int    // on a record's length
+	// Ends, if set, is the bytes of which each ends a line, in place of the line feed.
+	Ends string
 
 	input      io.Reader
+	limitName  string
 	firstChunk int
+	chunk      int
 	hasHoles   bool  // NULs before a record are none of it
 	last       byte  // the last that was read
 	err        error // why there is no more
 }
 
 const (
-	firstChunkBytes = 4 << 10 // many inputs are small
-	chunkBytes      = 128 << 10
-	excerptBytes    = 200
+	firstChunkBytes      = 4 << 10 // many inputs are small
+	chunkBytes           = 128 << 10
+	connectionChunkBytes = 32 << 10
+	excerptBytes         = 200
 )
 
 // More reads on, and reports whether it got anything.
 func (w *Window) More() bool {
 	for w.err == nil {
 		if len(w.Data) == cap(w.Data) {
-			size := max(chunkBytes, 2*len(w.Data))
+			size := max(w.chunk, 2*len(w.Data))
 			if w.Data == nil {
 				size = w.firstChunk
 			}
-			w.Data = append(make([]byte, 0, min(size, max(w.Limit, len(w.Data))+chunkBytes)), w.Data...)
+			w.Data = append(make([]byte, 0, min(size, max(w.Limit, len(w.Data))+w.chunk)), w.Data...)
 		}
 		n, err := w.input.Read(w.Data[len(w.Data):cap(w.Data)])
 		if n > 0 { // an error beside it comes again, when a record needs more
@@ -89,7 +94,7 @@ func (w *Window) Has(i int) bool {
 // lineEnd returns where the next line ends, or -1 if that is not within so many bytes.
 func (w *Window) lineEnd(within int) int {
 	for searched := 0; ; {
-		if i := bytes.IndexByte(w.Data[searched:min(len(w.Data)-1, within)+1], '\n'); i >= 0 {
+		if i := w.indexOfEnd(w.Data[searched : min(len(w.Data)-1, within)+1]); i >= 0 {
 			return searched + i
 		}
 		searched = len(w.Data)
@@ -100,6 +105,19 @@ func (w *Window) lineEnd(within int) int {
 			return len(w.Data)
 		}
 	}
+}
+
+func (w *Window) indexOfEnd(data []byte) int {
+	if w.Ends == "" {
+		return bytes.IndexByte(data, '\n')
+	}
+	first := -1
+	for _, end := range []byte(w.Ends) { // many times faster than IndexAny
+		if i := bytes.IndexByte(data, end); i >= 0 {
+			first, data = i, data[:i]
+		}
+	}
+	return first
 }
 
 // NextLine takes a line as a record, which has no data if the line is empty.
@@ -126,7 +144,7 @@ func (w *Window) NextLine(form Form) Record {
 
 func (w *Window) skipLine() {
 	for w.Has(0) {
-		if i := bytes.IndexByte(w.Data, '\n'); i >= 0 {
+		if i := w.indexOfEnd(w.Data); i >= 0 {
 			w.Take(i + 1)
 			return
 		}
@@ -148,8 +166,13 @@ func (w *Window) TooLong(record []byte) Record {
 	return Record{
 		Data:    bytes.Clone(record[:min(len(record), w.Limit, excerptBytes)]),
 		Failure: event.SourceFailure,
-		Err:     fmt.Errorf("a record is longer than the limit of %d bytes (NUMASTASH_MAX_RECORD_BYTES)", w.Limit),
+		Err:     errors.New("a record is longer than " + w.DescribeLimit()),
 	}
+}
+
+// DescribeLimit names the limit and its variable, for an error.
+func (w *Window) DescribeLimit() string {
+	return fmt.Sprintf("the limit of %d bytes (%s)", w.Limit, w.limitName)
 }
 
 func (w *Window) lines(form Form, yield func(Record) error) error {

@@ -114,7 +114,7 @@ func (e *Event) adoptSourceTags() {
 	for _, tag := range e.in.SourceTags {
 		switch {
 		case tag == FailureLabel:
-		case failed && strings.HasSuffix(tag, "failure"):
+		case failed && strings.Contains(tag, "failure"):
 			e.LabelFailure(tag)
 		default:
 			e.Label(tag)

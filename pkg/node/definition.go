@@ -46,6 +46,8 @@ type Info struct {
 	OwnTimes bool
 	// ReadsStdin marks a source that can read its input only once.
 	ReadsStdin bool
+	// Listens marks a source that waits for senders, as those on kit/listen do. It has no end, and all its replicas work.
+	Listens bool
 	// PacedByAcks marks a source whose upstream holds back further messages until earlier ones are acknowledged.
 	PacedByAcks bool
 	// NewContainer is set for an encoder whose layout has a container. It returns an empty one, for a journal's JSON to fill.

@@ -38,7 +38,7 @@ func (f *Feed) IsResumable() bool {
 }
 
 func (f *Feed) isIdle() bool {
-	return (f.traits.CheckShards != nil || !f.IsPartitioned()) && f.output.shard.Index >= f.output.shard.Count
+	return !f.listens() && (f.traits.CheckShards != nil || !f.IsPartitioned()) && f.output.shard.Index >= f.output.shard.Count
 }
 
 // Partitions returns those that this replica reads, and how many there are, or 0 if that is unknown.
@@ -48,6 +48,9 @@ func (f *Feed) Partitions() (active []int32, total int32) {
 	}
 	if f.traits.Partitioned {
 		return nil, 0
+	}
+	if f.listens() {
+		return []int32{int32(f.output.shard.Index)}, 0
 	}
 	if !f.isIdle() {
 		active = []int32{int32(f.output.shard.Index)}

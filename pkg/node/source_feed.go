@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -42,6 +43,7 @@ type Feed struct {
 	catalog   Catalog
 	store     *storeAccess
 	inCluster bool
+	slots     chan struct{} // of a listener: one for each output that holds events
 
 	firstRead sync.Once
 	stopped   context.Context
@@ -101,12 +103,18 @@ func (h *Host) NewLineFeed() *Feed {
 
 func (s *Setup) newFeed(d *Definition, source Source, common sourceSettings, decoder codec.Decoder) *Feed {
 	decoder.MaxRecordBytes, decoder.Limits = s.MaxRecordBytes, s.Limits
+	if listener := s.Traits.Listener; listener.MaxFrameBytes > 0 {
+		decoder.MaxRecordBytes, decoder.FrameLimit = listener.MaxFrameBytes, listener.FrameLimit
+	}
 	f := &Feed{
 		lifecycle: s.lifecycle, traits: s.Traits, source: source, output: s.newOutput(d, common, decoder), catalog: s.Catalog, store: s.store, inCluster: s.InCluster,
 		chunks: make(chan *chunk, 2), closed: make(chan struct{}), ended: make(chan struct{}),
 	}
 	f.stopped, f.stop = context.WithCancel(context.Background())
 	f.output.feed = f
+	if d.Listens {
+		f.slots = make(chan struct{}, 2*runtime.GOMAXPROCS(0))
+	}
 	f.backlog.Store(-1)
 	return f
 }
@@ -242,6 +250,7 @@ func (f *Feed) Close() error {
 	case <-time.After(closeTimeout):
 		return errors.New("the source did not stop in time, so its last position may not be saved")
 	}
+	f.warnOfAbandoned()
 	if f.errTaken.Load() {
 		return f.lifecycle.Close()
 	}

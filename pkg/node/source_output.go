@@ -1,7 +1,6 @@
 package node
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -17,6 +16,10 @@ import (
 // Output is where a source sends what it reads. It applies the codec and the common options.
 // One goroutine at a time may use it, and [Output.Fork] gives others their own. After an error from it, Read should return.
 type Output struct {
+	// Enrich, if set, is called with each event before the common options apply, to add what only the source
+	// knows. It is not called for a payload that the codec leaves as it is.
+	Enrich func(e *event.Event)
+
 	*outputSettings
 	reached bool // the upstream has answered once
 
@@ -28,6 +31,8 @@ type Output struct {
 	lastChunk    int // a guess at the next one's length
 	tally        Tally
 	busySince    time.Time
+	readAt       time.Time // of the pending messages
+	hasSlot      bool
 	partition    int32
 	// acked is the callback of the input that is being read, and position how far that is.
 	acked    func(codec.Position)
@@ -63,6 +68,8 @@ type Input struct {
 	Metadata *event.Value
 	// TimeField, if set, is the field of a JSON record that is its event time.
 	TimeField string
+	// ReadOnce marks an input that cannot be resumed. If its reader fails within a record, that part goes on as a failure.
+	ReadOnce bool
 	// Acked, if set, is called as [Output.AfterAck] calls, with each position up to which all is acknowledged.
 	Acked func(codec.Position)
 }
@@ -112,7 +119,10 @@ func (o *Output) Decode(ctx context.Context, in Input) (codec.Position, error) {
 			base.EventTime, o.busySince = o.now(), time.Now()
 		}
 		if err != nil && err != io.EOF { //nolint:errorlint // only EOF itself is a clean end
-			stopped, err = err, &codec.Interrupted{Err: err}
+			stopped = err
+		}
+		if stopped != nil && !in.ReadOnce {
+			err = &codec.Interrupted{Err: stopped}
 		}
 		return n, err
 	})
@@ -127,7 +137,9 @@ func (o *Output) Decode(ctx context.Context, in Input) (codec.Position, error) {
 		}
 		return o.addAt(o.timeOf(record, in.TimeField), base, in.Name, record)
 	})
-	switch {
+	switch cut, isCut := errors.AsType[*codec.CutShort](err); {
+	case in.ReadOnce && isCut && len(cut.Rest) > 0:
+		return o.position, o.Fail(in, err)
 	case stopped != nil: // a decompressor may have put it in its own words
 		err = stopped
 	case errors.Is(err, codec.ErrNotYet):
@@ -167,28 +179,47 @@ func failureRecord(reason error) codec.Record {
 // A message that can be read again should have an id, made of where it lies, which those of its events extend.
 // An empty message, such as a tombstone, goes on as it is under every codec.
 func (o *Output) Send(messages ...event.Message) error {
-	o.busySince = time.Now()
-	now := o.now()
 	for _, m := range messages {
-		at, ids := m.EventTime, recordIDs{input: m.ID.ExtendBy(o.idSalt)}
-		m.EventTime = now
-		add := func(record codec.Record) error {
-			m.ID = ids.next(record)
-			return o.addAt(at, m, "a message", record)
-		}
-		if o.common.Codec == rawCodec || len(m.Payload) == 0 {
-			if err := add(codec.Record{Data: m.Payload, Form: codec.Payload}); err != nil {
-				return err
-			}
-		} else if err := o.decoder.Decode(bytes.NewReader(m.Payload), add); errors.Is(err, errClosed) {
+		if err := o.Queue(m); err != nil {
 			return err
-		} else if err != nil {
-			if err := add(failureRecord(err)); err != nil {
-				return err
-			}
 		}
 	}
+	return o.Flush()
+}
+
+// Queue is [Output.Send] for one message, which may then wait for others. Call Flush before waiting for anything.
+func (o *Output) Queue(m event.Message) error {
+	at, ids := m.EventTime, recordIDs{input: m.ID.ExtendBy(o.idSalt)}
+	m.EventTime = o.timeOfReading()
+	add := func(record codec.Record) error {
+		m.ID = ids.next(record)
+		return o.addAt(at, m, "a message", record)
+	}
+	if o.common.Codec == rawCodec || len(m.Payload) == 0 {
+		return add(codec.Record{Data: m.Payload, Form: codec.Payload})
+	}
+	err := o.decoder.DecodeMessage(m.Payload, add)
+	if err == nil || errors.Is(err, errClosed) {
+		return err
+	}
+	return add(failureRecord(err))
+}
+
+// QueueRecord is [Output.Queue] for a record that needs no codec. The input is named in a failure.
+func (o *Output) QueueRecord(input string, record codec.Record) error {
+	return o.add(&event.Message{EventTime: o.timeOfReading()}, input, record)
+}
+
+// Flush sends what is queued.
+func (o *Output) Flush() error {
 	return o.flush(nil)
+}
+
+func (o *Output) timeOfReading() time.Time {
+	if len(o.pending) == 0 {
+		o.readAt, o.busySince = o.now(), time.Now()
+	}
+	return o.readAt
 }
 
 // SendFrom is [Output.Send] for a partitioned source. Numaflow keeps a watermark for each partition.
@@ -229,13 +260,14 @@ func (o *Output) addAt(at time.Time, base event.Message, input string, record co
 
 func (o *Output) add(base *event.Message, input string, record codec.Record) error {
 	if o.pending == nil {
+		o.takeSlot()
 		o.pending = event.NewBatch(min(o.lastChunk+o.lastChunk/8, chunkMessages))
 	}
 	first := len(o.pending)
 	o.pending = append(o.pending, *base)
 	m := &o.pending[first]
 	m.Payload = record.Data
-	if o.decorates || record.Failure != "" || record.Form == codec.Text || record.Form == codec.Untidy {
+	if o.decorates || o.enriches(record) || record.Failure != "" || record.Form == codec.Text || record.Form == codec.Untidy {
 		*m = o.shape(m, input, record)
 	}
 	o.pendingBytes += len(m.Payload)
@@ -258,6 +290,7 @@ func (o *Output) add(base *event.Message, input string, record codec.Record) err
 }
 
 func (o *Output) flush(afterAck func()) error {
+	defer o.releaseSlot()
 	if len(o.pending) == 0 && afterAck == nil {
 		return nil
 	}

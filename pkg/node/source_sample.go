@@ -26,7 +26,7 @@ type Sample struct {
 	TakesTime bool
 }
 
-// NewSampleFeed reads a sample with a source's codec and common options. The source's own are not looked at.
+// NewSampleFeed reads a sample with a source's codec and common options. The source's own count only where a listener makes fields.
 // Without a source, each item is a payload.
 func (h *Host) NewSampleFeed(d *Definition, sample Sample) (*Feed, error) {
 	setup, err := h.newSetup(cmp.Or(d, noSource))
@@ -36,10 +36,15 @@ func (h *Host) NewSampleFeed(d *Definition, sample Sample) (*Feed, error) {
 	}
 	scope := h.Variables.Scope(d.Name)
 	common := config.Load[sourceSettings](scope)
-	common.Mode, common.Shards = "batch", 1
-	err = errors.Join(err, common.complete(d, source, setup.Traits))
+	common.Codec, common.Mode, common.Shards = cmp.Or(common.Codec, d.Codec), "batch", 1
 	decoder := setup.newDecoder(scope, &common)
 	source.isOneFile = d.Codec != rawCodec && (sample.Reader != nil || !decoder.Whole)
+	if d.Listens {
+		unstarted := *setup
+		unstarted.lifecycle = &lifecycle{}
+		d.newSource(h.Variables.Scope(d.Name), &unstarted) // for its traits
+		source.isOneFile, source.enrich = source.isOneFile && !decoder.Whole, setup.Traits.Listener.EnrichSample
+	}
 	return setup.newFeed(d, source, common, decoder), errors.Join(err, scope.Problems())
 }
 
@@ -49,9 +54,11 @@ type sampleSource struct {
 	Sample
 	isOneFile    bool
 	maxLineBytes int
+	enrich       func(*event.Event)
 }
 
 func (s sampleSource) Read(ctx context.Context, out *Output) error {
+	out.Enrich = s.enrich
 	if s.isOneFile {
 		if s.Reader == nil {
 			s.Reader = strings.NewReader(strings.Join(s.Items, "\n"))

@@ -29,6 +29,8 @@ func (s *sourceSettings) complete(d *Definition, source Source, traits *Traits) 
 	}
 	_, isResumable := source.(Resumable)
 	switch {
+	case d.Listens && s.Mode == "batch":
+		return config.Wrongf("MODE", "a listener has no end, so it cannot be a batch, or run with --once")
 	case s.Shards == 1 || source == nil:
 		return nil
 	case traits.CheckShards != nil:

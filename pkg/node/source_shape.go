@@ -27,10 +27,17 @@ func (o *Output) shape(m *event.Message, input string, record codec.Record) even
 			RecordUnparsed(e)
 		}
 	}
+	if o.enriches(record) {
+		o.Enrich(e)
+	}
 	if err := o.decorate(e); err != nil {
 		o.markFailure(addFieldFailure, input, err)
 	}
 	return e.Message()
+}
+
+func (o *Output) enriches(record codec.Record) bool {
+	return o.Enrich != nil && record.Form != codec.Payload
 }
 
 // markFailure writes the reason for an unreadable input into the payload too, because no sink writes @metadata.

@@ -31,6 +31,9 @@ func (f readerFunc) Read(p []byte) (int, error) {
 // readUnlessDone gives up a read that waits, as one of a terminal or pipe can without end.
 // That read may still fill p, so p must not be used after ctx has ended.
 func readUnlessDone(ctx context.Context, reader io.Reader, p []byte) (int, error) {
+	if ctx.Done() == nil {
+		return reader.Read(p)
+	}
 	if err := ctx.Err(); err != nil {
 		return 0, err
 	}

@@ -33,7 +33,7 @@ func tagsOf(templates []event.Template) (tags Tags) {
 // Tags lists those that the first filter or reducer after the source may give for it.
 func (f *Feed) Tags() Tags {
 	ofDecoders, _ := f.catalog.decoderTags()
-	return slices.Concat(tagsOf(f.output.common.Tags), Tags{event.SourceFailure, addFieldFailure}, ofDecoders)
+	return slices.Concat(tagsOf(f.output.common.Tags), Tags{event.SourceFailure, addFieldFailure}, ofDecoders, f.traits.Tags)
 }
 
 // Tags lists those that the vertex may give.

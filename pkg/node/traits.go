@@ -21,7 +21,7 @@ type FilterTraits struct {
 	Ordered bool
 	// Labels are for edges to choose by. validate refuses one that no edge takes.
 	Labels []string
-	// Tags are those that it gives beside its failure tag and its labels. validate refuses an edge for a tag that nothing gives.
+	// Tags are those that it, or a source, gives beside its failure tag and its labels. validate refuses an edge for a tag that nothing gives.
 	Tags Tags
 	// Steps are those that it runs, whose failures are then its own. It returns the error of [Step.Apply] at once.
 	Steps []*Step
@@ -47,4 +47,19 @@ type SourceTraits struct {
 	// CheckShards is set by a source that keeps no checkpoint and splits its work by [Output.Shard].
 	// It says why these settings allow only one shard, or returns nil.
 	CheckShards func() error
+	// Listener is for a source that [Info].Listens.
+	Listener ListenerTraits
+}
+
+// ListenerTraits are those of a source that waits for senders.
+type ListenerTraits struct {
+	// Ports are those that a Service must lead to, as in 514/UDP.
+	Ports []string
+	// MaxFrameBytes, if set, is the limit on one record, and FrameLimit its name in an error.
+	MaxFrameBytes int
+	FrameLimit    string
+	// CannotResend says that senders never learn whether an event has arrived.
+	CannotResend bool
+	// EnrichSample is [Output].Enrich for the samples of test and trace.
+	EnrichSample func(*event.Event)
 }

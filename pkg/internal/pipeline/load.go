@@ -42,6 +42,7 @@ type loader struct {
 	report
 	pipelines []*Pipeline
 	stores    map[storeName]map[string]string
+	services  []service
 	resources int // Numaflow's
 }
 
@@ -147,6 +148,9 @@ func (l *loader) readResource(d decoder, root *yaml.Node) {
 		checkBufferService(l.report, decode[resource[bufferServiceSpec]](d, root))
 	case "Secret", "ConfigMap":
 		l.readStore(d, kind, root)
+		return
+	case "Service":
+		l.readService(root)
 		return
 	default: // other kinds may share a file with Numaflow's
 		suggestion := config.Suggest(kind, kinds)

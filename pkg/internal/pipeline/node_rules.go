@@ -79,7 +79,7 @@ func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error
 	case node.KindSource:
 		feed, err := host.NewFeed(c.Node)
 		c.Shards, c.Unbounded, c.connect = feed.Shards(), feed.Streams(), feed.Connect
-		c.isPartitioned = feed.IsPartitioned()
+		c.isPartitioned, c.ports = feed.IsPartitioned(), feed.Ports()
 		if err == nil {
 			c.tags = feed.Tags()
 		}

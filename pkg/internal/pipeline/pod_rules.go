@@ -45,7 +45,8 @@ func (p *Pipeline) checkPods(r report) {
 			pod.checkMounts(r.of(c.Label), c.VolumeMounts)
 		}
 		pod.checkVolumes(r)
-		pod.checkMetricsPorts(r)
+		pod.checkPorts(r)
+		p.warnOfServices(r, pod)
 	}
 	p.warnOfFiles(r)
 }
@@ -75,10 +76,17 @@ func (p pod) checkMounts(r report, mounts []volumeMount) {
 	}
 }
 
-func (p pod) checkMetricsPorts(r report) {
+func (p pod) checkPorts(r report) {
 	const name = "NUMASTASH_METRICS_ADDR"
 	users := map[string]string{"2469": "Numaflow's container", "2470": "Numaflow's monitor"}
 	for _, c := range p.containers {
+		for _, own := range c.ports {
+			port, isTCP := strings.CutSuffix(own, "/TCP")
+			if other, isTaken := users[port]; isTCP && isTaken {
+				r.of(c.Label).refuseOnCluster(c.At, "%s listens at port %s already, and a pod's containers share their ports", other, port)
+			}
+			users[port] = c.Label
+		}
 		_, port, err := net.SplitHostPort(c.declared[name])
 		if err != nil || port == "0" {
 			continue

@@ -84,3 +84,17 @@ func (p *Pattern) Match(text string, timeout time.Duration, use func(capture int
 		}
 	})
 }
+
+// Setting is an option that holds a pattern, made of the built-in ones.
+type Setting struct {
+	*Pattern
+}
+
+// UnmarshalText compiles the pattern.
+func (s *Setting) UnmarshalText(text []byte) (err error) {
+	s.Pattern, err = Builtin(Backtracking).Compile(string(text), Options{Engine: Backtracking})
+	return err
+}
+
+// Syntax names the type in the reference pages.
+func (Setting) Syntax() string { return "pattern" }

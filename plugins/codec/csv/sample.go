@@ -74,7 +74,7 @@ func (r *reader) sample() (string, error) {
 		lines.add(w.Data[end], end)
 		isOverLimit := end-lines.wholeTo > w.Limit || lines.all > maxSampleLines+2*r.CsvHeaderRow
 		if isOverLimit && lines.filled <= r.CsvHeaderRow && r.CsvColumns == nil {
-			return "", fmt.Errorf("there is no header within %d lines, or the limit of %d bytes (NUMASTASH_MAX_RECORD_BYTES)", maxSampleLines, w.Limit)
+			return "", fmt.Errorf("there is no header within %d lines, or %s", maxSampleLines, w.DescribeLimit())
 		}
 		if isOverLimit || r.isEnough(&lines) {
 			return string(w.Data[:lines.wholeTo]), nil

@@ -4,6 +4,7 @@ package multiline
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/numastash/numastash/pkg/codec"
@@ -25,21 +26,10 @@ var Decoder = node.DefineDecoder(node.Info{
 }, build)
 
 type settings struct {
-	MultilinePattern linePattern `desc:"A regular expression or grok pattern that tells which lines belong to another. It is required."`
-	MultilineNegate  bool        `default:"false" desc:"Whether those are the lines that do not match."`
-	MultilineWhat    string      `default:"previous" oneof:"previous,next" desc:"Whether they belong to the line before or after."`
+	MultilinePattern grok.Setting `desc:"A regular expression or grok pattern that tells which lines belong to another. It is required."`
+	MultilineNegate  bool         `default:"false" desc:"Whether those are the lines that do not match."`
+	MultilineWhat    string       `default:"previous" oneof:"previous,next" desc:"Whether they belong to the line before or after."`
 }
-
-type linePattern struct {
-	*grok.Pattern
-}
-
-func (p *linePattern) UnmarshalText(text []byte) (err error) {
-	p.Pattern, err = grok.Builtin(grok.Backtracking).Compile(string(text), grok.Options{Engine: grok.Backtracking})
-	return err
-}
-
-func (linePattern) Syntax() string { return "pattern" }
 
 func build(s settings, _ *node.Setup) (codec.Format, error) {
 	format := codec.Format{Split: func(in *codec.Input) error { return (&joiner{settings: &s, Input: in}).read() }}
@@ -82,7 +72,7 @@ func (j *joiner) add(line codec.Record) error {
 	joins, toNext := matches != j.MultilineNegate && line.Failure == "", j.MultilineWhat == "next"
 	if len(j.pending.Data)+len(line.Data) >= j.Limit && (joins || toNext) {
 		j.pending.Failure = failureTag
-		j.pending.Err = fmt.Errorf("the joined lines are split at the limit of %d bytes (NUMASTASH_MAX_RECORD_BYTES)", j.Limit)
+		j.pending.Err = errors.New("the joined lines are split at " + j.DescribeLimit())
 	}
 	if !joins && !toNext || line.Failure != "" || j.pending.Failure != "" {
 		if err := j.flush(); err != nil {

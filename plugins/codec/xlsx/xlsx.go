@@ -77,7 +77,7 @@ func (d *settings) read(in *codec.Input) error {
 		}
 		written += len(record.Data)
 		if written > maxWrittenRecords*in.Limit {
-			return fmt.Errorf("its rows make more than %d times the limit of %d bytes (NUMASTASH_MAX_RECORD_BYTES)", maxWrittenRecords, in.Limit)
+			return fmt.Errorf("its rows make more than %d times %s", maxWrittenRecords, in.DescribeLimit())
 		}
 		return in.YieldUpTo(record, int64(row.Number))
 	})

@@ -72,6 +72,8 @@ func (p *plugin) source(chain *container) *vertex {
 		p.im.readsStdin = p.im.readsStdin || definition.ReadsStdin
 		if rules.Codec != "" {
 			p.decoding(rules.Codec)
+		}
+		if rules.Codec != "" && !rules.SetsOriginal {
 			v.steps = p.originalSteps()
 		}
 		v.steps = append(v.steps, p.fieldSteps(chain, rules.Fields)...)

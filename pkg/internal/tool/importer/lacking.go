@@ -11,7 +11,7 @@ func instead(kind node.Kind, name string) string {
 	switch string(kind) + " " + name {
 	case "source beats", "source elastic_agent":
 		return "have the shipper write to Kafka, and use the kafka input"
-	case "source tcp", "source udp", "source syslog", "source gelf":
+	case "source gelf":
 		return "have the senders use the http or kafka input"
 	case "source http_poller", "source elasticsearch":
 		return "the api source polls HTTP"

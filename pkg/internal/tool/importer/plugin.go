@@ -100,6 +100,9 @@ func (p *plugin) settings(definition *node.Definition) []setting {
 		kinds[name] = o.Type.Kind
 		names = append(names, name)
 	}
+	if _, readsECS := kinds["ecs_compatibility"]; readsECS && p.ECS {
+		p.Default("ecs_compatibility", "v8")
+	}
 	var settings []setting
 	for _, o := range p.Options {
 		kind, known := kinds[o.Name]
