@@ -64,6 +64,8 @@ import (
 	rocketmqsink "github.com/numastash/numastash/plugins/sink/rocketmq"
 	s3sink "github.com/numastash/numastash/plugins/sink/s3"
 	"github.com/numastash/numastash/plugins/sink/stdout"
+	syslogsink "github.com/numastash/numastash/plugins/sink/syslog"
+	tcpsink "github.com/numastash/numastash/plugins/sink/tcp"
 	"github.com/numastash/numastash/plugins/source/api"
 	"github.com/numastash/numastash/plugins/source/cloudtrail"
 	filesource "github.com/numastash/numastash/plugins/source/file"
@@ -161,6 +163,8 @@ func Catalog() node.Catalog {
 		s3sink.ObjectStorage,
 		s3sink.Node,
 		stdout.Node,
+		syslogsink.Node,
+		tcpsink.Node,
 
 		s3store.Store,
 	)

@@ -159,8 +159,11 @@ func (d *Draft) KeepSincedb() {
 	d.KeepPosition(!discards)
 }
 
+// DefaultFormat is how Logstash writes an event as text.
+const DefaultFormat = "%{@timestamp} %{host} %{message}"
+
 // WriteText gives a codec that writes text Logstash's default format.
 func (d *Draft) WriteText() {
-	d.Default("format", "%{@timestamp} %{host} %{message}")
+	d.Default("format", DefaultFormat)
 	d.Choose("charset", "UTF-8")
 }

@@ -161,7 +161,8 @@ func (m *message) readRFC3164(text string) {
 	tag, isTag := strings.CutSuffix(word, ":")
 	program, pid, hasPID := strings.Cut(tag, "[")
 	pid, isClosed := strings.CutSuffix(pid, "]")
-	if isTag && program != "" && hasPID == isClosed {
+	// rsyslog leaves the colon out when it relays a message of RFC 5424.
+	if (isTag || hasPID) && program != "" && hasPID == isClosed {
 		m.program, m.pid, m.body = program, pid, rest
 	}
 }
