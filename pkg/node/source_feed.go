@@ -43,7 +43,7 @@ type Feed struct {
 	catalog   Catalog
 	store     *storeAccess
 	inCluster bool
-	slots     chan struct{} // of a listener: one for each output that holds events
+	slots     chan *event.Event // of a listener: an output needs one of these to make events
 
 	firstRead sync.Once
 	stopped   context.Context
@@ -113,7 +113,10 @@ func (s *Setup) newFeed(d *Definition, source Source, common sourceSettings, dec
 	f.stopped, f.stop = context.WithCancel(context.Background())
 	f.output.feed = f
 	if d.Listens {
-		f.slots = make(chan struct{}, 2*runtime.GOMAXPROCS(0))
+		f.slots = make(chan *event.Event, 2*runtime.GOMAXPROCS(0))
+		for range cap(f.slots) {
+			f.slots <- s.newEvent()
+		}
 	}
 	f.backlog.Store(-1)
 	return f

@@ -65,7 +65,7 @@ func (o *Output) Confirm(ctx context.Context) error {
 // takeSlot lets only a few of a listener's connections make events at once. The others hold just the bytes that they have read.
 func (o *Output) takeSlot() {
 	if o.feed.listens() {
-		o.feed.slots <- struct{}{} // whoever has one lets go when the source is closed
+		o.event = <-o.feed.slots // whoever has one lets go when the source is closed
 		o.hasSlot = true
 	}
 }
@@ -73,6 +73,6 @@ func (o *Output) takeSlot() {
 func (o *Output) releaseSlot() {
 	if o.hasSlot {
 		o.hasSlot = false
-		<-o.feed.slots
+		o.feed.slots <- o.event
 	}
 }

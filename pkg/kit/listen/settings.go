@@ -16,13 +16,13 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-// Host is the setting HOST.
-type Host struct {
+// Bind is the setting HOST.
+type Bind struct {
 	Host string `desc:"The address to listen at. The default is all interfaces in a pod, and 127.0.0.1 elsewhere."`
 }
 
 // address also tells validate of the port.
-func (h Host) address(port int, protocol string, setup *node.Setup) (string, error) {
+func (b Bind) address(port int, protocol string, setup *node.Setup) (string, error) {
 	if port < 0 || port > 65535 {
 		return "", config.Wrongf("PORT", "must be from 0 to 65535")
 	}
@@ -30,9 +30,9 @@ func (h Host) address(port int, protocol string, setup *node.Setup) (string, err
 		setup.Traits.Listener.Ports = append(setup.Traits.Listener.Ports, fmt.Sprintf("%d/%s", port, protocol))
 	}
 	if !setup.InCluster {
-		h.Host = cmp.Or(h.Host, "127.0.0.1")
+		b.Host = cmp.Or(b.Host, "127.0.0.1")
 	}
-	return net.JoinHostPort(h.Host, strconv.Itoa(port)), nil
+	return net.JoinHostPort(b.Host, strconv.Itoa(port)), nil
 }
 
 // Frames is the setting MAX_FRAME_BYTES.

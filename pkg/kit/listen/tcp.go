@@ -26,8 +26,8 @@ type TCP struct {
 }
 
 // NewTCP checks the settings. With port 0 the system chooses one, and the log names it.
-func NewTCP(host Host, port int, settings TCPSettings, setup *node.Setup) (*TCP, error) {
-	address, err := host.address(port, "TCP", setup)
+func NewTCP(bind Bind, port int, settings TCPSettings, setup *node.Setup) (*TCP, error) {
+	address, err := bind.address(port, "TCP", setup)
 	return &TCP{settings: settings, address: address, setup: setup}, errors.Join(err, settings.check())
 }
 

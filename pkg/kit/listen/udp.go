@@ -31,13 +31,13 @@ type UDP struct {
 }
 
 // NewUDP checks the settings. With port 0 the system chooses one, and the log names it.
-func NewUDP(host Host, port int, settings UDPSettings, setup *node.Setup) (*UDP, error) {
+func NewUDP(bind Bind, port int, settings UDPSettings, setup *node.Setup) (*UDP, error) {
 	traits := &setup.Traits.Listener
 	traits.CannotResend = true
 	if traits.MaxFrameBytes == 0 {
 		traits.MaxFrameBytes, traits.FrameLimit = MaxDatagramBytes, "the size of a datagram"
 	}
-	address, err := host.address(port, "UDP", setup)
+	address, err := bind.address(port, "UDP", setup)
 	return &UDP{settings: settings, address: address, setup: setup}, err
 }
 

@@ -26,7 +26,7 @@ var Node = node.DefineSource(node.Info{
 }, build)
 
 type settings struct {
-	listen.Host
+	listen.Bind
 	Port     int    `default:"514" desc:"The port, for UDP and for TCP."`
 	Protocol string `oneof:"both,tcp,udp" desc:"What to listen for. The default is both, or with TLS only tcp."`
 	syslog.Settings
@@ -50,13 +50,13 @@ func build(s settings, setup *node.Setup) (node.Source, error) {
 	parser, err := newParser(&s, setup)
 	built := &source{parser: parser}
 	if s.Protocol != "udp" {
-		built.tcp, tcpErr = listen.NewTCP(s.Host, s.Port, s.TCPSettings, setup)
+		built.tcp, tcpErr = listen.NewTCP(s.Bind, s.Port, s.TCPSettings, setup)
 	}
 	switch {
 	case s.Protocol == "udp" && s.UsesTLS():
 		udpErr = config.Wrongf("PROTOCOL", "udp has no TLS")
 	case s.Protocol != "tcp" && (s.Protocol != "" || !s.UsesTLS()):
-		built.udp, udpErr = listen.NewUDP(s.Host, s.Port, s.UDPSettings, setup)
+		built.udp, udpErr = listen.NewUDP(s.Bind, s.Port, s.UDPSettings, setup)
 	}
 	s.Limit(setup)
 	setup.Traits.Tags = node.Tags{parseFailure}

@@ -19,7 +19,7 @@ var Node = node.DefineSource(node.Info{
 }, build)
 
 type settings struct {
-	listen.Host
+	listen.Bind
 	Port int `required:"true" desc:"The port."`
 	node.ECS
 	listen.Frames
@@ -46,7 +46,7 @@ type source struct {
 }
 
 func build(s settings, setup *node.Setup) (node.Source, error) {
-	server, err := listen.NewTCP(s.Host, s.Port, s.TCPSettings, setup)
+	server, err := listen.NewTCP(s.Bind, s.Port, s.TCPSettings, setup)
 	built := &source{server, legacyFields}
 	if s.UsesECS(setup) {
 		built.fields = ecsFields

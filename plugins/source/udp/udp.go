@@ -19,7 +19,7 @@ var Node = node.DefineSource(node.Info{
 }, build)
 
 type settings struct {
-	listen.Host
+	listen.Bind
 	Port              int       `required:"true" desc:"The port."`
 	SourceIPFieldname event.Ref `desc:"The field for the sender's address. The default is host, or [host][ip] under the Elastic Common Schema."`
 	node.ECS
@@ -32,7 +32,7 @@ type source struct {
 }
 
 func build(s settings, setup *node.Setup) (node.Source, error) {
-	server, err := listen.NewUDP(s.Host, s.Port, s.UDPSettings, setup)
+	server, err := listen.NewUDP(s.Bind, s.Port, s.UDPSettings, setup)
 	built := &source{server, s.SourceIPFieldname}
 	switch {
 	case !s.SourceIPFieldname.IsZero():
