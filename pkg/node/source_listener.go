@@ -32,7 +32,7 @@ func (f *Feed) warnOfAbandoned() {
 // CountLost logs and counts messages that are gone before they could be sent. Any goroutine may call it.
 func (o *Output) CountLost(count int, what string) {
 	o.counters.add(Tally{Dropped: count})
-	o.warnOfLoss(what, fmt.Errorf("%d are lost", count))
+	o.WarnOfLoss(what, fmt.Errorf("%d are lost", count))
 }
 
 // Warn logs a sender's fault, without letting a flood of them fill the log. Any goroutine may call it.
