@@ -61,6 +61,7 @@ import (
 	jdbcsink "github.com/numastash/numastash/plugins/sink/jdbc"
 	kafkasink "github.com/numastash/numastash/plugins/sink/kafka"
 	mqttsink "github.com/numastash/numastash/plugins/sink/mqtt"
+	opensearchsink "github.com/numastash/numastash/plugins/sink/opensearch"
 	rocketmqsink "github.com/numastash/numastash/plugins/sink/rocketmq"
 	s3sink "github.com/numastash/numastash/plugins/sink/s3"
 	"github.com/numastash/numastash/plugins/sink/stdout"
@@ -73,6 +74,7 @@ import (
 	kafkasource "github.com/numastash/numastash/plugins/source/kafka"
 	"github.com/numastash/numastash/plugins/source/logsearch"
 	mqttsource "github.com/numastash/numastash/plugins/source/mqtt"
+	opensearchsource "github.com/numastash/numastash/plugins/source/opensearch"
 	rocketmqsource "github.com/numastash/numastash/plugins/source/rocketmq"
 	s3source "github.com/numastash/numastash/plugins/source/s3"
 	"github.com/numastash/numastash/plugins/source/stdin"
@@ -87,11 +89,13 @@ func Catalog() node.Catalog {
 	return append(codecs.Catalog(),
 		api.Node,
 		cloudtrail.Node,
+		opensearchsource.Elasticsearch,
 		filesource.Node,
 		jdbc.Node,
 		kafkasource.Node,
 		logsearch.Node,
 		mqttsource.Node,
+		opensearchsource.Node,
 		rocketmqsource.Node,
 		s3source.ObjectStorage,
 		s3source.Node,
@@ -154,11 +158,13 @@ func Catalog() node.Catalog {
 		transpose.Node,
 
 		apisink.Node,
+		opensearchsink.Elasticsearch,
 		filesink.Node,
 		hbase.Node,
 		jdbcsink.Node,
 		kafkasink.Node,
 		mqttsink.Node,
+		opensearchsink.Node,
 		rocketmqsink.Node,
 		s3sink.ObjectStorage,
 		s3sink.Node,

@@ -81,7 +81,12 @@ func (id ID) Append(dst []byte) []byte {
 
 // String returns the id as [@metadata][id] has it.
 func (id ID) String() string {
-	return hex.EncodeToString(id.Append(make([]byte, 0, idBytes)))
+	return string(id.AppendHex(make([]byte, 0, 2*idBytes)))
+}
+
+// AppendHex appends the text of [ID.String].
+func (id ID) AppendHex(dst []byte) []byte {
+	return hex.AppendEncode(dst, id.Append(make([]byte, 0, idBytes)))
 }
 
 // RecentIDs finds the events that come again after a restart. Those were among the last to come the first time,

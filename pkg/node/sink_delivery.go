@@ -6,6 +6,9 @@ import (
 
 // Delivery is one batch on its way into a sink.
 type Delivery struct {
+	// RetriesRejected says that a rejected event comes again, as under ON_REJECT=block.
+	RetriesRejected bool
+
 	messages []event.Message
 	event    *event.Event
 	refusals []refusal

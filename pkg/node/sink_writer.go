@@ -16,7 +16,7 @@ import (
 )
 
 type sinkSettings struct {
-	OnReject  string `default:"block" oneof:"block,fallback" desc:"What to do with an event that the destination will never take: keep failing, or send it to the vertex's fallback sink."`
+	OnReject  string `default:"block" oneof:"block,fallback,forward" desc:"What to do with an event that the destination will never take: keep failing, send it to the vertex's fallback sink, or forward it with the reason to the onSuccess sink."`
 	OnSuccess string `default:"ack" oneof:"ack,forward" desc:"With forward, each stored event also goes to the vertex's onSuccess sink."`
 	ID        string `desc:"The name in metrics and logs."`
 }
@@ -29,7 +29,7 @@ const (
 	Stored    Status = iota
 	Failed           // try again, by the vertex's retry strategy
 	Fallback         // send it to the fallback sink
-	Forwarded        // stored; send Result.Forward to the onSuccess sink
+	Forwarded        // done with; send Result.Forward to the onSuccess sink
 )
 
 // Result is a sink's answer for one message.
@@ -62,8 +62,11 @@ func (h *Host) NewWriter(d *Definition) (*Writer, error) {
 		w.reporter = setup.newReporter(d, cmp.Or(w.common.ID, d.Name))
 		w.onRejectName = scope.Name("ON_REJECT")
 		w.pause = retry.NewBackoff()
-		if h.Secondary && w.UsesFallback() {
+		if h.Secondary && w.common.OnReject != "block" {
 			scope.Report(config.Wrongf("ON_REJECT", "a fallback or onSuccess sink has no fallback of its own"))
+		}
+		if w.ForwardsRejected() && w.UsesOnSuccess() {
+			scope.Report(config.Wrongf("ON_REJECT", "cannot be forward when ON_SUCCESS is, since one sink would get both kinds of event"))
 		}
 		if h.Secondary && w.UsesOnSuccess() {
 			scope.Report(config.Wrongf("ON_SUCCESS", "a fallback or onSuccess sink has no onSuccess sink of its own"))
@@ -88,7 +91,12 @@ func (w *Writer) UsesFallback() bool {
 	return w.common.OnReject == "fallback"
 }
 
-// UsesOnSuccess reports whether the vertex must have an onSuccess sink.
+// ForwardsRejected reports whether the vertex must have an onSuccess sink for dead letters.
+func (w *Writer) ForwardsRejected() bool {
+	return w.common.OnReject == "forward"
+}
+
+// UsesOnSuccess reports whether the vertex must have an onSuccess sink for what is stored.
 func (w *Writer) UsesOnSuccess() bool {
 	return w.common.OnSuccess == "forward"
 }
@@ -103,6 +111,7 @@ func (w *Writer) Write(ctx context.Context, batch []event.Message) ([]Result, er
 	defer w.mu.Unlock()
 	start := time.Now()
 	delivery := &Delivery{messages: batch, event: w.event, refusals: make([]refusal, len(batch)), reporter: w.reporter}
+	delivery.RetriesRejected = w.common.OnReject == "block"
 	err := guard(func() error { return w.sink.Write(ctx, delivery) })
 	// A panic would come again with the same events.
 	_, isPanic := errors.AsType[*panicked](err)
@@ -136,12 +145,28 @@ func (w *Writer) answer(m *event.Message, err error, final bool) Result {
 	case final && w.UsesFallback():
 		w.warn("a rejected event goes to the fallback sink", err)
 		return Result{Status: Fallback, Reason: w.reason(err)}
+	case final && w.ForwardsRejected():
+		w.warn("a rejected event goes to the onSuccess sink", err)
+		return Result{Status: Forwarded, Reason: w.reason(err), Forward: w.deadLetter(m, w.reason(err))}
 	case final:
 		w.warn(fmt.Sprintf("a rejected event blocks the sink; a fallback sink and %s=fallback would let it pass", w.onRejectName), err)
 	default:
 		w.warn("could not store an event", err)
 	}
 	return Result{Status: Failed, Reason: w.reason(err)}
+}
+
+// deadLetter writes the reason into the payload, because no sink writes @metadata.
+func (w *Writer) deadLetter(m *event.Message, reason string) *event.Message {
+	e := w.event
+	_ = e.Reset(m) // what is past the limits is text
+	failure, letter := e.NewObject(), e.NewObject()
+	failure.Put("sink", e.NewString(w.id))
+	failure.Put("error", e.NewString(reason))
+	letter.Put("failure", failure)
+	letter.Put("event", e.Root())
+	e.SetPayload(letter)
+	return new(e.Message())
 }
 
 // Close closes the sink, after the batch that it is writing.

@@ -4,7 +4,6 @@ package httpclient
 import (
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"context"
 	"fmt"
 	"io"
@@ -13,6 +12,8 @@ import (
 	"net/url"
 	"sync"
 	"time"
+
+	"github.com/klauspost/compress/gzip"
 
 	"github.com/numastash/numastash/pkg/client/network"
 	"github.com/numastash/numastash/pkg/config"
@@ -25,6 +26,10 @@ type Client struct {
 	Header http.Header
 	// CheckRedirect is that of [http.Client]. By default no redirect is followed, since it would take credentials along.
 	CheckRedirect func(next *http.Request, earlier []*http.Request) error
+	// Sign, if set, adds to the headers of a request that is ready to leave.
+	Sign func(request *http.Request, body []byte) error
+	// SkipsVerification accepts any certificate of the server.
+	SkipsVerification bool
 
 	connection    Connection
 	maxReplyBytes int
@@ -54,6 +59,7 @@ func (c *Client) Standard() (*http.Client, error) {
 		if err != nil {
 			return nil, err
 		}
+		configuration.InsecureSkipVerify = c.SkipsVerification
 		transport := &http.Transport{
 			Proxy: http.ProxyFromEnvironment, TLSClientConfig: configuration, TLSHandshakeTimeout: time.Minute,
 			IdleConnTimeout: time.Minute, MaxIdleConns: 256, MaxIdleConnsPerHost: 128,
@@ -106,7 +112,7 @@ func (c *Client) Do(ctx context.Context, r Request) (*Reply, error) {
 	}
 	request, err := c.newRequest(ctx, r)
 	if err != nil {
-		return nil, retry.Permanent(network.WithoutURL(err))
+		return nil, err
 	}
 	response, err := client.Do(request)
 	if err != nil {
@@ -130,15 +136,21 @@ func (c *Client) newRequest(ctx context.Context, r Request) (*http.Request, erro
 	}
 	request, err := http.NewRequestWithContext(ctx, r.Method, r.URL, bytes.NewReader(r.Body))
 	if err != nil {
-		return nil, err
+		return nil, retry.Permanent(network.WithoutURL(err))
 	}
 	request.Header = header
 	request.Host = cmp.Or(header.Get("Host"), request.Host)
-	return request, nil
+	if c.Sign != nil {
+		err = c.Sign(request, r.Body)
+	}
+	return request, err
 }
 
 // A new compressor takes a megabyte.
-var compressors = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+var compressors = sync.Pool{New: func() any {
+	compressor, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // the level is valid
+	return compressor
+}}
 
 func compress(body []byte) []byte {
 	var compressed bytes.Buffer

@@ -36,7 +36,7 @@ func newIAMLogin(brokers []string, variables *config.Variables) (sasl.Mechanism,
 		login.region = named[1]
 	}
 	var err error
-	login.credentials, err = objectstore.AWSCredentials(variables, login.region, dialTimeout)
+	login.credentials, err = new(objectstore.Connection).AWSCredentials(variables, login.region, dialTimeout)
 	return login, err
 }
 

@@ -17,10 +17,9 @@ import (
 	"github.com/numastash/numastash/pkg/config"
 )
 
-// AWSCredentials gives Amazon's other services the credentials that a bucket would get from the AWS_ variables,
-// the shared credentials file or a web identity. It returns nil if there are none, and never asks instance metadata.
-func AWSCredentials(variables *config.Variables, region string, timeout time.Duration) (*credentials.Credentials, error) {
-	return new(Connection).credentials(variables, region, &http.Client{Timeout: timeout})
+// AWSCredentials gives Amazon's other services the credentials that a bucket would get. It returns nil if there are none.
+func (c *Connection) AWSCredentials(variables *config.Variables, region string, timeout time.Duration) (*credentials.Credentials, error) {
+	return c.credentials(variables, region, &http.Client{Timeout: timeout})
 }
 
 // credentials chooses one provider, or none. minio-go's chain would hide a provider's error by going

@@ -171,7 +171,8 @@ func (p *Pipeline) checkFurtherSinks(r report, sink *Sink, c *Container, writer 
 	onReject, onSuccess := config.Prefix(c.Node.Name)+"ON_REJECT", config.Prefix(c.Node.Name)+"ON_SUCCESS"
 	r.require(!writer.UsesFallback() || sink.Fallback != nil, c.positionOf(onReject), "%s=fallback needs a fallback sink in this vertex", onReject)
 	r.require(!writer.UsesOnSuccess() || sink.OnSuccess != nil, c.positionOf(onSuccess), "%s=forward needs an onSuccess sink in this vertex", onSuccess)
-	if sink.OnSuccess != nil && !writer.UsesOnSuccess() && (!p.IsMonoVertex() || p.Bypass.OnSuccess == nil) {
+	r.require(!writer.ForwardsRejected() || sink.OnSuccess != nil, c.positionOf(onReject), "%s=forward needs an onSuccess sink in this vertex", onReject)
+	if sink.OnSuccess != nil && !writer.UsesOnSuccess() && !writer.ForwardsRejected() && (!p.IsMonoVertex() || p.Bypass.OnSuccess == nil) {
 		r.errorf(sink.OnSuccess.At, "nothing would reach the onSuccess sink: set %s=forward on the primary one", onSuccess)
 	}
 }

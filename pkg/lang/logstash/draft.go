@@ -19,6 +19,7 @@ type Draft struct {
 
 	OneReplica bool // the vertex must not scale
 	NoState    bool // the source is to keep no position
+	FallsBack  bool // what the sink rejects goes to the pod's log
 	ParsesJSON bool // an event may bring a @metadata of its own
 }
 

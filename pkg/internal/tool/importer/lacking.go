@@ -13,7 +13,7 @@ func instead(kind node.Kind, name string) string {
 		return "have the shipper write to Kafka, and use the kafka input"
 	case "source gelf":
 		return "have the senders use the http or kafka input"
-	case "source http_poller", "source elasticsearch":
+	case "source http_poller":
 		return "the api source polls HTTP"
 	case "source generator", "source heartbeat":
 		return "Numaflow's generator source makes events at a fixed rate"
@@ -21,8 +21,6 @@ func instead(kind node.Kind, name string) string {
 		return "use the cef filter"
 	case "source pipeline", "sink pipeline":
 		return "import each pipeline, and join their vertices with an edge"
-	case "sink elasticsearch", "sink opensearch":
-		return "the api sink can post each event to /<index>/_doc"
 	case "filter ruby":
 		return "rewrite it for the javascript, python or jq filter"
 	case "filter aggregate", "filter metrics", "filter elapsed", "filter throttle":

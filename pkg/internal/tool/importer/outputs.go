@@ -90,6 +90,9 @@ func (p *plugin) sink() *vertex {
 	p.rewrite(rules)
 	if destination := strings.ReplaceAll(p.Text(rules.Destination), "%{+", ""); strings.Contains(destination, "%{") || strings.Contains(destination, "#{") {
 		p.Note("an event without a value for a %{field} or #{variable} in " + p.Find(rules.Destination).Written + " goes to the pod's log, where Logstash would use the text as it stands")
+		p.FallsBack = true
+	}
+	if p.FallsBack {
 		p.Default("on_reject", "fallback")
 		v.fallsBack = true
 	}

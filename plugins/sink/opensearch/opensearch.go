@@ -1,0 +1,116 @@
+// Package opensearch is the sink that writes documents to OpenSearch or Elasticsearch, through the _bulk API.
+package opensearch
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+
+	"github.com/numastash/numastash/pkg/client/opensearch"
+	"github.com/numastash/numastash/pkg/kit/bulk"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+// Node is the sink for OpenSearch.
+var Node = node.DefineSink(node.Info{
+	Name:     "opensearch",
+	Summary:  "Writes each event as a document of OpenSearch.",
+	Logstash: fromLogstash,
+}, func(s settings, setup *node.Setup) (node.Sink, error) { return build(s, nil, setup) })
+
+// Elasticsearch is the same sink, with the defaults of Logstash's elasticsearch output.
+var Elasticsearch = node.DefineSink(node.Info{
+	Name:     "elasticsearch",
+	Summary:  "Writes each event as a document of Elasticsearch.",
+	Logstash: fromLogstash,
+}, buildElastic)
+
+type sink struct {
+	settings
+	setup  *node.Setup
+	client *opensearch.Client
+	sender bulk.Sender[*operation]
+	// prefix starts the names of the default index and template.
+	prefix string
+	// lifecycle is nil for OpenSearch.
+	lifecycle  *lifecycle
+	isPrepared bool
+
+	// lines holds the operations of the batch that is being written, as the server reads them.
+	lines []byte
+	// checkedIndex is the last name that was found to be one.
+	checkedIndex string
+}
+
+func buildElastic(s elasticSettings, setup *node.Setup) (node.Sink, error) {
+	s.settings.HTTPCompression = s.HTTPCompression
+	asksForIndex := slices.ContainsFunc([]string{"INDEX", "VERSION", "TEMPLATE", "TEMPLATE_NAME", "ILM_ENABLED", "ILM_ROLLOVER_ALIAS", "ILM_PATTERN", "ILM_POLICY"}, setup.Given)
+	if s.DataStream == "auto" && s.UsesECS(setup) && !asksForIndex && (!setup.Given("ACTION") || s.Action.String() == "create") {
+		s.DataStream = "true"
+	}
+	return build(s.settings, &s.lifecycle, setup)
+}
+
+func build(s settings, l *lifecycle, setup *node.Setup) (node.Sink, error) {
+	k := &sink{settings: s, setup: setup, lifecycle: l, prefix: "logstash"}
+	if s.UsesECS(setup) {
+		k.prefix = "ecs-logstash"
+	}
+	k.sender.MaxBytes = s.TargetBulkBytes
+	if s.Template != "" {
+		setup.UsesPath(s.Template)
+	}
+	lifecycleErr := k.chooseLifecycle()
+	k.complete(k.prefix, setup)
+	var clientErr error
+	k.client, clientErr = s.Open(max(setup.MaxRecordBytes, minReplyBytes), setup)
+	return k, errors.Join(clientErr, lifecycleErr, k.check(setup))
+}
+
+// Connect sends an empty request, which the server refuses only after it has accepted the login. So it needs no right but to write.
+func (s *sink) Connect(ctx context.Context) error {
+	if _, err := s.template(); err != nil {
+		return err
+	}
+	_, err := s.client.Do(ctx, http.MethodPost, "/_bulk", []byte("\n"))
+	if refusal, ok := errors.AsType[*opensearch.Error](err); ok && refusal.Type == "action_request_validation_exception" {
+		return nil
+	} else if err == nil {
+		return errNoBulkReply
+	}
+	return err
+}
+
+func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
+	if !s.isPrepared {
+		if err := s.prepare(ctx); err != nil {
+			return err
+		}
+		s.isPrepared = true
+	}
+	s.lines = s.lines[:0]
+	operations := bulk.Collect(batch, batch.Parsed, s.operationOf)
+	isReusable := len(s.lines) <= s.TargetBulkBytes
+	send := func(some []*operation) {
+		_ = s.sender.Send(ctx, some, func(request []*operation) error { // each operation gets the outage too
+			err := s.send(ctx, request)
+			isReusable = isReusable && err == nil // the transport may still be reading a body that was refused
+			return err
+		})
+	}
+	if s.DocumentID.String() == "" {
+		send(operations)
+	} else {
+		sendInOrder(operations, batch.RetriesRejected, send)
+	}
+	if !isReusable {
+		s.lines = nil
+	}
+	bulk.Report(batch, operations)
+	return nil
+}
+
+func (s *sink) Close() error {
+	return s.client.Close()
+}

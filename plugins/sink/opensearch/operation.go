@@ -1,0 +1,200 @@
+package opensearch
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/kit/bulk"
+)
+
+// operation is an event's lines in a _bulk request: the action with its parameters, and for all but a delete the body.
+type operation struct {
+	bulk.Item
+	start  int // in the sink's lines
+	action string
+	target target
+	// isRepeatable says that it may be done again, with those after it, to the same end.
+	isRepeatable bool
+}
+
+// target is a document. Its id is empty unless DOCUMENT_ID gave it.
+type target struct {
+	index, id string
+}
+
+const maxIDBytes = 512
+
+func (s *sink) operationOf(e *event.Event) (*operation, error) {
+	if !e.IsUTF8() {
+		e.Fail(event.CharsetFailure)
+	}
+	if e.Root().Field("@timestamp").Kind() <= event.Null {
+		e.Root().Put("@timestamp", e.NewTime(e.EventTime()))
+	}
+	o := &operation{start: len(s.lines)}
+	var err error
+	if o.action, err = s.actionOf(e); err != nil {
+		return nil, fmt.Errorf("ACTION: %w", err)
+	}
+	if o.target.index, err = s.indexOf(e); err != nil {
+		return nil, fmt.Errorf("INDEX: %w", err)
+	}
+	if o.target.id, err = s.documentIDOf(e, o.action); err != nil {
+		return nil, fmt.Errorf("DOCUMENT_ID: %w", err)
+	}
+	o.isRepeatable = o.action != "create" && (o.action != "update" || s.Script == "" && s.Upsert.String() == "")
+	lines, err := s.appendAction(s.lines, e, o)
+	if err != nil {
+		return nil, err
+	}
+	body := e.Root()
+	if o.action == "update" {
+		if body, err = s.updateOf(e); err != nil {
+			return nil, fmt.Errorf("UPSERT: %w", err)
+		}
+	}
+	if o.action != "delete" {
+		lines = append(body.AppendJSON(lines), '\n')
+	}
+	s.lines, o.Size = lines, len(lines)-o.start
+	return o, nil
+}
+
+func (s *sink) actionOf(e *event.Event) (string, error) {
+	action, err := s.Action.Resolve(e, nil)
+	if err == nil && !slices.Contains(actions, action) {
+		err = fmt.Errorf("%.100q is not index, create, update or delete", action)
+	}
+	return action, err
+}
+
+// asItIs makes an empty field count as no value.
+func asItIs(text string) string { return text }
+
+func (s *sink) documentIDOf(e *event.Event, action string) (string, error) {
+	id, err := s.DocumentID.Resolve(e, asItIs)
+	switch {
+	case err != nil:
+		return "", err
+	case id == "" && (action == "update" || action == "delete"):
+		return "", fmt.Errorf("the action %s needs one", action)
+	case len(id) > maxIDBytes:
+		return "", fmt.Errorf("it has %d bytes, and the server takes %d", len(id), maxIDBytes)
+	default:
+		return id, nil
+	}
+}
+
+func (s *sink) appendAction(dst []byte, e *event.Event, o *operation) ([]byte, error) {
+	dst = append(append(append(dst, `{"`...), o.action...), `":{"_index":`...)
+	dst = event.AppendQuoted(dst, o.target.index)
+	if o.target.id == "" && s.UseEventID && !e.ID().IsZero() {
+		dst = append(e.ID().AppendHex(append(dst, `,"_id":"`...)), '"')
+	}
+	dst = appendParameter(dst, "_id", o.target.id)
+	routing, err := s.Routing.Resolve(e, nil)
+	if err != nil {
+		return nil, fmt.Errorf("ROUTING: %w", err)
+	}
+	dst = appendParameter(dst, "routing", routing)
+	if o.action == "index" || o.action == "create" {
+		pipeline, err := s.Pipeline.Resolve(e, nil)
+		if err != nil {
+			return nil, fmt.Errorf("PIPELINE: %w", err)
+		}
+		dst = appendParameter(dst, "pipeline", pipeline)
+	}
+	if o.action == "update" {
+		dst = strconv.AppendInt(append(dst, `,"retry_on_conflict":`...), int64(s.RetryOnConflict), 10)
+	}
+	if s.isVersioned(o) {
+		if dst, err = s.appendVersion(dst, e); err != nil {
+			return nil, fmt.Errorf("VERSION: %w", err)
+		}
+	}
+	return append(dst, "}}\n"...), nil
+}
+
+func appendParameter(dst []byte, name, value string) []byte {
+	if value == "" {
+		return dst
+	}
+	return event.AppendQuoted(append(append(append(dst, `,"`...), name...), `":`...), value)
+}
+
+func (s *sink) isVersioned(o *operation) bool {
+	return s.VersionType != "" && (o.action == "index" || o.action == "delete")
+}
+
+func (s *sink) appendVersion(dst []byte, e *event.Event) ([]byte, error) {
+	text, err := s.Version.Resolve(e, nil)
+	if err != nil {
+		return nil, err
+	}
+	version, err := strconv.ParseUint(text, 10, 63)
+	if err != nil {
+		return nil, fmt.Errorf("%.100q is not a whole number from 0 up", text)
+	}
+	versionType := "external" // which external_gt is an old name of
+	if s.VersionType == "external_gte" {
+		versionType = s.VersionType
+	}
+	return appendParameter(strconv.AppendUint(append(dst, `,"version":`...), version, 10), "version_type", versionType), nil
+}
+
+// updateOf returns the body of an update.
+func (s *sink) updateOf(e *event.Event) (*event.Value, error) {
+	update := e.NewObject()
+	if s.Script == "" {
+		update.Put("doc", e.Root())
+	} else {
+		update.Put("script", s.scriptOf(e))
+	}
+	switch {
+	case s.ScriptedUpsert:
+		update.Put("scripted_upsert", e.NewBool(true))
+		update.Put("upsert", e.NewObject())
+	case s.DocAsUpsert && s.Script == "":
+		update.Put("doc_as_upsert", e.NewBool(true))
+	case s.DocAsUpsert:
+		update.Put("upsert", e.Root())
+	case s.Upsert.String() != "":
+		upsert, err := s.upsertOf(e)
+		if err != nil {
+			return nil, err
+		}
+		update.Put("upsert", upsert)
+	}
+	return update, nil
+}
+
+func (s *sink) scriptOf(e *event.Event) *event.Value {
+	script, params := e.NewObject(), e.NewObject()
+	if s.ScriptType == "indexed" {
+		script.Put("id", e.NewString(s.Script))
+	} else {
+		script.Put("source", e.NewString(s.Script))
+		script.Put("lang", e.NewString(s.ScriptLang))
+	}
+	params.Put(s.ScriptVarName, e.Root())
+	script.Put("params", params)
+	return script
+}
+
+// upsertOf escapes each field's text, so that it cannot end the string that it stands in.
+func (s *sink) upsertOf(e *event.Event) (*event.Value, error) {
+	if _, err := s.Upsert.Resolve(e, nil); err != nil {
+		return nil, err
+	}
+	upsert, err := e.Parse(s.Upsert.RenderEscaped(e, func(text string) string {
+		quoted := event.AppendQuoted(nil, text)
+		return string(quoted[1 : len(quoted)-1])
+	}))
+	if err == nil && upsert.Kind() != event.Object {
+		err = errors.New("it is not a JSON object")
+	}
+	return upsert, err
+}
