@@ -7,7 +7,7 @@ GOLANGCI_LINT ?= golangci-lint
 TAGS ?= oracle
 
 # The real servers that CI tests against. Each has a file in .ci/servers.
-SERVICES = rsyslog,minio,postgres,mariadb,mysql,mosquitto,kafka,kubernetes
+SERVICES = rsyslog,minio,postgres,mariadb,mysql,mosquitto,kafka,opensearch,kubernetes
 # With a folder of Numaflow's full CRDs, the examples and manifests are checked against those too.
 override CRD_DIR := $(abspath $(CRD_DIR))
 export CRD_DIR
@@ -28,7 +28,7 @@ install-services:
 # The same suites against real servers, which .ci/services starts.
 test-services:
 	.ci/services $(SERVICES) go test -tags '$(TAGS)' -count=1 ./pkg/state ./pkg/client/database/... ./plugins/filter/sql ./plugins/source/cloudtrail \
-		$(foreach name,jdbc kafka mqtt s3 syslog,./plugins/source/$(name) ./plugins/sink/$(name)) ./test -skip 'TestRun|TestCommands|InTheDocs|RocketMQ'
+		$(foreach name,jdbc kafka mqtt opensearch s3 syslog,./plugins/source/$(name) ./plugins/sink/$(name)) ./test -skip 'TestRun|TestCommands|InTheDocs|RocketMQ'
 
 # These take long to install or to start, so CI leaves them out.
 test-slow-services:
@@ -44,7 +44,7 @@ test-numaflow: build
 	NUMAFLOW_BIN='$(abspath $(NUMAFLOW_BIN))' go test -count=1 -timeout 1h -v -exec 'unshare --map-root-user' ./pkg/numaflow/cluster -bench . -benchtime 1x
 
 test-faults:
-	.ci/services minio,kafka go test -count=1 -timeout 30m -v ./test -run NothingIsLost -fault.events 100000
+	.ci/services minio,kafka,opensearch go test -count=1 -timeout 30m -v ./test -run NothingIsLost -fault.events 100000
 
 lint:
 	go vet -tags '$(TAGS)' ./...

@@ -83,11 +83,13 @@ type pod struct {
 	strikes sync.WaitGroup
 	stored  int
 	gone    atomic.Bool
+	// faultEvery is how many events are read between two faults.
+	faultEvery int
 }
 
 func (c *chaos) newPod(source, sink harness.Command) *pod {
 	c.pods++
-	p := &pod{chaos: c, random: rand.New(rand.NewPCG(c.seed, c.pods))}
+	p := &pod{chaos: c, random: rand.New(rand.NewPCG(c.seed, c.pods)), faultEvery: 2500}
 	source.Stderr, sink.Stderr = c.log, c.log
 	var err error
 	p.source, err = harness.StartSource(c.t.Context(), source)
@@ -103,7 +105,7 @@ func (p *pod) run(ctx context.Context, stored func(payload []byte), isDone func(
 	defer p.strikes.Wait()
 	for sinceFault := 0; ctx.Err() == nil && !isDone(); {
 		messages, offsets, err := p.source.Read(ctx, 250, 100*time.Millisecond)
-		if sinceFault += len(messages); err == nil && sinceFault >= 2500 && !p.ended.Load() {
+		if sinceFault += len(messages); err == nil && sinceFault >= p.faultEvery && !p.ended.Load() {
 			if sinceFault = 0; p.strike() {
 				continue
 			}

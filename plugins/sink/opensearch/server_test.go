@@ -35,24 +35,24 @@ metadata: {name: web}
 spec:
   vertices:
     - name: in
-      source: {udsource: {container: {image: numastash, args: [source, file], env: [{name: FILE_PATH, value: DIR/access.log}]}}}
+      source: {udsource: {container: {image: numastash, args: [source, file], env: [{name: FILE_PATH, value: <dir>/access.log}]}}}
     - name: parse
-      udf: {container: {image: numastash, args: [map, chain], env: [{name: CHAIN_STEPS, value: 'STEPS'}]}}
+      udf: {container: {image: numastash, args: [map, chain], env: [{name: CHAIN_STEPS, value: '<steps>'}]}}
     - name: out
       sink:
         udsink:
           container:
             image: numastash
             args: [sink, opensearch]
-            env: [{name: OPENSEARCH_HOSTS, value: "URL"}, {name: OPENSEARCH_INDEX, value: "NAME"}, {name: OPENSEARCH_ON_REJECT, value: forward}]
-        onSuccess: {udsink: {container: {image: numastash, args: [sink, file], env: [{name: FILE_PATH, value: DIR/dead.jsonl}]}}}
+            env: [{name: OPENSEARCH_HOSTS, value: "<url>"}, {name: OPENSEARCH_INDEX, value: "<index>"}, {name: OPENSEARCH_ON_REJECT, value: forward}]
+        onSuccess: {udsink: {container: {image: numastash, args: [sink, file], env: [{name: FILE_PATH, value: <dir>/dead.jsonl}]}}}
   edges: [{from: in, to: parse}, {from: parse, to: out}]
 `
 
 // run reads the folder's access.log.
 func run(t *testing.T, server *testserver.OpenSearch, dir, index, steps, flags string) {
 	t.Helper()
-	yaml := strings.NewReplacer("DIR", dir, "STEPS", steps, "URL", server.URL, "NAME", index).Replace(pipeline)
+	yaml := strings.NewReplacer("<dir>", dir, "<steps>", steps, "<url>", server.URL, "<index>", index).Replace(pipeline)
 	if _, log, status := testkit.Run(t, "run "+flags+" "+testkit.WriteFile(t, dir, "pipeline.yaml", yaml), nil, ""); status != 0 {
 		t.Fatal(log)
 	}
@@ -79,7 +79,7 @@ func writeNginxLog(t *testing.T, dir string) {
 	if program == "" {
 		t.Skip("it needs nginx: make test-services")
 	}
-	configuration := testkit.WriteFile(t, dir, "nginx.conf", `daemon off; master_process off; pid nginx.pid; events {}
+	configuration := testkit.WriteFile(t, dir, "nginx.conf", `daemon off; master_process off; user root; pid nginx.pid; events {}
 		http { access_log access.log; client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
 		server { listen `+address+`; location / { return 200 "hello"; } location /gone { return 404; } location /api { return 502; } } }`)
 	nginx := exec.Command(program, "-p", dir, "-e", "stderr", "-c", configuration)
