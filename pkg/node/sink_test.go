@@ -54,6 +54,7 @@ func TestSinkAnswers(t *testing.T) {
 		"or goes to the fallback sink":     {fallback, []string{"ok", "reject", "retry"}, []node.Status{node.Stored, node.Fallback, node.Failed}},
 		"an error retries the others":      {fallback, []string{"ok", "reject", "error"}, []node.Status{node.Failed, node.Fallback, node.Failed}},
 		"a panic rejects the batch":        {fallback, []string{"ok", "panic"}, []node.Status{node.Fallback, node.Fallback}},
+		"or is forwarded as a dead letter": {map[string]string{"MOODY_ON_REJECT": "forward"}, []string{"ok", "reject"}, []node.Status{node.Stored, node.Forwarded}},
 		"only stored events are forwarded": {map[string]string{"MOODY_ON_SUCCESS": "forward"}, []string{"ok", "retry"}, []node.Status{node.Forwarded, node.Failed}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"net"
 	"net/url"
@@ -18,7 +19,7 @@ import (
 type Connection struct {
 	Hosts               config.List[string] `desc:"The cluster's nodes, such as [https://search-1:9200, https://search-2:9200]. The port is 9200 unless one is given, and a path may follow it."`
 	CloudID             string              `desc:"The id of a deployment in Elastic Cloud, in place of HOSTS."`
-	SSLEnabled          bool                `default:"false" desc:"Whether a host without a scheme is reached by https."`
+	SSLEnabled          bool                `default:"false" desc:"Whether a host without a scheme is reached by https, as it also is with a TLS_ file."`
 	SSLVerificationMode string              `default:"full" oneof:"full,none" desc:"With none, any certificate of the server is accepted, so anyone on the way can read the events and the login."`
 	APIKey              config.Secret       `desc:"An API key of Elasticsearch, as id:key or in its encoded form."`
 	CloudAuth           config.Secret       `desc:"USER and PASSWORD in one, as user:password."`
@@ -71,8 +72,8 @@ func (c *Connection) checkLogins() error {
 }
 
 func (c *Connection) baseURLs() (urls []string, err error) {
-	// As in Logstash, one variable may hold several hosts, with spaces between.
-	hosts := strings.Fields(strings.Join(c.Hosts, " "))
+	// As in Logstash, one variable may hold several hosts.
+	hosts := strings.Fields(strings.ReplaceAll(strings.Join(c.Hosts, " "), ",", " "))
 	switch {
 	case c.CloudID != "" && len(hosts) > 0:
 		return nil, config.Wrongf("CLOUD_ID", "cannot go with HOSTS")
@@ -81,11 +82,13 @@ func (c *Connection) baseURLs() (urls []string, err error) {
 		return []string{base}, config.Wrong("CLOUD_ID", err)
 	case len(hosts) == 0:
 		return nil, config.Wrongf("HOSTS", "is %w; it takes the cluster's nodes, such as https://search:9200", config.ErrUnset)
+	case strings.ContainsAny(strings.Join(hosts, ""), "@?"): // it is not shown, since it may hold a secret
+		return nil, config.Wrongf("HOSTS", "takes no login and no query; see USER and PASSWORD")
 	}
 	for _, host := range hosts {
 		base, err := c.baseURL(host)
 		if err != nil {
-			return nil, config.Wrong("HOSTS", err)
+			return nil, config.Wrongf("HOSTS", "%q %w", host, err)
 		}
 		urls = append(urls, base)
 	}
@@ -93,8 +96,8 @@ func (c *Connection) baseURLs() (urls []string, err error) {
 }
 
 func (c *Connection) baseURL(host string) (string, error) {
-	scheme := "http://"
-	if c.SSLEnabled {
+	scheme, needsTLS := "http://", c.SSLEnabled || c.TLSCaFile != "" || c.TLSCertFile != ""
+	if needsTLS {
 		scheme = "https://"
 	}
 	if !strings.Contains(host, "://") {
@@ -105,8 +108,8 @@ func (c *Connection) baseURL(host string) (string, error) {
 		return "", err
 	}
 	u, _ := url.Parse(endpoint.String()) // it has just been checked
-	if u.Scheme == "http" && (c.SSLEnabled || c.TLSCaFile != "") {
-		return "", errors.New("a host is reached by http, though SSL_ENABLED or TLS_CA_FILE is set; write https:// before it")
+	if u.Scheme == "http" && needsTLS {
+		return "", errors.New("has no TLS, though SSL_ENABLED or a TLS_ file is set")
 	}
 	u.Host = net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "9200"))
 	return u.String(), nil
@@ -117,7 +120,7 @@ func cloudURL(id string) (string, error) {
 	decoded, err := base64.StdEncoding.DecodeString(strings.TrimSpace(id[strings.LastIndexByte(id, ':')+1:]))
 	parts := strings.Split(string(decoded), "$")
 	if err != nil || len(parts) < 2 {
-		return "", errors.New("is not the id that Elastic Cloud shows for a deployment")
+		return "", fmt.Errorf("%q is not the id that Elastic Cloud shows for a deployment", id)
 	}
 	domain, domainPort, _ := strings.Cut(parts[0], ":")
 	cluster, clusterPort, _ := strings.Cut(parts[1], ":")

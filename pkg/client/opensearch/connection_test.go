@@ -35,8 +35,8 @@ func TestHosts(t *testing.T) {
 		"is not the id":                                              {"CLOUD_ID": "name:x"},
 		"cannot go with HOSTS":                                       {"CLOUD_ID": cloud("a$b"), "HOSTS": "a"},
 		"it takes the cluster's nodes":                               {},
-		"with no user":                                               {"HOSTS": "ann:hush@a"},
-		"write https://":                                             {"HOSTS": "a", "TLS_CA_FILE": "ca.pem"},
+		"takes no login":                                             {"HOSTS": "ann:hush@a"},
+		"has no TLS":                                                 {"HOSTS": "http://a", "TLS_CA_FILE": "ca.pem"},
 		"only one way":                                               {"HOSTS": "a", "USER": "ann", "API_KEY": "key"},
 		"must be aws_iam":                                            {"HOSTS": "a", "REGION": "eu-west-1"},
 	} {

@@ -89,4 +89,7 @@ func importHosts(d *logstash.Draft) {
 		}
 	}
 	d.Find("hosts").Value = logstash.Value{Kind: logstash.List, Items: items}
+	if len(items) > 0 && strings.HasPrefix(items[0].Text, "http://") {
+		d.Ignore("the hosts have no TLS", "tls_ca_file")
+	}
 }

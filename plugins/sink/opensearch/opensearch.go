@@ -74,7 +74,7 @@ func (s *sink) Connect(ctx context.Context) error {
 		return err
 	}
 	_, err := s.client.Do(ctx, http.MethodPost, "/_bulk", []byte("\n"))
-	if refusal, ok := errors.AsType[*opensearch.Error](err); ok && refusal.Type == "action_request_validation_exception" {
+	if refusal, ok := errors.AsType[*opensearch.Error](err); ok && isFaultOfAnItem(refusal) {
 		return nil
 	} else if err == nil {
 		return errNoBulkReply

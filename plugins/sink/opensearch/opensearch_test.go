@@ -290,14 +290,14 @@ func TestWhatIsInstalledFirst(t *testing.T) {
 		options options
 		want    string
 	}{
-		{opensearch.Node, nil, `^HEAD /_template/logstash PUT /_template/logstash \{"index_patterns":\["logstash-\*"\].*"geoip".* POST .*"logstash-2026.03.04"`},
+		{opensearch.Node, nil, `^HEAD /_template/logstash .* PUT /_template/logstash \{"index_patterns":\["logstash-\*"\].*"geoip".* POST .*"logstash-2026.03.04"`},
 		{opensearch.Node, options{ecs: "v8", "TEMPLATE_API": "composable"}, `PUT /_index_template/ecs-logstash .*geo.location.*"ecs-logstash-2026.03.04"`},
 		{opensearch.Node, options{"INDEX": "web"}, `^POST`},
 		{opensearch.Node, options{"TEMPLATE": file("\uFEFF{\"template\": {}}"), "TEMPLATE_NAME": "t", "TEMPLATE_OVERWRITE": "true"}, `^PUT /_index_template/t \{"template":\{\}\} POST`},
 		{opensearch.Elasticsearch, options{ecs: "v8"}, `^POST /_bulk \{"create":\{"_index":"logs-generic-default"`},
 		{opensearch.Elasticsearch, options{ecs: "v8", "INDEX": "web"}, `^POST /_bulk \{"index":\{"_index":"web"`},
-		{opensearch.Elasticsearch, options{ecs: "v8", "ECS_COMPATIBILITY": "disabled", "ILM_ENABLED": "false"}, `^HEAD /_template/logstash .*"logstash-2026.03.04"`},
-		{opensearch.Elasticsearch, nil, `^GET /_ilm/policy/logstash-policy PUT /_ilm/policy/logstash-policy .* PUT /_template/logstash .*"index.lifecycle.rollover_alias":"logstash".*` +
+		{opensearch.Elasticsearch, options{ecs: "v8", "ECS_COMPATIBILITY": "disabled", "ILM_ENABLED": "false"}, `PUT /_index_template/logstash .*"logstash-2026.03.04"`},
+		{opensearch.Elasticsearch, nil, `^GET /_ilm/policy/logstash-policy PUT /_ilm/policy/logstash-policy .* PUT /_index_template/logstash .*"index.lifecycle.rollover_alias":"logstash".*` +
 			` HEAD /logstash PUT /<logstash-\{now/d\}-000001> \{"aliases":\{"logstash":\{"is_write_index":true\}\}\} POST /_bulk \{"index":\{"_index":"logstash",`},
 		{opensearch.Elasticsearch, options{"ILM_ROLLOVER_ALIAS": "web", "TEMPLATE": file(`{"priority":1}`)},
 			`PUT /_index_template/web \{"priority":1,"index_patterns":\["web-\*"\],"template":\{"settings":\{"index.lifecycle.name":"logstash-policy",`},

@@ -55,13 +55,17 @@ func (s *sink) prepare(ctx context.Context) error {
 }
 
 func (s *sink) install(ctx context.Context, t *template) error {
-	path := "/_template/" + url.PathEscape(t.name)
+	path, otherPath := "/_template/"+url.PathEscape(t.name), "/_index_template/"+url.PathEscape(t.name)
 	if t.isComposable {
-		path = "/_index_template/" + url.PathEscape(t.name)
+		path, otherPath = otherPath, path
 	}
 	if !s.TemplateOverwrite {
 		if _, err := s.client.Do(ctx, http.MethodHead, path, nil); !opensearch.IsNotFound(err) {
 			return err
+		}
+		// Logstash may have left its own of the other kind.
+		if _, err := s.client.Do(ctx, http.MethodHead, otherPath, nil); err == nil && s.Template == "" {
+			return nil
 		}
 	}
 	_, err := s.client.Do(ctx, http.MethodPut, path, t.body.AppendJSON(nil))
@@ -86,9 +90,9 @@ func (s *sink) template() (*template, error) {
 		text = fmt.Sprintf(`{"index_patterns":[%s],"data_stream":{},"template":{"mappings":%s}}`, event.AppendQuoted(nil, s.Index.String()), s.mappings())
 	case !s.usesLifecycle() && !strings.HasPrefix(s.Index.Start(), s.prefix+"-"):
 		return nil, nil
-	case s.TemplateAPI == "composable":
-		text = fmt.Sprintf(`{"index_patterns":["%s-*"],"priority":10,"template":{"mappings":%s}}`, s.prefix, s.mappings())
-	default: // a legacy template gives way to any composable one of the user's
+	case s.TemplateAPI == "composable", s.TemplateAPI == "auto" && s.lifecycle != nil:
+		text = fmt.Sprintf(`{"index_patterns":["%s-*"],"priority":%d,"template":{"mappings":%s}}`, s.prefix, s.priority(), s.mappings())
+	default:
 		text = fmt.Sprintf(`{"index_patterns":["%s-*"],"mappings":%s}`, s.prefix, s.mappings())
 	}
 	arena := event.NewArena(event.DefaultLimits)
@@ -113,4 +117,12 @@ func (s *sink) mappings() string {
 		return ecsMappings
 	}
 	return legacyMappings
+}
+
+// priority is that of Logstash's templates. Elasticsearch's own have 100.
+func (s *sink) priority() int {
+	if s.lifecycle != nil {
+		return 200
+	}
+	return 10
 }

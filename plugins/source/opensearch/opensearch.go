@@ -98,7 +98,7 @@ func build(s settings, name string, setup *node.Setup) (node.Source, error) {
 }
 
 func (s *source) Origin() string {
-	return fmt.Sprintf("%s in the order of %q", s.Index, s.order)
+	return fmt.Sprintf("%s in %s, in the order of %q", s.Query.Value().Text(), s.Index, s.order)
 }
 
 func (s *source) Restore(saved json.RawMessage) error {
