@@ -69,7 +69,7 @@ func OwnOpenSearch(tb testing.TB, settings ...string) (o *OpenSearch, restart fu
 	if script == "" {
 		tb.Skip("it needs OpenSearch's program: make test-services")
 	}
-	parent, err := os.MkdirTemp("", "opensearch") // the server's user could not enter a TempDir
+	parent, err := os.MkdirTemp("", "opensearch") //nolint:usetesting // the server's user could not enter a TempDir
 	if err = cmp.Or(err, os.Chmod(parent, 0o711)); err != nil {
 		tb.Fatal(err)
 	}

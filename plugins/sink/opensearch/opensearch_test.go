@@ -183,7 +183,8 @@ func TestEventsThatAreRejectedUnsent(t *testing.T) {
 
 func TestEachItemHasItsOwnResult(t *testing.T) {
 	server := script(t, eachItem(func(lines string) (status int) {
-		_, _ = fmt.Sscanf(lines[strings.Index(lines, `"_index":"s`):], `"_index":"s%d`, &status)
+		_, index, _ := strings.Cut(lines, `"_index":"`)
+		_, _ = fmt.Sscanf(index, "s%d", &status)
 		return status
 	}))
 	byID := options{"DOCUMENT_ID": "%{s}"}
@@ -223,6 +224,23 @@ func TestARequestThatIsRefusedWholeIsHalved(t *testing.T) {
 	}
 }
 
+func TestRequestsStaySmallAfterA413(t *testing.T) {
+	refused := 0
+	server := script(t, func(r *http.Request, body string) (int, string) {
+		if len(body) > 1000 {
+			refused++
+			return http.StatusRequestEntityTooLarge, ""
+		}
+		return acceptsAll(r, body)
+	})
+	sink, batch := start(t, opensearch.Node, options{"HOSTS": server.url, "INDEX": "i"}), withIDs(testkit.Numbers(100, 200)...)
+	storeAll(t, sink, batch)
+	first := refused
+	if storeAll(t, sink, batch); first == 0 || refused != first {
+		t.Errorf("%d requests were refused, and then %d", first, refused-first)
+	}
+}
+
 func TestAWrongSetupRejectsNothing(t *testing.T) {
 	for reply, status := range map[string]int{
 		"<html>Log in": 200, `{"errors":false,"items":[]}`: 200, "plain HTTP was sent to an HTTPS port": 400, "Unauthorized": 401, "Not Found": 404,
@@ -253,7 +271,8 @@ func TestADocumentKeepsItsOrderThroughRetries(t *testing.T) {
 		random, done := rand.New(rand.NewPCG(1, 2)), map[int][]int{}
 		server := script(t, eachItem(func(lines string) int {
 			var key, n int
-			_, _ = fmt.Sscanf(lines[strings.Index(lines, `{"k":`):], `{"k":%d,"n":%d`, &key, &n)
+			_, fields, _ := strings.Cut(lines, `{"k":`)
+			_, _ = fmt.Sscanf(fields, `%d,"n":%d`, &key, &n)
 			if random.IntN(6) == 0 {
 				return http.StatusTooManyRequests
 			}

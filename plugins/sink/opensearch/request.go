@@ -26,8 +26,12 @@ var errNoBulkReply = retry.Misconfigured(errors.New("the reply is not that of th
 
 // send makes one request, as [bulk.Sender] asks.
 func (s *sink) send(ctx context.Context, operations []*operation) error {
-	reply, err := s.client.Do(ctx, http.MethodPost, bulkPath, s.bodyOf(operations))
+	body := s.bodyOf(operations)
+	reply, err := s.client.Do(ctx, http.MethodPost, bulkPath, body)
 	if refusal, ok := errors.AsType[*opensearch.Error](err); ok && isFaultOfAnItem(refusal) {
+		if refusal.Class == httpclient.TooLarge { // or every batch would be sent in vain first
+			s.sender.MaxBytes = min(s.sender.MaxBytes, len(body)/2)
+		}
 		return bulk.Refused(err)
 	} else if err != nil {
 		return err

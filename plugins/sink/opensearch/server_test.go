@@ -186,10 +186,10 @@ func TestADataStreamStoresARepeatedEventOnce(t *testing.T) {
 	expect(t, server, "/logs-<index>-default/_count", `{"query":{"term":{"data_stream.dataset":"<index>"}}}`, `{"count":3,`)
 }
 
-// The server takes one request at a time and queues one, so several writers get 429s.
+// The server takes one request at a time and queues one, so several writers get 429s. It answers 413 to more than 1 MB.
 func TestPushbackAndARestartLoseNothing(t *testing.T) {
 	t.Parallel()
-	server, restart := testserver.OwnOpenSearch(t, "-Ethread_pool.write.size=1", "-Ethread_pool.write.queue_size=1")
+	server, restart := testserver.OwnOpenSearch(t, "-Ethread_pool.write.size=1", "-Ethread_pool.write.queue_size=1", "-Ehttp.max_content_length=1mb")
 	server.Create(2)
 	const writers, each = 4, 5000
 	events := withIDs(testkit.Numbers(0, writers*each)...)
@@ -221,5 +221,10 @@ func TestPushbackAndARestartLoseNothing(t *testing.T) {
 	t.Logf("%d events met a 429, and %d an outage", pushbacks.Load(), outages.Load())
 	if all, different := len(documents), len(slices.Compact(documents)); all != len(events) || different != all || pushbacks.Load() == 0 || outages.Load() == 0 {
 		t.Errorf("there are %d documents, of which %d differ", all, different)
+	}
+	text := func(kilobytes int) string { return strings.Repeat("x ", kilobytes*500) }
+	got, reasons := nodetest.Answers(t, startOn(t, server, nil), text(600), text(600), text(5000), text(1))
+	if got != "stored stored rejected stored" || !strings.Contains(reasons, "413") {
+		t.Error(got, reasons)
 	}
 }
