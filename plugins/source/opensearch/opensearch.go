@@ -33,7 +33,7 @@ type settings struct {
 	Query         config.Document     `default:"{}" desc:"The body of the search, such as {query: {term: {status: 500}}}."`
 	Size          int                 `default:"1000" min:"1" desc:"How many documents a page holds."`
 	Scroll        time.Duration       `default:"1m" unit:"s" desc:"How long the server keeps the search open between two pages."`
-	Schedule      poll.Schedule       `desc:"When to search again. With it, the default MODE is streaming; without it, batch."`
+	Schedule      poll.Schedule       `desc:"When to search again. With it, the default MODE is streaming; without it, batch. A stream with a TRACKING_FIELD has 10s by default."`
 	TrackingField string              `desc:"A date or whole number that grows with each new document, such as event.ingested. Each search then reads only what is new."`
 	TrackingDelay time.Duration       `default:"30s" unit:"s" desc:"How long after a document with a higher value in TRACKING_FIELD another may still appear."`
 	Target        event.Ref           `desc:"The field for the document. Without it, the document is the event."`
@@ -79,7 +79,7 @@ func build(s settings, name string, setup *node.Setup) (node.Source, error) {
 		}
 	}
 	if s.TrackingField != "" && !s.Schedule.IsSet() {
-		k.Schedule = poll.Every(time.Second) // for MODE=streaming; TRACKING_DELAY spares the server
+		k.Schedule = poll.Every(10 * time.Second)
 	}
 	setup.Traits.Bounded = !s.Schedule.IsSet()
 	setup.Traits.CheckShards = func() error { return errors.New("one replica reads a search") }
@@ -156,7 +156,7 @@ func (s *source) readNew(ctx context.Context, out *node.Output) error {
 		highest, err = s.highest(ctx)
 		return err
 	})
-	if err != nil || highest == lowest || highest < s.read.From {
+	if err != nil || highest == lowest {
 		return err
 	}
 	if err := retry.Sleep(ctx, s.TrackingDelay); err != nil {

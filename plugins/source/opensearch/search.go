@@ -67,9 +67,9 @@ func (s *source) release(ctx context.Context, scrollID []byte) {
 	_, _ = s.client.Do(ctx, http.MethodDelete, "/_search/scroll", fmt.Appendf(nil, `{"scroll_id":%s}`, scrollID))
 }
 
-// highest returns the greatest value of the order's field, or lowest if there is no hit.
+// highest returns the greatest value of the order's field, or lowest if there is no hit from the position on.
 func (s *source) highest(ctx context.Context) (int64, error) {
-	page, err := s.search(ctx, s.searchPath()+"&_source=false", s.body(1, "desc", lowest, lowest), event.NewArena(pageLimits))
+	page, err := s.search(ctx, s.searchPath()+"&_source=false", s.body(1, "desc", s.read.From, lowest), event.NewArena(pageLimits))
 	hit := page.Field("hits").Field("hits").At(0)
 	if hit == nil {
 		return lowest, err
