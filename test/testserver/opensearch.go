@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -73,9 +72,8 @@ func OwnOpenSearch(tb testing.TB, settings ...string) (o *OpenSearch, restart fu
 	if err = cmp.Or(err, os.Chmod(parent, 0o711)); err != nil {
 		tb.Fatal(err)
 	}
-	address := FreeAddress(tb)
-	_, port, _ := net.SplitHostPort(address)
-	o = openSearchAt(tb, "http://"+address)
+	port := freePort()
+	o = openSearchAt(tb, "http://127.0.0.1:"+port)
 	var process *exec.Cmd
 	kill := func() {
 		if process != nil && process.Process != nil {
@@ -97,13 +95,6 @@ func OwnOpenSearch(tb testing.TB, settings ...string) (o *OpenSearch, restart fu
 	})
 	restart()
 	return o, restart
-}
-
-// FreeAddress returns a port on loopback that nothing listens on.
-func FreeAddress(tb testing.TB) string {
-	listener := new(Gate).Listen(tb)
-	defer func() { _ = listener.Close() }()
-	return listener.Addr().String()
 }
 
 func (o *OpenSearch) awaitHealth() {

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/numastash/numastash/pkg/conformance"
 	"github.com/numastash/numastash/pkg/nodetest"
 	"github.com/numastash/numastash/plugins/sink/opensearch"
 	"github.com/numastash/numastash/test/testkit"
@@ -75,7 +76,7 @@ func TestAMappingConflictIsADeadLetterWithItsReason(t *testing.T) {
 
 // writeNginxLog has a real nginx answer 300 requests, and refuse one that is not HTTP.
 func writeNginxLog(t *testing.T, dir string) {
-	program, address := os.Getenv("TEST_NGINX"), testserver.FreeAddress(t)
+	program, address := os.Getenv("TEST_NGINX"), "127.0.0.1:"+conformance.FreePort(t)
 	if program == "" {
 		t.Skip("it needs nginx: make test-services")
 	}
