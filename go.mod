@@ -6,12 +6,14 @@ go 1.26.0
 godebug x509negativeserial=1
 
 require (
+	github.com/Graylog2/go-gelf v0.0.0-20191017102106-1550ee647df0
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/bmatcuk/doublestar/v4 v4.10.7
 	github.com/cenkalti/backoff/v5 v5.0.3
 	github.com/dlclark/regexp2/v2 v2.13.3
 	github.com/dop251/goja v0.0.0-20261203221755-2444fb574d84
 	github.com/eclipse/paho.golang v0.24.0
+	github.com/elastic/go-lumber v0.1.1
 	github.com/goodsign/monday v1.0.2
 	github.com/google/uuid v1.6.0
 	github.com/itchyny/gojq v0.12.20

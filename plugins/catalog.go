@@ -68,8 +68,12 @@ import (
 	syslogsink "github.com/numastash/numastash/plugins/sink/syslog"
 	tcpsink "github.com/numastash/numastash/plugins/sink/tcp"
 	"github.com/numastash/numastash/plugins/source/api"
+	"github.com/numastash/numastash/plugins/source/beats"
 	"github.com/numastash/numastash/plugins/source/cloudtrail"
 	filesource "github.com/numastash/numastash/plugins/source/file"
+	"github.com/numastash/numastash/plugins/source/gelf"
+	"github.com/numastash/numastash/plugins/source/generator"
+	"github.com/numastash/numastash/plugins/source/heartbeat"
 	"github.com/numastash/numastash/plugins/source/jdbc"
 	kafkasource "github.com/numastash/numastash/plugins/source/kafka"
 	"github.com/numastash/numastash/plugins/source/logsearch"
@@ -88,9 +92,13 @@ import (
 func Catalog() node.Catalog {
 	return append(codecs.Catalog(),
 		api.Node,
+		beats.Node,
 		cloudtrail.Node,
 		opensearchsource.Elasticsearch,
 		filesource.Node,
+		gelf.Node,
+		generator.Node,
+		heartbeat.Node,
 		jdbc.Node,
 		kafkasource.Node,
 		logsearch.Node,

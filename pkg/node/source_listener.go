@@ -62,6 +62,11 @@ func (o *Output) Confirm(ctx context.Context) error {
 	}
 }
 
+// Closed ends the wait for a callback of [Output.AfterAck]: once it is closed, none will come.
+func (o *Output) Closed() <-chan struct{} {
+	return o.feed.closed
+}
+
 // takeSlot lets only a few of a listener's connections make events at once. The others hold just the bytes that they have read.
 func (o *Output) takeSlot() {
 	if o.feed.listens() {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"iter"
 	"net"
 	"net/netip"
 	"os"
@@ -24,6 +25,9 @@ type UDPSettings struct {
 
 // UDP receives datagrams. A source that embeds it is a [node.Starter] and an [io.Closer].
 type UDP struct {
+	// EachSecond, if set, is called between two datagrams of [UDP.Serve]. It misses the seconds in which the pipeline has no room.
+	EachSecond func()
+
 	settings UDPSettings
 	address  string
 	setup    *node.Setup
@@ -98,7 +102,7 @@ func (u *UDP) Serve(ctx context.Context, out *node.Output, enrich func(*event.Ev
 		var address netip.AddrPort
 		var sender Sender
 		own.Enrich = func(e *event.Event) { enrich(e, sender) }
-		for d := range queue {
+		for d := range u.withSeconds(queue) {
 			room.Release(d.weight())
 			if d.from != address {
 				address, sender = d.from, senderAt(d.from)
@@ -115,6 +119,26 @@ func (u *UDP) Serve(ctx context.Context, out *node.Output, enrich func(*event.Ev
 		return nil
 	})
 	return work.Wait()
+}
+
+// withSeconds yields the queue's datagrams, and calls EachSecond between them.
+func (u *UDP) withSeconds(queue <-chan datagram) iter.Seq[datagram] {
+	var seconds <-chan time.Time
+	if u.EachSecond != nil {
+		seconds = time.Tick(time.Second)
+	}
+	return func(yield func(datagram) bool) {
+		for {
+			select {
+			case <-seconds:
+				u.EachSecond()
+			case d, isOpen := <-queue:
+				if !isOpen || !yield(d) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (u *UDP) receive(ctx context.Context, queue chan<- datagram, room *semaphore.Weighted) error {

@@ -4,7 +4,6 @@ package syslog
 import (
 	"context"
 	"errors"
-	"io"
 
 	"golang.org/x/sync/errgroup"
 
@@ -39,10 +38,8 @@ type settings struct {
 }
 
 type source struct {
-	parser  parser
-	tcp     *listen.TCP
-	udp     *listen.UDP
-	started []io.Closer
+	listen.Sockets
+	parser parser
 }
 
 func build(s settings, setup *node.Setup) (node.Source, error) {
@@ -50,13 +47,13 @@ func build(s settings, setup *node.Setup) (node.Source, error) {
 	parser, err := newParser(&s, setup)
 	built := &source{parser: parser}
 	if s.Protocol != "udp" {
-		built.tcp, tcpErr = listen.NewTCP(s.Bind, s.Port, s.TCPSettings, setup)
+		built.TCP, tcpErr = listen.NewTCP(s.Bind, s.Port, s.TCPSettings, setup)
 	}
 	switch {
 	case s.Protocol == "udp" && s.UsesTLS():
 		udpErr = config.Wrongf("PROTOCOL", "udp has no TLS")
 	case s.Protocol != "tcp" && (s.Protocol != "" || !s.UsesTLS()):
-		built.udp, udpErr = listen.NewUDP(s.Bind, s.Port, s.UDPSettings, setup)
+		built.UDP, udpErr = listen.NewUDP(s.Bind, s.Port, s.UDPSettings, setup)
 	}
 	s.Limit(setup)
 	setup.Traits.Tags = node.Tags{parseFailure}
@@ -65,37 +62,14 @@ func build(s settings, setup *node.Setup) (node.Source, error) {
 	return built, errors.Join(err, tcpErr, udpErr)
 }
 
-func (s *source) Start(ctx context.Context) error {
-	if s.tcp != nil {
-		if err := s.tcp.Start(ctx); err != nil {
-			return err
-		}
-		s.started = append(s.started, s.tcp)
-	}
-	if s.udp != nil {
-		if err := s.udp.Start(ctx); err != nil {
-			return errors.Join(err, s.Close())
-		}
-		s.started = append(s.started, s.udp)
-	}
-	return nil
-}
-
-func (s *source) Close() (err error) {
-	for _, socket := range s.started {
-		err = errors.Join(err, socket.Close())
-	}
-	return err
-}
-
 func (s *source) Read(ctx context.Context, out *node.Output) error {
 	servers, ctx := errgroup.WithContext(ctx)
-	if s.tcp != nil {
-		servers.Go(func() error { return s.tcp.Serve(ctx, out, s.readConnection) })
+	if s.TCP != nil {
+		servers.Go(func() error { return s.TCP.Serve(ctx, out, s.readConnection) })
 	}
-	if s.udp != nil {
+	if s.UDP != nil {
 		parser := s.parser
-		servers.Go(func() error { return s.udp.Serve(ctx, out, parser.enrich, listen.QueueDatagram) })
+		servers.Go(func() error { return s.UDP.Serve(ctx, out, parser.enrich, listen.QueueDatagram) })
 	}
 	return servers.Wait()
 }

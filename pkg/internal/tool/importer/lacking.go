@@ -9,14 +9,8 @@ import (
 // instead says what to use for a plugin that we lack.
 func instead(kind node.Kind, name string) string {
 	switch string(kind) + " " + name {
-	case "source beats", "source elastic_agent":
-		return "have the shipper write to Kafka, and use the kafka input"
-	case "source gelf":
-		return "have the senders use the http or kafka input"
 	case "source http_poller":
 		return "the api source polls HTTP"
-	case "source generator", "source heartbeat":
-		return "Numaflow's generator source makes events at a fixed rate"
 	case "decoder cef":
 		return "use the cef filter"
 	case "source pipeline", "sink pipeline":
