@@ -123,6 +123,7 @@ func (d Decoder) Resume(stream Stream, yield func(Record) error) error {
 	}
 	return d.Split(&Input{
 		Window: w, Limits: d.Limits, Position: stream.From, Quiet: stream.Quiet, Unfinished: stream.Unfinished,
+		Path: stream.Path, handOver: stream.HandOver,
 		next: yield, direct: content == raw && !transcoded && !d.Whole, isWhole: d.Whole,
 	})
 }

@@ -1,6 +1,10 @@
 package codec
 
-import "github.com/numastash/numastash/pkg/event"
+import (
+	"errors"
+
+	"github.com/numastash/numastash/pkg/event"
+)
 
 // Input is what a [Format] splits. It gives each record its position, and holds back those that were delivered before or may be incomplete.
 type Input struct {
@@ -8,13 +12,15 @@ type Input struct {
 	Limits event.Limits
 	// Position is that after the last record. A codec may set its Context.
 	Position Position
-	// Quiet and Unfinished are those of the [Stream].
+	// Quiet, Unfinished and Path are those of the [Stream].
 	Quiet, Unfinished bool
+	Path              string
 
-	json    *jsonReader
-	direct  bool // offsets are the input's own
-	isWhole bool // the input is one record
-	next    func(Record) error
+	json     *jsonReader
+	direct   bool // offsets are the input's own
+	isWhole  bool // the input is one record
+	next     func(Record) error
+	handOver func(Position)
 }
 
 // Yield passes on a record that ends at the window's offset, unless an interruption may have cut it.
@@ -34,17 +40,36 @@ func (in *Input) YieldUpTo(r Record, end int64) error {
 	if end <= in.Position.Offset && end > 0 {
 		return nil
 	}
+	return in.YieldHolding(r, end, "")
+}
+
+// YieldHolding is for a codec that [Format].Holds. It has read up to end, and still holds some lines.
+func (in *Input) YieldHolding(r Record, end int64, held Held) error {
 	in.Position.Unended = 0
 	if !in.isWhole && in.endsInMidLine(end) && !in.closesItself(r) {
 		in.Position.Unended = end - in.Position.Offset
 	}
-	in.Position.Offset = end
 	in.Position.Damaged = in.Position.Damaged || r.Failure == event.SourceFailure
+	in.moveTo(end, held)
+	r.After = in.Position
+	return in.next(r)
+}
+
+func (in *Input) moveTo(end int64, held Held) {
+	in.Position.Offset, in.Position.Held = end, held
 	if in.direct && (in.json == nil || !in.json.inArray && !in.json.unclosed) {
 		in.Position.Restart = end
 	}
-	r.After = in.Position
-	return in.next(r)
+}
+
+// HandOver reports whether the input has been read to its end and goes on in another, which then gets the held lines.
+func (in *Input) HandOver(end int64, held Held) bool {
+	if in.handOver == nil || in.Failure() != nil && !errors.Is(in.Failure(), ErrNotYet) {
+		return false
+	}
+	in.moveTo(end, held)
+	in.handOver(in.Position)
+	return true
 }
 
 // Format says how an input is split into records. It is what a decoder's constructor returns.
@@ -57,6 +82,9 @@ type Format struct {
 	Whole bool
 	// KeepsNULs is for text in which a NUL before a record is data, and not a hole in the file.
 	KeepsNULs bool
+	// Holds is for records whose lines may lie among those of others, or in two files. The codec skips
+	// to its position's Offset, takes up its Held, and uses [Input.YieldHolding] and [Input.HandOver].
+	Holds bool
 
 	anyBytes    bool // it is decoded as text, but need not look like it
 	isWholeText bool

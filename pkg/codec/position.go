@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"encoding/base64"
 	"errors"
 	"io"
 )
@@ -19,6 +20,23 @@ type Position struct {
 	Damaged bool `json:"damaged,omitempty"`
 	// Unended is how many bytes before Offset are a record that only the input's end has ended.
 	Unended int64 `json:"unended,omitempty"`
+	// Held is the lines before Offset that belong to no record yet. See [Format].Holds.
+	Held Held `json:"held,omitempty"`
+}
+
+// Held is stored in base64, since a line may be split within a character.
+type Held string
+
+// MarshalText is for checkpoints.
+func (h Held) MarshalText() ([]byte, error) {
+	return base64.StdEncoding.AppendEncode(nil, []byte(h)), nil
+}
+
+// UnmarshalText is for checkpoints.
+func (h *Held) UnmarshalText(text []byte) error {
+	lines, err := base64.StdEncoding.AppendDecode(nil, text)
+	*h = Held(lines)
+	return err
 }
 
 // Stream is an input, or the rest of one.
@@ -33,6 +51,11 @@ type Stream struct {
 	Quiet bool
 	// Unfinished says that a growing input is known not to be complete, however quiet it is.
 	Unfinished bool
+	// Path is where the input lies, for a codec that reads something from that.
+	Path string
+	// HandOver is set for an input that goes on in another, as a rotated log does. A codec that
+	// [Format].Holds calls it with the position at the end, in place of yielding what is unfinished.
+	HandOver func(end Position)
 	// Format, if it has a Split, overrides the codec.
 	Format Format
 }

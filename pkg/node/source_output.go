@@ -108,6 +108,7 @@ func (o *Output) Fork(ctx context.Context) *Output {
 // A growing input that waits for more returns [codec.ErrNotYet].
 func (o *Output) Decode(ctx context.Context, in Input) (codec.Position, error) {
 	base, input := o.baseMessage(in), in.Reader
+	in.Path = in.Name
 	o.acked, o.position = in.Acked, in.From
 	o.input = o.feed.inputs.Add(1)
 	defer func() { o.acked = nil }()

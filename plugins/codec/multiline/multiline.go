@@ -9,10 +9,9 @@ import (
 
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/lang/grok"
 	"github.com/numastash/numastash/pkg/lang/logstash"
-	"github.com/numastash/numastash/pkg/lang/regex"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/plugins/internal/multiline"
 )
 
 const failureTag = "_multilinefailure"
@@ -25,15 +24,9 @@ var Decoder = node.DefineDecoder(node.Info{
 	FailureTag: failureTag,
 }, build)
 
-type settings struct {
-	MultilinePattern grok.Setting `desc:"A regular expression or grok pattern that tells which lines belong to another. It is required."`
-	MultilineNegate  bool         `default:"false" desc:"Whether those are the lines that do not match."`
-	MultilineWhat    string       `default:"previous" oneof:"previous,next" desc:"Whether they belong to the line before or after."`
-}
-
-func build(s settings, _ *node.Setup) (codec.Format, error) {
-	format := codec.Format{Split: func(in *codec.Input) error { return (&joiner{settings: &s, Input: in}).read() }}
-	if s.MultilinePattern.Pattern == nil {
+func build(rule multiline.Rule, _ *node.Setup) (codec.Format, error) {
+	format := codec.Format{Split: func(in *codec.Input) error { return (&joiner{Rule: &rule, Input: in}).read() }}
+	if !rule.IsSet() {
 		return format, config.Wrong("MULTILINE_PATTERN", fmt.Errorf("is %w, and the multiline codec needs it", config.ErrUnset))
 	}
 	return format, nil
@@ -41,7 +34,7 @@ func build(s settings, _ *node.Setup) (codec.Format, error) {
 
 // joiner gathers lines into records.
 type joiner struct {
-	*settings
+	*multiline.Rule
 	*codec.Input
 	pending codec.Record
 	end     int64 // of the pending record's last line
@@ -65,11 +58,11 @@ func (j *joiner) read() error {
 }
 
 func (j *joiner) add(line codec.Record) error {
-	matches, err := j.MultilinePattern.Match(string(line.Data), regex.DefaultTimeout, func(int, string, bool) {})
+	joins, err := j.Joins(line.Data)
 	if err != nil {
 		line.Failure, line.Err = cmp.Or(line.Failure, failureTag), cmp.Or(line.Err, err)
 	}
-	joins, toNext := matches != j.MultilineNegate && line.Failure == "", j.MultilineWhat == "next"
+	joins, toNext := joins && line.Failure == "", j.JoinsToNext()
 	if len(j.pending.Data)+len(line.Data) >= j.Limit && (joins || toNext) {
 		j.pending.Failure = failureTag
 		j.pending.Err = errors.New("the joined lines are split at " + j.DescribeLimit())

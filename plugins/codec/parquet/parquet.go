@@ -1,4 +1,4 @@
-// Package parquet is the codec that writes Parquet files.
+// Package parquet is the codec of Parquet files.
 package parquet
 
 import (
@@ -9,6 +9,31 @@ import (
 	"github.com/numastash/numastash/pkg/lang/convert"
 	"github.com/numastash/numastash/pkg/node"
 )
+
+// Decoder is the definition for sources.
+var Decoder = node.DefineDecoder(node.Info{
+	Name:    "parquet",
+	Summary: "Makes an event of each row of a Parquet file.",
+}, func(struct{}, *node.Setup) (codec.Format, error) {
+	return codec.Format{Split: split, Binary: true, Whole: true}, nil
+})
+
+// split gives each row its number as its position.
+func split(in *codec.Input) error {
+	content, err := in.All()
+	if err != nil || len(content) == 0 {
+		return err
+	}
+	number := in.Position.Offset
+	return parquet.ReadRows(content, number, in.Limits, func(row []byte) error {
+		number++
+		record := codec.Record{Data: row, Form: codec.JSON}
+		if len(row) > in.Limit {
+			record = in.TooLong(row)
+		}
+		return in.YieldUpTo(record, number)
+	})
+}
 
 // Encoder is the definition for sinks.
 var Encoder = node.DefineEncoder(node.Info{

@@ -11,6 +11,7 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/lang/timefmt"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/plugins/internal/cef"
 )
 
 // Node is the filter's definition.
@@ -39,7 +40,7 @@ type filter struct {
 	settings
 	strategy strategy
 	rawKey   string // the name that RAW_MESSAGE_FIELD takes among the parsed fields, if it does
-	clock    *clock
+	clock    *cef.Clock
 	registry *registry
 }
 
@@ -48,7 +49,7 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	f := &filter{
 		settings: s,
 		strategy: strategy(slices.Index(strategyNames[:], s.InferenceStrategy)),
-		clock:    newClock(timefmt.Context{Zone: s.Timezone.Location, Locale: locale, Now: setup.Now}),
+		clock:    cef.NewClock(timefmt.Context{Zone: s.Timezone.Location, Locale: locale, Now: setup.Now}),
 	}
 	var badRegistry error
 	if s.SchemaRegistryURL.String() != "" {
@@ -60,7 +61,7 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 func (f *filter) placeRawField() error {
 	raw, depth := f.RawMessageField, len(f.Target.Keys())
 	isAmongParsed := !raw.IsZero() && (f.Target.IsZero() || f.Target.Contains(raw))
-	if raw.Contains(f.Target) || isAmongParsed && slices.Contains(headerNames[:], raw.Keys()[depth]) {
+	if raw.Contains(f.Target) || isAmongParsed && slices.Contains(cef.HeaderNames[:], raw.Keys()[depth]) {
 		return config.Wrongf("RAW_MESSAGE_FIELD", "would overwrite parsed fields")
 	}
 	if isAmongParsed {
@@ -122,7 +123,7 @@ func (f *filter) schemaOf(ctx context.Context, e *event.Event, text string) (_ *
 // parse returns a record beside its error if only a value is wrong.
 func (f *filter) parse(arena *event.Arena, text string, s *schema) (*event.Value, error) {
 	r := reading{filter: f, arena: arena}
-	if err := r.line.read(text); err != nil {
+	if err := r.line.Read(text); err != nil {
 		return nil, err
 	}
 	if len(s.fields) == 0 {

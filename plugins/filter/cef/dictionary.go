@@ -1,6 +1,10 @@
 package cef
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/numastash/numastash/plugins/internal/cef"
+)
 
 // kind is the type that CEF's dictionary gives an extension.
 type kind uint8
@@ -52,7 +56,7 @@ func kindOf(key string) kind {
 func numberedKind(key string) kind {
 	key, isLabel := strings.CutSuffix(key, "Label")
 	stem := key
-	for stem != "" && isDigit(stem[len(stem)-1]) {
+	for stem != "" && cef.IsDigit(stem[len(stem)-1]) {
 		stem = stem[:len(stem)-1]
 	}
 	if n := key[len(stem):]; n == "" || n[0] == '0' || len(n) > 2 || len(n) == 2 && n > "15" {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/plugins/internal/cef"
 )
 
 // strategy says which fields a record has. Each has those of the ones before it.
@@ -27,21 +28,21 @@ const syslogName = "syslog"
 type reading struct {
 	*filter
 	arena *event.Arena
-	line  line
-	zones zones
+	line  cef.Line
+	zones cef.Zones
 	// misfit reports the first value that is not of its type, and so stays text.
 	misfit error
 }
 
 func (r *reading) record(s strategy) *event.Value {
 	record := r.arena.NewObject()
-	if r.line.syslog != "" && s >= customAsStrings {
-		record.Put(syslogName, r.arena.NewString(r.line.syslog))
+	if r.line.Syslog != "" && s >= customAsStrings {
+		record.Put(syslogName, r.arena.NewString(r.line.Syslog))
 	}
-	for i, name := range headerNames {
-		text := unescape(r.arena, r.line.header[i], headerEscapes)
+	for i, name := range cef.HeaderNames {
+		text := r.line.Header(r.arena, i)
 		var v *event.Value
-		if (i == 0 || i == len(headerNames)-1) && s != allAsText && text != "" && isDigit(text[0]) {
+		if (i == 0 || i == len(cef.HeaderNames)-1) && s != allAsText && text != "" && cef.IsDigit(text[0]) {
 			v, _ = readInteger(r.arena, text) // a severity may be a word
 		}
 		if v == nil {
@@ -50,23 +51,20 @@ func (r *reading) record(s strategy) *event.Value {
 		record.Put(name, v)
 	}
 	if s > headersOnly {
-		r.zones = zonesIn(r.line.extension)
+		r.zones = r.line.Zones()
 		r.addExtensions(record, s)
 	}
 	return record
 }
 
 func (r *reading) addExtensions(record *event.Value, s strategy) {
-	escapes := escapesOf(r.line.extension)
-	for rest := r.line.extension; rest != ""; {
-		var key, text string
-		key, text, rest = cutPair(rest)
+	for key, text := range r.line.Extensions(r.arena) {
 		k := kindOf(key)
 		if k == kindCustom && s == headersAndExtensions {
 			continue
 		}
-		v := r.value(key, unescape(r.arena, text, escapes), k, s)
-		if key == r.rawKey || k == kindCustom && (key == syslogName || key == "tags" || slices.Contains(headerNames[:], key)) {
+		v := r.value(key, text, k, s)
+		if key == r.rawKey || k == kindCustom && (key == syslogName || key == "tags" || slices.Contains(cef.HeaderNames[:], key)) {
 			key = r.arena.Build(func(dst []byte) []byte { return append(append(dst, "extension_"...), key...) })
 		}
 		switch earlier := record.Field(key); {
@@ -115,7 +113,7 @@ func (r *reading) typed(key, text string, k kind) (*event.Value, error) {
 	case kindMAC:
 		return readMAC(r.arena, text)
 	case kindTime:
-		t, err := r.clock.read(text, r.zones.of(key))
+		t, err := r.clock.Read(text, r.zones.Of(key))
 		return r.arena.NewTime(t), err
 	default:
 		return r.arena.NewString(text), nil

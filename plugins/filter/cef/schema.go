@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/plugins/internal/cef"
 )
 
 // schema is an Avro record of the types that a CEF value can have.
@@ -108,7 +109,7 @@ func (f *schemaField) read(r *reading, texts *event.Value) (*event.Value, error)
 	switch text := texts.Field(key); {
 	case text.Kind() == event.Array:
 		return nil, errors.New("has several values")
-	case text.Kind() == event.String && text.Text() == "" && !slices.Contains(headerNames[:], key):
+	case text.Kind() == event.String && text.Text() == "" && !slices.Contains(cef.HeaderNames[:], key):
 		return nil, errEmpty
 	case text.Kind() == event.String:
 		return f.Type.read(r, key, text.Text())
@@ -183,7 +184,7 @@ var (
 func (t *avroType) read(r *reading, key, text string) (*event.Value, error) {
 	switch {
 	case t.isTime() || t.Type == "long" && kindOf(key) == kindTime:
-		at, err := r.clock.read(text, r.zones.of(key))
+		at, err := r.clock.Read(text, r.zones.Of(key))
 		return t.timeValue(r.arena, at), err
 	case t.Type == "float" || t.Type == "double" || t.LogicalType == "decimal":
 		return readDecimal(r.arena, text)

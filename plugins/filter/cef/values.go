@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/plugins/internal/cef"
 )
 
 // No error quotes its value, which a later step may be meant to hide.
@@ -24,7 +25,7 @@ func readInteger(arena *event.Arena, text string) (*event.Value, error) {
 	switch {
 	case err != nil:
 		return nil, errNotInteger
-	case isDigit(text[0]) && text[0] != '0':
+	case cef.IsDigit(text[0]) && text[0] != '0':
 		return arena.NewNumber(text), nil
 	default:
 		return arena.NewInt(n), nil
@@ -67,7 +68,7 @@ func readMAC(arena *event.Arena, text string) (*event.Value, error) {
 	text = arena.Build(func(dst []byte) []byte {
 		for i := range len(text) {
 			switch c := text[i]; {
-			case isDigit(c) || c|0x20-'a' < 6:
+			case cef.IsDigit(c) || c|0x20-'a' < 6:
 				if digits > 0 && digits%2 == 0 {
 					dst = append(dst, ':')
 				}

@@ -119,6 +119,7 @@ func (s *survey) admit(log string, found *newcomers, known []*followed) error {
 			s.release(file)
 			continue
 		}
+		s.skipNewcomer(file, known == nil)
 		s.assignPlace(file, e)
 		originals.add(file)
 		admitted = append(admitted, file)

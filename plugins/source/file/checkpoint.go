@@ -39,8 +39,8 @@ func (s *source) Restore(stored json.RawMessage) error {
 		return fmt.Errorf("its list of files has version %d, and this binary knows only up to %d: use a newer one", p.Version, positionVersion)
 	}
 	s.since, s.versions, s.isRestored = p.Since, p.Versions, true
-	s.atStart = p.AtStart
-	for serial, b := range p.Files {
+	s.atStart = slices.DeleteFunc(p.AtStart, s.hasBeenExcluded)
+	for serial, b := range slices.DeleteFunc(p.Files, s.hasBeenExcluded) {
 		s.acknowledged[serial] = b
 	}
 	return nil
@@ -74,7 +74,7 @@ func (s *source) Position() (json.RawMessage, error) {
 // unreadLogs returns a file offset for each matching file that has not been rotated, and notes the others.
 func (s *source) unreadLogs() (offsets []fileOffset) {
 	s.rotatedAtStart = map[entry]bool{}
-	paths, _ := list(s.Path) // the first survey reports all errors
+	paths, _ := s.wantedPaths() // the first survey reports all errors
 	for _, e := range regularFiles(paths) {
 		if unrotatedNames(filepath.Base(e.path)) != nil {
 			s.rotatedAtStart[e] = true
@@ -83,7 +83,9 @@ func (s *source) unreadLogs() (offsets []fileOffset) {
 		if handle, err := e.open(); err == nil {
 			sum, _ := digest(handle, e.Size)
 			closeFile(handle)
-			offsets = append(offsets, fileOffset{identity: e.identity, Path: e.path, stamp: e.stamp, Digest: sum})
+			b := fileOffset{identity: e.identity, Path: e.path, stamp: e.stamp, Digest: sum}
+			s.skipIfOld(&b, true)
+			offsets = append(offsets, b)
 		}
 	}
 	// A link may lead to a file that is listed already.

@@ -95,6 +95,8 @@ func (s *script) do(word, rest string) error {
 		return s.source.Close()
 	case "restart":
 		return errors.Join(s.do("stop", ""), s.do("start", ""))
+	case "set":
+		s.variables[name] = argument
 	case "pause":
 		time.Sleep(100 * time.Millisecond)
 	case "append":

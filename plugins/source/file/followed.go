@@ -64,6 +64,8 @@ type followed struct {
 	misses int
 	// drained says that it was read until its writer let go, and unwatched that the source was held up when it left.
 	drained, unwatched bool
+	// successor is the next file of its log, if that is unread and the codec holds lines.
+	successor *followed
 	// wasCut says that its last record was sent as whole, and has grown since.
 	wasCut bool
 }
@@ -171,7 +173,7 @@ func (file *followed) continueIn(handle *os.File, e entry) error {
 	if length > file.Size {
 		file.reopenLastRecord(handle)
 	}
-	file.Finished = length <= file.Position.Offset || length <= file.Size && file.Finished
+	file.Finished = length <= file.Position.Offset && file.Position.Held == "" || length <= file.Size && file.Finished
 	if isCompressed(e.path) {
 		file.Position.Restart = 0
 	}

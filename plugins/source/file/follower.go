@@ -23,6 +23,8 @@ type follower struct {
 	held       int
 	passes     int
 	surveyedAt time.Time
+	// isFirstStart also holds after a kill that came before the first survey was saved.
+	isFirstStart bool
 	// needsSurvey holds the logs whose rotated files the next survey must look at.
 	needsSurvey map[string]bool
 	gapChecks   map[string]*gapCheck // by log
@@ -43,7 +45,7 @@ const maxMisses = 3
 
 func newFollower(s *source, out *node.Output) *follower {
 	f := &follower{
-		source: s, out: out, nextSerial: len(s.acknowledged), taken: s.versions.clone(),
+		source: s, out: out, nextSerial: len(s.acknowledged), taken: s.versions.clone(), isFirstStart: !s.isRestored || s.atStart != nil,
 		needsSurvey: map[string]bool{}, gapChecks: map[string]*gapCheck{}, reported: map[string]string{},
 	}
 	for serial := range f.nextSerial {
@@ -121,8 +123,12 @@ func (f *follower) readFiles(ctx context.Context) error {
 		}
 		return cmp.Compare(a.rank, b.rank)
 	})
+	holds := f.out.Decoder().Holds
+	if holds {
+		linkRotations(queue)
+	}
 	for _, file := range queue {
-		if f.gapChecks[file.log()] != nil {
+		if f.gapChecks[file.log()] != nil || holds && f.needsSurvey[file.log()] {
 			continue
 		}
 		read := f.readNew
@@ -140,14 +146,22 @@ func (f *follower) readFiles(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// record has the checkpoint take a file's offset once all that was sent is acknowledged.
-func (f *follower) record(file *followed) error {
-	if file.recorded == file.fileOffset {
+// record has the checkpoint take the files' offsets, in one step, once all that was sent is acknowledged.
+func (f *follower) record(files ...*followed) error {
+	changed := map[int]fileOffset{}
+	for _, file := range files {
+		if file != nil && file.recorded != file.fileOffset {
+			file.recorded, changed[file.serial] = file.fileOffset, file.fileOffset
+		}
+	}
+	if len(changed) == 0 {
 		return nil
 	}
-	file.recorded = file.fileOffset
-	serial, b := file.serial, file.fileOffset
-	return f.out.AfterAck(func() { f.acknowledge(serial, b) })
+	return f.out.AfterAck(func() {
+		for serial, b := range changed {
+			f.acknowledge(serial, b)
+		}
+	})
 }
 
 // recordAll puts the files into the checkpoint before they are read, so that they are looked for after a stop.

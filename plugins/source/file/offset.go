@@ -64,6 +64,8 @@ type fileOffset struct {
 	Checked  int64          `json:"checked,omitempty"`
 	Version  version        `json:"version,omitzero"`
 	Position codec.Position `json:"position"`
+	// Skipped is how many of its bytes are not to be read, until Position has passed them.
+	Skipped int64 `json:"skipped,omitempty"`
 	// Finished says that nothing within Size is left to read.
 	Finished bool `json:"finished,omitempty"`
 	// Active says that the file was appended to lately, so there may be more beyond Size.

@@ -24,7 +24,7 @@ func (f *follower) readNew(ctx context.Context, file *followed) error {
 	}
 	defer f.releaseIfIdle(file)
 	now, err := f.phaseOf(ctx, file)
-	if err == nil && !file.Finished && file.readIn != now {
+	if err == nil && !file.Finished && (file.readIn != now || file.successor != nil) {
 		err = f.read(ctx, file, now)
 	}
 	if err != nil {
@@ -43,7 +43,7 @@ func (f *follower) needsAttention(file *followed) bool {
 	switch {
 	case file.place == missing:
 		return false
-	case file.place.hasLeft():
+	case file.place.hasLeft(), file.successor != nil && !file.Finished:
 		return true
 	case file.place == current && file.Finished:
 		return f.mayGrow(file) && f.held < maxHeld
@@ -111,7 +111,7 @@ func (f *follower) awaitEnd(ctx context.Context, file *followed) (phase, error) 
 
 func (f *follower) read(ctx context.Context, file *followed, now phase) error {
 	content := &guarded{file.handle, file.fileOffset}
-	if err := f.prepare(file, content); err != nil {
+	if err := f.prepare(ctx, file, content); err != nil {
 		return err
 	}
 	from, serial, underWay := file.Position, file.serial, file.fileOffset
@@ -128,9 +128,18 @@ func (f *follower) read(ctx context.Context, file *followed, now phase) error {
 		underWay.Position = upTo
 		f.acknowledge(serial, underWay)
 	}
+	var end *codec.Position
+	if file.successor != nil {
+		input.HandOver = func(at codec.Position) { end = &at }
+	}
 	taken := underWay.Version
 	var err error
 	file.Position, err = f.out.Decode(ctx, input)
+	if end != nil {
+		file.handOver(*end)
+	} else if file.successor != nil && errors.Is(err, codec.ErrNotYet) {
+		f.needsSurvey[file.log()] = true // it is still being compressed, and its successor must wait
+	}
 	// Until something is sent, the first line may be incomplete.
 	if file.Position != (codec.Position{}) {
 		file.Version = taken
@@ -140,17 +149,22 @@ func (f *follower) read(ctx context.Context, file *followed, now phase) error {
 		return err
 	}
 	file.readIn = now
-	file.Finished = err == nil || file.Position.Restart == file.Size
+	file.Finished = err == nil || file.Position.Restart == file.Size && file.Position.Held == ""
 	if now == stuck && !file.Finished {
 		if err := f.leaveRest(file, from); err != nil {
 			return err
 		}
 	}
-	return f.record(file)
+	return f.record(file, file.successor)
 }
 
 // prepare does what must come before a file's new events.
-func (f *follower) prepare(file *followed, content io.ReaderAt) error {
+func (f *follower) prepare(ctx context.Context, file *followed, content io.ReaderAt) error {
+	if file.Skipped > 0 {
+		if err := f.passSkipped(ctx, file, content); err != nil {
+			return err
+		}
+	}
 	if f.out.Streams() || f.hasCheckpoint {
 		checked := min(file.Size, checkedBytes)
 		sum, err := extendChecksum(file.Checksum, content, file.Checked, checked)

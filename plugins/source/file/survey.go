@@ -70,7 +70,7 @@ func (s *survey) match() error {
 }
 
 func (s *survey) listPaths() ([]string, error) {
-	paths, err := list(s.Path)
+	paths, err := s.wantedPaths()
 	switch {
 	case s.out.Streams():
 		if s.isNews("", err) {

@@ -11,8 +11,6 @@ func instead(kind node.Kind, name string) string {
 	switch string(kind) + " " + name {
 	case "source http_poller":
 		return "the api source polls HTTP"
-	case "decoder cef":
-		return "use the cef filter"
 	case "source pipeline", "sink pipeline":
 		return "import each pipeline, and join their vertices with an edge"
 	case "filter ruby":

@@ -1,26 +1,31 @@
+// Package cef cuts up a line of ArcSight's Common Event Format, and reads its times.
 package cef
 
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
 	"github.com/numastash/numastash/pkg/event"
 )
 
-var headerNames = [...]string{"version", "deviceVendor", "deviceProduct", "deviceVersion", "deviceEventClassId", "name", "severity"}
+// HeaderNames are the parts of a header, in order.
+var HeaderNames = [...]string{"version", "deviceVendor", "deviceProduct", "deviceVersion", "deviceEventClassId", "name", "severity"}
 
-// line is a CEF event cut into its parts, whose escapes are still in them.
-type line struct {
-	syslog    string
-	header    [len(headerNames)]string
+// Line is a CEF event cut into its parts, whose escapes are still in them.
+type Line struct {
+	// Syslog is what stands before the header.
+	Syslog    string
+	header    [len(HeaderNames)]string
 	extension string // empty, or it starts with a key
 }
 
 const marker = "CEF:"
 
-func (l *line) read(text string) error {
+// Read cuts up a text.
+func (l *Line) Read(text string) error {
 	text = strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF"))
 	if len(text) > 1 && text[0] == '"' && text[len(text)-1] == '"' { // as ArcSight's file connectors write it
 		text = text[1 : len(text)-1]
@@ -34,12 +39,12 @@ func (l *line) read(text string) error {
 			return errors.New("a CEF header follows a line break: split the lines first")
 		}
 	}
-	l.syslog = strings.TrimSpace(strings.TrimSuffix(text[:at], "\uFEFF")) // RFC 5424 has that mark before the message
+	l.Syslog = strings.TrimSpace(strings.TrimSuffix(text[:at], "\uFEFF")) // RFC 5424 has that mark before the message
 	rest := strings.TrimPrefix(text[at+len(marker):], " ")
 	for i := range l.header {
 		end := indexOfPipe(rest)
 		if end < 0 {
-			return fmt.Errorf("the header ends early: no | follows its %s", headerNames[i])
+			return fmt.Errorf("the header ends early: no | follows its %s", HeaderNames[i])
 		}
 		l.header[i], rest = rest[:end], rest[end+1:]
 	}
@@ -48,6 +53,25 @@ func (l *line) read(text string) error {
 		return errors.New("what follows the header is not key=value")
 	}
 	return nil
+}
+
+// Header returns one part of the header, without its escapes.
+func (l *Line) Header(arena *event.Arena, i int) string {
+	return unescape(arena, l.header[i], headerEscapes)
+}
+
+// Extensions yields each key with its value, without its escapes.
+func (l *Line) Extensions(arena *event.Arena) iter.Seq2[string, string] {
+	return func(yield func(key, value string) bool) {
+		escapes := escapesOf(l.extension)
+		for rest := l.extension; rest != ""; {
+			var key, value string
+			key, value, rest = cutPair(rest)
+			if !yield(key, unescape(arena, value, escapes)) {
+				return
+			}
+		}
+	}
 }
 
 func indexOfHeader(text string) int {
@@ -59,7 +83,7 @@ func indexOfHeader(text string) int {
 		from += at + len(marker)
 		version := strings.TrimPrefix(text[from:], " ")
 		end := 0
-		for end < len(version) && (isDigit(version[end]) || end > 0 && version[end] == '.') {
+		for end < len(version) && (IsDigit(version[end]) || end > 0 && version[end] == '.') {
 			end++
 		}
 		if end > 0 && strings.HasPrefix(version[end:], "|") {
@@ -109,7 +133,7 @@ func isKey(text string) bool {
 	isDotted := false
 	for i := range len(text) {
 		switch c := text[i]; {
-		case c|0x20-'a' < 26 || isDigit(c) || c == '_':
+		case c|0x20-'a' < 26 || IsDigit(c) || c == '_':
 		case i > 0 && (c == '.' || c == '-' || c == '[' || c == ']'):
 			isDotted = isDotted || c == '.'
 		case !isDotted || c < 0x80 && strings.IndexByte(",:()", c) < 0:
@@ -119,7 +143,8 @@ func isKey(text string) bool {
 	return text != ""
 }
 
-func isDigit(c byte) bool {
+// IsDigit reports whether a byte is one of 0 to 9.
+func IsDigit(c byte) bool {
 	return c-'0' <= 9
 }
 

@@ -10,8 +10,8 @@ import (
 
 var errNotTime = errors.New("is not a time in one of CEF's formats")
 
-// clock reads the ways in which CEF writes a time.
-type clock struct {
+// Clock reads the ways in which CEF writes a time.
+type Clock struct {
 	context         timefmt.Context
 	seconds, millis timefmt.Parser
 	named           [len(endings)][2]timefmt.Parser // with a year, and without
@@ -22,27 +22,28 @@ var endings = [...]string{0: "", hasFraction: ".SSS", hasZone: " zzz", hasFracti
 
 const hasFraction, hasZone = 1, 2
 
-func newClock(context timefmt.Context) *clock {
+// NewClock returns a clock for a zone and a language.
+func NewClock(context timefmt.Context) *Clock {
 	parser := func(format string) timefmt.Parser {
 		compiled, _ := timefmt.NewParser(format) // these are all right
 		return compiled
 	}
-	c := &clock{context: context, seconds: parser("UNIX"), millis: parser("UNIX_MS")}
+	c := &Clock{context: context, seconds: parser("UNIX"), millis: parser("UNIX_MS")}
 	for end, layout := range endings {
 		c.named[end] = [...]timefmt.Parser{parser("MMM dd yyyy HH:mm:ss" + layout), parser("MMM dd HH:mm:ss" + layout)}
 	}
 	return c
 }
 
-// read takes a time that names no zone to be in the given one, or if that is nil in the clock's.
-func (c *clock) read(text string, zone *time.Location) (t time.Time, err error) {
+// Read takes a time that names no zone to be in the given one, or if that is nil in the clock's.
+func (c *Clock) Read(text string, zone *time.Location) (t time.Time, err error) {
 	context := c.context
 	if zone != nil {
 		context.Zone = zone
 	}
 	count, _, _ := strings.Cut(text, ".")
 	switch colon := strings.IndexByte(text, ':'); {
-	case len(text) > len("yyyy-") && isDigit(text[0]) && text[len("yyyy")] == '-':
+	case len(text) > len("yyyy-") && IsDigit(text[0]) && text[len("yyyy")] == '-':
 		t, err = timefmt.ISO8601(text, context)
 	case colon >= 0:
 		t, err = c.readNamed(text, text[min(colon+len(":mm:ss"), len(text)):], context)
@@ -59,7 +60,7 @@ func (c *clock) read(text string, zone *time.Location) (t time.Time, err error) 
 	return t, err
 }
 
-func (c *clock) readNamed(text, afterSeconds string, context timefmt.Context) (time.Time, error) {
+func (c *Clock) readNamed(text, afterSeconds string, context timefmt.Context) (time.Time, error) {
 	ending := 0
 	if strings.HasPrefix(afterSeconds, ".") {
 		ending |= hasFraction
@@ -74,15 +75,16 @@ func (c *clock) readNamed(text, afterSeconds string, context timefmt.Context) (t
 	return parsers[1](text, context)
 }
 
-// zones are those that a line names for its device and its agent, or nil.
-type zones struct{ device, agent *time.Location }
+// Zones are those that a line names for its device and its agent, or nil.
+type Zones struct{ device, agent *time.Location }
 
-func zonesIn(extension string) (z zones) {
-	if !strings.Contains(extension, "z=") { // a rare first letter is found fastest
+// Zones returns those that the line names.
+func (l *Line) Zones() (z Zones) {
+	if !strings.Contains(l.extension, "z=") { // a rare first letter is found fastest
 		return z
 	}
 	var device, agent string
-	for rest := extension; rest != ""; {
+	for rest := l.extension; rest != ""; {
 		var key, value string
 		key, value, rest = cutPair(rest)
 		switch key {
@@ -92,7 +94,7 @@ func zonesIn(extension string) (z zones) {
 			agent = value
 		}
 	}
-	return zones{knownZone(device), knownZone(agent)}
+	return Zones{knownZone(device), knownZone(agent)}
 }
 
 func knownZone(name string) (zone *time.Location) {
@@ -102,11 +104,12 @@ func knownZone(name string) (zone *time.Location) {
 	return zone
 }
 
-func (z zones) of(key string) *time.Location {
+// Of returns the zone of the time under a key, or nil.
+func (z Zones) Of(key string) *time.Location {
 	switch key {
-	case "art":
+	case "art", "agentReceiptTime":
 		return z.agent
-	case "mrt":
+	case "mrt", "managerReceiptTime":
 		return nil
 	default:
 		return z.device

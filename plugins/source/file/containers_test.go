@@ -1,0 +1,116 @@
+package file_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/numastash/numastash/pkg/nodetest"
+	"github.com/numastash/numastash/test/testkit"
+)
+
+// containerLog returns the lines that a runtime writes for some events, with long lines in parts and the two streams mixed.
+func containerLog(random *rand.Rand, isDocker bool) (lines, events []string) {
+	var streams [2][]string
+	for n := range 60 {
+		text := []string{
+			fmt.Sprint("plain ", n),
+			fmt.Sprintf(`{"n":%d,"text":"%s"}`, n, strings.Repeat("long ", 20)),
+			fmt.Sprintf("java.lang.IllegalStateException: %d\n\tat Shop.sell(Shop.java:7)\nCaused by: java.io.IOException: %s\n\t... 3 more", n, strings.Repeat("x", 50)),
+		}[random.IntN(3)]
+		i := random.IntN(2)
+		stream := []string{"stdout", "stderr"}[i]
+		events = append(events, stream+" "+text)
+		for line := range strings.Lines(text + "\n") {
+			for part := range slices.Chunk([]byte(line), 30) {
+				content, isLast := strings.CutSuffix(string(part), "\n")
+				written := fmt.Sprintf("2026-03-04T05:06:07Z %s P %s\n", stream, content)
+				if isDocker {
+					written = fmt.Sprintf(`{"log":%q,"stream":%q,"time":"2026-03-04T05:06:07Z"}`+"\n", part, stream)
+				} else if isLast {
+					written = strings.Replace(written, " P ", " F ", 1)
+				}
+				streams[i] = append(streams[i], written)
+			}
+		}
+	}
+	for len(streams[0])+len(streams[1]) > 0 {
+		if i := random.IntN(2); len(streams[i]) > 0 {
+			lines, streams[i] = append(lines, streams[i][0]), streams[i][1:]
+		}
+	}
+	return lines, events
+}
+
+// rotateContainerLog does as the kubelet: it compresses the files of earlier rotations, which gives them a new time, and renames the log.
+func (s *script) rotateContainerLog(rotations int) {
+	name := func(n int) string { return fmt.Sprintf("0.log.20260304-0506%02d", n) }
+	if rotations > 0 {
+		s.play("gzip|"+name(rotations-1)+"|tmp", "rename|tmp|"+name(rotations-1)+".gz", "delete|"+name(rotations-1))
+	}
+	s.play("rename|0.log|"+name(rotations), "write|0.log|")
+}
+
+func TestContainerLogsGiveWholeEventsAcrossRestartsAndRotations(t *testing.T) {
+	t.Parallel()
+	var seeds sync.WaitGroup // they mostly wait, so all run at once
+	for seed := range uint64(12) {
+		seeds.Go(func() { t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { followContainerLog(t, seed) }) })
+	}
+	seeds.Wait()
+}
+
+func followContainerLog(t *testing.T, seed uint64) {
+	random := rand.New(rand.NewPCG(seed, 0))
+	lines, want := containerLog(random, seed%3 == 0)
+	s := &script{t: t, dir: t.TempDir() + "/shop_web-1_4f2a/app/"}
+	s.variables = map[string]string{
+		"FILE_PATH": s.dir + "*.log", "FILE_MODE": "streaming", "FILE_INTERVAL": "800ms", "STATE_URL": "file://" + t.TempDir(),
+		"FILE_CODEC": "cri", "FILE_CRI_JSON_FIELD": "json", "FILE_MULTILINE_PATTERN": `^\s|^Caused by: `,
+	}
+	testkit.Check(t, os.MkdirAll(s.dir, 0o700))
+	s.play("write|0.log|", "start")
+	var got []string
+	take := func(count int, within time.Duration) {
+		messages, err := s.source.Take(count, within)
+		testkit.Check(t, err)
+		for _, payload := range nodetest.Payloads(messages) {
+			var e struct {
+				Stream, Message string
+				JSON            json.RawMessage
+				Kubernetes      struct{ Namespace string }
+			}
+			testkit.Check(t, json.Unmarshal([]byte(payload), &e))
+			testkit.Equal(t, "the namespace of "+payload, e.Kubernetes.Namespace, "shop")
+			got = append(got, e.Stream+" "+e.Message+string(e.JSON))
+		}
+	}
+	take(1, 50*time.Millisecond)
+	for rotations := 0; len(lines) > 0; {
+		count := min(1+random.IntN(30), len(lines))
+		testkit.Check(t, s.do("append", "0.log|"+strings.Join(lines[:count], "")))
+		lines = lines[count:]
+		switch random.IntN(4) {
+		case 0:
+			s.play("restart")
+			take(len(want), 50*time.Millisecond)
+		case 1:
+			take(len(want), 850*time.Millisecond)
+		case 2:
+			s.rotateContainerLog(rotations)
+			rotations++
+		}
+	}
+	for deadline := time.Now().Add(20 * time.Second); len(got) < len(want) && time.Now().Before(deadline); {
+		take(1, 100*time.Millisecond)
+	}
+	slices.Sort(got)
+	slices.Sort(want)
+	testkit.Equal(t, "events", got, want)
+}
