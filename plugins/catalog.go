@@ -74,6 +74,7 @@ import (
 	"github.com/numastash/numastash/plugins/source/gelf"
 	"github.com/numastash/numastash/plugins/source/generator"
 	"github.com/numastash/numastash/plugins/source/heartbeat"
+	httpsource "github.com/numastash/numastash/plugins/source/http"
 	"github.com/numastash/numastash/plugins/source/jdbc"
 	kafkasource "github.com/numastash/numastash/plugins/source/kafka"
 	"github.com/numastash/numastash/plugins/source/logsearch"
@@ -99,6 +100,7 @@ func Catalog() node.Catalog {
 		gelf.Node,
 		generator.Node,
 		heartbeat.Node,
+		httpsource.Node,
 		jdbc.Node,
 		kafkasource.Node,
 		logsearch.Node,

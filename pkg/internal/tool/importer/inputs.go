@@ -79,10 +79,6 @@ func (p *plugin) source(chain *container) *vertex {
 		v.steps = append(v.steps, p.fieldSteps(chain, rules.Fields)...)
 		p.rewrite(rules)
 		p.configure(definition)
-	case p.Name == "http":
-		v.name, v.builtIn = p.vertexName("http-in"), under("http", inline(under("service", bare("true"))))
-		v.steps, p.im.parsesJSON = p.typeStep(chain), true
-		p.httpInput(v)
 	default:
 		v.steps, p.im.parsesJSON = p.typeStep(chain), true
 		p.placeholder(err, "http", "only takes what is posted to it")
@@ -137,12 +133,3 @@ func (p *plugin) typeStep(chain *container) []*yaml.Node {
 	return nil
 }
 
-func (p *plugin) httpInput(v *vertex) {
-	p.Note("it is Numaflow's http source: senders POST to https://" + p.im.Name + "-" + v.name + ":8443/vertices/" + v.name +
-		". A body that is one JSON object is the event, and any other its message; no field names the sender or the headers")
-	p.Take("host")
-	p.Take("port")
-	p.Unsupported("give the source a bearer token, with auth.token", "user", "password")
-	p.Choose("codec", "plain", "json")
-	p.refuseRest()
-}
