@@ -177,7 +177,10 @@ linters:
           files: ["$all", "!**/pkg/numaflow/*.go", "!**/pkg/harness/*.go", "!**/test/bench/*.go"]
           deny:
             - {pkg: github.com/numaproj/numaflow-go, desc: "only pkg/numaflow serves the SDK, and only pkg/harness calls it"}
-            - {pkg: google.golang.org/grpc, desc: "only pkg/numaflow serves the SDK, and only pkg/harness calls it"}
+        grpc-where-it-is-spoken:
+          files: ["$all", "!**/pkg/numaflow/*.go", "!**/pkg/harness/*.go", "!**/test/bench/*.go", "!**/plugins/*/otlp/*.go"]
+          deny:
+            - {pkg: google.golang.org/grpc, desc: "only Numaflow's SDK and OTLP speak gRPC"}
 formatters:
   enable: [gofmt, goimports]
   settings:
