@@ -56,12 +56,14 @@ import (
 	"github.com/numastash/numastash/plugins/reduce/sort"
 	"github.com/numastash/numastash/plugins/reduce/transpose"
 	apisink "github.com/numastash/numastash/plugins/sink/api"
+	"github.com/numastash/numastash/plugins/sink/clickhouse"
 	filesink "github.com/numastash/numastash/plugins/sink/file"
 	"github.com/numastash/numastash/plugins/sink/hbase"
 	jdbcsink "github.com/numastash/numastash/plugins/sink/jdbc"
 	kafkasink "github.com/numastash/numastash/plugins/sink/kafka"
 	mqttsink "github.com/numastash/numastash/plugins/sink/mqtt"
 	opensearchsink "github.com/numastash/numastash/plugins/sink/opensearch"
+	otlpsink "github.com/numastash/numastash/plugins/sink/otlp"
 	rocketmqsink "github.com/numastash/numastash/plugins/sink/rocketmq"
 	s3sink "github.com/numastash/numastash/plugins/sink/s3"
 	"github.com/numastash/numastash/plugins/sink/stdout"
@@ -80,6 +82,7 @@ import (
 	"github.com/numastash/numastash/plugins/source/logsearch"
 	mqttsource "github.com/numastash/numastash/plugins/source/mqtt"
 	opensearchsource "github.com/numastash/numastash/plugins/source/opensearch"
+	otlpsource "github.com/numastash/numastash/plugins/source/otlp"
 	rocketmqsource "github.com/numastash/numastash/plugins/source/rocketmq"
 	s3source "github.com/numastash/numastash/plugins/source/s3"
 	"github.com/numastash/numastash/plugins/source/stdin"
@@ -106,6 +109,7 @@ func Catalog() node.Catalog {
 		logsearch.Node,
 		mqttsource.Node,
 		opensearchsource.Node,
+		otlpsource.Node,
 		rocketmqsource.Node,
 		s3source.ObjectStorage,
 		s3source.Node,
@@ -169,12 +173,14 @@ func Catalog() node.Catalog {
 
 		apisink.Node,
 		opensearchsink.Elasticsearch,
+		clickhouse.Node,
 		filesink.Node,
 		hbase.Node,
 		jdbcsink.Node,
 		kafkasink.Node,
 		mqttsink.Node,
 		opensearchsink.Node,
+		otlpsink.Node,
 		rocketmqsink.Node,
 		s3sink.ObjectStorage,
 		s3sink.Node,
