@@ -172,8 +172,8 @@ func Catalog() node.Catalog {
 		transpose.Node,
 
 		apisink.Node,
-		opensearchsink.Elasticsearch,
 		clickhouse.Node,
+		opensearchsink.Elasticsearch,
 		filesink.Node,
 		hbase.Node,
 		jdbcsink.Node,

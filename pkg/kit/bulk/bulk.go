@@ -64,6 +64,8 @@ func Collect[T Embedder](batch *node.Delivery, events iter.Seq2[int, *event.Even
 type Sender[T Embedder] struct {
 	// MaxBytes and MaxItems limit a request, unless they are 0. An item over MaxBytes goes alone.
 	MaxBytes, MaxItems int
+	// Together, if set, says whether two neighbours may share a request.
+	Together func(a, b T) bool
 	// Concurrency is how many requests may be under way. Above 1, items lose their order.
 	Concurrency int
 
@@ -121,7 +123,7 @@ func (s *Sender[T]) fitting(items []T) int {
 	size := 0
 	for i, item := range items {
 		size += item.item().Size
-		if i > 0 && (i == s.MaxItems || s.MaxBytes > 0 && size > s.MaxBytes) {
+		if i > 0 && (i == s.MaxItems || s.MaxBytes > 0 && size > s.MaxBytes || s.Together != nil && !s.Together(items[i-1], item)) {
 			return i
 		}
 	}

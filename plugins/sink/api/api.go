@@ -24,7 +24,7 @@ import (
 // Node is the sink's definition.
 var Node = node.DefineSink(node.Info{
 	Name:     "api",
-	Summary:  "Sends each event to a REST or SOAP service.",
+	Summary:  "Sends events to a REST or SOAP service, one by one or in batches.",
 	Logstash: []logstash.Import{{Name: "http", Renamed: map[string]string{"http_method": "method"}, Destination: "url", Rewrite: fromLogstash}},
 }, build)
 
@@ -34,6 +34,7 @@ type settings struct {
 	Success        webapi.Path      `desc:"What only a reply of success has."`
 	RejectStatuses config.List[int] `default:"[400, 409, 413, 414, 422, 431]" desc:"The statuses that mean that the service will never take the event."`
 	Concurrency    int              `default:"1" min:"1" desc:"How many requests may be under way at once. Above 1, events lose their order."`
+	batchSettings
 	codec.Encoding
 }
 
@@ -47,7 +48,7 @@ type sink struct {
 	xpath   sync.Mutex // SUCCESS serves one goroutine at a time
 }
 
-// call is one event's request.
+// call is one event's request, or its part of a batch.
 type call struct {
 	bulk.Item
 	httpclient.Request
@@ -64,7 +65,7 @@ func build(s settings, setup *node.Setup) (node.Sink, error) {
 	if slices.ContainsFunc(s.RejectStatuses, func(status int) bool { return status < 400 || status > 500 || slices.Contains(notOfAnEvent, status) }) {
 		statusErr = config.Wrongf("REJECT_STATUSES", "takes 400 to 500, but not 401, 407, 408 or 429, which say nothing of an event")
 	}
-	return k, errors.Join(requestErr, clientErr, statusErr, k.chooseBody())
+	return k, errors.Join(requestErr, clientErr, statusErr, k.chooseBody(), k.chooseBatch())
 }
 
 func (s *sink) chooseBody() error {
@@ -99,12 +100,13 @@ func (s *sink) Connect(ctx context.Context) error {
 
 func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 	calls := bulk.Collect(batch, batch.Events, s.callOf)
-	_ = s.sender.Send(ctx, calls, func(one []*call) error {
-		reply, err := s.client.Do(ctx, one[0].Request)
+	_ = s.sender.Send(ctx, calls, func(some []*call) error {
+		request := s.join(some)
+		reply, err := s.client.Do(ctx, request)
 		if err != nil {
 			return err
 		}
-		return s.classify(one[0].Request, reply)
+		return s.classify(request, reply)
 	})
 	bulk.Report(batch, calls)
 	return nil
@@ -115,7 +117,10 @@ func (s *sink) callOf(e *event.Event) (*call, error) {
 	if err == nil && s.encoder != nil {
 		request.Body, err = s.encoder.Append(nil, e)
 	}
-	return &call{Request: request}, err
+	if err == nil && s.Batch != "" && s.Body != "" {
+		request.Body, err = oneLine(request.Body)
+	}
+	return &call{bulk.Item{Size: len(request.Body) + 1}, request}, err
 }
 
 type lookup = webapi.Lookup[*event.Event]
@@ -176,7 +181,10 @@ func (s *sink) finder(placeholder string, place webapi.Place) (lookup, error) {
 }
 
 func fromLogstash(d *logstash.Draft) {
-	d.Choose("format", "json")
+	if d.Choose("format", "json", "json_batch") == "json_batch" {
+		d.Default("batch", "json_array")
+		d.Default("batch_max_events", "125") // Logstash's pipeline.batch.size
+	}
 	d.Choose("content_type", "application/json")
 	d.Unsupported("write the request's body as API_BODY", "mapping", "message")
 	d.Ignore("a request that fails is always tried again", "automatic_retries", "retry_non_idempotent")

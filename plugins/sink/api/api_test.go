@@ -174,3 +174,38 @@ func TestWrongSettings(t *testing.T) {
 		}
 	}
 }
+
+func TestBatches(t *testing.T) {
+	const array, lines, allStored = "application/json ", "application/x-ndjson ", "stored stored stored"
+	for _, c := range []struct {
+		options       options
+		answers, want string
+	}{
+		{options{"BATCH": "json_array"}, allStored, array + `[{"n":1,"to":"a"},{"n":2,"to":"a"},{"n":3,"to":"b"}] `},
+		{options{"BATCH": "ndjson", "BODY": "{\n\"n\": %{n}}"}, allStored, lines + "{\"n\":1}\n{\"n\":2}\n{\"n\":3}\n "},
+		{options{"BATCH": "json_array", "BODY": "[%{n}]", "URL": "/%{to}"}, allStored, array + "[[1],[2]] " + array + "[[3]] "},
+		{options{"BATCH": "json_array", "BODY": "[%{n}]", "HEADERS": `{To: "%{to}"}`}, allStored, array + "[[1],[2]] " + array + "[[3]] "},
+		{options{"BATCH": "json_array", "BODY": "[%{n}]", "BATCH_MAX_EVENTS": "2"}, allStored, array + "[[1],[2]] " + array + "[[3]] "},
+		{options{"BATCH": "json_array", "BODY": "[%{n}]", "BATCH_MAX_BYTES": "12"}, allStored, array + "[[1],[2]] " + array + "[[3]] "},
+		{options{"BATCH": "json_array", "BODY": "[%{to}]"}, "stored stored rejected", array + `[["a"]] ` + array + `[["a"]] `},
+		{options{"BATCH": "ndjson", "BODY": `["%{to}%{n}", %{to}1]`, "HEADERS": "{Content-Type: application/x-ndjson}"}, "rejected rejected rejected", ""},
+		{options{"BATCH": "json_array", "BODY": "[%{n}],1"}, "rejected rejected rejected", ""},
+	} {
+		var got string
+		answers, reasons := nodetest.Answers(t, start(t, c.options, func(w http.ResponseWriter, r *http.Request) {
+			if body, _ := io.ReadAll(r.Body); strings.Contains(string(body), `["b"]`) {
+				w.WriteHeader(http.StatusBadRequest)
+			} else {
+				got += r.Header.Get("Content-Type") + " " + string(body) + " "
+			}
+		}), "{\"n\":1,\n\"to\":\"a\"}", `{"n":2,"to":"a"}`, `{"n":3,"to":"b"}`)
+		if got != c.want || answers != c.answers {
+			t.Errorf("%v gives %s (%s):\n got %q\nwant %q", c.options, answers, reasons, got, c.want)
+		}
+	}
+	for _, wrong := range []options{{"BATCH_MAX_EVENTS": "2"}, {"BATCH": "ndjson", "CODEC": "line"}, {"BATCH": "ndjson", "METHOD": "get"}, {"BATCH": "ndjson", "BODY": "<a/>"}} {
+		if _, err := nodetest.NewWriter(t, Node, wrong, options{"URL": "http://127.0.0.1"}); err == nil || !strings.Contains(err.Error(), "API_BATCH:") {
+			t.Errorf("%v gives %v", wrong, err)
+		}
+	}
+}

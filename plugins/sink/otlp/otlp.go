@@ -41,10 +41,9 @@ type final struct{ error }
 
 type sink struct {
 	exporter
-	resource    config.Map[string, event.Template]
-	client      *httpclient.Client
-	sender      bulk.Sender[*record]
-	hasFallback bool
+	resource config.Map[string, event.Template]
+	client   *httpclient.Client
+	sender   bulk.Sender[*record]
 }
 
 type record struct {
@@ -58,7 +57,6 @@ func build(s settings, setup *node.Setup) (node.Sink, error) {
 	client, err := s.NewClient(s.Endpoint.String(), maxResponseBytes, setup)
 	k := &sink{resource: s.Resource, client: client}
 	k.sender.MaxBytes, k.sender.Concurrency = s.MaxRequestBytes, s.Concurrency
-	k.hasFallback = strings.EqualFold(strings.TrimSpace(setup.Variables().Get(setup.Name("ON_REJECT"))), "fallback")
 	if s.Protocol == "http" {
 		k.exporter = &httpExporter{client, strings.TrimSuffix(s.Endpoint.String(), otlp.HTTPPath) + otlp.HTTPPath}
 		return k, err
@@ -115,9 +113,9 @@ func (s *sink) send(ctx context.Context, batch *node.Delivery, records []*record
 	if rejected <= 0 {
 		return nil
 	}
-	// The receiver does not say which, and the others must not be sent again. Only a fallback sink can keep them all.
+	// The receiver does not say which, and the others must not be sent again. Only a sink for dead letters can keep them all.
 	reason := fmt.Errorf("the receiver has rejected %d of the request's %d records: %s", rejected, len(records), s.client.Quote([]byte(message)))
-	if s.hasFallback || rejected >= int64(len(records)) {
+	if !batch.RetriesRejected || rejected >= int64(len(records)) {
 		reject(records, reason)
 	} else {
 		batch.WarnOfLoss("some events are not stored; ON_REJECT=fallback would keep them", reason)
