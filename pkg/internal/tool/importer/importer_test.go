@@ -46,8 +46,8 @@ func imports(text string) (resources []string) {
 	return resources
 }
 
-// Only the user knows which volume holds a file.
-const filesNeedAVolume = "these files need a volume"
+// Only the user knows which volume holds a file, and from where senders come.
+const filesNeedAVolume, portNeedsAService = "these files need a volume", "no Service in these files"
 
 // Whatever imports is valid, with no other warning.
 func FuzzImport(f *testing.F) {
@@ -58,7 +58,7 @@ func FuzzImport(f *testing.F) {
 		for _, resource := range imports(text) {
 			_, findings := pipeline.Parse([]pipeline.File{{Name: "p", Text: []byte(resource)}}, pipeline.Options{Catalog: plugins.Catalog()})
 			for _, finding := range findings {
-				if !finding.OnlyHere && !strings.Contains(finding.Message, filesNeedAVolume) {
+				if !finding.OnlyHere && !strings.Contains(finding.Message, filesNeedAVolume) && !strings.Contains(finding.Message, portNeedsAService) {
 					t.Errorf("%v\n%s", finding, resource)
 				}
 			}
