@@ -62,10 +62,15 @@ func (d Decoder) NewWindow(input io.Reader) *Window {
 
 // DecodeMessage is [Decoder.Decode] for bytes that will never change.
 func (d Decoder) DecodeMessage(payload []byte, yield func(Record) error) error {
-	if d.isWholeText && d.FrameLimit != "" && d.Charset.IsUTF8() && len(payload) <= d.MaxRecordBytes {
-		return yield(Record{Data: payload, Form: Text}) // a frame, which needs none of the care for a file
+	if d.IsOneText(payload) {
+		return yield(Record{Data: payload})
 	}
 	return d.Decode(bytes.NewReader(payload), yield)
+}
+
+// IsOneText reports whether a listener's frame is a [Text] record as it stands, and so needs no decoding.
+func (d *Decoder) IsOneText(frame []byte) bool {
+	return d.isWholeText && d.FrameLimit != "" && d.Charset.IsUTF8() && len(frame) > 0 && len(frame) <= d.MaxRecordBytes
 }
 
 // Decode yields an input's records. If the input is damaged, it yields what could be read

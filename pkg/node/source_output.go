@@ -190,6 +190,14 @@ func (o *Output) Send(messages ...event.Message) error {
 
 // Queue is [Output.Send] for one message, which may then wait for others. Call Flush before waiting for anything.
 func (o *Output) Queue(m event.Message) error {
+	if m.ID.IsZero() && m.EventTime.IsZero() && o.decoder.IsOneText(m.Payload) { // the common case of a listener
+		m.EventTime = o.timeOfReading()
+		return o.add(&m, "a message", codec.Record{Data: m.Payload})
+	}
+	return o.decodeMessage(m)
+}
+
+func (o *Output) decodeMessage(m event.Message) error {
 	at, ids := m.EventTime, recordIDs{input: m.ID.ExtendBy(o.idSalt)}
 	m.EventTime = o.timeOfReading()
 	add := func(record codec.Record) error {

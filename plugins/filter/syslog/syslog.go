@@ -22,14 +22,12 @@ type settings struct {
 	syslog.Settings
 }
 
-const noPriority = -1
-
 func build(s settings, setup *node.Setup) (node.Filter, error) {
-	first, err := s.NewReader(setup)
+	first, err := s.NewReader(s.Source, setup)
 	readers := sync.Pool{New: func() any { return new(first) }}
 	return node.FilterFunc(func(_ context.Context, e *event.Event) error {
 		reader := readers.Get().(*syslog.Reader)
 		defer readers.Put(reader)
-		return reader.Read(e, s.Source, noPriority)
+		return reader.Read(e)
 	}), err
 }

@@ -30,56 +30,84 @@ var (
 	severityLabels = []string{"Emergency", "Alert", "Critical", "Error", "Warning", "Notice", "Informational", "Debug"}
 )
 
-// names says where each part of a message goes. One without a name is left out.
-type names struct {
-	priority, facility, severity, facilityLabel, severityLabel event.Ref
-	timestamp, host, program, pid, otherPID                    event.Ref
-	version, id, structuredData, original                      event.Ref
-}
-
-var legacyNames = names{
-	priority: event.Path("priority"), facility: event.Path("facility"), severity: event.Path("severity"),
-	facilityLabel: event.Path("facility_label"), severityLabel: event.Path("severity_label"),
-	timestamp: event.Path("timestamp"), host: event.Path("logsource"), program: event.Path("program"), otherPID: event.Path("pid"),
-	id: event.Path("msgid"), structuredData: event.Path("structured_data"),
-}
-
-var ecsNames = names{
-	priority: event.Path("log", "syslog", "priority"),
-	facility: event.Path("log", "syslog", "facility", "code"), facilityLabel: event.Path("log", "syslog", "facility", "name"),
-	severity: event.Path("log", "syslog", "severity", "code"), severityLabel: event.Path("log", "syslog", "severity", "name"),
-	host: event.Path("host", "hostname"), program: event.Path("process", "name"),
-	pid: event.Path("process", "pid"), otherPID: event.Path("log", "syslog", "procid"),
-	version: event.Path("log", "syslog", "version"), id: event.Path("log", "syslog", "msgid"),
-	structuredData: event.Path("log", "syslog", "structured_data"), original: event.Path("event", "original"),
-}
-
-var (
-	timestampField = event.Path("@timestamp")
-	// numbers spares each event the formatting of three.
-	numbers = func() (values [maxPriority + 1]*event.Value) {
-		arena := event.NewArena(event.DefaultLimits)
-		for n := range values {
-			values[n] = arena.NewInt(int64(n))
-		}
-		return values
-	}()
+// The parts of a message, in the order of their fields.
+const (
+	partBody = iota
+	partOriginal
+	partTimestamp
+	partHost
+	partSenderBesideHost
+	partProgram
+	partPID
+	partOtherPID
+	partVersion
+	partID
+	partStructuredData
+	partPriority
+	partFacility
+	partFacilityLabelBesideCode
+	partSeverity
+	partSeverityLabelBesideCode
+	partFacilityLabel
+	partSeverityLabel
+	partTime
+	partSender
+	partServiceType
+	partCount
 )
+
+type parts = [partCount]event.Scalar
+
+// A part without a name is left out.
+var (
+	legacyNames = [partCount]string{
+		partTimestamp: "timestamp", partHost: "logsource", partProgram: "program", partOtherPID: "pid", partID: "msgid", partStructuredData: "structured_data",
+		partPriority: "priority", partFacility: "facility", partSeverity: "severity", partFacilityLabel: "facility_label", partSeverityLabel: "severity_label",
+		partTime: "@timestamp", partSender: "host",
+	}
+	ecsNames = [partCount]string{
+		partOriginal: "[event][original]", partHost: "[host][hostname]", partSenderBesideHost: "[host][ip]",
+		partProgram: "[process][name]", partPID: "[process][pid]", partOtherPID: "[log][syslog][procid]",
+		partVersion: "[log][syslog][version]", partID: "[log][syslog][msgid]", partStructuredData: "[log][syslog][structured_data]", partPriority: "[log][syslog][priority]",
+		partFacility: "[log][syslog][facility][code]", partFacilityLabelBesideCode: "[log][syslog][facility][name]",
+		partSeverity: "[log][syslog][severity][code]", partSeverityLabelBesideCode: "[log][syslog][severity][name]",
+		partTime: "@timestamp", partServiceType: "[service][type]",
+	}
+)
+
+// numbers spares each event the formatting of three.
+var numbers = func() (texts [maxPriority + 1]string) {
+	for n := range texts {
+		texts[n] = strconv.Itoa(n)
+	}
+	return texts
+}()
 
 // Reader writes the fields of messages. One goroutine at a time may use it, and a copy is another.
 type Reader struct {
-	*names
+	// Priority is for a message without one, unless it is negative. Sender and ServiceType are written unless they are empty.
+	Priority            int
+	Sender, ServiceType string
+
+	fields                 []event.Ref
+	layout                 *event.Layout
 	facilities, severities []string
 	clock                  clock
 }
 
-// NewReader returns a reader for the settings.
-func (s *Settings) NewReader(setup *node.Setup) (Reader, error) {
+// NewReader returns a reader of the messages in a field.
+func (s *Settings) NewReader(field event.Ref, setup *node.Setup) (Reader, error) {
 	locale, err := timefmt.LoadLocale(s.Locale)
-	r := Reader{names: &legacyNames, clock: clock{context: timefmt.Context{Zone: s.Timezone.Location, Locale: locale, Now: setup.Now}}}
+	r := Reader{Priority: -1, fields: []event.Ref{field}, clock: clock{context: timefmt.Context{Zone: s.Timezone.Location, Locale: locale, Now: setup.Now}}}
+	names := legacyNames
 	if s.UsesECS(setup) {
-		r.names = &ecsNames
+		names = ecsNames
 	}
+	for _, name := range names[1:] {
+		named, _ := event.ParseRef(name) // no name gives the zero field
+		r.fields = append(r.fields, named)
+	}
+	r.layout = event.NewLayout(r.fields...)
 	if s.UseLabels {
 		r.facilities, r.severities = orElse(s.FacilityLabels, facilityLabels), orElse(s.SeverityLabels, severityLabels)
 	}
@@ -96,77 +124,74 @@ func orElse(given, standard []string) []string {
 // ErrNotSyslog is the error for a text that has neither a priority nor a time. The event is then unchanged.
 var ErrNotSyslog = errors.New("this is no syslog message: it starts with neither a priority nor a time")
 
-// Read puts the body of the message in a field in that field's place, and its other parts beside it.
-// A message without a priority gets the one given, unless that is negative.
-func (r *Reader) Read(e *event.Event, field event.Ref, priority int) error {
-	text := e.Get(field)
+// Read puts a message's body in its place, and its other parts beside it.
+func (r *Reader) Read(e *event.Event) error {
+	text := e.Get(r.fields[partBody])
 	m, isSyslog := parse(text.Text())
 	if text.Kind() != event.String || !isSyslog {
 		return ErrNotSyslog
 	}
-	w := writer{e: e}
-	w.set(field, e.NewString(m.body))
-	w.set(r.original, text)
-	w.setText(r.timestamp, m.timestamp.text)
-	w.setText(r.host, m.host)
-	w.setText(r.program, m.program)
-	if pid, err := strconv.ParseUint(m.pid, 10, 32); err == nil && !r.pid.IsZero() {
-		w.set(r.pid, e.NewInt(int64(pid)))
+	var p parts
+	p[partBody].Text, p[partOriginal].Text, p[partTimestamp].Text = m.body, text.Text(), m.timestamp.text
+	p[partHost].Text, p[partProgram].Text, p[partID].Text = m.host, m.program, m.id
+	if m.body == "" {
+		p[partBody] = event.Scalar{Text: `""`, IsJSON: true}
+	}
+	if isNumber := m.pid != "" && m.pid[0] != '0' && countDigits(m.pid) == len(m.pid); isNumber && !r.fields[partPID].IsZero() {
+		p[partPID] = event.Scalar{Text: m.pid, IsJSON: true}
 	} else {
-		w.setText(r.otherPID, m.pid)
+		p[partOtherPID].Text = m.pid
 	}
 	if m.isRFC5424 {
-		w.setText(r.version, "1")
-		w.setText(r.id, m.id)
+		p[partVersion].Text = "1"
 	}
 	if m.elements != nil {
-		w.set(r.structuredData, structuredData(e, m.elements))
+		p[partStructuredData] = event.Scalar{Text: structuredData(e, m.elements).Text(), IsJSON: true}
 	}
-	if m.priority >= 0 {
-		priority = m.priority
-	}
-	return cmp.Or(w.err, r.SetPriority(e, priority), r.setTime(e, &m.timestamp))
+	return r.write(e, &p, m.priority, &m.timestamp)
 }
 
-// Complete is for an event whose fields a pattern has captured. It reads their priority and their time.
-func (r *Reader) Complete(e *event.Event, priority int) error {
-	if own, err := strconv.Atoi(e.Get(r.priority).Text()); err == nil && own >= 0 && own <= maxPriority {
-		priority = own
+// Complete is for an event that was not parsed, or whose fields a pattern has captured. It reads its priority and its time, if it has them.
+func (r *Reader) Complete(e *event.Event) error {
+	priority, err := strconv.Atoi(e.Get(r.fields[partPriority]).Text())
+	if err != nil || priority > maxPriority {
+		priority = -1
 	}
-	stamp, _ := cutTimestamp(cmp.Or(e.Get(event.Path("timestamp8601")).Text(), e.Get(legacyNames.timestamp).Text()))
-	if r.timestamp.IsZero() && stamp.text != "" {
-		e.Remove(legacyNames.timestamp)
+	captured := event.Path("timestamp")
+	stamp, _ := cutTimestamp(cmp.Or(e.Get(event.Path("timestamp8601")).Text(), e.Get(captured).Text()))
+	if r.fields[partTimestamp].IsZero() && stamp.text != "" {
+		e.Remove(captured)
 	}
-	return cmp.Or(r.SetPriority(e, priority), r.setTime(e, &stamp))
+	return r.write(e, &parts{}, priority, &stamp)
 }
 
-func (r *Reader) setTime(e *event.Event, stamp *timestamp) error {
-	if stamp.text == "" {
-		return nil
-	}
-	at, err := r.clock.timeOf(stamp)
-	if err != nil {
-		return err
-	}
-	return e.Set(timestampField, e.NewTime(at))
-}
-
-// SetPriority writes a priority, its facility and its severity, unless it is negative.
-func (r *Reader) SetPriority(e *event.Event, priority int) error {
+func (r *Reader) write(e *event.Event, p *parts, priority int, stamp *timestamp) (err error) {
 	if priority < 0 {
-		return nil
+		priority = r.Priority
 	}
-	w, facility, severity := writer{e: e}, priority/8, priority%8
-	w.set(r.priority, numbers[priority])
-	w.set(r.facility, numbers[facility])
-	w.set(r.severity, numbers[severity])
-	if facility < len(r.facilities) {
-		w.setText(r.facilityLabel, r.facilities[facility])
+	if priority >= 0 {
+		facility, severity := priority/8, priority%8
+		p[partPriority], p[partFacility], p[partSeverity] = number(priority), number(facility), number(severity)
+		p[partFacilityLabel], p[partSeverityLabel] = label(r.facilities, facility), label(r.severities, severity)
+		p[partFacilityLabelBesideCode], p[partSeverityLabelBesideCode] = p[partFacilityLabel], p[partSeverityLabel]
 	}
-	if severity < len(r.severities) {
-		w.setText(r.severityLabel, r.severities[severity])
+	if stamp.text != "" {
+		p[partTime].Text, err = r.clock.format(e.Arena, stamp)
 	}
-	return w.err
+	p[partSender], p[partServiceType] = event.Scalar{Text: r.Sender, IsDefault: true}, event.Scalar{Text: r.ServiceType, IsDefault: true}
+	p[partSenderBesideHost] = p[partSender]
+	return cmp.Or(r.layout.Set(e, p[:]), err)
+}
+
+func number(n int) event.Scalar {
+	return event.Scalar{Text: numbers[n], IsJSON: true}
+}
+
+func label(labels []string, n int) event.Scalar {
+	if n < len(labels) {
+		return event.Scalar{Text: labels[n]}
+	}
+	return event.Scalar{}
 }
 
 // structuredData makes an array of a parameter that comes twice.
@@ -190,25 +215,4 @@ func structuredData(e *event.Event, elements []element) *event.Value {
 		}
 	}
 	return all
-}
-
-// writer keeps the first error.
-type writer struct {
-	e   *event.Event
-	err error
-}
-
-func (w *writer) set(field event.Ref, value *event.Value) {
-	if field.IsZero() {
-		return
-	}
-	if err := w.e.Set(field, value); w.err == nil {
-		w.err = err
-	}
-}
-
-func (w *writer) setText(field event.Ref, text string) {
-	if text != "" {
-		w.set(field, w.e.NewString(text))
-	}
 }

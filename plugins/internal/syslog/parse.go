@@ -66,8 +66,11 @@ func skipSpaces(text string) string {
 
 // cutWord returns the next word, and what follows the one space after it.
 func cutWord(text string) (word, rest string) {
-	word, rest, _ = strings.Cut(skipSpaces(text), " ")
-	return word, rest
+	text = skipSpaces(text)
+	if end := strings.IndexByte(text, ' '); end >= 0 {
+		return text[:end], text[end+1:]
+	}
+	return text, ""
 }
 
 func (m *message) readRFC5424(text string) bool {

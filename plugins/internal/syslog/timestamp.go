@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/lang/timefmt"
 )
 
@@ -69,9 +70,10 @@ func cutYear(text string) (year, rest string) {
 
 // clock turns timestamps into times. It remembers the last second, since a sender's messages mostly share it.
 type clock struct {
-	context timefmt.Context
-	last    bsdSecond
-	lastAt  time.Time
+	context  timefmt.Context
+	last     bsdSecond
+	lastAt   time.Time
+	lastText string
 }
 
 // By whether there is a year, and a zone.
@@ -88,21 +90,26 @@ func mustParser(layout string) timefmt.Parser {
 	return parser
 }
 
-func (c *clock) timeOf(t *timestamp) (time.Time, error) {
+// format returns the time as @timestamp has it.
+func (c *clock) format(arena *event.Arena, t *timestamp) (string, error) {
 	if t.isISO {
-		return timefmt.ParseISO(t.text, c.context.Zone)
+		at, err := timefmt.ParseISO(t.text, c.context.Zone)
+		if err != nil {
+			return "", err
+		}
+		return arena.NewTime(at).Text(), nil
 	}
-	if s := t.second; s != c.last {
+	if s := &t.second; *s != c.last {
 		text := strings.TrimSpace(strings.Join([]string{s.year, s.month, s.day, s.clock, s.zone}, " "))
 		at, err := bsdParsers[min(len(s.year), 1)][min(len(s.zone), 1)](text, c.context)
 		if err != nil {
-			return at, fmt.Errorf("%.40q is no time: %w", t.text, err)
+			return "", fmt.Errorf("%.40q is no time: %w", t.text, err)
 		}
-		c.last, c.lastAt = s, at
+		c.last, c.lastAt, c.lastText = *s, at, string(timefmt.AppendISO(nil, at))
 	}
 	if t.fraction == "" {
-		return c.lastAt, nil
+		return c.lastText, nil
 	}
 	nanoseconds, _ := strconv.Atoi((t.fraction + "000000000")[:9]) // they are digits
-	return c.lastAt.Add(time.Duration(nanoseconds)), nil
+	return arena.NewTime(c.lastAt.Add(time.Duration(nanoseconds))).Text(), nil
 }

@@ -19,48 +19,38 @@ const (
 	defaultPriority = 13
 )
 
-var serviceTypeField = event.Path("service", "type")
-
 // parser makes the fields of an event. Each goroutine has a copy.
 type parser struct {
-	reader      syslog.Reader
-	field       event.Ref
-	pattern     *grok.Pattern
-	senderField event.Ref
-	serviceType string
+	reader  syslog.Reader
+	field   event.Ref
+	pattern *grok.Pattern
 }
 
 func newParser(s *settings, setup *node.Setup) (parser, error) {
-	reader, err := s.NewReader(setup)
-	p := parser{reader: reader, field: s.SyslogField, pattern: s.GrokPattern.Pattern, senderField: event.Path("host")}
-	if s.UsesECS(setup) {
-		p.senderField, p.serviceType = event.Path("host", "ip"), s.ServiceType
-	}
-	return p, err
+	reader, err := s.NewReader(s.SyslogField, setup)
+	reader.Priority, reader.ServiceType = defaultPriority, s.ServiceType
+	return parser{reader: reader, field: s.SyslogField, pattern: s.GrokPattern.Pattern}, err
 }
 
 func (p *parser) enrich(e *event.Event, from listen.Sender) {
-	if !e.FailedSince(0) {
-		if err := p.parse(e); err != nil {
-			e.Fail(parseFailure)
-			e.SetError("syslog: " + err.Error())
-			node.RecordUnparsed(e)
-		}
-	}
-	listen.SetDefault(e, p.senderField, e.NewString(from.IP))
-	if p.serviceType != "" {
-		listen.SetDefault(e, serviceTypeField, e.NewString(p.serviceType))
+	p.reader.Sender = from.IP
+	if err := p.parse(e); err != nil {
+		e.Fail(parseFailure)
+		e.SetError("syslog: " + err.Error())
+		node.RecordUnparsed(e)
 	}
 }
 
-func (p *parser) parse(e *event.Event) (err error) {
-	if p.pattern == nil {
-		err = p.reader.Read(e, p.field, defaultPriority)
-	} else if err = p.capture(e); err == nil {
-		return p.reader.Complete(e, defaultPriority)
+func (p *parser) parse(e *event.Event) error {
+	switch {
+	case e.FailedSince(0):
+		return p.reader.Complete(e)
+	case p.pattern != nil:
+		return cmp.Or(p.capture(e), p.reader.Complete(e))
 	}
-	if errors.Is(err, syslog.ErrNotSyslog) || errors.Is(err, errNoMatch) {
-		return cmp.Or(p.reader.SetPriority(e, defaultPriority), err)
+	err := p.reader.Read(e)
+	if errors.Is(err, syslog.ErrNotSyslog) {
+		return cmp.Or(err, p.reader.Complete(e))
 	}
 	return err
 }

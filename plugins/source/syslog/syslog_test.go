@@ -67,7 +67,7 @@ func TestFields(t *testing.T) {
 		options    map[string]string
 		sent, want string
 	}{
-		"no syslog": {nil, "hello", `{"message":"hello",` + notice + `"facility_label":"user-level","severity_label":"Notice","tags":["_grokparsefailure_sysloginput"],"host":"127.0.0.1"}`},
+		"no syslog": {nil, "hello", `{"message":"hello",` + notice + `"facility_label":"user-level","severity_label":"Notice","host":"127.0.0.1","tags":["_grokparsefailure_sysloginput"]}`},
 		"ECS": {
 			map[string]string{"ECS_COMPATIBILITY": "v8", "USE_LABELS": "false"}, "<13>Mar  4 05:06:07 web p: a",
 			`{"message":"a","event":{"original":"<13>Mar  4 05:06:07 web p: a"},"host":{"hostname":"web","ip":"127.0.0.1"},"process":{"name":"p"},` +
