@@ -67,6 +67,7 @@ import (
 	rocketmqsink "github.com/numastash/numastash/plugins/sink/rocketmq"
 	s3sink "github.com/numastash/numastash/plugins/sink/s3"
 	"github.com/numastash/numastash/plugins/sink/stdout"
+	supossink "github.com/numastash/numastash/plugins/sink/supos"
 	syslogsink "github.com/numastash/numastash/plugins/sink/syslog"
 	tcpsink "github.com/numastash/numastash/plugins/sink/tcp"
 	"github.com/numastash/numastash/plugins/source/api"
@@ -86,6 +87,7 @@ import (
 	rocketmqsource "github.com/numastash/numastash/plugins/source/rocketmq"
 	s3source "github.com/numastash/numastash/plugins/source/s3"
 	"github.com/numastash/numastash/plugins/source/stdin"
+	supossource "github.com/numastash/numastash/plugins/source/supos"
 	syslogsource "github.com/numastash/numastash/plugins/source/syslog"
 	tcpsource "github.com/numastash/numastash/plugins/source/tcp"
 	"github.com/numastash/numastash/plugins/source/udp"
@@ -114,6 +116,7 @@ func Catalog() node.Catalog {
 		s3source.ObjectStorage,
 		s3source.Node,
 		stdin.Node,
+		supossource.Node,
 		syslogsource.Node,
 		tcpsource.Node,
 		udp.Node,
@@ -185,6 +188,7 @@ func Catalog() node.Catalog {
 		s3sink.ObjectStorage,
 		s3sink.Node,
 		stdout.Node,
+		supossink.Node,
 		syslogsink.Node,
 		tcpsink.Node,
 
