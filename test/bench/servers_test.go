@@ -86,7 +86,7 @@ func compareServers(b *testing.B, ours server, peers []server, measure func(serv
 }
 
 func await(b *testing.B, what string, holds func() bool) {
-	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			b.Fatal("it does not come true that ", what)
 		}
