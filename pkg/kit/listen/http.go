@@ -20,9 +20,9 @@ import (
 // HTTPSettings are those of an [HTTP].
 type HTTPSettings struct {
 	Login
-	MaxContentLength int `default:"16777216" min:"1" desc:"The most bytes of a request's body, as it is sent."`
+	MaxContentLength int `default:"10485760" min:"1" desc:"The most bytes of a request's body, as it is sent."`
 	MaxUnpackedBytes int `min:"1" desc:"The most bytes of a compressed body, once it is unpacked. The default is twice MAX_CONTENT_LENGTH."`
-	MaxPendingBytes  int `min:"1" desc:"The memory for all bodies that are arriving or wait for the pipeline. The default is 64 MiB, or what one request of the largest size needs."`
+	MaxPendingBytes  int `min:"1" desc:"The memory for all bodies that are arriving or wait for the pipeline. The default is 32 MiB, or what one request of the largest size needs."`
 	TCPSettings
 }
 
@@ -79,7 +79,7 @@ type HTTP struct {
 func NewHTTP(bind Bind, ports []int, s HTTPSettings, setup *node.Setup) (*HTTP, error) {
 	s.MaxUnpackedBytes = cmp.Or(s.MaxUnpackedBytes, 2*s.MaxContentLength)
 	oneRequest := s.MaxContentLength + s.MaxUnpackedBytes + requestBytes + 2
-	s.MaxPendingBytes = cmp.Or(s.MaxPendingBytes, max(64<<20, oneRequest))
+	s.MaxPendingBytes = cmp.Or(s.MaxPendingBytes, max(32<<20, oneRequest))
 	h := &HTTP{settings: s, setup: setup, budget: budget{free: s.MaxPendingBytes, arriving: map[*Request]time.Time{}}}
 	var portErr, budgetErr error
 	for _, port := range ports {
@@ -119,7 +119,9 @@ func (h *HTTP) Serve(ctx context.Context, out *node.Output, protocol Protocol) (
 	server := &http.Server{
 		Handler:           http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { h.handle(w, r, out, protocol) }),
 		ReadHeaderTimeout: headerTimeout, MaxHeaderBytes: maxHeaderBytes, ErrorLog: log.New(serverLog{out}, "", 0),
-		Protocols: new(http.Protocols), HTTP2: &http.HTTP2Config{MaxReadFrameSize: 16 << 10},
+		Protocols: new(http.Protocols),
+		// What HTTP/2 buffers for a connection is outside the budget, so it is the least that the protocol allows.
+		HTTP2: &http.HTTP2Config{MaxReadFrameSize: 16 << 10, MaxReceiveBufferPerConnection: 64 << 10},
 	}
 	server.Protocols.SetHTTP1(true)
 	server.Protocols.SetHTTP2(true)

@@ -121,12 +121,16 @@ func (b *budget) reserve(r *Request, size int) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if size > b.free {
-		b.interrupt(slowBody)
-		return Refuse(http.StatusTooManyRequests, "too many bytes wait for the pipeline (%s); send the request again", r.server.setup.Name("MAX_PENDING_BYTES"))
+		return b.refuse(r)
 	}
 	b.free -= size
 	r.reserved += size
 	return nil
+}
+
+func (b *budget) refuse(r *Request) error {
+	b.interrupt(slowBody)
+	return Refuse(http.StatusTooManyRequests, "too many bytes wait for the pipeline (%s); send the request again", r.server.setup.Name("MAX_PENDING_BYTES"))
 }
 
 func (b *budget) release(r *Request) {
@@ -140,6 +144,9 @@ func (b *budget) beginArrival(r *Request) error {
 	defer b.mu.Unlock()
 	if b.isClosed {
 		return errNotStored
+	}
+	if r.ContentLength > int64(b.free) { // it would be read in vain
+		return b.refuse(r)
 	}
 	b.arriving[r] = time.Now()
 	return nil

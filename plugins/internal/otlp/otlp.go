@@ -1,6 +1,6 @@
 // Package otlp turns OpenTelemetry's log records into events, and back.
 //
-// It reads and writes protobuf's wire format itself. The generated types take several times the CPU, can need a hundred times a
+// It reads and writes protobuf's wire format itself. The generated types take about twice the CPU, can need a hundred times a
 // request's size in memory, and refuse a whole request for one byte that is not UTF-8. They serve for JSON, and to check a request's shape.
 package otlp
 

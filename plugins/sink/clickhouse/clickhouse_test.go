@@ -226,3 +226,21 @@ func TestAnswers(t *testing.T) {
 		expect(t, sink, c.want, c.body, "a")
 	}
 }
+
+func BenchmarkRow(b *testing.B) {
+	var description []byte
+	for name, typeName := range (options{
+		"time": "DateTime64(3)", "client": "IPv4", "method": "LowCardinality(String)", "path": "String", "status": "UInt16", "bytes": "UInt64",
+		"seconds": "Float32", "agent": "String", "user": "Tuple(id UInt64, roles Array(String))", "referrer": "String",
+	}) {
+		description = fmt.Appendf(description, "{\"name\":%q,\"type\":%q}\n", name, typeName)
+	}
+	to, err := newTable("t", description, &settings{UnknownFields: "reject"})
+	testkit.Check(b, err)
+	e, message, line := event.New(event.DefaultLimits), nodetest.Messages(nodetest.Request)[0], []byte(nil)
+	for b.Loop() {
+		_ = e.Reset(&message)
+		line, err = to.appendRow(line[:0], e)
+	}
+	testkit.Check(b, err)
+}

@@ -1,6 +1,7 @@
 package clickhouse
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -102,7 +103,7 @@ func members(ofKey, ofValue check) check {
 		}
 		for key, member := range v.Members() {
 			keys.Recycle()
-			if err := errors.Join(ofKey(keys.NewString(key)), ofValue(member)); err != nil {
+			if err := cmp.Or(ofKey(keys.NewString(key)), ofValue(member)); err != nil {
 				return err
 			}
 		}
@@ -121,14 +122,14 @@ func tuple(kind string, elements []string) check {
 	one := func(v *event.Value) (err error) {
 		for i, ofElement := range byPlace[:min(len(byPlace), v.Len())] {
 			if v.Kind() == event.Array {
-				err = errors.Join(err, ofElement(v.At(i)))
+				err = cmp.Or(err, ofElement(v.At(i)))
 			}
 		}
 		for name, member := range v.Fields() {
 			if byName[name] == nil {
 				return fmt.Errorf("it has no element %.100q", name)
 			}
-			err = errors.Join(err, nullable(byName[name])(member))
+			err = cmp.Or(err, nullable(byName[name])(member))
 		}
 		return err
 	}

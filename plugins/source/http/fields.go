@@ -5,9 +5,11 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
@@ -25,12 +27,13 @@ type fieldSettings struct {
 type fields struct {
 	sender, headers event.Ref
 	usesECS         bool
+	secrets         secretNames
 }
 
 func newFields(s fieldSettings, setup *node.Setup) *fields {
 	f := &fields{sender: event.Path("host"), headers: event.Path("headers")}
 	if s.UsesECS(setup) {
-		f = &fields{event.Path("host", "ip"), event.Path("@metadata", "input", "http", "request", "headers"), true}
+		f = &fields{sender: event.Path("host", "ip"), headers: event.Path("@metadata", "input", "http", "request", "headers"), usesECS: true}
 	}
 	if !s.RemoteHostTargetField.IsZero() {
 		f.sender = s.RemoteHostTargetField
@@ -52,8 +55,8 @@ var (
 
 // of returns the function that writes a request's fields into each of its events.
 func (f *fields) of(r *http.Request, sender listen.Sender) func(*event.Event) {
-	path := maskQuery(r.RequestURI)
-	headers, describe := headersAsJSON(r, path), func(*event.Event) {}
+	path := f.maskQuery(r.URL.RequestURI())
+	headers, describe := f.headersAsJSON(r, path), func(*event.Event) {}
 	if f.usesECS {
 		describe = ecsFieldsOf(r, path)
 	}
@@ -91,17 +94,17 @@ func ecsFieldsOf(r *http.Request, path string) func(*event.Event) {
 }
 
 // headersAsJSON names the headers as Logstash does, and leaves out those that hold credentials.
-func headersAsJSON(r *http.Request, path string) []byte {
+func (f *fields) headersAsJSON(r *http.Request, path string) []byte {
 	headers := make(map[string]string, len(r.Header)+4)
 	for name, values := range r.Header {
-		if config.LooksSecret(name) {
+		if f.secrets.has(name) {
 			continue
 		}
 		key, isRenamed := renamedHeaders[name]
 		if !isRenamed {
 			key = strings.ReplaceAll(strings.ToLower(name), "-", "_")
 		}
-		headers[key] = maskQuery(strings.Join(values, ", ")) // proxies repeat the URL in headers of their own
+		headers[key] = f.maskQuery(strings.Join(values, ", ")) // proxies repeat the URL in headers of their own
 	}
 	headers["http_host"], headers["http_version"], headers["request_method"], headers["request_path"] = r.Host, r.Proto, r.Method, path
 	object := make([]byte, 0, 512)
@@ -114,17 +117,44 @@ func headersAsJSON(r *http.Request, path string) []byte {
 }
 
 // maskQuery hides the values of a URL's parameters that hold credentials.
-func maskQuery(address string) string {
+func (f *fields) maskQuery(address string) string {
 	path, query, hasQuery := strings.Cut(address, "?")
 	if !hasQuery {
 		return address
 	}
 	parameters := strings.Split(query, "&")
 	for i, parameter := range parameters {
-		written, _, _ := strings.Cut(parameter, "=")
-		if name, err := url.QueryUnescape(written); err != nil || config.LooksSecret(name) || config.LooksSecret(name+"=") {
+		written, _, hasValue := strings.Cut(parameter, "=")
+		if name, err := url.QueryUnescape(written); hasValue && (err != nil || f.secrets.has(name) || f.secrets.has(name+"=")) {
 			parameters[i] = written + "=***"
 		}
 	}
 	return path + "?" + strings.Join(parameters, "&")
+}
+
+// secretNames remembers which names suggest a secret, since finding that out takes longer than the rest of a small request.
+type secretNames struct {
+	mu    sync.Mutex
+	known map[string]bool
+}
+
+// Proxies pass a login on under such names.
+var loginName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)authentic|jwt|oidc|session`) })
+
+func (s *secretNames) has(name string) bool {
+	const mostNames, longestName = 1000, 100
+	if len(name) > longestName {
+		return true
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	isSecret, isKnown := s.known[name]
+	if !isKnown {
+		if s.known == nil || len(s.known) == mostNames {
+			s.known = map[string]bool{}
+		}
+		isSecret = config.LooksSecret(name) || loginName().MatchString(name)
+		s.known[strings.Clone(name)] = isSecret
+	}
+	return isSecret
 }

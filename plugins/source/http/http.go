@@ -7,6 +7,7 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,7 +55,7 @@ func build(s settings, setup *node.Setup) (node.Source, error) {
 			err = errors.Join(err, config.Wrongf("RESPONSE_HEADERS", "%q is no header's name, or its value holds a line break", header.Key))
 		}
 	}
-	sample := &http.Request{Method: http.MethodPost, RequestURI: "/", Proto: "HTTP/1.1", Host: listen.SampleSender.IP}
+	sample := &http.Request{Method: http.MethodPost, URL: &url.URL{Path: "/"}, Proto: "HTTP/1.1", Host: listen.SampleSender.IP}
 	setup.Traits.Listener.EnrichSample = built.fields.of(sample, listen.SampleSender)
 	return built, err
 }

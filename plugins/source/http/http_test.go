@@ -80,7 +80,7 @@ func send(t *testing.T, address, head, body string) (answer func() string) {
 	}
 }
 
-func listen(t *testing.T, given options) (*nodetest.Source, string) {
+func listen(t testing.TB, given options) (*nodetest.Source, string) {
 	source, address := testkit.Listen(t, httpsource.Node, given)
 	_, _ = source.Take(1, time.Millisecond) // the first read starts the source
 	return source, address
@@ -142,7 +142,7 @@ func TestRequests(t *testing.T) {
 		"an empty token":         {with("USER=ann", "PASSWORD=hunter2"), "Authorization: Bearer ", "hello", basicRefusal, ""},
 		"an empty login":         {with("BEARER_TOKEN=let-me-in"), "Authorization: Basic Og==", "hello", "401 Bearer the credentials are missing or wrong", ""},
 		"fields, without credentials": {
-			nil, "PUT /in?a=1&token=hunter2&pass=hunter2 HTTP/1.1\nUser-Agent: app\nAuthorization: Bearer hunter2\nCookie: hunter2\nX-Api-Key: hunter2\nX-Original-Uri: /?sig=hunter2\nX-Id: 1\nX-Id: 2", "hello", ok,
+			nil, "PUT /in?a=1&token=hunter2&pass=hunter2 HTTP/1.1\nUser-Agent: app\nAuthorization: Bearer hunter2\nCookie: hunter2\nCf-Access-Jwt-Assertion: hunter2\nX-Api-Key: hunter2\nX-Original-Uri: /?sig=hunter2\nX-Id: 1\nX-Id: 2", "hello", ok,
 			`{"message":"hello","headers":{"content_length":"5","http_host":"logs:80","http_user_agent":"app","http_version":"HTTP/1.1","request_method":"PUT",` +
 				`"request_path":"/in?a=1&token=***&pass=***","x_id":"1, 2","x_original_uri":"/?sig=***"},"host":"127.0.0.1"}`,
 		},
@@ -199,6 +199,21 @@ func TestASlowBodyGivesWay(t *testing.T) {
 	testkit.Equal(t, "the next answer", again(), "200 ok")
 }
 
+func TestAStopInterruptsABodyInHTTP2(t *testing.T) {
+	t.Parallel()
+	source, address := listen(t, bare)
+	transport := &http.Transport{Protocols: new(http.Protocols)}
+	transport.Protocols.SetUnencryptedHTTP2(true)
+	body, more := io.Pipe()
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, "http://"+address, body)
+	answer := make(chan string)
+	go func() { answer <- do(&http.Client{Transport: transport}, request) }()
+	_, err := more.Write(make([]byte, 1<<20)) // more than the buffers between them hold
+	testkit.Check(t, err)
+	source.Stop()
+	testkit.Equal(t, "the answer", (<-answer)[:5], "503 1")
+}
+
 func TestAStopAnswersOnlyWhatIsAcknowledged(t *testing.T) {
 	t.Parallel()
 	for want, end := range map[string]func(*nodetest.Source, node.Batch){
@@ -248,5 +263,22 @@ func TestWrongSettings(t *testing.T) {
 		if _, err := host.NewFeed(httpsource.Node); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v", setting, err)
 		}
+	}
+}
+
+// It includes the client's work.
+func BenchmarkRequests(b *testing.B) {
+	for _, events := range []int{1, 500} {
+		b.Run(fmt.Sprint(events, " events"), func(b *testing.B) {
+			source, address := listen(b, nil)
+			body, answers := strings.Repeat(nodetest.Request+"\n", events), make(chan string)
+			for b.Loop() {
+				request, _ := http.NewRequestWithContext(b.Context(), http.MethodPost, "http://"+address, strings.NewReader(body))
+				request.Header.Set("Content-Type", "application/x-ndjson")
+				go func() { answers <- do(http.DefaultClient, request) }()
+				_, _ = source.Take(events, time.Minute)
+				<-answers
+			}
+		})
 	}
 }

@@ -15,7 +15,7 @@ var fromLogstash = []logstash.Import{{
 		d.Ignore("requests are served as they come, while MAX_PENDING_BYTES lasts", "threads", "max_pending_requests")
 		d.Note("headers with credentials are left out, and a body's own fields, such as host, are not overwritten")
 		if d.Find("max_content_length") == nil {
-			d.Note("a body may have 16 MiB, and not 100; max_content_length raises that")
+			d.Note("a body may have 10 MiB, and not 100; max_content_length raises that")
 		}
 		d.ParsesJSON = true
 		importCodecs(d)
