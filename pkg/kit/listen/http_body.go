@@ -34,6 +34,19 @@ func MediaType(r *http.Request) string {
 	return strings.ToLower(strings.TrimSpace(mediaType))
 }
 
+// ReadPrefix fills p with the start of a body, for a protocol that has the length of the rest there. Set ContentLength to that.
+func (r *Request) ReadPrefix(p []byte) error {
+	r.ContentLength = -1
+	if err := r.server.budget.beginArrival(r); err != nil {
+		return err
+	}
+	defer r.server.budget.endArrival(r)
+	if _, err := io.ReadFull(r.Body, p); err != nil {
+		return unreadable(err)
+	}
+	return nil
+}
+
 // ReadBody returns the whole body, with its Content-Encoding undone. Nothing will change those bytes.
 func (r *Request) ReadBody() ([]byte, error) {
 	limit := r.server.settings.MaxContentLength
@@ -69,7 +82,7 @@ func (r *Request) Unpack(packed []byte, encoding string) ([]byte, error) {
 		return nil, Refuse(http.StatusUnsupportedMediaType, "the encoding %.20q is not known: use gzip", encoding)
 	}
 	if err != nil {
-		return nil, Refuse(http.StatusBadRequest, "the body cannot be read: %v", err)
+		return nil, unreadable(err)
 	}
 	return r.readAll(unpacked, r.server.settings.MaxUnpackedBytes, "MAX_UNPACKED_BYTES")
 }
@@ -78,7 +91,7 @@ func (r *Request) Unpack(packed []byte, encoding string) ([]byte, error) {
 func (r *Request) readAll(from io.Reader, limit int, option string) (data []byte, err error) {
 	for {
 		if len(data) == cap(data) {
-			size := min(max(2*len(data), 4<<10), limit+1)
+			size := min(max(4*len(data), 4<<10), limit+1)
 			if err := r.server.budget.reserve(r, size-len(data)); err != nil {
 				return nil, err
 			}
@@ -90,12 +103,17 @@ func (r *Request) readAll(from io.Reader, limit int, option string) (data []byte
 			return nil, r.tooLarge(limit, option)
 		case err == io.EOF: //nolint:errorlint // only EOF itself is a clean end
 			return data, nil
-		case errors.Is(err, os.ErrDeadlineExceeded):
-			return nil, Refuse(http.StatusServiceUnavailable, "the body was still arriving when the source stopped or needed its memory; send it again")
 		case err != nil:
-			return nil, Refuse(http.StatusBadRequest, "the body cannot be read: %v", err)
+			return nil, unreadable(err)
 		}
 	}
+}
+
+func unreadable(err error) error {
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return Refuse(http.StatusServiceUnavailable, "the body was still arriving when the source stopped or needed its memory; send it again")
+	}
+	return Refuse(http.StatusBadRequest, "the body cannot be read: %v", err)
 }
 
 func (r *Request) tooLarge(limit int, option string) error {

@@ -31,16 +31,21 @@ func isGRPC(r *http.Request) bool {
 }
 
 func readGRPC(r *listen.Request) ([]byte, error) {
-	body, err := r.ReadBody()
+	var prefix [prefixBytes]byte
+	if err := r.ReadPrefix(prefix[:]); err != nil {
+		return nil, err
+	}
+	r.ContentLength = int64(binary.BigEndian.Uint32(prefix[1:]))
+	message, err := r.ReadBody()
 	switch {
 	case err != nil:
 		return nil, err
-	case len(body) < prefixBytes || int64(binary.BigEndian.Uint32(body[1:])) != int64(len(body)-prefixBytes):
-		return nil, listen.Refuse(http.StatusBadRequest, "the call must have one whole message")
-	case body[0] == 0:
-		return body[prefixBytes:], nil
+	case int64(len(message)) != r.ContentLength:
+		return nil, listen.Refuse(http.StatusBadRequest, "the message is cut short")
+	case prefix[0] == 0:
+		return message, nil
 	default:
-		return r.Unpack(body[prefixBytes:], r.Header.Get("Grpc-Encoding"))
+		return r.Unpack(message, r.Header.Get("Grpc-Encoding"))
 	}
 }
 
