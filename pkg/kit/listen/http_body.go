@@ -101,7 +101,7 @@ func (r *Request) readAll(from io.Reader, limit int, option string) (data []byte
 		switch data = data[:len(data)+n]; {
 		case len(data) > limit:
 			return nil, r.tooLarge(limit, option)
-		case err == io.EOF: //nolint:errorlint // only EOF itself is a clean end
+		case err == io.EOF:
 			return data, nil
 		case err != nil:
 			return nil, unreadable(err)
