@@ -28,7 +28,7 @@ func bulkEndpoint(b *testing.B, documents *atomic.Int64) (port string) {
 			}
 		}
 		items := strings.TrimSuffix(strings.Repeat(`{"index":{"status":201}},`, count), ",")
-		_, _ = io.WriteString(w, `{"took":1,"errors":false,"items":[`+items+`]}`)
+		_, _ = io.WriteString(w, `{"errors":false,"items":[`+items+`]}`)
 		documents.Add(int64(count))
 	}))
 	b.Cleanup(endpoint.Close)
