@@ -15,6 +15,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/nodetest"
 	"github.com/numastash/numastash/test/testkit"
+	"github.com/numastash/numastash/test/testkit/logexamples"
 )
 
 // withExamples returns an empty folder in which the examples' relative paths hold.
@@ -108,4 +109,21 @@ func TestEveryExampleHasTestsThatPass(t *testing.T) {
 			numastash(t, t.TempDir(), "test", path)
 		})
 	}
+}
+
+func TestExamplesWithSendersAndReceivers(t *testing.T) {
+	t.Parallel()
+	logexamples.Run(t, "..", func(t *testing.T, pipeline string) string {
+		dir := t.TempDir()
+		run := exec.Command("numastash", "run", testkit.WriteFile(t, dir, "pipeline.yaml", pipeline))
+		run.Dir, run.Stderr = dir, t.Output()
+		testkit.Check(t, run.Start())
+		t.Cleanup(func() {
+			_ = run.Process.Signal(os.Interrupt) // a bounded one has ended
+			if err := run.Wait(); err != nil {
+				t.Error(err)
+			}
+		})
+		return dir
+	})
 }

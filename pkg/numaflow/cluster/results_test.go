@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/numastash/numastash/test/testkit/logexamples"
 )
 
 // agrees checks that Numaflow and run write the same lines to the files of out/, and so many to each.
@@ -152,5 +154,20 @@ func TestLateAndFutureEventsAreTagged(t *testing.T) {
 	await(t, "a result and two failures", func() bool { return len(c.lines("out/all")) == 1 && len(c.lines("out/failed")) == 2 })
 	if result, failed := c.lines("out/all")[0], c.lines("out/failed"); !strings.Contains(result, `"n":4`) || !strings.Contains(failed[0], "_late") || !strings.Contains(failed[1], "_futuretimefailure") {
 		t.Errorf("got %s and %s", result, failed)
+	}
+}
+
+func TestExamplesWithSendersAndReceivers(t *testing.T) {
+	logexamples.Run(t, "../../..", func(t *testing.T, pipeline string) string {
+		return withPipeline(newFolder(t, nil), pipeline).deploy().path
+	})
+}
+
+func TestARejectedEventIsForwardedWithItsReason(t *testing.T) {
+	for name, shape := range shapes {
+		t.Run(name, func(t *testing.T) {
+			sink := toFile("%{to}", "FILE_ON_REJECT=forward") + ", onSuccess: {" + toFile("%{[failure][sink]}") + "}"
+			agrees(t, shape(fromFiles("FILE_CODEC=json"), chain("map", "[{mutate: {}}]"), sink), map[string]string{"in/a": `{"to":"a"} {"from":"nowhere"}`}, map[string]int{"a": 1, "file": 1})
+		})
 	}
 }
