@@ -32,6 +32,7 @@ type Arena struct {
 	// variables are the container's. They are here because derived events share the arena.
 	variables    map[string]string
 	reportDotted func(name, nested Ref)
+	originals    map[*Value]*Value // what [Arena.Original] gives for a scalar
 }
 
 const (
@@ -64,6 +65,7 @@ func (a *Arena) Recycle() {
 		a.values = nil
 	}
 	a.used, a.reused, a.derived, a.building = 0, 0, 0, false
+	a.originals = nil
 }
 
 func (a *Arena) newValue(kind Kind, text string) *Value {

@@ -1,26 +1,38 @@
 package event
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
 )
 
-// RewriteText passes all of the event's text through two functions. One gets the names of fields and the labels. The other gets
-// strings, numbers and keys, in @metadata too. A number that changes becomes a string. The fields whose values are kept stay as they are.
-func (e *Event) RewriteText(name, value func(string) string, kept map[*Value]bool) {
+// Rewriting says how [Event.RewriteText] changes an event's text.
+type Rewriting struct {
+	// Name gets the names of fields, and the labels.
+	Name func(string) string
+	// Value gets strings, numbers and keys, in @metadata too. A number that changes becomes a string.
+	Value func(string) string
+	// Kept are the values whose fields stay as they are.
+	Kept map[*Value]bool
+	// Reversible lets [Arena.Original] undo the changes to values.
+	Reversible bool
+}
+
+// RewriteText changes all of the event's text.
+func (e *Event) RewriteText(r Rewriting) {
 	var rewrite func(v *Value)
 	rewrite = func(v *Value) {
 		renamed := map[int]string{}
 		for i, m := range v.members {
-			if kept[m.value] {
+			if r.Kept[m.value] {
 				continue
 			}
-			if key := name(m.key); key != m.key {
+			if key := r.Name(m.key); key != m.key {
 				renamed[i] = key
 			}
-			if text := value(m.value.text); text != m.value.text && m.value.kind > Bool {
-				v.SetAt(i, e.NewString(text))
+			if changed := e.rewriteScalar(m.value, r); changed != m.value {
+				v.SetAt(i, changed)
 			}
 			rewrite(m.value)
 		}
@@ -32,14 +44,46 @@ func (e *Event) RewriteText(name, value func(string) string, kept map[*Value]boo
 	rewrite(e.Metadata())
 	var keys []string
 	for _, key := range e.in.Keys {
-		keys = append(keys, value(key))
+		keys = append(keys, r.Value(key))
 	}
 	e.in.Keys = keys
 	for i, m := range e.marks {
 		if m.failure == 0 {
-			e.marks[i].name = name(m.name)
+			e.marks[i].name = r.Name(m.name)
 		}
 	}
+}
+
+func (a *Arena) rewriteScalar(v *Value, r Rewriting) *Value {
+	rewritten := func(v *Value) *Value {
+		if text := r.Value(v.text); text != v.text && v.kind > Bool {
+			return a.NewString(text)
+		}
+		return v
+	}
+	changed, original := rewritten(v), a.originals[v]
+	switch {
+	case r.Reversible && changed != v:
+		if a.originals == nil {
+			a.originals = map[*Value]*Value{}
+		}
+		a.originals[changed] = cmp.Or(original, v)
+	case !r.Reversible && original != nil:
+		a.originals[changed] = rewritten(original)
+	}
+	return changed
+}
+
+// Original returns a value as it would be without the reversible rewritings of this event.
+func (a *Arena) Original(v *Value) *Value {
+	if a.originals == nil || v.Len() == 0 {
+		return cmp.Or(a.originals[v], v)
+	}
+	original := a.Clone(v)
+	for i, m := range v.members {
+		original.SetAt(i, a.Original(m.value))
+	}
+	return original
 }
 
 // rename gives the members at some positions new keys. One that is taken gets a number.

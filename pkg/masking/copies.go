@@ -45,7 +45,7 @@ func (p *plainValues) add(plain, result *event.Value) {
 	}
 }
 
-func (p *plainValues) replaceIn(e *event.Event, hidden map[*event.Value]bool) {
+func (p *plainValues) replaceIn(e *event.Event, hidden map[*event.Value]bool, reversible bool) {
 	slices.Sort(p.sorted)
 	if message := e.Root().Field("message"); message.Kind() == event.String && !hidden[message] {
 		e.Root().Put("message", e.NewString(p.replace(message.Text(), 1)))
@@ -59,7 +59,7 @@ func (p *plainValues) replaceIn(e *event.Event, hidden map[*event.Value]bool) {
 	}
 	inName := func(name string) string { return p.replace(name, distinctBytes) }
 	inValue := func(text string) string { return p.replace(text, shortBytes) }
-	e.RewriteText(inName, inValue, hidden)
+	e.RewriteText(event.Rewriting{Name: inName, Value: inValue, Kept: hidden, Reversible: reversible})
 }
 
 func (p *plainValues) replace(text string, leastBytes int) string {

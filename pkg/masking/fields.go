@@ -17,6 +17,8 @@ type Rule struct {
 	Optional bool
 	// Partial marks a rule whose results keep text that may hold another field's value.
 	Partial bool
+	// Reversible marks a rule that encrypts. A later rule in the vertex gets its own field whole, with the copies that this one has replaced there.
+	Reversible bool
 	// Hide gets no null and no empty text. Its error must not quote the value.
 	Hide func(e *event.Event, plain *event.Value) (*event.Value, error)
 }
@@ -27,9 +29,13 @@ func Apply(e *event.Event, rules []Rule) (results []*event.Value, err error) {
 	isObject := e.IsObject()
 	e.SetPayload(e.Root()) // the bytes may hold a key twice, and the tree only its last value
 	var plains plainValues
-	hidden := map[*event.Value]bool{}
+	hidden, reversible := map[*event.Value]bool{}, true
 	for _, rule := range rules {
+		reversible = reversible && rule.Reversible
 		found, err := Replace(e, rule.Field, func(plain *event.Value) (*event.Value, error) {
+			if !rule.Partial {
+				plain = e.Original(plain)
+			}
 			result, err := rule.Hide(e, plain)
 			if err == nil {
 				plains.add(plain, result)
@@ -37,8 +43,8 @@ func Apply(e *event.Event, rules []Rule) (results []*event.Value, err error) {
 			}
 			return result, err
 		})
-		if err == nil && !found && !rule.Optional {
-			err = errors.New("it is absent; if it may be, make it optional")
+		if err == nil && !found {
+			err = rule.checkAbsence(e)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("cannot mask %s: %w", rule.Field, err)
@@ -47,8 +53,22 @@ func Apply(e *event.Event, rules []Rule) (results []*event.Value, err error) {
 	if !isObject && results == nil {
 		return nil, errors.New("the payload is not a JSON object")
 	}
-	plains.replaceIn(e, hidden)
+	plains.replaceIn(e, hidden, reversible)
 	return results, nil
+}
+
+// checkAbsence fails for a required field, and for a name such as user.ssn where the event has [user][ssn].
+func (r *Rule) checkAbsence(e *event.Event) error {
+	if keys := r.Field.Keys(); len(keys) == 1 && strings.Contains(keys[0], ".") {
+		nested := event.Path(strings.Split(keys[0], ".")...)
+		if found, _ := Replace(e, nested, func(v *event.Value) (*event.Value, error) { return v, nil }); found {
+			return fmt.Errorf("a dot is part of a field's name; write %s", nested)
+		}
+	}
+	if !r.Optional {
+		return errors.New("it is absent; if it may be, make it optional")
+	}
+	return nil
 }
 
 // Replace changes a field under each of its spellings in upper and lower case, and in each element of an

@@ -95,7 +95,7 @@ func (f *filter) encrypt(ctx context.Context, e *event.Event) error {
 		return e.NewString(base64.StdEncoding.EncodeToString(s.seal([]byte(event.ValidText(plain.Text()))))), nil
 	}
 	source := e.Stored(f.Source)
-	results, err := masking.Apply(e, []masking.Rule{{Field: f.Source, Optional: f.Optional, Hide: encrypt}})
+	results, err := masking.Apply(e, []masking.Rule{{Field: f.Source, Optional: f.Optional, Reversible: true, Hide: encrypt}})
 	if err != nil {
 		return err
 	}

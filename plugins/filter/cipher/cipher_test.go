@@ -24,6 +24,7 @@ import (
 	"github.com/numastash/numastash/plugins/filter/grok"
 	jsonfilter "github.com/numastash/numastash/plugins/filter/json"
 	"github.com/numastash/numastash/plugins/filter/kv"
+	"github.com/numastash/numastash/plugins/filter/mask"
 )
 
 func TestCases(t *testing.T) {
@@ -47,6 +48,26 @@ func TestAChainFailsClosed(t *testing.T) {
 		out, _, err := mapper.Map(t.Context(), []event.Message{in})
 		if err != nil || len(out) != 1 || !out[0].Failed() || strings.Contains(string(out[0].Payload)+string(out[0].Metadata), "hush") {
 			t.Errorf("%s gives %s, %v", name, nodetest.Payloads(out), err)
+		}
+	}
+}
+
+func TestSeveralFieldsComeBackWhole(t *testing.T) {
+	step := func(mode, source string) string {
+		return `{cipher: {mode: ` + mode + `, source: ` + source + `, key: "` + localKey + `"}}`
+	}
+	for _, c := range []struct{ between, in, want string }{
+		{"", `{"a":"1 Main Street","b":"1 Main Street","copy":"1 Main Street"}`, `{"a":"1 Main Street","b":"1 Main Street","copy":"***"}`},
+		{"", `{"a":"ann@example.com","b":"joann@example.com"}`, `{"a":"ann@example.com","b":"joann@example.com"}`},
+		{"", `{"a":5551234,"b":{"phones":[5551234]}}`, `{"a":"5551234","b":"{\"phones\":[5551234]}"}`},
+		{step("encrypt", "c") + ",", `{"a":"ann","b":"ann, bob","c":"bob"}`, `"b":"ann, bob"`},
+		{`{mask: {fields: {c: redact}}},`, `{"a":"ann","b":"ann, bob","c":"bob"}`, `{"a":"ann","b":"ann, ***","c":"***"}`},
+	} {
+		steps := "[" + step("encrypt", "a") + "," + c.between + step("encrypt", "b") + "," + step("decrypt", "a") + "," + step("decrypt", "b") + "]"
+		mapper := nodetest.Mapper(t, chain.Node, map[string]string{"CHAIN_STEPS": steps}, cipher.Node, mask.Node)
+		out, _, err := mapper.Map(t.Context(), []event.Message{{Payload: []byte(c.in)}})
+		if err != nil || len(out) != 1 || !strings.Contains(string(out[0].Payload), c.want) {
+			t.Errorf("%s gives %s, %v; want %s", c.in, nodetest.Payloads(out), err, c.want)
 		}
 	}
 }

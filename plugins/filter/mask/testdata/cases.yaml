@@ -107,3 +107,13 @@
 - name: wrong rules
   settings: {fields: {a: blur, b: hash, c: {keep_last: -1}, d: {pattern: "("}, e: {pattern: x, keep_last: 1}, f: {keep_lst: 1}, g: {method: hash, with: x}}}
   refused: [neither redact nor hash, "key: is required for hash", below 0, "fields: d: ", only one of, '"keep_lst" is not one of', hash takes no with]
+- name: a dotted name does not let the nested field pass
+  settings: {key: k, fields: {user.ssn: {optional: true}}}
+  in: '{"user":{"SSN":"000-12-3456"}}'
+  sealed: true
+  tags: *failed
+  reason: 'write [user][ssn]'
+- name: a dotted name whose field is absent either way
+  settings: {key: k, fields: {user.ssn: {optional: true}}}
+  in: '{"user":"ann"}'
+  out: '{"user":"ann"}'
