@@ -15,6 +15,7 @@ type collector struct {
 	include, exclude []string
 	prefix           string
 	depth            int
+	count            int // the pairs so far, at any depth
 	pairs            *event.Value
 	seen             map[[2]string]bool
 }
@@ -49,6 +50,10 @@ func (c *collector) add(key, text string) error {
 	if !c.AllowDuplicateValues && c.isRepeat(key, text) {
 		return nil
 	}
+	c.count++
+	if c.arena.Limits().Exceeded(c.count) {
+		return c.arena.Limits().TooManyValues()
+	}
 	value, err := c.value(text)
 	if err != nil {
 		return err
@@ -80,7 +85,9 @@ func (c *collector) value(text string) (*event.Value, error) {
 		if inner.depth > c.arena.Limits().Depth {
 			return nil, c.arena.Limits().TooDeep()
 		}
-		if err := inner.collect(text); err != nil || inner.pairs.Len() > 0 {
+		err := inner.collect(text)
+		c.count = inner.count
+		if err != nil || inner.pairs.Len() > 0 {
 			return inner.pairs, err
 		}
 	}

@@ -123,18 +123,19 @@ func Split(e *event.Event, field event.Ref, separator string) error {
 	if v.Kind() != event.String {
 		return nil
 	}
-	pieces := e.NewArray()
+	texts := strings.SplitSeq(v.Text(), separator)
 	if separator == " " {
-		for word := range strings.FieldsFuncSeq(v.Text(), func(r rune) bool { return strings.ContainsRune(whiteSpace, r) }) {
-			pieces.Append(e.NewString(word))
-		}
-		return e.Set(field, pieces)
+		texts = strings.FieldsFuncSeq(v.Text(), func(r rune) bool { return strings.ContainsRune(whiteSpace, r) })
 	}
+	pieces := e.NewArray()
 	waiting := 0 // empty pieces, which count only if another follows
-	for piece := range strings.SplitSeq(v.Text(), separator) {
+	for piece := range texts {
 		if piece == "" {
 			waiting++
 			continue
+		}
+		if e.Limits().Exceeded(pieces.Len() + waiting + 1) {
+			return e.Limits().TooManyValues()
 		}
 		for ; waiting > 0; waiting-- {
 			pieces.Append(e.NewString(""))

@@ -61,3 +61,10 @@
   settings: {field_split: '\^,', value_split: ':\-=', trim_value: '_^-', remove_char_key: '[^a-z]', remove_char_value: '\x00-\x1f', remove_field: message}
   in: 'a1:_x;y^b-2,C_c=3'
   out: '{"a":"x;y","b":"2","c":"3"}'
+- name: too many pairs
+  settings: {recursive: true}
+  variables: {NUMASTASH_MAX_VALUES: 3}
+  in: 'a=b=1 c=d=2'
+  out: '{"message":"a=b=1 c=d=2","tags":["_kv_filter_error"]}'
+  reason: 'NUMASTASH_MAX_VALUES'
+  tags: [_kv_filter_error, _failure]

@@ -98,3 +98,10 @@
   settings: {convert: {n: integer}, null_values: ["-"]}
   in: '{"n":"-"}'
   out: '{"n":null}'
+- name: too many pieces
+  settings: {split: {message: ","}}
+  variables: {NUMASTASH_MAX_VALUES: 3}
+  in: 'a,,,b'
+  out: '{"message":"a,,,b","tags":["_mutate_error"]}'
+  reason: 'NUMASTASH_MAX_VALUES'
+  tags: [_mutate_error, _failure]
