@@ -18,7 +18,7 @@ type General struct {
 	MaxMessageBytes  int           `default:"1048576" min:"4096" desc:"The largest message that a Pipeline's buffer takes. A larger output leaves as parts."`
 	MaxRecordBytes   int           `default:"67108864" min:"1" desc:"The longest line, value or file that is read as one event."`
 	MaxDepth         int           `default:"256" min:"1" desc:"How deeply JSON may nest."`
-	MaxValues        int           `default:"1000000" min:"1" desc:"How many values one text of JSON or XML may be parsed into."`
+	MaxValues        int           `default:"1000000" min:"1" desc:"How many values one text, such as JSON or XML, may be parsed into."`
 	MaxOutputs       int           `default:"100000" min:"1" desc:"How many events one event may become in a vertex."`
 	MaxFuture        time.Duration `default:"24h" desc:"How far ahead of the present an event time may lie. A later one is a failure, since it would close every window."`
 	GiveUpAfter      time.Duration `unit:"s" desc:"Outside a pod, how long a filter waits for its server before the run ends, in place of the command's own limit."`

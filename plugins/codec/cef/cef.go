@@ -89,7 +89,7 @@ func (d *decoder) fill(e *event.Event, text string) error {
 	if !utf8.ValidString(text) {
 		return errors.New("some bytes are not UTF-8: set CHARSET")
 	}
-	if err := cmp.Or(line.Read(text), e.Reset(&noFields)); err != nil {
+	if err := cmp.Or(line.Read(text, e.Limits()), e.Reset(&noFields)); err != nil {
 		return err
 	}
 	var misplaced error

@@ -123,7 +123,7 @@ func (f *filter) schemaOf(ctx context.Context, e *event.Event, text string) (_ *
 // parse returns a record beside its error if only a value is wrong.
 func (f *filter) parse(arena *event.Arena, text string, s *schema) (*event.Value, error) {
 	r := reading{filter: f, arena: arena}
-	if err := r.line.Read(text); err != nil {
+	if err := r.line.Read(text, arena.Limits()); err != nil {
 		return nil, err
 	}
 	if len(s.fields) == 0 {

@@ -25,7 +25,7 @@ type Line struct {
 const marker = "CEF:"
 
 // Read cuts up a text.
-func (l *Line) Read(text string) error {
+func (l *Line) Read(text string, limits event.Limits) error {
 	text = strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF"))
 	if len(text) > 1 && text[0] == '"' && text[len(text)-1] == '"' { // as ArcSight's file connectors write it
 		text = text[1 : len(text)-1]
@@ -51,6 +51,9 @@ func (l *Line) Read(text string) error {
 	l.extension = strings.TrimSpace(rest)
 	if key, _, isPair := strings.Cut(l.extension, "="); l.extension != "" && (!isPair || !isKey(key)) {
 		return errors.New("what follows the header is not key=value")
+	}
+	if limits.Exceeded(strings.Count(l.extension, "=")) {
+		return limits.TooManyValues()
 	}
 	return nil
 }

@@ -72,3 +72,9 @@
 - {name: a subject needs a registry, settings: {schema_name: a, raw_message_field: name}, refused: [needs schema_registry_url, would overwrite]}
 - {name: a wrong version, settings: {schema_registry_url: "http://127.0.0.1:1", schema_name: a, schema_version: new}, refused: nor latest}
 - {name: credentials in the URL, settings: {schema_registry_url: "http://u:p@127.0.0.1:1"}, refused: no user}
+- name: too many pairs
+  variables: {NUMASTASH_MAX_VALUES: 2}
+  in: 'CEF:0|a|b|1|2|n|3|a=1 b=2 c=3'
+  out: '{"message":"CEF:0|a|b|1|2|n|3|a=1 b=2 c=3","tags":["_cefparsefailure"]}'
+  reason: NUMASTASH_MAX_VALUES
+  tags: [_cefparsefailure, _failure]
