@@ -16,6 +16,11 @@ func (f *Feed) Ports() []string {
 	return f.traits.Listener.Ports
 }
 
+// AnswersSenders reports whether senders wait for the acknowledgement of their events.
+func (f *Feed) AnswersSenders() bool {
+	return f.listens() && !f.traits.Listener.CannotResend
+}
+
 // warnOfAbandoned reports the events of a closed listener that nobody will send again.
 func (f *Feed) warnOfAbandoned() {
 	f.ackMutex.Lock()

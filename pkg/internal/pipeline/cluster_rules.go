@@ -50,10 +50,17 @@ func (v *Vertex) HasPartitions() bool {
 	return v.Source.Kafka != nil
 }
 
+const shortTimeout = 100 * time.Millisecond
+
+func (p *Pipeline) warnOfSlowAnswers(r report, c *Container) {
+	if timeout := p.LimitsOf(&Vertex{}).ReadTimeout; p.IsMonoVertex() && timeout > shortTimeout {
+		r.onlyOnCluster(c.At, "a sender whose events do not fill a batch waits up to %s for its answer: set limits.readTimeout to 10ms", 2*timeout)
+	}
+}
+
 // warnOfBypass asks for a short timeout, because a bypass leaves two batches that are not full.
 func (p *Pipeline) warnOfBypass(r report) {
-	const short = 100 * time.Millisecond
-	if timeout := p.LimitsOf(&Vertex{}).ReadTimeout; len(p.Bypass.routes()) > 0 && timeout > short {
+	if timeout := p.LimitsOf(&Vertex{}).ReadTimeout; len(p.Bypass.routes()) > 0 && timeout > shortTimeout {
 		r.onlyOnCluster(p.Bypass.At, "each batch of which only a part is bypassed holds up the source for %s: set limits.readTimeout to 10ms", timeout)
 	}
 }

@@ -83,6 +83,9 @@ func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error
 		if err == nil {
 			c.tags = feed.Tags()
 		}
+		if feed.AnswersSenders() {
+			p.warnOfSlowAnswers(r, c)
+		}
 		p.checkShards(r, v, c)
 		p.checkRereading(r, v, c, feed)
 		p.warnOfCheckpoint(r, v, c, feed.StateURL())
