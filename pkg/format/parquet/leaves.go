@@ -14,6 +14,7 @@ import (
 	parquetgo "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
+	"github.com/x448/float16"
 
 	"github.com/numastash/numastash/pkg/event"
 )
@@ -30,7 +31,10 @@ func logicalTypeOf(t parquetgo.Type) format.LogicalTypeValue {
 	return nil
 }
 
-func leafOf(t parquetgo.Type, limits event.Limits) appendLeaf {
+func leafOf(t parquetgo.Type, element *format.SchemaElement, limits event.Limits) appendLeaf {
+	if _, isHalf := element.LogicalType.Value.(*format.Float16Type); isHalf {
+		return halfLeaf
+	}
 	switch logical := logicalTypeOf(t).(type) {
 	case *format.StringType, *format.EnumType:
 		return textLeaf
@@ -109,6 +113,10 @@ func appendFloating(dst []byte, f float64, bits int) []byte {
 	default:
 		return strconv.AppendFloat(dst, f, 'f', -1, bits)
 	}
+}
+
+func halfLeaf(dst []byte, v parquetgo.Value) []byte {
+	return appendFloating(dst, float64(float16.Frombits(binary.LittleEndian.Uint16(v.ByteArray())).Float32()), 32)
 }
 
 func textLeaf(dst []byte, v parquetgo.Value) []byte {

@@ -23,7 +23,7 @@ func ReadRows(content []byte, skip int64, limits event.Limits, yield func(row []
 	if err != nil {
 		return fmt.Errorf("this is not a whole Parquet file: %w", err)
 	}
-	r := rowReader{arena: event.NewArena(limits), skip: skip, yield: yield}
+	r := rowReader{arena: event.NewArena(limits), elements: file.Metadata().Schema, skip: skip, yield: yield}
 	r.root = r.newField(file.Root())
 	for _, group := range file.RowGroups() {
 		if r.skip >= group.NumRows() {
@@ -39,8 +39,10 @@ func ReadRows(content []byte, skip int64, limits event.Limits, yield func(row []
 type rowReader struct {
 	arena *event.Arena
 	root  *field
-	skip  int64
-	yield func(row []byte) error
+	// elements are the nodes of the schema that newField has not reached. Only they tell of a 16-bit float.
+	elements []format.SchemaElement
+	skip     int64
+	yield    func(row []byte) error
 	// columns has the values of one row that are not written yet.
 	columns [][]parquetgo.Value
 }
@@ -101,8 +103,10 @@ func (r *rowReader) newField(column *parquetgo.Column) *field {
 		key: string(append(event.AppendQuoted(nil, column.Name()), ':')), shape: object, first: len(r.columns),
 		definition: column.MaxDefinitionLevel(), repetition: column.MaxRepetitionLevel(), isRepeated: column.Repeated(),
 	}
+	element := &r.elements[0]
+	r.elements = r.elements[1:]
 	if column.Leaf() {
-		f.shape, f.appendLeaf = leaf, leafOf(column.Type(), r.arena.Limits())
+		f.shape, f.appendLeaf = leaf, leafOf(column.Type(), element, r.arena.Limits())
 		r.columns = append(r.columns, nil)
 	}
 	for _, inner := range column.Columns() {

@@ -24,9 +24,10 @@ const types = `{"text":"é\"","yes":true,"small":-5,"long":9007199254740993,"u32
 
 var decoder = codectest.NewDecoder("parquet", 0)
 
-// DuckDB wrote these files: types.parquet from types.sql, and groups.parquet from range(5000) in row groups of 2,048.
+// DuckDB wrote types.parquet from types.sql, and groups.parquet from range(5000) in row groups of 2,048. PyArrow wrote the types that DuckDB cannot.
 func TestStoredFiles(t *testing.T) {
 	testkit.Equal(t, "rows", codectest.Records(decoder, testkit.ReadFile(t, "testdata/types.parquet"), false), types)
+	testkit.Equal(t, "rows", codectest.Records(decoder, testkit.ReadFile(t, "testdata/pyarrow.parquet"), false), `{"half":1.5,"int96":"2026-03-04T05:06:07.123456Z"}`)
 	groups := testkit.ReadFile(t, "testdata/groups.parquet")
 	for _, done := range []int64{0, 1, 2048, 2049, 5000} {
 		next := done

@@ -22,7 +22,7 @@ const (
 type window chan uint32
 
 // serve returns when the last window is answered.
-func serve(c *listen.Conn, frames *frameReader) error {
+func serve(c *listen.Conn, input *turnReader, frames *frameReader) error {
 	windows, answered := make(chan window, maxOpenWindows), make(chan error)
 	go func() {
 		err := answer(c, windows)
@@ -35,12 +35,12 @@ func serve(c *listen.Conn, frames *frameReader) error {
 	}()
 	err := func() error {
 		defer close(windows)
-		return receive(c, frames, windows)
+		return receive(c, input, frames, windows)
 	}()
 	return cmp.Or(<-answered, err)
 }
 
-func receive(c *listen.Conn, frames *frameReader, windows chan<- window) error {
+func receive(c *listen.Conn, input *turnReader, frames *frameReader, windows chan<- window) error {
 	for c.Stopped().Err() == nil {
 		if err := frames.startWindow(); errors.Is(err, os.ErrDeadlineExceeded) {
 			return nil
@@ -50,7 +50,7 @@ func receive(c *listen.Conn, frames *frameReader, windows chan<- window) error {
 		stored := make(window, 1)
 		windows <- stored
 		// Of a window that breaks off, the shipper need only send the rest again.
-		err := frames.readWindow()
+		err := input.during(frames.readWindow)
 		last := frames.sequence
 		if err := cmp.Or(c.Out.AfterAck(func() { stored <- last }), err); err != nil {
 			return err

@@ -56,8 +56,10 @@ func build(s settings, setup *node.Setup) (node.Source, error) {
 }
 
 func (s *source) Read(ctx context.Context, out *node.Output) error {
+	turns := make(chan struct{}, maxTurns)
 	return s.Serve(ctx, out, func(c *listen.Conn) error {
 		c.IdleTimeout = s.idleTimeout
-		return serve(c, newFrameReader(c, s.limits, newShipper(c, &s.enrichment, out.Decoder().Limits).queue))
+		input := &turnReader{conn: c, turns: turns}
+		return serve(c, input, newFrameReader(input, s.limits, newShipper(c, &s.enrichment, out.Decoder().Limits).queue))
 	})
 }

@@ -155,6 +155,19 @@ func TestABatchThatUnpacksToTooMuchIsAcknowledgedInPart(t *testing.T) {
 	}
 }
 
+func TestShippersThatStallWithinAWindowHoldUpNoOther(t *testing.T) {
+	source, address := testkit.Listen(t, beats.Node, nil)
+	for range 200 {
+		stalled := dial(t, address)
+		t.Cleanup(func() { _ = stalled.Close() })
+		_, err := io.WriteString(stalled, "2W\x00\x00\x00\x012C")
+		testkit.Check(t, err)
+	}
+	_, _ = source.Take(1, 50*time.Millisecond) // the first read starts the source
+	testkit.Check(t, newClient(t, dial(t, address)).Send([]any{"{}"}))
+	testkit.Received(t, source, 1)
+}
+
 func TestAStopAcknowledgesWhatWasRead(t *testing.T) {
 	source, address := testkit.Listen(t, beats.Node, nil)
 	client := newClient(t, dial(t, address))

@@ -3,9 +3,11 @@ package generator
 
 import (
 	"context"
+	"errors"
 	"os"
 	"strings"
 
+	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/lang/logstash"
@@ -54,6 +56,10 @@ func (s *source) Read(ctx context.Context, out *node.Output) error {
 	if s.count == 0 && !out.Streams() {
 		s.count = 1
 	}
+	records, err := s.decode(out.Decoder())
+	if err != nil {
+		return err
+	}
 	var round int64
 	out.Enrich = func(e *event.Event) {
 		// A text of the line's own that stands above either field stays.
@@ -63,13 +69,28 @@ func (s *source) Read(ctx context.Context, out *node.Output) error {
 		_ = e.Set(s.sequenceField, e.NewInt(round))
 	}
 	for ; ctx.Err() == nil && (s.count == 0 || round < s.count); round++ {
-		for _, line := range s.lines {
-			if err := out.Queue(event.Message{Payload: line}); err != nil {
+		for _, record := range records {
+			if err := out.QueueRecord("a line", record); err != nil {
 				return err
 			}
 		}
 	}
 	return ctx.Err()
+}
+
+// decode is done once for all rounds. A line in which the codec finds nothing is a message as it is.
+func (s *source) decode(decoder codec.Decoder) (records []codec.Record, err error) {
+	for _, line := range s.lines {
+		before := len(records)
+		err = errors.Join(err, decoder.DecodeMessage(line, func(record codec.Record) error {
+			records = append(records, record)
+			return nil
+		}))
+		if len(records) == before {
+			records = append(records, codec.Record{Data: line, Form: codec.Text})
+		}
+	}
+	return records, err
 }
 
 var fromLogstash = []logstash.Import{{

@@ -17,6 +17,7 @@ func TestEvents(t *testing.T) {
 		`{"message":"a","host":{"name":"HOST"},"event":{"sequence":0}} {"message":"a","host":{"name":"HOST"},"event":{"sequence":1}}`: {
 			"GENERATOR_MESSAGE": "a", "GENERATOR_COUNT": "2", "NUMASTASH_ECS_COMPATIBILITY": "v8",
 		},
+		`{"message":"","host":"HOST","sequence":0}`: {"GENERATOR_LINES": `[""]`, "GENERATOR_COUNT": "1"},
 		`{"host":"own","sequence":0} {"n":1,"host":"HOST","sequence":0}`: {
 			"GENERATOR_LINES": `['{"host":"own"}', '{"n":1}']`, "GENERATOR_COUNT": "1", "GENERATOR_CODEC": "json",
 		},
