@@ -13,22 +13,32 @@ import (
 const rowsAtOnce = 64
 
 // ReadRows yields each row after the first few as a JSON object, whose bytes never change.
-func ReadRows(content []byte, skip int64, limits event.Limits, yield func(row []byte) error) (err error) {
+func ReadRows(content []byte, skip int64, maxPageBytes int, limits event.Limits, yield func(row []byte) error) (err error) {
 	defer func() {
 		if reason := recover(); reason != nil { // the library trusts the numbers in a file
 			err = fmt.Errorf("the Parquet file is damaged: %v", reason)
 		}
 	}()
-	file, err := parquetgo.OpenFile(bytes.NewReader(content), int64(len(content)), parquetgo.SkipPageIndex(true), parquetgo.SkipBloomFilters(true))
+	var file *parquetgo.File
+	if err = checkFooter(content); err == nil {
+		file, err = parquetgo.OpenFile(bytes.NewReader(content), int64(len(content)), parquetgo.SkipPageIndex(true), parquetgo.SkipBloomFilters(true))
+	}
 	if err != nil {
 		return fmt.Errorf("this is not a whole Parquet file: %w", err)
 	}
 	r := rowReader{arena: event.NewArena(limits), elements: file.Metadata().Schema, skip: skip, yield: yield}
 	r.root = r.newField(file.Root())
-	for _, group := range file.RowGroups() {
+	for i, group := range file.RowGroups() {
 		if r.skip >= group.NumRows() {
 			r.skip -= group.NumRows()
-		} else if err := r.readGroup(group); err != nil {
+			continue
+		}
+		for _, column := range file.Metadata().RowGroups[i].Columns {
+			if err := checkPages(content, &column.MetaData, maxPageBytes); err != nil {
+				return fmt.Errorf("the Parquet file cannot be read from its row group %d on: %w", i+1, err)
+			}
+		}
+		if err := r.readGroup(group); err != nil {
 			return err
 		}
 	}

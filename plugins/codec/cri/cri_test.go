@@ -54,7 +54,7 @@ func TestEvents(t *testing.T) {
 	}
 }
 
-// resumesAnywhere stops after each record and breaks off at each byte, stores the position as a checkpoint does, and goes on.
+// resumesAnywhere stops after each record, stores the position as a checkpoint does, and goes on.
 func resumesAnywhere(t *testing.T, decoder codec.Decoder, log string) {
 	var events []string
 	var positions []codec.Position
@@ -66,13 +66,6 @@ func resumesAnywhere(t *testing.T, decoder codec.Decoder, log string) {
 		return
 	}
 	want, wantPositions := events, positions
-	for cut := range len(log) {
-		events, positions = nil, nil
-		_ = decoder.Decode(io.MultiReader(strings.NewReader(log[:cut]), iotest.ErrReader(&codec.Interrupted{Err: errors.New("cut")})), collect)
-		if len(events) > len(want) || !slices.Equal(events, want[:len(events)]) {
-			t.Fatalf("%q cut at %d gives %q, want the start of %q", log, cut, events, want)
-		}
-	}
 	for i, position := range wantPositions {
 		var from codec.Position
 		stored, err := json.Marshal(position)
@@ -85,13 +78,29 @@ func resumesAnywhere(t *testing.T, decoder codec.Decoder, log string) {
 	}
 }
 
+func TestAnInterruptionGivesNoHalfEvent(t *testing.T) {
+	for _, c := range cases {
+		decoder, log := newDecoder(t, c.settings), toLog.Replace(c.log)
+		want := codectest.Transcript(decoder, strings.NewReader(log))
+		for cut := range len(log) {
+			var got []string
+			for _, line := range codectest.Transcript(decoder, io.MultiReader(strings.NewReader(log[:cut]), iotest.ErrReader(&codec.Interrupted{Err: errors.New("cut")}))) {
+				if !strings.HasPrefix(line, "cut:") && !strings.HasPrefix(line, "error:") {
+					got = append(got, line)
+				}
+			}
+			testkit.Equal(t, log[:cut], strings.Join(got, " "), strings.Join(want[:min(len(got), len(want))], " "))
+		}
+	}
+}
+
 func FuzzResume(f *testing.F) {
 	for _, c := range cases {
 		f.Add(c.log)
 	}
 	decoders := []codec.Decoder{newDecoder(f, ""), newDecoder(f, indented)}
 	f.Fuzz(func(t *testing.T, log string) {
-		log = toLog.Replace("1F first|" + log[:min(len(log), 200)])
+		log = toLog.Replace("1F first|" + log[:min(len(log), 300)])
 		for _, decoder := range decoders {
 			resumesAnywhere(t, decoder, log)
 		}

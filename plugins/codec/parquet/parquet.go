@@ -18,6 +18,9 @@ var Decoder = node.DefineDecoder(node.Info{
 	return codec.Format{Split: split, Binary: true, Whole: true}, nil
 })
 
+// A page may unpack to so many times the limit of a record.
+const maxPageRecords = 4
+
 // split gives each row its number as its position.
 func split(in *codec.Input) error {
 	content, err := in.All()
@@ -25,7 +28,7 @@ func split(in *codec.Input) error {
 		return err
 	}
 	number := in.Position.Offset
-	return parquet.ReadRows(content, number, in.Limits, func(row []byte) error {
+	return parquet.ReadRows(content, number, maxPageRecords*in.Limit, in.Limits, func(row []byte) error {
 		number++
 		record := codec.Record{Data: row, Form: codec.JSON}
 		if len(row) > in.Limit {

@@ -70,6 +70,23 @@ func TestDamageIsReported(t *testing.T) {
 	}
 }
 
+func TestASizeIsNotTakenOnTrust(t *testing.T) {
+	const compressedSizeAt, snappySizeAt, gibibyte = 9, 21, "\xfe\xff\xff\xff\x07"
+	whole := testkit.ReadFile(t, "testdata/types.parquet")
+	for _, at := range []int{compressedSizeAt, snappySizeAt} {
+		if got := codectest.Records(decoder, whole[:at]+gibibyte+whole[at+len(gibibyte):], false); !strings.Contains(got, "from its row group 1 on") {
+			t.Errorf("got %.200s", got)
+		}
+	}
+}
+
+func TestAListInTheFooterIsNotTakenOnTrust(t *testing.T) {
+	const schemaOfTwoBillionNodes = "\x15\x02\x19\xfc\xfe\xff\xff\xff\x07"
+	if got := codectest.Records(decoder, "PAR1"+schemaOfTwoBillionNodes+"\x09\x00\x00\x00PAR1", false); !strings.Contains(got, "not a whole Parquet file") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func FuzzRowsAreJSON(f *testing.F) {
 	f.Add(testkit.ReadFile(f, "testdata/types.parquet"))
 	f.Fuzz(func(t *testing.T, file string) {
