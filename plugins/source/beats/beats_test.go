@@ -29,9 +29,9 @@ func TestMain(m *testing.M) { testkit.Main(m, beats.Node) }
 type options = map[string]string
 
 // newClient sends each text as it is, and compresses as Filebeat does.
-func newClient(t testing.TB, connection net.Conn, more ...lumber.Option) *lumber.Client {
+func newClient(t testing.TB, connection net.Conn) *lumber.Client {
 	asItIs := lumber.JSONEncoder(func(text any) ([]byte, error) { return []byte(text.(string)), nil })
-	client, err := lumber.NewWithConn(connection, append([]lumber.Option{asItIs, lumber.CompressionLevel(3), lumber.Timeout(20 * time.Second)}, more...)...)
+	client, err := lumber.NewWithConn(connection, asItIs, lumber.CompressionLevel(3), lumber.Timeout(20*time.Second))
 	testkit.Check(t, err)
 	t.Cleanup(func() { _ = client.Close() })
 	return client
@@ -199,6 +199,15 @@ func TestTheSendersCertificateIsMetadata(t *testing.T) {
 		testkit.Check(t, errors.Join(err, json.Unmarshal(messages[0].Metadata, &metadata)))
 		testkit.Equal(t, "the peer", metadata.Peer["status"]+" "+metadata.Peer["subject"]+" "+metadata.Peer["protocol"], want)
 	}
+}
+
+func TestALineOfASampleIsAShippersMessage(t *testing.T) {
+	host := node.Host{Catalog: nodetest.Catalog(), Variables: config.NewVariables(nil, nil)}
+	feed, err := host.NewSampleFeed(beats.Node, node.Sample{Items: []string{"a"}})
+	testkit.Check(t, err)
+	batch, err := feed.Read(t.Context(), 1, 20*time.Second)
+	testkit.Check(t, errors.Join(err, feed.Close()))
+	testkit.Equal(t, "events", nodetest.Payloads(batch.Messages), []string{`{"message":"a","tags":["beats_input_codec_plain_applied"]}`})
 }
 
 func TestWrongSettings(t *testing.T) {
