@@ -121,7 +121,14 @@ func (d *destination) add(place int, e *event.Event) (err error) {
 
 const maxNameBytes = 255
 
-// describe refuses the events of a table that is not there only if they have named it.
+// classify refuses the events of a table that cannot be written only if they have named it.
+func (s *sink) classify(err error) error {
+	if code := codeOf(err); !s.Table.IsConstant() && (code == unknownTable || code == accessDenied || code == notImplemented) {
+		return bulk.Refused(err)
+	}
+	return err
+}
+
 func (s *sink) describe(ctx context.Context, name string) (*table, error) {
 	if name == "" || len(name) > maxNameBytes {
 		return nil, bulk.Refused(fmt.Errorf("a table's name must have 1 to %d bytes", maxNameBytes))
@@ -131,11 +138,8 @@ func (s *sink) describe(ctx context.Context, name string) (*table, error) {
 		quoted = quote(s.Database) + "." + quoted
 	}
 	description, err := s.server.query(ctx, "DESCRIBE TABLE "+quoted+" FORMAT JSONEachRow", nil, nil)
-	if code := codeOf(err); !s.Table.IsConstant() && (code == unknownTable || code == accessDenied) {
-		return nil, bulk.Refused(err)
-	}
 	if err != nil {
-		return nil, err
+		return nil, s.classify(err)
 	}
 	return newTable(quoted, description, &s.settings)
 }
@@ -157,7 +161,7 @@ func (s *sink) insert(ctx context.Context, t *table, rows []*row) error {
 	} else if !isRetry {
 		token = rand.Text()
 	}
-	err := s.server.insert(ctx, t.insert, token, body)
+	err := s.classify(s.server.insert(ctx, t.insert, token, body))
 	delete(s.unanswered, content)
 	if err != nil && !bulk.IsRefused(err) && !allHaveIDs {
 		const mostRemembered = 10_000

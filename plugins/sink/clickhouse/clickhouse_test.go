@@ -165,8 +165,9 @@ func TestATablesNameStaysAName(t *testing.T) {
 	d := newDatabase(t)
 	d.run("CREATE TABLE $db.t (to String) ENGINE Memory")
 	d.run("CREATE TABLE $db.`a\\`b\\\\.c` (to String) ENGINE Memory")
+	d.run("CREATE VIEW $db.view AS SELECT * FROM $db.t")
 	payloads := []string{`{"to":"t"}`, "{\"to\":\"a`b\\\\.c\"}", `{}`}
-	for _, name := range []string{"", "t` (to) VALUES ('x') --", d.name + ".t", "t\\", "t\x00", "t\n", "t&query=1", "{t:String}", "t\xff", strings.Repeat("é", 120), strings.Repeat("t", 100_000)} {
+	for _, name := range []string{"", "view", "t` (to) VALUES ('x') --", d.name + ".t", "t\\", "t\x00", "t\n", "t&query=1", "{t:String}", "t\xff", strings.Repeat("é", 120), strings.Repeat("t", 100_000)} {
 		payloads = append(payloads, `{"to":`+string(event.AppendQuoted(nil, name))+`}`)
 	}
 	sink := d.sink(options{"TABLE": "%{to}"})

@@ -105,8 +105,9 @@ func codeOf(err error) int {
 }
 
 const (
-	unknownTable = 60
-	accessDenied = 497
+	notImplemented = 48 // as for a view
+	unknownTable   = 60
+	accessDenied   = 497
 )
 
 // codesOfRows are the errors that a value causes, as it is read or in a column's expression.
