@@ -26,6 +26,7 @@ import (
 	apisource "github.com/numastash/numastash/plugins/source/api"
 	"github.com/numastash/numastash/plugins/source/cloudtrail"
 	"github.com/numastash/numastash/plugins/source/logsearch"
+	"github.com/numastash/numastash/plugins/source/s3"
 	"github.com/numastash/numastash/test/testserver"
 )
 
@@ -43,7 +44,10 @@ type httpNode struct {
 	hasAccess bool
 }
 
-const nhnSuccess = `{"access_token":"token","header":{"isSuccessful":true},`
+const (
+	nhnSuccess  = `{"access_token":"token","header":{"isSuccessful":true},`
+	emptyBucket = "<ListBucketResult></ListBucketResult>"
+)
 
 var httpNodes = []httpNode{
 	{"api source", apisource.Node, connect, options{"URL": "<url>", "BODY": `{"n":1}`}, "[]", true},
@@ -55,6 +59,8 @@ var httpNodes = []httpNode{
 	{"logsearch", logsearch.Node, connect, options{"ENDPOINT": "<url>", "TOKEN_ENDPOINT": "<url>", "APPKEY": "a", "ACCESS_KEY_ID": "i", "SECRET_ACCESS_KEY": "s"},
 		nhnSuccess + `"body":{}}`, false},
 	{"cloudtrail", cloudtrail.Node, connect, options{"ENDPOINT": "<url>", "APPKEY": "a", "API_VERSION": "v1.0"}, nhnSuccess + `"page":{}}`, false},
+	{"cloudtrail on aws", cloudtrail.Node, connect, options{"PROVIDER": "aws", "ENDPOINT": "<url>", "BUCKET": "trail", "ACCESS_KEY": "a", "SECRET_KEY": "s"}, emptyBucket, false},
+	{"s3 source", s3.Node, connect, options{"ENDPOINT": "<url>", "BUCKET": "logs", "ACCESS_KEY": "a", "SECRET_KEY": "s"}, emptyBucket, false},
 	{"cipher", cipher.Node, filter, options{"ENDPOINT": "<url>", "MODE": "encrypt", "APPKEY": "a", "KEY_ID": "k", "KEY_VERSION": "1"},
 		nhnSuccess + `"body":{"keyVersion":1,"symmetricKey":"` + strings.Repeat("1,", 31) + `1"}}`, false},
 	{"jq", jq.Node, filter, options{"EXPRESSION": `fetch("<url>")`, "TIMEOUT": "1m"}, "", false},
@@ -210,8 +216,6 @@ func TestHTTPSettingsThatWouldBeIgnored(t *testing.T) {
 		{"JQ_TLS_CA_FILE", jq.Node, filter, options{"EXPRESSION": ".", "TLS_CA_FILE": "a"}, "", false},
 		{"CEF_TLS_CERT_FILE", cef.Node, filter, options{"TLS_CERT_FILE": "a"}, "", false},
 		{"CIPHER_TLS_CA_FILE", cipher.Node, filter, options{"MODE": "decrypt", "KEY": strings.Repeat("A", 43) + "=", "TLS_CA_FILE": "a"}, "", false},
-		{"CLOUDTRAIL_TLS_CERT_FILE", cloudtrail.Node, connect,
-			options{"PROVIDER": "aws", "ENDPOINT": "<url>", "BUCKET": "trail", "ACCESS_KEY": "a", "SECRET_KEY": "s", "TLS_CERT_FILE": "a"}, "", false},
 	} {
 		url, _ := serveMutualTLS(t, http.NotFound)
 		if err := n.try(t, url, nil); !strings.HasPrefix(fmt.Sprint(err), n.name+": ") {

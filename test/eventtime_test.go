@@ -46,6 +46,24 @@ func TestAStreamTagsLateAndFutureEvents(t *testing.T) {
 	}
 }
 
+func TestAStreamThatBeginsWithGarbageIsNotLate(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	log, err := os.Create(dir + "/in")
+	testkit.Check(t, err)
+	p := testkit.WriteFile(t, dir, "p.yaml", reducePipeline(fileSource(log.Name(), "streaming"), "{}", "window: {fixed: {length: 10s}}", "{n: count()}"))
+	r := start(t, nil, "run", "--state", dir+"/state", p)
+	fmt.Fprintln(log, "garbage")
+	r.await(r.stdout, "garbage")
+	for _, line := range []string{`{"t":1000,"k":"a"}`, `{"t":1001,"k":"a"}`, `{"t":1020,"k":"a"}`} {
+		fmt.Fprintln(log, line)
+		awaitCheckpoint(t, dir+"/state/default/p/in/checkpoint-0", log.Name())
+	}
+	r.await(r.stdout, `^\{"k":"a","n":2\}$`)
+	r.pressCtrlC()
+	testkit.Check(t, r.Wait())
+}
+
 func TestTheHourlyExampleCountsAllOfARotatedLog(t *testing.T) {
 	t.Parallel()
 	dir := withExamples(t)

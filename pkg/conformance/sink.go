@@ -28,7 +28,7 @@ type Destination struct {
 func Sink(t *testing.T, newDestination func(t *testing.T) Destination) {
 	runAtOnce(t, map[string]func(*writer){
 		"each message is stored once":              storedOnce,
-		"what was answered for survives a kill":    survivesKill,
+		"what was acknowledged survives a kill":    survivesKill,
 		"a destination that is down loses nothing": destinationDown,
 		"a rejected message blocks":                rejectedBlocks,
 		"or goes to the fallback sink alone":       rejectedFallsBack,

@@ -13,7 +13,8 @@ func WithoutHexEscapes(text string) []byte {
 	copied := 0
 	for at := 0; at+len(`\x00`) <= len(text); at += 2 {
 		i := strings.IndexByte(text[at:], '\\')
-		if at += i; i < 0 || at+len(`\x00`) > len(text) {
+		at += i
+		if i < 0 || at+len(`\x00`) > len(text) {
 			break
 		}
 		if text[at+1] != 'x' {

@@ -1,6 +1,7 @@
 package masking
 
 import (
+	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -102,7 +103,7 @@ func (p *plainValues) find(text string, leastBytes int) (copies []span) {
 		length := p.longestPrefix(text[at:])
 		isWord := length >= leastBytes && !isInWord(text, at) && !isInWord(text, at+length)
 		isNumber := leastBytes < shortBytes && length >= numberBytes && strings.Trim(text[at:at+length], "0123456789.-") == ""
-		if length >= distinctBytes || isWord || isNumber {
+		if (length >= distinctBytes || isWord || isNumber) && !isInAnotherAddress(text, at, at+length) {
 			copies = append(copies, span{at, at + length})
 			at += length - 1
 		}
@@ -126,6 +127,19 @@ func (p *plainValues) longestPrefix(text string) int {
 		}
 		text = text[:shared]
 	}
+}
+
+// isInAnotherAddress keeps 10.0.0.1 from counting as a copy in 10.0.0.15.
+func isInAnotherAddress(text string, start, end int) bool {
+	if (start == 0 || text[start-1]-'0' > 9) && (end == len(text) || text[end]-'0' > 9) {
+		return false
+	}
+	for start > 0 && text[start-1]-'0' <= 9 {
+		start--
+	}
+	longer := text[start : len(text)-len(strings.TrimLeft(text[end:], "0123456789"))]
+	_, err := netip.ParseAddr(longer)
+	return err == nil
 }
 
 func isInWord(lower string, at int) bool {

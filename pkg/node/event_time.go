@@ -20,10 +20,11 @@ const (
 
 // timeGuard keeps wrong event times from moving the watermark, which would make all later events late.
 type timeGuard struct {
-	now       func() time.Time
-	maxFuture time.Duration
-	lastGood  atomic.Int64 // in seconds since 1970
-	lag       atomic.Int64 // how many seconds the last good event time was before its time of reading
+	now           func() time.Time
+	maxFuture     time.Duration
+	lastGood      atomic.Int64 // in seconds since 1970
+	trustsReading atomic.Bool  // a sound event has come without a time of its own
+	lag           atomic.Int64 // how many seconds the last good event time was before its time of reading
 }
 
 func (s *Setup) newTimeGuard() *timeGuard {
@@ -42,17 +43,24 @@ func (g *timeGuard) check(at time.Time) error {
 	return nil
 }
 
-// standIn returns the event time for an event without a good one: that of its neighbours, if that is before its time of reading.
+// standIn returns the event time for an event without a good one. Its time of reading would make a backlog late, unless that is all that its neighbours have too.
 func (g *timeGuard) standIn(read time.Time) time.Time {
-	if last := g.lastGood.Load(); last != 0 && last < read.Unix() {
-		return time.Unix(last, 0).UTC()
+	last := g.lastGood.Load()
+	if last >= read.Unix() || last == 0 && g.trustsReading.Load() {
+		return read
 	}
-	return read
+	return time.Unix(last, 0).UTC()
 }
 
 // standInForFuture is 1970 before the first good time. No window counts such an event, so its time need only be harmless.
 func (g *timeGuard) standInForFuture(read time.Time) time.Time {
 	return time.Unix(min(g.lastGood.Load(), read.Unix()), 0).UTC()
+}
+
+func (g *timeGuard) trustReading() {
+	if !g.trustsReading.Load() {
+		g.trustsReading.Store(true)
+	}
 }
 
 func (g *timeGuard) setLag(seconds int64) {
@@ -70,6 +78,7 @@ func (m *Mapper) setEventTime(e *event.Event) {
 			e.SetEventTime(m.times.standIn(e.EventTime()))
 		} else {
 			m.times.setLag(0)
+			m.times.trustReading()
 		}
 		return
 	}

@@ -56,6 +56,11 @@ func (m *Mapper) Masks() bool {
 	return m.step.masks
 }
 
+// Encrypts reports whether any step of the vertex does.
+func (m *Mapper) Encrypts() bool {
+	return m.step.has(func(t *Traits) bool { return t.Encrypts })
+}
+
 // SealKeys returns what gives the key of each masker that has one. The first seals the vertex's events.
 func (m *Mapper) SealKeys() (keys []SealKey) {
 	for _, step := range m.step.maskers() {

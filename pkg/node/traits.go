@@ -29,6 +29,8 @@ type FilterTraits struct {
 	// parser has failed on before it, leaves the vertex sealed with SealKey. The vertex's other steps then log nothing that could come from an event.
 	Masks   bool
 	SealKey SealKey
+	// Encrypts says that what it hides is meant to be got back. validate refuses two vertices in a row that do, since the first replaces copies in the second's fields.
+	Encrypts bool
 	// Discards is told of each field that REMOVE_FIELD names and no other common option reads, so that the filter need not copy it.
 	// If it returns true, the filter removes the field itself, and what it then puts in that place stays.
 	Discards func(field event.Ref) bool

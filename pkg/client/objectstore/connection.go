@@ -30,8 +30,8 @@ type Connection struct {
 	SessionToken       config.Secret              `desc:"The token of temporary credentials."`
 	InstanceProfile    bool                       `default:"false" desc:"Whether the credentials of the instance, task or pod identity may be asked for, after all others."`
 	SignatureVersion   string                     `default:"v4" oneof:"v4,v2" desc:"How requests are signed."`
-	TLSCaFile          string                     `desc:"A PEM file of the CA certificates to trust, in place of the system's."`
 	AdditionalSettings config.Map[string, string] `desc:"force_path_style, follow_redirects, retry_limit, http_read_timeout, ssl_verify_peer and unsigned_payload."`
+	network.TLSFiles
 }
 
 // Bucket is safe for concurrent use. It tries each call once, unless retry_limit says otherwise.
@@ -57,8 +57,11 @@ func (c *Connection) Open(bucket string, variables *config.Variables) (*Bucket, 
 	if !IsBucketName(bucket) {
 		bucketErr = config.Wrongf("BUCKET", "%q is not a bucket's name; that has no s3:// before it and no path after it", bucket)
 	}
-	if err := errors.Join(config.Wrong("ENDPOINT", endpointErr), config.Wrong("ADDITIONAL_SETTINGS", extraErr), transportErr, credentialsErr, bucketErr); err != nil {
+	if err := errors.Join(config.Wrong("ENDPOINT", endpointErr), config.Wrong("ADDITIONAL_SETTINGS", extraErr), c.CheckTLS(true, ""), transportErr, credentialsErr, bucketErr); err != nil {
 		return nil, err
+	}
+	if c.TLSCertFile != "" && endpoint.Scheme != "https" {
+		return nil, config.Wrongf("TLS_CERT_FILE", "needs an endpoint that starts with https://")
 	}
 	if keys == nil {
 		b.anonymous, keys = true, credentials.NewStatic("", "", "", credentials.SignatureAnonymous)
@@ -105,8 +108,8 @@ func (c *Connection) newTransport(extra additional) (http.RoundTripper, error) {
 	transport.DisableCompression = true
 	transport.MaxIdleConnsPerHost, transport.ForceAttemptHTTP2 = 16, false
 	var err error
-	if transport.TLSClientConfig, err = network.TrustFile(c.TLSCaFile); err != nil {
-		return nil, config.Wrong("TLS_CA_FILE", err)
+	if transport.TLSClientConfig, err = c.TLSConfig(); err != nil {
+		return nil, err
 	}
 	transport.TLSClientConfig.InsecureSkipVerify = !extra.verifyPeer
 	return &watchdog{next: transport, timeout: extra.readTimeout, followsRedirects: extra.followRedirects}, nil

@@ -43,6 +43,7 @@ type Container struct {
 	paths               []string   // of the files that the node reads or writes
 	failures            [][]string // the sets of tags with which failed events leave
 	ports               []string   // at which it listens, as in 514/UDP
+	encrypts            bool
 	isPartitioned       bool
 	unresolved          []string // variables whose values are not at hand
 	absentStore         string   // a Secret or ConfigMap of envFrom that is not at hand

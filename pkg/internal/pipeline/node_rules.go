@@ -60,6 +60,7 @@ func (l *loader) checkNodes(p *Pipeline) {
 	}
 	p.checkAskedTags(l.report)
 	for _, v := range p.Vertices {
+		p.checkEncryption(l.of(v.Name), v)
 		if v.IsReduce() {
 			p.warnOfWindows(l.of(v.Name), v)
 			p.checkLateEvents(l.of(v.Name), v)
@@ -97,7 +98,7 @@ func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error
 		c.connect = mapper.Connector()
 		p.checkFailures(r, v, c, mapper.Failures())
 		p.checkLabels(r, v, c, mapper.Labels())
-		c.IsOrdered = mapper.IsOrdered()
+		c.IsOrdered, c.encrypts = mapper.IsOrdered(), mapper.Encrypts()
 		p.checkOrder(r, v, c)
 		if err == nil {
 			c.tags = mapper.Tags()
@@ -177,5 +178,17 @@ func (p *Pipeline) checkFurtherSinks(r report, sink *Sink, c *Container, writer 
 	r.require(!writer.ForwardsRejected() || sink.OnSuccess != nil, c.positionOf(onReject), "%s=forward needs an onSuccess sink in this vertex", onReject)
 	if sink.OnSuccess != nil && !writer.UsesOnSuccess() && !writer.ForwardsRejected() && (!p.IsMonoVertex() || p.Bypass.OnSuccess == nil) {
 		r.errorf(sink.OnSuccess.At, "nothing would reach the onSuccess sink: set %s=forward on the primary one", onSuccess)
+	}
+}
+
+func (v *Vertex) encrypts() bool {
+	return slices.ContainsFunc(v.containers(), func(c *Container) bool { return c.encrypts })
+}
+
+func (p *Pipeline) checkEncryption(r report, v *Vertex) {
+	for _, earlier := range p.Vertices {
+		if earlier != v && v.encrypts() && earlier.encrypts() && p.Feeds(earlier, v) {
+			r.errorf(v.At, "%s encrypts before this vertex does, and would replace its values with *** wherever they stand in the fields of this one: put all those steps into one chain", earlier.Name)
+		}
 	}
 }

@@ -85,7 +85,7 @@ func (t *TCP) Serve(ctx context.Context, out *node.Output, handle func(*Conn) er
 		case err != nil: // such as too many open files
 			out.Warn("could not accept a connection", err)
 			if retry.Sleep(ctx, 100*time.Millisecond) != nil {
-				return nil //nolint:nilerr // it was asked to stop
+				return nil
 			}
 		default:
 			connections.Go(func() { serve(ctx, socket, out, handle) })

@@ -25,7 +25,7 @@ type UDPSettings struct {
 
 // UDP receives datagrams. A source that embeds it is a [node.Starter] and an [io.Closer].
 type UDP struct {
-	// EachSecond, if set, is called between two datagrams of [UDP.Serve]. It misses the seconds in which the pipeline has no room.
+	// EachSecond, if set, is called between two datagrams of [UDP.Serve]. It misses the seconds in which the pipeline has no budget.
 	EachSecond func()
 
 	settings UDPSettings
@@ -90,20 +90,20 @@ func QueueDatagram(out *node.Output, _ Sender, data []byte) error {
 // When the queue is full the system drops datagrams, and those are counted.
 func (u *UDP) Serve(ctx context.Context, out *node.Output, enrich func(*event.Event, Sender), handle func(out *node.Output, from Sender, data []byte) error) error {
 	queue := make(chan datagram, u.settings.QueueBytes/leastDatagramBytes)
-	room := semaphore.NewWeighted(int64(u.settings.QueueBytes))
+	budget := semaphore.NewWeighted(int64(u.settings.QueueBytes))
 	work, failed := errgroup.WithContext(context.Background())
 	for _, ending := range []context.Context{ctx, failed} {
 		defer context.AfterFunc(ending, func() { _ = u.socket.SetReadDeadline(time.Now().Add(quietAtStop)) })()
 	}
 	defer u.watchDrops(out)()
-	work.Go(func() error { return u.receive(failed, queue, room) })
+	work.Go(func() error { return u.receive(failed, queue, budget) })
 	work.Go(func() error {
 		own := out.Fork(context.Background())
 		var address netip.AddrPort
 		var sender Sender
 		own.Enrich = func(e *event.Event) { enrich(e, sender) }
 		for d := range u.withSeconds(queue) {
-			room.Release(d.weight())
+			budget.Release(d.weight())
 			if d.from != address {
 				address, sender = d.from, senderAt(d.from)
 			}
@@ -141,7 +141,7 @@ func (u *UDP) withSeconds(queue <-chan datagram) iter.Seq[datagram] {
 	}
 }
 
-func (u *UDP) receive(ctx context.Context, queue chan<- datagram, room *semaphore.Weighted) error {
+func (u *UDP) receive(ctx context.Context, queue chan<- datagram, budget *semaphore.Weighted) error {
 	defer close(queue)
 	buffer := make([]byte, MaxDatagramBytes)
 	for {
@@ -153,7 +153,7 @@ func (u *UDP) receive(ctx context.Context, queue chan<- datagram, room *semaphor
 			return err
 		}
 		d := datagram{bytes.Clone(buffer[:n]), from}
-		if err := room.Acquire(ctx, d.weight()); err != nil {
+		if err := budget.Acquire(ctx, d.weight()); err != nil {
 			return err
 		}
 		queue <- d

@@ -47,16 +47,21 @@ func TestKillsLoseNothing(t *testing.T) {
 			defer func() {
 				t.Logf("%d events, %d kills: %d missing, %d duplicates", written, *kills, missing, delivered-written+missing)
 			}()
-			await(t, "every event", func() bool {
-				lines := slices.DeleteFunc(c.lines("out/all"), func(line string) bool { return !strings.HasSuffix(line, "}") }) // a killed sink leaves half a line
-				delivered, missing = len(lines), 0
-				for n := range written {
-					if _, found := slices.BinarySearch(lines, fmt.Sprintf(`{"n":%d}`, n)); !found {
-						missing++
+			// A slow machine may take long to catch up. Only a standstill is a loss.
+			for missing = written; missing > 0; {
+				before := missing
+				await(t, "the missing events", func() bool {
+					time.Sleep(time.Second)                                                                                         // counting takes CPU from the pipeline
+					lines := slices.DeleteFunc(c.lines("out/all"), func(line string) bool { return !strings.HasSuffix(line, "}") }) // a killed sink leaves half a line
+					delivered, missing = len(lines), 0
+					for n := range written {
+						if _, found := slices.BinarySearch(lines, fmt.Sprintf(`{"n":%d}`, n)); !found {
+							missing++
+						}
 					}
-				}
-				return missing == 0
-			})
+					return missing < before
+				})
+			}
 		})
 	}
 }

@@ -78,6 +78,7 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 		return node.FilterFunc(f.decrypt), errors.Join(wrongIV, wrongKey)
 	}
 	setup.Traits.Masks, setup.Traits.SealKey = true, f.sealKey
+	setup.Traits.Encrypts = setup.Traits.Masks
 	return node.FilterFunc(f.encrypt), errors.Join(wrongIV, wrongKey)
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/client/httpclient"
+	"github.com/numastash/numastash/pkg/client/network"
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/kit/poll"
@@ -28,16 +29,16 @@ var Node = node.DefineSource(node.Info{
 type settings struct {
 	Provider string `default:"nhn" oneof:"nhn,aws" desc:"Whose CloudTrail it is."`
 	// These stand for the embedded options of the same names, which both providers have.
-	Endpoint  string         `desc:"The URL of the API or of S3. Without it, that is the provider's own."`
-	Start     timefmt.Moment `desc:"For nhn, the time of the first events, by default when the source first started. For aws, that of the first files."`
-	End       timefmt.Moment `desc:"Only events (nhn) or files (aws) before this time are read. It makes the source bounded by default."`
-	Interval  time.Duration  `default:"60" unit:"s" desc:"The pause between two polls."`
-	TLSCaFile string         `desc:"A PEM file of the CA certificates to trust, in place of the system's."`
+	Endpoint string         `desc:"The URL of the API or of S3. Without it, that is the provider's own."`
+	Start    timefmt.Moment `desc:"For nhn, the time of the first events, by default when the source first started. For aws, that of the first files."`
+	End      timefmt.Moment `desc:"Only events (nhn) or files (aws) before this time are read. It makes the source bounded by default."`
+	Interval time.Duration  `default:"60" unit:"s" desc:"The pause between two polls."`
+	network.TLSFiles
 	nhnSettings
 	bucketsource.Settings
 }
 
-var sharedOptions = []string{"ENDPOINT", "START", "END", "INTERVAL", "TLS_CA_FILE"}
+var sharedOptions = []string{"ENDPOINT", "START", "END", "INTERVAL", "TLS_CA_FILE", "TLS_CERT_FILE", "TLS_KEY_FILE"}
 
 type nhnSettings struct {
 	Appkey       config.Secret `desc:"The appkey of NHN Cloud's CloudTrail, which nhn needs."`
@@ -69,7 +70,7 @@ func build(s settings, setup *node.Setup) (node.Source, error) {
 
 func newAWS(s settings, setup *node.Setup) (node.Source, error) {
 	bucket := s.Settings
-	bucket.Endpoint, bucket.Start, bucket.End, bucket.Interval, bucket.TLSCaFile = s.Endpoint, s.Start, s.End, s.Interval, s.TLSCaFile
+	bucket.Endpoint, bucket.Start, bucket.End, bucket.Interval, bucket.TLSFiles = s.Endpoint, s.Start, s.End, s.Interval, s.TLSFiles
 	source, err := bucketsource.New(bucket, setup, bucketsource.Layout{
 		Format: codec.JSONUnder("Records"), TimeField: "eventTime",
 		Skip: func(key string) bool { return strings.Contains(key, "/CloudTrail-Digest/") },

@@ -42,7 +42,7 @@ func newNHN(s settings, setup *node.Setup) (node.Source, error) {
 		auth = nhn.AppkeyOnly
 	}
 	access := nhn.Settings{AccessKeyID: s.AccessKeyID, SecretAccessKey: s.SecretAccessKey, Connection: s.nhnSettings.Connection}
-	access.TLSCaFile = s.TLSCaFile
+	access.TLSFiles = s.TLSFiles
 	client, clientErr := access.NewClient(endpoint, auth, setup.Variables())
 	api := &search{client, endpoint.URL("cloud-trail", s.APIVersion, "appkeys", string(s.Appkey), "events", "search"), s.EventType}
 	if s.EventType != "*" {

@@ -39,7 +39,8 @@ func (s *source) scroll(ctx context.Context, out *node.Output, until int64) erro
 		if err := s.send(hits, out); err != nil {
 			return err
 		}
-		switch sent += int64(hits.Len()); {
+		sent += int64(hits.Len())
+		switch {
 		case sent == total:
 			return nil
 		case hits.Len() == 0:

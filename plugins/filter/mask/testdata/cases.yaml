@@ -117,3 +117,7 @@
   settings: {key: k, fields: {user.ssn: {optional: true}}}
   in: '{"user":"ann"}'
   out: '{"user":"ann"}'
+- name: an address is no copy within another one
+  settings: {key: for-the-test, fields: {ip: redact}}
+  in: '{"ip":"10.0.0.1","to":"10.0.0.15","via":"110.0.0.1","from":"10.0.0.1:80","id":"10.0.0.154321"}'
+  out: '{"ip":"***","to":"10.0.0.15","via":"110.0.0.1","from":"***:80","id":"***54321"}'
