@@ -97,7 +97,7 @@ func (s *SupOS) history(_ *http.Request, body supOSRequest) (int, any) {
 
 // set knows the attributes "message" and "power", in the instances "pump" and "pump 2".
 func (s *SupOS) set(r *http.Request, body supOSRequest) (int, any) {
-	if !strings.HasPrefix("pump 2", r.PathValue("instance")) {
+	if instance := r.PathValue("instance"); instance != "pump" && instance != "pump 2" {
 		return http.StatusNotFound, nil
 	}
 	success := body["message"] != nil || body["power"] != nil

@@ -3,6 +3,7 @@ package tcp_test
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"io"
 	"net"
 	"regexp"
@@ -93,7 +94,7 @@ func TestAStopDeliversWhatHasArrivedAndTellsTheSender(t *testing.T) {
 	messages, err := source.All()
 	testkit.Check(t, err)
 	testkit.Equal(t, "events", nodetest.Texts(messages), []string{"a", "b", "hal_sourcefailure"})
-	if _, err := connection.Read(make([]byte, 1)); err != io.EOF {
+	if _, err := connection.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
 		t.Errorf("the sender reads %v", err)
 	}
 }

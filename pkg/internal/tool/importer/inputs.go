@@ -63,8 +63,11 @@ func (p *plugin) source(chain *container) *vertex {
 			decoration.Options = append(decoration.Options, logstash.Entry{At: o.At, Name: names[1], Value: o.Value})
 		}
 	}
-	switch definition, rules, err := p.lookUp(node.KindSource); {
-	case err == nil:
+	definition, rules, err := p.lookUp(node.KindSource)
+	if err != nil {
+		v.steps, p.im.parsesJSON = p.typeStep(chain), true
+		p.placeholder(err, "http", "only takes what is posted to it")
+	} else {
 		p.become(definition, "-in")
 		if definition.ReadsStdin && p.im.readsStdin {
 			p.Errorf(p.At, "another input reads standard input already")
@@ -79,9 +82,6 @@ func (p *plugin) source(chain *container) *vertex {
 		v.steps = append(v.steps, p.fieldSteps(chain, rules.Fields)...)
 		p.rewrite(rules)
 		p.configure(definition)
-	default:
-		v.steps, p.im.parsesJSON = p.typeStep(chain), true
-		p.placeholder(err, "http", "only takes what is posted to it")
 	}
 	if decoration.Options != nil {
 		v.steps = append(v.steps, p.im.newPlugin(decoration, "filter", chain).step())
@@ -132,4 +132,3 @@ func (p *plugin) typeStep(chain *container) []*yaml.Node {
 	}
 	return nil
 }
-
