@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/lang/convert"
@@ -123,13 +124,11 @@ func Split(e *event.Event, field event.Ref, separator string) error {
 	if v.Kind() != event.String {
 		return nil
 	}
-	texts := strings.SplitSeq(v.Text(), separator)
-	if separator == " " {
-		texts = strings.FieldsFuncSeq(v.Text(), func(r rune) bool { return strings.ContainsRune(whiteSpace, r) })
-	}
 	pieces := e.NewArray()
 	waiting := 0 // empty pieces, which count only if another follows
-	for piece := range texts {
+	for rest := v.Text(); rest != ""; {
+		var piece string
+		piece, rest = cutPiece(rest, separator)
 		if piece == "" {
 			waiting++
 			continue
@@ -143,6 +142,23 @@ func Split(e *event.Event, field event.Ref, separator string) error {
 		pieces.Append(e.NewString(piece))
 	}
 	return e.Set(field, pieces)
+}
+
+func cutPiece(text, separator string) (piece, rest string) {
+	switch separator {
+	case "":
+		_, size := utf8.DecodeRuneInString(text)
+		return text[:size], text[size:]
+	case " ":
+		text = strings.TrimLeft(text, whiteSpace)
+		if end := strings.IndexAny(text, whiteSpace); end >= 0 {
+			return text[:end], text[end:]
+		}
+		return text, ""
+	default:
+		piece, rest, _ = strings.Cut(text, separator)
+		return piece, rest
+	}
 }
 
 // Join makes a string of an array and the arrays in it. A null is empty, and an object is JSON.

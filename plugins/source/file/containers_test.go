@@ -66,6 +66,36 @@ func TestContainerLogsGiveWholeEventsAcrossRestartsAndRotations(t *testing.T) {
 	seeds.Wait()
 }
 
+func stdoutLine(text string) string {
+	return "2026-03-04T05:06:07Z stdout " + text + "\n"
+}
+
+// The second rotation deletes the file that the source has open, and an older one has been given a later time.
+func TestALineStaysWholeAcrossTwoRotationsBetweenTwoLooks(t *testing.T) {
+	t.Parallel()
+	s := &script{t: t, dir: t.TempDir() + "/"}
+	s.variables = map[string]string{"FILE_PATH": s.dir + "*.log", "FILE_MODE": "streaming", "FILE_INTERVAL": "800ms", "FILE_CODEC": "cri", "STATE_URL": "file://" + t.TempDir()}
+	expect := func(want string) {
+		messages, err := s.source.Take(1, 20*time.Second)
+		testkit.Check(t, err)
+		if got := strings.Join(nodetest.Payloads(messages), ""); !strings.HasPrefix(got, `{"message":"`+want+`"`) {
+			t.Fatalf("got %s, want %s", got, want)
+		}
+	}
+	s.play("write|0.log|"+stdoutLine("F first"), "start")
+	expect("first")
+	s.rotateContainerLog(0)
+	s.play("append|0.log|" + stdoutLine("F second"))
+	expect("second")
+	s.play("restart", "append|0.log|"+stdoutLine("F third")+stdoutLine("P a"))
+	expect("third")
+	s.rotateContainerLog(1)
+	s.play("append|0.log|" + stdoutLine("P b"))
+	s.rotateContainerLog(2)
+	s.play("append|0.log|" + stdoutLine("F c"))
+	expect("abc")
+}
+
 func followContainerLog(t *testing.T, seed uint64) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	lines, want := containerLog(random, seed%3 == 0)
@@ -75,7 +105,9 @@ func followContainerLog(t *testing.T, seed uint64) {
 		"FILE_CODEC": "cri", "FILE_CRI_JSON_FIELD": "json", "FILE_MULTILINE_PATTERN": `^\s|^Caused by: `,
 	}
 	testkit.Check(t, os.MkdirAll(s.dir, 0o700))
-	s.play("write|0.log|", "start")
+	// The first event shows that the source has started. What is rotated before that is not its business.
+	s.play("write|0.log|"+stdoutLine("F first")+stdoutLine("F second"), "start")
+	want = append(want, "stdout first", "stdout second")
 	var got []string
 	take := func(count int, within time.Duration) {
 		messages, err := s.source.Take(count, within)
@@ -91,7 +123,7 @@ func followContainerLog(t *testing.T, seed uint64) {
 			got = append(got, e.Stream+" "+e.Message+string(e.JSON))
 		}
 	}
-	take(1, 50*time.Millisecond)
+	take(1, 20*time.Second)
 	for rotations := 0; len(lines) > 0; {
 		count := min(1+random.IntN(30), len(lines))
 		testkit.Check(t, s.do("append", "0.log|"+strings.Join(lines[:count], "")))

@@ -18,7 +18,7 @@ func linkRotations(queue []*followed) {
 		var next *followed
 		for _, file := range slices.Backward(files) {
 			file.successor = next
-			if file.Size == 0 {
+			if file.Size == 0 || file.Finished && isCompressed(file.Path) { // the time of compression may put it among later files
 				continue
 			}
 			next = nil
