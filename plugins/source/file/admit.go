@@ -132,6 +132,7 @@ func (s *survey) admit(log string, found *newcomers, known []*followed) error {
 		maps.DeleteFunc(s.copies, func(_ entry, original *followed) bool { return original.log() == log })
 		return nil
 	}
+	slices.SortFunc(admitted, byAge)
 	for _, file := range admitted {
 		s.add(file)
 	}

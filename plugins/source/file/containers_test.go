@@ -70,7 +70,7 @@ func stdoutLine(text string) string {
 	return "2026-03-04T05:06:07Z stdout " + text + "\n"
 }
 
-// The second rotation deletes the file that the source has open, and an older one has been given a later time.
+// The last rotation deletes the file that the source has open, and compression has given an older one a later time.
 func TestALineStaysWholeAcrossTwoRotationsBetweenTwoLooks(t *testing.T) {
 	t.Parallel()
 	s := &script{t: t, dir: t.TempDir() + "/"}
@@ -84,16 +84,23 @@ func TestALineStaysWholeAcrossTwoRotationsBetweenTwoLooks(t *testing.T) {
 	}
 	s.play("write|0.log|"+stdoutLine("F first"), "start")
 	expect("first")
-	s.rotateContainerLog(0)
-	s.play("append|0.log|" + stdoutLine("F second"))
+	s.play("stop")
+	for n, line := range []string{"F second", "P a"} {
+		s.play("append|0.log|" + stdoutLine(line))
+		s.rotateContainerLog(n)
+	}
+	// It waits for the compressed file to be quiet. After the second start, it has only the log open.
+	for _, steps := range [][]string{{"start"}, {"stop", "append|0.log|" + stdoutLine("P b"), "start"}} {
+		s.play(steps...)
+		_, err := s.source.Take(1, 200*time.Millisecond)
+		testkit.Check(t, err)
+	}
+	for n, line := range []string{"P c", "F d"} {
+		s.rotateContainerLog(2 + n)
+		s.play("append|0.log|" + stdoutLine(line))
+	}
 	expect("second")
-	s.play("restart", "append|0.log|"+stdoutLine("F third")+stdoutLine("P a"))
-	expect("third")
-	s.rotateContainerLog(1)
-	s.play("append|0.log|" + stdoutLine("P b"))
-	s.rotateContainerLog(2)
-	s.play("append|0.log|" + stdoutLine("F c"))
-	expect("abc")
+	expect("abcd")
 }
 
 func followContainerLog(t *testing.T, seed uint64) {

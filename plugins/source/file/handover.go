@@ -14,11 +14,11 @@ func linkRotations(queue []*followed) {
 		byLog[file.log()] = append(byLog[file.log()], file)
 	}
 	for _, files := range byLog {
-		slices.SortStableFunc(files, byDateInName)
+		slices.SortFunc(files, func(a, b *followed) int { return cmp.Or(liveLast(a, b), cmp.Compare(a.serial, b.serial)) })
 		var next *followed
 		for _, file := range slices.Backward(files) {
 			file.successor = next
-			if file.Size == 0 || file.Finished && isCompressed(file.Path) { // the time of compression may put it among later files
+			if file.Size == 0 {
 				continue
 			}
 			next = nil
@@ -31,6 +31,26 @@ func linkRotations(queue []*followed) {
 		files := byLog[file.log()]
 		queue[i], byLog[file.log()] = files[0], files[1:]
 	}
+}
+
+// byAge orders a log's files that were found together. Their serial numbers keep that order when their names and times change.
+func byAge(a, b *followed) int {
+	return cmp.Or(liveLast(a, b), byDateInName(a, b), oldestFirst(a.entry(), b.entry()))
+}
+
+func liveLast(a, b *followed) int {
+	switch {
+	case a.isLive() == b.isLive():
+		return 0
+	case a.isLive():
+		return 1
+	default:
+		return -1
+	}
+}
+
+func (file *followed) isLive() bool {
+	return file.Log == "" && file.place == current
 }
 
 // byDateInName knows better than the files' times, since the kubelet gives a file a new one when it compresses it.
