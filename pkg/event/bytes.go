@@ -35,7 +35,7 @@ func (e *Event) IsUTF8() bool {
 	if e.changed() {
 		return e.root.isUTF8()
 	}
-	return utf8.Valid(e.in.Payload)
+	return e.in.isOwnJSON(e.limits.Depth) || utf8.Valid(e.in.Payload)
 }
 
 func (v *Value) isUTF8() bool {

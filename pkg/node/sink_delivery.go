@@ -20,6 +20,11 @@ type refusal struct {
 	final bool
 }
 
+// Len returns the number of events.
+func (d *Delivery) Len() int {
+	return len(d.messages)
+}
+
 // Events yields each message as an event, which is valid until the next. An object that is past
 // the limits comes as text, so that it can be stored whole: see [event.Event.CheckField].
 func (d *Delivery) Events(yield func(int, *event.Event) bool) {

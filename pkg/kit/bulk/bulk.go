@@ -47,7 +47,8 @@ func IsRefused(err error) bool {
 }
 
 // Collect makes an item of each of a delivery's events, which are its Events or its Parsed. It rejects those that make none.
-func Collect[T Embedder](batch *node.Delivery, events iter.Seq2[int, *event.Event], newItem func(*event.Event) (T, error)) (items []T) {
+func Collect[T Embedder](batch *node.Delivery, events iter.Seq2[int, *event.Event], newItem func(*event.Event) (T, error)) []T {
+	items := make([]T, 0, batch.Len())
 	for i, e := range events {
 		item, err := newItem(e)
 		if err != nil {

@@ -37,8 +37,9 @@ type sink struct {
 	lifecycle  *lifecycle
 	isPrepared bool
 
-	// lines holds the operations of the batch that is being written, as the server reads them.
-	lines []byte
+	// operations are those of the batch that is being written, and lines holds them as the server reads them.
+	operations []operation
+	lines      []byte
 	// checkedIndex is the last name that was found to be one.
 	checkedIndex string
 }
@@ -89,7 +90,7 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 		}
 		s.isPrepared = true
 	}
-	s.lines = s.lines[:0]
+	s.operations, s.lines = s.operations[:0], s.lines[:0]
 	operations := bulk.Collect(batch, batch.Parsed, s.operationOf)
 	isReusable := len(s.lines) <= s.TargetBulkBytes
 	send := func(some []*operation) {

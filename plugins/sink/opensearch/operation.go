@@ -34,7 +34,8 @@ func (s *sink) operationOf(e *event.Event) (*operation, error) {
 	if e.Root().Field("@timestamp").Kind() <= event.Null {
 		e.Root().Put("@timestamp", e.NewTime(e.EventTime()))
 	}
-	o := &operation{start: len(s.lines)}
+	s.operations = append(s.operations, operation{start: len(s.lines)})
+	o := &s.operations[len(s.operations)-1]
 	var err error
 	if o.action, err = s.actionOf(e); err != nil {
 		return nil, fmt.Errorf("ACTION: %w", err)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -39,10 +38,7 @@ const (
 // writeAll hands the sink one batch at a time, made of whatever is waiting.
 func (s *Stage) writeAll(ctx context.Context) error {
 	for batches := s.queue.pop(ctx, s.BatchSize); batches != nil; batches = s.queue.pop(ctx, s.BatchSize) {
-		messages := slices.Clip(batches[0].messages)
-		for _, b := range batches[1:] {
-			messages = append(messages, b.messages...)
-		}
+		messages := join(batches)
 		// The further sinks' batches keep all of these open.
 		together := newAckTracker(func() {
 			for _, b := range batches {
@@ -54,8 +50,27 @@ func (s *Stage) writeAll(ctx context.Context) error {
 			return err
 		}
 		together.release()
+		if len(batches) > 1 {
+			event.RecycleBatch(messages)
+		}
 	}
 	return nil
+}
+
+// join copies only if there are several batches.
+func join(batches []batch) []event.Message {
+	if len(batches) == 1 {
+		return batches[0].messages
+	}
+	count := 0
+	for _, b := range batches {
+		count += len(b.messages)
+	}
+	messages := event.NewBatch(count)
+	for _, b := range batches {
+		messages = append(messages, b.messages...)
+	}
+	return messages
 }
 
 func (s *Stage) write(ctx context.Context, messages []event.Message, r *ackTracker) error {
