@@ -10,13 +10,30 @@ import (
 	"github.com/numastash/numastash/pkg/lang/timefmt"
 )
 
+// typeRules say what the tests make of each type of value.
+type typeRules struct {
+	isTrue   func(v *event.Value) bool
+	equal    func(a, b *event.Value) bool
+	contains func(whole, part *operand) test
+	ordered  func(left, right *operand, accept func(order int) bool) test
+	onText   func(subject *operand, matches func(string) (bool, error)) test
+}
+
+var ownRules = typeRules{
+	isTrue:   func(v *event.Value) bool { return v.Kind() > event.Bool || v.IsTrue() },
+	equal:    equal,
+	contains: func(whole, part *operand) test { return relate(contains, whole, part) },
+	ordered:  ordered,
+	onText:   onText,
+}
+
 // equal takes an absent field for null, and a string for the number or boolean that it reads as.
 func equal(a, b *event.Value) bool {
 	switch {
 	case a.Kind() <= event.Null || b.Kind() <= event.Null:
 		return a.Kind() <= event.Null && b.Kind() <= event.Null
 	case !a.IsScalar() || !b.IsScalar():
-		return a.Kind() == b.Kind() && a.Len() == b.Len() && equalMembers(a, b)
+		return a.Kind() == b.Kind() && a.Len() == b.Len() && equalMembers(a, b, equal)
 	case a.Text() == b.Text():
 		return true
 	case a.Kind() == event.Number || b.Kind() == event.Number:
@@ -27,7 +44,7 @@ func equal(a, b *event.Value) bool {
 	}
 }
 
-func equalMembers(a, b *event.Value) bool {
+func equalMembers(a, b *event.Value, equal func(a, b *event.Value) bool) bool {
 	for i, element := range a.Elements() {
 		if !equal(element, b.At(i)) {
 			return false
@@ -51,15 +68,19 @@ func contains(whole, part *event.Value) bool {
 	case event.Object:
 		return part.IsScalar() && whole.Field(part.Text()) != nil
 	case event.Array:
-		for _, element := range whole.Elements() {
-			if equal(element, part) {
-				return true
-			}
-		}
-		return false
+		return hasElement(whole, part, equal)
 	default:
 		return equal(whole, part)
 	}
+}
+
+func hasElement(array, wanted *event.Value, equal func(a, b *event.Value) bool) bool {
+	for _, element := range array.Elements() {
+		if equal(element, wanted) {
+			return true
+		}
+	}
+	return false
 }
 
 func ordered(left, right *operand, accept func(order int) bool) test {
@@ -78,10 +99,14 @@ func ordered(left, right *operand, accept func(order int) bool) test {
 			order, ok = strings.Compare(a.Text(), b.Text()), true
 		}
 		if !ok {
-			return false, fmt.Errorf("cannot order %s against %s", left.describe(a), right.describe(b))
+			return false, unordered(e, left, right)
 		}
 		return accept(order), nil
 	}
+}
+
+func unordered(e *event.Event, left, right *operand) error {
+	return fmt.Errorf("cannot order %s against %s", left.describe(left.value(e)), right.describe(right.value(e)))
 }
 
 func (o *operand) describe(v *event.Value) string {

@@ -16,7 +16,11 @@ type test func(e *event.Event) (bool, error)
 
 // Parse compiles a condition. An error gives the column.
 func Parse(text string) (Condition, error) {
-	p := parser{scanner: scanner{text: text}, literals: event.NewArena(event.DefaultLimits)}
+	return parse(text, &ownRules)
+}
+
+func parse(text string, rules *typeRules) (Condition, error) {
+	p := parser{scanner: scanner{text: text}, literals: event.NewArena(event.DefaultLimits), rules: rules}
 	compiled := p.expression(0)
 	p.skipSpace()
 	if p.rest() != "" {

@@ -33,6 +33,7 @@ var (
 		`at between "2026-01-01" and "2026-01-31"`, `at < "2026-01-31T22:31:00Z"`, `at not between "2026-01-01" and "2026-01-31 22:00"`,
 		`at between "2026-01-01" and "9999-12-31"`, `@timestamp > "2026-03-01"`, `[@timestamp] > [at]`,
 		`yes or no and no`, `yes || yes xor yes`, `yes xor yes and no`, `no nand no`, `yes nand no`, `no xor yes`, `!(yes && no)`,
+		`logstash(1) and logstash("[a]")`, `!logstash(digits == 500) and digits == 500`, `logstash((nine > "10"))`, `logstash == null`,
 		`not n == 1`, `yes or s > 1`, "yes\n  AND (no OR yes)",
 	}
 	failing = []string{

@@ -10,6 +10,7 @@ type parser struct {
 	scanner
 	literals *event.Arena // never recycled
 	depth    int
+	rules    *typeRules
 }
 
 type connective uint8
@@ -85,12 +86,22 @@ func (p *parser) term() test {
 	case p.take("!", "not"):
 		return negate(p.term())
 	case p.take("("):
-		inner := p.expression(0)
-		p.require(")")
-		return inner
+		return p.group(p.rules)
+	case p.takeAdjacent(logstashGroup):
+		return p.group(&logstashRules)
 	default:
 		return p.predicate()
 	}
+}
+
+// group reads on from after an opening parenthesis.
+func (p *parser) group(rules *typeRules) test {
+	outer := p.rules
+	p.rules = rules
+	inner := p.expression(0)
+	p.rules = outer
+	p.require(")")
+	return inner
 }
 
 func negate(inner test) test {

@@ -23,17 +23,17 @@ func (p *parser) predicate() test {
 	}
 	switch { // the longer symbols come first
 	case p.take("<="):
-		return ordered(left, p.partner(left, p.operand()), atMost)
+		return p.rules.ordered(left, p.partner(left, p.operand()), atMost)
 	case p.take(">="):
-		return ordered(left, p.partner(left, p.operand()), atLeast)
+		return p.rules.ordered(left, p.partner(left, p.operand()), atLeast)
 	case p.take("<"):
-		return ordered(left, p.partner(left, p.operand()), below)
+		return p.rules.ordered(left, p.partner(left, p.operand()), below)
 	case p.take(">"):
-		return ordered(left, p.partner(left, p.operand()), above)
+		return p.rules.ordered(left, p.partner(left, p.operand()), above)
 	case p.take("=="):
-		return relate(equal, left, p.partner(left, p.operand()))
+		return relate(p.rules.equal, left, p.partner(left, p.operand()))
 	case p.take("!="):
-		return negate(relate(equal, left, p.partner(left, p.operand())))
+		return negate(relate(p.rules.equal, left, p.partner(left, p.operand())))
 	case p.take("=~"):
 		return p.match(left)
 	case p.take("!~"):
@@ -49,13 +49,11 @@ func (p *parser) predicate() test {
 		return worded
 	}
 	// [a] == 1 or 2 would always hold.
-	if left.literal != nil && left.literal.Kind() != event.Bool {
+	if left.literal != nil && left.literal.Kind() != event.Bool && p.rules == &ownRules {
 		p.expected(fmt.Sprintf("an operator after %.40s", left.source))
 	}
-	return func(e *event.Event) (bool, error) {
-		v := left.value(e)
-		return v.Kind() > event.Bool || v.IsTrue(), nil
-	}
+	isTrue := p.rules.isTrue
+	return func(e *event.Event) (bool, error) { return isTrue(left.value(e)), nil }
 }
 
 // partner refuses [level] == ERROR, which would quietly read a field named ERROR.
@@ -68,7 +66,7 @@ func (p *parser) partner(left, right *operand) *operand {
 
 // containsMethod reads on from after .contains(, and takes a closing == false too.
 func (p *parser) containsMethod(whole *operand) test {
-	contained := relate(contains, whole, p.operand())
+	contained := p.rules.contains(whole, p.operand())
 	p.require(")")
 	differs := p.take("!=")
 	if !differs && !p.take("==") {
@@ -89,7 +87,7 @@ func (p *parser) containsMethod(whole *operand) test {
 func (p *parser) wordOperator(left *operand) test {
 	switch {
 	case p.take("in"):
-		return relate(contains, p.partner(left, p.collection()), left)
+		return p.rules.contains(p.partner(left, p.collection()), left)
 	case p.take("like"):
 		return p.like(left)
 	case p.take("between"):
@@ -108,12 +106,12 @@ func relate(relation func(a, b *event.Value) bool, a, b *operand) test {
 }
 
 func (p *parser) between(subject, low, high *operand) test {
-	from, upTo := ordered(subject, low, atLeast), ordered(subject, high, atMost)
+	from, upTo := p.rules.ordered(subject, low, atLeast), p.rules.ordered(subject, high, atMost)
 	if day, ok := timeOf(high.literal); ok && len(high.literal.Text()) <= len("2006-01-02") && strings.Contains(high.source, "-") {
 		nextDay := *high
 		nextDay.literal = p.literals.NewTime(day.AddDate(0, 0, 1))
 		if _, ok := timeOf(nextDay.literal); ok {
-			upTo = ordered(subject, &nextDay, below)
+			upTo = p.rules.ordered(subject, &nextDay, below)
 		}
 	}
 	return func(e *event.Event) (bool, error) {
@@ -139,7 +137,7 @@ func (p *parser) match(subject *operand) test {
 	if err != nil {
 		p.failAt(start, "%w", err)
 	}
-	return onText(subject, func(text string) (bool, error) { return compiled.MatchString(text) })
+	return p.rules.onText(subject, func(text string) (bool, error) { return compiled.MatchString(text) })
 }
 
 var likeToken = regexp.MustCompile(`(?s)\\[%_]|.`)
@@ -149,7 +147,7 @@ func (p *parser) like(subject *operand) test {
 	start := p.skipSpace()
 	if !p.startsWith(quotes) {
 		p.expected("a pattern in quotes")
-		return onText(subject, nil)
+		return p.rules.onText(subject, nil)
 	}
 	whole := false
 	pattern := likeToken.ReplaceAllStringFunc(p.quoted(), func(token string) string {
@@ -172,7 +170,7 @@ func (p *parser) like(subject *operand) test {
 	if err != nil {
 		p.failAt(start, "%w", err)
 	}
-	return onText(subject, func(text string) (bool, error) { return compiled.MatchString(text), nil })
+	return p.rules.onText(subject, func(text string) (bool, error) { return compiled.MatchString(text), nil })
 }
 
 func onText(subject *operand, matches func(string) (bool, error)) test {

@@ -38,10 +38,11 @@ func (p *parser) block() (statements []Statement) {
 
 func (p *parser) branch(at config.Position) *Branch {
 	b := &Branch{At: at, Condition: p.condition(), Then: p.block()}
-	if p.take("else") == "" {
+	word := p.take("else", "elseif")
+	if word == "" {
 		return b
 	}
-	if at := p.position(); p.take("if") != "" {
+	if at := p.position(); word == "elseif" || p.take("if") != "" {
 		defer p.nest()()
 		b.Else = []Statement{p.branch(at)}
 	} else {

@@ -57,6 +57,7 @@ var filters = map[string]string{
 	`a { l => [p] l => q s => x s => x }`:      `a@1{l=[<p> <q>] s=<x>}`,
 
 	`if[a]{x{}}else if![b][c d]{}else{y{}}`:                `if [a] {x@1{}} else {if ![b][c d] {} else {y@1{}}}`,
+	`if 1 {} elseif "[a]" {}`:                              `if 1 {} else {if "[a]" {} else {}}`,
 	"if [a] {} # c\n else {x{}}":                           `if [a] {} else {x@2{}}`,
 	`if !([a]>=-1 or "x"not  in[tags])nand [b]!~/\/{#/ {}`: `if !([a] >= -1 or "x" not in [tags]) nand [b] !~ /\/{#/ {} else {}`,
 	`if [a] in ["x"] xor [a] in [1,b, 'c]'] or [a]==[] {}`: `if [a] in ["x"] xor [a] in [1, "b", "c]"] or [a] == [] {} else {}`,

@@ -41,10 +41,10 @@ func step(filter string, options ...[]*yaml.Node) *yaml.Node {
 // condition declares the variables of a condition, and checks it.
 func (im *importer) condition(b *logstash.Branch, c *container) string {
 	text := im.declareVariables(c, b.At, b.Condition)
-	if _, err := condition.Parse(reference().ReplaceAllString(text, "x")); err != nil {
+	if err := condition.CheckAsInLogstash(reference().ReplaceAllString(text, "x")); err != nil {
 		im.Errorf(b.At, "the condition: %v", err)
 	}
-	return text
+	return condition.AsInLogstash(text)
 }
 
 func (p *plugin) step() *yaml.Node {

@@ -63,7 +63,7 @@ func (im *importer) sinks(statements []logstash.Statement, skipIf []string, chai
 			sinks = append(sinks, v)
 		case *logstash.Branch:
 			holds := im.condition(s, chain)
-			sinks = append(sinks, im.sinks(s.Then, append(slices.Clip(skipIf), "!("+holds+")"), chain)...)
+			sinks = append(sinks, im.sinks(s.Then, append(slices.Clip(skipIf), "!"+holds), chain)...)
 			sinks = append(sinks, im.sinks(s.Else, append(slices.Clip(skipIf), holds), chain)...)
 		}
 	}
