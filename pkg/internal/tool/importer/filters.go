@@ -2,7 +2,6 @@ package importer
 
 import (
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -55,10 +54,9 @@ func (p *plugin) step() *yaml.Node {
 	}
 	p.UsesECS()
 	p.rewrite(rules)
-	p.HideEntries("add_field", "the field", func(name, value string) bool {
-		isWritten := value != "" && !strings.Contains(value, "%{") && !strings.Contains(value, "${")
-		return isWritten && (secretField().MatchString(name) || hasLogin(value))
-	})
+	for _, option := range []string{"add_field", "replace", "update", "coerce"} {
+		p.HideEntries(option, "the field", isSecretField)
+	}
 	var options [][]*yaml.Node
 	for _, s := range p.settings(definition) {
 		var value *yaml.Node

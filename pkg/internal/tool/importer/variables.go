@@ -28,7 +28,11 @@ const maxVariables = 1000
 var (
 	reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{([A-Za-z_.][\w.]*)(:[^}]*)?\}`) })
 	// secretField is narrower, since a log's fields are often about tokens, cookies and signatures.
-	secretField = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(passw(or)?d|secret|token|api[-_]?key)\]?$`) })
+	secretField = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(passw(or)?d|pwd|secret|token|authorization|(api|secret|access|private|license)[-_]?key)\]?$`)
+	})
+	// tokenInPath finds an id and its token, as in /bot123:TOKEN/.
+	tokenInPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`://[^/]+/([^/:,]+/)*\w*\d:\w`) })
 )
 
 // declare adds a variable, or returns the one of that name that is there.
@@ -89,10 +93,18 @@ func (im *importer) declareVariables(c *container, at config.Position, text stri
 	})
 }
 
-// hasLogin reports whether a URL names a user or has a secret in its query.
+// isSecretField reports whether a filter would write a secret that stands in the configuration itself, if only as a default.
+func isSecretField(name, value string) bool {
+	references := reference().FindAllStringSubmatch(value, -1)
+	hasDefault := slices.ContainsFunc(references, func(groups []string) bool { return len(groups[2]) > len(":") })
+	isWritten := value != "" && !strings.Contains(value, "%{") && references == nil
+	return (isWritten || hasDefault) && (secretField().MatchString(name) || hasLogin(value))
+}
+
+// hasLogin reports whether a URL names a user, or has a secret in its path or query.
 func hasLogin(url string) bool {
 	address, query, _ := strings.Cut(url, "?")
-	return strings.Contains(address, "://") && (strings.Contains(address, "@") || config.LooksSecret(query))
+	return strings.Contains(address, "://") && (strings.Contains(address, "@") || tokenInPath().MatchString(address) || config.LooksSecret(query))
 }
 
 func (p *plugin) variableName(option string) string {
@@ -138,10 +150,19 @@ func (p *plugin) HideEntries(name, what string, isSecret func(key, value string)
 	o.Value = o.Value.AsHash()
 	o.Value.Entries = slices.Clone(o.Value.Entries)
 	for i, e := range o.Value.Entries {
-		e.At = o.At
-		if isSecret(e.Name, e.Value.Text) {
-			o.Value.Entries[i].Value = logstash.Value{Text: p.hideBehindReference(logstash.Option{Entry: e, Written: what + " " + e.Name})}
+		hide := func(v logstash.Value) logstash.Value {
+			if !isSecret(e.Name, v.Text) {
+				return v
+			}
+			hidden := logstash.Entry{At: o.At, Name: e.Name, Value: v}
+			return logstash.Value{Text: p.hideBehindReference(logstash.Option{Entry: hidden, Written: what + " " + e.Name})}
 		}
+		value := hide(e.Value)
+		value.Items = slices.Clone(value.Items)
+		for j, item := range value.Items {
+			value.Items[j] = hide(item)
+		}
+		o.Value.Entries[i].Value = value
 	}
 }
 
