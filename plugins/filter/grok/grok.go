@@ -109,12 +109,3 @@ func (s *settings) newDestination(capture grok.Capture) destination {
 		overwrite: slices.ContainsFunc(s.Overwrite, capture.Field.Equal) || slices.ContainsFunc(s.Overwrite, field.Equal),
 	}
 }
-
-func fromLogstash(d *logstash.Draft) {
-	if d.UsesECS() {
-		d.Note("patterns such as COMBINEDAPACHELOG give the legacy fields; for those of ECS, load Logstash's own with patterns_dir")
-	}
-	if d.Find("patterns_dir") != nil {
-		d.Note("on a cluster, mount what patterns_dir names")
-	}
-}
