@@ -7,12 +7,15 @@ import (
 	"github.com/numastash/numastash/plugins/filter/alter"
 	"github.com/numastash/numastash/plugins/filter/cef"
 	"github.com/numastash/numastash/plugins/filter/chain"
+	"github.com/numastash/numastash/plugins/filter/cidr"
 	"github.com/numastash/numastash/plugins/filter/cipher"
+	"github.com/numastash/numastash/plugins/filter/clone"
 	"github.com/numastash/numastash/plugins/filter/coerce"
 	convertfilter "github.com/numastash/numastash/plugins/filter/convert"
 	copyfilter "github.com/numastash/numastash/plugins/filter/copy"
 	csvfilter "github.com/numastash/numastash/plugins/filter/csv"
 	"github.com/numastash/numastash/plugins/filter/date"
+	"github.com/numastash/numastash/plugins/filter/dedot"
 	"github.com/numastash/numastash/plugins/filter/dissect"
 	"github.com/numastash/numastash/plugins/filter/drop"
 	fillfilter "github.com/numastash/numastash/plugins/filter/fill"
@@ -24,12 +27,14 @@ import (
 	"github.com/numastash/numastash/plugins/filter/jolt"
 	"github.com/numastash/numastash/plugins/filter/jq"
 	"github.com/numastash/numastash/plugins/filter/json"
+	"github.com/numastash/numastash/plugins/filter/jsonencode"
 	"github.com/numastash/numastash/plugins/filter/key"
 	"github.com/numastash/numastash/plugins/filter/kv"
 	"github.com/numastash/numastash/plugins/filter/late"
 	"github.com/numastash/numastash/plugins/filter/mask"
 	"github.com/numastash/numastash/plugins/filter/model"
 	"github.com/numastash/numastash/plugins/filter/mutate"
+	"github.com/numastash/numastash/plugins/filter/prune"
 	"github.com/numastash/numastash/plugins/filter/python"
 	"github.com/numastash/numastash/plugins/filter/quality"
 	"github.com/numastash/numastash/plugins/filter/rename"
@@ -40,8 +45,10 @@ import (
 	sqlfilter "github.com/numastash/numastash/plugins/filter/sql"
 	"github.com/numastash/numastash/plugins/filter/strip"
 	syslogfilter "github.com/numastash/numastash/plugins/filter/syslog"
+	"github.com/numastash/numastash/plugins/filter/syslogpri"
 	"github.com/numastash/numastash/plugins/filter/translate"
 	"github.com/numastash/numastash/plugins/filter/truncate"
+	"github.com/numastash/numastash/plugins/filter/urldecode"
 	"github.com/numastash/numastash/plugins/filter/uuid"
 	"github.com/numastash/numastash/plugins/filter/variables"
 	xmlfilter "github.com/numastash/numastash/plugins/filter/xml"
@@ -124,12 +131,15 @@ func Catalog() node.Catalog {
 		alter.Node,
 		cef.Node,
 		chain.Node,
+		cidr.Node,
 		cipher.Node,
+		clone.Node,
 		coerce.Node,
 		convertfilter.Node,
 		copyfilter.Node,
 		csvfilter.Node,
 		date.Node,
+		dedot.Node,
 		dissect.Node,
 		drop.Node,
 		fillfilter.Node,
@@ -141,12 +151,14 @@ func Catalog() node.Catalog {
 		jolt.Node,
 		jq.Node,
 		json.Node,
+		jsonencode.Node,
 		key.Node,
 		kv.Node,
 		late.Node,
 		mask.Node,
 		model.Node,
 		mutate.Node,
+		prune.Node,
 		python.Node,
 		quality.Node,
 		rename.Node,
@@ -157,8 +169,10 @@ func Catalog() node.Catalog {
 		sqlfilter.Node,
 		strip.Node,
 		syslogfilter.Node,
+		syslogpri.Node,
 		translate.Node,
 		truncate.Node,
+		urldecode.Node,
 		uuid.Node,
 		variables.Node,
 		xmlfilter.Node,

@@ -47,6 +47,14 @@ func (c Charset) String() string {
 	return fmt.Sprint(cmp.Or(c.encoding, unicode.UTF8))
 }
 
+// Decode returns a text as UTF-8.
+func (c Charset) Decode(text string) string {
+	if !c.IsUTF8() {
+		text, _ = c.encoding.NewDecoder().String(text) // what it cannot read becomes U+FFFD
+	}
+	return text
+}
+
 const utf8BOM = "\xef\xbb\xbf"
 
 // reader returns the input as UTF-8. A byte order mark overrides the character set, and is removed.

@@ -189,6 +189,17 @@ func (v *Value) Delete(key string) *Value {
 	return v.deleteAt(v.find(key))
 }
 
+// DeleteFunc removes an object's fields by their keys, in one pass.
+func (v *Value) DeleteFunc(isUnwanted func(key string) bool) {
+	if v.Kind() != Object {
+		return
+	}
+	kept := slices.DeleteFunc(v.members, func(m member) bool { return isUnwanted(m.key) })
+	if len(kept) < len(v.members) {
+		v.members, v.touched, v.scans = kept, true, 0
+	}
+}
+
 func (v *Value) deleteAt(i int) *Value {
 	if i < 0 || i >= len(v.members) {
 		return nil

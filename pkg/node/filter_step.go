@@ -132,8 +132,11 @@ func (s *Step) apply(ctx context.Context, e *event.Event) (failed bool, stop err
 	if err := s.call(ctx, e); err != nil {
 		return s.handle(ctx, e, err)
 	}
+	isOriginal := s.traits.PassesOriginal
 	for out := range e.Outputs {
-		if out.FailedSince(earlier) { // the filter, or a step inside it, has already said why
+		if isOriginal {
+			isOriginal = false
+		} else if out.FailedSince(earlier) { // the filter, or a step inside it, has already said why
 			failed = true
 			s.dispose(out, s.common.TagOnFailure)
 			if s.stops && s.traits.Steps == nil {

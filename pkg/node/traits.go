@@ -19,6 +19,8 @@ type FilterTraits struct {
 	Waits bool
 	// Ordered asks for one event at a time, in the order in which they reach the replica.
 	Ordered bool
+	// PassesOriginal says that its first output is the event as it came, which the common options leave alone.
+	PassesOriginal bool
 	// Labels are for edges to choose by. validate refuses one that no edge takes.
 	Labels []string
 	// Tags are those that it, or a source, gives beside its failure tag and its labels. validate refuses an edge for a tag that nothing gives.

@@ -2,12 +2,8 @@ package translate
 
 import (
 	"cmp"
-	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"log/slog"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -17,51 +13,27 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/format/csv"
 	"github.com/numastash/numastash/pkg/node"
-	"github.com/numastash/numastash/pkg/retry"
+	"github.com/numastash/numastash/plugins/internal/reload"
 )
 
 // file is the filter with a dictionary that follows DICTIONARY_PATH.
 type file struct {
 	*filter
-	log *slog.Logger
-	sum [sha256.Size]byte
+	*reload.File
 }
 
-var _ node.Starter = (*file)(nil)
+var _ node.Starter = file{}
 
-// Start reloads the file beside the events, so that none waits for a large one.
-func (f *file) Start(ctx context.Context) error {
-	go func() {
-		for f.RefreshInterval > 0 && retry.Sleep(ctx, f.RefreshInterval) == nil {
-			if err := f.load(); err != nil {
-				f.log.Warn("the dictionary stays as it was", "reason", err)
-			}
-		}
-	}()
-	return nil
-}
-
-func (f *file) load() error {
-	data, err := os.ReadFile(f.DictionaryPath)
-	sum := sha256.Sum256(data)
-	if err != nil || sum == f.sum {
-		return err
-	}
-	text := strings.TrimPrefix(string(data), "\uFEFF")
+func (f *filter) useFile(text string) error {
 	all, err := readFile(f.DictionaryPath, text)
 	if err != nil {
-		return fmt.Errorf("%s: %w", f.DictionaryPath, err)
+		return err
 	}
-	old := f.current.Load()
-	if old != nil && strings.TrimSpace(text) == "" { // it may be in the middle of being written
-		return fmt.Errorf("%s: is empty", f.DictionaryPath)
-	}
-	if old != nil && f.RefreshBehaviour == "merge" {
+	if old := f.current.Load(); old != nil && f.RefreshBehaviour == "merge" {
 		all = slices.Concat(old.entries, all)
 	}
 	d, err := f.compile(all)
 	if err == nil {
-		f.sum = sum
 		f.current.Store(d)
 	}
 	return err

@@ -13,6 +13,7 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/plugins/internal/reload"
 )
 
 // Node is the filter's definition.
@@ -53,8 +54,8 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	case s.DictionaryPath != "" && s.Dictionary != nil:
 		return nil, config.Wrongf("DICTIONARY_PATH", "cannot be set beside DICTIONARY")
 	case s.DictionaryPath != "":
-		following := &file{filter: f, log: setup.Log}
-		return following, config.Wrong("DICTIONARY_PATH", following.load())
+		following := file{f, &reload.File{Path: s.DictionaryPath, Interval: s.RefreshInterval, Log: setup.Log, Use: f.useFile}}
+		return following, config.Wrong("DICTIONARY_PATH", following.Load())
 	}
 	all, badValue := fromEntries(s.Dictionary)
 	fixed, badKey := s.compile(all)

@@ -29,46 +29,32 @@ func build(s settings, _ *node.Setup) (node.Filter, error) {
 func (s *settings) apply(_ context.Context, e *event.Event) error {
 	if len(s.Fields) == 0 {
 		for key, v := range e.Root().Fields() {
-			if key != "@timestamp" && key != "tags" {
-				s.cutField(e, e.Root(), key, v)
+			if key == "@timestamp" || key == "tags" {
+				continue
+			}
+			if short := edit.MapStrings(e.Arena, v, s.cut); short != v {
+				e.Root().Put(key, short)
 			}
 		}
 	}
 	var failures edit.Failures
 	for i := range s.Fields {
 		field, err := s.Fields[i].Ref(e)
-		if v := e.Stored(field); v != nil {
-			if short := s.cut(e, v); short != v {
-				err = e.Set(field, short)
-			}
+		if err == nil {
+			err = edit.MapField(e, field, s.cut)
 		}
 		failures.Add("truncate", s.Fields[i].String(), err)
 	}
 	return failures.Err()
 }
 
-// cut changes arrays and objects in place, and returns a new value for a string that is too long.
-func (s *settings) cut(e *event.Event, v *event.Value) *event.Value {
-	if v.Kind() == event.String && len(v.Text()) > s.LengthBytes {
-		text, end := v.Text(), s.LengthBytes
-		for end > 0 && end > s.LengthBytes-utf8.UTFMax+1 && !utf8.RuneStart(text[end]) {
-			end--
-		}
-		return e.NewString(text[:end])
+func (s *settings) cut(text string) string {
+	if len(text) <= s.LengthBytes {
+		return text
 	}
-	for i, element := range v.Elements() {
-		if short := s.cut(e, element); short != element {
-			v.SetAt(i, short)
-		}
+	end := s.LengthBytes
+	for end > 0 && end > s.LengthBytes-utf8.UTFMax+1 && !utf8.RuneStart(text[end]) {
+		end--
 	}
-	for key, inner := range v.Fields() {
-		s.cutField(e, v, key, inner)
-	}
-	return v
-}
-
-func (s *settings) cutField(e *event.Event, object *event.Value, key string, v *event.Value) {
-	if short := s.cut(e, v); short != v {
-		object.Put(key, short)
-	}
+	return text[:end]
 }

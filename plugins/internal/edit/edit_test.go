@@ -40,8 +40,8 @@ func TestFilledPatternsAreBounded(t *testing.T) {
 	}
 	for i := range 3 * maxFilledPatterns {
 		e := textEvent("(" + strconv.Itoa(i))
-		if err := Substitute(e, field, s); err != nil || e.Get(field).Text() != "x" || len(s.filled) > maxFilledPatterns {
-			t.Fatalf("got %q, %v, with %d patterns kept", e.Get(field).Text(), err, len(s.filled))
+		if err := Substitute(e, field, s); err != nil || e.Get(field).Text() != "x" || len(s.pattern.filled) > maxFilledPatterns {
+			t.Fatalf("got %q, %v, with %d patterns kept", e.Get(field).Text(), err, len(s.pattern.filled))
 		}
 	}
 	if err := Substitute(textEvent(strings.Repeat("a", maxFilledBytes)), field, s); err == nil || !strings.Contains(err.Error(), "limit") {

@@ -17,8 +17,6 @@ func instead(kind node.Kind, name string) string {
 		return "rewrite it for the javascript, python or jq filter"
 	case "filter aggregate", "filter metrics", "filter elapsed", "filter throttle":
 		return "a filter keeps no state here; use the aggregate reducer"
-	case "filter prune":
-		return "the select filter keeps chosen fields, and remove_field removes them"
 	case "filter multiline":
 		return "use the multiline codec on the input"
 	case "filter jdbc_streaming", "filter jdbc_static":
@@ -27,8 +25,6 @@ func instead(kind node.Kind, name string) string {
 		return "the jq filter can fetch"
 	case "filter geoip", "filter useragent", "filter dns":
 		return "leave it to the destination, or use a library in the python filter"
-	case "filter clone", "filter urldecode", "filter de_dot", "filter json_encode", "filter syslog_pri", "filter cidr":
-		return "write it for the jq or javascript filter"
 	default:
 		return ""
 	}

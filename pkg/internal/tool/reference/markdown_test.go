@@ -56,8 +56,9 @@ func page(d *node.Definition) string {
 // textOf finds a node's doc.md, a codec's decoder.md or encoder.md, or the NAME.md of a folder's second node.
 func textOf(d *node.Definition, plugins fs.FS) string {
 	folder := strings.Replace(string(d.Kind), "reducer", "reduce", 1)
-	for _, pattern := range []string{folder + "/%s/doc.md", folder + "/*/%s.md", "codec/%s/" + string(d.Kind) + ".md"} {
-		if found, _ := fs.Glob(plugins, fmt.Sprintf(pattern, d.Name)); found != nil {
+	goName := strings.ReplaceAll(d.Name, "_", "")
+	for _, pattern := range []string{folder + "/" + goName + "/doc.md", folder + "/*/" + d.Name + ".md", "codec/" + d.Name + "/" + string(d.Kind) + ".md"} {
+		if found, _ := fs.Glob(plugins, pattern); found != nil {
 			text, _ := fs.ReadFile(plugins, found[0]) // a test refuses a page without an example
 			return string(text)
 		}

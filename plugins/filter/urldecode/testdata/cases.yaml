@@ -1,0 +1,7 @@
+- {name: it decodes once, settings: {}, in: '{"message":"a%20b+%2520%c3%A9"}', out: '{"message":"a b+%20é"}'}
+- {name: what is no escape stays, settings: {}, in: '{"message":"%%41 %zz %+1 %4"}', out: '{"message":"%A %zz %+1 %4"}'}
+- {name: a byte that is not UTF-8, settings: {}, in: '{"message":"caf%E9"}', out: '{"message":"caf\\xE9"}'}
+- {name: another character set, settings: {charset: EUC-KR}, in: '{"message":"%C7%D1"}', out: '{"message":"한"}'}
+- {name: all fields, settings: {all_fields: true}, in: '{"%41":["%41",{"b":"%42"},1]}', out: '{"%41":["A",{"b":"B"},1]}'}
+- {name: an absent field, settings: {field: a}, in: '{}', out: '{}'}
+- {name: one field and all, settings: {field: a, all_fields: true}, refused: cannot go with}
