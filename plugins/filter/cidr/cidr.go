@@ -64,11 +64,15 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 
 func (f *filter) useFile(text string) error {
 	var lines []string
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(strings.ReplaceAll(text, "\r", "\n")) {
 		line, _, _ = strings.Cut(line, "#")
 		lines = append(lines, strings.ReplaceAll(line, cmp.Or(config.Unescape(f.Separator), ","), ","))
 	}
-	return f.use(strings.Join(lines, ","))
+	list := strings.Join(lines, ",")
+	if strings.Trim(list, ", \t\n") == "" {
+		return errors.New("holds no network")
+	}
+	return f.use(list)
 }
 
 func (f *filter) use(list string) error {

@@ -20,3 +20,4 @@
 - {name: a mask with holes, settings: {address_field: a, network: 10.0.0.0/255.0.255.0}, refused: is not a network}
 - {name: no network, settings: {address_field: a}, refused: or NETWORK_PATH must be set}
 - {name: both kinds of address, settings: {address: a, address_field: a, network: 10.0.0.1}, refused: but not both}
+- {name: an empty file, settings: {address_field: a, network_path: /dev/null}, refused: holds no network}
