@@ -18,7 +18,7 @@ func linkRotations(queue []*followed) {
 		var next *followed
 		for _, file := range slices.Backward(files) {
 			file.successor = next
-			if file.Size == 0 {
+			if file.Size == 0 || file.Finished { // it has no lines to take or to give
 				continue
 			}
 			next = nil
