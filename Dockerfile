@@ -20,6 +20,10 @@ FROM system AS java
 RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates openjdk-17-jdk-headless && rm -rf /var/lib/apt/lists/*
 USER 65532:65532
 
+FROM system AS ruby
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates ruby ruby-concurrent && rm -rf /var/lib/apt/lists/*
+USER 65532:65532
+
 # The last stage is the default.
 FROM scratch AS static
 COPY --from=build /skeleton/ /

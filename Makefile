@@ -1,5 +1,5 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
-# The Dockerfile's targets are static, python and java.
+# The Dockerfile's targets are static, python, java and ruby.
 TARGET ?= static
 IMAGE ?= numastash:$(subst static,latest,$(TARGET))
 GOLANGCI_LINT ?= golangci-lint

@@ -39,6 +39,7 @@ import (
 	"github.com/numastash/numastash/plugins/filter/quality"
 	"github.com/numastash/numastash/plugins/filter/rename"
 	"github.com/numastash/numastash/plugins/filter/route"
+	"github.com/numastash/numastash/plugins/filter/ruby"
 	selectfilter "github.com/numastash/numastash/plugins/filter/select"
 	"github.com/numastash/numastash/plugins/filter/split"
 	"github.com/numastash/numastash/plugins/filter/splitter"
@@ -163,6 +164,7 @@ func Catalog() node.Catalog {
 		quality.Node,
 		rename.Node,
 		route.Node,
+		ruby.Node,
 		selectfilter.Node,
 		split.Node,
 		splitter.Node,

@@ -52,7 +52,7 @@ func TestExamplesInTheDocs(t *testing.T) {
 		for _, block := range consoleBlock.FindAllStringSubmatch(text, -1) {
 			t.Run(filepath.Base(page), func(t *testing.T) {
 				t.Parallel()
-				for name, program := range map[string]string{"python": "python3", "java": "javac"} {
+				for name, program := range map[string]string{"python": "python3", "java": "javac", "ruby": "ruby"} {
 					if slices.Contains(strings.FieldsFunc(block[1], func(r rune) bool { return !unicode.IsLetter(r) }), name) {
 						nodetest.Needs(t, program)
 					}

@@ -40,6 +40,7 @@ jobs:
           - {target: static, suffix: ""}
           - {target: python, suffix: -python}
           - {target: java, suffix: -java}
+          - {target: ruby, suffix: -ruby}
     steps:
       - uses: actions/checkout@v4
       - uses: docker/setup-qemu-action@v3

@@ -11,13 +11,14 @@ import (
 	"github.com/numastash/numastash/pkg/masking"
 )
 
-const unparsedKey = "unparsed"
+// UnparsedKey is the name in @metadata that [RecordUnparsed] sets.
+const UnparsedKey = "unparsed"
 
 var errParserFailed = errors.New("a parser has failed on this event, so a value may be outside its field")
 
 // RecordUnparsed says, in [@metadata][unparsed], that a parser could not put each value into its field. A filter that masks seals such an event.
 func RecordUnparsed(e *event.Event) {
-	e.Metadata().Put(unparsedKey, e.NewBool(true))
+	e.Metadata().Put(UnparsedKey, e.NewBool(true))
 }
 
 // isUnparsed also reads the parsers' own tags, since neither a reducer nor a pipe passes @metadata on.
@@ -28,7 +29,7 @@ func (s *Step) isUnparsed(e *event.Event) bool {
 			return true
 		}
 	}
-	return e.Metadata().Field(unparsedKey).IsTrue()
+	return e.Metadata().Field(UnparsedKey).IsTrue()
 }
 
 // callMasking runs a masker, or a step with one inside. For want of its fields, an unparsed event may miss the branch that has the masker.

@@ -132,11 +132,13 @@ func (s *Step) apply(ctx context.Context, e *event.Event) (failed bool, stop err
 	if err := s.call(ctx, e); err != nil {
 		return s.handle(ctx, e, err)
 	}
-	isOriginal := s.traits.PassesOriginal
+	output := -1
 	for out := range e.Outputs {
-		if isOriginal {
-			isOriginal = false
-		} else if out.FailedSince(earlier) { // the filter, or a step inside it, has already said why
+		output++
+		if s.traits.Undecorated != nil && s.traits.Undecorated(output) {
+			continue
+		}
+		if out.FailedSince(earlier) { // the filter, or a step inside it, has already said why
 			failed = true
 			s.dispose(out, s.common.TagOnFailure)
 			if s.stops && s.traits.Steps == nil {
@@ -286,7 +288,7 @@ func (s *Step) failureTags() []string {
 	if s.common.TagOnFailure != nil {
 		return s.common.TagOnFailure
 	}
-	return []string{s.definition.FailureTag}
+	return []string{cmp.Or(s.traits.FailureTag, s.definition.FailureTag)}
 }
 
 // has reports whether the step, or one inside it, has a trait.

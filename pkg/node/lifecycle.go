@@ -20,6 +20,7 @@ type Vertex interface {
 // lifecycle starts and closes the nodes of a vertex: its one node, or a chain's steps.
 type lifecycle struct {
 	members []member
+	shared  map[any]any // see [Shared]
 
 	once    sync.Once
 	err     error

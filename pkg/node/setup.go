@@ -68,6 +68,19 @@ func (s *Setup) Variables() *config.Variables {
 	return s.host.Variables
 }
 
+// Shared returns what the steps of a vertex share under a key, which should be of a type of the caller's own.
+// The first step that asks makes it.
+func Shared[Key comparable, Value any](s *Setup, key Key, create func() (Value, error)) (Value, error) {
+	if made, exists := s.lifecycle.shared[key].(Value); exists {
+		return made, nil
+	}
+	made, err := create()
+	if err == nil {
+		s.lifecycle.shared[key] = made
+	}
+	return made, err
+}
+
 func (s *Setup) newEvent() *event.Event {
 	e := event.New(s.Limits)
 	e.UseVariables(s.variables)

@@ -19,8 +19,10 @@ type FilterTraits struct {
 	Waits bool
 	// Ordered asks for one event at a time, in the order in which they reach the replica.
 	Ordered bool
-	// PassesOriginal says that its first output is the event as it came, which the common options leave alone.
-	PassesOriginal bool
+	// Undecorated says which of an event's outputs, counted from 0, ADD_FIELD and the like leave alone.
+	Undecorated func(output int) bool
+	// FailureTag takes the place of the one in its [Info].
+	FailureTag string
 	// Labels are for edges to choose by. validate refuses one that no edge takes.
 	Labels []string
 	// Tags are those that it, or a source, gives beside its failure tag and its labels. validate refuses an edge for a tag that nothing gives.

@@ -27,7 +27,7 @@ type filter struct {
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
 	f := &filter{names: s.Clones, usesTags: s.UsesECS(setup)}
-	setup.Traits.PassesOriginal = true
+	setup.Traits.Undecorated = func(output int) bool { return output == 0 }
 	if f.usesTags {
 		setup.Traits.Tags = node.Tags(s.Clones)
 	}

@@ -50,8 +50,7 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 		Target: "java", Program: s.Interpreter, Host: host,
 		Args: append(strings.Fields(fixedOptions+" "+s.heapOptions()+" "+s.Opts),
 			"--class-path", classpath, "--source", "17", interpreter.HostPath, strconv.Itoa(strings.Count(imports, "\n"))),
-		Source: func(snippet string) string { return imports + s.class(snippet) },
-	}, setup)
+	}, func(snippet string) string { return imports + s.class(snippet) }, setup)
 }
 
 // heapOptions keep the heaps together within half of the container's memory, and each within Java's own quarter.

@@ -31,7 +31,6 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	return interpreter.NewFilter(s.Settings, interpreter.Language{
 		Target: "python", Program: s.Interpreter, Host: host,
 		// It writes no .pyc files, and holds back nothing that is printed.
-		Args:   []string{"-B", "-u", "-X", "utf8", "-c", "exec(open('" + interpreter.HostPath + "').read())", s.Format, strconv.Itoa(s.MaxMemoryBytes)},
-		Source: func(snippet string) string { return snippet },
-	}, setup)
+		Args: []string{"-B", "-u", "-X", "utf8", "-c", "exec(open('" + interpreter.HostPath + "').read())", s.Format, strconv.Itoa(s.MaxMemoryBytes)},
+	}, func(snippet string) string { return snippet }, setup)
 }

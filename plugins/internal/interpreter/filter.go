@@ -1,14 +1,3 @@
-// Package interpreter runs a user's snippet in a pool of long-lived processes, such as Python's.
-//
-// A process runs a small host program. It reads frames from file descriptor 3, and answers each on 4,
-// so nothing that a snippet prints can get between them. A frame is a byte for its kind, the
-// length of its content in four bytes (big-endian), and the content.
-//
-//	asked                         answered
-//	C  check this source          O, or E with the mistake
-//	L  load this source           the same
-//	T  run it on this UTF-8 text  O with outputData, or E with the reason
-//	B  run it on these bytes      the same
 package interpreter
 
 import (
@@ -19,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"runtime"
 	"unicode/utf8"
 
@@ -51,25 +39,18 @@ func (s Settings) MostWorkers() int {
 	return cmp.Or(s.Workers, min(runtime.GOMAXPROCS(0), defaultWorkers))
 }
 
-// Language says how to start an interpreter.
-type Language struct {
-	Target  string   // the Dockerfile's target that has it
-	Program string   // the setting INTERPRETER
-	Args    []string // they make it run the host program, which it finds in the file HostPath
-	Host    string
-	// Source makes what the host program is given from the user's snippet.
-	Source func(snippet string) string
-}
-
-// HostPath leads to a file without a name, which cannot be left behind.
-const HostPath = "/dev/fd/5"
-
 const defaultWorkers = 4
+
+// The kinds of frame that run a snippet on a payload, which is UTF-8 text or any bytes. The answer is outputData.
+const (
+	runOnText  byte = 'T'
+	runOnBytes byte = 'B'
+)
 
 type filter struct {
 	Settings
-	language Language
-	pool     *pool
+	source []byte
+	pool   *Pool
 }
 
 var (
@@ -77,9 +58,10 @@ var (
 	_ io.Closer    = (*filter)(nil)
 )
 
-// NewFilter starts an interpreter only for validate, which has it check the snippet.
-func NewFilter(s Settings, language Language, setup *node.Setup) (node.Filter, error) {
-	f := &filter{Settings: s, language: language}
+// NewFilter makes a filter that runs a snippet on the payload. wrap makes what the host program is given from that snippet.
+// It starts an interpreter only for validate, which has it check the snippet.
+func NewFilter(s Settings, language Language, wrap func(snippet string) string, setup *node.Setup) (node.Filter, error) {
+	f := &filter{Settings: s}
 	setup.Traits.Ordered = s.Ordered
 	setup.Traits.Waits = s.MostWorkers() > runtime.GOMAXPROCS(0) // for snippets that call a server
 	snippet, err := s.Read(setup)
@@ -89,56 +71,32 @@ func NewFilter(s Settings, language Language, setup *node.Setup) (node.Filter, e
 	if err != nil {
 		return f, err
 	}
-	path, err := exec.LookPath(language.Program)
-	if err != nil {
-		return f, f.explain(errors.Unwrap(err))
+	f.source = []byte(wrap(snippet))
+	f.pool, err = NewPool(language, s.MostWorkers(), setup)
+	if err != nil || !setup.Checking() {
+		return f, err
 	}
-	f.pool = &pool{script.NewPool(s.MostWorkers(), (*worker).reap), &launch{
-		path: path, args: language.Args, env: environment(setup), host: language.Host, source: []byte(language.Source(snippet)),
-		log: setup.Log, maxReplyBytes: setup.MaxRecordBytes,
-	}}
-	if !setup.Checking() {
-		return f, nil
-	}
-	w, err := f.pool.start(context.Background(), check) // which runs none of the snippet
-	if err == nil {
-		w.stop()
-	}
-	return f, f.explain(err)
+	defer f.pool.StopIdle()
+	_, err = f.pool.Check(f.source)
+	return f, f.attribute(err)
 }
 
 // Start starts the first interpreter, so that a wrong snippet stops start-up.
 func (f *filter) Start(ctx context.Context) error {
-	w, err := f.pool.start(ctx, load)
-	if err == nil {
-		f.pool.Put(w)
-	}
-	return f.explain(err)
+	_, err := f.pool.Load(ctx, f.source)
+	return f.attribute(err)
 }
 
 func (f *filter) Close() error {
-	for w := f.pool.Take(); w != nil; w = f.pool.Take() {
-		w.stop()
-	}
+	f.pool.StopIdle()
 	return nil
 }
 
-// explain attributes an error of starting to the snippet or to the interpreter.
-func (f *filter) explain(err error) error {
-	if _, isMistake := errors.AsType[snippetError](err); isMistake || err == nil {
+func (f *filter) attribute(err error) error {
+	if _, isMistake := errors.AsType[SnippetError](err); isMistake {
 		return f.Wrong(err)
 	}
-	return config.Wrongf("INTERPRETER", "%s is %w (%s). Install it, or use the image with it: make image TARGET=%s",
-		f.language.Program, node.ErrNotHere, err.Error(), f.language.Target)
-}
-
-// environment is the container's, in which the host's zone and locale change no result.
-func environment(setup *node.Setup) []string {
-	env := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME")}
-	for name, value := range setup.Variables().All() {
-		env = append(env, name+"="+value)
-	}
-	return append(env, "TZ=UTC", "LC_ALL=C.UTF-8") // of two, the last stands
+	return err
 }
 
 func (f *filter) Apply(ctx context.Context, e *event.Event) error {
@@ -151,10 +109,10 @@ func (f *filter) Apply(ctx context.Context, e *event.Event) error {
 	} else if !utf8.Valid(input) {
 		return errors.New("the payload is not UTF-8; the format binary takes any bytes")
 	}
-	output, err := f.pool.call(ctx, kind, input, f.Timeout)
+	output, err := f.pool.Run(ctx, kind, input, f.Timeout)
 	switch {
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return f.TimedOut()
+		return script.TimedOut(f.Timeout)
 	case err != nil || bytes.Equal(input, output):
 		return err
 	case len(output) == 0:

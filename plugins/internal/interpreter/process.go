@@ -16,10 +16,9 @@ import (
 
 // launch is all that starting an interpreter takes.
 type launch struct {
+	Language
 	path          string
-	args, env     []string
-	host          string
-	source        []byte
+	env           []string
 	log           *slog.Logger
 	maxReplyBytes int
 }
@@ -46,20 +45,20 @@ func (l *launch) start() (*worker, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &process{command: exec.Command(l.path, l.args...), ended: make(chan struct{})}
+	p := &process{command: exec.Command(l.path, l.Args...), ended: make(chan struct{})}
 	p.command.Env, p.command.SysProcAttr = l.env, &syscall.SysProcAttr{Setpgid: true, Pgid: guard.Process.Pid}
 	if err := p.start(l); err != nil {
 		_, _ = lifeline.Close(), guard.Wait() // it is killed, as it should be
 		return nil, err
 	}
 	go p.await(guard)
-	return &worker{process: p, writer: bufio.NewWriter(p.requests), reader: bufio.NewReader(p.replies), maxReplyBytes: l.maxReplyBytes}, nil
+	return &worker{process: p, writer: bufio.NewWriter(p.requests), reader: bufio.NewReader(p.replies), maxReplyBytes: l.maxReplyBytes, answer: l.Answer}, nil
 }
 
 func (p *process) start(l *launch) error {
 	host, err := namelessFile()
 	if err == nil {
-		_, err = host.WriteAt([]byte(l.host), 0)
+		_, err = host.WriteAt([]byte(l.Host), 0)
 	}
 	errs := []error{err}
 	pipe := func() (r, w *os.File) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"time"
@@ -15,21 +14,20 @@ import (
 
 // The kinds of frame.
 const (
-	check      byte = 'C'
-	load       byte = 'L'
-	runOnText  byte = 'T'
-	runOnBytes byte = 'B'
-	done       byte = 'O'
-	failed     byte = 'E'
+	check    byte = 'C'
+	load     byte = 'L'
+	done     byte = 'O'
+	failed   byte = 'E'
+	question byte = 'Q'
 )
 
-// Hosts cut their reasons well below this.
-const maxReasonBytes = 1 << 16
+// Hosts keep their reasons and questions well below this.
+const maxShortBytes = 1 << 16
 
-// snippetError is what a host says of the snippet. Its interpreter can go on.
-type snippetError string
+// SnippetError is what a host says of the snippet. Its interpreter can go on.
+type SnippetError string
 
-func (e snippetError) Error() string { return string(e) }
+func (e SnippetError) Error() string { return string(e) }
 
 // worker talks to one interpreter, for one goroutine at a time.
 type worker struct {
@@ -37,13 +35,14 @@ type worker struct {
 	writer        *bufio.Writer
 	reader        *bufio.Reader
 	maxReplyBytes int
+	answer        func(question string) (string, error)
 }
 
 // call stops the interpreter after any error that is not the snippet's own.
 func (w *worker) call(ctx context.Context, kind byte, content []byte, timeout time.Duration) ([]byte, error) {
 	defer context.AfterFunc(ctx, w.kill)()
 	reply, err := w.exchange(kind, content, time.Now().Add(timeout))
-	if _, isSnippets := errors.AsType[snippetError](err); err == nil || isSnippets {
+	if _, isSnippets := errors.AsType[SnippetError](err); err == nil || isSnippets {
 		w.output.flush()
 		return reply, err
 	}
@@ -58,67 +57,46 @@ func (w *worker) exchange(kind byte, content []byte, deadline time.Time) ([]byte
 	if err := errors.Join(w.requests.SetWriteDeadline(deadline), w.replies.SetReadDeadline(deadline)); err != nil {
 		return nil, err
 	}
-	_, _ = w.writer.Write(binary.BigEndian.AppendUint32(append(w.writer.AvailableBuffer(), kind), uint32(len(content))))
-	_, _ = w.writer.Write(content) // Flush repeats their errors
-	if err := w.writer.Flush(); err != nil {
-		return nil, err
-	}
-	var header [5]byte
-	if _, err := io.ReadFull(w.reader, header[:]); err != nil {
-		return nil, err
-	}
-	kind, size := header[0], int(binary.BigEndian.Uint32(header[1:]))
-	if kind == done && size > w.maxReplyBytes {
-		return nil, script.TooLarge(w.maxReplyBytes)
-	} else if kind != done && (kind != failed || size > maxReasonBytes) {
-		return nil, errors.New("the snippet wrote to the file descriptor of the replies")
-	}
-	reply := make([]byte, size)
-	if _, err := io.ReadFull(w.reader, reply); err != nil {
-		return nil, err
-	}
-	if kind == failed {
-		return nil, snippetError(reply)
-	}
-	return reply, nil
-}
-
-// Starting may include a compiler, or heavy imports.
-const startTimeout = 2 * time.Minute
-
-// pool starts workers as they are needed, and replaces those that end.
-type pool struct {
-	*script.Pool[worker]
-	launch *launch
-}
-
-func (p *pool) start(ctx context.Context, kind byte) (*worker, error) {
-	w, err := p.launch.start()
-	if err != nil {
-		return nil, err
-	}
-	if _, err = w.call(ctx, kind, p.launch.source, startTimeout); err == nil {
-		return w, nil
-	}
-	w.stop()
-	if errors.Is(err, os.ErrDeadlineExceeded) {
-		err = fmt.Errorf("it did not start within %s", startTimeout)
-	}
-	return nil, err
-}
-
-// call runs the snippet. The timeout leaves out the wait for a worker.
-func (p *pool) call(ctx context.Context, kind byte, input []byte, timeout time.Duration) (output []byte, err error) {
-	if err := p.Acquire(ctx, 1); err != nil {
-		return nil, err
-	}
-	defer p.Release(1)
-	w := p.Take()
-	if w == nil {
-		if w, err = p.start(ctx, load); err != nil {
-			return nil, fmt.Errorf("cannot start another interpreter: %w", err)
+	for {
+		if err := w.send(kind, content); err != nil {
+			return nil, err
+		}
+		replied, reply, err := w.receive()
+		switch {
+		case err != nil:
+			return nil, err
+		case replied == done:
+			return reply, nil
+		case replied == failed:
+			return nil, SnippetError(reply)
+		}
+		answer, err := w.answer(string(reply))
+		kind, content = done, []byte(answer)
+		if err != nil {
+			kind, content = failed, []byte(err.Error())
 		}
 	}
-	defer p.Put(w)
-	return w.call(ctx, kind, input, timeout)
+}
+
+func (w *worker) send(kind byte, content []byte) error {
+	_, _ = w.writer.Write(binary.BigEndian.AppendUint32(append(w.writer.AvailableBuffer(), kind), uint32(len(content))))
+	_, _ = w.writer.Write(content) // Flush repeats their errors
+	return w.writer.Flush()
+}
+
+func (w *worker) receive() (kind byte, content []byte, err error) {
+	var header [5]byte
+	if _, err := io.ReadFull(w.reader, header[:]); err != nil {
+		return 0, nil, err
+	}
+	kind, size := header[0], int(binary.BigEndian.Uint32(header[1:]))
+	isShortKind := kind == failed || kind == question && w.answer != nil
+	if kind == done && size > w.maxReplyBytes {
+		return 0, nil, script.TooLarge(w.maxReplyBytes)
+	} else if kind != done && (!isShortKind || size > maxShortBytes) {
+		return 0, nil, errors.New("the snippet wrote to the file descriptor of the replies")
+	}
+	content = make([]byte, size)
+	_, err = io.ReadFull(w.reader, content)
+	return kind, content, err
 }

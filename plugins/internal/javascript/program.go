@@ -39,7 +39,7 @@ func Compile(settings script.Settings, setup *node.Setup) (*Program, error) {
 	code, wrong := compile(text)
 	p := &Program{
 		text: text, code: code, checks: checksFor(text), variables: setup.Variables().Under(event.VariablePrefix),
-		timeout: settings.Timeout, timedOut: settings.TimedOut(), setup: setup,
+		timeout: settings.Timeout, timedOut: script.TimedOut(settings.Timeout), setup: setup,
 	}
 	return p, errors.Join(err, settings.Wrong(wrong))
 }

@@ -22,6 +22,8 @@ type Settings struct {
 	Timeout    time.Duration `default:"10s" desc:"How long one run of the script may take."`
 }
 
+const byteOrderMark = "\uFEFF"
+
 // Read checks the settings, and returns the script.
 func (s Settings) Read(setup *node.Setup) (string, error) {
 	text, err := s.text(setup)
@@ -29,7 +31,7 @@ func (s Settings) Read(setup *node.Setup) (string, error) {
 	if s.Timeout == 0 {
 		err = errors.Join(err, config.Wrongf("TIMEOUT", "must be more than zero"))
 	}
-	return strings.TrimPrefix(text, "\uFEFF"), err
+	return text, err
 }
 
 func (s Settings) text(setup *node.Setup) (string, error) {
@@ -37,20 +39,25 @@ func (s Settings) text(setup *node.Setup) (string, error) {
 	case s.Script != "" && s.ScriptFile != "":
 		return "", fmt.Errorf("%s is set too", setup.Name("SCRIPT"))
 	case s.Script != "":
-		return s.Script, nil
+		return strings.TrimPrefix(s.Script, byteOrderMark), nil
 	case s.ScriptFile == "":
 		return "", fmt.Errorf("is %w, and neither is %s", config.ErrUnset, setup.Name("SCRIPT_FILE"))
 	}
-	content, err := os.ReadFile(s.ScriptFile)
+	return ReadFile(s.ScriptFile)
+}
+
+// ReadFile returns the script in a file.
+func ReadFile(path string) (string, error) {
+	content, err := os.ReadFile(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return "", fmt.Errorf("the file %s is %w", s.ScriptFile, node.ErrNotHere)
+		return "", fmt.Errorf("the file %s is %w", path, node.ErrNotHere)
 	case err == nil && len(content) == 0:
-		return "", fmt.Errorf("%s is empty", s.ScriptFile)
+		return "", fmt.Errorf("%s is empty", path)
 	case !utf8.Valid(content):
-		return "", fmt.Errorf("%s is not UTF-8", s.ScriptFile)
+		return "", fmt.Errorf("%s is not UTF-8", path)
 	}
-	return string(content), err
+	return strings.TrimPrefix(string(content), byteOrderMark), err
 }
 
 // Wrong attributes an error to the option that the script comes from.
@@ -62,8 +69,8 @@ func (s Settings) Wrong(err error) error {
 }
 
 // TimedOut returns the error of a run that took too long.
-func (s Settings) TimedOut() error {
-	return fmt.Errorf("timed out after %s", s.Timeout)
+func TimedOut(timeout time.Duration) error {
+	return fmt.Errorf("timed out after %s", timeout)
 }
 
 // TooLarge returns the error of a result that is past the limit.

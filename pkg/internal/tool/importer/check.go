@@ -48,7 +48,9 @@ func (p *plugin) attribute(errs []error) {
 		for problem, ok := errors.AsType[*config.Problem](err); ok; problem, ok = errors.AsType[*config.Problem](err) {
 			name, err = strings.ToLower(strings.TrimPrefix(problem.Name, config.Prefix(p.container.node))), problem.Err
 		}
-		if o := p.Find(name); o != nil {
+		if errors.Is(err, node.ErrNotHere) {
+			p.Notef(p.At, "%s: %v", p.Title, err)
+		} else if o := p.Find(name); o != nil {
 			p.Errorf(o.At, "%s: %s: %v", p.Title, o.Written, err)
 		} else if name == "" || name == "steps" {
 			p.Errorf(p.At, "%s: %v", p.Title, err)

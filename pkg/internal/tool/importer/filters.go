@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"errors"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -94,6 +95,8 @@ func (im *importer) finishChain(c *container, steps []*yaml.Node) {
 		return
 	}
 	for _, err := range im.check(c, node.KindFilter) {
-		im.Errorf(whole, "%v", err)
+		if !errors.Is(err, node.ErrNotHere) { // its step has a note
+			im.Errorf(whole, "%v", err)
+		}
 	}
 }

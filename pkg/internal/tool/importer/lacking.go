@@ -13,8 +13,6 @@ func instead(kind node.Kind, name string) string {
 		return "the api source polls HTTP"
 	case "source pipeline", "sink pipeline":
 		return "import each pipeline, and join their vertices with an edge"
-	case "filter ruby":
-		return "rewrite it for the javascript, python or jq filter"
 	case "filter aggregate", "filter metrics", "filter elapsed", "filter throttle":
 		return "a filter keeps no state here; use the aggregate reducer"
 	case "filter multiline":

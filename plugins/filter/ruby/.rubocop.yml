@@ -1,0 +1,21 @@
+AllCops:
+  TargetRubyVersion: 3.0
+  NewCops: enable
+  SuggestExtensions: false
+
+# Whatever the user's code raises, exit and SystemStackError too, costs one event.
+Lint/RescueException:
+  Enabled: false
+
+# The user's code is evaluated in classes whose compact form keeps our constants out of its sight.
+Style/ClassAndModuleChildren:
+  Exclude: [host/steps.rb]
+
+# Event#sprintf is Logstash's, not Kernel's.
+Style/FormatString:
+  Exclude: [host/event.rb]
+Style/FormatStringToken:
+  Enabled: false
+
+Metrics:
+  Enabled: false
