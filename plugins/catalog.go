@@ -5,6 +5,7 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 	codecs "github.com/numastash/numastash/plugins/codec"
 	"github.com/numastash/numastash/plugins/filter/alter"
+	bytesfilter "github.com/numastash/numastash/plugins/filter/bytes"
 	"github.com/numastash/numastash/plugins/filter/cef"
 	"github.com/numastash/numastash/plugins/filter/chain"
 	"github.com/numastash/numastash/plugins/filter/cidr"
@@ -37,18 +38,24 @@ import (
 	"github.com/numastash/numastash/plugins/filter/prune"
 	"github.com/numastash/numastash/plugins/filter/python"
 	"github.com/numastash/numastash/plugins/filter/quality"
+	rangefilter "github.com/numastash/numastash/plugins/filter/range"
 	"github.com/numastash/numastash/plugins/filter/rename"
 	"github.com/numastash/numastash/plugins/filter/route"
 	"github.com/numastash/numastash/plugins/filter/ruby"
+	"github.com/numastash/numastash/plugins/filter/sample"
 	selectfilter "github.com/numastash/numastash/plugins/filter/select"
 	"github.com/numastash/numastash/plugins/filter/split"
 	"github.com/numastash/numastash/plugins/filter/splitter"
 	sqlfilter "github.com/numastash/numastash/plugins/filter/sql"
+	"github.com/numastash/numastash/plugins/filter/stopwords"
 	"github.com/numastash/numastash/plugins/filter/strip"
 	syslogfilter "github.com/numastash/numastash/plugins/filter/syslog"
 	"github.com/numastash/numastash/plugins/filter/syslogpri"
+	"github.com/numastash/numastash/plugins/filter/tld"
+	"github.com/numastash/numastash/plugins/filter/tokenize"
 	"github.com/numastash/numastash/plugins/filter/translate"
 	"github.com/numastash/numastash/plugins/filter/truncate"
+	urlfilter "github.com/numastash/numastash/plugins/filter/url"
 	"github.com/numastash/numastash/plugins/filter/urldecode"
 	"github.com/numastash/numastash/plugins/filter/uuid"
 	"github.com/numastash/numastash/plugins/filter/variables"
@@ -130,6 +137,7 @@ func Catalog() node.Catalog {
 		udp.Node,
 
 		alter.Node,
+		bytesfilter.Node,
 		cef.Node,
 		chain.Node,
 		cidr.Node,
@@ -162,18 +170,24 @@ func Catalog() node.Catalog {
 		prune.Node,
 		python.Node,
 		quality.Node,
+		rangefilter.Node,
 		rename.Node,
 		route.Node,
 		ruby.Node,
+		sample.Node,
 		selectfilter.Node,
 		split.Node,
 		splitter.Node,
 		sqlfilter.Node,
+		stopwords.Node,
 		strip.Node,
 		syslogfilter.Node,
 		syslogpri.Node,
+		tld.Node,
+		tokenize.Node,
 		translate.Node,
 		truncate.Node,
+		urlfilter.Node,
 		urldecode.Node,
 		uuid.Node,
 		variables.Node,

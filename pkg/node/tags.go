@@ -19,7 +19,8 @@ func (t Tags) Has(tag string) bool {
 	})
 }
 
-func tagsOf(templates []event.Template) (tags Tags) {
+// TagsOf returns the tags that some templates may come to.
+func TagsOf(templates ...event.Template) (tags Tags) {
 	for _, template := range templates {
 		if template.IsConstant() {
 			tags = append(tags, template.String())
@@ -33,7 +34,7 @@ func tagsOf(templates []event.Template) (tags Tags) {
 // Tags lists those that the first filter or reducer after the source may give for it.
 func (f *Feed) Tags() Tags {
 	ofDecoders, _ := f.catalog.decoderTags()
-	return slices.Concat(tagsOf(f.output.common.Tags), Tags{event.SourceFailure, addFieldFailure}, ofDecoders, f.traits.Tags)
+	return slices.Concat(TagsOf(f.output.common.Tags...), Tags{event.SourceFailure, addFieldFailure}, ofDecoders, f.traits.Tags)
 }
 
 // Tags lists those that the vertex may give.
@@ -49,7 +50,7 @@ func (r *Reduction) Tags() Tags {
 func (s *Step) tags() Tags {
 	tags := append(Tags{event.CharsetFailure, TimestampFailure, FutureFailure, Late}, parts.Tags()...)
 	for _, step := range s.all() {
-		tags = slices.Concat(tags, tagsOf(step.common.AddTag), step.failureTags(), step.traits.Tags, step.traits.Labels)
+		tags = slices.Concat(tags, TagsOf(step.common.AddTag...), step.failureTags(), step.traits.Tags, step.traits.Labels)
 	}
 	return tags
 }

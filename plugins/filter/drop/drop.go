@@ -3,11 +3,11 @@ package drop
 
 import (
 	"context"
-	"math/rand/v2"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/plugins/internal/chance"
 )
 
 // Node is the filter's definition.
@@ -17,15 +17,16 @@ var Node = node.DefineFilter(node.Info{
 }, build)
 
 type settings struct {
-	Percentage float64 `default:"100" desc:"How many of a hundred events are dropped. Each is chosen at random."`
+	Percentage float64 `default:"100" desc:"How many of a hundred events are dropped. They are chosen as by the sample filter."`
 }
 
-func build(s settings, _ *node.Setup) (node.Filter, error) {
+func build(s settings, setup *node.Setup) (node.Filter, error) {
 	if s.Percentage < 0 || s.Percentage > 100 {
 		return nil, config.Wrongf("PERCENTAGE", "must be from 0 to 100")
 	}
+	draws := chance.New(0, setup)
 	return node.FilterFunc(func(_ context.Context, e *event.Event) error {
-		if rand.Float64()*100 < s.Percentage {
+		if s.Percentage == 100 || draws.OfEvent(e)*100 < s.Percentage {
 			e.Drop()
 		}
 		return node.ErrSkip

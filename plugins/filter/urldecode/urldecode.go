@@ -3,8 +3,6 @@ package urldecode
 
 import (
 	"context"
-	"strconv"
-	"strings"
 
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
@@ -35,34 +33,12 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 }
 
 func (s *settings) apply(_ context.Context, e *event.Event) error {
-	decode := func(text string) string {
-		if !strings.Contains(text, "%") {
-			return text
-		}
-		return event.ValidText(s.Charset.Decode(e.Build(func(dst []byte) []byte { return appendUnescaped(dst, text) })))
-	}
+	decode := func(text string) string { return edit.PercentDecode(e.Arena, text, s.Charset) }
 	if s.AllFields {
 		edit.MapStrings(e.Arena, e.Root(), decode)
 		return nil
 	}
 	return edit.MapField(e, s.Field, decode)
-}
-
-// appendUnescaped keeps a % that starts no escape, where url.PathUnescape would refuse the whole text.
-func appendUnescaped(dst []byte, text string) []byte {
-	for {
-		before, after, found := strings.Cut(text, "%")
-		dst = append(dst, before...)
-		if !found {
-			return dst
-		}
-		code, err := strconv.ParseUint(after[:min(len(after), 2)], 16, 8)
-		if err != nil || len(after) < 2 {
-			dst, text = append(dst, '%'), after
-		} else {
-			dst, text = append(dst, byte(code)), after[2:]
-		}
-	}
 }
 
 func fromLogstash(d *logstash.Draft) {

@@ -1,0 +1,11 @@
+- {name: no unit, settings: {target: message}, in: '{"message":" 17 "}', out: '{"message":17}'}
+- {name: a half goes up, settings: {target: message}, in: '{"message":"2.5b"}', out: '{"message":3}'}
+- {name: a prefix alone, settings: {target: message}, in: '{"message":".5G"}', out: '{"message":536870912}'}
+- {name: groups, settings: {target: message}, in: '{"message":"1_000 000,000\tB"}', out: '{"message":1000000000}'}
+- {name: every digit is exact, settings: {target: message, conversion_method: metric}, in: '{"message":"111.1 EB"}', out: '{"message":111100000000000000000}'}
+- {name: a decimal comma, settings: {source: s, target: n, decimal_separator: ','}, in: '{"s":"1.000,25 kb"}', out: '{"s":"1.000,25 kb","n":1024256}'}
+- {name: two decimal separators, settings: {target: n}, in: '{"message":"1.2.3"}', out: '{"message":"1.2.3","tags":["_bytesparsefailure"]}', tags: &failed [_bytesparsefailure, _failure], reason: more than one}
+- {name: a sign, settings: {target: n}, in: '{"message":"-1"}', out: '{"message":"-1","tags":["_bytesparsefailure"]}', tags: *failed, reason: is not a size}
+- {name: no digit, settings: {target: n}, in: '{"message":". kB"}', out: '{"message":". kB","tags":["_bytesparsefailure"]}', tags: *failed}
+- {name: a number, settings: {target: n}, in: '{"message":1}', out: '{"message":1,"tags":["_bytesparsefailure"]}', tags: *failed, reason: not a string}
+- {name: another separator, settings: {target: n, decimal_separator: ';'}, refused: a dot or a comma}

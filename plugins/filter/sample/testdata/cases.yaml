@@ -1,0 +1,8 @@
+- {name: all, settings: {ratio: 1, add_field: {kept: 'yes'}}, in: '{}', out: '{"kept":"yes"}'}
+- {name: none, settings: {ratio: 0}, in: '{}', out: []}
+- {name: a label, settings: {ratios: {a: 0, b: 1, c: 0}}, in: text, out: text, tags: [b]}
+- {name: no ratio, refused: or RATIOS must be set}
+- {name: both, settings: {ratio: 1, ratios: {a: 1}}, refused: but not both}
+- {name: a percentage, settings: {ratio: 10}, refused: must be from 0 to 1}
+- {name: a share is missing, settings: {ratios: {a: 0.6, b: 0.3}}, refused: 'add up to 0.9, not to 1'}
+- {name: a share below 0, settings: {ratios: {a: 1, b: 0.5, c: -0.5}}, refused: the share of c}

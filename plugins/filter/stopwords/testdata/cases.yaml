@@ -1,0 +1,10 @@
+- {name: any letter case, settings: {words: [No, É]}, in: '{"tokens":["no","é","x",1,null]}', out: '{"tokens":["x",1,null]}'}
+- {name: one letter case, settings: {words: "is\na", case_sensitive: true}, in: '{"tokens":["A","a","is"]}', out: '{"tokens":["A"]}'}
+- {name: Korean, settings: {language: ko}, in: '{"tokens":["그리고","서버"]}', out: '{"tokens":["서버"]}'}
+- {name: a file with a BOM and CRLF, settings: {words_path: testdata/words.txt}, in: '{"tokens":["one","new york","new",""]}', out: '{"tokens":["new",""]}'}
+- {name: another field, settings: {language: en, source: a, target: b}, in: '{"a":["the","x"]}', out: '{"a":["the","x"],"b":["x"]}'}
+- {name: the target stays, settings: {language: en, target: b}, in: '{"tokens":["a"],"b":1}', out: '{"tokens":["a"],"b":1}'}
+- {name: the target is replaced, settings: {language: en, target: b, overwrite: true}, in: '{"tokens":["a"],"b":1}', out: '{"tokens":["a"],"b":[]}'}
+- {name: a text, settings: {language: en}, in: '{"tokens":"a"}', out: '{"tokens":"a","tags":["_stopwordsfailure"]}', tags: [_stopwordsfailure, _failure], reason: not an array}
+- {name: no words, refused: must be set}
+- {name: an empty file, settings: {words_path: /dev/null}, refused: holds no word}

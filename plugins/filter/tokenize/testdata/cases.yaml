@@ -1,0 +1,10 @@
+- {name: white space, in: '{"message":" a\tB \n c "}', out: '{"message":" a\tB \n c ","tokens":["a","B","c"]}'}
+- {name: empty tokens, settings: {target: message, regex: ',', min_length: 0}, in: 'a,,b,', out: '{"message":["a","","b",""]}'}
+- {name: a separator without width, settings: {target: message, regex: '(?=[A-Z])'}, in: getUserÉtat, out: '{"message":["get","UserÉtat"]}'}
+- {name: characters count, settings: {target: message, mode: MATCH, regex: '[^,]+', min_length: 2}, in: '가,나다', out: '{"message":["나다"]}'}
+- {name: an empty text, in: '{"message":""}', out: '{"message":"","tokens":[]}'}
+- {name: the target stays, settings: {add_tag: t}, in: '{"message":"a","tokens":1}', out: '{"message":"a","tokens":1}'}
+- {name: the target is replaced, settings: {overwrite: true}, in: '{"message":"a","tokens":1}', out: '{"message":"a","tokens":["a"]}'}
+- {name: no field, in: '{}', out: '{}'}
+- {name: an array, in: '{"message":[]}', out: '{"message":[],"tags":["_tokenizefailure"]}', tags: [_tokenizefailure, _failure], reason: not a string}
+- {name: a wrong pattern, settings: {regex: (}, refused: 'regex: '}

@@ -1,0 +1,16 @@
+package tokenize_test
+
+import (
+	"testing"
+
+	"github.com/numastash/numastash/pkg/nodetest"
+	"github.com/numastash/numastash/plugins/filter/tokenize"
+)
+
+func TestCases(t *testing.T) {
+	nodetest.Run(t, "testdata/cases.yaml", tokenize.Node)
+}
+
+func BenchmarkTokenize(b *testing.B) {
+	nodetest.Bench(b, nodetest.Mapper(b, tokenize.Node, map[string]string{"TOKENIZE_SOURCE": "agent"}), nodetest.Request)
+}

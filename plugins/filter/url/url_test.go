@@ -1,0 +1,16 @@
+package urlfilter_test
+
+import (
+	"testing"
+
+	"github.com/numastash/numastash/pkg/nodetest"
+	urlfilter "github.com/numastash/numastash/plugins/filter/url"
+)
+
+func TestCases(t *testing.T) {
+	nodetest.Run(t, "testdata/cases.yaml", urlfilter.Node)
+}
+
+func BenchmarkURL(b *testing.B) {
+	nodetest.Bench(b, nodetest.Mapper(b, urlfilter.Node, map[string]string{"URL_SOURCE": "referrer"}), nodetest.Request)
+}
