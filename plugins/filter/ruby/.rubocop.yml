@@ -17,5 +17,14 @@ Style/FormatString:
 Style/FormatStringToken:
   Enabled: false
 
-Metrics:
-  Enabled: false
+# Event has as many methods as Logstash's, and each branches on the kinds of JSON value.
+Metrics/ClassLength:
+  Exclude: [host/event.rb]
+Metrics/MethodLength:
+  Max: 15
+Metrics/AbcSize:
+  Max: 27
+Metrics/CyclomaticComplexity:
+  Max: 10
+Metrics/PerceivedComplexity:
+  Max: 10

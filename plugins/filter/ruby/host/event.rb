@@ -72,8 +72,7 @@ module LogStash
 
     # One that is no time is given as it is, for the code to repair.
     def timestamp
-      stored = @fields[TIMESTAMP] || @arrival&.time
-      stored = Values.read(stored)
+      stored = Values.read(@fields[TIMESTAMP] || @arrival&.time)
       stored.instance_of?(String) ? Timestamp.new(stored) : stored
     rescue TimestampParserError
       stored
@@ -93,10 +92,15 @@ module LogStash
     def uncancel = @cancelled = false
     def cancelled? = @cancelled
 
-    def to_hash = Values.read(@fields.to_h)
     def to_json(*) = Json.dump(@fields.to_h)
     def to_s = sprintf('%{@timestamp} %{host} %{message}')
     def inspect = "#<LogStash::Event #{to_hash}>"
+
+    def to_hash
+      hash = Values.read(@fields.to_h)
+      hash[TIMESTAMP] &&= timestamp
+      hash
+    end
 
     def to_hash_with_metadata
       metadata = get(METADATA)

@@ -70,6 +70,10 @@
   settings: {code: 'event.set("was", event.timestamp); event.timestamp = LogStash::Timestamp.at(1, 500); event.set("day", LogStash::Timestamp.new("2026-01-02"))'}
   in: '{"@timestamp":"2026-01-02T03:04:05+01:00"}'
   out: '{"@timestamp":"1970-01-01T00:00:01.000500Z","was":"2026-01-02T02:04:05.000Z","day":"2026-01-02T00:00:00.000Z"}'
+- name: a time from to_hash can be set again
+  settings: {code: 'event.to_hash.each { |name, value| event.set(name, value) }'}
+  in: '{"@timestamp":"2026-01-02T03:04:05Z"}'
+  out: '{"@timestamp":"2026-01-02T03:04:05.000Z"}'
 
 # Events
 - {name: cancel, settings: {code: event.cancel}, in: '{}', out: []}
