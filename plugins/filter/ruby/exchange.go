@@ -36,9 +36,34 @@ func appendLines(dst []byte, object *event.Value) []byte {
 			continue
 		}
 		dst = append(event.AppendQuoted(append(dst, separator...), key), ':')
-		dst, separator = value.AppendJSON(dst), ",\n"
+		dst, separator = appendJSON(dst, value), ",\n"
 	}
 	return append(dst, " \n}"...) // the space stands where other lines have a comma
+}
+
+// appendJSON writes each string anew. One as it came may have half of a surrogate pair, which Ruby's parser garbles.
+func appendJSON(dst []byte, v *event.Value) []byte {
+	var brackets string
+	switch v.Kind() {
+	case event.String:
+		return event.AppendQuoted(dst, v.Text())
+	case event.Array:
+		brackets = "[]"
+	case event.Object:
+		brackets = "{}"
+	default:
+		return v.AppendJSON(dst)
+	}
+	dst = append(dst, brackets[0])
+	separator := ""
+	for key, member := range v.Members() {
+		dst, separator = append(dst, separator...), ","
+		if v.Kind() == event.Object {
+			dst = append(event.AppendQuoted(dst, key), ':')
+		}
+		dst = appendJSON(dst, member)
+	}
+	return append(dst, brackets[1])
 }
 
 // visibleMetadata is ours, over any that the payload has.

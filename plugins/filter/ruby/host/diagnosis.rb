@@ -59,7 +59,7 @@ module Numastash
     # Ruby describes the object that lacks a method, and a step with all its variables is too much.
     def message(error)
       text = error.message.to_s.dup.force_encoding(Encoding::UTF_8).scrub
-      text = text.sub(/ for #<LogStash::.*/m, '') if error.is_a?(NameError)
+      text = text.sub(/( for #<LogStash::|\n).*/m, '') if error.is_a?(NameError)
       text[0, MOST_CHARACTERS]
     end
   end

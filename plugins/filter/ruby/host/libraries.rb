@@ -2,19 +2,13 @@
 
 # What code that was written for Logstash uses without requiring it.
 
-require 'bigdecimal'
-require 'date'
-require 'json'
-require 'set'
-require 'time'
-require 'uri'
+%w[bigdecimal date json set socket time uri yaml].each { |library| require library }
 
 {
-  Base64: 'base64', CGI: 'cgi', Concurrent: 'concurrent', CSV: 'csv', Digest: 'digest',
-  ERB: 'erb', FileUtils: 'fileutils', Forwardable: 'forwardable', IPAddr: 'ipaddr', IPSocket: 'socket',
-  Logger: 'logger', OpenSSL: 'openssl', OpenStruct: 'ostruct', Pathname: 'pathname', Psych: 'yaml', Resolv: 'resolv',
-  SecureRandom: 'securerandom', Socket: 'socket', StringIO: 'stringio', TCPSocket: 'socket', Timeout: 'timeout',
-  UDPSocket: 'socket', YAML: 'yaml', Zlib: 'zlib'
+  Base64: 'base64', CGI: 'cgi', Concurrent: 'concurrent', CSV: 'csv', Digest: 'digest', ERB: 'erb',
+  FileUtils: 'fileutils', Forwardable: 'forwardable', IPAddr: 'ipaddr', Logger: 'logger', Net: 'net/http',
+  OpenSSL: 'openssl', OpenStruct: 'ostruct', Pathname: 'pathname', Resolv: 'resolv', SecureRandom: 'securerandom',
+  StringIO: 'stringio', Timeout: 'timeout', Zlib: 'zlib'
 }.each { |name, library| autoload(name, library) }
 
 $LOADED_FEATURES.concat(%w[logstash/event.rb logstash/json.rb logstash/namespace.rb logstash/timestamp.rb])
@@ -22,6 +16,23 @@ $LOADED_FEATURES.concat(%w[logstash/event.rb logstash/json.rb logstash/namespace
 # In an event it is a number, where JSON would write a string.
 class BigDecimal
   def to_json(*) = finite? ? to_s('F') : to_s.to_json
+end
+
+# The usual script for Community IDs cuts an IPv6 address out of this text where JRuby has it, right after the port.
+# The bytes themselves stay the system's, for sockets to use.
+module AddressAfterPort
+  IPV6_BYTES = 28
+
+  def sockaddr_in(*)
+    packed = super
+    return packed unless packed.bytesize == IPV6_BYTES
+
+    as_in_jruby = (packed[0, 4] + packed[8, 16]).ljust(IPV6_BYTES, "\0")
+    packed.define_singleton_method(:[]) { |*range| as_in_jruby[*range] }
+    packed
+  end
+
+  Socket.singleton_class.prepend(self)
 end
 
 module LogStash

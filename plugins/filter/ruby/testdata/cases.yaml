@@ -1,8 +1,8 @@
 # Fields
 - name: what is only read keeps its bytes
   settings: {code: 'event.to_hash; event.get("a"); event.get("@metadata")'}
-  in: '{"a": [1.10, 1e400, -0, 1E2, 12345678901234567890123], "b": "\u00e9", "t": "2026-01-02T03:04:05.000000Z"}'
-  out: '{"a": [1.10, 1e400, -0, 1E2, 12345678901234567890123], "b": "\u00e9", "t": "2026-01-02T03:04:05.000000Z"}'
+  in: '{"a": [1.10, 1e400, -0, 1E2, 12345678901234567890123], "b": ["\u00e9", "\ud800 \u0000"], "t": "2026-01-02T03:04:05.000000Z"}'
+  out: '{"a": [1.10, 1e400, -0, 1E2, 12345678901234567890123], "b": ["\u00e9", "\ud800 \u0000"], "t": "2026-01-02T03:04:05.000000Z"}'
 - name: the neighbours of a change keep their order and digits
   settings: {code: 'event.set("[a][y]", 2); event.set("n", event.get("n").to_i); event.set("new", 1.0)'}
   in: '{"z":1.50,"a":{"x":0.12345678901234567890,"y":1,"z":[1.0e0]},"n":1.0}'
@@ -113,6 +113,10 @@
       raise 'not reached'
   in: '{"ip":"10.0.0.1"}'
   out: '{"ip":"10.0.0.1","r":["inside",4,["a","b"],"d41d",[1],4,2]}'
+- name: a packed IPv6 address is cut as in JRuby, and still is one
+  settings: {code: 'packed = Socket.sockaddr_in(80, "::1"); event.set("r", [packed[4, 16].bytes.sum, packed[19].ord, Socket.unpack_sockaddr_in(packed)])'}
+  in: '{}'
+  out: '{"r":[1,1,[80,"::1"]]}'
 - {name: next, settings: {code: 'next; raise # a comment', add_tag: t}, in: '{}', out: '{"tags":["t"]}', tags: [t]}
 - name: an exception keeps the changes, the event and no further one
   settings: {code: "event.set('a', 1); event.cancel; new_event_block.call(event.clone)\nraise 'oops'", add_tag: t}
