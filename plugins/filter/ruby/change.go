@@ -13,8 +13,10 @@ import (
 func change(e *event.Event, changes *event.Value) (hasChanged bool) {
 	root := e.Root()
 	oldTags := root.Field("tags")
-	for _, key := range changes.Field("removed").Elements() {
-		hasChanged = root.Delete(key.Text()) != nil || hasChanged
+	if removed := changes.Field("removed"); removed.Len() > 0 {
+		names := textSet(removed)
+		root.DeleteFunc(func(key string) bool { return names[key] })
+		hasChanged = true
 	}
 	for key, value := range changes.Field("fields").Fields() {
 		old := root.Field(key)
@@ -29,8 +31,9 @@ func change(e *event.Event, changes *event.Value) (hasChanged bool) {
 	for _, key := range changes.Field("removedMetadata").Elements() {
 		e.Remove(event.Path(metadataKey, key.Text()))
 	}
+	metadata := visibleMetadata(e)
 	for key, value := range changes.Field("metadata").Fields() {
-		old := visibleMetadata(e).Field(key)
+		old := metadata.Field(key)
 		if value = restore(old, value); value != old {
 			e.Metadata().Put(key, value)
 		}
@@ -41,7 +44,7 @@ func change(e *event.Event, changes *event.Value) (hasChanged bool) {
 // relabel gives and takes the Numaflow tags that the code has added to the field tags, and removed from it.
 func relabel(e *event.Event, oldTags *event.Value) {
 	tags := e.Root().Field("tags")
-	before, after := tagSet(oldTags), tagSet(tags)
+	before, after := textSet(oldTags), textSet(tags)
 	for tag := range before {
 		if !after[tag] {
 			e.RemoveTag(tag)
@@ -54,10 +57,10 @@ func relabel(e *event.Event, oldTags *event.Value) {
 	}
 }
 
-func tagSet(tags *event.Value) map[string]bool {
+func textSet(array *event.Value) map[string]bool {
 	set := map[string]bool{}
-	for _, tag := range tags.Elements() {
-		set[tag.Text()] = true
+	for _, element := range array.Elements() {
+		set[element.Text()] = true
 	}
 	return set
 }
