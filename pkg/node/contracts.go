@@ -55,6 +55,18 @@ func (f FilterFunc) Apply(ctx context.Context, e *event.Event) error {
 // failure, and no success either: ADD_FIELD and the like are not applied.
 var ErrSkip = errors.New("skipped")
 
+// WithTags returns a filter's error that gives these tags in place of the failure tag. Its [Traits] must list them.
+func WithTags(err error, tags []string) error {
+	return &taggedError{err, tags}
+}
+
+type taggedError struct {
+	error
+	tags []string
+}
+
+func (t *taggedError) Unwrap() error { return t.error }
+
 // ErrUnparsed is the failure of a filter that has no answer for an event that is [event.Event.Unparsed].
 var ErrUnparsed = errors.New("the source could not read this event as JSON")
 

@@ -254,6 +254,9 @@ func (s *Step) fail(e *event.Event, err error) {
 	e.Recall()
 	e.SetError(s.id + ": " + s.reason(err))
 	tags := s.failureTags()
+	if own, hasTags := errors.AsType[*taggedError](err); hasTags && len(own.tags) > 0 {
+		tags = own.tags
+	}
 	switch {
 	case s.tracer != nil:
 		s.tracer.Failed(s.reason(err))

@@ -73,7 +73,7 @@ func BenchmarkGrok(b *testing.B) {
 			with := func(engine grok.Engine) float64 {
 				var patterns []*grok.Pattern
 				for _, text := range c.patterns {
-					pattern, err := grok.Builtin(engine).Compile(text, grok.Options{Engine: engine})
+					pattern, err := grok.Builtin(engine, grok.Legacy).Compile(text, grok.Options{Engine: engine})
 					check(b, err)
 					patterns = append(patterns, pattern)
 				}

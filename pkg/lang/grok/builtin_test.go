@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"net/netip"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -15,24 +16,33 @@ import (
 	"github.com/numastash/numastash/pkg/lang/grok"
 )
 
-var engines = []grok.Engine{grok.Backtracking, grok.RE2}
+var (
+	engines = []grok.Engine{grok.Backtracking, grok.RE2}
+	schemas = []grok.Schema{grok.Legacy, grok.ECS}
+)
+
+// The files of examples: for patterns of a part of a line, and for those of a whole one.
+const parts, lines = "parts.yaml", "lines/*.yaml"
 
 type example struct {
 	Takes, Refuses []string
-	Tail           string // later columns, which change no field
-	Fields         map[string]string
+	Tail           string            // later columns of the first text
+	Fields, ECS    map[string]string // all that it gives
 }
 
-func examples(tb testing.TB, files ...string) map[string]example {
+func examples(tb testing.TB, globs ...string) map[string]example {
 	tb.Helper()
 	all := map[string]example{}
-	for _, file := range files {
-		text, err := os.ReadFile("testdata/" + file)
-		if err == nil {
-			err = yaml.Unmarshal(text, &all)
-		}
-		if err != nil {
-			tb.Fatal(err)
+	for _, glob := range globs {
+		files, _ := filepath.Glob("testdata/" + glob)
+		for _, file := range files {
+			text, err := os.ReadFile(file)
+			if err == nil {
+				err = yaml.Unmarshal(text, &all)
+			}
+			if err != nil {
+				tb.Fatal(file, err)
+			}
 		}
 	}
 	return all
@@ -40,7 +50,12 @@ func examples(tb testing.TB, files ...string) map[string]example {
 
 func compile(tb testing.TB, pattern string, engine grok.Engine) *grok.Pattern {
 	tb.Helper()
-	p, err := grok.Builtin(engine).Compile(pattern, grok.Options{Engine: engine})
+	return compileIn(tb, grok.Legacy, pattern, engine)
+}
+
+func compileIn(tb testing.TB, schema grok.Schema, pattern string, engine grok.Engine) *grok.Pattern {
+	tb.Helper()
+	p, err := grok.Builtin(engine, schema).Compile(pattern, grok.Options{Engine: engine})
 	if err != nil {
 		tb.Fatalf("%s under %s: %v", pattern, engine, err)
 	}
@@ -66,18 +81,34 @@ func fields(tb testing.TB, p *grok.Pattern, text string) map[string]string {
 }
 
 func TestBuiltins(t *testing.T) {
-	all := examples(t, "parts.yaml", "lines.yaml")
-	for _, engine := range engines {
-		for _, name := range grok.Builtin(engine).Names() {
-			t.Run(string(engine)+"/"+name, func(t *testing.T) { all[name].check(t, compile(t, "%{"+name+":whole}", engine)) })
+	all := examples(t, parts, lines)
+	for _, schema := range schemas {
+		for _, name := range grok.Builtin(grok.Backtracking, schema).Names() {
+			t.Run(string(schema)+"/"+name, func(t *testing.T) {
+				e, hasExample := all[name]
+				if !hasExample {
+					checkPart(t, compileIn(t, schema, "%{"+name+":whole}", grok.Backtracking), all)
+					return
+				}
+				for _, engine := range engines {
+					e.check(t, compileIn(t, schema, "%{"+name+":whole}", engine), schema)
+				}
+			})
 		}
 	}
 }
 
-func (e example) check(t *testing.T, p *grok.Pattern) {
-	if len(e.Takes) == 0 {
-		t.Fatal("it has no example")
+// A pattern without an example must be found in another's.
+func checkPart(t *testing.T, p *grok.Pattern, all map[string]example) {
+	for _, e := range all {
+		if slices.ContainsFunc(e.Takes, func(text string) bool { return fields(t, p, text)["whole"] != "" }) {
+			return
+		}
 	}
+	t.Error("no example has it")
+}
+
+func (e example) check(t *testing.T, p *grok.Pattern, schema grok.Schema) {
 	for _, text := range e.Takes {
 		if got := fields(t, p, text); got == nil || got["whole"] != text {
 			t.Errorf("of %q it takes %q", text, got["whole"])
@@ -88,9 +119,15 @@ func (e example) check(t *testing.T, p *grok.Pattern) {
 			t.Errorf("it takes %q", text)
 		}
 	}
-	got := fields(t, p, e.Takes[0]+e.Tail)
-	if delete(got, "whole"); !maps.Equal(got, e.Fields) {
-		t.Errorf("fields:\n got %v\nwant %v", got, e.Fields)
+	got, want := map[string]string{}, e.Fields
+	for field, text := range fields(t, p, e.Takes[0]+e.Tail) {
+		got[strings.NewReplacer("][", ".", "[", "", "]", "").Replace(field)] = text
+	}
+	if schema == grok.ECS {
+		want = e.ECS
+	}
+	if delete(got, "whole"); !maps.Equal(got, want) {
+		t.Errorf("fields:\n got %v\nwant %v", got, want)
 	}
 }
 
@@ -167,19 +204,19 @@ func TestIPAgreesWithNetip(t *testing.T) {
 const longLine = 70_000
 
 // damaged returns long lines that make a careless pattern search again and again.
-func damaged(line string, step int, fillers ...string) (lines []string) {
+func damaged(line string, step int, fillers ...string) (all []string) {
 	for cut := 0; cut <= len(line); cut += step {
 		for _, filler := range fillers {
-			lines = append(lines, line[:cut]+strings.Repeat(filler, longLine/len(filler)))
+			all = append(all, line[:cut]+strings.Repeat(filler, longLine/len(filler)))
 		}
 	}
-	return lines
+	return all
 }
 
 // The timeout in fields fails this test if a search runs away.
 func TestLongAndCutOffLines(t *testing.T) {
-	for name, e := range examples(t, "lines.yaml") {
-		p, line := compile(t, "%{"+name+"}", grok.Backtracking), e.Takes[0]
+	for name, e := range examples(t, lines) {
+		p, line := compileIn(t, grok.ECS, "%{"+name+"}", grok.Backtracking), e.Takes[0]
 		for cut := range line {
 			fields(t, p, line[:cut])
 		}
@@ -198,21 +235,28 @@ func TestLongAndCutOffLines(t *testing.T) {
 
 // BenchmarkWorstLine reports each built-in pattern's slowest damaged line of 70,000 bytes.
 func BenchmarkWorstLine(b *testing.B) {
-	all := examples(b, "parts.yaml", "lines.yaml")
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		b.Run(name, func(b *testing.B) {
-			p, line := compile(b, "%{"+name+"}", grok.Backtracking), all[name].Takes[0]
-			var worst string
-			var longest time.Duration
-			for _, text := range damaged(line, len(line)/6+8, "x", "1", " ", "a.", "a-", "1:", "/", `"`, `\"`, "[", "a ", line[:len(line)*2/3]+" ") {
-				start := time.Now()
-				if fields(b, p, text); time.Since(start) > longest {
-					worst, longest = text, time.Since(start)
-				}
+	all := examples(b, parts, lines)
+	for _, schema := range schemas {
+		for _, name := range grok.Builtin(grok.Backtracking, schema).Names() {
+			if e, hasExample := all[name]; hasExample {
+				b.Run(string(schema)+"/"+name, func(b *testing.B) {
+					worstLine(b, compileIn(b, schema, "%{"+name+"}", grok.Backtracking), e.Takes[0])
+				})
 			}
-			for b.Loop() {
-				fields(b, p, worst)
-			}
-		})
+		}
+	}
+}
+
+func worstLine(b *testing.B, p *grok.Pattern, line string) {
+	var worst string
+	var longest time.Duration
+	for _, text := range damaged(line, len(line)/6+8, "x", "1", " ", "a.", "a-", "1:", "/", `"`, `\"`, "[", "a ", "-\t", line[:len(line)*2/3]+" ") {
+		start := time.Now()
+		if fields(b, p, text); time.Since(start) > longest {
+			worst, longest = text, time.Since(start)
+		}
+	}
+	for b.Loop() {
+		fields(b, p, worst)
 	}
 }

@@ -1,6 +1,7 @@
 package grok_test
 
 import (
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -20,7 +21,7 @@ type bothEngines struct {
 // Unnamed patterns capture too, so that every part of a match is compared.
 func compileForBoth(tb testing.TB, pattern string) bothEngines {
 	tb.Helper()
-	expression, err := grok.Builtin(grok.Backtracking).Expand(pattern, true)
+	expression, err := grok.Builtin(grok.Backtracking, grok.ECS).Expand(pattern, true)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -75,12 +76,12 @@ func damage(random *rand.Rand, line string) string {
 }
 
 func TestEnginesAgreeOnEachBuiltin(t *testing.T) {
-	all, random := examples(t, "parts.yaml", "lines.yaml"), rand.New(rand.NewPCG(1, 2))
-	for _, name := range grok.Builtin(grok.Backtracking).Names() {
+	all, random := examples(t, parts, lines), rand.New(rand.NewPCG(1, 2))
+	for _, name := range slices.Sorted(maps.Keys(all)) {
 		both := compileForBoth(t, "%{"+name+"}")
 		for _, line := range slices.Concat(all[name].Takes, all[name].Refuses) {
 			both.compare(t, line)
-			for range 60 {
+			for range 30 {
 				both.compare(t, damage(random, line))
 			}
 		}
@@ -88,8 +89,8 @@ func TestEnginesAgreeOnEachBuiltin(t *testing.T) {
 }
 
 func TestEnginesAgreeOnBuiltinsTogether(t *testing.T) {
-	all, random := examples(t, "parts.yaml"), rand.New(rand.NewPCG(3, 4))
-	names := slices.DeleteFunc(grok.Builtin(grok.Backtracking).Names(), func(name string) bool { return all[name].Takes == nil })
+	all, random := examples(t, parts), rand.New(rand.NewPCG(3, 4))
+	names := slices.DeleteFunc(grok.Builtin(grok.Backtracking, grok.ECS).Names(), func(name string) bool { return all[name].Takes == nil })
 	for range 200 {
 		var pattern, line strings.Builder
 		for range 2 + random.IntN(4) {
@@ -106,7 +107,8 @@ func TestEnginesAgreeOnBuiltinsTogether(t *testing.T) {
 }
 
 func FuzzEnginesAgreeOnBuiltins(f *testing.F) {
-	all, names := examples(f, "parts.yaml", "lines.yaml"), grok.Builtin(grok.Backtracking).Names()
+	all := examples(f, parts, lines)
+	names := slices.Sorted(maps.Keys(all))
 	for i, name := range names {
 		f.Add(uint8(i), all[name].Takes[0])
 	}

@@ -12,12 +12,20 @@ import (
 
 const maxNesting = 100
 
-// An escaped character, a whole reference, or the start of a broken one. %{2} is a repeat.
-var referenceSyntax = regexp.MustCompile(`\\.|%\{(\d*[A-Za-z_]\w*)(?::([^{}>]+))?\}|%\{[A-Za-z_]`)
+const (
+	nameSyntax       = `\d*[A-Za-z_]\w*` // %{2} is a repeat
+	captureSyntax    = `(?:\[[^\]{}>]*\]|[-@\w:.\[\]]|[^\x00-\x7F])+`
+	definitionSyntax = `(?:[^{}\\]|\\.|\{(?:[^{}]|\{[^{}]*\})*\})+`
+)
+
+// referenceSyntax finds an escaped character, %{NAME:capture=definition}, or the start of a reference that is not closed.
+// As in Logstash, whatever else stands before the closing brace is passed over.
+var referenceSyntax = regexp.MustCompile(`\\.|%\{(` + nameSyntax + `)(?::(` + captureSyntax + `))?(?:=(` + definitionSyntax + `))?[^}]*\}|%\{[A-Za-z_]`)
 
 // expansion writes out references as groups: %{INT:n:int} becomes (?<n:int>…).
 type expansion struct {
 	library        Library
+	inline         Library // what the pattern defines itself
 	captureUnnamed bool
 	out            strings.Builder
 	open           []string // the patterns that are being written, outermost first
@@ -37,7 +45,9 @@ func (x *expansion) write(pattern string) error {
 			err = x.errorf("`%.40s` is not %%{NAME}, %%{NAME:field} or %%{NAME:field:type}; the characters themselves are %%\\{", pattern[at[0]:])
 		default:
 			x.out.WriteString(pattern[:at[0]])
-			err = x.reference(pattern[at[2]:at[3]], strings.TrimPrefix(pattern[at[3]:at[1]-1], ":"))
+			parts := referenceSyntax.FindStringSubmatch(pattern[at[0]:at[1]])
+			x.define(parts[1], parts[3])
+			err = x.reference(parts[1], parts[2])
 		}
 		if err != nil {
 			return err
@@ -47,9 +57,25 @@ func (x *expansion) write(pattern string) error {
 	return fmt.Errorf("the pattern expands to more than the limit of %d bytes", syntax.MaxBytes)
 }
 
+// define takes a definition from inside a reference. It holds for the rest of the pattern.
+func (x *expansion) define(name, definition string) {
+	if definition == "" {
+		return
+	}
+	if x.inline == nil {
+		x.inline = Library{}
+	}
+	x.inline[name] = definition
+}
+
 func (x *expansion) reference(name, capture string) error {
-	definition, known := x.library[name]
+	definition, known := x.inline[name]
+	if !known {
+		definition, known = x.library[name]
+	}
 	switch loop := slices.Index(x.open, name); {
+	case !known && builtins[ECS]()[name] != "":
+		return x.errorf("the pattern %s exists only with ECS_COMPATIBILITY", name)
 	case !known:
 		return x.errorf("there is no pattern %.80s%s", name, config.Suggest(name[:min(len(name), 80)], x.library.Names()))
 	case loop >= 0:
@@ -63,16 +89,19 @@ func (x *expansion) reference(name, capture string) error {
 	if capture == "" && x.captureUnnamed && !isInnerPart(name) {
 		capture = name
 	}
-	if capture == "" {
-		x.out.WriteString("(?:")
-	} else {
-		x.out.WriteString("(?<" + capture + ">")
-	}
+	x.out.WriteString(openGroup(capture))
 	x.open = append(x.open, name)
 	err := x.write(definition)
 	x.open = x.open[:len(x.open)-1]
 	x.out.WriteByte(')')
 	return err
+}
+
+func openGroup(capture string) string {
+	if capture == "" {
+		return "(?:"
+	}
+	return "(?<" + capture + ">"
 }
 
 func (x *expansion) errorf(format string, args ...any) error {

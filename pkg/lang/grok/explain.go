@@ -36,7 +36,8 @@ func (l Library) Explain(pattern, text string) Mismatch {
 		}
 		done += strings.Join(parts[:fits], "")
 		start, end, _ := l.span(done, text)
-		if found.Matched != text[start:end] || depth == 0 { // or the name of the pattern around says more
+		// The name of the pattern around says more, unless that is an inner part, or this one gets further.
+		if found.Matched != text[start:end] || depth == 0 || strings.HasPrefix(found.Wanted, "%{_") {
 			found = Mismatch{Matched: text[start:end], Rest: text[end:], Wanted: withLiterals(parts[fits:]), Within: within}
 		}
 		groups := openable().FindStringSubmatch(parts[fits])

@@ -85,14 +85,14 @@ func (p *Pattern) Match(text string, timeout time.Duration, use func(capture int
 	})
 }
 
-// Setting is an option that holds a pattern, made of the built-in ones.
+// Setting is an option that holds a pattern, made of the built-in ones, whose captures are not used.
 type Setting struct {
 	*Pattern
 }
 
 // UnmarshalText compiles the pattern.
 func (s *Setting) UnmarshalText(text []byte) (err error) {
-	s.Pattern, err = Builtin(Backtracking).Compile(string(text), Options{Engine: Backtracking})
+	s.Pattern, err = Builtin(Backtracking, Legacy).Compile(string(text), Options{Engine: Backtracking})
 	return err
 }
 

@@ -25,6 +25,8 @@ func TestCaptures(t *testing.T) {
 		{`(?<[a][b]>\w)(x)(?<n:int>\d)(?<INT:m:float>\d)(?<WORD:w>\w)`, "ax12b", map[string]string{"[a][b]": "a", "n:int": "1", "m:float": "2", "w": "b"}},
 		{`%{INT:a.b} %{INT:a_b}`, "1 2", map[string]string{"a.b": "1", "a_b": "2"}},
 		{`%{INT:n}|%{WORD:n}`, "x", map[string]string{"n": "x"}},
+		{`%{WORD } %{INT;a} %{INT:b } %{INT:c?} %{INT:} %{INT:[d e]}`, "w 1 2 3 4 5", map[string]string{"b": "2", "c": "3", "[d e]": "5"}},
+		{`%{MINE:a=[a-z]{2}\}} %{MINE:b} %{INT:c=x}`, "ab} cd} x", map[string]string{"a": "ab}", "b": "cd}", "c": "x"}},
 		{`a%{INT:n}?b`, "ab", map[string]string{}},
 		{`%{2}\%{WORD}%\{INT}\\%{INT:n}`, `%%%{WORD}%{INT}\7`, map[string]string{"n": "7"}},
 		{`=%{GREEDYDATA:v}`, "é\xff=\xfe\né", map[string]string{"v": "\xfe\né"}},
@@ -38,7 +40,7 @@ func TestCaptures(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	library := grok.Builtin(grok.RE2)
+	library := grok.Builtin(grok.RE2, grok.Legacy)
 	maps.Copy(library, grok.Library{"PING": "%{PONG}", "PONG": "a|%{PING}", "OUTER": "%{NOPE}", "TWICE0": "", "DEEP0": ""})
 	for i := range 200 {
 		library[fmt.Sprint("TWICE", i+1)] = fmt.Sprintf("%%{TWICE%d}%%{TWICE%[1]d}", i)
@@ -53,7 +55,7 @@ func TestRefusals(t *testing.T) {
 		{`%{DEEP200}`, "limit of 100"},
 		{`%{INT:n:date}`, "unknown type"},
 		{`%{INT:n`, "is not %{NAME}"},
-		{`%{INT:}`, "is not %{NAME}"},
+		{`%{ZEEK_DNS}`, "only with ECS_COMPATIBILITY"},
 		{`%{INT:[a}`, "not a field reference"},
 		{`(?<=a)b`, "RE2 has no lookbehind (?<=…)"},
 		{`a(?!b)`, "RE2 has no lookahead (?!…)"},
@@ -72,7 +74,7 @@ func TestLoad(t *testing.T) {
 	folder := t.TempDir()
 	for name, text := range map[string]string{
 		"a.grok":      "\uFEFFFIRST a b\r\n\r\n  # COMMENT x\r\n\tTABS\t \t#[x] \r\nLONE\r\nLATER old\r\nLAST no newline",
-		"b.grok":      "# caf\xe9\nLATER new\n",
+		"b.grok":      "# caf\xe9\nLATER new\nTYPES %{A:a:long} %{B:[b:c]:float}\n",
 		"c.txt":       "\xff\xfeW\x00 \x00w\x00\r\x00\n\x00",
 		".hidden":     "HIDDEN x",
 		"sub/d.grok":  "NESTED x",
@@ -92,12 +94,13 @@ func TestLoad(t *testing.T) {
 	if err := os.Symlink("sub", filepath.Join(folder, "linked-folder")); err != nil {
 		t.Fatal(err)
 	}
+	const types = "%{A:a} %{B:[b:c]:float}"
 	for _, c := range []struct {
 		path, glob string
 		want       grok.Library
 	}{
-		{"", "*", grok.Library{"FIRST": "a b", "TABS": "#[x] ", "LATER": "new", "LAST": "no newline", "W": "w"}},
-		{"", "**/{b,d}.grok", grok.Library{"LATER": "new", "NESTED": "x"}},
+		{"", "*", grok.Library{"FIRST": "a b", "TABS": "#[x] ", "LATER": "new", "LAST": "no newline", "W": "w", "TYPES": types}},
+		{"", "**/{b,d}.grok", grok.Library{"LATER": "new", "NESTED": "x", "TYPES": types}},
 		{"", "0-*", grok.Library{"LATER": "stale"}},
 		{"c.txt", "*.grok", grok.Library{"W": "w"}},
 	} {
@@ -114,7 +117,7 @@ func FuzzCompile(f *testing.F) {
 	f.Add(`\%{OWN:a:b:c}%{`, `a)(b`, "\xff")
 	f.Fuzz(func(t *testing.T, pattern, definition, text string) {
 		for _, engine := range engines {
-			library := grok.Builtin(engine)
+			library := grok.Builtin(engine, grok.Legacy)
 			library["OWN"] = definition
 			p, err := library.Compile(pattern, grok.Options{Engine: engine, CaptureUnnamed: len(text)%2 == 0})
 			if err != nil {
@@ -146,7 +149,7 @@ func TestExplain(t *testing.T) {
 		{`%{COMBINEDAPACHELOG}`, start + `200 5 "-" "x`, start + `200 5 "-" `, "%{QS:agent}", "COMBINEDAPACHELOG HTTPD_COMBINEDLOG"},
 		{`%{HTTPDATE}`, "04/Mrc/2026", "04/", "%{MONTH}", "HTTPDATE"},
 	} {
-		got := grok.Builtin(grok.Backtracking).Explain(c.pattern, c.text)
+		got := grok.Builtin(grok.Backtracking, grok.Legacy).Explain(c.pattern, c.text)
 		if got.Matched != c.matched || got.Wanted != c.wanted || strings.Join(got.Within, " ") != c.within || got.Matched+got.Rest != c.text {
 			t.Errorf("%s on %s: %q", c.pattern, c.text, got)
 		}

@@ -1,16 +1,15 @@
 package grok
 
 import (
-	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/encoding/unicode"
@@ -20,42 +19,9 @@ import (
 // Library is patterns by name.
 type Library map[string]string
 
-var (
-	//go:embed patterns
-	builtinFiles embed.FS
-	//go:embed guards.re2
-	re2Guards string
-)
-
-var builtins = sync.OnceValue(func() Library {
-	library := Library{}
-	files, _ := builtinFiles.ReadDir("patterns") // what is embedded can always be read
-	for _, file := range files {
-		text, _ := builtinFiles.ReadFile("patterns/" + file.Name())
-		library.read(string(text))
-	}
-	return library
-})
-
-// Builtin returns a new library with the built-in patterns for an engine.
-func Builtin(engine Engine) Library {
-	library := maps.Clone(builtins())
-	if engine == RE2 {
-		for name, pattern := range library {
-			library[name] = strings.ReplaceAll(pattern, "(?>", "(?:") // they are there to spare backtracking
-		}
-		library.read(re2Guards)
-	}
-	return library
-}
-
 // Names lists the patterns in order.
 func (l Library) Names() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(l)), isInnerPart)
-}
-
-func isInnerPart(name string) bool {
-	return strings.HasPrefix(name, "_") && builtins()[name] != ""
 }
 
 // Load adds the patterns of one file, or of the files in a folder that match a glob, in the
@@ -93,18 +59,34 @@ func (l Library) loadFile(path string) error {
 	if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	l.read(string(text))
+	for name, pattern := range definitions(string(text)) {
+		l[name] = withoutForeignTypes(pattern)
+	}
 	return nil
 }
 
-// read takes Logstash's format: on each line a name, white space and a pattern, in which
+// withoutForeignTypes removes all types but int and float, since Logstash passes over them.
+func withoutForeignTypes(pattern string) string {
+	return referenceSyntax.ReplaceAllStringFunc(pattern, func(reference string) string {
+		capture := referenceSyntax.FindStringSubmatch(reference)[2]
+		if field, typeName, isTyped := cutColon(capture); isTyped && typeName != "int" && typeName != "float" {
+			return strings.Replace(reference, ":"+capture, ":"+field, 1)
+		}
+		return reference
+	})
+}
+
+// definitions reads Logstash's format: on each line a name, white space and a pattern, in which
 // spaces at the end count.
-func (l Library) read(text string) {
+func definitions(text string) iter.Seq2[string, string] {
 	const blanks = " \t"
-	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		line = strings.TrimLeft(line, blanks)
-		if end := strings.IndexAny(line, blanks); end > 0 && line[0] != '#' {
-			l[line[:end]] = strings.TrimLeft(line[end:], blanks)
+	return func(yield func(name, pattern string) bool) {
+		for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+			line = strings.TrimLeft(line, blanks)
+			end := strings.IndexAny(line, blanks)
+			if end > 0 && line[0] != '#' && !yield(line[:end], strings.TrimLeft(line[end:], blanks)) {
+				return
+			}
 		}
 	}
 }

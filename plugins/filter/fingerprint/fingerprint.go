@@ -22,12 +22,13 @@ var Node = node.DefineFilter(node.Info{
 
 type settings struct {
 	Source               config.List[event.Ref] `default:"message" desc:"The fields to hash. Unless they are concatenated, only the last that is there counts."`
-	Target               event.Ref              `default:"fingerprint" desc:"Where the result goes."`
+	Target               event.Ref              `desc:"Where the result goes. The default is fingerprint, and under ECS [event][hash]."`
 	Method               string                 `default:"sha1" oneof:"sha1,sha256,sha384,sha512,md5,murmur3,murmur3_128,ipv4_network,uuid,punctuation" desc:"How the result is made."`
 	Key                  config.Secret          `desc:"Makes a SHA or MD5 an HMAC. For ipv4_network, the length of the prefix."`
 	Base64encode         bool                   `desc:"Writes a hash in base64, not in hexadecimal or, for murmur3, as a number."`
 	ConcatenateSources   bool                   `desc:"Hashes the names and values of all the sources together."`
 	ConcatenateAllFields bool                   `desc:"Hashes the names and values of all the payload's fields together."`
+	node.ECS
 }
 
 type filter struct {
@@ -36,6 +37,12 @@ type filter struct {
 }
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
+	if s.Target.IsZero() {
+		s.Target = event.Path("fingerprint")
+		if s.UsesECS(setup) {
+			s.Target = event.Path("event", "hash")
+		}
+	}
 	if s.ConcatenateSources || s.Method == "punctuation" {
 		slices.SortStableFunc(s.Source, func(a, b event.Ref) int { return strings.Compare(a.String(), b.String()) })
 	}
@@ -116,9 +123,6 @@ func (f *filter) appendFields(dst []byte, e *event.Event) []byte {
 }
 
 func fromLogstash(d *logstash.Draft) {
-	if d.UsesECS() {
-		d.Default("target", "[event][hash]")
-	}
 	if key := d.Find("key"); key != nil {
 		key.IsPublic = strings.EqualFold(d.Text("method"), "ipv4_network") // whose key is a length
 	}

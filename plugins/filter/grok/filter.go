@@ -130,10 +130,7 @@ func (a *attempt) stopped(field event.Ref, err error) error {
 	if !errors.Is(err, regex.ErrTimeout) {
 		return fmt.Errorf("%s: %w", field, err)
 	}
-	for _, tag := range a.TagOnTimeout {
-		a.event.Fail(tag)
-	}
-	return fmt.Errorf("%s: %w after %s (timeout_millis)", field, err, a.TimeoutMillis)
+	return node.WithTags(fmt.Errorf("%s: %w after %s (timeout_millis)", field, err, a.TimeoutMillis), a.TagOnTimeout)
 }
 
 // typeMismatch is no failure tag, since pipelines drop what does not match, and this has matched.

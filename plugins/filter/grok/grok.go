@@ -39,13 +39,14 @@ type settings struct {
 	PatternsFilesGlob  string                                     `default:"*" desc:"Which files of those folders to read."`
 	TimeoutMillis      time.Duration                              `default:"30000" unit:"ms" desc:"How long the backtracking engine may search; 0 for no limit."` //nolint:staticcheck // the option has Logstash's name
 	TimeoutScope       string                                     `default:"pattern" oneof:"pattern,event" desc:"Whether that time is for each search, or for all of an event's together."`
-	TagOnTimeout       config.List[string]                        `default:"_groktimeout" desc:"Tags for an event that ran out of time, beside the failure tag."`
+	TagOnTimeout       config.List[string]                        `default:"_groktimeout" desc:"Tags for an event that ran out of time, in place of the failure tag."`
 	Engine             string                                     `default:"backtracking" oneof:"backtracking,re2" desc:"re2 takes linear time whatever the pattern, but is slower and has no look-around."`
+	node.ECS
 }
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
 	setup.Traits.Tags = append(node.Tags{typeMismatch}, s.TagOnTimeout...)
-	library, err := s.loadLibrary()
+	library, err := s.loadLibrary(grok.SchemaOf(s.UsesECS(setup)))
 	if err != nil {
 		return nil, err // every name from a missing file would be reported too
 	}
@@ -60,11 +61,11 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	return f, err
 }
 
-func (s *settings) loadLibrary() (grok.Library, error) {
+func (s *settings) loadLibrary(schema grok.Schema) (grok.Library, error) {
 	if !doublestar.ValidatePattern(s.PatternsFilesGlob) {
 		return nil, config.Wrongf("PATTERNS_FILES_GLOB", "%q is not a glob such as *.grok", s.PatternsFilesGlob)
 	}
-	library := grok.Builtin(grok.Engine(s.Engine))
+	library := grok.Builtin(grok.Engine(s.Engine), schema)
 	var err error
 	for _, path := range s.PatternsDir {
 		err = errors.Join(err, library.Load(path, s.PatternsFilesGlob))

@@ -2,11 +2,13 @@ package grok_test
 
 import (
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	patterns "github.com/numastash/numastash/pkg/lang/grok"
+	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
 	"github.com/numastash/numastash/plugins/filter/grok"
 )
@@ -37,8 +39,12 @@ func TestTheEventsTimeIsSharedByItsSearches(t *testing.T) {
 
 func TestTheDocListsEveryPattern(t *testing.T) {
 	doc, _ := os.ReadFile("doc.md")
-	for _, name := range patterns.Builtin(patterns.Backtracking).Names() {
-		if !strings.Contains(string(doc), "`"+name+"`") {
+	var listed node.Tags // in which a * stands for any end
+	for _, name := range regexp.MustCompile("`([A-Z][A-Z0-9_]+)(…?)`").FindAllStringSubmatch(string(doc), -1) {
+		listed = append(listed, name[1]+strings.ReplaceAll(name[2], "…", "*"))
+	}
+	for _, name := range patterns.Builtin(patterns.Backtracking, patterns.ECS).Names() {
+		if !listed.Has(name) {
 			t.Errorf("doc.md lacks %s", name)
 		}
 	}

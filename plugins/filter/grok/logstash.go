@@ -17,36 +17,19 @@ func fromLogstash(d *logstash.Draft) {
 			o.Value = references.inValue(o.Value)
 		}
 	}
-	if references.definitions != nil {
-		d.Default("pattern_definitions", "")
-		o := d.Find("pattern_definitions")
-		o.Value = logstash.Value{Kind: logstash.Hash, Entries: withoutEarlierNamesakes(slices.Concat(o.Value.AsHash().Entries, references.definitions))}
-	}
-	if d.UsesECS() {
-		d.Note("patterns such as COMBINEDAPACHELOG give the legacy fields; for those of ECS, load Logstash's own with patterns_dir")
-	}
 	if d.Find("patterns_dir") != nil {
 		d.Note("on a cluster, mount what patterns_dir names")
 	}
 }
 
-func withoutEarlierNamesakes(entries []logstash.Entry) (kept []logstash.Entry) {
-	for _, e := range entries {
-		kept = slices.DeleteFunc(kept, func(earlier logstash.Entry) bool { return earlier.Name == e.Name })
-		kept = append(kept, e)
-	}
-	return kept
-}
-
 // logstashReference finds an escaped character, or a pattern's name, its capture, its own definition and what Logstash passes over.
 var logstashReference = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\\.|%\{([A-Za-z_]\w*)(?::([-@\[\]\w:.]+))?(?:=((?:[^{}\\]|\\.|\{[^{}]*\})+))?[^}]*\}`)
+	return regexp.MustCompile(`\\.|%\{([A-Za-z_]\w*)(?::([-@\[\]\w:.]+))?(=(?:[^{}\\]|\\.|\{(?:[^{}]|\{[^{}]*\})*\})+)?[^}]*\}`)
 })
 
-// referenceRewriter writes each %{…} as Logstash understands it, since ours take any field name and pass over nothing.
+// referenceRewriter writes each %{…} as Logstash understands it, since ours know more types and more letters in a name.
 type referenceRewriter struct {
-	draft       *logstash.Draft
-	definitions []logstash.Entry
+	draft *logstash.Draft
 }
 
 func (r *referenceRewriter) inValue(v logstash.Value) logstash.Value {
@@ -75,10 +58,8 @@ func (r *referenceRewriter) rewrite(written string) string {
 	if field != "" && (typeName == "int" || typeName == "float") {
 		parts = append(parts, typeName)
 	}
-	meant := "%{" + strings.Join(parts, ":") + "}"
-	if definition != "" {
-		r.definitions = append(r.definitions, logstash.Entry{At: r.draft.At, Name: name, Value: logstash.Value{Text: definition}})
-	} else if meant != written {
+	meant := "%{" + strings.Join(parts, ":") + definition + "}"
+	if meant != written {
 		r.draft.Note(fmt.Sprintf("Logstash reads %.100s as %.100s, so that is written", written, meant))
 	}
 	return meant

@@ -25,7 +25,7 @@ var Node = node.DefineFilter(node.Info{
 
 type settings struct {
 	Source           event.Ref      `required:"true" desc:"The field to look up. Of an array, the first element is."`
-	Target           event.Ref      `default:"translation" desc:"Where the result goes."`
+	Target           event.Ref      `desc:"Where the result goes. The default is translation, and under ECS the source."`
 	Dictionary       entries        `desc:"Each key with its value, which may be any JSON."`
 	DictionaryPath   string         `desc:"A .yaml, .yml, .json or .csv file, in place of DICTIONARY."`
 	RefreshInterval  time.Duration  `default:"300" unit:"s" signed:"true" desc:"How often that file is checked for changes; 0 or less for never."`
@@ -35,6 +35,7 @@ type settings struct {
 	Fallback         event.Template `desc:"The result where no key matches."`
 	Override         bool           `desc:"Whether the result replaces a target that is there. Unless this is set, it does only where the target is the source."`
 	IterateOn        event.Ref      `desc:"An array. If it is SOURCE, the target is an array of each element's result; otherwise SOURCE and TARGET are fields of each element."`
+	node.ECS
 }
 
 type filter struct {
@@ -44,6 +45,12 @@ type filter struct {
 }
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
+	if s.Target.IsZero() {
+		s.Target = event.Path("translation")
+		if s.UsesECS(setup) {
+			s.Target = s.Source
+		}
+	}
 	f := &filter{settings: s, hasFallback: setup.Given("FALLBACK")}
 	if !setup.Given("OVERRIDE") {
 		f.Override = s.Source.Equal(s.Target)
@@ -142,9 +149,6 @@ func (f *filter) translate(e *event.Event, d *dictionary, v *event.Value) (*even
 }
 
 func fromLogstash(d *logstash.Draft) {
-	if d.UsesECS() && d.Find("source") != nil {
-		d.Default("target", d.Text("source"))
-	}
 	if d.Find("dictionary_path") != nil {
 		d.Note("on a cluster, mount what dictionary_path names")
 	}

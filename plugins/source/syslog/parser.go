@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 
+	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/kit/listen"
 	"github.com/numastash/numastash/pkg/lang/grok"
@@ -29,7 +30,13 @@ type parser struct {
 func newParser(s *settings, setup *node.Setup) (parser, error) {
 	reader, err := s.NewReader(s.SyslogField, setup)
 	reader.Priority, reader.ServiceType = defaultPriority, s.ServiceType
-	return parser{reader: reader, field: s.SyslogField, pattern: s.GrokPattern.Pattern}, err
+	p := parser{reader: reader, field: s.SyslogField}
+	if s.GrokPattern != "" {
+		var problem error
+		p.pattern, problem = grok.Builtin(grok.Backtracking, grok.SchemaOf(s.UsesECS(setup))).Compile(s.GrokPattern, grok.Options{})
+		err = errors.Join(err, config.Wrong("GROK_PATTERN", problem))
+	}
+	return p, err
 }
 
 func (p *parser) enrich(e *event.Event, from listen.Sender) {

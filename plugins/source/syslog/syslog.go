@@ -10,7 +10,6 @@ import (
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/kit/listen"
-	"github.com/numastash/numastash/pkg/lang/grok"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/plugins/internal/syslog"
 )
@@ -29,9 +28,9 @@ type settings struct {
 	Port     int    `default:"514" desc:"The port, for UDP and for TCP."`
 	Protocol string `oneof:"both,tcp,udp" desc:"What to listen for. The default is both, or with TLS only tcp."`
 	syslog.Settings
-	SyslogField event.Ref    `default:"message" desc:"The field that holds the message once the codec has read it."`
-	GrokPattern grok.Setting `desc:"A grok pattern to use in place of the parser, for a sender with a format of its own."`
-	ServiceType string       `default:"system" desc:"The field [service][type], under the Elastic Common Schema."`
+	SyslogField event.Ref `default:"message" desc:"The field that holds the message once the codec has read it."`
+	GrokPattern string    `desc:"A grok pattern to use in place of the parser, for a sender with a format of its own."`
+	ServiceType string    `default:"system" desc:"The field [service][type], under the Elastic Common Schema."`
 	listen.Frames
 	listen.TCPSettings
 	listen.UDPSettings

@@ -67,18 +67,23 @@ DATESTAMP_EVENTLOG: {takes: ["20260304050607", "20260304050607.123456"]}
 SYSLOGTIMESTAMP: {takes: ["Mar  4 05:06:07", "Dec 31 23:59:50.123"]}
 HTTPDATE: {takes: ["04/Mar/2026:05:06:07 -0700"], refuses: ["04/03/2026:05:06:07 -0700"]}
 PROG: {takes: [postfix/qmgr], refuses: ["sshd[1]"]}
-SYSLOGPROG: {takes: ["sshd[812]", kernel], fields: {program: sshd, pid: "812"}}
+SYSLOGPROG: {takes: ["sshd[812]", kernel], fields: {program: sshd, pid: "812"},
+  ecs: {process.name: sshd, "process.pid:int": "812"}}
 SYSLOGHOST: {takes: [gate-1]}
-SYSLOGFACILITY: {takes: ["<4.6>"], fields: {facility: "4", priority: "6"}}
+SYSLOGFACILITY: {takes: ["<4.6>"], fields: {facility: "4", priority: "6"},
+  ecs: {"log.syslog.facility.code:int": "4", "log.syslog.priority:int": "6"}}
 CRON_ACTION: {takes: [BEGIN EDIT], refuses: [cmd]}
 SYSLOG5424PRINTASCII: {takes: ["a[1]~"], refuses: [é]}
-SYSLOG5424PRI: {takes: ["<0>"], fields: {syslog5424_pri: "0"}}
+SYSLOG5424PRI: {takes: ["<0>"], fields: {syslog5424_pri: "0"},
+  ecs: {"log.syslog.priority:int": "0"}}
 SYSLOG5424SD: {takes: ['[a@1 k="x\]" l="]"][b]', '[a k="odd]'], refuses: ["[a"]}
 HTTPDUSER: {takes: [ann@example.org, "-"]}
 HTTPDERROR_DATE: {takes: ["Wed Mar 04 05:06:07.000123 2026"]}
 HAPROXYTIME: {takes: ["05:06:07"], fields: {haproxy_hour: "05", haproxy_minute: "06", haproxy_second: "07"}}
-HAPROXYCAPTUREDREQUESTHEADERS: {takes: ["example.org|curl 8"], fields: {captured_request_headers: "example.org|curl 8"}}
-HAPROXYCAPTUREDRESPONSEHEADERS: {takes: [text/html], fields: {captured_response_headers: text/html}}
+HAPROXYCAPTUREDREQUESTHEADERS: {takes: ["example.org|curl 8"], fields: {captured_request_headers: "example.org|curl 8"},
+  ecs: {haproxy.http.request.captured_headers: "example.org|curl 8"}}
+HAPROXYCAPTUREDRESPONSEHEADERS: {takes: [text/html], fields: {captured_response_headers: text/html},
+  ecs: {haproxy.http.response.captured_headers: text/html}}
 JAVACLASS: {takes: [org.shop.Cart$Line, Main], refuses: [org..Cart, 1a]}
 JAVAMETHOD: {takes: [<clinit>, lambda$add$0]}
 JAVAFILE: {takes: [Cart.java, Native Method]}
@@ -86,7 +91,11 @@ JAVATHREAD: {takes: [TP-Processor7, http-nio-8080-exec-12]}
 JAVALOGMESSAGE: {takes: ["a\n\tat b"]}
 CATALINA_DATESTAMP: {takes: ["Mar 04, 2026 5:06:07 PM"]}
 TOMCAT_DATESTAMP: {takes: ["2026-03-04 05:06:07,890 +0100"]}
-S3_REQUEST_LINE: {takes: [PUT /b/k HTTP/1.1], fields: {verb: PUT, request: /b/k, httpversion: "1.1"}}
-ELB_URIPATHPARAM: {takes: ["/a?b"], fields: {path: /a, params: "?b"}}
-ELB_URI: {takes: ["https://example.org:443/"], fields: {proto: https, urihost: "example.org:443", port: "443", path: /}}
-ELB_REQUEST_LINE: {takes: ["GET http://lb HTTP/1.0"], fields: {verb: GET, request: "http://lb", proto: http, urihost: lb, httpversion: "1.0"}}
+S3_REQUEST_LINE: {takes: [PUT /b/k HTTP/1.1], fields: {verb: PUT, request: /b/k, httpversion: "1.1"},
+  ecs: {http.request.method: PUT, http.version: "1.1", url.original: "/b/k"}}
+ELB_URIPATHPARAM: {takes: ["/a?b"], fields: {path: /a, params: "?b"},
+  ecs: {url.path: "/a", url.query: b}}
+ELB_URI: {takes: ["https://example.org:443/"], fields: {proto: https, urihost: "example.org:443", port: "443", path: /},
+  ecs: {url.scheme: https, url.domain: example.org, "url.port:int": "443", url.path: "/"}}
+ELB_REQUEST_LINE: {takes: ["GET http://lb HTTP/1.0"], fields: {verb: GET, request: "http://lb", proto: http, urihost: lb, httpversion: "1.0"},
+  ecs: {http.request.method: GET, http.version: "1.0", url.original: "http://lb", url.scheme: http, url.domain: lb}}

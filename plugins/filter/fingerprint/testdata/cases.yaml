@@ -76,3 +76,7 @@
 - name: all fields, and some
   settings: {concatenate_all_fields: true, source: a, concatenate_sources: true}
   refused: ['source: is not used', 'concatenate_sources: is not used']
+- name: under ECS the target is the event's hash
+  settings: {method: md5, ecs_compatibility: v1}
+  in: '{"message":"a"}'
+  out: '{"message":"a","event":{"hash":"0cc175b9c0f1b6a831c399e269772661"}}'

@@ -29,14 +29,14 @@
 - name: endless backtracking is stopped and tagged
   settings: {match: {message: ['^(\w+\s?)*(?<=b)!', "%{WORD:w}"]}, timeout_millis: 20}
   in: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!
-  out: '{"message":"aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!","tags":["_groktimeout","_grokparsefailure"]}'
-  tags: [_groktimeout, _grokparsefailure, _failure]
+  out: '{"message":"aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!","tags":["_groktimeout"]}'
+  tags: [_groktimeout, _failure]
   reason: ran out of time after 20ms
 - name: the timeout's tag and scope
   settings: {match: {message: '^(\w+\s?)*(?<=b)!'}, timeout_millis: 20, timeout_scope: event, tag_on_timeout: slow}
   in: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!
-  out: '{"message":"aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!","tags":["slow","_grokparsefailure"]}'
-  tags: [slow, _grokparsefailure, _failure]
+  out: '{"message":"aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!","tags":["slow"]}'
+  tags: [slow, _failure]
 - name: a timeout of 0 is none
   settings: {match: {message: "%{WORD:w}"}, timeout_millis: 0, timeout_scope: event}
   in: a
@@ -111,3 +111,11 @@
 - name: a broken glob
   settings: {match: {m: x}, patterns_files_glob: "[a"}
   refused: "patterns_files_glob: "
+- name: under ECS the built-in patterns give its fields
+  settings: {match: {m: "%{SYSLOGPROG}"}, ecs_compatibility: v8}
+  in: '{"m":"sshd[812]"}'
+  out: '{"m":"sshd[812]","process":{"name":"sshd","pid":812}}'
+- name: a reference may define its pattern, and have slips
+  settings: {match: {m: "%{PAIR:a=[a-z]{2}} %{PAIR:b } %{INT;c}"}}
+  in: '{"m":"ab cd 7"}'
+  out: '{"m":"ab cd 7","a":"ab","b":"cd"}'

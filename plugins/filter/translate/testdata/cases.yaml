@@ -43,3 +43,7 @@
 - name: two dictionaries
   settings: {source: a, dictionary_path: x.csv, dictionary: {a: b}}
   refused: 'beside DICTIONARY'
+- name: under ECS the result replaces the source
+  settings: {source: code, dictionary: {a: b}, ecs_compatibility: v8}
+  in: '{"code":"a"}'
+  out: '{"code":"b"}'
