@@ -17,6 +17,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/internal/host/metrics"
+	"github.com/numastash/numastash/pkg/internal/pipeline"
 	"github.com/numastash/numastash/pkg/internal/sys/console"
 	"github.com/numastash/numastash/pkg/node"
 )
@@ -34,6 +35,7 @@ type app struct {
 	general node.General
 	// generalErr is reported by the commands that use those settings, with their own errors.
 	generalErr error
+	mounts     pipeline.Mounts
 	log        *slog.Logger
 	metrics    *metrics.Registry // of the last host
 }
@@ -44,6 +46,7 @@ func Main(catalog node.Catalog) int {
 	a := &app{catalog: catalog, console: console.New(os.Stdout, os.Stderr), environ: config.Environ()}
 	a.general, a.generalErr = node.LoadGeneral(config.NewVariables(nil, a.environ))
 	a.startLog()
+	defer a.mounts.Remove()
 	command, err := a.rootCommand().ExecuteC()
 	if err == nil {
 		return 0

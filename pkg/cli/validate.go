@@ -24,7 +24,7 @@ func (f *pipelineFlags) addTo(command *cobra.Command) {
 
 func (f *pipelineFlags) load(a *app, paths []string) ([]*pipeline.Pipeline, []pipeline.Finding, error) {
 	options := f.options
-	options.Catalog, options.Environ = a.catalog, a.environ
+	options.Catalog, options.Environ, options.Mounts = a.catalog, a.environ, &a.mounts
 	options.CheckBuiltIns = builtin.CheckKafka
 	errs := []error{a.generalErr}
 	for _, text := range f.overrides {

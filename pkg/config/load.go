@@ -30,6 +30,9 @@ func Load[S any](scope *Scope) S {
 		if (err != nil || !set) && option.Default != "" {
 			err = errors.Join(err, option.decode(option.Default, field))
 		}
+		if option.NamesFiles() {
+			scope.variables.locate(field)
+		}
 		scope.Report(Wrong(option.Name, err))
 	}
 	return settings

@@ -12,6 +12,7 @@
 //	unit      the unit of a time.Duration that is written as a bare number: ms, s or m
 //	signed    "true" for a time.Duration that may be negative
 //	sensitive "true" if it is no [Secret], but a wrong value may be or hold one, as a key file's path or headers may
+//	file      "true" for a string or [List] of strings that names files to read, which may come from a ConfigMap
 //	verbatim  "true" for program text, in which a chain leaves ${NAME} alone
 //
 // A field is a string, bool, int, float64, time.Duration, [Secret], [List], [Map], or any
@@ -76,6 +77,11 @@ func upperSnake(name string) string {
 // IsSensitive reports whether the option's value must never be shown.
 func (o Option) IsSensitive() bool {
 	return o.Type.Kind == KindSecret || o.field.Tag.Get("sensitive") == "true"
+}
+
+// NamesFiles reports whether the option's value is the path of a file or folder that the node reads, or a list of such.
+func (o Option) NamesFiles() bool {
+	return o.field.Tag.Get("file") == "true"
 }
 
 func (o Option) takesCollections() bool {

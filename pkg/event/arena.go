@@ -31,6 +31,7 @@ type Arena struct {
 	building bool
 	// variables are the container's. They are here because derived events share the arena.
 	variables    map[string]string
+	clock        func() time.Time
 	reportDotted func(name, nested Ref)
 	originals    map[*Value]*Value // what [Arena.Original] gives for a scalar
 }

@@ -41,19 +41,34 @@ func ParseRef(text string) (Ref, error) {
 		ref.path.dotted = newDotted(text)
 		return ref, nil
 	}
-	var keys []string
-	for rest := text; rest != ""; {
-		inner, opened := strings.CutPrefix(rest, "[")
-		key, after, closed := strings.Cut(inner, "]")
-		if !opened || !closed || key == "" || strings.Contains(key, "[") {
-			return Ref{}, fmt.Errorf("%.100q is not a field reference: write name or [outer][inner]", text)
-		}
-		if len(keys) == DefaultLimits.Depth {
-			return Ref{}, fmt.Errorf("a field reference has more than %d parts", DefaultLimits.Depth)
-		}
-		keys, rest = append(keys, key), after
+	keys, ok := bracketedKeys(text)
+	if !ok {
+		return Ref{}, fmt.Errorf("%.100q is not a field reference: write name or [outer][inner]", text)
+	}
+	if len(keys) > DefaultLimits.Depth {
+		return Ref{}, fmt.Errorf("a field reference has more than %d parts", DefaultLimits.Depth)
 	}
 	return newRef(text, keys...), nil
+}
+
+// bracketedKeys reads [a][b]. Further brackets may group parts, as in [[a][b]][c].
+func bracketedKeys(text string) (keys []string, ok bool) {
+	groups := 0
+	for text != "" && len(keys) <= DefaultLimits.Depth {
+		inner := strings.TrimLeft(text, "[")
+		key, after, closed := strings.Cut(inner, "]")
+		if inner == text || !closed || key == "" || strings.Contains(key, "[") {
+			return nil, false
+		}
+		rest := strings.TrimLeft(after, "]")
+		opens, closes := len(text)-len(inner)-1, len(after)-len(rest)
+		groups += opens - closes
+		if groups < 0 {
+			return nil, false
+		}
+		keys, text = append(keys, key), rest
+	}
+	return keys, groups == 0
 }
 
 // Path returns the reference to the field under these keys, which may hold any character.

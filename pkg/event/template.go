@@ -11,7 +11,7 @@ import (
 )
 
 // Template is a compiled text with %{field}, %{+yyyy.MM.dd} and #{variable} placeholders.
-// Times are @timestamp in UTC; %{+%s} gives it in Unix seconds.
+// Times are @timestamp in UTC; %{+%s} gives it in Unix seconds, and %{{yyyy-MM-dd}} in a java.time pattern.
 type Template struct {
 	text  string
 	parts []part // none, if the text has no placeholder
@@ -26,7 +26,7 @@ type part struct {
 	layout      *timefmt.Layout
 }
 
-const unixSeconds = "%{+%s}"
+const unixSeconds, presentTime = "%{+%s}", "%{{TIME_NOW}}"
 
 // ParseTemplate compiles a template.
 func ParseTemplate(text string) (Template, error) {
@@ -45,6 +45,9 @@ func ParseTemplate(text string) (Template, error) {
 			}
 			return t, nil
 		}
+		if strings.HasPrefix(inner, "{") && strings.HasPrefix(after, "}") {
+			inner, after = inner+"}", after[1:]
+		}
 		p, err := parsePlaceholder(inner)
 		if err != nil {
 			return Template{}, fmt.Errorf("in %q: %w", text, err)
@@ -57,11 +60,11 @@ func ParseTemplate(text string) (Template, error) {
 func parsePlaceholder(inner string) (p part, err error) {
 	p.placeholder = "%{" + inner + "}"
 	switch {
-	case p.placeholder == unixSeconds:
+	case p.placeholder == unixSeconds || p.placeholder == presentTime:
 	case strings.HasPrefix(inner, "+"):
 		p.layout, err = timefmt.Compile(inner[1:])
-	case strings.HasPrefix(inner, "{"):
-		err = fmt.Errorf("write a time as %%{+%s}", inner[1:])
+	case strings.HasPrefix(inner, "{") && strings.HasSuffix(inner, "}"):
+		p.layout, err = timefmt.CompileJava(inner[1 : len(inner)-1])
 	default:
 		p.field, err = ParseRef(inner)
 	}
@@ -208,6 +211,9 @@ func (p *part) fill(dst []byte, e *Event, escape func(string) string, at *time.T
 }
 
 func (p *part) fillTime(dst []byte, e *Event, at *time.Time) (_ []byte, filled bool) {
+	if p.placeholder == presentTime {
+		return timefmt.AppendISO(dst, e.now()), true
+	}
 	if at == nil {
 		t, err := e.Timestamp()
 		if err != nil {
@@ -233,4 +239,16 @@ func appendText(dst []byte, v *Value) []byte {
 		dst = appendText(dst, m.value)
 	}
 	return dst
+}
+
+// UseClock gives e, and every event that it becomes, the clock that %{{TIME_NOW}} reads.
+func (e *Event) UseClock(now func() time.Time) {
+	e.clock = now
+}
+
+func (e *Event) now() time.Time {
+	if e.clock == nil {
+		return time.Now()
+	}
+	return e.clock()
 }

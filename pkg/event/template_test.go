@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/numastash/numastash/pkg/event"
 )
@@ -14,13 +15,14 @@ func TestReferences(t *testing.T) {
 	e := load(t, fields)
 	for text, want := range map[string]string{
 		"s": "p/q", "[s]": "p/q", "[a][b]": "1.10", "a.b": "dot", "[a][0]": "key", "[l][0]": "x", "[l][-1][k]": "true", "[l][1]": "[2,3]",
+		"[[s]]": "p/q", "[[a][b]]": "1.10", "[[l][-1]][k]": "true", "[l][[-1][k]]": "true",
 		"[l][3]": "", "[l][-4]": "", "[l][k]": "", "[s][0]": "", "[none][x]": "", "[@timestamp]": "2026-03-05T00:06:07.000Z",
 	} {
 		if got := e.Get(ref(t, text)).Text(); got != want {
 			t.Errorf("%s is %q, want %q", text, got, want)
 		}
 	}
-	for _, text := range []string{"", "[]", "[a", "a]", "a[b]", "[a]b", "[[a]]", "[a] [b]", strings.Repeat("[a]", 257)} {
+	for _, text := range []string{"", "[]", "[a", "a]", "a[b]", "[a]b", "[[a]", "[a]]", "[a]][[b]", "[[]]", "[[a]b]", "[a] [b]", strings.Repeat("[a]", 257)} {
 		if _, err := event.ParseRef(text); err == nil {
 			t.Errorf("%q was accepted", text)
 		}
@@ -38,6 +40,8 @@ func TestTemplates(t *testing.T) {
 		{fields, "%{s} %{none} %{n}", "p/q %{none} %{n}", ""},
 		{fields, "%{+YYYY.MM.dd}/%{+HH}", "2026.03.05/00", "2026.03.05/00"},
 		{`{"@timestamp":"1970-01-02T01:00:00+01:00"}`, "%{+yyyy-MM-dd HH} %{+%s}", "1970-01-02 00 86400", "1970-01-02 00 86400"},
+		{`{"@timestamp":"2027-01-01T02:03:04Z"}`, "%{{uuuu-MM-dd'T'HH xxx}} %{{YYYY-'W'ww}} %{{'u'}}}", "2027-01-01T02 +00:00 2026-W53 u}", "2027-01-01T02 +00:00 2026-W53 u}"},
+		{fields, "%{{TIME_NOW}}", "1970-01-01T00:00:05.000Z", "1970-01-01T00:00:05.000Z"},
 		{`{"@timestamp":"soon"}`, "%{+yyyy}", "%{+yyyy}", ""},
 		{"text", "%{message}", "text", "text"},
 	} {
@@ -46,6 +50,7 @@ func TestTemplates(t *testing.T) {
 			t.Fatal(err)
 		}
 		e := load(t, c.payload)
+		e.UseClock(func() time.Time { return time.Unix(5, 0) })
 		if got := template.Render(e); got != c.rendered {
 			t.Errorf("%s renders as %q, want %q", c.template, got, c.rendered)
 		}
@@ -53,7 +58,7 @@ func TestTemplates(t *testing.T) {
 			t.Errorf("%s resolves to %q, %v; want %q", c.template, got, err, c.resolved)
 		}
 	}
-	for _, text := range []string{"%{}", "%{[a}", "%{{yyyy}}"} {
+	for _, text := range []string{"%{}", "%{[a}", "%{{yyyy[-MM]}}", "%{{Q}}"} {
 		if _, err := event.ParseTemplate(text); err == nil {
 			t.Errorf("%q was accepted", text)
 		}

@@ -84,6 +84,7 @@ func Shared[Key comparable, Value any](s *Setup, key Key, create func() (Value, 
 func (s *Setup) newEvent() *event.Event {
 	e := event.New(s.Limits)
 	e.UseVariables(s.variables)
+	e.UseClock(s.Now)
 	e.OnDottedName(func(name, nested event.Ref) {
 		s.Log.Warn("a dot is part of a field's name, so a nested field was not found", "name", name.String(), "write", nested.String())
 	})

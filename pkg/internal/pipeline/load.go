@@ -5,6 +5,7 @@ package pipeline
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -28,6 +29,8 @@ type Options struct {
 	StateURL string
 	// Once makes every numastash source bounded.
 	Once bool
+	// Mounts, if set, takes the ConfigMaps that containers mount. Its owner removes them when the nodes have ended.
+	Mounts *Mounts
 	// CheckBuiltIns, if set, says why some of Numaflow's built-ins cannot be run here.
 	CheckBuiltIns func(*Pipeline) []Finding
 }
@@ -159,5 +162,18 @@ func (l *loader) readResource(d decoder, root *yaml.Node) {
 		return
 	}
 	l.resources++
+	l.checkSize(d.at(root), root)
 	l.require(lookup(root, "apiVersion") == apiVersion, d.at(root), "a %s needs apiVersion: %s", kind, apiVersion)
+}
+
+// Numaflow hands its pods a resource's JSON in one variable, in base64, and Linux starts no process with one above 128 KiB.
+const maxResourceBytes = 128 << 10 * 3 / 4
+
+func (l *loader) checkSize(at config.Position, root *yaml.Node) {
+	var resource any
+	_ = root.Decode(&resource) // what is wrong with it has been reported
+	text, _ := json.Marshal(resource)
+	if len(text) > maxResourceBytes {
+		l.refuseOnCluster(at, "this resource has %d KiB as JSON, and Numaflow's pods cannot start with more than 96: move long steps into a ConfigMap, with CHAIN_STEPS_FILE", len(text)>>10)
+	}
 }

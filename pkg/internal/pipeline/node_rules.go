@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"regexp"
@@ -51,6 +52,7 @@ func (l *loader) checkNodes(p *Pipeline) {
 				continue
 			}
 			l.resolveEnvironment(r, p, v, c)
+			l.mountConfigMaps(r, cmp.Or(p.mono, &v.Workload), c)
 			c.reportSettings(r, l.checkNode(r, p, v, c))
 			if c.Node.ReadsStdin {
 				stdinReaders = append(stdinReaders, v.Name)
@@ -69,7 +71,8 @@ func (l *loader) checkNodes(p *Pipeline) {
 }
 
 func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error {
-	host := c.Host(node.Host{Catalog: l.Catalog, Checking: true, UsesPath: func(path string) { c.paths = append(c.paths, path) }})
+	usesPath := func(path string) { c.paths = append(c.paths, strings.TrimPrefix(path, c.ambient[config.FileRoot])) }
+	host := c.Host(node.Host{Catalog: l.Catalog, Checking: true, UsesPath: usesPath})
 	c.checked = host.Variables
 	if c.Node.Kind != node.KindSink {
 		p.secrets = append(p.secrets, host.Variables)

@@ -211,6 +211,15 @@ type volume struct {
 	Name      string     `yaml:"name"`
 	EmptyDir  *Unchecked `yaml:"emptyDir"`
 	Ephemeral *Unchecked `yaml:"ephemeral"`
+	ConfigMap *struct {
+		_     struct{} `also:"defaultMode,optional"`
+		Name  string   `yaml:"name"`
+		Items []struct {
+			_    struct{} `also:"mode"`
+			Key  string   `yaml:"key"`
+			Path string   `yaml:"path"`
+		} `yaml:"items"`
+	} `yaml:"configMap"`
 }
 
 type volumeMount struct {
@@ -218,6 +227,7 @@ type volumeMount struct {
 	At       config.Position
 	Name     string `yaml:"name"`
 	Path     string `yaml:"mountPath"`
+	SubPath  string `yaml:"subPath"`
 	ReadOnly bool   `yaml:"readOnly"`
 }
 

@@ -3,7 +3,10 @@ package chain
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
@@ -19,7 +22,8 @@ var Node = node.DefineFilter(node.Info{
 }, build)
 
 type settings struct {
-	Steps document `required:"true" verbatim:"true" desc:"The filters to run, in order, each with its options in lower case."`
+	Steps     document `verbatim:"true" desc:"The filters to run, in order, each with its options in lower case."`
+	StepsFile string   `file:"true" desc:"A YAML file that holds those steps, in place of STEPS. It is read at start-up."`
 }
 
 // document is the steps as written. Unlike a [config.List] it is always YAML, so it may start with a comment.
@@ -35,17 +39,40 @@ func (d *document) Decode(text string) error {
 	return d.UnmarshalYAML(parsed)
 }
 
+func (d *document) read(path string) error {
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("the file %s is %w", path, node.ErrNotHere)
+	}
+	if err != nil {
+		return err
+	}
+	return d.Decode(string(text))
+}
+
 func (document) SettingType() config.Type {
 	return config.Type{Kind: config.KindList, Item: &config.Type{Kind: config.KindAny, Name: "steps"}}
 }
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
+	option := "STEPS"
+	switch {
+	case s.StepsFile != "" && setup.Given(option):
+		return nil, config.Wrongf("STEPS_FILE", "%s is set too", setup.Name(option))
+	case s.StepsFile != "":
+		option = "STEPS_FILE"
+		if err := s.Steps.read(s.StepsFile); err != nil {
+			return nil, config.Wrong(option, err)
+		}
+	case !setup.Given(option):
+		return nil, config.Wrongf(option, "is %w, and neither is %s", config.ErrUnset, setup.Name("STEPS_FILE"))
+	}
 	steps, err := readSteps(setup, s.Steps.Block, "")
 	if len(steps) == 0 {
-		return nil, config.Wrongf("STEPS", "must not be empty")
+		return nil, config.Wrongf(option, "must not be empty")
 	}
 	setup.Traits.Steps = steps
-	return steps, config.Wrong("STEPS", err)
+	return steps, config.Wrong(option, err)
 }
 
 type sequence []*node.Step

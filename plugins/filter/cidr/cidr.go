@@ -27,7 +27,7 @@ type settings struct {
 	Address         config.List[event.Template] `desc:"The addresses to test, such as %{clientip}."`
 	AddressField    event.Ref                   `desc:"A field with an address or an array of them, in place of ADDRESS."`
 	Network         config.List[event.Template] `desc:"The networks, such as 10.0.0.0/8. An item may hold several, with commas between them."`
-	NetworkPath     string                      `desc:"A file of networks, in place of NETWORK."`
+	NetworkPath     string                      `file:"true" desc:"A file of networks, in place of NETWORK."`
 	Separator       string                      `default:"\\n" desc:"What separates that file's networks, beside line ends."`
 	RefreshInterval time.Duration               `default:"600" unit:"s" signed:"true" desc:"How often that file is checked for changes; 0 or less for never."`
 }

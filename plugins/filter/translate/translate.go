@@ -27,7 +27,7 @@ type settings struct {
 	Source           event.Ref      `required:"true" desc:"The field to look up. Of an array, the first element is."`
 	Target           event.Ref      `desc:"Where the result goes. The default is translation, and under ECS the source."`
 	Dictionary       entries        `desc:"Each key with its value, which may be any JSON."`
-	DictionaryPath   string         `desc:"A .yaml, .yml, .json or .csv file, in place of DICTIONARY."`
+	DictionaryPath   string         `file:"true" desc:"A .yaml, .yml, .json or .csv file, in place of DICTIONARY."`
 	RefreshInterval  time.Duration  `default:"300" unit:"s" signed:"true" desc:"How often that file is checked for changes; 0 or less for never."`
 	RefreshBehaviour string         `default:"merge" oneof:"merge,replace" desc:"Whether keys that the file has lost stay until a restart."`
 	Exact            bool           `default:"true" desc:"If false, each key that occurs in the text is replaced there."`

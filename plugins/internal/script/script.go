@@ -18,7 +18,7 @@ import (
 // Settings are embedded in a node's own.
 type Settings struct {
 	Script     string        `verbatim:"true" desc:"The script."`
-	ScriptFile string        `desc:"A file that holds the script, in UTF-8. It is read at start-up."`
+	ScriptFile string        `file:"true" desc:"A file that holds the script, in UTF-8. It is read at start-up."`
 	Timeout    time.Duration `default:"10s" desc:"How long one run of the script may take."`
 }
 

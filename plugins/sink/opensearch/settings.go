@@ -41,7 +41,7 @@ type settings struct {
 	DataStreamSyncFields  bool   `default:"true" desc:"Whether the three parts of the name are written into that object."`
 
 	ManageTemplate    bool   `default:"true" desc:"Whether an index template is installed before the first event."`
-	Template          string `desc:"A JSON file with that template, in place of the built-in one."`
+	Template          string `file:"true" desc:"A JSON file with that template, in place of the built-in one."`
 	TemplateName      string `desc:"Its name. The default is logstash, or ecs-logstash under ECS."`
 	TemplateOverwrite bool   `default:"false" desc:"Whether a template of that name is replaced."`
 	TemplateAPI       string `default:"auto" oneof:"auto,legacy,composable" desc:"Whether it goes to _template or to _index_template. With auto, its content decides."`

@@ -42,7 +42,9 @@ type Result struct {
 func (f *File) Run(ctx context.Context, options Options) (results []Result, err error) {
 	environ := maps.Clone(options.Environ)
 	environ["NUMASTASH_NOW"] = f.now
-	pipelines, findings := pipeline.Load(f.pipelines, pipeline.Options{Catalog: options.Catalog, Environ: environ, Overrides: f.overrides})
+	var mounts pipeline.Mounts
+	defer mounts.Remove()
+	pipelines, findings := pipeline.Load(f.pipelines, pipeline.Options{Catalog: options.Catalog, Environ: environ, Overrides: f.overrides, Mounts: &mounts})
 	p, err := pipeline.One(pipelines, findings)
 	if err != nil {
 		return nil, err

@@ -108,7 +108,7 @@
   refused:
     - "step 1 (date): match, target must be indented below date"
     - "step 2: has the filters json and drop: start each step with its own dash"
-- {name: steps are required, refused: "steps: is required"}
+- {name: steps are required, refused: "steps: is not set"}
 - {name: steps cannot be empty, settings: {steps: []}, refused: "steps: must not be empty"}
 - name: stop passes on the event as it entered
   settings:

@@ -1,0 +1,28 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+)
+
+// FileRoot is the variable that names a folder which stands for a container's mounts, where there is no container.
+const FileRoot = "NUMASTASH_FILE_ROOT"
+
+// locate replaces each path in a string or list by its place below [FileRoot], if it is there.
+func (v *Variables) locate(paths reflect.Value) {
+	if paths.Kind() == reflect.Slice {
+		for i := range paths.Len() {
+			v.locate(paths.Index(i))
+		}
+		return
+	}
+	root := v.Get(FileRoot)
+	if root == "" || paths.String() == "" {
+		return
+	}
+	mounted := filepath.Join(root, paths.String())
+	if _, err := os.Stat(mounted); err == nil {
+		paths.SetString(mounted)
+	}
+}
