@@ -40,7 +40,8 @@ func newAPIServer(t *testing.T) apiServer {
 		for _, kind := range []string{"pipelines", "monovertices", "interstepbufferservices"} {
 			testkit.Check(t, s.kubectl(testkit.ReadFile(t, crds, kind+".yaml"), "apply", "--server-side", "-f", "-"))
 		}
-		testkit.Check(t, s.kubectl("", "wait", "--for=condition=Established", "crd", "--all"))
+		// kubectl fails at once on a CRD that has no conditions yet.
+		testkit.Await(t, "the CRDs are established", func() bool { return s.kubectl("", "wait", "--for=condition=Established", "crd", "--all") == nil })
 		s.knowsNumaflow = true
 	}
 	return s

@@ -19,6 +19,7 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/plugins"
+	"github.com/numastash/numastash/test/testserver"
 )
 
 // TestMain puts a numastash on PATH that also has the unreliable nodes below.
@@ -125,6 +126,10 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 		if strconv.Itoa(status) != args[0] {
 			ts.Fatalf("the exit status is %d, want %s", status, args[0])
 		}
+	},
+	// freeport NAME puts the number of a free port into a variable.
+	"freeport": func(ts *testscript.TestScript, _ bool, args []string) {
+		ts.Setenv(args[0], testserver.FreePort())
 	},
 	// compose FILE [COUNT TEXT]… writes each text so many times. A text may hold Go's escapes.
 	"compose": func(ts *testscript.TestScript, _ bool, args []string) {

@@ -9,12 +9,21 @@ import (
 // FileRoot is the variable that names a folder which stands for a container's mounts, where there is no container.
 const FileRoot = "NUMASTASH_FILE_ROOT"
 
+// Redirect has the settings that name some files, by the keys, read those that the values name.
+func (v *Variables) Redirect(files map[string]string) {
+	v.redirected = files
+}
+
 // locate replaces each path in a string or list by its place below [FileRoot], if it is there.
 func (v *Variables) locate(paths reflect.Value) {
 	if paths.Kind() == reflect.Slice {
 		for i := range paths.Len() {
 			v.locate(paths.Index(i))
 		}
+		return
+	}
+	if other, isRedirected := v.redirected[paths.String()]; isRedirected {
+		paths.SetString(other)
 		return
 	}
 	root := v.Get(FileRoot)

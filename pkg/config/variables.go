@@ -13,8 +13,9 @@ import (
 // Variables are one container's environment. They remember which names were read and
 // which values are secret.
 type Variables struct {
-	declared map[string]string // written for this container, so an unknown name is a mistake
-	ambient  map[string]string // a process's environment, which holds other programs' names too
+	declared   map[string]string // written for this container, so an unknown name is a mistake
+	ambient    map[string]string // a process's environment, which holds other programs' names too
+	redirected map[string]string
 
 	mu      sync.Mutex
 	read    map[string]bool

@@ -33,8 +33,8 @@ func NewMosquitto(tb testing.TB, lines ...string) *Mosquitto {
 		tb.Skip("TEST_MOSQUITTO is not set, so there is no Mosquitto")
 	}
 	m := &Mosquitto{tb: tb, configuration: filepath.Join(tb.TempDir(), "mosquitto.conf")}
-	configured, gated := freePort(), m.Listen(tb)
-	m.port, m.Address = freePort(), gated.Addr().String()
+	configured, gated := FreePort(), m.Listen(tb)
+	m.port, m.Address = FreePort(), gated.Addr().String()
 	// With "user root", root stays able to read the test's files. Others ignore it.
 	m.check(os.WriteFile(m.configuration, fmt.Appendf(nil,
 		"per_listener_settings true\nuser root\nmax_queued_messages 0\nset_tcp_nodelay true\nlistener %s 127.0.0.1\nallow_anonymous true\nlistener %s 127.0.0.1\nallow_anonymous true\n%s\n",
@@ -47,8 +47,8 @@ func NewMosquitto(tb testing.TB, lines ...string) *Mosquitto {
 
 var portsTried atomic.Int32
 
-// freePort stays below the ports that the kernel hands out, since one of those could be taken before Mosquitto binds it.
-func freePort() string {
+// FreePort stays below the ports that the kernel hands out, since one of those could be taken before Mosquitto binds it.
+func FreePort() string {
 	for {
 		port := strconv.Itoa(10_000 + (os.Getpid()*100+int(portsTried.Add(1)))%10_000)
 		if listener, err := net.Listen("tcp", "127.0.0.1:"+port); err == nil && listener.Close() == nil {

@@ -72,7 +72,7 @@ func OwnOpenSearch(tb testing.TB, settings ...string) (o *OpenSearch, restart fu
 	if err = cmp.Or(err, os.Chmod(parent, 0o711)); err != nil {
 		tb.Fatal(err)
 	}
-	port := freePort()
+	port := FreePort()
 	o = openSearchAt(tb, "http://127.0.0.1:"+port)
 	var process *exec.Cmd
 	kill := func() {

@@ -14,7 +14,7 @@ import (
 
 // TLSFiles is the settings of a client's TLS.
 type TLSFiles struct {
-	TLSCaFile   string `desc:"A PEM file of the CA certificates to trust, in place of the system's."`
+	TLSCaFile   string `file:"true" desc:"A PEM file of the CA certificates to trust, in place of the system's."`
 	TLSCertFile string `desc:"A PEM file with this client's certificate, for mutual TLS."`
 	TLSKeyFile  string `sensitive:"true" desc:"A PEM file with that certificate's key."`
 }

@@ -4,7 +4,7 @@ import "github.com/numastash/numastash/pkg/lang/logstash"
 
 // Import rewrites the options that all of Logstash's listeners have. With verifiesByDefault, TLS asks senders for a certificate unless it is told otherwise.
 func Import(d *logstash.Draft, verifiesByDefault bool) {
-	d.Note("on a cluster, add a Service that leads to its port")
+	d.Note("its Service is for senders inside the cluster; for others, give that the type LoadBalancer")
 	d.Default("host", "0.0.0.0")
 	if d.TakeBool("proxy_protocol") {
 		d.Errorf(d.At, "%s: proxy_protocol is not supported: keep the senders' addresses with the Service's externalTrafficPolicy: Local", d.Title)

@@ -50,7 +50,7 @@ type TCPSettings struct {
 	MaxConnections int    `default:"4096" min:"1" desc:"How many connections one replica serves at once. A further one is reset."`
 	TLSCertFile    string `desc:"A PEM file with this server's certificate and its chain. It turns TLS on, and a renewed one needs no restart."`
 	TLSKeyFile     string `sensitive:"true" desc:"A PEM file with that certificate's key."`
-	TLSCaFile      string `desc:"A PEM file of CA certificates. With it, senders need a certificate that one of them has signed."`
+	TLSCaFile      string `file:"true" desc:"A PEM file of CA certificates. With it, senders need a certificate that one of them has signed."`
 	TLSClientAuth  string `oneof:"required,optional" desc:"With optional, a sender without a certificate is served too. The default is required."`
 }
 

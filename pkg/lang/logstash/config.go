@@ -26,6 +26,35 @@ type Plugin struct {
 	Options []Entry
 }
 
+// Option returns the value of an option, or the zero Value.
+func (p *Plugin) Option(name string) Value {
+	for _, entry := range Merge(p.Options) {
+		if entry.Name == name {
+			return entry.Value
+		}
+	}
+	return Value{}
+}
+
+// With returns a copy in which an option has another value.
+func (p *Plugin) With(name string, value Value) *Plugin {
+	options := slices.DeleteFunc(slices.Clone(p.Options), func(entry Entry) bool { return entry.Name == name })
+	return &Plugin{At: p.At, Name: p.Name, Options: append(options, Entry{At: p.At, Name: name, Value: value})}
+}
+
+// Plugins gives those of some statements, in whatever branch they stand.
+func Plugins(statements []Statement) (plugins []*Plugin) {
+	for _, statement := range statements {
+		switch s := statement.(type) {
+		case *Plugin:
+			plugins = append(plugins, s)
+		case *Branch:
+			plugins = append(append(plugins, Plugins(s.Then)...), Plugins(s.Else)...)
+		}
+	}
+	return plugins
+}
+
 // Branch is an if. An else if is a branch that stands alone in Else.
 type Branch struct {
 	At         config.Position
@@ -81,7 +110,7 @@ func Merge(entries []Entry) []Entry {
 		case earlier.Kind == List && later.Kind == Hash && earlier.AsHash().Kind == Hash:
 			*earlier = Value{Kind: Hash, Entries: append(earlier.AsHash().Entries, later.Entries...)}
 		case earlier.Kind > Number || later.Kind > Number || earlier.Text != later.Text:
-			*earlier = Value{Kind: List, Items: append(earlier.items(), later.items()...)}
+			*earlier = Value{Kind: List, Items: append(earlier.AsList(), later.AsList()...)}
 		}
 	}
 	for i := range merged {
@@ -92,7 +121,8 @@ func Merge(entries []Entry) []Entry {
 	return merged
 }
 
-func (v Value) items() []Value {
+// AsList returns a list's items, or any other value as the only one.
+func (v Value) AsList() []Value {
 	if v.Kind == List {
 		return v.Items
 	}

@@ -16,6 +16,9 @@ type Draft struct {
 	Title   string // "the file input"
 	Options []Option
 	ECS     bool // pipeline.ecs_compatibility; see [Draft.UsesECS]
+	Paths   Paths
+	// Patterns are the folders of pattern files that Logstash loads without a patterns_dir.
+	Patterns []string
 
 	OneReplica bool // the vertex must not scale
 	NoState    bool // the source is to keep no position
@@ -79,10 +82,20 @@ func (d *Draft) Choose(name string, choices ...string) string {
 	if o == nil {
 		return choices[0]
 	}
-	if !slices.Contains(choices, o.Value.Text) {
+	choice := d.Settle(o, o.Value.Text)
+	if !slices.Contains(choices, choice) {
 		d.Refuse(o, "is supported only as "+strings.Join(choices, " or "))
 	}
-	return o.Value.Text
+	return choice
+}
+
+// Settle gives the variables in an option's text their defaults, where the import itself needs the value.
+func (d *Draft) Settle(o *Option, text string) string {
+	settled := WithDefaults(text)
+	if settled != text {
+		d.Notef(o.At, "%s: %s is imported with its variable's default, and no longer reads that variable", d.Title, o.Written)
+	}
+	return settled
 }
 
 // TakeBool is [Draft.Choose] for a boolean that is false by default.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +17,22 @@ import (
 // File is one file of a configuration.
 type File struct {
 	Name, Text string
+}
+
+// Paths says where the folders of the machine that ran Logstash are on this one.
+type Paths map[string]string
+
+// PathsAdvice ends an error about a file that is not here.
+const PathsAdvice = "if it is elsewhere on this machine, say where with --path"
+
+// Locate returns where a path of the configuration is here. Of several folders that hold it, the innermost decides.
+func (p Paths) Locate(path string) string {
+	for _, there := range slices.Backward(slices.Sorted(maps.Keys(p))) {
+		if below, err := filepath.Rel(there, path); err == nil && filepath.IsLocal(below) {
+			return filepath.Join(p[there], below)
+		}
+	}
+	return path
 }
 
 const maxFileBytes = 1 << 20

@@ -16,6 +16,10 @@ type Import struct {
 	Fields []Field
 	// Destination is the option of a sink that may take its value from the event.
 	Destination string
+	// Split, if set, makes several inputs of one that does what takes a source each.
+	Split func(*Plugin) []*Plugin
+	// IsCodec, if set, reports whether a filter does what here only the codec of its name can.
+	IsCodec func(*Plugin) bool
 	// Rewrite does what the fields above cannot say. It runs after them.
 	Rewrite func(*Draft)
 }

@@ -16,7 +16,7 @@ import (
 var Decoder = node.DefineDecoder(node.Info{
 	Name:       "csv",
 	Summary:    "Makes an event of each row, named by the input's own header.",
-	Logstash:   []logstash.Import{{Instead: "give the source CODEC=csv, which reads each file's header"}},
+	Logstash:   []logstash.Import{{Rewrite: fromLogstash}},
 	FailureTag: table.ParseFailure,
 	Parses:     true,
 }, newDecoder)

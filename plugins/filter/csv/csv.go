@@ -24,7 +24,7 @@ import (
 var Node = node.DefineFilter(node.Info{
 	Name:       "csv",
 	Summary:    "Parses a field as one record of CSV.",
-	Logstash:   []logstash.Import{{Rewrite: fromLogstash}},
+	Logstash:   []logstash.Import{{Rewrite: fromLogstash, IsCodec: learnsHeader}},
 	Parses:     true,
 	FailureTag: "_csvparsefailure",
 }, build)
@@ -157,7 +157,14 @@ func (f *filter) store(e *event.Event, fields []csv.Field, source *event.Value) 
 }
 
 func fromLogstash(d *logstash.Draft) {
-	d.Unsupported("remove this filter, and give the source CODEC=csv, which reads each file's header", "autodetect_column_names")
+	if d.TakeBool("autodetect_column_names") && d.Find("columns") == nil { // with columns, Logstash ignores it too
+		d.Errorf(d.At, "%s: autodetect_column_names is supported only in the first filter, outside any if, after inputs that read plain lines; else name the columns", d.Title)
+	}
+}
+
+func learnsHeader(filter *logstash.Plugin) bool {
+	source := cmp.Or(filter.Option("source").Text, "message")
+	return filter.Option("autodetect_column_names").Text == "true" && filter.Option("columns").Items == nil && (source == "message" || source == "[message]")
 }
 
 type column struct {

@@ -22,9 +22,10 @@ import (
 
 // Node is the definition of the source api.
 var Node = node.DefineSource(node.Info{
-	Name:    "api",
-	Summary: "Polls a REST or SOAP service, page by page.",
-	Codec:   "json",
+	Name:     "api",
+	Summary:  "Polls a REST or SOAP service, page by page.",
+	Codec:    "json",
+	Logstash: fromLogstash,
 }, build)
 
 type settings struct {
@@ -32,6 +33,7 @@ type settings struct {
 	Method       string                 `oneof:"get,post,put" desc:"The method. Without it, that is POST if there is a BODY, and else GET."`
 	Schedule     poll.Schedule          `default:"60s" desc:"The pause between two polls, or cron with five or six fields. Cron is in UTC, unless a zone follows it."`
 	Records      webapi.Path            `default:"$" desc:"Where a reply has its records: a JSONPath, which starts with $, or an XPath."`
+	WholeReply   bool                   `desc:"Whether CODEC gets each reply as it is, in place of its RECORDS. Use it for text, CSV or JSON lines."`
 	Success      webapi.Path            `desc:"What only a reply of success has. With it, a reply may leave out an empty list of records."`
 	XpathTimeout time.Duration          `default:"10s" unit:"s" desc:"How long the XPaths may take on one reply."`
 	Paging       string                 `default:"none" oneof:"none,page,offset,cursor,link" desc:"How the next page is asked for."`
@@ -79,8 +81,12 @@ func build(s settings, setup *node.Setup) (node.Source, error) {
 	} else {
 		windowErr = poll.Unused(setup, "unless the request holds %{from}", "START", "END", "OVERLAP", "WINDOW", "WINDOW_FORMAT")
 	}
+	var wholeErr error
+	if s.WholeReply {
+		wholeErr = poll.Unused(setup, "with WHOLE_REPLY", "RECORDS", "SUCCESS", "PAGING", "NEXT", "KEY_FIELDS", "TIME_FIELD")
+	}
 	source, err := poll.New(plan, setup)
-	return source, errors.Join(requestErr, clientErr, formatErr, windowErr, svc.checkPaging(), svc.checkLanguage("NEXT", s.Next), svc.checkLanguage("SUCCESS", s.Success), err)
+	return source, errors.Join(requestErr, clientErr, formatErr, windowErr, wholeErr, svc.checkPaging(), svc.checkLanguage("NEXT", s.Next), svc.checkLanguage("SUCCESS", s.Success), err)
 }
 
 func (s *service) useWindows() (*poll.Times, error) {

@@ -57,6 +57,12 @@ func (s *service) read(got *httpclient.Reply) (found content, err error) {
 	if got.TooLong {
 		return found, malformed{s.tooLarge(fmt.Errorf("the reply is over %d bytes, the limit of NUMASTASH_MAX_RECORD_BYTES", s.setup.MaxRecordBytes))}
 	}
+	if s.WholeReply {
+		if len(got.Body) > 0 {
+			found.records = [][]byte{got.Body}
+		}
+		return found, nil
+	}
 	mediaType, parameters, _ := mime.ParseMediaType(got.Header.Get("Content-Type")) // without one, the body decides
 	text, err := xmldoc.Decode(got.Body, parameters["charset"])
 	switch {

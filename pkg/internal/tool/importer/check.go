@@ -2,6 +2,8 @@ package importer
 
 import (
 	"errors"
+	"fmt"
+	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,8 +18,8 @@ import (
 
 // check makes a container's node as validate does, and returns what is wrong with its settings,
 // but for the want of values that only the Secret has.
-func (im *importer) check(c *container, kind node.Kind) []error {
-	definition, err := im.Catalog.Find(kind, c.node)
+func (all *installation) check(c *container, kind node.Kind) []error {
+	definition, err := all.Catalog.Find(kind, c.node)
 	if err != nil {
 		return []error{err}
 	}
@@ -27,10 +29,13 @@ func (im *importer) check(c *container, kind node.Kind) []error {
 			values[v.name] = pipeline.Expand(v.value, values)
 		}
 	}
-	host := &node.Host{Catalog: im.Catalog, Checking: true, Variables: config.NewVariables(values, nil)}
+	host := &node.Host{Catalog: all.Catalog, Checking: true, Variables: config.NewVariables(values, nil)}
+	host.Variables.Redirect(c.originals())
 	switch kind {
 	case node.KindSource:
-		_, err = host.NewFeed(definition)
+		var feed *node.Feed
+		feed, err = host.NewFeed(definition)
+		c.ports = feed.Ports()
 	case node.KindSink:
 		_, err = host.NewWriter(definition)
 	default:
@@ -48,14 +53,18 @@ func (p *plugin) attribute(errs []error) {
 		for problem, ok := errors.AsType[*config.Problem](err); ok; problem, ok = errors.AsType[*config.Problem](err) {
 			name, err = strings.ToLower(strings.TrimPrefix(problem.Name, config.Prefix(p.container.node))), problem.Err
 		}
+		report := p.Errorf
 		if errors.Is(err, node.ErrNotHere) {
-			p.Notef(p.At, "%s: %v", p.Title, err)
-		} else if o := p.Find(name); o != nil {
-			p.Errorf(o.At, "%s: %s: %v", p.Title, o.Written, err)
+			report = p.Notef
+		} else if errors.Is(err, fs.ErrNotExist) {
+			err = fmt.Errorf("%w; %s", err, logstash.PathsAdvice)
+		}
+		if o := p.Find(name); o != nil {
+			report(o.At, "%s: %s: %v", p.Title, o.Written, err)
 		} else if name == "" || name == "steps" {
-			p.Errorf(p.At, "%s: %v", p.Title, err)
+			report(p.At, "%s: %v", p.Title, err)
 		} else {
-			p.Errorf(p.At, "%s: %s: %v", p.Title, name, err)
+			report(p.At, "%s: %s: %v", p.Title, name, err)
 		}
 	}
 }

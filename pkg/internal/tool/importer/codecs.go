@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/numastash/numastash/pkg/config"
@@ -16,6 +17,50 @@ func (p *plugin) decoding(plain string) {
 	}
 	p.adopt(codec, node.KindDecoder)
 	p.ParsesJSON = codec.ParsesJSON
+}
+
+// moveToCodec gives the inputs a first filter that only a codec can stand for, if they all read plain lines.
+// The fields and tags that the filter adds and removes become a mutate.
+func (im *importer) moveToCodec(inputs, filters []logstash.Statement) (_, _ []logstash.Statement) {
+	if len(filters) == 0 {
+		return inputs, filters
+	}
+	first, isPlugin := filters[0].(*logstash.Plugin)
+	if !isPlugin {
+		return inputs, filters
+	}
+	if _, rules := im.find(node.KindFilter, first.Name); rules.IsCodec == nil || !rules.IsCodec(first) {
+		return inputs, filters
+	}
+	var own []logstash.Entry
+	mutate := &logstash.Plugin{At: first.At, Name: "mutate"}
+	for _, o := range first.Options {
+		if slices.Contains([]string{"add_field", "add_tag", "remove_field", "remove_tag", "id"}, o.Name) {
+			mutate.Options = append(mutate.Options, o)
+		} else {
+			own = append(own, o)
+		}
+	}
+	var decoding []logstash.Statement
+	for _, statement := range inputs {
+		input, isPlugin := statement.(*logstash.Plugin)
+		if !isPlugin || !im.readsLines(input) {
+			return inputs, filters
+		}
+		options := slices.Concat(input.Option("codec").Entries, own)
+		decoding = append(decoding, input.With("codec", logstash.Value{Kind: logstash.Codec, Text: first.Name, Entries: options}))
+	}
+	im.Notef(first.At, "the %s filter has become the inputs' codec, which reads each file's own header and keeps no message field", first.Name)
+	if mutate.Options == nil {
+		return decoding, filters[1:]
+	}
+	return decoding, append([]logstash.Statement{mutate}, filters[1:]...)
+}
+
+func (im *importer) readsLines(input *logstash.Plugin) bool {
+	_, rules := im.find(node.KindSource, input.Name)
+	codec := input.Option("codec").Text
+	return codec == "line" || rules.Codec == "line" && (codec == "" || codec == "plain")
 }
 
 // encoding sets a sink's codec.

@@ -18,7 +18,11 @@ func (im *importer) steps(statements []logstash.Statement, c *container) []*yaml
 	for _, statement := range statements {
 		switch s := statement.(type) {
 		case *logstash.Plugin:
-			steps = append(steps, im.newPlugin(s, "filter", c).step())
+			var made *yaml.Node
+			if !im.attempt(c, func() { made = im.newPlugin(s, "filter", c).step() }) {
+				made = im.placeholderStep(s)
+			}
+			steps = append(steps, made)
 		case *logstash.Branch:
 			step := branch(im.condition(s, c), im.steps(s.Then, c)...)
 			if s.Else != nil {
@@ -41,7 +45,7 @@ func step(filter string, options ...[]*yaml.Node) *yaml.Node {
 // condition declares the variables of a condition, and checks it.
 func (im *importer) condition(b *logstash.Branch, c *container) string {
 	text := im.declareVariables(c, b.At, b.Condition)
-	if err := condition.CheckAsInLogstash(reference().ReplaceAllString(text, "x")); err != nil {
+	if err := condition.CheckAsInLogstash(logstash.Variable().ReplaceAllString(text, "x")); err != nil {
 		im.Errorf(b.At, "the condition: %v", err)
 	}
 	return condition.AsInLogstash(text)
@@ -50,7 +54,7 @@ func (im *importer) condition(b *logstash.Branch, c *container) string {
 func (p *plugin) step() *yaml.Node {
 	definition, rules, err := p.lookUp(node.KindFilter)
 	if err != nil {
-		p.Errorf(p.At, "%v", err)
+		p.lack(err)
 		return mapping()
 	}
 	p.UsesECS()
@@ -72,31 +76,48 @@ func (p *plugin) step() *yaml.Node {
 		options = append(options, entry(s.Name, value))
 	}
 	made := step(definition.Name, options...)
-	p.attribute(p.im.checkSteps(*p.container, made))
+	p.attribute(p.im.checkSteps(*p.container, list(made)))
 	return made
 }
 
-func (im *importer) checkSteps(c container, steps ...*yaml.Node) []error {
+func (all *installation) checkSteps(c container, steps *yaml.Node) []error {
 	c.env = append(slices.Clone(c.env), stepsVariable(steps))
-	return im.check(&c, node.KindFilter)
+	return all.check(&c, node.KindFilter)
 }
 
-func stepsVariable(steps []*yaml.Node) variable {
-	return variable{name: "CHAIN_STEPS", value: forKubernetes(encode(list(steps...)), false)}
+func stepsVariable(steps *yaml.Node) variable {
+	return variable{name: "CHAIN_STEPS", value: forKubernetes(encode(steps), false)}
 }
 
-// Linux starts no process with a longer variable.
-const maxVariableBytes = 128<<10 - len("CHAIN_STEPS=") - 1
+// Numaflow starts no pipeline of more than 96 KiB, in which JSON's escapes and all the vertices count too.
+const maxInlineBytes = 48 << 10
 
-func (im *importer) finishChain(c *container, steps []*yaml.Node) {
-	whole := config.Position{File: im.Origin}
-	if size := len(c.declare(stepsVariable(steps)).value); size > maxVariableBytes {
-		im.Errorf(whole, "the filters come to %d KiB, and a container's variable holds 128: import them in parts, a vertex for each", size>>10)
-		return
+// finishChains checks each chain as a whole, and gives it its steps: in a variable if they all are short, else in a file.
+func (all *installation) finishChains() {
+	whole, total := config.Position{File: all.Origin}, 0
+	var chains []*vertex
+	for _, v := range all.vertices {
+		if v.chain() != nil {
+			chains = append(chains, v)
+			total += len(encode(v.stepList()))
+		}
 	}
-	for _, err := range im.check(c, node.KindFilter) {
-		if !errors.Is(err, node.ErrNotHere) { // its step has a note
-			im.Errorf(whole, "%v", err)
+	for _, v := range chains {
+		for _, err := range all.checkSteps(*v.chain(), v.stepList()) {
+			if !errors.Is(err, node.ErrNotHere) { // its step has a note
+				all.Errorf(whole, "%v", err)
+			}
+		}
+		steps := encode(v.stepList())
+		switch {
+		case total <= maxInlineBytes:
+			v.chain().declare(stepsVariable(v.stepList()))
+		case len(steps) > maxConfigMapBytes:
+			all.Errorf(whole, "the steps of %s come to %d KiB, and a ConfigMap holds 1 MiB: split them into pipelines", v.name, len(steps)>>10)
+		default:
+			file := all.addFile(whole, v.name+".yaml", steps)
+			v.chain().files = append(v.chain().files, file)
+			v.chain().declare(variable{name: "CHAIN_STEPS_FILE", value: file.path()})
 		}
 	}
 }

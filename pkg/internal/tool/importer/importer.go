@@ -3,6 +3,7 @@ package importer
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -19,26 +20,42 @@ type Options struct {
 	// Origin names the configuration as a whole, and Name the resource.
 	Origin, Name string
 	Mono         bool
-	// Placeholders puts one of Numaflow's built-ins in the place of each input and output that we lack.
+	// Placeholders puts a marked stand-in in the place of each plugin that cannot be imported.
 	Placeholders bool
-	// ECS and Escapes are Logstash's pipeline.ecs_compatibility and config.support_escapes.
-	ECS, Escapes bool
+	Paths        logstash.Paths
+	// Patterns are the folders of pattern files that Logstash loads without a patterns_dir.
+	Patterns []string
 }
 
 // Result is an imported configuration.
 type Result struct {
+	// YAML is the resource, and then the Services and ConfigMaps that it needs.
 	YAML []byte
 	// Notes say where the result differs from Logstash, and what to create for it.
 	Notes []pipeline.Finding
 }
 
-type importer struct {
+// installation is all the pipelines, which become one resource.
+type installation struct {
 	Options
 	*remarks
+	pipelines  []*importer
+	vertices   []*vertex
+	edges      []edge
+	links      links
+	configMaps []*configMap
 	readsStdin bool
-	parsesJSON bool // so that an event may bring a @metadata of its own
-	files      []logstash.File
+	parsesJSON bool           // so that an event may bring a @metadata of its own
 	names      map[string]int // how often each name of a vertex or key was asked for
+}
+
+// importer makes the vertices of one pipeline.
+type importer struct {
+	*installation
+	logstash.Pipeline
+	parsed         *logstash.Config
+	filters        *vertex
+	sources, sinks []*vertex
 }
 
 // remarks are about places in the configuration.
@@ -48,24 +65,61 @@ type remarks struct {
 }
 
 // Import returns the resource, or everything that stands in its way, joined.
-func Import(files []logstash.File, options Options) (*Result, error) {
-	parsed, err := logstash.Parse(files, options.Escapes)
-	if err != nil {
+func Import(pipelines []logstash.Pipeline, options Options) (*Result, error) {
+	all := &installation{Options: options, remarks: &remarks{said: map[string]bool{}}, names: map[string]int{}}
+	all.Name = cmp.Or(dnsLabel(all.Name, maxResourceName), "logstash")
+	var errs []error
+	for _, p := range pipelines {
+		parsed, err := logstash.Parse(p.Files, p.Escapes)
+		all.pipelines = append(all.pipelines, &importer{installation: all, Pipeline: p, parsed: parsed})
+		errs = append(errs, err)
+	}
+	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
-	im := &importer{Options: options, files: files, remarks: &remarks{said: map[string]bool{}}, names: map[string]int{}}
-	im.Name = cmp.Or(dnsLabel(im.Name, maxResourceName), "logstash")
-	filters := &vertex{name: im.unique("filter"), container: &container{command: "map", node: "chain"}}
-	inputs := im.inputs(parsed.Inputs, filters)
-	filters.steps = append(filters.steps, im.steps(parsed.Filters, filters.container)...)
-	outputs := im.outputs(parsed.Outputs, filters)
-	if im.errors == nil {
-		im.finishChain(filters.container, filters.steps)
+	all.findLinks()
+	for _, im := range all.pipelines {
+		im.makeVertices()
 	}
-	if im.errors != nil {
-		return nil, pipeline.Join(pipeline.Sorted(im.errors), nil)
+	for _, im := range all.pipelines {
+		im.joinVertices()
 	}
-	return &Result{YAML: im.write(inputs, filters, outputs), Notes: pipeline.Sorted(im.notes)}, nil
+	if all.errors == nil {
+		all.finishChains()
+	}
+	if all.Mono && len(all.vertices) > 3 && all.errors == nil {
+		all.Errorf(config.Position{File: all.Origin}, "a MonoVertex has one source, one chain and one sink: leave out --mono")
+	}
+	if all.errors != nil {
+		return nil, pipeline.Join(pipeline.Sorted(all.errors), nil)
+	}
+	return &Result{YAML: all.write(), Notes: pipeline.Sorted(all.notes)}, nil
+}
+
+func (im *importer) makeVertices() {
+	if im.Tuning != nil {
+		im.Notef(im.At, "%s: left out, since Numaflow has its own workers, batches and buffers", strings.Join(im.Tuning, ", "))
+	}
+	im.filters = newChain(im.unique(cmp.Or(dnsLabel(im.ID, maxVertexName), "filter")))
+	inputs, filters := im.moveToCodec(im.parsed.Inputs, im.parsed.Filters)
+	im.inputs(inputs)
+	im.filters.steps = append(im.filters.steps, im.steps(filters, im.filters.container)...)
+	im.outputs(im.parsed.Outputs)
+}
+
+// joinVertices needs those of all pipelines to be made.
+func (im *importer) joinVertices() {
+	for _, v := range im.sources {
+		im.vertices = append(im.vertices, v)
+		im.edges = append(im.edges, edge{from: v, to: im.filters})
+	}
+	im.vertices = append(im.vertices, im.filters)
+	if im.parsesJSON {
+		im.removeMetadata()
+	}
+	for _, v := range im.sinks {
+		im.joinOutput(v)
+	}
 }
 
 // Errorf fails the import.
@@ -82,12 +136,20 @@ func (r *remarks) Notef(at config.Position, format string, args ...any) {
 }
 
 // unique numbers a name from its second use on.
-func (im *importer) unique(name string) string {
-	im.names[name]++
-	if im.names[name] > 1 {
-		return im.unique(fmt.Sprint(name, "-", im.names[name]))
+func (all *installation) unique(name string) string {
+	all.names[name]++
+	if all.names[name] > 1 {
+		return all.unique(fmt.Sprint(name, "-", all.names[name]))
 	}
 	return name
+}
+
+// vertexName puts the pipeline's id before a name, where there are several pipelines.
+func (im *importer) vertexName(name string) string {
+	if len(im.pipelines) > 1 {
+		name = dnsLabel(im.ID, maxVertexName/2) + "-" + name
+	}
+	return im.unique(dnsLabel(name, maxVertexName))
 }
 
 // Two such names, a number and Numaflow's "-headless" fit into a DNS label.

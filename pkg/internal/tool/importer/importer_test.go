@@ -39,15 +39,15 @@ func importSamples(t testing.TB) []string {
 func imports(text string) (resources []string) {
 	for _, mono := range []bool{false, true} {
 		options := importer.Options{Catalog: plugins.Catalog(), Origin: "f", Mono: mono, Placeholders: true}
-		if result, err := importer.Import([]logstash.File{{Name: "f", Text: text}}, options); err == nil {
+		if result, err := importer.Import([]logstash.Pipeline{{Files: []logstash.File{{Name: "f", Text: text}}}}, options); err == nil {
 			resources = append(resources, string(result.YAML))
 		}
 	}
 	return resources
 }
 
-// Only the user knows which volume holds a file, and from where senders come.
-const filesNeedAVolume, portNeedsAService = "these files need a volume", "no Service in these files"
+// Only the user knows which volume holds a file.
+const filesNeedAVolume = "these files need a volume"
 
 // Whatever imports is valid, with no other warning.
 func FuzzImport(f *testing.F) {
@@ -58,7 +58,7 @@ func FuzzImport(f *testing.F) {
 		for _, resource := range imports(text) {
 			_, findings := pipeline.Parse([]pipeline.File{{Name: "p", Text: []byte(resource)}}, pipeline.Options{Catalog: plugins.Catalog()})
 			for _, finding := range findings {
-				if !finding.OnlyHere && !strings.Contains(finding.Message, filesNeedAVolume) && !strings.Contains(finding.Message, portNeedsAService) {
+				if !finding.OnlyHere && !strings.Contains(finding.Message, filesNeedAVolume) {
 					t.Errorf("%v\n%s", finding, resource)
 				}
 			}

@@ -13,35 +13,82 @@ import (
 
 // inputs makes a source of each input. What Logstash's inputs do to an event becomes steps: the
 // first ones of the filters if there is one input, and else those of each source's transformer.
-func (im *importer) inputs(statements []logstash.Statement, filters *vertex) []*vertex {
+func (im *importer) inputs(statements []logstash.Statement) {
+	inputs := im.inputPlugins(statements)
+	hasLinks := slices.ContainsFunc(inputs, isLink)
+	for i, input := range inputs {
+		if im.Mono && i > 0 {
+			im.Errorf(input.At, "a MonoVertex has one source: leave out --mono")
+		}
+		chain := im.filters.container
+		if len(inputs) > 1 {
+			chain = &container{command: "transform", node: "chain"}
+		}
+		v := im.input(input, chain)
+		if hasLinks && !isLink(input) { // what comes from another pipeline has been stamped there
+			v.steps = append(stamps(), v.steps...)
+		}
+		if len(inputs) == 1 {
+			im.filters.steps, v.steps = v.steps, nil
+		}
+		if v.address != "" {
+			im.receive(v, chain)
+			continue
+		}
+		if v.steps != nil {
+			v.transformer = chain
+		}
+		v.role = "source"
+		im.sources = append(im.sources, v)
+	}
+	if !hasLinks {
+		im.filters.steps = append(stamps(), im.filters.steps...)
+	}
+}
+
+// inputPlugins returns an input for each source.
+func (im *importer) inputPlugins(statements []logstash.Statement) (inputs []*logstash.Plugin) {
 	if statements == nil {
 		statements = im.missingSection("input")
 	}
-	var sources []*vertex
 	for _, statement := range statements {
 		input, ok := statement.(*logstash.Plugin)
 		if !ok {
 			im.Errorf(statement.(*logstash.Branch).At, "an if cannot stand among the inputs, where there is no event yet")
-			continue
-		}
-		if im.Mono && sources != nil {
-			im.Errorf(input.At, "a MonoVertex has one source: leave out --mono")
-		}
-		chain := filters.container
-		if len(statements) > 1 {
-			chain = &container{command: "transform", node: "chain"}
-		}
-		v := im.newPlugin(input, "input", &container{command: "source"}).source(chain)
-		sources = append(sources, v)
-		if len(statements) == 1 {
-			filters.steps = v.steps
-		} else if v.steps != nil && im.errors == nil {
-			v.transformer = chain
-			im.finishChain(chain, v.steps)
+		} else if _, rules := im.find(node.KindSource, input.Name); rules.Split != nil {
+			inputs = append(inputs, rules.Split(input)...)
+		} else {
+			inputs = append(inputs, input)
 		}
 	}
-	filters.steps = append(stamps(), filters.steps...)
-	return sources
+	return inputs
+}
+
+func (im *importer) input(input *logstash.Plugin, chain *container) (v *vertex) {
+	p := im.newPlugin(input, "input", &container{command: "source"})
+	decoration := p.takeDecoration()
+	if isLink(input) {
+		v = p.linkSource(chain)
+	} else if !im.attempt(chain, func() { v = p.source(chain) }) {
+		v = im.placeholder(input, "input", "http", "only takes what is posted to it")
+		v.steps = im.newPlugin(input, "input", chain).typeStep(chain)
+		im.parsesJSON = true
+	}
+	if decoration.Options != nil {
+		v.steps = append(v.steps, im.newPlugin(decoration, "filter", chain).step())
+	}
+	return v
+}
+
+// takeDecoration makes a filter of the options with which any input adds fields and tags.
+func (p *plugin) takeDecoration() *logstash.Plugin {
+	decoration := &logstash.Plugin{At: p.At, Name: "mutate"}
+	for _, names := range [][2]string{{"add_field", "add_field"}, {"tags", "add_tag"}} {
+		if o := p.Take(names[0]); o != nil {
+			decoration.Options = append(decoration.Options, logstash.Entry{At: o.At, Name: names[1], Value: o.Value})
+		}
+	}
+	return decoration
 }
 
 // stamps writes the fields that every event has in Logstash.
@@ -57,35 +104,25 @@ func unlessThere(field, value string) *yaml.Node {
 
 func (p *plugin) source(chain *container) *vertex {
 	v := p.vertex
-	decoration := &logstash.Plugin{At: p.At, Name: "mutate"}
-	for _, names := range [][2]string{{"add_field", "add_field"}, {"tags", "add_tag"}} {
-		if o := p.Take(names[0]); o != nil {
-			decoration.Options = append(decoration.Options, logstash.Entry{At: o.At, Name: names[1], Value: o.Value})
-		}
-	}
 	definition, rules, err := p.lookUp(node.KindSource)
 	if err != nil {
-		v.steps, p.im.parsesJSON = p.typeStep(chain), true
-		p.placeholder(err, "http", "only takes what is posted to it")
-	} else {
-		p.become(definition, "-in")
-		if definition.ReadsStdin && p.im.readsStdin {
-			p.Errorf(p.At, "another input reads standard input already")
-		}
-		p.im.readsStdin = p.im.readsStdin || definition.ReadsStdin
-		if rules.Codec != "" {
-			p.decoding(rules.Codec)
-		}
-		if rules.Codec != "" && !rules.SetsOriginal {
-			v.steps = p.originalSteps()
-		}
-		v.steps = append(v.steps, p.fieldSteps(chain, rules.Fields)...)
-		p.rewrite(rules)
-		p.configure(definition)
+		p.lack(err)
+		return v
 	}
-	if decoration.Options != nil {
-		v.steps = append(v.steps, p.im.newPlugin(decoration, "filter", chain).step())
+	p.become(definition, "-in")
+	if definition.ReadsStdin && p.im.readsStdin {
+		p.Errorf(p.At, "another input reads standard input already")
 	}
+	p.im.readsStdin = p.im.readsStdin || definition.ReadsStdin
+	if rules.Codec != "" {
+		p.decoding(rules.Codec)
+	}
+	if rules.Codec != "" && !rules.SetsOriginal {
+		v.steps = p.originalSteps()
+	}
+	v.steps = append(v.steps, p.fieldSteps(chain, rules.Fields)...)
+	p.rewrite(rules)
+	p.configure(definition)
 	return v
 }
 
@@ -111,7 +148,7 @@ func (p *plugin) fieldSteps(chain *container, fields []logstash.Field) (steps []
 			p.Notef(p.At, "inputs add the fields of Logstash 7, such as [host]; for those of Logstash 8, import with --ecs")
 		}
 		isMetadata := strings.HasPrefix(name, "[@metadata]")
-		if isMetadata && !slices.ContainsFunc(p.im.files, func(file logstash.File) bool { return strings.Contains(file.Text, name) }) {
+		if isMetadata && !p.im.mentions(name) {
 			continue
 		}
 		if field.Value == logstash.PodName {
@@ -125,7 +162,14 @@ func (p *plugin) fieldSteps(chain *container, fields []logstash.Field) (steps []
 	return steps
 }
 
-// typeStep does for Numaflow's sources what TYPE does for numastash's.
+// mentions reports whether a text stands anywhere in the configuration.
+func (all *installation) mentions(text string) bool {
+	return slices.ContainsFunc(all.pipelines, func(im *importer) bool {
+		return slices.ContainsFunc(im.Files, func(file logstash.File) bool { return strings.Contains(file.Text, text) })
+	})
+}
+
+// typeStep does what TYPE does, where no numastash source reads the input.
 func (p *plugin) typeStep(chain *container) []*yaml.Node {
 	if o := p.Take("type"); o != nil {
 		return []*yaml.Node{unlessThere("[type]", p.im.declareVariables(chain, o.At, o.Value.Text))}

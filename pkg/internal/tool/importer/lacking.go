@@ -1,6 +1,13 @@
 package importer
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
@@ -9,10 +16,6 @@ import (
 // instead says what to use for a plugin that we lack.
 func instead(kind node.Kind, name string) string {
 	switch string(kind) + " " + name {
-	case "source http_poller":
-		return "the api source polls HTTP"
-	case "source pipeline", "sink pipeline":
-		return "import each pipeline, and join their vertices with an edge"
 	case "filter aggregate", "filter metrics", "filter elapsed", "filter throttle":
 		return "a filter keeps no state here; use the aggregate reducer"
 	case "filter multiline":
@@ -32,7 +35,7 @@ func instead(kind node.Kind, name string) string {
 const absentPlugin = "missing"
 
 func (im *importer) missingSection(section string) []logstash.Statement {
-	whole := config.Position{File: im.Origin}
+	whole := cmp.Or(im.At, config.Position{File: im.Origin})
 	if !im.Placeholders {
 		im.Errorf(whole, "there is no %s; --placeholders puts one in", section)
 		return nil
@@ -40,15 +43,50 @@ func (im *importer) missingSection(section string) []logstash.Statement {
 	return []logstash.Statement{&logstash.Plugin{At: whole, Name: absentPlugin}}
 }
 
-// placeholder makes the vertex one of Numaflow's built-ins, if that was asked for. No option is
-// carried over, since nothing says which are secret.
-func (p *plugin) placeholder(absence error, builtIn, effect string) {
-	if !p.im.Placeholders {
-		p.Errorf(p.At, "%s (or import with --placeholders)", absence)
-		return
+// lack reports that no node stands for the plugin.
+func (p *plugin) lack(err error) {
+	if p.im.Placeholders {
+		p.Errorf(p.At, "%v", err)
+	} else {
+		p.Errorf(p.At, "%v (or import with --placeholders)", err)
 	}
-	v := p.vertex
-	v.name, v.builtIn = p.im.unique(dnsLabel("placeholder-"+p.Name, maxVertexName)), under(builtIn, inline(mapping()))
-	v.comment = "PLACEHOLDER for " + p.Title + " at " + p.At.String() + ". It " + effect + "."
-	p.Notef(p.At, "the vertex %s stands in for %s, and %s: replace it", v.name, p.Title, effect)
+}
+
+// attempt imports one plugin, whose steps are for a chain. If that fails and a placeholder is to take its place,
+// it undoes the attempt, turns the errors into notes, and returns false.
+func (im *importer) attempt(chain *container, importPlugin func()) bool {
+	if !im.Placeholders {
+		importPlugin()
+		return true
+	}
+	before, names, readsStdin := *im.remarks, maps.Clone(im.names), im.readsStdin
+	before.said = maps.Clone(before.said)
+	env, files := slices.Clone(chain.env), chain.files
+	importPlugin()
+	failures := im.errors[len(before.errors):]
+	if len(failures) == 0 {
+		return true
+	}
+	*im.remarks, im.names, im.readsStdin = before, names, readsStdin
+	chain.env, chain.files = env, files
+	im.notes = append(im.notes, failures...)
+	return false
+}
+
+// placeholder returns one of Numaflow's built-ins. No option is carried over, since nothing says which are secret.
+func (im *importer) placeholder(from *logstash.Plugin, section, builtIn, effect string) *vertex {
+	title := "the " + from.Name + " " + section
+	v := &vertex{at: from.At, name: im.unique(dnsLabel("placeholder-"+from.Name, maxVertexName)), builtIn: under(builtIn, inline(mapping()))}
+	v.comment = "PLACEHOLDER for " + title + " at " + from.At.String() + ". It " + effect + "."
+	im.Notef(from.At, "the vertex %s stands in for %s, and %s: replace it", v.name, title, effect)
+	return v
+}
+
+// placeholderStep tags the events that a filter would have changed.
+func (im *importer) placeholderStep(from *logstash.Plugin) *yaml.Node {
+	tag := "_placeholder_" + strings.ReplaceAll(dnsLabel(from.Name, maxVertexName), "-", "_")
+	made := step("mutate", entry("add_tag", list(text(tag))))
+	made.HeadComment = comment("PLACEHOLDER for the " + from.Name + " filter at " + from.At.String() + ".")
+	im.Notef(from.At, "a step that only adds the tag %s stands in for the %s filter: replace it", tag, from.Name)
+	return made
 }

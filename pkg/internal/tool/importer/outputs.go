@@ -14,18 +14,18 @@ import (
 //
 // An event is tagged for the sinks that it skips, not for those that it goes to. So what the step
 // cannot classify, such as a part of an oversize event, is delivered and not discarded.
-func (im *importer) outputs(statements []logstash.Statement, filters *vertex) []*vertex {
-	sinks := im.sinks(statements, nil, filters.container)
-	if sinks == nil {
-		sinks = im.sinks(im.missingSection("output"), nil, nil)
+func (im *importer) outputs(statements []logstash.Statement) {
+	im.addSinks(statements, nil)
+	if im.sinks == nil {
+		im.addSinks(im.missingSection("output"), nil)
 	}
 	var rules [][]*yaml.Node
-	for i, v := range sinks {
+	for i, v := range im.sinks {
 		if im.Mono && i > 0 {
 			im.Errorf(v.at, "a MonoVertex has one sink: leave out --mono")
 		}
-		if v.skipIf != "" && len(sinks) == 1 {
-			filters.steps = append(filters.steps, branch(v.skipIf, step("drop")))
+		if v.skipIf != "" && len(im.sinks) == 1 {
+			im.filters.steps = append(im.filters.steps, branch(v.skipIf, step("drop")))
 		} else if v.skipIf != "" {
 			v.skipTag = "skip-" + v.name
 			rules = append(rules, entry(v.skipTag, text(v.skipIf)))
@@ -34,54 +34,63 @@ func (im *importer) outputs(statements []logstash.Statement, filters *vertex) []
 	if rules != nil {
 		route := under("route", under("rules", mapping(rules...)))
 		route.HeadComment = "The outputs' conditions: an event goes to every sink that it is not tagged to skip."
-		filters.steps = append(filters.steps, route)
+		im.filters.steps = append(im.filters.steps, route)
 	}
-	if im.parsesJSON {
-		filters.steps = append(filters.steps, im.metadataSteps(sinks)...)
-	}
-	return sinks
 }
 
-// metadataSteps keeps a @metadata that came in JSON from the sinks. To us it is data, which they would write.
-func (im *importer) metadataSteps(sinks []*vertex) []*yaml.Node {
-	if i := slices.IndexFunc(sinks, func(v *vertex) bool { return v.readsMetadata }); i >= 0 {
-		im.Notef(sinks[i].at, "since this output reads @metadata, one that an event's JSON brings along stays, and is written")
-		return nil
+// removeMetadata keeps a @metadata that came in JSON from the sinks. To us it is data, which they would write.
+func (im *importer) removeMetadata() {
+	reader := slices.IndexFunc(im.sinks, func(v *vertex) bool { return v.readsMetadata || v.isLink })
+	if reader < 0 {
+		remove := step("mutate", entry("remove_field", list(text("@metadata"), text("@metadata"))))
+		remove.HeadComment = "numastash's own, and then one that came in the JSON, which Logstash would not write either."
+		im.filters.steps = append(im.filters.steps, remove)
+	} else if slices.ContainsFunc(im.sinks, func(v *vertex) bool { return !v.isLink }) {
+		im.Notef(im.sinks[reader].at, "since this output reads @metadata, one that an event's JSON brings along stays, and is written")
 	}
-	remove := step("mutate", entry("remove_field", list(text("@metadata"), text("@metadata"))))
-	remove.HeadComment = "numastash's own, and then one that came in the JSON, which Logstash would not write either."
-	return []*yaml.Node{remove}
 }
 
-// sinks walks the outputs. An event skips them if it meets any of skipIf.
-func (im *importer) sinks(statements []logstash.Statement, skipIf []string, chain *container) (sinks []*vertex) {
+// addSinks walks the outputs. An event skips them if it meets any of skipIf.
+func (im *importer) addSinks(statements []logstash.Statement, skipIf []string) {
 	for _, statement := range statements {
 		switch s := statement.(type) {
 		case *logstash.Plugin:
-			v := im.newPlugin(s, "output", &container{command: "sink"}).sink()
-			v.skipIf = strings.Join(skipIf, " or ") // or binds most loosely, so none needs brackets
-			sinks = append(sinks, v)
+			for _, v := range im.output(s) {
+				v.role = "sink"
+				v.skipIf = strings.Join(skipIf, " or ") // or binds most loosely, so none needs brackets
+				im.sinks = append(im.sinks, v)
+			}
 		case *logstash.Branch:
-			holds := im.condition(s, chain)
-			sinks = append(sinks, im.sinks(s.Then, append(slices.Clip(skipIf), "!"+holds), chain)...)
-			sinks = append(sinks, im.sinks(s.Else, append(slices.Clip(skipIf), holds), chain)...)
+			holds := im.condition(s, im.filters.container)
+			im.addSinks(s.Then, append(slices.Clip(skipIf), "!"+holds))
+			im.addSinks(s.Else, append(slices.Clip(skipIf), holds))
 		}
 	}
-	return sinks
 }
 
-func (p *plugin) sink() *vertex {
+func (im *importer) output(output *logstash.Plugin) []*vertex {
+	p := im.newPlugin(output, "output", &container{command: "sink"})
+	if isLink(output) {
+		return p.linkSinks()
+	}
+	if !im.attempt(im.filters.container, func() { p.sink() }) {
+		return []*vertex{im.placeholder(output, "output", "log", "only logs events")}
+	}
+	return []*vertex{p.vertex}
+}
+
+func (p *plugin) sink() {
 	v := p.vertex
 	v.readsMetadata = slices.ContainsFunc(p.Options, func(o logstash.Option) bool { return mentions(o.Value, "metadata") })
 	if p.Name == "null" {
 		v.name, v.builtIn = p.vertexName("null-out"), under("blackhole", inline(mapping()))
 		p.refuseRest()
-		return v
+		return
 	}
 	definition, rules, err := p.lookUp(node.KindSink)
 	if err != nil {
-		p.placeholder(err, "log", "only logs events")
-		return v
+		p.lack(err)
+		return
 	}
 	p.become(definition, "-out")
 	if rules.Codec != "" {
@@ -97,7 +106,6 @@ func (p *plugin) sink() *vertex {
 		v.fallsBack = true
 	}
 	p.configure(definition)
-	return v
 }
 
 func mentions(v logstash.Value, word string) bool {

@@ -24,7 +24,7 @@ type plugin struct {
 
 func (im *importer) newPlugin(from *logstash.Plugin, section string, c *container) *plugin {
 	p := &plugin{remarks: im.remarks, im: im, container: c, vertex: &vertex{at: from.At}}
-	p.Draft = logstash.Draft{Importer: p, At: from.At, Name: from.Name, Title: "the " + from.Name + " " + section, ECS: im.ECS}
+	p.Draft = logstash.Draft{Importer: p, At: from.At, Name: from.Name, Title: "the " + from.Name + " " + section, ECS: im.ECS, Paths: im.Paths, Patterns: im.Patterns}
 	for _, entry := range logstash.Merge(from.Options) {
 		p.Options = append(p.Options, logstash.Option{Entry: entry, Written: entry.Name})
 	}
@@ -33,19 +33,7 @@ func (im *importer) newPlugin(from *logstash.Plugin, section string, c *containe
 
 // lookUp returns the node that the plugin becomes, and how. The error says that there is none.
 func (p *plugin) lookUp(kind node.Kind) (*node.Definition, logstash.Import, error) {
-	var found *node.Definition
-	var rules logstash.Import
-	for _, definition := range p.im.Catalog { // of two, the later stands
-		if definition.Kind != kind {
-			continue
-		}
-		i := slices.IndexFunc(definition.Logstash, func(r logstash.Import) bool { return cmp.Or(r.Name, definition.Name) == p.Name })
-		if i >= 0 {
-			found, rules = definition, definition.Logstash[i]
-		} else if definition.Name == p.Name {
-			found, rules = definition, logstash.Import{}
-		}
-	}
+	found, rules := p.im.find(kind, p.Name)
 	if found != nil && rules.Instead == "" {
 		p.nodeName = found.Name
 		return found, rules, nil
@@ -54,6 +42,22 @@ func (p *plugin) lookUp(kind node.Kind) (*node.Definition, logstash.Import, erro
 		return nil, rules, fmt.Errorf("%s is not supported: %s", p.Title, advice)
 	}
 	return nil, rules, fmt.Errorf("%s is not supported%s", p.Title, config.Suggest(p.Name, p.im.Catalog.Names(kind)))
+}
+
+// find returns the node for one of Logstash's plugins, or nil. Of two, the later stands.
+func (all *installation) find(kind node.Kind, name string) (found *node.Definition, rules logstash.Import) {
+	for _, definition := range all.Catalog {
+		if definition.Kind != kind {
+			continue
+		}
+		i := slices.IndexFunc(definition.Logstash, func(r logstash.Import) bool { return cmp.Or(r.Name, definition.Name) == name })
+		if i >= 0 {
+			found, rules = definition, definition.Logstash[i]
+		} else if definition.Name == name {
+			found, rules = definition, logstash.Import{}
+		}
+	}
+	return found, rules
 }
 
 // rewrite sets what has another name or default in Logstash.
@@ -73,9 +77,12 @@ func (p *plugin) rewrite(rules logstash.Import) {
 
 // vertexName is the plugin's id, if it has one.
 func (p *plugin) vertexName(otherwise string) string {
-	id := p.Text("id")
+	id := dnsLabel(p.Text("id"), maxVertexName)
 	p.Take("id")
-	return p.im.unique(cmp.Or(dnsLabel(id, maxVertexName), dnsLabel(otherwise, maxVertexName)))
+	if id != "" {
+		return p.im.unique(id)
+	}
+	return p.im.vertexName(otherwise)
 }
 
 // become makes the plugin's vertex one that runs the node.
@@ -94,18 +101,19 @@ type setting struct {
 func (p *plugin) settings(definition *node.Definition) []setting {
 	p.dropCommon()
 	var names []string
-	kinds := map[string]config.Kind{}
+	options := map[string]config.Option{}
 	for _, o := range slices.Concat(definition.Options, p.codecOptions(definition), node.CommonOptions(definition.Kind)) {
 		name := strings.ToLower(o.Name)
-		kinds[name] = o.Type.Kind
+		options[name] = o
 		names = append(names, name)
 	}
-	if _, readsECS := kinds["ecs_compatibility"]; readsECS && p.ECS {
+	if _, readsECS := options["ecs_compatibility"]; readsECS && p.ECS {
 		p.Default("ecs_compatibility", "v8")
 	}
 	var settings []setting
 	for _, o := range p.Options {
-		kind, known := kinds[o.Name]
+		option, known := options[o.Name]
+		kind := option.Type.Kind
 		if !known {
 			p.Refuse(&o, "is not supported"+config.Suggest(o.Name, names))
 			continue
@@ -114,6 +122,9 @@ func (p *plugin) settings(definition *node.Definition) []setting {
 			o.Value = o.Value.AsHash()
 		} else if len(o.Value.Items) == 1 && !takesList(kind) {
 			o.Value = o.Value.Items[0]
+		}
+		if option.NamesFiles() {
+			o.Value = p.carry(&o, o.Value)
 		}
 		settings = append(settings, setting{o, kind})
 	}

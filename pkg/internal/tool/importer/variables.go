@@ -14,6 +14,8 @@ import (
 type container struct {
 	command, node string
 	env           []variable
+	files         []*file  // of ConfigMaps, that it reads
+	ports         []string // at which it listens, as in 514/UDP
 }
 
 type variable struct {
@@ -26,7 +28,6 @@ type variable struct {
 const maxVariables = 1000
 
 var (
-	reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{([A-Za-z_.][\w.]*)(:[^}]*)?\}`) })
 	// secretField is narrower, since a log's fields are often about tokens, cookies and signatures.
 	secretField = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)(passw(or)?d|pwd|secret|token|authorization|(api|secret|access|private|license)[-_]?key)\]?$`)
@@ -66,8 +67,8 @@ func (c *container) ownName(name string) string {
 // declareVariables gives the container each ${NAME} of a text, and returns the text with the
 // container's names. A chain reads defaults itself; for any other node a default is the variable's value.
 func (im *importer) declareVariables(c *container, at config.Position, text string) string {
-	return reference().ReplaceAllStringFunc(text, func(match string) string {
-		groups := reference().FindStringSubmatch(match)
+	return logstash.Variable().ReplaceAllStringFunc(text, func(match string) string {
+		groups := logstash.Variable().FindStringSubmatch(match)
 		key, name, fallback := groups[1], c.ownName(groups[1]), groups[2]
 		switch {
 		case len(c.env) >= maxVariables:
@@ -95,7 +96,7 @@ func (im *importer) declareVariables(c *container, at config.Position, text stri
 
 // isSecretField reports whether a filter would write a secret that stands in the configuration itself, if only as a default.
 func isSecretField(name, value string) bool {
-	references := reference().FindAllStringSubmatch(value, -1)
+	references := logstash.Variable().FindAllStringSubmatch(value, -1)
 	hasDefault := slices.ContainsFunc(references, func(groups []string) bool { return len(groups[2]) > len(":") })
 	isWritten := value != "" && !strings.Contains(value, "%{") && references == nil
 	return (isWritten || hasDefault) && (secretField().MatchString(name) || hasLogin(value))
@@ -126,7 +127,7 @@ func (p *plugin) hide(o logstash.Option) {
 
 // secretKey is the name of the variable that is an option's whole value, or else a new one.
 func (p *plugin) secretKey(o logstash.Option) (key, what string) {
-	if groups := reference().FindStringSubmatch(o.Value.Text); groups != nil && groups[0] == o.Value.Text {
+	if groups := logstash.Variable().FindStringSubmatch(o.Value.Text); groups != nil && groups[0] == o.Value.Text {
 		return groups[1], "${" + groups[1] + "}"
 	}
 	const maxKey = 60
@@ -182,7 +183,7 @@ func forKubernetes(value string, references bool) string {
 		}
 	}
 	if references {
-		return reference().ReplaceAllString(escaped.String(), "$$($1)")
+		return logstash.Variable().ReplaceAllString(escaped.String(), "$$($1)")
 	}
 	return escaped.String()
 }

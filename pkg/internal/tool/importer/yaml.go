@@ -23,6 +23,15 @@ func text(value string) *yaml.Node {
 	return n
 }
 
+// block is a text that keeps its lines, where YAML can write it so.
+func block(value string) *yaml.Node {
+	n := text(value)
+	if strings.Contains(value, "\n") && value[0] > ' ' { // the library misplaces white space at a block's start
+		n.Style = yaml.LiteralStyle
+	}
+	return n
+}
+
 // bare is a number or a boolean.
 func bare(value string) *yaml.Node {
 	return &yaml.Node{Kind: yaml.ScalarNode, Value: value}
