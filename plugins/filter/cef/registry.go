@@ -6,11 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -22,6 +20,7 @@ import (
 	"github.com/numastash/numastash/pkg/client/network"
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/kit/cache"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -52,13 +51,13 @@ type registry struct {
 	warn        func(error)         // of a refresh that fails
 	turn        *semaphore.Weighted // one event asks, and the others wait for it
 
-	mu      sync.RWMutex
-	answers map[reference]answer
+	answers *cache.Cache[reference, answer]
 }
 
 // answer is a schema, or the registry's word that it has none that we can use.
 type answer struct {
 	schema  *schema
+	bytes   int // of the schema's text
 	err     error
 	expires time.Time // zero for never
 }
@@ -70,7 +69,7 @@ func newRegistry(s registrySettings, setup *node.Setup) (*registry, error) {
 	if s.SchemaRegistryUsername != "" || s.SchemaRegistryPassword != "" {
 		client.Header.Set("Authorization", httpclient.Basic(s.SchemaRegistryUsername, s.SchemaRegistryPassword))
 	}
-	r := &registry{registrySettings: s, client: client, turn: semaphore.NewWeighted(1), answers: map[reference]answer{}}
+	r := &registry{registrySettings: s, client: client, turn: semaphore.NewWeighted(1), answers: cache.New[reference, answer](maxAnswers, 0)}
 	logging := rate.Sometimes{Interval: 10 * time.Second}
 	r.retryBudget = setup.NewRetryBudget("the schema registry", s.SchemaTimeout)
 	r.warn = func(err error) {
@@ -129,28 +128,20 @@ func (r *registry) refresh(ctx context.Context, ref reference, known answer) *sc
 	newer, err := r.ask(ctx, ref)
 	if err = errors.Join(err, newer.err); err != nil {
 		r.warn(err)
-		newer = answer{schema: known.schema, expires: time.Now().Add(r.SchemaRefresh)}
+		newer = answer{schema: known.schema, bytes: known.bytes, expires: time.Now().Add(r.SchemaRefresh)}
 	}
 	r.remember(ref, newer)
 	return newer.schema
 }
 
 func (r *registry) recall(ref reference) (known answer, isFresh bool) {
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	known, isKnown := r.answers[ref]
+	known, isKnown := r.answers.Get(ref)
 	return known, isKnown && (known.expires.IsZero() || time.Now().Before(known.expires))
 }
 
 func (r *registry) remember(ref reference, known answer) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if len(r.answers) >= maxAnswers { // events can name any number of schemas
-		maps.DeleteFunc(r.answers, func(_ reference, a answer) bool { return a.schema == nil })
-		maps.DeleteFunc(r.answers, func(reference, answer) bool { return len(r.answers) > maxAnswers/2 })
-	}
 	// The texts may be parts of a large payload.
-	r.answers[reference{strings.Clone(ref.subject), strings.Clone(ref.version), ref.id}] = known
+	r.answers.Put(reference{strings.Clone(ref.subject), strings.Clone(ref.version), ref.id}, known, known.bytes)
 }
 
 // ask returns an error only for an outage. It quotes no reply, which may echo the credentials.
@@ -185,7 +176,7 @@ func (r *registry) ask(ctx context.Context, ref reference) (answer, error) {
 	case body.SchemaType != "" && body.SchemaType != "AVRO":
 		return unusable("is in %.20s, not Avro", body.SchemaType)
 	}
-	found := answer{schema: new(schema)}
+	found := answer{schema: new(schema), bytes: len(body.Schema)}
 	if err := found.schema.UnmarshalText([]byte(body.Schema)); err != nil {
 		return unusable("is refused: %w", err)
 	}
