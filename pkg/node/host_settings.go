@@ -24,6 +24,7 @@ type General struct {
 	GiveUpAfter      time.Duration `unit:"s" desc:"Outside a pod, how long a filter waits for its server before the run ends, in place of the command's own limit."`
 	ECSCompatibility string        `default:"disabled" oneof:"disabled,v1,v8" desc:"With v1 or v8, nodes that have the option ECS_COMPATIBILITY follow the Elastic Common Schema, as in Logstash 8."`
 	FileRoot         string        `desc:"A folder in which pattern files, dictionaries, scripts and the like are looked for first. run puts a container's ConfigMaps there."`
+	GeoipDir         string        `desc:"The folder in which a geoip filter without a DATABASE finds one."`
 	SocketDir        string        `desc:"The folder of the SDK's sockets, in place of Numaflow's /var/run/numaflow."`
 }
 

@@ -8,8 +8,10 @@ import (
 	"log/slog"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
+	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/retry"
 )
 
@@ -22,8 +24,10 @@ type File struct {
 	// Use takes the file's new text. After an error, the filter must keep what it had.
 	Use func(text string) error
 
+	mu       sync.Mutex
 	sum      [sha256.Size]byte
 	isLoaded bool
+	settled  os.FileInfo // of the file as it was loaded, if it was old enough then that any change shows in its time
 }
 
 // Start reloads the file beside the events, so that none waits for a large one.
@@ -40,12 +44,33 @@ func (f *File) Start(ctx context.Context) error {
 
 // Load reads the file, and has it used if it has changed.
 func (f *File) Load() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	info, err := os.Stat(f.Path)
+	if err == nil && f.isUnchanged(info) {
+		return nil
+	}
+	f.settled = nil
+	isSettled := err == nil && time.Since(info.ModTime()) > coarsestFileTime
+	if err = f.read(); err == nil && isSettled {
+		f.settled = info
+	}
+	return err
+}
+
+const coarsestFileTime = 2 * time.Second
+
+func (f *File) isUnchanged(now os.FileInfo) bool {
+	return f.settled != nil && os.SameFile(f.settled, now) && f.settled.Size() == now.Size() && f.settled.ModTime().Equal(now.ModTime())
+}
+
+func (f *File) read() error {
 	data, err := os.ReadFile(f.Path)
 	sum := sha256.Sum256(data)
 	if err != nil || sum == f.sum {
 		return err
 	}
-	text := strings.TrimPrefix(string(data), "\uFEFF")
+	text := strings.TrimPrefix(event.View(data), "\uFEFF")
 	if f.isLoaded && strings.TrimSpace(text) == "" { // it may be in the middle of being written
 		return fmt.Errorf("%s: is empty", f.Path)
 	}

@@ -1,0 +1,1 @@
+user_agent_parsers: [{regex: '(a'}]
