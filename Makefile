@@ -7,7 +7,7 @@ GOLANGCI_LINT ?= golangci-lint
 TAGS ?= oracle
 
 # The real servers that CI tests against. Each has a file in .ci/servers.
-SERVICES = rsyslog,minio,postgres,mariadb,mysql,mosquitto,kafka,opensearch,clickhouse,kubernetes
+SERVICES = rsyslog,minio,postgres,mariadb,mysql,mosquitto,kafka,opensearch,dnsmasq,clickhouse,kubernetes
 # With a folder of Numaflow's full CRDs, the examples and manifests are checked against those too.
 override CRD_DIR := $(abspath $(CRD_DIR))
 export CRD_DIR
@@ -27,7 +27,7 @@ install-services:
 
 # The same suites against real servers, which .ci/services starts.
 test-services:
-	.ci/services $(SERVICES) go test -tags '$(TAGS)' -count=1 ./pkg/state ./pkg/client/database/... ./plugins/filter/sql ./plugins/source/cloudtrail ./plugins/sink/clickhouse \
+	.ci/services $(SERVICES) go test -tags '$(TAGS)' -count=1 ./pkg/state ./pkg/client/database/... ./plugins/filter/sql ./plugins/filter/dns ./plugins/filter/opensearch ./plugins/source/cloudtrail ./plugins/sink/clickhouse \
 		$(foreach name,jdbc kafka mqtt opensearch s3 syslog,./plugins/source/$(name) ./plugins/sink/$(name)) ./test -skip 'TestRun|TestCommands|InTheDocs|RocketMQ'
 
 # These take long to install or to start, so CI leaves them out.

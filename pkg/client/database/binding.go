@@ -15,10 +15,25 @@ import (
 
 // ParameterSettings are the options of a statement whose parameters come from events.
 type ParameterSettings struct {
-	Parameters config.Map[string, event.Ref]     `desc:"The field for each :name in STATEMENT. Any other :name reads the field of that name."`
-	Types      config.Map[string, parameterType] `desc:"The parameters that are a timestamp, timestamptz, date, json, binary (from base64), integer or text."`
-	Optional   config.List[string]               `desc:"The parameters that are NULL if their field is absent."`
+	Parameters config.Map[string, parameterValue] `desc:"The field for each :name in STATEMENT, or a text with %{field} placeholders. Any other :name reads the field of that name."`
+	Types      config.Map[string, parameterType]  `desc:"The parameters that are a timestamp, timestamptz, date, json, binary (from base64), integer or text."`
+	Optional   config.List[string]                `desc:"The parameters that are NULL if their field is absent."`
 }
+
+// parameterValue is a field, or else a text with placeholders.
+type parameterValue struct {
+	field    event.Ref
+	template event.Template
+}
+
+func (p *parameterValue) UnmarshalText(text []byte) error {
+	if strings.Contains(string(text), "%{") {
+		return p.template.UnmarshalText(text)
+	}
+	return p.field.UnmarshalText(text)
+}
+
+func (parameterValue) Syntax() string { return "field or template" }
 
 type parameterType struct {
 	kind Kind
@@ -43,9 +58,9 @@ type Binding struct {
 	sources map[string]*source
 }
 
-// source is a field, or else the variable of the parameter's name.
+// source is a parameterValue, or else the variable of the parameter's name.
 type source struct {
-	field      event.Ref
+	parameterValue
 	kind       Kind
 	isOptional bool
 }
@@ -76,7 +91,7 @@ func (s ParameterSettings) NewBinding(d *Database, text string) (*Binding, error
 		return &source{}
 	}
 	for _, p := range s.Parameters {
-		named("PARAMETERS", p.Key).field = p.Value
+		named("PARAMETERS", p.Key).parameterValue = p.Value
 	}
 	for _, p := range s.Types {
 		named("TYPES", p.Key).kind = p.Value.kind
@@ -137,10 +152,7 @@ func (b *Binding) Query(e *event.Event) (Query, error) {
 	q := Query{Statement: b.Statement, Arguments: make(map[string]driver.Value, len(b.sources))}
 	for _, name := range b.Parameters {
 		from := b.sources[name]
-		v, label := e.Get(from.field), from.field.String()
-		if from.field.IsZero() {
-			v, label = e.Variable(name[2:len(name)-1]), name
-		}
+		v, label := from.value(e, name)
 		if v == nil && !from.isOptional {
 			return q, fmt.Errorf("the event has no %s; if that may be NULL, list its parameter in OPTIONAL", label)
 		}
@@ -150,4 +162,29 @@ func (b *Binding) Query(e *event.Event) (Query, error) {
 		}
 	}
 	return q, nil
+}
+
+// Key returns a text that is the same for events with the same parameters.
+func (b *Binding) Key(e *event.Event) string {
+	return e.Build(func(dst []byte) []byte {
+		for _, name := range b.Parameters {
+			v, _ := b.sources[name].value(e, name)
+			dst = append(v.AppendJSON(dst), ',')
+		}
+		return dst
+	})
+}
+
+// value returns nil if the event lacks it, and the name for it in an error.
+func (s *source) value(e *event.Event, name string) (v *event.Value, label string) {
+	switch {
+	case !s.field.IsZero():
+		return e.Get(s.field), s.field.String()
+	case s.template.String() == "":
+		return e.Variable(name[2 : len(name)-1]), name
+	}
+	if text, err := s.template.Resolve(e, nil); err == nil {
+		v = e.NewString(text)
+	}
+	return v, s.template.String()
 }

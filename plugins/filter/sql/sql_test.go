@@ -176,3 +176,18 @@ func TestAParameterWithoutATypeIsNotMisread(t *testing.T) {
 		}
 	})
 }
+
+func TestTheCacheAnswersForTheSameParameters(t *testing.T) {
+	testserver.EachSQL(t, func(t *testing.T, db *testserver.SQL) {
+		db.Exec("CREATE TABLE t AS SELECT 1 AS n")
+		cached := nodetest.Mapper(t, sql.Node, map[string]string{
+			"SQL_CONNECTION_STRING": db.URL, "SQL_STATEMENT": "SELECT n FROM t WHERE n >= :x", "SQL_CACHE_SIZE": "9", "SQL_CACHE_EXPIRATION": "1h",
+		})
+		nodetest.Map(t, cached, `{"x":1}`, `{"x":2}`)
+		db.Exec("UPDATE t SET n = 3")
+		got := nodetest.Payloads(nodetest.Map(t, cached, `{"x":1}`, `{"x":2}`, `{"x":3}`))
+		if want := []string{`{"x":1,"rows":[{"n":1}]}`, `{"x":2,"rows":[]}`, `{"x":3,"rows":[{"n":3}]}`}; !slices.Equal(got, want) {
+			t.Errorf("got %s", got)
+		}
+	})
+}

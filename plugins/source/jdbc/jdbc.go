@@ -175,15 +175,14 @@ func (s *source) query() database.Query {
 }
 
 var fromLogstash = []logstash.Import{{
-	Renamed: map[string]string{"jdbc_connection_string": "connection_string", "jdbc_user": "user", "jdbc_password": "password", "jdbc_default_timezone": "timezone"},
+	Renamed: map[string]string{"jdbc_default_timezone": "timezone"},
 	Rewrite: rewrite,
 }}
 
 func rewrite(d *logstash.Draft) {
-	d.Ignore("the drivers are built in", "jdbc_driver_class", "jdbc_driver_library")
+	database.FromLogstash(d)
 	d.Ignore("rows pass through none in Logstash either", "codec")
 	d.Ignore("rows are streamed", "jdbc_paging_enabled", "jdbc_page_size", "jdbc_fetch_size")
-	d.Ignore("a lost connection is made again", "jdbc_validate_connection", "jdbc_validation_timeout", "connection_retry_attempts", "connection_retry_attempts_wait_time")
 	d.Ignore("the position is kept under STATE_URL", "last_run_metadata_path")
 	d.Unsupported("write the query into statement", "statement_filepath", "parameters")
 	d.Unsupported("write jdbc_password, which becomes a key of the Secret", "jdbc_password_filepath")

@@ -43,3 +43,18 @@
   out: '{"a":"7x","tags":["_sqlfailure"]}'
   tags: *tags
   reason: is not an integer
+- name: a parameter with placeholders, and names in lower case
+  settings: {connection_string: "sqlite::memory:", statement: "SELECT :a AS Name, :b AS B", parameters: {a: "%{x}'s", b: "%{y}"}, optional: b, lowercase_column_names: true, default_hash: {}}
+  in: '{"x":1}'
+  out: '{"x":1,"rows":[{"name":"1''s","b":null}]}'
+- name: the default stands for no rows
+  settings: {connection_string: "sqlite::memory:", statement: "SELECT 1 WHERE 0", default_hash: {name: unknown}, tag_on_default_use: d, add_tag: t}
+  in: '{}'
+  out: '{"tags":["d","t"],"rows":[{"name":"unknown"}]}'
+  tags: [d, t]
+- name: the default stands beside a failure
+  settings: {connection_string: "sqlite::memory:", statement: "SELECT :a", default_hash: {}}
+  in: '{}'
+  out: '{"rows":[{}],"tags":["_sqlfailure"]}'
+  tags: [_sqlfailure, _failure]
+- {name: a tag without a default, settings: {connection_string: "sqlite::memory:", statement: SELECT 1, tag_on_default_use: d}, refused: needs DEFAULT_HASH}
