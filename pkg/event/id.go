@@ -111,3 +111,15 @@ func (r *RecentIDs) IsRepeat(id ID) bool {
 	_, isOlder := r.previous[id]
 	return isOlder || len(r.current) == known
 }
+
+// Add remembers an id.
+func (r *RecentIDs) Add(id ID) {
+	r.IsRepeat(id)
+}
+
+// Has reports whether an id is remembered.
+func (r *RecentIDs) Has(id ID) bool {
+	_, isNewer := r.current[id]
+	_, isOlder := r.previous[id]
+	return isNewer || isOlder
+}
