@@ -17,10 +17,13 @@ import (
 	csvfilter "github.com/numastash/numastash/plugins/filter/csv"
 	"github.com/numastash/numastash/plugins/filter/date"
 	"github.com/numastash/numastash/plugins/filter/dedot"
+	"github.com/numastash/numastash/plugins/filter/dedupe"
 	"github.com/numastash/numastash/plugins/filter/dissect"
+	"github.com/numastash/numastash/plugins/filter/dns"
 	"github.com/numastash/numastash/plugins/filter/drop"
 	fillfilter "github.com/numastash/numastash/plugins/filter/fill"
 	"github.com/numastash/numastash/plugins/filter/fingerprint"
+	"github.com/numastash/numastash/plugins/filter/geoip"
 	"github.com/numastash/numastash/plugins/filter/grok"
 	iffilter "github.com/numastash/numastash/plugins/filter/if"
 	"github.com/numastash/numastash/plugins/filter/java"
@@ -35,6 +38,7 @@ import (
 	"github.com/numastash/numastash/plugins/filter/mask"
 	"github.com/numastash/numastash/plugins/filter/model"
 	"github.com/numastash/numastash/plugins/filter/mutate"
+	opensearchfilter "github.com/numastash/numastash/plugins/filter/opensearch"
 	"github.com/numastash/numastash/plugins/filter/prune"
 	"github.com/numastash/numastash/plugins/filter/python"
 	"github.com/numastash/numastash/plugins/filter/quality"
@@ -51,12 +55,14 @@ import (
 	"github.com/numastash/numastash/plugins/filter/strip"
 	syslogfilter "github.com/numastash/numastash/plugins/filter/syslog"
 	"github.com/numastash/numastash/plugins/filter/syslogpri"
+	"github.com/numastash/numastash/plugins/filter/throttle"
 	"github.com/numastash/numastash/plugins/filter/tld"
 	"github.com/numastash/numastash/plugins/filter/tokenize"
 	"github.com/numastash/numastash/plugins/filter/translate"
 	"github.com/numastash/numastash/plugins/filter/truncate"
 	urlfilter "github.com/numastash/numastash/plugins/filter/url"
 	"github.com/numastash/numastash/plugins/filter/urldecode"
+	"github.com/numastash/numastash/plugins/filter/useragent"
 	"github.com/numastash/numastash/plugins/filter/uuid"
 	"github.com/numastash/numastash/plugins/filter/variables"
 	xmlfilter "github.com/numastash/numastash/plugins/filter/xml"
@@ -149,10 +155,14 @@ func Catalog() node.Catalog {
 		csvfilter.Node,
 		date.Node,
 		dedot.Node,
+		dedupe.Node,
 		dissect.Node,
+		dns.Node,
 		drop.Node,
+		opensearchfilter.Elasticsearch,
 		fillfilter.Node,
 		fingerprint.Node,
+		geoip.Node,
 		grok.Node,
 		iffilter.Node,
 		java.Node,
@@ -167,6 +177,7 @@ func Catalog() node.Catalog {
 		mask.Node,
 		model.Node,
 		mutate.Node,
+		opensearchfilter.Node,
 		prune.Node,
 		python.Node,
 		quality.Node,
@@ -183,12 +194,14 @@ func Catalog() node.Catalog {
 		strip.Node,
 		syslogfilter.Node,
 		syslogpri.Node,
+		throttle.Node,
 		tld.Node,
 		tokenize.Node,
 		translate.Node,
 		truncate.Node,
 		urlfilter.Node,
 		urldecode.Node,
+		useragent.Node,
 		uuid.Node,
 		variables.Node,
 		xmlfilter.Node,

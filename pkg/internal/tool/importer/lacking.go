@@ -16,16 +16,14 @@ import (
 // instead says what to use for a plugin that we lack.
 func instead(kind node.Kind, name string) string {
 	switch string(kind) + " " + name {
-	case "filter aggregate", "filter metrics", "filter elapsed", "filter throttle":
+	case "filter aggregate", "filter metrics", "filter elapsed":
 		return "a filter keeps no state here; use the aggregate reducer"
 	case "filter multiline":
 		return "use the multiline codec on the input"
-	case "filter jdbc_streaming", "filter jdbc_static":
+	case "filter jdbc_static":
 		return "use the sql filter"
-	case "filter http", "filter elasticsearch":
+	case "filter http":
 		return "the jq filter can fetch"
-	case "filter geoip", "filter useragent", "filter dns":
-		return "leave it to the destination, or use a library in the python filter"
 	default:
 		return ""
 	}
