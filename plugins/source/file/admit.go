@@ -136,6 +136,9 @@ func (s *survey) admit(log string, found *newcomers, known []*followed) error {
 	for _, file := range admitted {
 		s.add(file)
 	}
+	if live := slices.IndexFunc(known, (*followed).isLive); live >= 0 && admitted != nil {
+		return s.renumber(known[live]) // it is younger than they are, also once it is rotated itself
+	}
 	return nil
 }
 

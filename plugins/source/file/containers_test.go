@@ -103,6 +103,25 @@ func TestALineStaysWholeAcrossTwoRotationsBetweenTwoLooks(t *testing.T) {
 	expect("abcd")
 }
 
+// The checkpoint knows an empty log. A later one takes its place, and is rotated before the files between them are read.
+func TestALogStaysTheYoungestOfItsFilesOnceItIsRotated(t *testing.T) {
+	t.Parallel()
+	s := &script{t: t, dir: t.TempDir() + "/"}
+	s.variables = map[string]string{"FILE_PATH": s.dir + "*.log", "FILE_MODE": "streaming", "FILE_INTERVAL": "800ms", "FILE_CODEC": "cri", "STATE_URL": "file://" + t.TempDir()}
+	s.play("write|0.log|", "start")
+	_, err := s.source.Take(1, 200*time.Millisecond)
+	testkit.Check(t, err)
+	s.play("stop", "write|tmp|"+stdoutLine("P a"), "gzip|tmp|0.log.20260304-050600.gz", "append|0.log|"+stdoutLine("P b"), "start")
+	_, err = s.source.Take(1, 200*time.Millisecond)
+	testkit.Check(t, err)
+	s.play("rename|0.log|0.log.20260304-050601", "write|0.log|"+stdoutLine("F c"))
+	messages, err := s.source.Take(1, 20*time.Second)
+	testkit.Check(t, err)
+	if got := strings.Join(nodetest.Payloads(messages), ""); !strings.HasPrefix(got, `{"message":"abc"`) {
+		t.Errorf("got %s", got)
+	}
+}
+
 func followContainerLog(t *testing.T, seed uint64) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	lines, want := containerLog(random, seed%3 == 0)

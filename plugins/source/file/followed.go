@@ -202,6 +202,6 @@ func (file *followed) lengthIn(handle *os.File, e entry) (int64, bool) {
 		length = unpacked
 	}
 	// Lines that came after the copy was made and before the truncation were read, and are in no file.
-	isEarlierCopy := length < file.Size && e.Modified <= file.Modified
+	isEarlierCopy := file.Log == "" && length < file.Size && e.Modified <= file.Modified
 	return length, isEarlierCopy && versionKey(file.log(), firstLine(handle, e.Size)) == file.Version.Key
 }

@@ -68,6 +68,19 @@ func (f *follower) add(file *followed) {
 	f.files = append(f.files, file)
 }
 
+// renumber gives a file the highest serial number.
+func (f *follower) renumber(file *followed) error {
+	earlier, later := file.serial, f.nextSerial
+	file.serial = later
+	f.nextSerial++
+	return f.out.AfterAck(func() {
+		if b, isKnown := f.acknowledged[earlier]; isKnown {
+			delete(f.acknowledged, earlier)
+			f.acknowledged[later] = b
+		}
+	})
+}
+
 // quietAfter is how long a file must stay as it is to count as quiet.
 func (f *follower) quietAfter() time.Duration {
 	return 5 * f.Interval
