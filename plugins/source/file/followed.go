@@ -154,7 +154,7 @@ func (file *followed) reopenLastRecord(handle *os.File) {
 }
 
 // continueIn moves the position to a copy of the file, which may be compressed. It returns errMoved for any other file.
-func (file *followed) continueIn(handle *os.File, e entry) error {
+func (file *followed) continueIn(handle *os.File, e entry, lengthIn copyTest) error {
 	// A copy of the same bytes has its own time, which must not count as a touch.
 	sameBytes := *file
 	sameBytes.Modified = e.Modified
@@ -162,7 +162,7 @@ func (file *followed) continueIn(handle *os.File, e entry) error {
 		*file = sameBytes
 		return nil
 	}
-	length, ok := file.lengthIn(handle, e)
+	length, ok := lengthIn(file, handle, e)
 	if !ok {
 		return errMoved
 	}
@@ -183,25 +183,37 @@ func (file *followed) continueIn(handle *os.File, e entry) error {
 	return nil
 }
 
-// lengthIn returns the length of a file's content, if that is the followed content in other bytes.
-func (file *followed) lengthIn(handle *os.File, e entry) (int64, bool) {
-	if isCompressed(file.Path) {
+// copyTest returns the length of another file's content, and whether that is a copy of the followed one.
+type copyTest func(file *followed, handle *os.File, e entry) (length int64, isCopy bool)
+
+// wholeIn knows the followed content in a compressed file.
+func (file *followed) wholeIn(handle *os.File, e entry) (int64, bool) {
+	if isCompressed(file.Path) || !isCompressed(e.path) {
 		return 0, false
 	}
-	length := e.Size
-	if isCompressed(e.path) {
-		sum, unpacked, err := unpackedDigest(handle, file.Size)
-		switch {
-		case err != nil:
-			return 0, false
-		case unpacked >= file.Size && sum == file.Digest:
-			return unpacked, true
-		case unpacked == e.Size && e.Modified == file.Modified && file.Finished:
-			return file.Size, true // we cannot unpack it, but compressors keep the time
-		}
-		length = unpacked
+	sum, unpacked, err := unpackedDigest(handle, file.Size)
+	switch {
+	case err != nil:
+		return 0, false
+	case unpacked >= file.Size && sum == file.Digest:
+		return unpacked, true
+	default: // we cannot unpack it, but compressors keep the time
+		return file.Size, unpacked == e.Size && e.Modified == file.Modified && file.Finished
 	}
-	// Lines that came after the copy was made and before the truncation were read, and are in no file.
-	isEarlierCopy := file.Log == "" && length < file.Size && e.Modified <= file.Modified
-	return length, isEarlierCopy && versionKey(file.log(), firstLine(handle, e.Size)) == file.Version.Key
+}
+
+// startIn knows a copy that lacks the last lines. They came between the copy and the truncation, were read, and are in no file.
+func (file *followed) startIn(handle *os.File, e entry) (length int64, isCopy bool) {
+	if isCompressed(file.Path) || e.Modified > file.Modified || versionKey(file.log(), firstLine(handle, e.Size)) != file.Version.Key {
+		return 0, false
+	}
+	_, length, err := unpackedDigest(handle, file.Size)
+	return length, err == nil && length < file.Size
+}
+
+func (file *followed) wholeOrStartIn(handle *os.File, e entry) (int64, bool) {
+	if length, isWhole := file.wholeIn(handle, e); isWhole {
+		return length, true
+	}
+	return file.startIn(handle, e)
 }

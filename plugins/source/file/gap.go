@@ -132,7 +132,7 @@ func (s *survey) hasWholeCopy(file *followed) bool {
 			continue
 		}
 		trial := *file
-		err = trial.continueIn(handle, e)
+		err = trial.continueIn(handle, e, (*followed).wholeOrStartIn)
 		closeFile(handle)
 		if err == nil {
 			return true

@@ -131,7 +131,7 @@ func (s *survey) locate() error {
 		file.misses++
 	}
 	sought := slices.Clone(s.files)
-	for _, find := range []func(*followed) error{s.findInPlace, s.findRenamed, s.findByHandle, s.findCopy} {
+	for _, find := range []func(*followed) error{s.findInPlace, s.findRenamed, s.findByHandle, s.findWholeCopy, s.findEarlierCopy} {
 		var rest []*followed
 		for _, file := range sought {
 			err := find(file)
@@ -306,8 +306,20 @@ func (s *survey) candidatesOf(log string) *candidates {
 	return s.candidates[log]
 }
 
-// findCopy finds a file by its content: copied before a truncation, compressed, or moved to another volume.
-func (s *survey) findCopy(file *followed) error {
+// findWholeCopy finds a file by its content: copied before a truncation, compressed, or moved to another volume.
+func (s *survey) findWholeCopy(file *followed) error {
+	return s.findCopy(file, (*followed).wholeIn)
+}
+
+// findEarlierCopy finds a log by its first line. It comes last, so that it cannot take the copy of another file that starts alike.
+func (s *survey) findEarlierCopy(file *followed) error {
+	if file.Log != "" {
+		return errMoved // only what is written to can grow past its copy
+	}
+	return s.findCopy(file, (*followed).startIn)
+}
+
+func (s *survey) findCopy(file *followed, lengthIn copyTest) error {
 	if file.Size == 0 {
 		return errMoved
 	}
@@ -320,7 +332,7 @@ func (s *survey) findCopy(file *followed) error {
 		lists = [][]entry{c.plain, c.compressed}
 	}
 	follows := func(e entry) bool {
-		return !s.claimed[e.identity] && e.Size > 0 && !s.mayBeLaterFile(file, e) && s.followCopy(file, e) == nil
+		return !s.claimed[e.identity] && e.Size > 0 && !s.mayBeLaterFile(file, e) && s.followCopy(file, e, lengthIn) == nil
 	}
 	for _, list := range lists {
 		for _, e := range list {
@@ -348,12 +360,12 @@ func isOlder(e entry, file *followed) bool {
 	return e.Modified < file.Modified && e.Modified != wholeSeconds
 }
 
-func (s *survey) followCopy(file *followed, e entry) error {
+func (s *survey) followCopy(file *followed, e entry, lengthIn copyTest) error {
 	handle, err := e.open()
 	if err != nil {
 		return err
 	}
-	if err := file.continueIn(handle, e); err != nil {
+	if err := file.continueIn(handle, e, lengthIn); err != nil {
 		closeFile(handle)
 		return err
 	}
