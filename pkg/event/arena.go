@@ -179,7 +179,7 @@ func (a *Arena) Clone(v *Value) *Value {
 		return v
 	}
 	clone := a.newValue(v.kind, "")
-	clone.touched, clone.keyBits = v.touched, v.keyBits
+	clone.touched, clone.keyBits, clone.literal = v.touched, v.keyBits, v.literal
 	for _, m := range v.members {
 		clone.members = append(clone.members, member{m.key, a.Clone(m.value)})
 	}

@@ -64,13 +64,24 @@ func (enc *encoder) value(dst []byte, v *Value) []byte {
 			return append(dst, v.literal...)
 		}
 		return enc.string(dst, v.text)
-	case Array:
-		return append(enc.members(append(dst, '['), v), ']')
-	case Object:
-		return append(enc.members(append(dst, '{'), v), '}')
+	case Array, Object:
+		return enc.container(dst, v)
 	default:
 		return append(dst, v.text...)
 	}
+}
+
+func (enc *encoder) container(dst []byte, v *Value) []byte {
+	if v.literal != "" {
+		if depth := v.untouchedDepth(); depth > 0 {
+			enc.deepest = max(enc.deepest, enc.depth+depth)
+			return append(dst, v.literal...)
+		}
+	}
+	if v.kind == Array {
+		return append(enc.members(append(dst, '['), v), ']')
+	}
+	return append(enc.members(append(dst, '{'), v), '}')
 }
 
 func (enc *encoder) members(dst []byte, v *Value) []byte {

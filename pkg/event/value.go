@@ -37,7 +37,7 @@ type Value struct {
 	touched bool   // a member was set or removed since parsing
 	scans   uint8  // linear searches of a wide object since its index was last dropped
 	text    string // a string's characters; any other scalar's JSON
-	literal string // a parsed string's JSON, where that can be written again as it is
+	literal string // the JSON of a parsed string or of a [Constant], where that can be written again as it is
 	members []member
 	keyBits uint64 // a Bloom filter, which answers most look-ups of absent keys
 	index   *index // valid while scans is scansBeforeIndex
