@@ -10,15 +10,13 @@ import (
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/kit/cache"
-	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:     "dns",
-	Summary:  "Looks up the address of a host's name, or the name of an address.",
-	Logstash: []logstash.Import{{Rewrite: fromLogstash}},
+	Name:    "dns",
+	Summary: "Looks up the address of a host's name, or the name of an address.",
 }, build)
 
 type settings struct {
@@ -26,7 +24,7 @@ type settings struct {
 	Reverse         config.List[event.Ref] `desc:"Fields with an address, whose name is looked up."`
 	Action          string                 `default:"append" oneof:"append,replace" desc:"Whether the field becomes an array of its value and the answer, or the answer alone."`
 	Nameserver      nameserverSetting      `desc:"The servers, such as [10.0.0.2, '10.0.0.3:5353'], or {address: 10.0.0.2, search: [example.org], ndots: 1}. The default is what /etc/resolv.conf says."`
-	Hostsfile       config.List[string]    `desc:"Files like /etc/hosts, which are read at the start and tried first. With these and no NAMESERVER, no server is asked."`
+	Hostsfile       config.List[string]    `file:"true" desc:"Files like /etc/hosts, which are read at the start and tried first. With these and no NAMESERVER, no server is asked."`
 	Timeout         time.Duration          `default:"0.5" unit:"s" desc:"How long to wait for each reply."`
 	MaxRetries      int                    `default:"2" min:"0" desc:"How often a question without a reply is asked again. That is once at least, to rule out an outage."`
 	HitCacheSize    int                    `default:"0" min:"0" desc:"How many answers are kept."`
@@ -61,7 +59,8 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	servers, err := s.Nameserver.read()
 	f.resolver.nameservers, f.resolver.timeout, f.resolver.retries = servers, s.Timeout, s.MaxRetries
 	f.resolver.retryBudget = setup.NewRetryBudget("the name server", s.OutageTimeout)
-	setup.Traits.Waits, setup.Traits.Tags = true, node.Tags(s.TagOnTimeout)
+	setup.Traits.Waits = len(servers.addresses) > 0 || len(s.Hostsfile) == 0
+	setup.Traits.Tags = node.Tags(s.TagOnTimeout)
 	errs := config.Checks{config.Wrong("NAMESERVER", err)}
 	errs.WrongIf(len(s.Resolve)+len(s.Reverse) == 0, "RESOLVE", "or REVERSE must be set")
 	errs.WrongIf(s.Timeout == 0, "TIMEOUT", "must be more than 0")
@@ -161,10 +160,4 @@ func (l *lookUp) answer(ctx context.Context, text string) (string, error) {
 		}
 		return answer, len(answer), err
 	})
-}
-
-func fromLogstash(d *logstash.Draft) {
-	if d.Find("hostsfile") != nil {
-		d.Note("on a cluster, mount what hostsfile names")
-	}
 }

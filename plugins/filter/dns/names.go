@@ -19,7 +19,7 @@ import (
 func (f *filter) addressOf(ctx context.Context, text string) (string, error) {
 	text = strings.TrimSpace(text)
 	if _, err := netip.ParseAddr(text); err == nil {
-		return text, nil
+		return strings.Clone(text), nil // the cache must not hold on to the payload
 	}
 	name := asciiName(text)
 	if address := f.hosts.addresses[strings.TrimSuffix(name, ".")]; address != "" || name == "" {

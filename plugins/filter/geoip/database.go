@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 	"unsafe"
@@ -30,8 +29,6 @@ type databaseFile struct {
 }
 
 // A City database has tens of megabytes, so all the steps that name one share it.
-var openFiles sync.Map // fileKey → *databaseFile
-
 type fileKey struct {
 	path     string
 	interval time.Duration
@@ -48,14 +45,14 @@ func (s *settings) openDatabase(setup *node.Setup) (*databaseFile, error) {
 			return nil, fmt.Errorf("the %s database is %w (%s)", s.DefaultDatabaseType, node.ErrNotHere, err.Error())
 		}
 	}
-	fresh := &databaseFile{File: reload.File{Path: path, Interval: s.RefreshInterval, Log: setup.Log}}
-	fresh.Use = fresh.use
-	shared, _ := openFiles.LoadOrStore(fileKey{path, s.RefreshInterval}, fresh)
-	file := shared.(*databaseFile)
-	if err := file.Load(); err != nil {
-		return nil, fmt.Errorf("the database is %w (%s)", node.ErrNotHere, err.Error())
-	}
-	return file, nil
+	return node.Shared(setup, fileKey{path, s.RefreshInterval}, func() (*databaseFile, error) {
+		file := &databaseFile{}
+		file.File = reload.File{Path: path, Interval: s.RefreshInterval, Log: setup.Log, Use: file.use}
+		if err := file.Load(); err != nil {
+			return nil, fmt.Errorf("the database is %w (%s)", node.ErrNotHere, err.Error())
+		}
+		return file, nil
+	})
 }
 
 func findDatabase(folder, word string) (string, error) {

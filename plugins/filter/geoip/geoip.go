@@ -155,5 +155,6 @@ func (f *filter) lookUp(arena *event.Arena, current *edition, address netip.Addr
 func fromLogstash(d *logstash.Draft) {
 	if d.Find("database") != nil {
 		d.Ignore("database names the file", "default_database_type")
+		d.Note("on a cluster, mount the database from a volume")
 	}
 }

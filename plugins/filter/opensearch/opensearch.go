@@ -34,7 +34,7 @@ func define(name, product string) *node.Definition {
 type settings struct {
 	Index             event.Template                   `desc:"The indices, aliases or data streams, with commas between and * as a wildcard. Without it, all are searched."`
 	Query             string                           `desc:"A query string with placeholders, such as type:start AND job:%{job}."`
-	QueryTemplate     string                           `desc:"A file with the search's whole body, as JSON with placeholders, in place of QUERY."`
+	QueryTemplate     string                           `file:"true" desc:"A file with the search's whole body, as JSON with placeholders, in place of QUERY."`
 	Sort              string                           `default:"@timestamp:desc" desc:"The order of QUERY's hits, as field:direction with commas between."`
 	EnableSort        bool                             `default:"true" desc:"Whether SORT is used."`
 	ResultSize        int                              `default:"1" min:"0" desc:"How many of QUERY's hits are used."`
@@ -159,7 +159,6 @@ func fromLogstash(d *logstash.Draft) {
 	d.Ignore("events wait while the cluster is down", "retry_on_failure", "retry_on_status")
 	if d.Find("query_template") != nil {
 		d.Ignore("query_template is the whole search in Logstash too", "query", "sort", "enable_sort", "result_size")
-		d.Note("on a cluster, mount what query_template names")
 	}
 	if strings.Contains(d.Text("query"), "%{") {
 		d.Note("what fills a placeholder is searched for as text, and is never read as a part of the query")

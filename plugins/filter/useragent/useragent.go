@@ -25,7 +25,7 @@ type settings struct {
 	Source       event.Ref `required:"true" desc:"The field with the header. Of an array, the first element counts."`
 	Target       event.Ref `desc:"The object that gets the fields. Without it they go into the event, or under ECS into user_agent."`
 	Prefix       string    `desc:"The start of each field's name. ECS has none."`
-	Regexes      string    `desc:"A file in the format of uap-core's regexes.yaml, in place of the built-in rules."`
+	Regexes      string    `file:"true" desc:"A file in the format of uap-core's regexes.yaml, in place of the built-in rules."`
 	LRUCacheSize int       `default:"100000" min:"0" desc:"For how many headers the fields are kept, within 32 MiB."`
 	node.ECS
 }
@@ -125,8 +125,5 @@ func (f *filter) resultOf(arena *event.Arena, header string) (result, error) {
 func fromLogstash(d *logstash.Draft) {
 	if d.UsesECS() {
 		d.Ignore("the fields of ECS take none in Logstash either", "prefix")
-	}
-	if d.Find("regexes") != nil {
-		d.Note("on a cluster, mount what regexes names")
 	}
 }

@@ -59,6 +59,7 @@ func (p *plugin) step() *yaml.Node {
 	}
 	p.UsesECS()
 	p.rewrite(rules)
+	p.im.filters.single = p.im.filters.single || p.OneReplica
 	for _, option := range []string{"add_field", "replace", "update", "coerce"} {
 		p.HideEntries(option, "the field", isSecretField)
 	}
