@@ -27,7 +27,7 @@ install-services:
 
 # The same suites against real servers, which .ci/services starts.
 test-services:
-	.ci/services $(SERVICES) go test -tags '$(TAGS)' -count=1 ./pkg/state ./pkg/client/database/... ./plugins/filter/sql ./plugins/filter/dns ./plugins/filter/opensearch ./plugins/source/cloudtrail ./plugins/sink/clickhouse \
+	.ci/services $(SERVICES) go test -tags '$(TAGS)' -count=1 ./pkg/state ./pkg/client/database/... ./plugins/filter/sql ./plugins/filter/dns ./plugins/filter/opensearch ./plugins/source/cloudtrail ./plugins/source/relp ./plugins/sink/clickhouse \
 		$(foreach name,jdbc kafka mqtt opensearch s3 syslog,./plugins/source/$(name) ./plugins/sink/$(name)) ./test -skip 'TestRun|TestCommands|InTheDocs|RocketMQ'
 
 # These take long to install or to start, so CI leaves them out.

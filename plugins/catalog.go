@@ -36,6 +36,7 @@ import (
 	"github.com/numastash/numastash/plugins/filter/kv"
 	"github.com/numastash/numastash/plugins/filter/late"
 	"github.com/numastash/numastash/plugins/filter/mask"
+	"github.com/numastash/numastash/plugins/filter/metrics"
 	"github.com/numastash/numastash/plugins/filter/model"
 	"github.com/numastash/numastash/plugins/filter/mutate"
 	opensearchfilter "github.com/numastash/numastash/plugins/filter/opensearch"
@@ -105,6 +106,7 @@ import (
 	mqttsource "github.com/numastash/numastash/plugins/source/mqtt"
 	opensearchsource "github.com/numastash/numastash/plugins/source/opensearch"
 	otlpsource "github.com/numastash/numastash/plugins/source/otlp"
+	"github.com/numastash/numastash/plugins/source/relp"
 	rocketmqsource "github.com/numastash/numastash/plugins/source/rocketmq"
 	s3source "github.com/numastash/numastash/plugins/source/s3"
 	"github.com/numastash/numastash/plugins/source/stdin"
@@ -133,6 +135,7 @@ func Catalog() node.Catalog {
 		mqttsource.Node,
 		opensearchsource.Node,
 		otlpsource.Node,
+		relp.Node,
 		rocketmqsource.Node,
 		s3source.ObjectStorage,
 		s3source.Node,
@@ -175,6 +178,7 @@ func Catalog() node.Catalog {
 		kv.Node,
 		late.Node,
 		mask.Node,
+		metrics.Node,
 		model.Node,
 		mutate.Node,
 		opensearchfilter.Node,

@@ -29,6 +29,7 @@ type Event struct {
 	marks     []mark
 	failures  int
 	dropped   bool
+	isReport  bool
 	children  []*Event
 }
 
@@ -218,7 +219,7 @@ func (e *Event) Derive(payload *Value) (*Event, error) {
 		}
 		e.derived++
 	}
-	child := &Event{Arena: e.Arena, in: e.in, metadata: e.Clone(e.metadata), marks: slices.Clone(e.marks), failures: e.failures}
+	child := &Event{Arena: e.Arena, in: e.in, metadata: e.Clone(e.metadata), marks: slices.Clone(e.marks), failures: e.failures, isReport: e.isReport}
 	child.in.ID = e.in.ID.Extend(uint64(len(e.children)))
 	if payload == nil {
 		child.root, child.wrapped, child.replaced = e.Clone(e.Root()), e.wrapped, e.replaced

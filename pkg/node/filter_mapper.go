@@ -196,16 +196,32 @@ func (m *Mapper) refuse(ctx context.Context, e *event.Event, in *event.Message, 
 	return m.collect(e, out)
 }
 
+// collect puts reports last. Numaflow knows a repeated output by its index, and a redelivered event may bring no report.
 func (m *Mapper) collect(e *event.Event, out []event.Message) []event.Message {
+	var reports []*event.Event
 	for result := range e.Outputs {
+		if result.IsReport() {
+			reports = append(reports, result)
+			continue
+		}
 		if m.setsEventTime {
 			m.setEventTime(result)
 		}
-		message := result.Message()
-		message.ID = message.ID.Extend(m.vertex)
-		out = m.step.fitLast(append(out, message), m.messageLimit)
+		out = m.appendMessage(out, result)
+	}
+	for _, report := range reports {
+		if m.setsEventTime { // its own time would move the watermark past a backlog
+			report.SetEventTime(m.times.standIn(report.EventTime()))
+		}
+		out = m.appendMessage(out, report)
 	}
 	return out
+}
+
+func (m *Mapper) appendMessage(out []event.Message, e *event.Event) []event.Message {
+	message := e.Message()
+	message.ID = message.ID.Extend(m.vertex)
+	return m.step.fitLast(append(out, message), m.messageLimit)
 }
 
 // fitLast replaces the last message by parts, if it is over the limit.

@@ -6,13 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/zlib"
 
 	"github.com/numastash/numastash/pkg/codec"
-	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/kit/listen"
 )
 
 // A frame starts with the version, its type and a number.
@@ -26,11 +25,8 @@ const (
 	ackFrame        = 'A' // it is the sequence number of the last event that is safe
 )
 
-const (
-	// Each connection has a buffer, and each read of one ends a batch of the pipeline.
-	bufferBytes  = 16 << 10
-	excerptBytes = 200
-)
+// Each connection has a buffer, and each read of one ends a batch of the pipeline.
+const bufferBytes = 16 << 10
 
 type limits struct {
 	frameBytes, unpackedBytes int
@@ -101,7 +97,10 @@ func (r *frameReader) readEvent(input io.Reader, frameType byte, sequence uint32
 	if _, err := io.ReadFull(input, r.header[:4]); err != nil {
 		return err
 	}
-	record, err := r.readJSON(input, int64(binary.BigEndian.Uint32(r.header[:])))
+	record, err := listen.ReadCounted(input, int64(binary.BigEndian.Uint32(r.header[:])), r.frameBytes, r.frameName)
+	if record.Failure == "" {
+		record.Form = codec.JSON
+	}
 	if err == nil {
 		err = r.yield(record)
 	}
@@ -109,31 +108,6 @@ func (r *frameReader) readEvent(input io.Reader, frameType byte, sequence uint32
 		r.missing, r.sequence = r.missing-1, sequence
 	}
 	return err
-}
-
-func (r *frameReader) readJSON(input io.Reader, length int64) (codec.Record, error) {
-	if length <= int64(r.frameBytes) {
-		data, err := readBytes(input, int(length))
-		return codec.Record{Data: data, Form: codec.JSON}, err
-	}
-	// To refuse it would only bring it again, for ever.
-	start, err := readBytes(input, min(r.frameBytes, excerptBytes))
-	if err == nil {
-		_, err = io.CopyN(io.Discard, input, length-int64(len(start)))
-	}
-	tooLong := fmt.Errorf("an event is longer than the limit of %d bytes (%s)", r.frameBytes, r.frameName)
-	return codec.Record{Data: start, Failure: event.SourceFailure, Err: tooLong}, err
-}
-
-// readBytes takes memory as the bytes arrive, and not on the sender's word.
-func readBytes(input io.Reader, length int) (data []byte, err error) {
-	for len(data) < length && err == nil {
-		read := len(data)
-		more := min(length-read, max(read, bufferBytes))
-		data = slices.Grow(data, more)[:read+more]
-		_, err = io.ReadFull(input, data[read:])
-	}
-	return data, err
 }
 
 // inflater is shared, so that only a connection in the middle of a window has one.
