@@ -225,7 +225,7 @@ type Pager func(ctx context.Context) (Page, error)
 
 // Page is one answer.
 type Page struct {
-	// Records are JSON objects.
+	// Records are JSON objects, unless the plan says that they are undecoded.
 	Records [][]byte
 	Last    bool
 	// Failure, if set, says why the page, or those after it, cannot be read. It becomes an event.

@@ -26,6 +26,8 @@ type Plan struct {
 	Times *Times
 	// Retries is how often one request is tried again, if the option RETRIES is given.
 	Retries int
+	// Undecoded says that a record is the bytes of a whole reply, which CHARSET is for.
+	Undecoded bool
 }
 
 // Times says how time is cut into windows. The first four fields are the options of the same names.
@@ -81,7 +83,7 @@ type source struct {
 // New returns a source that is [node.Resumable] and a [node.Connector].
 func New(plan Plan, setup *node.Setup) (node.Source, error) {
 	errs := config.Checks{RefuseShards(setup)}
-	errs.WrongIf(setup.Given("CHARSET"), "CHARSET", "is not used: a reply names its own")
+	errs.WrongIf(setup.Given("CHARSET") && !plan.Undecoded, "CHARSET", "is not used: a reply names its own")
 	errs.WrongIf(!plan.Schedule.IsSet(), "INTERVAL", "must be more than zero")
 	if t := plan.Times; t != nil {
 		setup.Traits.Bounded = t.End.IsSet()

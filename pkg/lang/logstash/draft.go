@@ -24,6 +24,9 @@ type Draft struct {
 	NoState    bool // the source is to keep no position
 	FallsBack  bool // what the sink rejects goes to the pod's log
 	ParsesJSON bool // an event may bring a @metadata of its own
+	IsLeftOut  bool // the filter does nothing, and gets no step
+	// ImageTag is that of the image which the node needs, if the default one will not do.
+	ImageTag string
 }
 
 // Importer is what a [Draft] asks of the import as a whole.

@@ -136,10 +136,15 @@ func (f *filter) Apply(ctx context.Context, e *event.Event) error {
 }
 
 func fromLogstash(d *logstash.Draft) {
-	d.Note("its vertex needs the image with Ruby, which make image TARGET=ruby builds")
+	if d.Find("code") == nil && d.Find("path") == nil {
+		d.IsLeftOut = true
+		d.Note("it is left out: without code or path, Logstash only logs an error, and applies none of its options")
+		return
+	}
+	d.ImageTag = "ruby"
+	d.Note("its vertex has the image numastash:ruby, which make image TARGET=ruby builds")
 	if d.Find("path") != nil {
 		d.Ignore("Logstash does not run it for a script", "init")
-		d.Note("on a cluster, mount what path names")
 	}
 	if code := d.Find("code"); code != nil && code.Value.Text == "" {
 		code.Value.Text = "nil"

@@ -7,7 +7,32 @@ import (
 	"github.com/numastash/numastash/pkg/lang/logstash"
 )
 
-var fromLogstash = []logstash.Import{{Rewrite: rewrite}}
+// rewriteAmazon is for Amazon's fork of the elasticsearch output, whose protocol and port also hold for a host that is a URL.
+func rewriteAmazon(d *logstash.Draft) {
+	if d.Choose("protocol", "https", "http") == "https" {
+		d.Default("ssl_enabled", "true")
+	}
+	d.Default("port", "443")
+	if hosts := d.Find("hosts"); hosts != nil {
+		hosts.Value.Text = withoutScheme(hosts.Value.Text)
+		for i, host := range hosts.Value.Items {
+			hosts.Value.Items[i].Text = withoutScheme(host.Text)
+		}
+	}
+	d.Default("auth_type", "")
+	d.Find("auth_type").Value = logstash.Value{Kind: logstash.Hash, Entries: []logstash.Entry{{Name: "type", Value: logstash.Value{Text: "aws_iam"}}}}
+	d.Ignore("no health check is made", "skip_healthcheck")
+	if d.TakeBool("skip_template_installation") {
+		d.Take("manage_template")
+		d.Default("manage_template", "false")
+	}
+	d.ECS = false // it has no such mode
+	rewrite(d)
+}
+
+func withoutScheme(host string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(host, "https://"), "http://"), "/")
+}
 
 func rewrite(d *logstash.Draft) {
 	opensearch.FromLogstash(d)

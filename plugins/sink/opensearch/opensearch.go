@@ -9,6 +9,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/client/opensearch"
 	"github.com/numastash/numastash/pkg/kit/bulk"
+	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -16,14 +17,14 @@ import (
 var Node = node.DefineSink(node.Info{
 	Name:     "opensearch",
 	Summary:  "Writes each event as a document of OpenSearch.",
-	Logstash: fromLogstash,
+	Logstash: []logstash.Import{{Rewrite: rewrite}, {Name: "amazon_es", Rewrite: rewriteAmazon}},
 }, func(s settings, setup *node.Setup) (node.Sink, error) { return build(s, nil, setup) })
 
 // Elasticsearch is the same sink, with the defaults of Logstash's elasticsearch output.
 var Elasticsearch = node.DefineSink(node.Info{
 	Name:     "elasticsearch",
 	Summary:  "Writes each event as a document of Elasticsearch.",
-	Logstash: fromLogstash,
+	Logstash: []logstash.Import{{Rewrite: rewrite}},
 }, buildElastic)
 
 type sink struct {

@@ -68,7 +68,7 @@ func build(s settings, setup *node.Setup) (node.Source, error) {
 		clientErr = errors.Join(clientErr, config.Wrongf("HTTP_COMPRESSION", "is not used without a BODY"))
 	}
 	svc := &service{settings: s, request: r, client: client, recordsParent: parentOf(s.Records.XML), setup: setup}
-	plan := poll.Plan{Origin: r.origin, Open: svc.open, Schedule: s.Schedule, Fields: poll.Fields{Time: s.TimeField, Keys: s.KeyFields}}
+	plan := poll.Plan{Origin: r.origin, Open: svc.open, Schedule: s.Schedule, Undecoded: s.WholeReply, Fields: poll.Fields{Time: s.TimeField, Keys: s.KeyFields}}
 	var formatErr, windowErr error
 	plan.Fields.ParseTime, formatErr = timefmt.NewParser(s.TimeFormat)
 	if s.TimeField.IsZero() {

@@ -69,6 +69,28 @@ func fits(got, want string) bool {
 	return matched
 }
 
+func TestWholeReplies(t *testing.T) {
+	for name, c := range map[string]struct {
+		settings   variables
+		body, want string
+	}{
+		"lines":            {variables{"API_CODEC": "line"}, "a\r\nb", "a b"},
+		"one text":         {variables{"API_CODEC": "plain"}, "a\nb", "a\nb"},
+		"a JSON array":     {nil, `[{"n":1.10},{"n":2}]`, `{"n":1.10} {"n":2}`},
+		"CSV":              {variables{"API_CODEC": "csv"}, "\uFEFFa,b\n1,2\n3,4\n", `{"a":"1","b":"2"} {"a":"3","b":"4"}`},
+		"an empty body":    {nil, "", ""},
+		"a charset":        {variables{"API_CHARSET": "EUC-KR"}, "{\"a\":\"\xb0\xa1\"}", `{"a":"가"}`},
+		"a charset's text": {variables{"API_CODEC": "plain", "API_CHARSET": "windows-1252"}, "\xc3\xa9", "Ã©"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			if got := read(t, variables{"API_URL": serve(t, map[string]answer{"/": {body: c.body}}), "API_WHOLE_REPLY": "true"}, c.settings); got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
 func TestReplies(t *testing.T) {
 	const envelope = `<s:Envelope xmlns:s="http://schemas.xmlsoap.org/soap/envelope/"><s:Body>`
 	for name, c := range map[string]struct {

@@ -15,7 +15,7 @@ func rewrite(d *logstash.Draft) {
 	opensearch.FromLogstash(d)
 	d.Choose("query_type", "dsl")
 	d.Choose("response_type", "hits")
-	d.Ignore("one scroll reads the hits", "slices", "search_api", "schedule_overlap")
+	d.Ignore("one scroll reads the hits", "scan", "slices", "search_api", "schedule_overlap")
 	d.Ignore("the position is kept under STATE_URL", "last_run_metadata_path")
 	d.ParsesJSON = true
 	seed := cmp.Or(d.Text("tracking_field_seed"), "1970-01-01T00:00:00Z")

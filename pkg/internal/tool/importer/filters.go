@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -19,10 +20,14 @@ func (im *importer) steps(statements []logstash.Statement, c *container) []*yaml
 		switch s := statement.(type) {
 		case *logstash.Plugin:
 			var made *yaml.Node
-			if !im.attempt(c, func() { made = im.newPlugin(s, "filter", c).step() }) {
-				made = im.placeholderStep(s)
+			p := im.newPlugin(s, "filter", c)
+			if !im.attempt(c, func() { made = p.step() }) {
+				steps = append(steps, im.placeholderStep(s))
+			} else if !p.IsLeftOut {
+				steps = append(steps, made)
+				c.imageTag = cmp.Or(p.ImageTag, c.imageTag)
+				im.filters.single = im.filters.single || p.OneReplica
 			}
-			steps = append(steps, made)
 		case *logstash.Branch:
 			step := branch(im.condition(s, c), im.steps(s.Then, c)...)
 			if s.Else != nil {
@@ -59,7 +64,9 @@ func (p *plugin) step() *yaml.Node {
 	}
 	p.UsesECS()
 	p.rewrite(rules)
-	p.im.filters.single = p.im.filters.single || p.OneReplica
+	if p.IsLeftOut {
+		return nil
+	}
 	for _, option := range []string{"add_field", "replace", "update", "coerce"} {
 		p.HideEntries(option, "the field", isSecretField)
 	}

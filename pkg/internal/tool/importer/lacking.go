@@ -16,8 +16,8 @@ import (
 // instead says what to use for a plugin that we lack.
 func instead(kind node.Kind, name string) string {
 	switch string(kind) + " " + name {
-	case "filter aggregate", "filter metrics", "filter elapsed":
-		return "a filter keeps no state here; use the aggregate reducer"
+	case "filter aggregate", "filter elapsed":
+		return "a filter cannot send on a timer; use the aggregate reducer"
 	case "filter multiline":
 		return "use the multiline codec on the input"
 	case "filter jdbc_static":

@@ -9,7 +9,6 @@ import (
 )
 
 const (
-	image      = "numastash:latest"
 	imageGroup = "65532"
 	stateRoot  = "/var/lib/numastash"
 )
@@ -155,6 +154,7 @@ func mount(volume, path string) *yaml.Node {
 }
 
 func (all *installation) container(c *container, mounts ...*yaml.Node) *yaml.Node {
+	image := "numastash:" + cmp.Or(c.imageTag, "latest")
 	n, env := mapping(entry("image", text(image)), entry("args", inline(list(text(c.command), text(c.node))))), list()
 	for _, v := range c.env {
 		env.Content = append(env.Content, all.variable(v))

@@ -13,6 +13,7 @@ import (
 // container is a numastash node with its environment.
 type container struct {
 	command, node string
+	imageTag      string // if it is not latest
 	env           []variable
 	files         []*file  // of ConfigMaps, that it reads
 	ports         []string // at which it listens, as in 514/UDP

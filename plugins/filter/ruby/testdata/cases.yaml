@@ -52,6 +52,10 @@
   settings: {code: 'event.set("s", event.sprintf(''%{a} %{[h]} %{no} %{+YYYY.MM.dd} %{+%s} #{x} %{@timestamp}''))'}
   in: '{"a":[1,["x"]],"h":{"k":1}}'
   out: '{"a":[1,["x"]],"h":{"k":1},"s":"1,x {\"k\":1} %{no} 2026.03.04 1772600767 #{x} 2026-03-04T05:06:07.000Z"}'
+- name: sprintf with a pattern of java.time
+  settings: {code: 'event.set("s", event.sprintf("%{{yyyy}}/%{{MM-dd HH:mm}} %{a}"))'}
+  in: '{"a":1}'
+  out: '{"a":1,"s":"2026/03-04 05:06 1"}'
 - name: JSON
   settings: {code: 'event.set("j", [event.to_json, LogStash::Json.load("{\"b\":1}"), LogStash::Json.dump([1]), (LogStash::Json.load("{") rescue $!.class.name)])'}
   in: '{"a":1}'
