@@ -85,6 +85,8 @@ type Format struct {
 	// Holds is for records whose lines may lie among those of others, or in two files. The codec skips
 	// to its position's Offset, takes up its Held, and uses [Input.YieldHolding] and [Input.HandOver].
 	Holds bool
+	// Verbatim says that a record is a piece of the input's text, and not something made of it.
+	Verbatim bool
 
 	anyBytes    bool // it is decoded as text, but need not look like it
 	isWholeText bool
@@ -96,17 +98,17 @@ func (f Format) isText() bool {
 
 // Lines makes a record of each line that is not blank.
 func Lines(form Form) Format {
-	return Format{Split: func(in *Input) error { return in.lines(form, in.Yield) }, anyBytes: form == Payload}
+	return Format{Split: func(in *Input) error { return in.lines(form, in.Yield) }, Verbatim: form != Payload, anyBytes: form == Payload}
 }
 
 // Whole makes one record of the input.
 func Whole(form Form) Format {
-	return Format{Split: func(in *Input) error { return in.whole(form, in.Yield) }, Whole: true, Binary: form == Payload, isWholeText: form == Text}
+	return Format{Split: func(in *Input) error { return in.whole(form, in.Yield) }, Whole: true, Binary: form == Payload, Verbatim: form != Payload, isWholeText: form == Text}
 }
 
 // JSONValues makes a record of each JSON value, and of each element of a top-level array.
 func JSONValues() Format {
-	return Format{Split: func(in *Input) error { return newJSONReader(in).read() }}
+	return Format{Split: func(in *Input) error { return newJSONReader(in).read() }, Verbatim: true}
 }
 
 // JSONUnder is for an input that is one JSON object, whose only field is the array of the records.

@@ -47,6 +47,11 @@ func (s *Setup) newDecoder(scope *config.Scope, common *sourceSettings) codec.De
 	if decoder.Binary && scope.Given("CHARSET") {
 		scope.Report(config.Wrongf("CHARSET", "the %s codec does not use it, since it reads no text", d.Name))
 	}
+	if !scope.Given("KEEP_ORIGINAL") {
+		common.KeepOriginal = s.Traits.KeepsOriginal && decoder.Verbatim
+	} else if common.KeepOriginal && !decoder.Verbatim {
+		scope.Report(config.Wrongf("KEEP_ORIGINAL", "the %s codec has no such text to keep", d.Name))
+	}
 	return decoder
 }
 

@@ -70,6 +70,8 @@ type Input struct {
 	TimeField string
 	// ReadOnce marks an input that cannot be resumed. If its reader fails within a record, that part goes on as a failure.
 	ReadOnce bool
+	// IsHeader, if set, is shown each record, and tells those that are no event.
+	IsHeader func(codec.Record) bool
 	// Acked, if set, is called as [Output.AfterAck] calls, with each position up to which all is acknowledged.
 	Acked func(codec.Position)
 }
@@ -85,7 +87,7 @@ func (s *Setup) newOutput(d *Definition, common sourceSettings, decoder codec.De
 		common:   common,
 		decoder:  decoder,
 		now:      s.Now, messageLimit: s.messageLimit(), newEvent: s.newEvent,
-		decorates: common.Type != "" || len(common.Tags) > 0 || len(common.AddField) > 0,
+		decorates: common.Type != "" || len(common.Tags) > 0 || len(common.AddField) > 0 || common.KeepOriginal,
 		shard:     Shard{s.Place.Replica, max(common.Shards, 1)},
 		execution: ExecutionAt(s.Now().In(s.general.Timezone.Location)),
 	}
@@ -133,6 +135,9 @@ func (o *Output) Decode(ctx context.Context, in Input) (codec.Position, error) {
 	}
 	err := o.decoder.Resume(in.Stream, func(record codec.Record) error {
 		o.position, base.ID = record.After, ids.next(record)
+		if in.IsHeader != nil && in.IsHeader(record) {
+			return nil
+		}
 		if in.TimeField == "" {
 			return o.add(&base, in.Name, record)
 		}
@@ -150,6 +155,25 @@ func (o *Output) Decode(ctx context.Context, in Input) (codec.Position, error) {
 		return o.position, o.Fail(in, err)
 	}
 	return o.position, cmp.Or(o.flush(nil), err)
+}
+
+// ReadHeader shows isHeader the records at an input's start, until one is no header. It is for an input that
+// [Output.Decode] then resumes. It sends nothing, and returns only an error of the reader: Decode reports any damage.
+func (o *Output) ReadHeader(start io.Reader, isHeader func(codec.Record) bool) (stopped error) {
+	reader := readerFunc(func(p []byte) (int, error) {
+		n, err := start.Read(p)
+		if err != io.EOF {
+			stopped = cmp.Or(stopped, err)
+		}
+		return n, err
+	})
+	_ = o.decoder.Decode(reader, func(record codec.Record) error {
+		if !isHeader(record) {
+			return errClosed
+		}
+		return nil
+	})
+	return stopped
 }
 
 // timeOf returns the zero time for a record that has none.

@@ -9,7 +9,7 @@ import (
 
 const addFieldFailure = "_addfieldfailure"
 
-var typeField = event.Path("type")
+var typeField, originalField = event.Path("type"), event.Path("event", "original")
 
 // shape makes an event of a record that cannot be passed on as it is.
 func (o *Output) shape(m *event.Message, input string, record codec.Record) event.Message {
@@ -26,6 +26,9 @@ func (o *Output) shape(m *event.Message, input string, record codec.Record) even
 		if record.Failure != event.CharsetFailure && record.Failure != FutureFailure {
 			RecordUnparsed(e)
 		}
+	}
+	if o.common.KeepOriginal && record.Failure == "" && record.Form != codec.Payload && e.IsObject() && e.Stored(originalField) == nil {
+		_ = e.Set(originalField, e.NewString(event.View(record.Data))) // an event field that is no object stays
 	}
 	if o.enriches(record) {
 		o.Enrich(e)

@@ -53,6 +53,8 @@ type SourceTraits struct {
 	// CheckShards is set by a source that keeps no checkpoint and splits its work by [Output.Shard].
 	// It says why these settings allow only one shard, or returns nil.
 	CheckShards func() error
+	// KeepsOriginal makes true the default of KEEP_ORIGINAL, as it is in Logstash under ECS.
+	KeepsOriginal bool
 	// Listener is for a source that [Info].Listens.
 	Listener ListenerTraits
 }

@@ -15,6 +15,7 @@ import (
 // Type is a setting that names a column's type. The zero Type is string.
 type Type struct {
 	read, european reader
+	name           string
 }
 
 type reader func(arena *event.Arena, text string) (*event.Value, error)
@@ -32,7 +33,7 @@ var europeanTypes = map[string]string{"integer": "integer_eu", "long": "integer_
 func (t *Type) UnmarshalText(text []byte) error {
 	name := strings.ToLower(strings.TrimSpace(string(text)))
 	read, known := types[name]
-	t.read, t.european = read, types[europeanTypes[name]]
+	t.read, t.european, t.name = read, types[europeanTypes[name]], name
 	if !known {
 		return fmt.Errorf("%q is not one of the types %s", text, strings.Join(slices.Sorted(maps.Keys(types)), ", "))
 	}
@@ -57,6 +58,29 @@ func (t Type) Value(arena *event.Arena, text string) (*event.Value, error) {
 // IsString reports whether the type leaves a text as it is.
 func (t Type) IsString() bool {
 	return t.read == nil
+}
+
+// Lenient returns the type as Logstash has it: only a plain number, true or false is read, and any other text stays with no error.
+func (t Type) Lenient() Type {
+	fits := func(string) bool { return true }
+	switch t.name {
+	case "", "string":
+		return t
+	case "integer", "long":
+		fits = func(text string) bool { return !strings.ContainsAny(text, ",.") }
+	case "float", "double":
+		fits = func(text string) bool { return !strings.Contains(text, ",") }
+	case "boolean":
+		fits = func(text string) bool {
+			return strings.EqualFold(strings.TrimSpace(text), "true") || strings.EqualFold(strings.TrimSpace(text), "false")
+		}
+	}
+	return Type{name: t.name, read: func(arena *event.Arena, text string) (*event.Value, error) {
+		if v, err := t.read(arena, text); err == nil && fits(text) {
+			return v, nil
+		}
+		return arena.NewString(text), nil
+	}}
 }
 
 // WithDecimalComma returns the type for numbers such as 1.234,5.

@@ -12,8 +12,8 @@ import (
 
 // Type is a setting that names a conversion.
 type Type struct {
-	Convert  Func
-	isString bool
+	Convert Func
+	name    string
 }
 
 // Logstash's names, and DataFlow V2's long and double.
@@ -26,7 +26,7 @@ var types = map[string]Func{
 // UnmarshalText reads a type's name in any letter case.
 func (t *Type) UnmarshalText(text []byte) error {
 	name := strings.ToLower(strings.TrimSpace(string(text)))
-	t.Convert, t.isString = types[name], name == "string"
+	t.Convert, t.name = types[name], name
 	if t.Convert == nil {
 		return fmt.Errorf("%q is not one of the types %s", text, strings.Join(slices.Sorted(maps.Keys(types)), ", "))
 	}
@@ -42,13 +42,28 @@ func (t Type) Or(fallback string) (Type, error) {
 	if _, err := t.Convert(scratch, scratch.NewString(fallback)); err != nil {
 		return t, err
 	}
-	return Type{isString: t.isString, Convert: func(arena *event.Arena, v *event.Value) (*event.Value, error) {
+	return Type{name: t.name, Convert: func(arena *event.Arena, v *event.Value) (*event.Value, error) {
 		converted, err := t.Convert(arena, v)
 		if err != nil && v.IsScalar() {
 			return t.Convert(arena, arena.NewString(fallback))
 		}
 		return converted, err
 	}}, nil
+}
+
+// IsBoolean reports whether the type is boolean.
+func (t Type) IsBoolean() bool {
+	return t.name == "boolean"
+}
+
+// OrUnchanged returns a conversion that leaves a value that it cannot convert as it is.
+func (t Type) OrUnchanged() Type {
+	return Type{name: t.name, Convert: func(arena *event.Arena, v *event.Value) (*event.Value, error) {
+		if converted, err := t.Convert(arena, v); err == nil {
+			return converted, nil
+		}
+		return v, nil
+	}}
 }
 
 // Missing is the setting that every node embeds which gives values their types.
@@ -68,10 +83,10 @@ func (m *Missing) IsMissing(text string) bool {
 
 // Nullable returns a conversion that gives null for the null values.
 func (m *Missing) Nullable(t Type) Type {
-	if len(m.NullValues) == 0 || t.isString {
+	if len(m.NullValues) == 0 || t.name == "string" {
 		return t
 	}
-	return Type{Convert: func(arena *event.Arena, v *event.Value) (*event.Value, error) {
+	return Type{name: t.name, Convert: func(arena *event.Arena, v *event.Value) (*event.Value, error) {
 		if v.IsScalar() && m.IsMissing(v.Text()) {
 			return arena.NewNull(), nil
 		}

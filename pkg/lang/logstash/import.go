@@ -10,8 +10,6 @@ type Import struct {
 	// Codec is an output's default codec in Logstash. For an input it is what the plain codec comes
 	// to: line if the input cuts lines itself, else plain. It is empty if the plugin uses no codec.
 	Codec string
-	// SetsOriginal marks an input that writes [event][original] itself.
-	SetsOriginal bool
 	// Fields are what an input adds to each event.
 	Fields []Field
 	// Destination is the option of a sink that may take its value from the event.

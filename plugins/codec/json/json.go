@@ -12,7 +12,7 @@ import (
 var Decoder = node.DefineDecoder(node.Info{
 	Name:       "json",
 	Summary:    "Makes an event of each JSON value.",
-	Logstash:   []logstash.Import{{Rewrite: parsesJSON}, {Name: "json_lines", Rewrite: parsesJSON}},
+	Logstash:   []logstash.Import{{Rewrite: parsesJSON}, {Name: "json_lines", Rewrite: rewriteLines}},
 	FailureTag: event.JSONParseFailure,
 	Parses:     true,
 }, func(struct{}, *node.Setup) (codec.Format, error) { return codec.JSONValues(), nil })
@@ -39,6 +39,13 @@ func appendLine(dst []byte, e *event.Event) ([]byte, error) {
 
 func parsesJSON(d *logstash.Draft) {
 	d.ParsesJSON = true
+}
+
+func rewriteLines(d *logstash.Draft) {
+	parsesJSON(d)
+	if d.UsesECS() {
+		d.Default("keep_original", "false")
+	}
 }
 
 func rewriteRubyDebug(d *logstash.Draft) {

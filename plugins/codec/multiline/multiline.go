@@ -25,7 +25,7 @@ var Decoder = node.DefineDecoder(node.Info{
 }, build)
 
 func build(rule multiline.Rule, _ *node.Setup) (codec.Format, error) {
-	format := codec.Format{Split: func(in *codec.Input) error { return (&joiner{Rule: &rule, Input: in}).read() }}
+	format := codec.Format{Split: func(in *codec.Input) error { return (&joiner{Rule: &rule, Input: in}).read() }, Verbatim: true}
 	if !rule.IsSet() {
 		return format, config.Wrong("MULTILINE_PATTERN", fmt.Errorf("is %w, and the multiline codec needs it", config.ErrUnset))
 	}

@@ -37,6 +37,7 @@ type settings struct {
 	QuoteChar               string                       `default:"\"" desc:"The character that quotes a column. With \\x00 nothing is quoted."`
 	BackslashEscapes        bool                         `desc:"Whether a backslash between quotes always escapes a quote or a backslash. If not, it does only in a record that is otherwise malformed."`
 	Convert                 config.Map[string, csv.Type] `desc:"Types for some columns: integer, long, float, double, boolean, date, date_time, integer_eu, float_eu or string."`
+	LenientConvert          bool                         `desc:"Whether only plain numbers, dates, true and false are converted, and any other text stays with no failure, as in Logstash."`
 	Schema                  config.Map[string, csv.Type] `desc:"Every column in order, with its type. Beside COLUMNS it is another CONVERT."`
 	AutogenerateColumnNames bool                         `default:"true" desc:"Whether columns without a name become column1, column2 and so on. If not, they are left out."`
 	AutodetectColumnNames   bool                         `desc:"Refused: the csv codec of a source reads each file's header."`
@@ -160,6 +161,25 @@ func fromLogstash(d *logstash.Draft) {
 	if d.TakeBool("autodetect_column_names") && d.Find("columns") == nil { // with columns, Logstash ignores it too
 		d.Errorf(d.At, "%s: autodetect_column_names is supported only in the first filter, outside any if, after inputs that read plain lines; else name the columns", d.Title)
 	}
+	if o := d.Find("convert"); o != nil {
+		o.Value = withoutUnknownColumns(d, o.Value.AsHash())
+		d.Default("lenient_convert", "true")
+	}
+}
+
+func withoutUnknownColumns(d *logstash.Draft, types logstash.Value) logstash.Value {
+	var columns []logstash.Value
+	if o := d.Find("columns"); o != nil {
+		columns = append(slices.Clone(o.Value.Items), o.Value)
+	}
+	types.Entries = slices.DeleteFunc(slices.Clone(types.Entries), func(e logstash.Entry) bool {
+		isKnown := generatedName.MatchString(e.Name) || slices.ContainsFunc(columns, func(c logstash.Value) bool { return c.Text == e.Name })
+		if !isKnown {
+			d.Note(fmt.Sprintf("convert names %q, which is no column, so that is left out", e.Name))
+		}
+		return !isKnown
+	})
+	return types
 }
 
 func learnsHeader(filter *logstash.Plugin) bool {
@@ -185,6 +205,9 @@ func (f *filter) readColumns() (err error) {
 	}
 	readTypes := func(option string, types config.Map[string, csv.Type]) {
 		for _, entry := range types {
+			if f.LenientConvert {
+				entry.Value = entry.Value.Lenient()
+			}
 			f.types[entry.Key] = entry.Value
 			if !slices.Contains(names, entry.Key) && !generatedName.MatchString(entry.Key) {
 				err = errors.Join(err, config.Wrongf(option, "there is no column %q%s", entry.Key, config.Suggest(entry.Key, names)))

@@ -115,7 +115,7 @@ func (a *attempt) search(rules []rule, value *event.Value) error {
 				a.unstored = err
 			}
 		})
-		a.matched = a.matched || matched
+		a.matched = a.matched || matched && (a.BreakOnMatch || !a.LastPatternDecides || i == len(rules)-1)
 		if a.tracer != nil && !matched && err == nil {
 			a.explain(i, rules[i].text, text)
 		}

@@ -30,6 +30,7 @@ var Node = node.DefineFilter(node.Info{
 type settings struct {
 	Match              config.Map[event.Ref, config.List[string]] `required:"true" desc:"Each field to read, with its pattern or a list of patterns."`
 	BreakOnMatch       bool                                       `default:"true" desc:"Whether to stop at the first pattern that matches."`
+	LastPatternDecides bool                                       `default:"false" desc:"Without BREAK_ON_MATCH, whether a field matches only if its last pattern does, as in Logstash."`
 	KeepEmptyCaptures  bool                                       `default:"false" desc:"Whether a capture without text sets its field."`
 	NamedCapturesOnly  bool                                       `default:"true" desc:"If false, %{NAME} captures too, into the field NAME."`
 	Overwrite          config.List[event.Ref]                     `desc:"Fields whose value a capture replaces."`

@@ -11,6 +11,9 @@ import (
 )
 
 func fromLogstash(d *logstash.Draft) {
+	if d.Text("break_on_match") == "false" {
+		d.Default("last_pattern_decides", "true")
+	}
 	references := &referenceRewriter{draft: d}
 	for _, name := range []string{"match", "pattern_definitions"} {
 		if o := d.Find(name); o != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/lang/regex"
 	"github.com/numastash/numastash/pkg/node"
 )
@@ -19,6 +20,7 @@ import (
 var Node = node.DefineFilter(node.Info{
 	Name:       "kv",
 	Summary:    "Parses pairs such as key=value.",
+	Logstash:   []logstash.Import{{Rewrite: fromLogstash}},
 	Parses:     true,
 	FailureTag: "_kv_filter_error",
 }, build)
@@ -46,7 +48,7 @@ type settings struct {
 	AllowEmptyValues     bool                             `desc:"Whether a key with an empty value is kept."`
 	Recursive            bool                             `desc:"Whether a value that holds pairs becomes an object of them."`
 	TimeoutMillis        time.Duration                    `default:"30000" unit:"ms" desc:"How long each of the two patterns may search a text; 0 for no limit."` //nolint:staticcheck // the option has Logstash's name
-	TagOnTimeout         config.List[string]              `default:"_kv_filter_timeout" desc:"Tags for an event that ran out of time, beside the failure tag."`
+	TagOnTimeout         config.List[string]              `default:"_kv_filter_timeout" desc:"Tags for an event that ran out of time, in place of the failure tag."`
 }
 
 type filter struct {
@@ -85,12 +87,9 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 
 func (f *filter) Apply(_ context.Context, e *event.Event) error {
 	pairs, err := f.read(e)
-	if errors.Is(err, regex.ErrTimeout) {
-		for _, tag := range f.TagOnTimeout {
-			e.AddTag(tag)
-		}
-	}
 	switch {
+	case errors.Is(err, regex.ErrTimeout):
+		return node.WithTags(fmt.Errorf("%s: %w", f.Source, err), f.TagOnTimeout)
 	case err != nil:
 		return fmt.Errorf("%s: %w", f.Source, err)
 	case pairs.Len() == 0:

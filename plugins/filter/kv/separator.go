@@ -29,17 +29,10 @@ func (c *charset) UnmarshalText(text []byte) error {
 	if len(text) == 0 {
 		return errors.New("must not be empty")
 	}
-	if ambiguous.Match(escape.ReplaceAll(text, []byte("x"))) {
+	if isAmbiguous(string(text)) {
 		return fmt.Errorf(`%q has two readings: put a backslash before ^, &, [, ] and - to mean themselves, or write [^abc] for all but some characters`, text)
 	}
-	tree, err := syntax.Parse("["+string(text)+"]", false)
-	if err == nil {
-		root := tree.Root
-		if one, ok := root.(syntax.Sequence); ok && len(one) == 1 {
-			root = one[0]
-		}
-		c.set, _ = root.(syntax.Set)
-	}
+	c.set = parseClass(string(text))
 	if c.set == nil {
 		return fmt.Errorf(`%q is not a set of characters: put a backslash before [, ], \, ^ and -`, text)
 	}
@@ -47,6 +40,24 @@ func (c *charset) UnmarshalText(text []byte) error {
 		c.ascii[r] = c.search(r)
 	}
 	return nil
+}
+
+func isAmbiguous(text string) bool {
+	return ambiguous.MatchString(escape.ReplaceAllString(text, "x"))
+}
+
+// parseClass returns nil for a text that is not the inside of one class.
+func parseClass(text string) syntax.Set {
+	tree, err := syntax.Parse("["+text+"]", false)
+	if err != nil {
+		return nil
+	}
+	root := tree.Root
+	if one, ok := root.(syntax.Sequence); ok && len(one) == 1 {
+		root = one[0]
+	}
+	set, _ := root.(syntax.Set)
+	return set
 }
 
 func (charset) Syntax() string { return "characters" }

@@ -23,27 +23,32 @@ var Node = node.DefineFilter(node.Info{
 }, build)
 
 type settings struct {
-	Coerce         config.Map[event.Ref, event.Template]            `desc:"Values for fields that are there and null."`
-	Rename         config.Map[event.RefTemplate, event.RefTemplate] `desc:"Each field's new name. A field that has that name is overwritten."`
-	Update         config.Map[event.Ref, event.Template]            `desc:"New values for fields that are there."`
-	Replace        config.Map[event.RefTemplate, event.Template]    `desc:"New values for fields, whether they are there or not."`
-	Convert        config.Map[event.Ref, convert.Type]              `desc:"Each field's new type: integer, integer_eu, float, float_eu, string or boolean."`
-	ConvertDefault string                                           `desc:"What is converted in place of a value that cannot be, which is then no failure."`
-	Gsub           config.List[string]                              `desc:"In threes: a field, a regular expression, and what replaces each match."`
-	Uppercase      config.List[event.Ref]                           `desc:"Fields to put in upper case."`
-	Capitalize     config.List[event.Ref]                           `desc:"Fields to put in lower case, with the first character in upper."`
-	Lowercase      config.List[event.Ref]                           `desc:"Fields to put in lower case."`
-	Strip          config.List[event.Ref]                           `desc:"Fields to strip of the white space at both ends."`
-	Split          config.Map[event.Ref, string]                    `desc:"Strings to split into arrays, each with its separator."`
-	Join           config.Map[event.Ref, string]                    `desc:"Arrays to join into strings, each with its separator."`
-	Merge          config.Map[event.Ref, config.List[event.Ref]]    `desc:"Each field with the fields to merge into it."`
-	Copy           config.Map[event.Ref, event.Ref]                 `desc:"Each field with the name of its copy. A field that has that name is overwritten."`
+	Coerce           config.Map[event.Ref, event.Template]            `desc:"Values for fields that are there and null."`
+	Rename           config.Map[event.RefTemplate, event.RefTemplate] `desc:"Each field's new name. A field that has that name is overwritten."`
+	Update           config.Map[event.Ref, event.Template]            `desc:"New values for fields that are there."`
+	Replace          config.Map[event.RefTemplate, event.Template]    `desc:"New values for fields, whether they are there or not."`
+	Convert          config.Map[event.Ref, convert.Type]              `desc:"Each field's new type: integer, integer_eu, float, float_eu, string or boolean."`
+	ConvertDefault   string                                           `desc:"What is converted in place of a value that cannot be, which is then no failure."`
+	LenientBooleans  bool                                             `desc:"Whether a value that is no boolean stays as it is with no failure, as in Logstash."`
+	Gsub             config.List[string]                              `desc:"In threes: a field, a regular expression, and what replaces each match."`
+	GsubQuotesFields bool                                             `default:"true" desc:"Whether what %{field} puts into a pattern or a replacement is plain text. If not, it is read as a part of them, as in Logstash."`
+	Uppercase        config.List[event.Ref]                           `desc:"Fields to put in upper case."`
+	Capitalize       config.List[event.Ref]                           `desc:"Fields to put in lower case, with the first character in upper."`
+	Lowercase        config.List[event.Ref]                           `desc:"Fields to put in lower case."`
+	Strip            config.List[event.Ref]                           `desc:"Fields to strip of the white space at both ends."`
+	Split            config.Map[event.Ref, string]                    `desc:"Strings to split into arrays, each with its separator."`
+	Join             config.Map[event.Ref, string]                    `desc:"Arrays to join into strings, each with its separator."`
+	Merge            config.Map[event.Ref, config.List[event.Ref]]    `desc:"Each field with the fields to merge into it."`
+	Copy             config.Map[event.Ref, event.Ref]                 `desc:"Each field with the name of its copy. A field that has that name is overwritten."`
 	convert.Missing
 }
 
 func build(s settings, _ *node.Setup) (node.Filter, error) {
 	wrongDefault := s.applyConvertDefault()
 	for i, entry := range s.Convert {
+		if s.LenientBooleans && entry.Value.IsBoolean() {
+			entry.Value = entry.Value.OrUnchanged()
+		}
 		s.Convert[i].Value = s.Nullable(entry.Value)
 	}
 	substitutions, wrongGsub := s.substitutions()
@@ -96,7 +101,7 @@ func (s *settings) substitutions() (all config.Map[event.Ref, *edit.Substitution
 	}
 	for three := range slices.Chunk(s.Gsub, 3) {
 		field, badField := event.ParseRef(three[0])
-		substitution, badPattern := edit.NewSubstitution(three[1], three[2])
+		substitution, badPattern := edit.NewSubstitution(three[1], three[2], s.GsubQuotesFields)
 		all = append(all, config.Pair[event.Ref, *edit.Substitution]{Key: field, Value: substitution})
 		err = errors.Join(err, badField, badPattern)
 	}
@@ -110,12 +115,6 @@ func (s *settings) merges() (all config.Map[event.Ref, event.Ref]) {
 		}
 	}
 	return all
-}
-
-func fromLogstash(d *logstash.Draft) {
-	if d.Find("convert") != nil {
-		d.Note("convert leaves what is no number as it is and tags the event _mutate_error, where Logstash writes 0")
-	}
 }
 
 // operation is one option's work on one field.

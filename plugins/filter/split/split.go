@@ -26,6 +26,8 @@ type settings struct {
 	Field      event.Ref `default:"message" desc:"The array or string to split."`
 	Target     event.Ref `desc:"Where each piece goes. Without it, an object's fields go into the event, and any other piece replaces the field."`
 	Terminator string    `default:"\\n" desc:"What separates a string's pieces. \\n, \\r and \\t are read as in JSON."`
+	DropEmpty  bool      `desc:"Whether an event is dropped if its field has no piece."`
+	SkipWhole  bool      `desc:"Whether an event passes untouched if its string has no terminator."`
 }
 
 type filter struct {
@@ -51,11 +53,17 @@ func (f *filter) discards(field event.Ref) bool {
 
 func (f *filter) Apply(_ context.Context, e *event.Event) error {
 	whole := e.Stored(f.Field)
-	pieces, err := f.pieces(e, whole)
-	if err != nil {
-		return err
+	if f.SkipWhole && whole.Kind() == event.String && whole.Text() != "" && !strings.Contains(whole.Text(), f.Terminator) {
+		return node.ErrSkip
 	}
-	if len(pieces) == 0 {
+	pieces, err := f.pieces(e, whole)
+	switch {
+	case err != nil:
+		return err
+	case len(pieces) == 0 && f.DropEmpty:
+		e.Drop()
+		return nil
+	case len(pieces) == 0:
 		return node.ErrSkip
 	}
 	if !slices.ContainsFunc(pieces, f.keepsWhole) {
@@ -154,4 +162,6 @@ func (f *filter) emit(e *event.Event, piece *event.Value) error {
 
 func fromLogstash(d *logstash.Draft) {
 	d.Default("target", cmp.Or(d.Text("field"), "message"))
+	d.Default("drop_empty", "true")
+	d.Default("skip_whole", "true")
 }

@@ -113,12 +113,7 @@ func (r *reader) readObject(ctx context.Context, next *fetched) error {
 	input.From, input.Metadata = r.processed.positionIn(id), r.metadata(next.object())
 	failures := 0
 	err := r.out.Retry(ctx, func() error {
-		body, object, err := r.open(ctx, next, input.From.Restart)
-		if err == nil {
-			input.Reader, input.Metadata = body, r.metadata(object)
-			input.From, err = r.out.Decode(ctx, input)
-			_ = body.Close() // all that is wanted of it has been read
-		}
+		err := r.decode(ctx, next, &input)
 		for _, ofThisObject := range []error{fs.ErrNotExist, objectstore.ErrReplaced, objectstore.ErrArchived} {
 			if errors.Is(err, ofThisObject) {
 				return retry.Permanent(err)
@@ -162,6 +157,37 @@ func (r *reader) readObject(ctx context.Context, next *fetched) error {
 			r.deleter.add(e)
 		}
 	})
+}
+
+// decode sends an object's records from the input's position, and moves that on.
+func (r *reader) decode(ctx context.Context, next *fetched, input *node.Input) error {
+	if r.layout.NewHeader != nil {
+		header := r.layout.NewHeader()
+		input.IsHeader, r.out.Enrich = header.Take, header.Enrich
+		defer func() { r.out.Enrich = nil }()
+	}
+	if input.IsHeader != nil && input.From.Offset > 0 {
+		if err := r.rereadHeader(ctx, next, input.IsHeader); err != nil {
+			return err
+		}
+	}
+	body, object, err := r.open(ctx, next, input.From.Restart)
+	if err != nil {
+		return err
+	}
+	defer body.Close() //nolint:errcheck // all that is wanted of it has been read
+	input.Reader, input.Metadata = body, r.metadata(object)
+	input.From, err = r.out.Decode(ctx, *input)
+	return err
+}
+
+func (r *reader) rereadHeader(ctx context.Context, next *fetched, take func(codec.Record) bool) error {
+	start, _, err := r.open(ctx, next, 0)
+	if err != nil {
+		return err
+	}
+	defer start.Close() //nolint:errcheck // it was only read
+	return r.out.ReadHeader(start, take)
 }
 
 // reportGone reports an object that was listed, and deleted or replaced before it was read to its end.

@@ -29,6 +29,16 @@ type Layout struct {
 	TimeField string
 	// Skip tells the keys to leave out.
 	Skip func(key string) bool
+	// NewHeader, if set, is called for each object.
+	NewHeader func() Header
+}
+
+// Header is the records at an object's start that describe the others, and are no events themselves.
+type Header interface {
+	// Take keeps a record if it is one of those.
+	Take(codec.Record) bool
+	// Enrich writes what it has kept into an event of the object.
+	Enrich(*event.Event)
 }
 
 // Settings are what a node embeds.

@@ -34,7 +34,7 @@ func TestEditsKeepBytesThatAreNotUTF8(t *testing.T) {
 }
 
 func TestFilledPatternsAreBounded(t *testing.T) {
-	s, err := NewSubstitution("^%{message}$", "x")
+	s, err := NewSubstitution("^%{message}$", "x", true)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,10 +10,11 @@ import (
 	"github.com/numastash/numastash/pkg/lang/regex"
 )
 
-// Pattern is a regular expression that may have placeholders. What an event puts into them stays text.
+// Pattern is a regular expression that may have placeholders. What an event puts into them stays text, unless a [Substitution] says otherwise.
 type Pattern struct {
 	template event.Template
 	written  *regex.Regexp
+	quote    func(string) string
 
 	mu     sync.Mutex
 	filled map[string]*regex.Regexp
@@ -30,7 +31,7 @@ var closeEscapes = strings.NewReplacer(`\\`, `\\`, `\%{`, `\\%{`)
 
 // NewPattern compiles a pattern. Unless it is a template, %{ has no meaning of its own in it.
 func NewPattern(text string, isTemplate bool) (*Pattern, error) {
-	p := &Pattern{filled: map[string]*regex.Regexp{}}
+	p := &Pattern{quote: regex.Quote, filled: map[string]*regex.Regexp{}}
 	var badPattern, badTemplate error
 	p.written, badPattern = compile(text)
 	if isTemplate {
@@ -57,7 +58,7 @@ func (p *Pattern) filledBy(e *event.Event) (*regex.Regexp, error) {
 	if p.template.IsConstant() {
 		return p.written, nil
 	}
-	text := p.template.RenderEscaped(e, regex.Quote)
+	text := p.template.RenderEscaped(e, p.quote)
 	if text == "" {
 		return nil, nil
 	}

@@ -8,22 +8,28 @@ import (
 )
 
 // Substitution replaces a pattern's matches, as Ruby's gsub does. Both the pattern and the
-// replacement are templates, and what an event puts into them stays text.
+// replacement are templates.
 type Substitution struct {
 	pattern     *Pattern
 	replacement event.Template
+	quote       func(string) string
 }
 
 var escapeReplacement = strings.NewReplacer(`\`, `\\`).Replace
 
-// NewSubstitution compiles a pattern and its replacement.
-func NewSubstitution(pattern, replacement string) (*Substitution, error) {
+// NewSubstitution compiles a pattern and its replacement. With quotes, what an event puts into them stays text.
+func NewSubstitution(pattern, replacement string, quotes bool) (*Substitution, error) {
 	compiled, badPattern := NewPattern(pattern, true)
 	if badPattern == nil {
 		badPattern = compiled.written.CheckReplacement(replacement)
 	}
 	template, badReplacement := event.ParseTemplate(closeEscapes.Replace(replacement))
-	return &Substitution{compiled, template}, errors.Join(badPattern, badReplacement)
+	s := &Substitution{compiled, template, escapeReplacement}
+	if !quotes {
+		s.quote = func(text string) string { return text }
+		compiled.quote = s.quote
+	}
+	return s, errors.Join(badPattern, badReplacement)
 }
 
 // Substitute changes a string, or the strings in an array.
@@ -35,6 +41,6 @@ func Substitute(e *event.Event, field event.Ref, s *Substitution) error {
 	if pattern == nil {
 		return err
 	}
-	replacement := s.replacement.RenderEscaped(e, escapeReplacement)
+	replacement := s.replacement.RenderEscaped(e, s.quote)
 	return eachText(e, field, func(text string) (string, error) { return pattern.ReplaceAll(text, replacement) })
 }

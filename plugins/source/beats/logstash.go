@@ -6,9 +6,9 @@ import (
 )
 
 var fromLogstash = []logstash.Import{
-	{Codec: plainCodec, SetsOriginal: true, Rewrite: rewrite},
-	{Name: "elastic_agent", Codec: plainCodec, SetsOriginal: true, Rewrite: rewrite},
-	{Name: "lumberjack", Codec: plainCodec, SetsOriginal: true, Rewrite: rewriteLumberjack},
+	{Codec: plainCodec, Rewrite: rewrite},
+	{Name: "elastic_agent", Codec: plainCodec, Rewrite: rewrite},
+	{Name: "lumberjack", Codec: plainCodec, Rewrite: rewriteLumberjack},
 }
 
 func rewrite(d *logstash.Draft) {

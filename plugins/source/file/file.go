@@ -27,6 +27,7 @@ type settings struct {
 	IgnoreOlder   time.Duration     `unit:"s" desc:"What a file holds is passed over if, when it is found, it has not changed for so long."`
 	Interval      time.Duration     `default:"1" unit:"s" desc:"How often an unbounded source looks for changes."`
 	Olddir        string            `desc:"The folder into which logs are rotated, as logrotate's olddir. Without it, the folders directly within a log's own are searched."`
+	node.ECS
 }
 
 type source struct {
@@ -45,6 +46,7 @@ type source struct {
 }
 
 func build(s settings, setup *node.Setup) (node.Source, error) {
+	setup.Traits.KeepsOriginal = s.UsesECS(setup)
 	var err error
 	if s.Interval == 0 {
 		err = config.Wrongf("INTERVAL", "must be more than zero")

@@ -37,6 +37,7 @@ type source struct {
 }
 
 func build(s settings, setup *node.Setup) (node.Source, error) {
+	setup.Traits.KeepsOriginal = s.UsesECS(setup)
 	host, err := os.Hostname()
 	built := &source{count: s.Count, host: host, hostField: event.Path("host"), sequenceField: event.Path("sequence")}
 	if s.UsesECS(setup) {

@@ -14,7 +14,7 @@ func TestEvents(t *testing.T) {
 	host, _ := os.Hostname()
 	for want, variables := range map[string]map[string]string{
 		`{"message":"Hello world!","host":"HOST","sequence":0}`: {"GENERATOR_MODE": "batch"},
-		`{"message":"a","host":{"name":"HOST"},"event":{"sequence":0}} {"message":"a","host":{"name":"HOST"},"event":{"sequence":1}}`: {
+		`{"message":"a","event":{"original":"a","sequence":0},"host":{"name":"HOST"}} {"message":"a","event":{"original":"a","sequence":1},"host":{"name":"HOST"}}`: {
 			"GENERATOR_MESSAGE": "a", "GENERATOR_COUNT": "2", "NUMASTASH_ECS_COMPATIBILITY": "v8",
 		},
 		`{"message":"","host":"HOST","sequence":0}`: {"GENERATOR_LINES": `[""]`, "GENERATOR_COUNT": "1"},

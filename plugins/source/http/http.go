@@ -47,6 +47,7 @@ type source struct {
 }
 
 func build(s settings, setup *node.Setup) (node.Source, error) {
+	setup.Traits.KeepsOriginal = s.UsesECS(setup)
 	server, err := listen.NewHTTP(s.Bind, []int{s.Port}, s.HTTPSettings, setup)
 	built := &source{HTTP: server, settings: s, fields: newFields(s.fieldSettings, setup)}
 	built.success, _ = strconv.Atoi(s.ResponseCode) // it is one of four

@@ -149,7 +149,7 @@ func TestRequests(t *testing.T) {
 		"a body keeps its own fields": {nil, json, `{"host":"web","headers":1}`, ok, `{"host":"web","headers":1}`},
 		"fields under ECS": {
 			options{"ECS_COMPATIBILITY": "v8"}, json + "\nUser-Agent: app", "{}", ok,
-			`{"http":{"version":"HTTP/1.1","method":"POST","request":{"body":{"bytes":"2"},"mime_type":"application/json"}},"user_agent":{"original":"app"},` +
+			`{"event":{"original":"{}"},"http":{"version":"HTTP/1.1","method":"POST","request":{"body":{"bytes":"2"},"mime_type":"application/json"}},"user_agent":{"original":"app"},` +
 				`"url":{"domain":"logs","path":"/","port":80},"host":{"ip":"127.0.0.1"}}`,
 		},
 	} {

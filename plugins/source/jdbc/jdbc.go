@@ -37,6 +37,7 @@ type settings struct {
 	KeyColumns           config.List[string] `desc:"The columns that, with the tracking column, make a row a repeat. The default is all."`
 	PageSize             int                 `min:"1" desc:"About how many new rows one query asks for. Without it, one query streams them all."`
 	LowercaseColumnNames bool                `desc:"Whether to write column names in lower case."`
+	DatesAsTimes         bool                `desc:"Whether to write a date as the time at which it starts in UTC."`
 }
 
 const lastValue = "sql_last_value"
@@ -187,6 +188,7 @@ func rewrite(d *logstash.Draft) {
 	d.Unsupported("write the query into statement", "statement_filepath", "parameters")
 	d.Unsupported("write jdbc_password, which becomes a key of the Secret", "jdbc_password_filepath")
 	d.Default("lowercase_column_names", "true")
+	d.Default("dates_as_times", "true")
 	if d.Find("schedule") == nil {
 		d.Default("mode", "batch")
 	}

@@ -372,6 +372,18 @@ func TestWithoutTrackingColumn(t *testing.T) {
 	})
 }
 
+func TestDatesAsTimes(t *testing.T) {
+	eachDatabase(t, func(f *fixture) {
+		f.Exec("CREATE TABLE days (d DATE)")
+		f.Exec("INSERT INTO days VALUES ('2026-03-02')")
+		f.untrack("SELECT d FROM days")
+		f.set("DATES_AS_TIMES=true", "TIMEZONE=Asia/Seoul")
+		if got, err := f.runBatch(); !slices.Equal(nodetest.Texts(got), []string{`{"d":"2026-03-02T00:00:00.000Z"}`}) {
+			f.t.Errorf("got %s, %v", nodetest.Texts(got), err)
+		}
+	})
+}
+
 func TestStatementThatFailsInMidResultEnds(t *testing.T) {
 	f := newFixture(t, testserver.NewSQL(t, testserver.SQLite))
 	f.untrack("SELECT json(iif(n < 3, n, 'x')) FROM " + f.Series(1, 5))

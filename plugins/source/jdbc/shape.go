@@ -17,6 +17,7 @@ type shape struct {
 	openings [][]byte // what stands before each value
 	tracking int      // -1 for none
 	keys     []int
+	dateKind database.Kind // as which a date is written
 
 	payload  []byte
 	values   [][]byte // of the last row, within payload
@@ -24,7 +25,10 @@ type shape struct {
 }
 
 func (s *source) newShape(columns []database.Column) (_ *shape, err error) {
-	h := &shape{db: s.db, tracking: -1, values: make([][]byte, len(columns))}
+	h := &shape{db: s.db, tracking: -1, dateKind: database.Date, values: make([][]byte, len(columns))}
+	if s.DatesAsTimes {
+		h.dateKind = database.Instant
+	}
 	for i, column := range columns {
 		name := column.Name
 		if s.LowercaseColumnNames {
@@ -68,8 +72,11 @@ func (h *shape) write(row database.Row) {
 	h.payload = h.payload[:0]
 	for i, value := range row.Values {
 		h.payload = append(h.payload, h.openings[i]...)
-		start := len(h.payload)
-		h.payload = h.db.AppendJSON(h.payload, row.Columns[i].Kind, value)
+		start, kind := len(h.payload), row.Columns[i].Kind
+		if kind == database.Date {
+			kind = h.dateKind
+		}
+		h.payload = h.db.AppendJSON(h.payload, kind, value)
 		h.values[i] = h.payload[start:]
 	}
 	if len(h.payload) == 0 {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"unicode/utf8"
 
 	"github.com/numastash/numastash/pkg/client/kafka"
 	"github.com/numastash/numastash/pkg/event"
@@ -29,6 +30,7 @@ type source struct {
 }
 
 func build(s settings, setup *node.Setup) (node.Source, error) {
+	setup.Traits.KeepsOriginal = s.UsesECS(setup)
 	setup.Traits.Partitioned = true
 	s.GroupID = cmp.Or(s.GroupID, setup.Place.Namespace+"-"+setup.Place.Pipeline+"-"+setup.Place.Vertex)
 	client, err := s.NewClient(setup.Variables())
@@ -93,7 +95,7 @@ func (s *source) message(from partition, r *record, arena *event.Arena) event.Me
 		m.Headers[s.TopicHeader] = from.topic
 	}
 	isMarked := s.MarkTombstones && r.value == nil
-	if !isMarked && !s.IncludeMetadata {
+	if !isMarked && !s.IncludeMetadata && !s.IncludeHeaders {
 		return m
 	}
 	arena.Recycle()
@@ -108,12 +110,26 @@ func (s *source) message(from partition, r *record, arena *event.Arena) event.Me
 		}
 		fields.Put("timestamp", arena.NewInt(r.time.UnixMilli()))
 	}
+	if s.IncludeHeaders && len(r.headers) > 0 {
+		fields.Put("headers", textHeaders(r, arena))
+	}
 	if isMarked {
 		fields.Put("tombstone", arena.NewBool(true))
 	}
 	metadata.Put("kafka", fields)
 	m.Metadata = metadata.AppendJSON(nil)
 	return m
+}
+
+// textHeaders follows Logstash: the last of a repeated header counts, and one that is no text is left out.
+func textHeaders(r *record, arena *event.Arena) *event.Value {
+	headers := arena.NewObject()
+	for _, header := range r.headers {
+		if header.Value != nil && utf8.Valid(header.Value) {
+			headers.Put(header.Key, arena.NewString(string(header.Value)))
+		}
+	}
+	return headers
 }
 
 func fromLogstash(d *logstash.Draft) {
@@ -128,7 +144,11 @@ func fromLogstash(d *logstash.Draft) {
 	d.Ignore("Numaflow's replicas do this", "consumer_threads")
 	d.Ignore("offsets are committed once their events are stored", "enable_auto_commit")
 	d.Ignore("a slow pipeline never loses its partitions", "max_poll_interval_ms", "poll_timeout_ms")
-	if decoration := d.Choose("decorate_events", "none", "false", "basic", "true"); decoration == "basic" || decoration == "true" {
+	switch d.Choose("decorate_events", "none", "false", "basic", "true", "extended") {
+	case "extended":
+		d.Default("include_headers", "true")
+		fallthrough
+	case "basic", "true":
 		d.Default("include_metadata", "true")
 	}
 	d.Note("@timestamp, where an event has none, is the record's time and not that of reading. The group is the same, so the two share its partitions until you stop Logstash")

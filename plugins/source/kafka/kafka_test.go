@@ -341,11 +341,11 @@ func TestKafkaRecordBecomesMessage(t *testing.T) {
 		{Topic: topic, Key: []byte("k"), Value: []byte("\xff\x00"), Timestamp: at, Headers: []kgo.RecordHeader{{Key: "h", Value: []byte("1")}, {Key: "h", Value: []byte("2")}}},
 		{Topic: topic, Key: []byte("\xff"), Headers: []kgo.RecordHeader{{Key: "\xfe", Value: []byte("\xfd")}}},
 	})
-	messages, _ := startKafkaReplica(t, testkit.KafkaSourceEnv(k, topic, map[string]string{"KAFKA_INCLUDE_METADATA": "true"})).take(2)
+	messages, _ := startKafkaReplica(t, testkit.KafkaSourceEnv(k, topic, map[string]string{"KAFKA_INCLUDE_METADATA": "true", "KAFKA_INCLUDE_HEADERS": "true"})).take(2)
 	m := messages[0]
 	testkit.Equal(t, "the message", []any{string(m.Payload), m.Keys, m.Headers, m.EventTime.UTC()}, []any{"\xff\x00", []string{"k"}, map[string]string{"h": "1,2"}, at})
 	testkit.Equal(t, "@metadata", string(m.Metadata),
-		fmt.Sprintf(`{"kafka":{"topic":%q,"consumer_group":%[1]q,"partition":0,"offset":0,"key":"k","timestamp":%d}}`, topic, at.UnixMilli()))
+		fmt.Sprintf(`{"kafka":{"topic":%q,"consumer_group":%[1]q,"partition":0,"offset":0,"key":"k","timestamp":%d,"headers":{"h":"2"}}}`, topic, at.UnixMilli()))
 
 	copied := k.NewTopic(1)
 	testkit.WriteToKafka(t, k, map[string]string{"KAFKA_TOPIC": copied, "KAFKA_CODEC": "raw"}, messages...)

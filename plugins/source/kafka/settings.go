@@ -19,8 +19,10 @@ type settings struct {
 	AutoOffsetReset string      `default:"latest" oneof:"earliest,latest,none" desc:"Where to start in a topic in which the group has no position. With none that is an error."`
 	IsolationLevel  string      `default:"read_committed" oneof:"read_committed,read_uncommitted" desc:"Whether to leave out open and aborted transactions."`
 	IncludeMetadata bool        `desc:"Whether [@metadata][kafka] has the record's topic, consumer_group, partition, offset, key and timestamp."`
+	IncludeHeaders  bool        `desc:"Whether [@metadata][kafka][headers] has the record's headers whose values are UTF-8. Of a repeated one the last counts."`
 	MarkTombstones  bool        `default:"true" desc:"Whether a record without a value has [@metadata][kafka][tombstone], by which the kafka sink writes one again."`
 	TopicHeader     string      `desc:"The name of a header to add, with the record's topic."`
+	node.ECS
 	kafka.Connection
 
 	AutoCommitIntervalMs        kafka.Millis `default:"1000" desc:"How often what was acknowledged is committed."`

@@ -16,7 +16,8 @@ var Node = node.DefineSource(node.Info{
 	ReadsStdin: true,
 }, build)
 
-func build(_ struct{}, setup *node.Setup) (node.Source, error) {
+func build(s node.ECS, setup *node.Setup) (node.Source, error) {
+	setup.Traits.KeepsOriginal = s.UsesECS(setup)
 	return node.Stdin(setup), nil
 }
 

@@ -6,8 +6,7 @@ import (
 )
 
 var fromLogstash = []logstash.Import{{
-	Codec:        "plain",
-	SetsOriginal: true,
+	Codec: "plain",
 	Rewrite: func(d *logstash.Draft) {
 		listen.Import(d, false)
 		if d.Find("grok_pattern") == nil {

@@ -46,6 +46,7 @@ type source struct {
 }
 
 func build(s settings, setup *node.Setup) (node.Source, error) {
+	setup.Traits.KeepsOriginal = s.UsesECS(setup)
 	server, err := listen.NewTCP(s.Bind, s.Port, s.TCPSettings, setup)
 	built := &source{server, legacyFields}
 	if s.UsesECS(setup) {

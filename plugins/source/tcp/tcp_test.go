@@ -45,8 +45,12 @@ func TestEvents(t *testing.T) {
 	}{
 		"lines, the last without its end":  {nil, "a\r\n\nb", []string{`{"message":"a",` + sender, `{"message":"b",` + sender}},
 		"JSON keeps a host of its own":     {map[string]string{"CODEC": "json"}, `{"host":"web"}{"n":1}`, []string{`{"host":"web","port":0}`, `{"n":1,` + sender}},
-		"under ECS the sender is metadata": {map[string]string{"ECS_COMPATIBILITY": "v8"}, "a\n", []string{`{"message":"a"}`}},
-		"raw stays as it is":               {map[string]string{"CODEC": "raw"}, "\x00\x01", []string{"\x00\x01"}},
+		"under ECS the sender is metadata": {map[string]string{"ECS_COMPATIBILITY": "v8"}, "a\n", []string{`{"message":"a","event":{"original":"a"}}`}},
+		"ECS without the original":         {map[string]string{"ECS_COMPATIBILITY": "v8", "KEEP_ORIGINAL": "false"}, "a\n", []string{`{"message":"a"}`}},
+		"an original that is there stays": {
+			map[string]string{"ECS_COMPATIBILITY": "v8", "CODEC": "json"}, `[{"event":{"original":"a"}}, {"event":1}, 2]`, []string{`{"event":{"original":"a"}}`, `{"event":1}`, `2`},
+		},
+		"raw stays as it is": {map[string]string{"CODEC": "raw"}, "\x00\x01", []string{"\x00\x01"}},
 		"lines are joined for each connection": {
 			map[string]string{"CODEC": "multiline", "MULTILINE_PATTERN": `^\s`}, "a\n b\nc\n", []string{`{"message":"a\n b",` + sender, `{"message":"c",` + sender},
 		},

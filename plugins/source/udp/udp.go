@@ -32,6 +32,7 @@ type source struct {
 }
 
 func build(s settings, setup *node.Setup) (node.Source, error) {
+	setup.Traits.KeepsOriginal = s.UsesECS(setup)
 	server, err := listen.NewUDP(s.Bind, s.Port, s.UDPSettings, setup)
 	built := &source{server, s.SourceIPFieldname}
 	switch {

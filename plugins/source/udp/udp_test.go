@@ -24,7 +24,7 @@ func TestEvents(t *testing.T) {
 		sent, want []string
 	}{
 		"a datagram is one message": {nil, []string{"", "a\nb", long}, []string{`{"message":"a\nb","host":"127.0.0.1"}`, `{"message":"` + long + `","host":"127.0.0.1"}`}},
-		"ECS":                       {map[string]string{"ECS_COMPATIBILITY": "v8"}, []string{"a"}, []string{`{"message":"a","host":{"ip":"127.0.0.1"}}`}},
+		"ECS":                       {map[string]string{"ECS_COMPATIBILITY": "v8"}, []string{"a"}, []string{`{"message":"a","event":{"original":"a"},"host":{"ip":"127.0.0.1"}}`}},
 		"JSON, and a field for the sender": {map[string]string{"CODEC": "json", "SOURCE_IP_FIELDNAME": "from"}, []string{`{"n":1}`, "{"}, []string{
 			`{"n":1,"from":"127.0.0.1"}`, `{"message":"{","tags":["_jsonparsefailure"],"from":"127.0.0.1"}`,
 		}},

@@ -90,7 +90,7 @@ func (p *plugin) adopt(codec *plugin, kind node.Kind) {
 	}
 	codec.rewrite(rules)
 	codec.Default("codec", definition.Name)
-	names := []string{"codec", "charset"}
+	names := []string{"codec", "charset", "keep_original"}
 	for _, option := range definition.Options {
 		names = append(names, strings.ToLower(option.Name))
 	}

@@ -117,25 +117,10 @@ func (p *plugin) source(chain *container) *vertex {
 	if rules.Codec != "" {
 		p.decoding(rules.Codec)
 	}
-	if rules.Codec != "" && !rules.SetsOriginal {
-		v.steps = p.originalSteps()
-	}
 	v.steps = append(v.steps, p.fieldSteps(chain, rules.Fields)...)
 	p.rewrite(rules)
 	p.configure(definition)
 	return v
-}
-
-// originalSteps keeps an event's text, as Logstash's codecs do under ECS.
-func (p *plugin) originalSteps() []*yaml.Node {
-	if !p.UsesECS() {
-		return nil
-	}
-	if p.Text("codec") == "json" {
-		p.Note("[event][original] is not set, since the JSON's text is not kept")
-		return nil
-	}
-	return []*yaml.Node{step("mutate", entry("copy", under("message", text("[event][original]"))))}
 }
 
 // fieldSteps writes the fields that say where an event comes from.

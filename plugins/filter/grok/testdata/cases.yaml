@@ -119,3 +119,8 @@
   settings: {match: {m: "%{PAIR:a=[a-z]{2}} %{PAIR:b } %{INT;c}"}}
   in: '{"m":"ab cd 7"}'
   out: '{"m":"ab cd 7","a":"ab","b":"cd"}'
+- name: the last pattern can decide alone, and the others still capture
+  settings: {match: {a: ["%{INT:i}", "^no$"]}, break_on_match: false, last_pattern_decides: true}
+  in: '{"a":"k 1"}'
+  out: '{"a":"k 1","i":"1","tags":["_grokparsefailure"]}'
+  tags: *failed

@@ -54,3 +54,7 @@
       spec:
         a: &1
   refused: ['spec: a text that starts with & needs quotes']
+- name: an @ that is no lookup
+  settings:
+    spec: {"operation": "shift", "spec": {"a@b": "x", "c": "x.@.y"}}
+  refused: ['spec["a@b"]: an @ can only start a key', 'spec.c: a lone @']

@@ -48,9 +48,9 @@
 - name: a slow pattern
   settings: {field_split_pattern: '(x+x+)+\1[yz]', timeout_millis: 20}
   in: 'xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx-y'
-  out: '{"message":"xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx-y","tags":["_kv_filter_timeout","_kv_filter_error"]}'
+  out: '{"message":"xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx-y","tags":["_kv_filter_timeout"]}'
   reason: 'out of time'
-  tags: [_kv_filter_timeout, _kv_filter_error, _failure]
+  tags: [_kv_filter_timeout, _failure]
 - name: wrong settings
   settings: {value_split: "", field_split_pattern: "(", trim_key: "a]b"}
   refused: ['value_split: ', 'field_split_pattern: ', 'trim_key: ']

@@ -105,3 +105,13 @@
   out: '{"message":"a,,,b","tags":["_mutate_error"]}'
   reason: 'NUMASTASH_MAX_VALUES'
   tags: [_mutate_error, _failure]
+- name: lenient booleans leave other values, and numbers still fail
+  settings: {convert: {a: boolean, n: integer}, lenient_booleans: true}
+  in: '{"a":["yes","maybe"],"n":"x"}'
+  out: '{"a":[true,"maybe"],"n":"x","tags":["_mutate_error"]}'
+  tags: [_mutate_error, _failure]
+  reason: convert n
+- name: fields can be parts of a pattern and of its replacement
+  settings: {gsub: [t, "%{p}", "%{r}"], gsub_quotes_fields: false}
+  in: '{"t":"ab","p":"(a)(.)","r":"\\2\\1"}'
+  out: '{"t":"ba","p":"(a)(.)","r":"\\2\\1"}'

@@ -75,3 +75,11 @@
   out: '{"a":[1,2,3,4,5,6],"tags":["_split_type_failure"]}'
   tags: [_split_type_failure, _failure]
   reason: NUMASTASH_MAX_VALUES
+- name: an event without a piece can be dropped
+  settings: {field: a, drop_empty: true}
+  in: '{"a":[null,""]}'
+  out: []
+- name: a string without a terminator can be passed over
+  settings: {target: piece, skip_whole: true, add_tag: split}
+  in: '{"message":"a"}'
+  out: '{"message":"a"}'

@@ -46,6 +46,8 @@ func parsePath(at place, whole string) (p path) {
 			if _, rest, closed = cutBrackets(text[1:], "()"); closed {
 				p = append(p, step{lookup: parseLookup(at, text[:len(text)-len(rest)])})
 			}
+		case inside == "@":
+			at.refusef("a lone @ in %q names nothing: write @0 for the value at hand, or a backslash before it", whole)
 		case text[0] == '@':
 			p = append(p, step{lookup: parseLookup(at, inside)})
 		case has(inside, "*@]") || has(inside[:1], "$#"):

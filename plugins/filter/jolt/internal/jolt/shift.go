@@ -66,6 +66,8 @@ func (s *shift) addKey(at place, key string, then *shift) (stars int) {
 		s.sources = append(s.sources, source{name: template{{literal: unescape(key[1:])}}, then: then})
 	case has(key, "["):
 		at.refusef("an array's elements match as the keys 0, 1 or *, one level down; a [ that is part of a name needs a backslash")
+	case has(key, "@"):
+		at.refusef("an @ can only start a key; one that is part of a name needs a backslash")
 	case has(key, "&") && has(key, "*"):
 		at.refusef("a key cannot have both & and *")
 	case has(key, "&"):
