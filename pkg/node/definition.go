@@ -33,6 +33,8 @@ type Info struct {
 	// FailureTag is the tag for an event that the node fails on. A filter's default is _<name>failure,
 	// a reducer's [ReduceFailure].
 	FailureTag string
+	// TimeoutTag is what a parser gives by default, in place of that tag, when it runs out of time.
+	TimeoutTag string
 	// WholePayload marks a filter or reducer that works on the payload itself, whatever it is.
 	// Tags never turn a payload that is not an object into one.
 	WholePayload bool

@@ -24,7 +24,9 @@ func RecordUnparsed(e *event.Event) {
 // isUnparsed also reads the parsers' own tags, since neither a reducer nor a pipe passes @metadata on.
 func (s *Step) isUnparsed(e *event.Event) bool {
 	for _, tag := range e.Root().Field("tags").Elements() {
-		isItsTag := func(d *Definition) bool { return d.Parses && d.FailureTag == tag.Text() }
+		isItsTag := func(d *Definition) bool {
+			return d.Parses && (d.FailureTag == tag.Text() || d.TimeoutTag != "" && d.TimeoutTag == tag.Text())
+		}
 		if tag.Text() == event.SourceFailure || slices.ContainsFunc(s.catalog, isItsTag) {
 			return true
 		}

@@ -25,6 +25,7 @@ var Node = node.DefineFilter(node.Info{
 	Logstash:   []logstash.Import{{Rewrite: fromLogstash}},
 	Parses:     true,
 	FailureTag: "_grokparsefailure",
+	TimeoutTag: "_groktimeout",
 }, build)
 
 type settings struct {

@@ -23,6 +23,7 @@ var Node = node.DefineFilter(node.Info{
 	Logstash:   []logstash.Import{{Rewrite: fromLogstash}},
 	Parses:     true,
 	FailureTag: "_kv_filter_error",
+	TimeoutTag: "_kv_filter_timeout",
 }, build)
 
 type settings struct {

@@ -36,6 +36,7 @@ var (
 		`{"message":"Lee, Ann,§"}`,
 		`{"message":"Lee,§,§"}`,
 		`{"ssn":"","message":"§","tags":["_csvparsefailure"]}`,
+		`{"ssn":"","message":"§","tags":["_groktimeout"]}`,
 		`{"snn":"§"}`,
 		`{"ssn":"§"`,
 		`[{"ssn":"§"}]`,
