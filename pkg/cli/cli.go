@@ -80,7 +80,7 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	addGroup("Pipelines:", a.runCommand(), a.validateCommand(), a.testCommand(), a.traceCommand(), a.graphCommand(), a.importCommand())
+	addGroup("Pipelines:", a.runCommand(), a.validateCommand(), a.testCommand(), a.traceCommand(), a.graphCommand(), a.renderCommand(), a.importCommand())
 	addGroup("One node:", a.serveCommands()...)
 	root.AddCommand(a.nodesCommand(), a.reassembleCommand(), a.unsealCommand(), a.versionCommand())
 	root.InitDefaultHelpCmd()

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/internal/host/local"
 	"github.com/numastash/numastash/pkg/internal/sys/console"
 	"github.com/numastash/numastash/pkg/node"
@@ -88,6 +90,9 @@ func (r role[Vertex]) run(a *app, name string, isLocal, envelope bool) error {
 	if !isLocal {
 		host.GiveUpAfter = 0
 		pod, podErr = numaflow.Join(host, a.general.SocketDir)
+	}
+	if folder := a.general.WorkingFolder; folder != "" && host.InCluster {
+		podErr = errors.Join(podErr, config.Wrong(node.WorkingFolder, cmp.Or(os.MkdirAll(folder, 0o750), os.Chdir(folder))))
 	}
 	vertex, err := r.build(host, definition)
 	if err := errors.Join(err, podErr); err != nil {

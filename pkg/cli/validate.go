@@ -17,7 +17,7 @@ type pipelineFlags struct {
 }
 
 func (f *pipelineFlags) addTo(command *cobra.Command) {
-	command.Args = needsArguments("name a YAML file with a Pipeline or MonoVertex")
+	command.Args = needsArguments("name a YAML file with a pipeline")
 	command.ValidArgsFunction = cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt)
 	command.Flags().StringArrayVar(&f.overrides, "set", nil, "set a variable, as `VERTEX[.ROLE].NAME=VALUE`; ROLE is transformer, fallback or onSuccess")
 }

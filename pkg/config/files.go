@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 )
 
 // FileRoot is the variable that names a folder which stands for a container's mounts, where there is no container.
@@ -12,6 +13,13 @@ const FileRoot = "NUMASTASH_FILE_ROOT"
 // Redirect has the settings that name some files, by the keys, read those that the values name.
 func (v *Variables) Redirect(files map[string]string) {
 	v.redirected = files
+}
+
+// Files returns the paths that the settings read so far have named.
+func (v *Variables) Files() []string {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return slices.Clone(v.files)
 }
 
 // locate replaces each path in a string or list by its place below [FileRoot], if it is there.
@@ -26,11 +34,17 @@ func (v *Variables) locate(paths reflect.Value) {
 		paths.SetString(other)
 		return
 	}
-	root := v.Get(FileRoot)
-	if root == "" || paths.String() == "" {
+	if paths.String() == "" {
 		return
 	}
-	mounted := filepath.Join(root, paths.String())
+	v.mu.Lock()
+	v.files = append(v.files, paths.String())
+	v.mu.Unlock()
+	root := v.Get(FileRoot)
+	if root == "" {
+		return
+	}
+	mounted := filepath.Join(root, filepath.Join("/", paths.String()))
 	if _, err := os.Stat(mounted); err == nil {
 		paths.SetString(mounted)
 	}

@@ -84,6 +84,11 @@ func (o Option) NamesFiles() bool {
 	return o.field.Tag.Get("file") == "true"
 }
 
+// IsVerbatim reports whether the option is program text, in which ${NAME} is no variable.
+func (o Option) IsVerbatim() bool {
+	return o.field.Tag.Get("verbatim") == "true"
+}
+
 func (o Option) takesCollections() bool {
 	return reflect.PointerTo(o.field.Type).Implements(reflect.TypeFor[yaml.Unmarshaler]())
 }

@@ -23,6 +23,24 @@ func (p *Problem) Unwrap() error {
 	return p.Err
 }
 
+// StepProblem is what is wrong with one step of a chain.
+type StepProblem struct {
+	Position string // as in 3.then.1
+	Filter   string // may be empty
+	Err      error
+}
+
+func (p *StepProblem) Error() string {
+	if p.Filter == "" {
+		return fmt.Sprintf("step %s: %v", p.Position, p.Err)
+	}
+	return fmt.Sprintf("step %s (%s): %v", p.Position, p.Filter, p.Err)
+}
+
+func (p *StepProblem) Unwrap() error {
+	return p.Err
+}
+
 // Wrong attributes each of err's parts to an option, given in upper case. It returns nil for a nil err.
 func Wrong(option string, err error) error {
 	var problems []error

@@ -180,34 +180,55 @@ func (s *Scope) lookup(name string, option Option) (text string, set bool, err e
 	if s.step == nil {
 		text = s.variables.Get(s.prefix + name)
 		isInjected := serviceVariable.MatchString(s.prefix+name) && serviceAddress.MatchString(text)
+		if strings.Contains(text, "${") && s.variables.Get(ExpandVariables) == "true" {
+			text, err = s.expand(asWritten(text, option), option)
+			return text, text != "" || err != nil, err
+		}
 		return text, text != "" && !isInjected, nil
 	}
-	value := s.step[name]
-	if isNull(value) {
+	if isNull(s.step[name]) {
 		return "", false, nil
 	}
+	text, err = s.expand(s.step[name], option)
+	return text, true, err
+}
+
+// ExpandVariables is the variable that has a node read ${NAME} in its options, as a chain's steps do.
+const ExpandVariables = "NUMASTASH_EXPAND_VARIABLES"
+
+// asWritten finds the list or map in a variable, so that what is put into one of its texts stays there.
+func asWritten(text string, option Option) *yaml.Node {
+	isBracketed := strings.IndexAny(text, "[{") == 0
+	if parsed, err := Parse(text); err == nil && isBracketed && option.takesCollections() {
+		return parsed
+	}
+	return &yaml.Node{Kind: yaml.ScalarNode, Value: text}
+}
+
+// expand returns an option as the text that a variable would hold, with each ${NAME} read.
+func (s *Scope) expand(value *yaml.Node, option Option) (string, error) {
 	w := jsonWriter{expand: s.variables.Expand}
-	if option.field.Tag.Get("verbatim") == "true" {
+	if option.IsVerbatim() {
 		w.expand = func(text string) (string, error) { return text, nil }
 	}
 	if value.Kind == yaml.ScalarNode {
-		text, err = w.expand(value.Value)
-		return text, true, err
+		return w.expand(value.Value)
 	}
 	if !option.takesCollections() {
-		return "", true, errors.New("takes one value, not a list or map: put it in quotes")
+		return "", errors.New("takes one value, not a list or map: put it in quotes")
 	}
-	err = w.write(value)
-	return string(w.text), true, err
+	err := w.write(value)
+	return string(w.text), err
 }
 
-var reference = regexp.MustCompile(`\$\{([A-Za-z_][A-Za-z0-9_]*)(:[^}]*)?\}`)
+// Reference finds each ${NAME} and ${NAME:default}. Its groups are the name, and the default with its colon.
+var Reference = regexp.MustCompile(`\$\{([A-Za-z_][A-Za-z0-9_]*)(:[^}]*)?\}`)
 
 // Expand replaces each ${NAME} or ${NAME:default} with that variable, which is a secret from then on.
 func (v *Variables) Expand(text string) (string, error) {
 	var errs []error
-	expanded := reference.ReplaceAllStringFunc(text, func(match string) string {
-		groups := reference.FindStringSubmatch(match)
+	expanded := Reference.ReplaceAllStringFunc(text, func(match string) string {
+		groups := Reference.FindStringSubmatch(match)
 		value, err := v.Secret(groups[1])
 		if fallback := groups[2]; errors.Is(err, ErrUnset) && fallback != "" {
 			return fallback[1:]

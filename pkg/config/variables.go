@@ -18,6 +18,7 @@ type Variables struct {
 	redirected map[string]string
 
 	mu      sync.Mutex
+	files   []string
 	read    map[string]bool
 	secrets []secret // longest first; replaced, never changed
 }

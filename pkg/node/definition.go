@@ -52,6 +52,10 @@ type Info struct {
 	Listens bool
 	// PacedByAcks marks a source whose upstream holds back further messages until earlier ones are acknowledged.
 	PacedByAcks bool
+	// Interpreter is the target of the Dockerfile whose image the node needs, if the default one will not do.
+	Interpreter string
+	// OneReplica marks a filter that remembers events, and so gives other results where replicas share them.
+	OneReplica bool
 	// NewContainer is set for an encoder whose layout has a container. It returns an empty one, for a journal's JSON to fill.
 	NewContainer func() codec.Container
 }

@@ -25,8 +25,13 @@ type General struct {
 	ECSCompatibility string        `default:"disabled" oneof:"disabled,v1,v8" desc:"With v1 or v8, nodes that have the option ECS_COMPATIBILITY follow the Elastic Common Schema, as in Logstash 8."`
 	FileRoot         string        `desc:"A folder in which pattern files, dictionaries, scripts and the like are looked for first. run puts a container's ConfigMaps there."`
 	GeoipDir         string        `desc:"The folder in which a geoip filter without a DATABASE finds one."`
+	WorkingFolder    string        `desc:"In a pod, the folder at which relative paths start. It is made if it is missing."`
+	ExpandVariables  bool          `desc:"Whether ${NAME} and ${NAME:default} in a node's options are read from its environment, as in a chain's steps."`
 	SocketDir        string        `desc:"The folder of the SDK's sockets, in place of Numaflow's /var/run/numaflow."`
 }
+
+// WorkingFolder is the variable of that setting.
+const WorkingFolder = "NUMASTASH_WORKING_FOLDER"
 
 // LoadGeneral reads the binary's settings. Beside an error, each wrong one has its default.
 func LoadGeneral(variables *config.Variables) (General, error) {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/numaflow/wire"
@@ -43,6 +45,9 @@ type Container struct {
 	paths               []string   // of the files that the node reads or writes
 	failures            [][]string // the sets of tags with which failed events leave
 	ports               []string   // at which it listens, as in 514/UDP
+	steps               *yaml.Node // of a chain in the short form
+	isShort             bool
+	keepsState          bool
 	encrypts            bool
 	isPartitioned       bool
 	unresolved          []string // variables whose values are not at hand

@@ -88,6 +88,9 @@ func (d decoder) fields(node *yaml.Node, into reflect.Value) {
 			continue
 		}
 		d.value(key.Value, value, into.FieldByName(field.Name))
+		if into.Type() == reflect.TypeFor[envVar]() && value.Style == yaml.LiteralStyle {
+			into.Addr().Interface().(*envVar).blockLine = value.Line
+		}
 		if choices := field.Tag.Get("oneof"); choices != "" && value.ShortTag() == "!!str" {
 			d.require(slices.Contains(strings.Split(choices, ","), value.Value), d.at(value),
 				"%s must be one of %s, not %q", key.Value, strings.ReplaceAll(choices, ",", ", "), value.Value)

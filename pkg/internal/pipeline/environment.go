@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/internal/pipeline/short"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
@@ -27,6 +28,8 @@ type envVar struct {
 			Path string   `yaml:"fieldPath"`
 		} `yaml:"fieldRef"`
 	} `yaml:"valueFrom"`
+
+	blockLine int // where the value starts, if it is a block that keeps its lines
 }
 
 type envSource struct {
@@ -149,7 +152,11 @@ func (l *loader) valueFrom(r report, p *Pipeline, v *Vertex, c *Container, varia
 			return value, true
 		}
 	}
-	value, ok = l.Environ[variable.Name]
+	name := variable.Name
+	if _, isExported := l.Environ[name]; !isExported && ref != nil && name == short.RenamedPrefix+ref.Key {
+		name = ref.Key
+	}
+	value, ok = l.Environ[name]
 	if ok || ref != nil && ref.Optional {
 		return value, ok
 	}
@@ -158,7 +165,7 @@ func (l *loader) valueFrom(r report, p *Pipeline, v *Vertex, c *Container, varia
 			return value, true
 		}
 	}
-	r.onlyHere(variable.At, "%s comes from %s, which is not in the files: add it to them, or export %s", variable.Name, holder, variable.Name)
+	r.onlyHere(variable.At, "%s comes from %s, which is not in the files: add it to them, or export %s", name, holder, name)
 	c.unresolved = append(c.unresolved, variable.Name)
 	return "", false
 }

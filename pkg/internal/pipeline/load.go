@@ -10,12 +10,14 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/internal/pipeline/short"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -61,10 +63,15 @@ type File struct {
 func Load(paths []string, options Options) ([]*Pipeline, []Finding) {
 	files := make([]File, len(paths))
 	for i, path := range paths {
-		text, err := readLimited(path)
-		files[i] = File{path, text, err}
+		files[i] = ReadFile(path)
 	}
 	return Parse(files, options)
+}
+
+// ReadFile leaves any error for [Parse] to report.
+func ReadFile(path string) File {
+	text, err := readLimited(path)
+	return File{path, text, err}
 }
 
 // Parse reads and checks the files. The pipelines can be run only if there are no findings.
@@ -80,11 +87,16 @@ func Parse(files []File, options Options) ([]*Pipeline, []Finding) {
 	}
 	for _, p := range l.pipelines {
 		p.loader, p.Catalog = l, l.Catalog
+		earlier := len(*l.findings)
 		p.checkRules(l.report)
 		l.checkNodes(p)
 		p.checkPods(l.report)
 		if l.CheckBuiltIns != nil {
 			*l.findings = append(*l.findings, l.CheckBuiltIns(p)...)
+		}
+		if p.Short != nil { // render sees to what a cluster needs
+			own := slices.DeleteFunc((*l.findings)[earlier:], func(f Finding) bool { return f.OnlyOnCluster })
+			*l.findings = (*l.findings)[:earlier+len(own)]
 		}
 	}
 	l.checkOverrides()
@@ -108,7 +120,11 @@ func (l *loader) readFile(file File) {
 			l.syntaxError(file.Name, err)
 			return
 		}
-		l.readResource(decoder{l.report, file.Name}, document.Content[0])
+		if root := document.Content[0]; short.Is(root) {
+			l.readShort(decoder{l.report, file.Name}, root)
+		} else {
+			l.readResource(decoder{l.report, file.Name}, root)
+		}
 	}
 }
 
@@ -158,7 +174,7 @@ func (l *loader) readResource(d decoder, root *yaml.Node) {
 	default: // other kinds may share a file with Numaflow's
 		suggestion := config.Suggest(kind, kinds)
 		l.require(suggestion == "", d.at(root), "unknown kind %q%s", kind, suggestion)
-		l.require(kind != "" || root.ShortTag() == "!!null", d.at(root), "this document has no kind, such as kind: Pipeline")
+		l.require(kind != "" || root.ShortTag() == "!!null", d.at(root), "this document has neither sources and sinks, nor a kind such as kind: Pipeline")
 		return
 	}
 	l.resources++

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -52,26 +53,35 @@ func (l *loader) mountConfigMaps(r report, w *Workload, c *Container) {
 	if err != nil {
 		r.onlyHere(c.At, "its ConfigMaps cannot be written to a temporary folder: %v", err)
 	}
-	c.ambient[config.FileRoot] = root
+	c.declared[config.FileRoot] = path.Join(root, c.declared[config.FileRoot])
 }
 
-// filesOf returns the contents of a volume's files by their paths in it, if it is a ConfigMap.
+// filesOf returns the contents of the files that a volume has from ConfigMaps, by their paths in it.
 func (l *loader) filesOf(w *Workload, volumeName string) map[string]string {
+	files := map[string]string{}
 	for _, v := range w.Volumes {
-		if v.Name != volumeName || v.ConfigMap == nil {
+		if v.Name != volumeName {
 			continue
 		}
-		data := l.stores[storeName{"ConfigMap", v.ConfigMap.Name}]
-		if v.ConfigMap.Items == nil {
-			return data
+		l.addFiles(files, v.ConfigMap)
+		for _, source := range v.Projected.Sources {
+			l.addFiles(files, source.ConfigMap)
 		}
-		files := map[string]string{}
-		for _, item := range v.ConfigMap.Items {
-			if content, isThere := data[item.Key]; isThere {
-				files[item.Path] = content
-			}
-		}
-		return files
 	}
-	return nil
+	return files
+}
+
+func (l *loader) addFiles(files map[string]string, from *configMapFiles) {
+	if from == nil {
+		return
+	}
+	data := l.stores[storeName{"ConfigMap", from.Name}]
+	if from.Items == nil {
+		maps.Copy(files, data)
+	}
+	for _, item := range from.Items {
+		if content, isThere := data[item.Key]; isThere {
+			files[item.Path] = content
+		}
+	}
 }

@@ -71,8 +71,7 @@ func (l *loader) checkNodes(p *Pipeline) {
 }
 
 func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error {
-	usesPath := func(path string) { c.paths = append(c.paths, strings.TrimPrefix(path, c.ambient[config.FileRoot])) }
-	host := c.Host(node.Host{Catalog: l.Catalog, Checking: true, UsesPath: usesPath})
+	host := c.Host(node.Host{Catalog: l.Catalog, Checking: true, UsesPath: func(path string) { c.paths = append(c.paths, path) }})
 	c.checked = host.Variables
 	if c.Node.Kind != node.KindSink {
 		p.secrets = append(p.secrets, host.Variables)
@@ -92,6 +91,7 @@ func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error
 		}
 		p.checkShards(r, v, c)
 		p.checkRereading(r, v, c, feed)
+		c.keepsState = feed.StateURL() != ""
 		p.warnOfCheckpoint(r, v, c, feed.StateURL())
 		_, podErr := inPod.NewFeed(c.Node)
 		c.warnOfPod(r, err, podErr)
@@ -122,6 +122,7 @@ func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error
 		if c.Role == wire.Sink {
 			p.checkFurtherSinks(r, v.Sink, c, writer)
 		}
+		c.keepsState = writer.StateURL() != ""
 		p.checkJournal(r, v, c, writer.StateURL())
 		_, podErr := inPod.NewWriter(c.Node)
 		c.warnOfPod(r, err, podErr)
@@ -136,16 +137,16 @@ func (c *Container) reportSettings(r report, err error) {
 	for _, part := range config.Split(err) {
 		at, text := c.At, part.Error()
 		if problem, ok := errors.AsType[*config.Problem](part); ok {
-			at = c.positionOf(problem.Name)
+			at = c.positionOfProblem(problem)
 		}
 		switch words := variableName.FindAllString(text, -1); {
 		case slices.ContainsFunc(c.unresolved, func(name string) bool { return slices.Contains(words, name) }):
 		case c.absentStore != "" && errors.Is(part, config.ErrUnset):
 			r.onlyHere(at, "%s; it may come from the %s, which is not in the files: add that to them, or export the variable", text, c.absentStore)
 		case errors.Is(part, node.ErrNotHere):
-			r.onlyHere(at, "%s", text)
+			r.onlyHere(at, "%s", c.asWritten(text))
 		default:
-			r.errorf(at, "%s", text)
+			r.errorf(at, "%s", c.asWritten(text))
 		}
 	}
 }

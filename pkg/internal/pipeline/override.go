@@ -35,16 +35,24 @@ func (l *loader) overridesOf(c *Container) map[string]string {
 	}
 	for _, override := range l.Overrides {
 		if override.Label == c.Label {
-			values[override.Name] = override.Value
+			values[c.variableOf(override.Name)] = override.Value
 		}
 	}
 	return values
 }
 
+// variableOf takes a name in lower case for one of the node's options, as the short form does.
+func (c *Container) variableOf(name string) string {
+	if c.isShort && name == strings.ToLower(name) {
+		return config.Prefix(c.Node.Name) + strings.ToUpper(name)
+	}
+	return name
+}
+
 // checkOverridesAreUsed refuses a name that nothing reads. Those with the node's prefix, the node has refused itself.
 func (l *loader) checkOverridesAreUsed(c *Container, variables *config.Variables) {
 	for _, o := range l.Overrides {
-		hasKnownPrefix := slices.ContainsFunc([]string{config.Prefix(c.Node.Name), "NUMASTASH_", "STATE_", "AWS_"}, func(prefix string) bool { return strings.HasPrefix(o.Name, prefix) })
+		hasKnownPrefix := slices.ContainsFunc([]string{config.Prefix(c.Node.Name), "NUMASTASH_", "STATE_", "AWS_"}, func(prefix string) bool { return strings.HasPrefix(c.variableOf(o.Name), prefix) })
 		isInYAML := slices.ContainsFunc(c.Env, func(v envVar) bool { return v.Name == o.Name || strings.Contains(v.Value, "$("+o.Name+")") })
 		l.require(o.Label != c.Label || hasKnownPrefix || isInYAML || variables.WasRead(o.Name), o.position(),
 			"nothing reads %s: the options of the %s %s start with %s", o.Name, c.Node.Kind, c.Node.Name, config.Prefix(c.Node.Name))

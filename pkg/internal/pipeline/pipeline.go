@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/internal/pipeline/short"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
@@ -21,6 +22,8 @@ type Pipeline struct {
 	Catalog         node.Catalog // that it was read with
 	// Bypass is nil unless this is a MonoVertex.
 	Bypass *Bypass
+	// Short is nil unless it was written in the short form.
+	Short *short.Form
 
 	spec    pipelineSpec
 	mono    *Workload

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/node"
 )
 
 // The rules here are those of a pod: its containers' resources, ports and volumes.
@@ -108,7 +109,11 @@ func (p *Pipeline) warnOfFiles(r report) {
 	var unmounted []string
 	for _, c := range p.Containers() {
 		for _, file := range c.paths {
-			if !c.mounts(file) {
+			inPod := file
+			if !path.IsAbs(file) {
+				inPod = path.Join(c.declared[node.WorkingFolder], file)
+			}
+			if !c.mounts(inPod) {
 				unmounted = append(unmounted, file+" ("+c.Label+")")
 			}
 		}

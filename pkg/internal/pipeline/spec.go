@@ -207,19 +207,28 @@ type Conditions struct {
 }
 
 type volume struct {
-	_         struct{}   `also:"*"`
-	Name      string     `yaml:"name"`
-	EmptyDir  *Unchecked `yaml:"emptyDir"`
-	Ephemeral *Unchecked `yaml:"ephemeral"`
-	ConfigMap *struct {
-		_     struct{} `also:"defaultMode,optional"`
-		Name  string   `yaml:"name"`
-		Items []struct {
-			_    struct{} `also:"mode"`
-			Key  string   `yaml:"key"`
-			Path string   `yaml:"path"`
-		} `yaml:"items"`
-	} `yaml:"configMap"`
+	_         struct{}        `also:"*"`
+	Name      string          `yaml:"name"`
+	EmptyDir  *Unchecked      `yaml:"emptyDir"`
+	Ephemeral *Unchecked      `yaml:"ephemeral"`
+	ConfigMap *configMapFiles `yaml:"configMap"`
+	Projected struct {
+		_       struct{} `also:"defaultMode"`
+		Sources []struct {
+			_         struct{}        `also:"*"`
+			ConfigMap *configMapFiles `yaml:"configMap"`
+		} `yaml:"sources"`
+	} `yaml:"projected"`
+}
+
+type configMapFiles struct {
+	_     struct{} `also:"defaultMode,optional"`
+	Name  string   `yaml:"name"`
+	Items []struct {
+		_    struct{} `also:"mode"`
+		Key  string   `yaml:"key"`
+		Path string   `yaml:"path"`
+	} `yaml:"items"`
 }
 
 type volumeMount struct {

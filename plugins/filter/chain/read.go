@@ -31,7 +31,7 @@ func readSteps(setup *node.Setup, list config.Block, prefix string) (sequence, e
 func readStep(setup *node.Setup, block config.Block, position string) (*node.Step, error) {
 	keys, err := config.As[entries](block)
 	if err != nil || !block.IsMap() || len(keys) == 0 {
-		return nil, fmt.Errorf("step %s: write a filter's name and its options, such as mutate: {strip: message} or drop: {}", position)
+		return nil, attribute(position, "", errors.New("write a filter's name and its options, such as mutate: {strip: message} or drop: {}"))
 	}
 	if isBranch(keys) {
 		return readBranch(setup, keys, position)
@@ -41,7 +41,7 @@ func readStep(setup *node.Setup, block config.Block, position string) (*node.Ste
 	}
 	definition, err := setup.Catalog.Find(node.KindFilter, keys[0].Key)
 	if err != nil {
-		return nil, fmt.Errorf("step %s: %w", position, err)
+		return nil, attribute(position, "", err)
 	}
 	step, err := setup.NewStep(definition, keys[0].Value, position+"-"+definition.Name)
 	return step, attribute(position, definition.Name, err)
@@ -69,7 +69,7 @@ func explainSurplus(catalog node.Catalog, keys entries, position string) error {
 	}
 	// Some of mutate's options are filters too, so a filter with no options of its own decides.
 	if len(filters) > 1 && !keys[0].Value.IsNull() {
-		return fmt.Errorf("step %s: has the filters %s: start each step with its own dash", position, strings.Join(filters, " and "))
+		return attribute(position, "", fmt.Errorf("has the filters %s: start each step with its own dash", strings.Join(filters, " and ")))
 	}
 	beside := slices.DeleteFunc(append(filters, options...), func(key string) bool { return key == name })
 	return attribute(position, name, fmt.Errorf("%s must be indented below %s, not stand beside it", strings.Join(beside, ", "), name))
@@ -124,7 +124,7 @@ func (b *branch) readCondition(setup *node.Setup, block config.Block) error {
 func attribute(position, name string, err error) error {
 	parts := config.Split(err)
 	for i, part := range parts {
-		parts[i] = fmt.Errorf("step %s (%s): %w", position, name, part)
+		parts[i] = &config.StepProblem{Position: position, Filter: name, Err: part}
 	}
 	return errors.Join(parts...)
 }

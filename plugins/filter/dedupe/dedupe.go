@@ -15,8 +15,9 @@ import (
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:    "dedupe",
-	Summary: "Drops an event whose fields have the same values as those of a recent one.",
+	Name:       "dedupe",
+	OneReplica: true,
+	Summary:    "Drops an event whose fields have the same values as those of a recent one.",
 }, build)
 
 type settings struct {

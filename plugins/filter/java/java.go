@@ -23,6 +23,7 @@ var host string
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:         "java",
+	Interpreter:  "java",
 	Summary:      "Runs Java statements on the payload.",
 	Parses:       true,
 	WholePayload: true,

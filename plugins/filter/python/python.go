@@ -15,6 +15,7 @@ var host string
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
 	Name:         "python",
+	Interpreter:  "python",
 	Summary:      "Runs a Python script on the payload.",
 	Parses:       true,
 	WholePayload: true,

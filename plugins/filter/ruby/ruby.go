@@ -20,11 +20,12 @@ import (
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:       "ruby",
-	Summary:    "Runs Ruby code on each event, with Logstash's Event API.",
-	FailureTag: "_rubyexception",
-	Parses:     true,
-	Logstash:   []logstash.Import{{Rewrite: fromLogstash}},
+	Name:        "ruby",
+	Interpreter: "ruby",
+	Summary:     "Runs Ruby code on each event, with Logstash's Event API.",
+	FailureTag:  "_rubyexception",
+	Parses:      true,
+	Logstash:    []logstash.Import{{Rewrite: fromLogstash}},
 }, build)
 
 type settings struct {

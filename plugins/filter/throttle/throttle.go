@@ -20,9 +20,10 @@ import (
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:     "throttle",
-	Summary:  "Applies its common options, such as ADD_TAG, to the events of a key that come before or after a count in a period.",
-	Logstash: []logstash.Import{{Rewrite: fromLogstash}},
+	Name:       "throttle",
+	OneReplica: true,
+	Summary:    "Applies its common options, such as ADD_TAG, to the events of a key that come before or after a count in a period.",
+	Logstash:   []logstash.Import{{Rewrite: fromLogstash}},
 }, build)
 
 type settings struct {

@@ -60,9 +60,6 @@ func build(s settings, l *lifecycle, setup *node.Setup) (node.Sink, error) {
 		k.prefix = "ecs-logstash"
 	}
 	k.sender.MaxBytes = s.TargetBulkBytes
-	if s.Template != "" {
-		setup.UsesPath(s.Template)
-	}
 	lifecycleErr := k.chooseLifecycle()
 	k.complete(k.prefix, setup)
 	var clientErr error

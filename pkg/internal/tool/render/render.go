@@ -1,0 +1,63 @@
+// Package render writes all that a cluster needs to run a pipeline in the short form.
+package render
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/numastash/numastash/pkg/internal/pipeline"
+	"github.com/numastash/numastash/pkg/internal/pipeline/short"
+	y "github.com/numastash/numastash/pkg/internal/sys/yamltree"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+// Options say what to write.
+type Options struct {
+	Catalog node.Catalog
+	Mono    bool
+	// Comment stands above the resources.
+	Comment string
+}
+
+// Result is a rendering.
+type Result struct {
+	// YAML is the Pipeline or MonoVertex, and then its Services, claims and ConfigMaps.
+	YAML []byte
+	// Notes say what the user must still see to, and Absent what the cluster must have that is not here, such as the Secret's keys.
+	Notes, Absent []pipeline.Finding
+}
+
+// Render depends on no variable of this process, so that no secret can get into the result.
+func Render(file pipeline.File, options Options) (*Result, error) {
+	var mounts pipeline.Mounts
+	defer mounts.Remove()
+	// The store is not opened. It only makes each node show whether it would use one.
+	local := pipeline.Options{Catalog: options.Catalog, Mounts: &mounts, StateURL: "file:///state"}
+	pipelines, findings := pipeline.Parse([]pipeline.File{file}, local)
+	p, err := pipeline.One(pipelines, findings)
+	if err != nil {
+		return nil, err
+	}
+	if p.Short == nil {
+		return nil, errors.New(file.Name + ": this is Numaflow's own YAML already, and render takes the short form")
+	}
+	compiled, err := p.Short.Compile(short.Target{Needs: p.Needs, Mono: options.Mono})
+	if err != nil {
+		return nil, pipeline.Join(pipeline.Sorted(pipeline.ShortFindings(err)), nil)
+	}
+	compiled.Resources[0].HeadComment = y.Comment(options.Comment)
+	result := &Result{YAML: []byte(y.Encode(compiled.Resources...)), Absent: findings}
+	for _, note := range compiled.Notes {
+		result.Notes = append(result.Notes, pipeline.Finding{At: note.At, Message: note.Message})
+	}
+	_, findings = pipeline.Parse([]pipeline.File{{Name: file.Name, Text: result.YAML}}, pipeline.Options{Catalog: options.Catalog, Mounts: &mounts})
+	findings = slices.DeleteFunc(findings, func(f pipeline.Finding) bool { return f.OnlyHere })
+	for i := range findings {
+		findings[i].At = p.At // its own lines are those of the rendering
+		if v := p.Vertex(findings[i].Vertex); v != nil {
+			findings[i].At = v.At
+		}
+	}
+	result.Notes = pipeline.Sorted(append(result.Notes, findings...))
+	return result, pipeline.Join(findings, func(f pipeline.Finding) bool { return !f.OnlyOnCluster || f.Undeployable })
+}
