@@ -69,12 +69,7 @@ func Read(path string) (*File, error) {
 		}
 	}
 	if len(f.document.Content) > 0 {
-		f.fields(f.document.Content[0], readers{
-			"pipeline": func(n *yaml.Node) { f.pipelines = listOf(f, n, f.readPath) },
-			"now":      f.readNow,
-			"set":      func(n *yaml.Node) { f.entries(n, f.readOverride) },
-			"tests":    func(n *yaml.Node) { f.tests = listOf(f, n, f.readTest) },
-		})
+		readKeys(f, f.document.Content[0], fileKeys, f)
 	}
 	for i, t := range f.tests {
 		t.name = cmp.Or(t.name, fmt.Sprint("test ", i+1))
@@ -108,23 +103,17 @@ func (f *File) readOverride(key, value *yaml.Node) {
 
 func (f *File) readTest(n *yaml.Node) *test {
 	t, errsBefore := &test{node: n}, len(f.errs)
-	f.fields(n, readers{
-		"name":     func(n *yaml.Node) { t.name = f.text(n) },
-		"at":       func(n *yaml.Node) { t.at = f.text(n) },
-		"in":       func(n *yaml.Node) { t.sample.Items = listOf(f, n, f.payload) },
-		"metadata": func(n *yaml.Node) { t.sample.Metadata = f.object(n) },
-		"keys":     func(n *yaml.Node) { t.sample.Keys = listOf(f, n, f.text) },
-		"headers": func(n *yaml.Node) {
-			t.sample.Headers = map[string]string{}
-			f.entries(n, func(key, value *yaml.Node) { t.sample.Headers[key.Value] = f.payload(value) })
-		},
-		"out":   func(n *yaml.Node) { t.out = f.readPlaces(n) },
-		"never": func(n *yaml.Node) { t.never = f.readPlaces(n) },
-	})
+	readKeys(f, n, testKeys, t)
 	if len(f.errs) == errsBefore && len(t.sample.Items) == 0 {
 		f.errorf(n, "the test needs some events under in")
 	}
 	return t
+}
+
+func (f *File) readHeaders(n *yaml.Node) map[string]string {
+	headers := map[string]string{}
+	f.entries(n, func(key, value *yaml.Node) { headers[key.Value] = f.payload(value) })
+	return headers
 }
 
 func (f *File) readPlaces(n *yaml.Node) (places []place) {
@@ -136,14 +125,7 @@ func (f *File) readPlaces(n *yaml.Node) (places []place) {
 
 func (f *File) readMatcher(n *yaml.Node) (m matcher) {
 	errsBefore := len(f.errs)
-	f.fields(n, readers{
-		"event": func(n *yaml.Node) { m.event = f.json(n) },
-		"has":   func(n *yaml.Node) { m.has = f.object(n) },
-		"text":  func(n *yaml.Node) { m.text = new(f.text(n)) },
-		"lacks": func(n *yaml.Node) { m.lacks = listOf(f, n, f.text) },
-		"tags":  func(n *yaml.Node) { m.tags = listOf(f, n, f.text) },
-		"keys":  func(n *yaml.Node) { m.keys = listOf(f, n, f.text) },
-	})
+	readKeys(f, n, eventKeys, &m)
 	if len(f.errs) == errsBefore {
 		f.check(n, m.check())
 	}

@@ -2,7 +2,6 @@ package pipetest
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -23,14 +22,16 @@ func (f *File) check(n *yaml.Node, err error) {
 	}
 }
 
-type readers map[string]func(*yaml.Node)
-
-func (f *File) fields(n *yaml.Node, known readers) {
-	f.entries(n, func(key, value *yaml.Node) {
-		if read := known[key.Value]; read != nil {
-			read(value)
+func readKeys[T any](f *File, n *yaml.Node, known []key[T], into *T) {
+	var names []string
+	for _, k := range known {
+		names = append(names, k.name)
+	}
+	f.entries(n, func(name, value *yaml.Node) {
+		if i := slices.Index(names, name.Value); i >= 0 {
+			known[i].read(f, into, value)
 		} else {
-			f.errorf(key, "unknown key %q%s", key.Value, config.Suggest(key.Value, slices.Sorted(maps.Keys(known))))
+			f.errorf(name, "unknown key %q%s", name.Value, config.Suggest(name.Value, names))
 		}
 	})
 }
