@@ -40,6 +40,8 @@ type Info struct {
 	WholePayload bool
 	// Parses marks a filter or decoder that may make fields from text. Its failures are recorded: see [RecordUnparsed].
 	Parses bool
+	// MayMask marks a filter that some settings make one that [FilterTraits].Masks. The dead letters of earlier vertices are led through its vertex, to be sealed.
+	MayMask bool
 	// Codec is a source's default codec. The default is raw.
 	Codec string
 	// Batch marks a source that ends by default. See also [SourceTraits].

@@ -12,6 +12,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/format/letter"
 	"github.com/numastash/numastash/pkg/format/parts"
 )
 
@@ -22,7 +23,9 @@ type Mapper struct {
 	setsEventTime bool
 	times         *timeGuard
 	vertex        uint64 // extends ids, so that an event's copies on two paths are two events where those meet
+	vertexName    string
 	idKey         SealKey
+	takesLetters  bool // of earlier vertices, which cannot seal their own
 	link          Link
 	messageLimit  int
 	waits         bool
@@ -58,6 +61,8 @@ func (h *Host) newMapper(d *Definition, scope *config.Scope) (*Mapper, error) {
 			scope.Report(m.prepareMasking())
 		}
 		m.times, m.vertex = setup.newTimeGuard(), xxhash.Sum64String(setup.Place.Vertex)
+		m.vertexName = setup.Place.Vertex
+		m.takesLetters = m.step.makesLetters() && slices.ContainsFunc(m.step.all(), func(s *Step) bool { return s.definition.MayMask })
 		m.events.New = func() any { return setup.newEvent() }
 		return m
 	})
@@ -146,40 +151,65 @@ func (m *Mapper) process(ctx context.Context, e *event.Event, in *event.Message,
 	if len(in.Payload) == 0 { // in a MonoVertex, what the transformer dropped
 		return out
 	}
-	if m.step.masks {
-		in = m.withBlindID(ctx, in)
-	}
-	if m.step.masks && (parts.Is(in.Payload) || slices.Contains(in.SourceTags, event.SourceFailure)) {
-		e.ResetText(in)
-		return m.refuse(ctx, e, in, errors.New("it is only a piece of an event, or a source's report of one"), out)
+	if m.takesLetters && letter.Is(in.Payload) {
+		if earlier, err := letter.Decode(in.Payload); err == nil {
+			return m.passLetter(ctx, in, earlier, out)
+		}
 	}
 	// A part, or a source's report of input that it could not read, is no event to filter.
-	if isPart := m.link != Pipe && parts.Is(in.Payload); isPart || slices.Contains(in.SourceTags, event.SourceFailure) {
-		untouched := *in
-		untouched.Tags, untouched.SourceTags = in.SourceTags, nil
-		if isPart {
-			untouched.Tags = parts.Tags()
-		}
-		untouched.ID = in.ID.Extend(m.vertex)
-		if m.setsEventTime {
-			untouched.EventTime = m.times.standIn(in.EventTime)
-		}
-		return append(out, untouched)
+	isPart, isReport := parts.Is(in.Payload), slices.Contains(in.SourceTags, event.SourceFailure)
+	switch {
+	case isReport && m.step.makesLetters():
+		_ = e.Reset(in) // only its tags and reason count
+		m.step.count(e, true, 0)
+		return m.appendLetter(ctx, e, in, stopOfSource(e), out)
+	case m.step.masks && (isPart || isReport):
+		e.ResetText(in)
+		return m.refuse(ctx, e, in, errors.New("it is only a piece of an event, or a source's report of one"), out)
+	case isPart && m.link != Pipe:
+		return append(out, m.untouched(in, parts.Tags()))
+	case isReport:
+		return append(out, m.untouched(in, in.SourceTags))
+	default:
+		return m.filter(ctx, e, in, out)
 	}
-	if err := e.Reset(in); err != nil {
+}
+
+func (m *Mapper) untouched(in *event.Message, tags []string) event.Message {
+	same := *in
+	same.Tags, same.SourceTags = tags, nil
+	same.ID = in.ID.Extend(m.vertex)
+	if m.setsEventTime {
+		same.EventTime = m.times.standIn(in.EventTime)
+	}
+	return same
+}
+
+func (m *Mapper) filter(ctx context.Context, e *event.Event, in *event.Message, out []event.Message) []event.Message {
+	if err := e.Reset(m.withBlindID(ctx, in)); err != nil {
 		return m.refuse(ctx, e, in, err, out)
 	}
+	first := len(out)
 	if m.step.stops && e.FailedSince(0) { // the source's failure is the first
 		m.step.count(e, true, 0)
-		m.restore(ctx, e, in, m.step.stop(e))
-	} else if err := m.step.Apply(ctx, e); err != nil {
-		m.restore(ctx, e, in, err.(*stopped)) //nolint:errorlint // a step has no other error
+		return m.leaveStopped(ctx, e, in, stopOfSource(e), out)
 	}
-	first := len(out)
+	if err := m.step.Apply(ctx, e); err != nil {
+		return m.leaveStopped(ctx, e, in, err.(*stopped), out) //nolint:errorlint // a step has no other error
+	}
 	out = m.collect(e, out)
 	if m.link != Pipe && len(out) > first+1 && totalSize(out[first:]) > MaxSocketBytes {
 		_ = e.Reset(in) // it succeeded above
 		return m.refuse(ctx, e, in, fmt.Errorf("one event's outputs exceed the %d MiB that a reply to Numaflow can hold", MaxSocketBytes>>20), out[:first])
+	}
+	if !m.step.makesLetters() {
+		return out
+	}
+	if stop := m.stopOfOutputs(out[first:]); stop != nil {
+		return m.appendLetter(ctx, e, in, stop, out[:first])
+	}
+	for i := first; i < len(out); i++ {
+		tolerate(&out[i])
 	}
 	return out
 }
@@ -187,13 +217,13 @@ func (m *Mapper) process(ctx context.Context, e *event.Event, in *event.Message,
 // refuse fails an event without the filter's help.
 func (m *Mapper) refuse(ctx context.Context, e *event.Event, in *event.Message, reason error, out []event.Message) []event.Message {
 	m.step.fail(e, reason)
-	if m.step.masks && !m.step.drops() {
-		stop := m.step.stop(e)
-		stop.publicReason = stop.reason
-		m.seal(ctx, e, in, stop)
-	}
 	m.step.count(e, true, 0)
-	return m.collect(e, out)
+	if m.step.drops() || !m.step.masks && !m.step.makesLetters() {
+		return m.collect(e, out)
+	}
+	stop := m.step.stop(e)
+	stop.publicReason = stop.reason
+	return m.leaveStopped(ctx, e, in, stop, out)
 }
 
 // collect puts reports last. Numaflow knows a repeated output by its index, and a redelivered event may bring no report.

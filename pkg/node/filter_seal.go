@@ -86,6 +86,9 @@ func (m *Mapper) prepareMasking() error {
 			continue
 		}
 		err := fmt.Errorf("is required to seal the events that cannot be masked, unless ON_FAILURE is drop, and %w", config.ErrUnset)
+		if m.step.makesLetters() {
+			err = fmt.Errorf("is required to seal the dead letters, and %w", config.ErrUnset)
+		}
 		if m.step.traits.Masks {
 			return config.Wrong("KEY", err)
 		}
@@ -96,7 +99,7 @@ func (m *Mapper) prepareMasking() error {
 
 // withBlindID replaces an id, which holds a hash of the plain payload, by one against which no guess of a masked value can be tried.
 func (m *Mapper) withBlindID(ctx context.Context, in *event.Message) *event.Message {
-	if in.ID.IsZero() {
+	if !m.step.masks || in.ID.IsZero() {
 		return in
 	}
 	var key []byte
@@ -108,22 +111,29 @@ func (m *Mapper) withBlindID(ctx context.Context, in *event.Message) *event.Mess
 	return &blinded
 }
 
-// seal makes e the sealed form of a message. Without a key it drops e.
-func (m *Mapper) seal(ctx context.Context, e *event.Event, in *event.Message, stop *stopped) {
-	keys := m.SealKeys()
-	if keys == nil {
-		e.Drop()
-		return
+// sealKey returns nil if there is none, or if the batch is abandoned.
+func (m *Mapper) sealKey(ctx context.Context) []byte {
+	if m.idKey == nil {
+		return nil
 	}
-	key, err := keys[0](ctx)
+	key, err := m.idKey(ctx)
 	if _, endsRun := errors.AsType[*gaveUp](err); endsRun {
 		m.step.maskers()[0].halt(ctx, err)
 	}
-	if err != nil { // the batch is abandoned
+	if err != nil {
+		return nil
+	}
+	return key
+}
+
+// seal makes e the sealed form of a message. Without a key it drops e.
+func (m *Mapper) seal(ctx context.Context, e *event.Event, in *event.Message, stop *stopped) {
+	key := m.sealKey(ctx)
+	if key == nil {
 		e.Drop()
 		return
 	}
-	sealed := *in
+	sealed := *m.withBlindID(ctx, in)
 	sealed.Payload = masking.Seal(key, masking.Contents{Reason: stop.reason, Keys: in.Keys, Metadata: in.Metadata, Payload: in.Payload})
 	sealed.Keys, sealed.Metadata, sealed.SourceTags = nil, nil, nil
 	_ = e.Reset(&sealed) // under a depth limit of 1 it goes on as text

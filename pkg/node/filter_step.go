@@ -22,7 +22,7 @@ type filterSettings struct {
 	AddTag       config.List[event.Template]    `desc:"Tags to add after a success. They are Numaflow tags too, so edges can test them."`
 	RemoveTag    config.List[event.Template]    `desc:"Tags to remove after a success."`
 	TagOnFailure config.List[string]            `desc:"Tags for an event that the node fails on, in place of its own failure tag. With [] a failure is not marked."`
-	OnFailure    string                         `default:"tag" oneof:"tag,stop,drop" desc:"What becomes of an event that the node fails on. With tag it goes on, tagged. With stop no later step runs, and it leaves as it entered the vertex, tagged. With drop it is dropped."`
+	OnFailure    string                         `default:"tag" oneof:"tag,stop,dead_letter,drop" desc:"What becomes of an event that the node fails on. With tag it goes on, tagged. With stop no later step runs, and it leaves as it entered the vertex, tagged. With dead_letter it leaves as a dead letter, which holds that event, the reason and the place. With drop it is dropped."`
 	ID           string                         `desc:"The name in metrics, logs and failure reasons."`
 }
 

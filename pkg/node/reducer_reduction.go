@@ -163,7 +163,7 @@ func (r *Reduction) Late(m *event.Message, watermark time.Time, emit Emit) error
 		return emit(event.Message{Payload: m.Payload, Tags: parts.Tags(), EventTime: m.EventTime})
 	}
 	reason := fmt.Errorf("its event time is before the watermark, %s: raise watermark.maxDelay", watermark.Format(time.RFC3339))
-	failed, goesOn := r.asFailure(m, reason, Late)
+	failed, goesOn := r.asFailure(m, reason, false, Late)
 	if !goesOn {
 		return nil
 	}

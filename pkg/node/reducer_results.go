@@ -36,9 +36,22 @@ func (r *Results) Emit(e *event.Event) error {
 		r.from.step.fail(e, err)
 	}
 	for out := range e.Outputs {
-		r.hold(out.Message())
+		r.hold(r.message(out))
 	}
 	return r.err
+}
+
+// message makes a dead letter of a result that has failed, if the vertex does that. It is a report, since a result cannot enter the reducer again.
+func (r *Results) message(result *event.Event) event.Message {
+	m := result.Message()
+	switch {
+	case !r.from.step.makesLetters():
+	case result.FailedSince(0):
+		return r.from.letterOf(&m, result, true)
+	default:
+		tolerate(&m)
+	}
+	return m
 }
 
 // Within returns a size for results, or less if one of that size would leave as parts.

@@ -41,8 +41,8 @@ type row struct {
 	at      Arrival
 }
 
-func (r row) message() *event.Message {
-	return &event.Message{Payload: r.payload, EventTime: r.at.Time}
+func (r row) message(keys []string) *event.Message {
+	return &event.Message{Payload: r.payload, Keys: keys, EventTime: r.at.Time}
 }
 
 func (h *held) Add(_ context.Context, e *event.Event, at Arrival) error {
@@ -94,7 +94,7 @@ func (t *Table) Len() int {
 
 // Event parses an event afresh. It may be changed and emitted, and lives until the next call.
 func (t *Table) Event(i int) *event.Event {
-	_ = t.event.Reset(t.rows[i].message()) // it succeeded when the event came
+	_ = t.event.Reset(t.rows[i].message(nil)) // it succeeded when the event came
 	return t.event
 }
 
@@ -119,7 +119,7 @@ func (t *Table) Arrival(i int) Arrival {
 // Reject sends on an event that the reducer cannot use: as it came, with the failure tag.
 // The window goes on without it. Call it once for an event.
 func (t *Table) Reject(i int, reason error) {
-	if failed, goesOn := t.out.from.asFailure(t.rows[i].message(), reason); goesOn {
+	if failed, goesOn := t.out.from.asFailure(t.rows[i].message(t.out.from.keys), reason, false); goesOn {
 		t.out.hold(failed)
 	}
 }

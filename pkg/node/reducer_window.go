@@ -138,7 +138,7 @@ func (w *openWindow) giveUp(reason error, emit Emit) error {
 		return nil
 	case *held:
 		for _, row := range accumulator.inOrder() {
-			if err := w.refuse(row.message(), reason, emit); err != nil {
+			if err := w.refuse(row.message(w.keys), reason, emit); err != nil {
 				return err
 			}
 		}
@@ -146,19 +146,22 @@ func (w *openWindow) giveUp(reason error, emit Emit) error {
 	default:
 		report := event.AppendQuoted([]byte(`{"failure":{"error":`), w.step.reason(reason))
 		report = fmt.Appendf(report, `,"window_start":%q}}`, w.span.Start.UTC().Format(time.RFC3339Nano))
-		return w.refuse(&event.Message{Payload: report}, reason, emit)
+		if failed, goesOn := w.asFailure(&event.Message{Payload: report, EventTime: w.span.OutputTime()}, reason, true); goesOn {
+			return w.send(failed, emit)
+		}
+		return nil
 	}
 }
 
 // refuse sends an input on as it came, with the failure tag.
 func (w *openWindow) refuse(m *event.Message, reason error, emit Emit) error {
-	if failed, goesOn := w.asFailure(m, reason); goesOn {
+	if failed, goesOn := w.asFailure(m, reason, false); goesOn {
 		return w.send(failed, emit)
 	}
 	return nil
 }
 
-func (r *Reduction) asFailure(m *event.Message, reason error, tags ...string) (failed event.Message, goesOn bool) {
+func (r *Reduction) asFailure(m *event.Message, reason error, isReport bool, tags ...string) (failed event.Message, goesOn bool) {
 	e := r.events.Get().(*event.Event)
 	defer r.events.Put(e)
 	_ = e.Reset(m) // what is nested too deeply goes on as text
@@ -168,7 +171,19 @@ func (r *Reduction) asFailure(m *event.Message, reason error, tags ...string) (f
 		r.step.counters.add(Tally{Failed: 1, Dropped: 1})
 		return failed, false
 	}
+	if r.step.makesLetters() {
+		return r.letterOf(m, e, isReport), true
+	}
 	return e.Message(), true
+}
+
+// letterOf returns the dead letter of a message, with the tags and the reason of a failed event.
+func (r *Reduction) letterOf(m *event.Message, failed *event.Event, isReport bool) event.Message {
+	scratch := r.events.Get().(*event.Event)
+	defer r.events.Put(scratch)
+	stop := r.step.stop(failed)
+	stop.isReport = isReport
+	return newLetter(scratch, m, stop.failure(r.vertex, stop.reason))
 }
 
 // send gives an output what Numaflow would: the window's time, and no headers.

@@ -12,11 +12,12 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/format/letter"
 	"github.com/numastash/numastash/pkg/retry"
 )
 
 type sinkSettings struct {
-	OnReject  string `default:"block" oneof:"block,fallback,forward" desc:"What to do with an event that the destination will never take: keep failing, send it to the vertex's fallback sink, or forward it with the reason to the onSuccess sink."`
+	OnReject  string `default:"block" oneof:"block,fallback,forward" desc:"What to do with an event that the destination will never take: keep failing, send it to the vertex's fallback sink, or forward it as a dead letter to the onSuccess sink."`
 	OnSuccess string `default:"ack" oneof:"ack,forward" desc:"With forward, each stored event also goes to the vertex's onSuccess sink."`
 	ID        string `desc:"The name in metrics and logs."`
 }
@@ -48,6 +49,7 @@ type Writer struct {
 	common sinkSettings
 	// onRejectName is that option's variable.
 	onRejectName string
+	vertex       string
 
 	mu    sync.Mutex
 	event *event.Event
@@ -60,7 +62,7 @@ func (h *Host) NewWriter(d *Definition) (*Writer, error) {
 	return build(h, d, scope, func(setup *Setup) *Writer {
 		w := &Writer{lifecycle: setup.lifecycle, sink: d.newSink(scope, setup), common: config.Load[sinkSettings](scope), event: setup.newEvent(), store: setup.store}
 		w.reporter = setup.newReporter(d, cmp.Or(w.common.ID, d.Name))
-		w.onRejectName = scope.Name("ON_REJECT")
+		w.onRejectName, w.vertex = scope.Name("ON_REJECT"), setup.Place.Vertex
 		w.pause = retry.NewBackoff()
 		if h.Secondary && w.common.OnReject != "block" {
 			scope.Report(config.Wrongf("ON_REJECT", "a fallback or onSuccess sink has no fallback of its own"))
@@ -147,26 +149,14 @@ func (w *Writer) answer(m *event.Message, err error, final bool) Result {
 		return Result{Status: Fallback, Reason: w.reason(err)}
 	case final && w.ForwardsRejected():
 		w.warn("a rejected event goes to the onSuccess sink", err)
-		return Result{Status: Forwarded, Reason: w.reason(err), Forward: w.deadLetter(m, w.reason(err))}
+		failure := letter.Failure{Vertex: w.vertex, Sink: w.id, Error: w.reason(err)}
+		return Result{Status: Forwarded, Reason: failure.Error, Forward: new(newLetter(w.event, m, failure))}
 	case final:
 		w.warn(fmt.Sprintf("a rejected event blocks the sink; a fallback sink and %s=fallback would let it pass", w.onRejectName), err)
 	default:
 		w.warn("could not store an event", err)
 	}
 	return Result{Status: Failed, Reason: w.reason(err)}
-}
-
-// deadLetter writes the reason into the payload, because no sink writes @metadata.
-func (w *Writer) deadLetter(m *event.Message, reason string) *event.Message {
-	e := w.event
-	_ = e.Reset(m) // what is past the limits is text
-	failure, letter := e.NewObject(), e.NewObject()
-	failure.Put("sink", e.NewString(w.id))
-	failure.Put("error", e.NewString(reason))
-	letter.Put("failure", failure)
-	letter.Put("event", e.Root())
-	e.SetPayload(letter)
-	return new(e.Message())
 }
 
 // Close closes the sink, after the batch that it is writing.

@@ -27,6 +27,7 @@ var Node = node.DefineFilter(node.Info{
 	Summary:    "Encrypts or decrypts a field, with a local key or one from Secure Key Manager.",
 	Logstash:   []logstash.Import{{Instead: "numastash's cipher filter takes its key in base64, and has two algorithms; set it up by hand"}},
 	FailureTag: "_cipherfiltererror",
+	MayMask:    true,
 }, build)
 
 type settings struct {

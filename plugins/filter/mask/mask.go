@@ -25,6 +25,7 @@ import (
 var Node = node.DefineFilter(node.Info{
 	Name:    "mask",
 	Summary: "Redacts, hashes or partly hides fields, and seals the events that it cannot mask.",
+	MayMask: true,
 }, build)
 
 type settings struct {

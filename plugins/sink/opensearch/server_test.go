@@ -67,8 +67,8 @@ func TestAMappingConflictIsADeadLetterWithItsReason(t *testing.T) {
 		run(t, server, dir, server.Index, `[{grok: {match: {message: ["%{INT:n:int}", "%{WORD:n}"]}}}]`, grpc)
 		testkit.Equal(t, "documents", sources(server), []string{`{"message":"1","n":1}`, `{"message":"3","n":3}`})
 		dead := testkit.ReadFile(t, dir, "dead.jsonl")
-		if !strings.HasPrefix(dead, `{"failure":{"sink":"opensearch","error":"the index `+server.Index+` answers 400: mapper_parsing_exception: `) ||
-			!strings.HasSuffix(dead, `"},"event":{"message":"two","n":"two"}}`+"\n") || strings.Count(dead, "\n") != 1 {
+		if !strings.Contains(dead, `"sink":"opensearch","error":"the index `+server.Index+` answers 400: mapper_parsing_exception: `) ||
+			!strings.Contains(dead, `"},"event":{"message":"two","n":"two"},`) || strings.Count(dead, "\n") != 1 {
 			t.Error(grpc, dead)
 		}
 	}

@@ -171,6 +171,8 @@ func (c *compiler) monoVertexSpec() *yaml.Node {
 	var bypass *yaml.Node
 	if c.failures != nil {
 		c.require(sink.rejects != nil, sink.line, "in a MonoVertex with failures, the sink must send its rejected events there too: leave out --mono")
+		hasPlainLetters := vertices[0].containers[wire.Transformer] != nil && c.sealerOf(vertices[0]) != nil
+		c.require(!hasPlainLetters, vertices[0].line, "in a MonoVertex, what the source's own steps fail on would leave unmasked: move them to the top steps, or leave out --mono")
 		bypass = y.Inline(y.Under("onSuccess", (&edge{isForFailures: true}).conditions()))
 	}
 	pod := c.newPod("", vertices...)
