@@ -19,7 +19,7 @@ func TestTheImportedAccessLogGivesTheExamplesEvents(t *testing.T) {
 	imported, err := exec.Command("numastash", "import", repository(t, "examples/access-log/logstash.conf")).Output()
 	testkit.Check(t, err)
 	path := testkit.WriteFile(t, theirs, "imported.yaml", string(imported))
-	if said, err := exec.Command("numastash", "validate", path).CombinedOutput(); err != nil || strings.Count(string(said), "\n") != 2 || !strings.Contains(string(said), filesNeedAVolume) {
+	if said, err := exec.Command("numastash", "validate", path).CombinedOutput(); err != nil || strings.Count(string(said), "\n") != 1 {
 		t.Errorf("validate: %v\n%s", err, said)
 	}
 	numastash(t, theirs, "run", path)

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -66,7 +65,7 @@ func (s apiServer) dryRun(resources ...object) error {
 func podWith(name string, settings object, containers ...object) object {
 	var all []object
 	for i, c := range containers {
-		all = append(all, object{"name": fmt.Sprint("c", i), "image": "i", "securityContext": c["securityContext"], "resources": c["resources"]})
+		all = append(all, object{"name": fmt.Sprint("c", i), "image": "i", "securityContext": c["securityContext"], "resources": c["resources"], "ports": c["ports"], "volumeMounts": c["volumeMounts"]})
 	}
 	spec := object{"securityContext": settings["securityContext"], "volumes": settings["volumes"], "containers": all}
 	return object{"apiVersion": "v1", "kind": "Pod", "metadata": object{"name": name}, "spec": spec}
@@ -85,16 +84,23 @@ func podsOf(resource object) (pods []object) {
 			v := object{}
 			maps.Copy(v, at(spec, "templates.vertex"))
 			maps.Copy(v, own.(object))
-			containers := []object{at(v, "containerTemplate"), at(v, "initContainerTemplate")}
-			for _, place := range containerPlaces {
-				if c := at(v, place); c != nil {
-					containers = append(containers, c)
-				}
-			}
-			pods = append(pods, podWith(v["name"].(string), v, containers...))
+			pods = append(pods, podWith(v["name"].(string), v, append(containersOf(v), at(v, "initContainerTemplate"))...))
 		}
+	case "MonoVertex":
+		daemon := at(spec, "daemonTemplate")
+		pods = append(pods, podWith("daemon", daemon, at(daemon, "containerTemplate")), podWith("mono", spec, containersOf(spec)...))
 	}
 	return pods
+}
+
+func containersOf(vertex object) []object {
+	containers := []object{at(vertex, "containerTemplate")}
+	for _, place := range containerPlaces {
+		if c := at(vertex, place); c != nil {
+			containers = append(containers, c)
+		}
+	}
+	return containers
 }
 
 var containerPlaces = []string{
@@ -116,31 +122,30 @@ func kustomize(t *testing.T, dir string) string {
 func TestKubernetesAcceptsTheManifests(t *testing.T) {
 	t.Parallel()
 	server := newAPIServer(t)
-	if err := server.dryRun(podsOf(asJSON(t, testkit.ReadFile(t, repository(t, "manifests/base/pipeline/pipeline.yaml"))))...); err == nil || !strings.Contains(err.Error(), "violates PodSecurity") {
+	plain, secured := renderings(t)
+	if err := server.dryRun(podsOf(asJSON(t, plain[0]))...); err == nil || !strings.Contains(err.Error(), "violates PodSecurity") {
 		t.Fatalf("pods without security settings give: %v", err)
 	}
-	overlays, _ := filepath.Glob(repository(t, "manifests/overlays/*"))
-	for _, overlay := range overlays {
-		var resources []object
-		for text := range strings.SplitSeq(kustomize(t, overlay), "\n---\n") {
-			resource := asJSON(t, text)
-			resources = append(resources, podsOf(resource)...)
-			if group := resource["apiVersion"].(string); group == "v1" || server.knowsNumaflow && strings.HasPrefix(group, "numaflow.") {
-				resources = append(resources, resource)
-			}
+	for _, folder := range []string{"buffer-service", "small-buffer-service"} {
+		secured = append(secured, kustomize(t, repository(t, "manifests/"+folder)))
+	}
+	for _, text := range secured {
+		resource := asJSON(t, text)
+		resources := podsOf(resource)
+		if resource["apiVersion"] == "v1" || server.knowsNumaflow {
+			resources = append(resources, resource)
 		}
 		if err := server.dryRun(resources...); err != nil {
-			t.Errorf("%s: %v", overlay, err)
+			t.Errorf("%v\n%s", err, text)
 		}
 	}
-	t.Run("examples", func(t *testing.T) {
+	t.Run("plain examples", func(t *testing.T) {
 		if !server.knowsNumaflow {
 			t.Skip("set CRD_DIR to a folder with Numaflow's full CRDs")
 		}
-		paths, _ := filepath.Glob(repository(t, "examples/*/pipeline.yaml"))
 		var examples []object
-		for _, path := range paths {
-			examples = append(examples, asJSON(t, testkit.ReadFile(t, path)))
+		for _, text := range plain {
+			examples = append(examples, asJSON(t, text))
 		}
 		testkit.Check(t, server.dryRun(examples...))
 		at(examples[0], "spec")["misspelt"] = true
@@ -157,8 +162,8 @@ func TestKustomizeFindsEveryImage(t *testing.T) {
 	for kind, spec := range map[string]string{"MonoVertex": places, "Pipeline": "{vertices: [" + places + "]}"} {
 		dir := t.TempDir()
 		testkit.WriteFile(t, dir, "p.yaml", fmt.Sprintf("apiVersion: numaflow.numaproj.io/v1alpha1\nkind: %s\nmetadata: {name: p}\nspec: %s\n", kind, spec))
-		testkit.WriteFile(t, dir, "fields.yaml", testkit.ReadFile(t, repository(t, "manifests/base/pipeline/image-fields.yaml")))
-		testkit.WriteFile(t, dir, "kustomization.yaml", "resources: [p.yaml]\nconfigurations: [fields.yaml]\nimages: [{name: numastash, newName: mine}]\n")
+		testkit.Check(t, os.CopyFS(dir+"/images", os.DirFS(repository(t, "manifests/images"))))
+		testkit.WriteFile(t, dir, "kustomization.yaml", "resources: [p.yaml]\ncomponents: [images]\nimages: [{name: numastash, newName: mine}]\n")
 		if built := kustomize(t, dir); strings.Count(built, "image: mine") != len(containerPlaces) {
 			t.Errorf("not every image is replaced:\n%s", built)
 		}

@@ -40,39 +40,56 @@ func fitsSchemas(t *testing.T) func(name, text string) {
 	}
 }
 
-func TestExamplesFitNumaflowsSchemas(t *testing.T) {
-	fits := fitsSchemas(t)
+// resourcesOf returns those of a file in either form. One in the short form must render without a warning.
+func resourcesOf(t *testing.T, path string, flags ...string) (resources []string, isRendered bool) {
+	text := testkit.ReadFile(t, path)
+	if isRendered = !strings.Contains(text, "\nkind: "); isRendered {
+		rendered, err := exec.Command("numastash", append([]string{"render", path}, flags...)...).Output()
+		testkit.Check(t, err)
+		text = string(rendered)
+		validate := exec.Command("numastash", "validate", testkit.WriteFile(t, t.TempDir(), "rendered.yaml", text))
+		if output, err := validate.CombinedOutput(); err != nil || strings.Contains(string(output), "warning") {
+			t.Errorf("%s: %v:\n%s", path, err, output)
+		}
+	}
+	return strings.Split(text, "\n---\n"), isRendered
+}
+
+// renderings returns the resources of the examples, and of forms that use all that render can write.
+func renderings(t *testing.T) (plain, rendered []string) {
 	paths, _ := filepath.Glob(repository(t, "examples/*/pipeline.yaml"))
 	if len(paths) == 0 {
 		t.Fatal("there are no examples")
 	}
-	for _, path := range paths {
-		fits(path, testkit.ReadFile(t, path))
+	for _, path := range append(paths, "testdata/render/everything.yaml") {
+		if resources, isRendered := resourcesOf(t, path); isRendered {
+			rendered = append(rendered, resources...)
+		} else {
+			plain = append(plain, resources...)
+		}
+	}
+	mono, _ := resourcesOf(t, "testdata/render/row.yaml", "--mono")
+	return plain, append(rendered, mono...)
+}
+
+func TestExamplesAndRenderingsFitNumaflowsSchemas(t *testing.T) {
+	t.Parallel()
+	plain, rendered := renderings(t)
+	fits := fitsSchemas(t)
+	for _, resource := range append(plain, rendered...) {
+		fits(resource, resource)
 	}
 }
 
-func TestManifests(t *testing.T) {
+func TestBufferServices(t *testing.T) {
 	t.Parallel()
-	for overlay, wanted := range map[string][]string{
-		"development": {"image: numastash:latest", "name: connections", "replicas: 1"},
-		"production":  {"image: your-registry/numastash:your-version", "claimName: access-log-out", "runAsNonRoot: true", "memory: 512Mi", "kind: PodMonitor"},
-	} {
-		t.Run(overlay, func(t *testing.T) {
-			built := kustomize(t, repository(t, "manifests/overlays/"+overlay))
-			for _, text := range wanted {
-				if !strings.Contains(built, text) {
-					t.Errorf("it lacks %s", text)
-				}
-			}
-			validate := exec.Command("numastash", "validate", testkit.WriteFile(t, t.TempDir(), "built.yaml", built))
-			if output, err := validate.CombinedOutput(); err != nil || strings.Contains(string(output), "warning") {
-				t.Errorf("%v:\n%s", err, output)
-			}
-			fits := fitsSchemas(t)
-			for resource := range strings.SplitSeq(built, "\n---\n") {
-				fits(overlay, resource)
-			}
-		})
+	for folder, wanted := range map[string]string{"buffer-service": "replicas: 3", "small-buffer-service": "replicas: 1"} {
+		built := kustomize(t, repository(t, "manifests/"+folder))
+		if !strings.Contains(built, wanted) {
+			t.Errorf("%s lacks %s", folder, wanted)
+		}
+		numastash(t, ".", "validate", testkit.WriteFile(t, t.TempDir(), "built.yaml", built))
+		fitsSchemas(t)(folder, built)
 	}
 }
 

@@ -10,11 +10,6 @@ import (
 // FileRoot is the variable that names a folder which stands for a container's mounts, where there is no container.
 const FileRoot = "NUMASTASH_FILE_ROOT"
 
-// Redirect has the settings that name some files, by the keys, read those that the values name.
-func (v *Variables) Redirect(files map[string]string) {
-	v.redirected = files
-}
-
 // Files returns the paths that the settings read so far have named.
 func (v *Variables) Files() []string {
 	v.mu.Lock()
@@ -28,10 +23,6 @@ func (v *Variables) locate(paths reflect.Value) {
 		for i := range paths.Len() {
 			v.locate(paths.Index(i))
 		}
-		return
-	}
-	if other, isRedirected := v.redirected[paths.String()]; isRedirected {
-		paths.SetString(other)
 		return
 	}
 	if paths.String() == "" {

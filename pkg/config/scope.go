@@ -75,6 +75,10 @@ func (s *Scope) Report(err error) {
 	reported := maps.Clone(s.reported)
 	for _, part := range Split(err) {
 		problem, named := part.(*Problem) //nolint:errorlint // a wrapped one belongs to an inner scope, which has named it
+		_, isRequired := errors.AsType[missing](part)
+		if errors.Is(part, ErrUnset) && !isRequired && !LacksVariable(part) && slices.ContainsFunc(s.problems, LacksVariable) {
+			continue // the node asks for one of several options, and the one that is given could not be read
+		}
 		if !named {
 			s.problems = append(s.problems, s.variables.RedactError(part))
 		} else if !reported[problem.Name] {

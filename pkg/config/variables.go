@@ -13,9 +13,8 @@ import (
 // Variables are one container's environment. They remember which names were read and
 // which values are secret.
 type Variables struct {
-	declared   map[string]string // written for this container, so an unknown name is a mistake
-	ambient    map[string]string // a process's environment, which holds other programs' names too
-	redirected map[string]string
+	declared map[string]string // written for this container, so an unknown name is a mistake
+	ambient  map[string]string // a process's environment, which holds other programs' names too
 
 	mu      sync.Mutex
 	files   []string
@@ -91,7 +90,7 @@ func (v *Variables) Secret(name string) (string, error) {
 		return v.secretFile(name, path)
 	}
 	if !set {
-		return "", fmt.Errorf("the variable %s is %w", name, ErrUnset)
+		return "", unsetVariable(name)
 	}
 	v.Hide(name, value)
 	return value, nil
@@ -104,6 +103,17 @@ const (
 
 // ErrUnset is the error of a required option or a variable that is not set.
 var ErrUnset = errors.New("not set")
+
+type unsetVariable string
+
+func (name unsetVariable) Error() string { return "the variable " + string(name) + " is not set" }
+func (unsetVariable) Unwrap() error      { return ErrUnset }
+
+// LacksVariable reports whether an error is for a ${NAME} that is not set.
+func LacksVariable(err error) bool {
+	_, lacks := errors.AsType[unsetVariable](err)
+	return lacks
+}
 
 func (v *Variables) secretFile(name, path string) (string, error) {
 	content, err := os.ReadFile(path)

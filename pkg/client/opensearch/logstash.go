@@ -34,9 +34,6 @@ func FromLogstash(d *logstash.Draft) {
 	d.Unsupported("set the variable HTTPS_PROXY or HTTP_PROXY", "proxy")
 	d.Unsupported("write the path after each of the hosts", "path", "bulk_path")
 	d.HideEntries("headers", "the header", func(name, _ string) bool { return config.LooksSecret(name) })
-	if headers := d.Find("headers"); headers != nil {
-		headers.KeepsReferences = true
-	}
 	if login := d.Take("auth_type"); login != nil {
 		importLogin(d, login)
 	}

@@ -31,7 +31,4 @@ func Import(d *logstash.Draft) {
 	d.HideEntries("headers", "the header", func(name, value string) bool {
 		return config.LooksSecret(name) || regexp.MustCompile(`(?i)^(basic|bearer|token|api-?key) `).MatchString(value)
 	})
-	if headers := d.Find("headers"); headers != nil {
-		headers.KeepsReferences = true
-	}
 }

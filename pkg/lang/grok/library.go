@@ -24,24 +24,32 @@ func (l Library) Names() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(l)), isInnerPart)
 }
 
-// Load adds the patterns of one file, or of the files in a folder that match a glob, in the
-// order of their names. A later pattern replaces an earlier one of the same name.
-func (l Library) Load(path, glob string) error {
+// Files lists one file, or those in a folder that match a glob, in the order of their names.
+func Files(path, glob string) ([]string, error) {
 	info, err := os.Stat(path)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if !info.IsDir() {
-		return l.loadFile(path)
+		return []string{path}, nil
 	}
 	// A mounted ConfigMap keeps a second copy of each file in hidden folders.
 	names, err := doublestar.Glob(os.DirFS(path), glob, doublestar.WithNoHidden(), doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors())
 	if err != nil {
-		return fmt.Errorf("listing %s in %s: %w", glob, path, err)
+		return nil, fmt.Errorf("listing %s in %s: %w", glob, path, err)
 	}
 	slices.Sort(names)
-	for _, name := range names {
-		err = errors.Join(err, l.loadFile(filepath.Join(path, name)))
+	for i, name := range names {
+		names[i] = filepath.Join(path, name)
+	}
+	return names, nil
+}
+
+// Load adds the patterns of those [Files]. A later pattern replaces an earlier one of the same name.
+func (l Library) Load(path, glob string) error {
+	files, err := Files(path, glob)
+	for _, file := range files {
+		err = errors.Join(err, l.loadFile(file))
 	}
 	return err
 }

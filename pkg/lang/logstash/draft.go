@@ -20,21 +20,16 @@ type Draft struct {
 	// Patterns are the folders of pattern files that Logstash loads without a patterns_dir.
 	Patterns []string
 
-	OneReplica bool // the vertex must not scale
 	NoState    bool // the source is to keep no position
 	FallsBack  bool // what the sink rejects goes to the pod's log
 	ParsesJSON bool // an event may bring a @metadata of its own
 	IsLeftOut  bool // the filter does nothing, and gets no step
-	// ImageTag is that of the image which the node needs, if the default one will not do.
-	ImageTag string
 }
 
 // Importer is what a [Draft] asks of the import as a whole.
 type Importer interface {
 	Notef(at config.Position, format string, args ...any)
 	Errorf(at config.Position, format string, args ...any)
-	// KeepState gives the vertex one replica, and a store on a volume.
-	KeepState()
 	// Hide makes an option come from the Secret. One of the type config.Secret does so anyway.
 	Hide(name string)
 	// HideEntries does that for some of the values in a map. A note calls each what, and its key.
@@ -46,9 +41,8 @@ type Option struct {
 	Entry
 	Written string // its name in the configuration
 
-	IsListText      bool // its text is a list already, and is not to become an item of one
-	IsPublic        bool // it is no secret, whatever its type
-	KeepsReferences bool // the node expands ${NAME} in it, so Kubernetes must not
+	IsListText bool // its text is a list already, and is not to become an item of one
+	IsPublic   bool // it is no secret, whatever its type
 }
 
 // Find returns an option, or nil.
@@ -156,12 +150,11 @@ func (d *Draft) UsesECS() bool {
 	return d.ECS
 }
 
-// KeepPosition gives a source one replica, which keeps its position or starts afresh each time.
+// KeepPosition says whether a source keeps its position, or starts afresh each time.
 func (d *Draft) KeepPosition(keeps bool) {
-	d.OneReplica, d.NoState = true, !keeps
+	d.NoState = !keeps
 	if keeps {
-		d.KeepState()
-		d.Note("Logstash's position is not carried over")
+		d.Note("Logstash's position is not carried over; for run to keep its own, pass --state DIR")
 	}
 }
 

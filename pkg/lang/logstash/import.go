@@ -29,4 +29,4 @@ type Field struct {
 }
 
 // PodName is the value of a [Field] that holds the host's name in Logstash.
-const PodName = "${POD_NAME}"
+const PodName = "${HOSTNAME}"

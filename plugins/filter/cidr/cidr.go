@@ -108,9 +108,7 @@ func (f *filter) Apply(_ context.Context, e *event.Event) error {
 }
 
 func fromLogstash(d *logstash.Draft) {
-	if d.Find("network_path") != nil {
-		d.Note("on a cluster, mount what network_path names")
-	} else {
+	if d.Find("network_path") == nil {
 		d.Ignore("there is no network_path", "separator", "refresh_interval")
 	}
 }

@@ -29,7 +29,7 @@ var Node = node.DefineFilter(node.Info{
 type settings struct {
 	Source              event.Ref          `required:"true" desc:"The field with the address. Of an array, the first element counts."`
 	Target              event.Ref          `desc:"The object that gets the fields. The default is geoip, or under ECS the object above a SOURCE such as [client][ip]."`
-	Database            string             `desc:"The .mmdb file. Without it, the file is taken from the folder NUMASTASH_GEOIP_DIR."`
+	Database            string             `file:"true" desc:"The .mmdb file. Without it, the file is taken from the folder NUMASTASH_GEOIP_DIR."`
 	DefaultDatabaseType string             `default:"city" oneof:"city,country,asn" desc:"The word in the name of the file to take from that folder."`
 	Fields              config.List[field] `desc:"The fields to add, in place of those that are usual for the database."`
 	CacheSize           int                `default:"1000" min:"0" desc:"For how many addresses the fields are kept."`
@@ -155,6 +155,5 @@ func (f *filter) lookUp(arena *event.Arena, current *edition, address netip.Addr
 func fromLogstash(d *logstash.Draft) {
 	if d.Find("database") != nil {
 		d.Ignore("database names the file", "default_database_type")
-		d.Note("on a cluster, mount the database from a volume")
 	}
 }

@@ -37,7 +37,7 @@ type settings struct {
 	Overwrite          config.List[event.Ref]                     `desc:"Fields whose value a capture replaces."`
 	Target             event.Ref                                  `desc:"The field below which captures go."`
 	PatternDefinitions config.Map[string, string]                 `desc:"Patterns of your own, by name. They replace those from files."`
-	PatternsDir        config.List[string]                        `desc:"Folders of pattern files in Logstash's format, or single files. Their patterns replace built-in ones."`
+	PatternsDir        config.List[string]                        `file:"true" desc:"Folders of pattern files in Logstash's format, or single files. Their patterns replace built-in ones."`
 	PatternsFilesGlob  string                                     `default:"*" desc:"Which files of those folders to read."`
 	TimeoutMillis      time.Duration                              `default:"30000" unit:"ms" desc:"How long the backtracking engine may search; 0 for no limit."` //nolint:staticcheck // the option has Logstash's name
 	TimeoutScope       string                                     `default:"pattern" oneof:"pattern,event" desc:"Whether that time is for each search, or for all of an event's together."`

@@ -20,9 +20,7 @@ func fromLogstash(d *logstash.Draft) {
 			o.Value = references.inValue(o.Value)
 		}
 	}
-	if d.Find("patterns_dir") != nil {
-		d.Note("on a cluster, mount what patterns_dir names")
-	}
+	importPatternFiles(d)
 }
 
 // logstashReference finds an escaped character, or a pattern's name, its capture, its own definition and what Logstash passes over.
@@ -55,6 +53,9 @@ func (r *referenceRewriter) rewrite(written string) string {
 	}
 	parts := []string{name}
 	field, typeName, _ := strings.Cut(capture, ":")
+	if surplus := strings.Count(field, "]") - strings.Count(field, "["); surplus > 0 { // Logstash fails only once such a pattern matches
+		field = strings.TrimSuffix(field, strings.Repeat("]", surplus))
+	}
 	if field != "" {
 		parts = append(parts, field)
 	}

@@ -20,9 +20,10 @@ import (
 
 // Node is the filter's definition.
 var Node = node.DefineFilter(node.Info{
-	Name:     "metrics",
-	Summary:  "Counts and times the events that pass, and reports the figures in events of its own.",
-	Logstash: []logstash.Import{{Rewrite: fromLogstash}},
+	Name:       "metrics",
+	OneReplica: true,
+	Summary:    "Counts and times the events that pass, and reports the figures in events of its own.",
+	Logstash:   []logstash.Import{{Rewrite: fromLogstash}},
 }, build)
 
 type settings struct {
@@ -183,7 +184,6 @@ func (f *filter) flush(report *event.Event, now time.Time) {
 }
 
 func fromLogstash(d *logstash.Draft) {
-	d.OneReplica = true
 	d.Note("its event leaves with the first event that reaches it after flush_interval, so none comes while the stream is quiet; its vertex gets one replica, since each would count by itself")
 	if d.Find("timer") != nil {
 		d.Note("percentiles cover all values since the last clearing, where Logstash favours recent ones; a value that is no number is left out, and not taken for 0")

@@ -142,7 +142,6 @@ func fromLogstash(d *logstash.Draft) {
 		d.Note("it is left out: without code or path, Logstash only logs an error, and applies none of its options")
 		return
 	}
-	d.ImageTag = "ruby"
 	d.Note("its vertex has the image numastash:ruby, which make image TARGET=ruby builds")
 	if d.Find("path") != nil {
 		d.Ignore("Logstash does not run it for a script", "init")

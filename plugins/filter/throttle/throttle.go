@@ -131,6 +131,5 @@ func (f *filter) count(key digest, at, length int64) int {
 }
 
 func fromLogstash(d *logstash.Draft) {
-	d.OneReplica = true
 	d.Note("the filters get one replica, which holds the counts")
 }

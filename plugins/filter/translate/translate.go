@@ -20,7 +20,7 @@ import (
 var Node = node.DefineFilter(node.Info{
 	Name:     "translate",
 	Summary:  "Looks a value up in a dictionary.",
-	Logstash: []logstash.Import{{Renamed: map[string]string{"field": "source", "destination": "target"}, Rewrite: fromLogstash}},
+	Logstash: []logstash.Import{{Renamed: map[string]string{"field": "source", "destination": "target"}}},
 }, build)
 
 type settings struct {
@@ -146,10 +146,4 @@ func (f *filter) translate(e *event.Event, d *dictionary, v *event.Value) (*even
 		return e.NewString(f.Fallback.Render(e)), nil
 	}
 	return result, err
-}
-
-func fromLogstash(d *logstash.Draft) {
-	if d.Find("dictionary_path") != nil {
-		d.Note("on a cluster, mount what dictionary_path names")
-	}
 }

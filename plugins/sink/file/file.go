@@ -118,8 +118,6 @@ var fromLogstash = []logstash.Import{
 }
 
 func rewrite(d *logstash.Draft) {
-	d.OneReplica = true
-	d.Note("on a cluster, mount a volume for the files, or they are lost with their pod")
 	d.Ignore("every batch is synced to the disk", "flush_interval", "stale_cleanup_interval")
 	d.Choose("write_behavior", "append")
 	d.Choose("create_if_deleted", "true")

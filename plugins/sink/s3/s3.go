@@ -168,5 +168,4 @@ func fromLogstash(d *logstash.Draft) {
 		d.Default("time_file", "15")
 	}
 	d.Default("inactivity", "0")
-	d.KeepState()
 }

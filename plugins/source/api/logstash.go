@@ -26,7 +26,7 @@ func onePerURL(poller *logstash.Plugin) (pollers []*logstash.Plugin) {
 }
 
 func rewritePoller(d *logstash.Draft) {
-	d.OneReplica, d.NoState = true, true
+	d.NoState = true
 	d.Default("whole_reply", "true")
 	if urls := d.Take("urls"); urls != nil && len(urls.Value.Entries) == 1 {
 		importRequest(d, urls.Value.Entries[0])

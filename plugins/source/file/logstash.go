@@ -22,7 +22,6 @@ var fromLogstash = []logstash.Import{{
 }}
 
 func rewrite(d *logstash.Draft) {
-	d.Note("on a cluster, mount the files")
 	d.Ignore("new files are found at every look", "discover_interval")
 	d.Ignore("files are read one after another", "max_open_files", "close_older", "file_chunk_size", "file_chunk_count")
 	d.Ignore("the checkpoint looks after itself", "sincedb_clean_after", "sincedb_write_interval")

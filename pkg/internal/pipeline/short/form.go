@@ -63,8 +63,10 @@ var PartKeys = []Key{
 const (
 	// BuiltIn stands in the place of a node for one of Numaflow's own sources and sinks.
 	BuiltIn = "numaflow"
-	// Steps and Failures name the vertices that those keys make.
-	Steps, Failures = "steps", "failures"
+	// Steps is a key, and the name of the vertex that it makes.
+	Steps = "steps"
+	// Failures is so too.
+	Failures = "failures"
 )
 
 // Form is a pipeline in the short form.

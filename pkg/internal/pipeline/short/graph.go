@@ -113,23 +113,43 @@ func (g *graph) chainOf(v *vertex) *container {
 
 func (g *graph) addTopSteps() {
 	sources, steps := slices.Clone(g.vertices), g.keys[Steps]
-	hasWindows := slices.ContainsFunc(g.stages, func(p *part) bool { return p.kind == node.KindReducer })
 	g.exits[Steps] = sources
-	switch {
-	case isNull(steps):
-	case hasWindows: // only a transformer can set the event time
+	if isNull(steps) {
+		return
+	}
+	hasWindows := slices.ContainsFunc(g.stages, func(p *part) bool { return p.kind == node.KindReducer })
+	if hasWindows && steps.Kind == yaml.SequenceNode { // only a transformer can set the event time
+		count := g.countForSources(steps.Content)
 		for _, source := range sources {
-			g.addSteps(g.chainOf(source), steps)
+			g.addSteps(g.chainOf(source), y.List(steps.Content[:count]...))
 			g.exits[source.name] = nil
 		}
-	default:
-		v := g.addChain(&part{line: steps.Line}, Steps)
-		g.addSteps(g.chainOf(v), steps)
-		g.exits[Steps] = []*vertex{v}
-		for _, source := range sources {
-			g.edges = append(g.edges, &edge{line: source.line, from: source, to: v})
+		if count == len(steps.Content) {
+			return
 		}
+		steps = y.At(steps.Content[count].Line, y.List(steps.Content[count:]...))
 	}
+	v := g.addChain(&part{line: steps.Line}, Steps)
+	g.addSteps(g.chainOf(v), steps)
+	g.exits[Steps] = []*vertex{v}
+	for _, source := range sources {
+		g.edges = append(g.edges, &edge{line: source.line, from: source, to: v})
+	}
+}
+
+// countForSources returns how many steps come before the first that must see the events of all sources.
+func (g *graph) countForSources(steps []*yaml.Node) int {
+	count := len(steps)
+	for i, step := range steps {
+		trial := g.newChain(&part{}, wire.Map)
+		g.inspectSteps(trial, y.List(y.Copy(step)))
+		if slices.ContainsFunc(trial.nodes, func(d *node.Definition) bool { return d.OneReplica }) {
+			count = min(count, i)
+		}
+		setsTime := slices.ContainsFunc(trial.nodes, func(d *node.Definition) bool { return d.Name == "date" })
+		g.require(!setsTime || i < count, step.Line, "a window would not follow this date: move it before the filter that remembers events")
+	}
+	return count
 }
 
 // addStage returns the vertex at which the stage reads.

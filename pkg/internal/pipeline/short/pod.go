@@ -88,7 +88,7 @@ func (p *pod) workload(scales bool) y.Entries {
 		entries = y.Entry("partitions", y.Int(max(p.replicas, 1)))
 	}
 	if p.isOrdered && p.vertex != "" {
-		entries = append(entries, y.Entry("ordered", y.Inline(y.Under("enabled", y.Bare("true"))))...)
+		entries = y.Entry("ordered", y.Inline(y.Under("enabled", y.Bare("true")))) // it then has one pod, and takes no scale
 	}
 	return append(entries, y.Entry("volumes", y.NonEmpty(y.List(p.volumes...)))...)
 }

@@ -4,54 +4,48 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/numastash/numastash/pkg/config"
-	"github.com/numastash/numastash/pkg/internal/pipeline"
+	"github.com/numastash/numastash/pkg/internal/pipeline/short"
+	y "github.com/numastash/numastash/pkg/internal/sys/yamltree"
 	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
 
-// check makes a container's node as validate does, and returns what is wrong with its settings,
-// but for the want of values that only the Secret has.
-func (all *installation) check(c *container, kind node.Kind) []error {
-	definition, err := all.Catalog.Find(kind, c.node)
-	if err != nil {
-		return []error{err}
+// check makes a node as validate does, and returns what is wrong with its options, but for the want of values that only the Secret has.
+func (all *installation) check(definition *node.Definition, options *yaml.Node) []error {
+	values := map[string]string{config.ExpandVariables: "true"}
+	for name, value := range config.Entries(options) {
+		values[config.Prefix(definition.Name)+strings.ToUpper(name.Value)] = short.OptionText(y.Copy(value))
 	}
-	values := map[string]string{}
-	for _, v := range c.env {
-		if v.secretKey == "" {
-			values[v.name] = pipeline.Expand(v.value, values)
-		}
+	// Under its own name, a variable such as ${KAFKA_TOPICS} would read the option that holds it.
+	for name, value := range values {
+		values[name] = config.Reference.ReplaceAllString(value, "$${"+short.RenamedPrefix+"$1$2}")
 	}
-	host := &node.Host{Catalog: all.Catalog, Checking: true, Variables: config.NewVariables(values, nil)}
-	host.Variables.Redirect(c.originals())
-	switch kind {
+	values[short.RenamedPrefix+short.PodName] = "pod"
+	host := &node.Host{Catalog: all.Catalog, Checking: true, Variables: config.NewVariables(nil, values)}
+	var err error
+	switch definition.Kind {
 	case node.KindSource:
-		var feed *node.Feed
-		feed, err = host.NewFeed(definition)
-		c.ports = feed.Ports()
+		_, err = host.NewFeed(definition)
 	case node.KindSink:
 		_, err = host.NewWriter(definition)
 	default:
 		_, err = host.NewMapper(definition)
 	}
-	return slices.DeleteFunc(config.Split(err), func(err error) bool {
-		return slices.ContainsFunc(regexp.MustCompile(`\w+`).FindAllString(err.Error(), -1), c.needs)
-	})
+	return slices.DeleteFunc(config.Split(err), config.LacksVariable)
 }
 
 // attribute reports a node's errors at the options that they are about, under Logstash's names.
-func (p *plugin) attribute(errs []error) {
+func (p *plugin) attribute(checked *node.Definition, errs []error) {
 	for _, err := range errs {
 		name := ""
 		for problem, ok := errors.AsType[*config.Problem](err); ok; problem, ok = errors.AsType[*config.Problem](err) {
-			name, err = strings.ToLower(strings.TrimPrefix(problem.Name, config.Prefix(p.container.node))), problem.Err
+			name, err = strings.ToLower(strings.TrimPrefix(problem.Name, config.Prefix(checked.Name))), problem.Err
 		}
 		report := p.Errorf
 		if errors.Is(err, node.ErrNotHere) {
@@ -69,23 +63,34 @@ func (p *plugin) attribute(errs []error) {
 	}
 }
 
-// configure makes the plugin's options the variables of a source or sink, and checks them.
-func (p *plugin) configure(definition *node.Definition) {
+// options ends the rewriting, and returns the node's options as the short form has them.
+func (p *plugin) options(definition *node.Definition) *yaml.Node {
+	options := y.Map()
 	for _, s := range p.settings(definition) {
 		isEmpty := s.Value.Kind == logstash.String && s.Value.Text == ""
-		if s.kind == config.KindSecret && !s.IsPublic && !isEmpty || hasLogin(s.Value.Text) {
-			p.hide(s.Option)
-			continue
+		isFilter := definition.Kind == node.KindFilter
+		var value *yaml.Node
+		switch {
+		case s.kind == config.KindSecret && !s.IsPublic && !isEmpty, !isFilter && hasLogin(s.Value.Text):
+			value = y.Text(p.hide(s.Option))
+		case s.kind == config.KindBoolean && (s.Value.Text == "true" || s.Value.Text == "false"):
+			value = y.Bare(s.Value.Text)
+		default:
+			value = p.im.toYAML(s.At, s.Value)
 		}
-		value := toYAML(s.Value, func(text string) string { return p.im.declareVariables(p.container, s.At, text) })
-		if takesList(s.kind) && s.Value.Kind != logstash.List && !s.IsListText && strings.ContainsAny(value.Value, `,[]'"`) {
-			value = list(value)
+		isBare := value.Kind == yaml.ScalarNode && !s.IsListText && s.kind != config.KindSecret
+		if !isFilter && takesList(s.kind) && isBare && strings.ContainsAny(value.Value, `,[]'"`) {
+			value = y.List(value)
 		}
-		written := value.Value
-		if value.Kind != yaml.ScalarNode {
-			written = strings.TrimSpace(encode(inline(value)))
-		}
-		p.container.declare(variable{name: p.variableName(s.Name), value: forKubernetes(written, !s.KeepsReferences)})
+		y.Add(options, y.Entry(s.Name, value))
 	}
-	p.attribute(p.im.check(p.container, definition.Kind))
+	y.Add(options, p.hidden.Content)
+	return options
+}
+
+// configure makes the plugin's part one that runs a source or sink, and checks its options.
+func (p *plugin) configure(definition *node.Definition) {
+	options := p.options(definition)
+	p.part.node = y.Entry(definition.Name, options)
+	p.attribute(definition, p.im.check(definition, options))
 }

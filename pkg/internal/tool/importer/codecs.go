@@ -76,7 +76,7 @@ func (p *plugin) takeCodec(otherwise string) *plugin {
 	if o := p.Take("codec"); o != nil {
 		written = &logstash.Plugin{At: o.At, Name: o.Value.Text, Options: o.Value.Entries}
 	}
-	codec := p.im.newPlugin(written, "codec", p.container)
+	codec := p.im.newPlugin(written, "codec")
 	codec.Take("id") // it names the codec in metrics, which have none here
 	return codec
 }

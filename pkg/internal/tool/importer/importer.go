@@ -1,15 +1,17 @@
-// Package importer turns a Logstash configuration into a Pipeline or MonoVertex that treats events alike.
+// Package importer turns a Logstash configuration into a pipeline that treats events alike.
 package importer
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/internal/pipeline"
+	"github.com/numastash/numastash/pkg/internal/pipeline/short"
+	y "github.com/numastash/numastash/pkg/internal/sys/yamltree"
+	"github.com/numastash/numastash/pkg/internal/tool/render"
 	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
@@ -17,9 +19,10 @@ import (
 // Options say what to write.
 type Options struct {
 	Catalog node.Catalog
-	// Origin names the configuration as a whole, and Name the resource.
+	// Origin names the configuration as a whole, and Name the pipeline.
 	Origin, Name string
-	Mono         bool
+	// Short asks for the short form, and not its rendering.
+	Short, Mono bool
 	// Placeholders puts a marked stand-in in the place of each plugin that cannot be imported.
 	Placeholders bool
 	Paths        logstash.Paths
@@ -29,33 +32,31 @@ type Options struct {
 
 // Result is an imported configuration.
 type Result struct {
-	// YAML is the resource, and then the Services and ConfigMaps that it needs.
 	YAML []byte
 	// Notes say where the result differs from Logstash, and what to create for it.
 	Notes []pipeline.Finding
 }
 
-// installation is all the pipelines, which become one resource.
+// installation is all the pipelines, which become one.
 type installation struct {
 	Options
 	*remarks
-	pipelines  []*importer
-	vertices   []*vertex
-	edges      []edge
-	links      links
-	configMaps []*configMap
-	readsStdin bool
-	parsesJSON bool           // so that an event may bring a @metadata of its own
-	names      map[string]int // how often each name of a vertex or key was asked for
+	pipelines              []*importer
+	sources, stages, sinks []*part
+	links                  links
+	readsStdin             bool
+	parsesJSON             bool            // so that an event may bring a @metadata of its own
+	names                  map[string]int  // how often each name of a part or key was asked for
+	required               map[string]bool // the variables that only the Secret can give
 }
 
-// importer makes the vertices of one pipeline.
+// importer makes the parts of one pipeline.
 type importer struct {
 	*installation
 	logstash.Pipeline
-	parsed         *logstash.Config
-	filters        *vertex
-	sources, sinks []*vertex
+	parsed  *logstash.Config
+	filters *part
+	outputs []*part
 }
 
 // remarks are about places in the configuration.
@@ -66,8 +67,8 @@ type remarks struct {
 
 // Import returns the resource, or everything that stands in its way, joined.
 func Import(pipelines []logstash.Pipeline, options Options) (*Result, error) {
-	all := &installation{Options: options, remarks: &remarks{said: map[string]bool{}}, names: map[string]int{}}
-	all.Name = cmp.Or(dnsLabel(all.Name, maxResourceName), "logstash")
+	all := &installation{Options: options, remarks: &remarks{said: map[string]bool{}}, names: map[string]int{}, required: map[string]bool{}}
+	all.Name = cmp.Or(short.Label(all.Name, short.MaxNameLength), "logstash")
 	var errs []error
 	for _, p := range pipelines {
 		parsed, err := logstash.Parse(p.Files, p.Escapes)
@@ -79,46 +80,53 @@ func Import(pipelines []logstash.Pipeline, options Options) (*Result, error) {
 	}
 	all.findLinks()
 	for _, im := range all.pipelines {
-		im.makeVertices()
+		im.makeParts()
 	}
 	for _, im := range all.pipelines {
-		im.joinVertices()
-	}
-	if all.errors == nil {
-		all.finishChains()
-	}
-	if all.Mono && len(all.vertices) > 3 && all.errors == nil {
-		all.Errorf(config.Position{File: all.Origin}, "a MonoVertex has one source, one chain and one sink: leave out --mono")
+		im.joinOutputs()
 	}
 	if all.errors != nil {
 		return nil, pipeline.Join(pipeline.Sorted(all.errors), nil)
 	}
-	return &Result{YAML: all.write(), Notes: pipeline.Sorted(all.notes)}, nil
+	return all.write()
 }
 
-func (im *importer) makeVertices() {
+// write renders the short form in any case, since that checks it as a whole.
+func (all *installation) write() (*Result, error) {
+	form := pipeline.File{Name: all.Origin, Text: []byte(y.Encode(all.shortForm()))}
+	rendered, err := render.Render(form, render.Options{Catalog: all.Catalog, Mono: all.Mono, Comment: all.origin()})
+	whole := config.Position{File: all.Origin} // the lines of the short form are not the user's
+	for _, err := range config.Split(err) {
+		finding, _ := errors.AsType[pipeline.Finding](err)
+		all.errors = append(all.errors, pipeline.Finding{At: whole, Vertex: finding.Vertex, Message: cmp.Or(finding.Message, err.Error())})
+	}
+	if all.errors != nil {
+		return nil, pipeline.Join(all.errors, nil)
+	}
+	if all.Short {
+		return &Result{YAML: form.Text, Notes: pipeline.Sorted(all.notes)}, nil
+	}
+	for _, note := range rendered.Notes {
+		all.Notef(whole, "%s", note.Message)
+	}
+	return &Result{YAML: rendered.YAML, Notes: pipeline.Sorted(all.notes)}, nil
+}
+
+func (im *importer) makeParts() {
 	if im.Tuning != nil {
 		im.Notef(im.At, "%s: left out, since Numaflow has its own workers, batches and buffers", strings.Join(im.Tuning, ", "))
 	}
-	im.filters = newChain(im.unique(cmp.Or(dnsLabel(im.ID, maxVertexName), "filter")))
+	im.filters = &part{name: im.unique(short.Steps)}
+	if len(im.pipelines) > 1 || im.links.hasEdges() {
+		im.filters.name = im.unique(cmp.Or(short.Label(im.ID, maxPartName), "filter"))
+	}
 	inputs, filters := im.moveToCodec(im.parsed.Inputs, im.parsed.Filters)
 	im.inputs(inputs)
-	im.filters.steps = append(im.filters.steps, im.steps(filters, im.filters.container)...)
-	im.outputs(im.parsed.Outputs)
-}
-
-// joinVertices needs those of all pipelines to be made.
-func (im *importer) joinVertices() {
-	for _, v := range im.sources {
-		im.vertices = append(im.vertices, v)
-		im.edges = append(im.edges, edge{from: v, to: im.filters})
-	}
-	im.vertices = append(im.vertices, im.filters)
-	if im.parsesJSON {
-		im.removeMetadata()
-	}
-	for _, v := range im.sinks {
-		im.joinOutput(v)
+	im.stages = append(im.stages, im.filters)
+	im.filters.steps = append(im.filters.steps, im.steps(filters)...)
+	im.addOutputs(im.parsed.Outputs, nil)
+	if im.outputs == nil {
+		im.addOutputs(im.missingSection("output"), nil)
 	}
 }
 
@@ -144,19 +152,13 @@ func (all *installation) unique(name string) string {
 	return name
 }
 
-// vertexName puts the pipeline's id before a name, where there are several pipelines.
-func (im *importer) vertexName(name string) string {
+// partName puts the pipeline's id before a name, where there are several pipelines.
+func (im *importer) partName(name string) string {
 	if len(im.pipelines) > 1 {
-		name = dnsLabel(im.ID, maxVertexName/2) + "-" + name
+		name = short.Label(im.ID, maxPartName/2) + "-" + name
 	}
-	return im.unique(dnsLabel(name, maxVertexName))
+	return im.unique(short.Label(name, maxPartName))
 }
 
-// Two such names, a number and Numaflow's "-headless" fit into a DNS label.
-const maxResourceName, maxVertexName = 22, 26
-
-// dnsLabel returns "" for a text without a letter.
-func dnsLabel(text string, length int) string {
-	label := strings.TrimLeft(regexp.MustCompile(`[^a-z0-9]+`).ReplaceAllString(strings.ToLower(text), "-"), "-0123456789")
-	return strings.TrimRight(label[:min(len(label), length)], "-")
-}
+// With the pipeline's name, a number and Numaflow's "-headless", such a name fits into a DNS label.
+const maxPartName = 26

@@ -46,7 +46,7 @@ func imports(text string) (resources []string) {
 	return resources
 }
 
-// Only the user knows which volume holds a file.
+// No volume can be mounted at the root.
 const filesNeedAVolume = "these files need a volume"
 
 // Whatever imports is valid, with no other warning.
@@ -55,8 +55,10 @@ func FuzzImport(f *testing.F) {
 		f.Add(sample)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
+		var mounts pipeline.Mounts
+		defer mounts.Remove()
 		for _, resource := range imports(text) {
-			_, findings := pipeline.Parse([]pipeline.File{{Name: "p", Text: []byte(resource)}}, pipeline.Options{Catalog: plugins.Catalog()})
+			_, findings := pipeline.Parse([]pipeline.File{{Name: "p", Text: []byte(resource)}}, pipeline.Options{Catalog: plugins.Catalog(), Mounts: &mounts})
 			for _, finding := range findings {
 				if !finding.OnlyHere && !strings.Contains(finding.Message, filesNeedAVolume) {
 					t.Errorf("%v\n%s", finding, resource)

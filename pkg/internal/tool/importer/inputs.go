@@ -7,39 +7,33 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	y "github.com/numastash/numastash/pkg/internal/sys/yamltree"
 	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
 
 // inputs makes a source of each input. What Logstash's inputs do to an event becomes steps: the
-// first ones of the filters if there is one input, and else those of each source's transformer.
+// first ones of the filters if there is one input, and else each source's own.
 func (im *importer) inputs(statements []logstash.Statement) {
 	inputs := im.inputPlugins(statements)
 	hasLinks := slices.ContainsFunc(inputs, isLink)
-	for i, input := range inputs {
+	for i, written := range inputs {
 		if im.Mono && i > 0 {
-			im.Errorf(input.At, "a MonoVertex has one source: leave out --mono")
+			im.Errorf(written.At, "a MonoVertex has one source: leave out --mono")
 		}
-		chain := im.filters.container
-		if len(inputs) > 1 {
-			chain = &container{command: "transform", node: "chain"}
-		}
-		v := im.input(input, chain)
-		if hasLinks && !isLink(input) { // what comes from another pipeline has been stamped there
-			v.steps = append(stamps(), v.steps...)
+		source := im.input(written)
+		if hasLinks && !isLink(written) { // what comes from another pipeline has been stamped there
+			source.steps = append(stamps(), source.steps...)
 		}
 		if len(inputs) == 1 {
-			im.filters.steps, v.steps = v.steps, nil
+			im.filters.steps, source.steps = source.steps, nil
 		}
-		if v.address != "" {
-			im.receive(v, chain)
+		if source.address != "" {
+			im.receive(source)
 			continue
 		}
-		if v.steps != nil {
-			v.transformer = chain
-		}
-		v.role = "source"
-		im.sources = append(im.sources, v)
+		im.sources = append(im.sources, source)
+		im.filters.inputs = append(im.filters.inputs, input{from: source})
 	}
 	if !hasLinks {
 		im.filters.steps = append(stamps(), im.filters.steps...)
@@ -64,18 +58,18 @@ func (im *importer) inputPlugins(statements []logstash.Statement) (inputs []*log
 	return inputs
 }
 
-func (im *importer) input(input *logstash.Plugin, chain *container) (v *vertex) {
-	p := im.newPlugin(input, "input", &container{command: "source"})
+func (im *importer) input(input *logstash.Plugin) (v *part) {
+	p := im.newPlugin(input, "input")
 	decoration := p.takeDecoration()
 	if isLink(input) {
-		v = p.linkSource(chain)
-	} else if !im.attempt(chain, func() { v = p.source(chain) }) {
+		v = p.linkSource()
+	} else if !im.attempt(func() { v = p.source() }) {
 		v = im.placeholder(input, "input", "http", "only takes what is posted to it")
-		v.steps = im.newPlugin(input, "input", chain).typeStep(chain)
+		v.steps = im.newPlugin(input, "input").typeStep()
 		im.parsesJSON = true
 	}
 	if decoration.Options != nil {
-		v.steps = append(v.steps, im.newPlugin(decoration, "filter", chain).step())
+		v.steps = append(v.steps, im.newPlugin(decoration, "filter").step())
 	}
 	return v
 }
@@ -93,23 +87,23 @@ func (p *plugin) takeDecoration() *logstash.Plugin {
 
 // stamps writes the fields that every event has in Logstash.
 func stamps() []*yaml.Node {
-	timestamp := step("mutate", entry("replace", under("@timestamp", text("%{@timestamp}"))))
+	timestamp := mutate(assign("replace", "@timestamp", "%{@timestamp}"))
 	timestamp.HeadComment = "What Logstash's inputs add."
 	return []*yaml.Node{timestamp, unlessThere("[@version]", "1")}
 }
 
 func unlessThere(field, value string) *yaml.Node {
-	return inline(branch("!"+field, step("mutate", entry("replace", under(field, text(value))))))
+	return y.Inline(branch("!"+field, mutate(assign("replace", field, value))))
 }
 
-func (p *plugin) source(chain *container) *vertex {
-	v := p.vertex
+func (p *plugin) source() *part {
+	v := p.part
 	definition, rules, err := p.lookUp(node.KindSource)
 	if err != nil {
 		p.lack(err)
 		return v
 	}
-	p.become(definition, "-in")
+	v.name = p.partName(p.Name + "-in")
 	if definition.ReadsStdin && p.im.readsStdin {
 		p.Errorf(p.At, "another input reads standard input already")
 	}
@@ -117,14 +111,14 @@ func (p *plugin) source(chain *container) *vertex {
 	if rules.Codec != "" {
 		p.decoding(rules.Codec)
 	}
-	v.steps = append(v.steps, p.fieldSteps(chain, rules.Fields)...)
+	v.steps = append(v.steps, p.fieldSteps(rules.Fields)...)
 	p.rewrite(rules)
 	p.configure(definition)
 	return v
 }
 
 // fieldSteps writes the fields that say where an event comes from.
-func (p *plugin) fieldSteps(chain *container, fields []logstash.Field) (steps []*yaml.Node) {
+func (p *plugin) fieldSteps(fields []logstash.Field) (steps []*yaml.Node) {
 	for _, field := range fields {
 		name := field.Name
 		if p.UsesECS() {
@@ -136,11 +130,8 @@ func (p *plugin) fieldSteps(chain *container, fields []logstash.Field) (steps []
 		if isMetadata && !p.im.mentions(name) {
 			continue
 		}
-		if field.Value == logstash.PodName {
-			chain.declarePodName("POD_NAME")
-			if !isMetadata {
-				p.Note(name + " is the name of a pod")
-			}
+		if field.Value == logstash.PodName && !isMetadata {
+			p.Note(name + " is the name of a pod")
 		}
 		steps = append(steps, unlessThere(name, field.Value))
 	}
@@ -155,9 +146,9 @@ func (all *installation) mentions(text string) bool {
 }
 
 // typeStep does what TYPE does, where no numastash source reads the input.
-func (p *plugin) typeStep(chain *container) []*yaml.Node {
+func (p *plugin) typeStep() []*yaml.Node {
 	if o := p.Take("type"); o != nil {
-		return []*yaml.Node{unlessThere("[type]", p.im.declareVariables(chain, o.At, o.Value.Text))}
+		return []*yaml.Node{unlessThere("[type]", p.im.variables(o.At, o.Value.Text))}
 	}
 	return nil
 }

@@ -3,12 +3,13 @@ package importer
 import (
 	"cmp"
 	"maps"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/internal/pipeline/short"
+	y "github.com/numastash/numastash/pkg/internal/sys/yamltree"
 	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
@@ -50,41 +51,39 @@ func (p *plugin) lack(err error) {
 	}
 }
 
-// attempt imports one plugin, whose steps are for a chain. If that fails and a placeholder is to take its place,
+// attempt imports one plugin. If that fails and a placeholder is to take its place,
 // it undoes the attempt, turns the errors into notes, and returns false.
-func (im *importer) attempt(chain *container, importPlugin func()) bool {
+func (im *importer) attempt(importPlugin func()) bool {
 	if !im.Placeholders {
 		importPlugin()
 		return true
 	}
-	before, names, readsStdin := *im.remarks, maps.Clone(im.names), im.readsStdin
+	before, names, required, readsStdin := *im.remarks, maps.Clone(im.names), maps.Clone(im.required), im.readsStdin
 	before.said = maps.Clone(before.said)
-	env, files := slices.Clone(chain.env), chain.files
 	importPlugin()
 	failures := im.errors[len(before.errors):]
 	if len(failures) == 0 {
 		return true
 	}
-	*im.remarks, im.names, im.readsStdin = before, names, readsStdin
-	chain.env, chain.files = env, files
+	*im.remarks, im.names, im.required, im.readsStdin = before, names, required, readsStdin
 	im.notes = append(im.notes, failures...)
 	return false
 }
 
 // placeholder returns one of Numaflow's built-ins. No option is carried over, since nothing says which are secret.
-func (im *importer) placeholder(from *logstash.Plugin, section, builtIn, effect string) *vertex {
+func (im *importer) placeholder(from *logstash.Plugin, section, name, effect string) *part {
 	title := "the " + from.Name + " " + section
-	v := &vertex{at: from.At, name: im.unique(dnsLabel("placeholder-"+from.Name, maxVertexName)), builtIn: under(builtIn, inline(mapping()))}
-	v.comment = "PLACEHOLDER for " + title + " at " + from.At.String() + ". It " + effect + "."
-	im.Notef(from.At, "the vertex %s stands in for %s, and %s: replace it", v.name, title, effect)
-	return v
+	p := &part{at: from.At, name: im.unique(short.Label("placeholder-"+from.Name, maxPartName)), node: builtIn(name)}
+	p.comment = "PLACEHOLDER for " + title + " at " + from.At.String() + ". It " + effect + "."
+	im.Notef(from.At, "the vertex %s stands in for %s, and %s: replace it", p.name, title, effect)
+	return p
 }
 
 // placeholderStep tags the events that a filter would have changed.
 func (im *importer) placeholderStep(from *logstash.Plugin) *yaml.Node {
-	tag := "_placeholder_" + strings.ReplaceAll(dnsLabel(from.Name, maxVertexName), "-", "_")
-	made := step("mutate", entry("add_tag", list(text(tag))))
-	made.HeadComment = comment("PLACEHOLDER for the " + from.Name + " filter at " + from.At.String() + ".")
+	tag := "_placeholder_" + strings.ReplaceAll(short.Label(from.Name, maxPartName), "-", "_")
+	made := mutate(y.Entry("add_tag", y.Texts(tag)))
+	made.HeadComment = y.Comment("PLACEHOLDER for the " + from.Name + " filter at " + from.At.String() + ".")
 	im.Notef(from.At, "a step that only adds the tag %s stands in for the %s filter: replace it", tag, from.Name)
 	return made
 }

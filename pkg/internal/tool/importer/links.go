@@ -6,15 +6,16 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/numastash/numastash/pkg/internal/pipeline/short"
+	y "github.com/numastash/numastash/pkg/internal/sys/yamltree"
 	"github.com/numastash/numastash/pkg/lang/logstash"
-	"github.com/numastash/numastash/pkg/node"
 )
 
 // links are the addresses of the pipeline inputs and outputs. Where both ends are imported together they become
 // an edge. An end that is imported alone speaks HTTP, so that it meets the other in a resource of its own.
 type links struct {
 	isSentTo, isReceived map[string]bool
-	receivers            map[string]*vertex
+	receivers            map[string]*part
 }
 
 const (
@@ -35,8 +36,17 @@ func addresses(value logstash.Value) (names []string) {
 	return names
 }
 
+func (l links) hasEdges() bool {
+	for address, isSentTo := range l.isSentTo {
+		if isSentTo && l.isReceived[address] {
+			return true
+		}
+	}
+	return false
+}
+
 func (all *installation) findLinks() {
-	all.links = links{isSentTo: map[string]bool{}, isReceived: map[string]bool{}, receivers: map[string]*vertex{}}
+	all.links = links{isSentTo: map[string]bool{}, isReceived: map[string]bool{}, receivers: map[string]*part{}}
 	collect := func(statements []logstash.Statement, option string, into map[string]bool) {
 		for _, p := range logstash.Plugins(statements) {
 			for _, address := range addresses(p.Option(option)) {
@@ -63,7 +73,7 @@ func (p *plugin) takeAddresses(option string) []string {
 	}
 	names := addresses(o.Value)
 	for i, item := range o.Value.AsList() {
-		if settled := p.Settle(o, item.Text); dnsLabel(settled, maxVertexName) == "" || logstash.Variable().MatchString(names[i]) {
+		if settled := p.Settle(o, item.Text); short.Label(settled, maxPartName) == "" || logstash.Variable().MatchString(names[i]) {
 			p.Refuse(o, "must be a name with a letter, and any variable in it needs a default")
 			return nil
 		}
@@ -71,49 +81,55 @@ func (p *plugin) takeAddresses(option string) []string {
 	return names
 }
 
-// linkSource returns a vertex with an address for [importer.receive], or else a source.
-func (p *plugin) linkSource(chain *container) *vertex {
-	typeSteps := p.typeStep(chain)
+// linkSource returns a part with an address for [importer.receive], or else a source.
+func (p *plugin) linkSource() *part {
+	typeSteps := p.typeStep()
 	names := p.takeAddresses("address")
 	if len(names) == 0 {
-		return p.vertex
+		return p.part
 	}
 	if p.im.links.isSentTo[names[0]] {
-		return &vertex{at: p.At, address: names[0], steps: typeSteps}
+		return &part{at: p.At, address: names[0], steps: typeSteps}
 	}
-	v := p.overHTTP(node.KindSource, "http", names[0]+"-in", "bearer_token", "${"+linkTokenKey+"}", "port", linkPort, "ecs_compatibility", "disabled",
-		"remote_host_target_field", "[@metadata][sender]", "request_headers_target_field", "[@metadata][headers]")
-	v.service = serviceOf(names[0])
-	v.steps = append([]*yaml.Node{renameStep(linkMetadata, "@metadata")}, typeSteps...)
-	p.Note("nothing in this import sends to " + names[0] + ", so it takes events over HTTP, at the Service " + v.service + "; to get an edge, import the pipelines.yml")
-	return v
-}
-
-// receive makes edges to an address lead to the filters, through a vertex of its own if the input has steps.
-func (im *importer) receive(input *vertex, chain *container) {
-	if im.links.receivers[input.address] != nil {
-		im.Errorf(input.at, "another pipeline input has the address %s already", input.address)
-	}
-	im.links.receivers[input.address] = im.filters
-	if input.steps != nil {
-		v := newChain(im.vertexName(input.address + "-in"))
-		v.container.env, v.steps = chain.env, input.steps
-		im.links.receivers[input.address] = v
-		im.sources = append(im.sources, v)
+	service := serviceOf(names[0])
+	p.Note("nothing in this import sends to " + names[0] + ", so it takes events over HTTP, at the Service " + service + "; to get an edge, import the pipelines.yml")
+	options := y.Map(y.Pair("bearer_token", p.linkToken()), y.Entry("port", y.Bare(linkPort)), y.Pair("ecs_compatibility", "disabled"),
+		y.Pair("remote_host_target_field", "[@metadata][sender]"), y.Pair("request_headers_target_field", "[@metadata][headers]"))
+	return &part{
+		at: p.At, name: p.im.partName(names[0] + "-in"), node: y.Entry("http", options), keys: y.Pair("service", service),
+		steps: append([]*yaml.Node{mutate(assign("rename", linkMetadata, "@metadata"))}, typeSteps...),
 	}
 }
 
-// linkSinks returns, for each receiver, a vertex with an address for [importer.joinOutput], or else a sink.
-func (p *plugin) linkSinks() (sinks []*vertex) {
+func (p *plugin) linkToken() string {
+	return p.im.require(p.At, linkTokenKey, "a token that the pipelines share")
+}
+
+// receive makes edges to an address lead to the filters, through a stage of its own if the input has steps.
+func (im *importer) receive(end *part) {
+	if im.links.receivers[end.address] != nil {
+		im.Errorf(end.at, "another pipeline input has the address %s already", end.address)
+	}
+	im.links.receivers[end.address] = im.filters
+	if end.steps != nil {
+		end.name = im.partName(end.address + "-in")
+		im.links.receivers[end.address] = end
+		im.stages = append(im.stages, end)
+		im.filters.inputs = append(im.filters.inputs, input{from: end})
+	}
+}
+
+// linkSinks returns, for each receiver, a part with an address for [importer.joinLink], or else a sink.
+func (p *plugin) linkSinks() (sinks []*part) {
 	for _, address := range p.takeAddresses("send_to") {
+		end := &part{at: p.At, name: p.im.partName("to-" + address), isLink: true}
+		sinks = append(sinks, end)
 		if p.im.links.isReceived[address] {
-			sinks = append(sinks, &vertex{at: p.At, name: p.im.vertexName("to-" + address), address: address, isLink: true})
+			end.address = address
 			continue
 		}
 		url := "http://" + serviceOf(address) + ":" + linkPort
-		v := p.overHTTP(node.KindSink, "api", "to-"+address, "url", url, "bearer_token", "${"+linkTokenKey+"}", "batch", "ndjson")
-		v.isLink = true
-		sinks = append(sinks, v)
+		end.node = y.Entry("api", y.Map(y.Pair("url", url), y.Pair("bearer_token", p.linkToken()), y.Pair("batch", "ndjson")))
 		p.Note("nothing in this import has the address " + address + ", so events go over HTTP to " + url + ", which its own import serves; to get an edge, import the pipelines.yml")
 	}
 	return sinks
@@ -121,54 +137,31 @@ func (p *plugin) linkSinks() (sinks []*vertex) {
 
 func serviceOf(address string) string {
 	const maxServiceName = 63
-	return dnsLabel("pipeline-"+address, maxServiceName)
+	return short.Label("pipeline-"+address, maxServiceName)
 }
 
-// overHTTP makes one end of a link from a node, and its options' names and values.
-func (p *plugin) overHTTP(kind node.Kind, nodeName, vertexName string, options ...string) *vertex {
-	end := p.im.newPlugin(&logstash.Plugin{At: p.At, Name: nodeName}, "", &container{command: string(kind), node: nodeName})
-	end.Title, end.ECS = p.Title, false
-	definition, err := p.im.Catalog.Find(kind, nodeName)
-	if err != nil {
-		p.Errorf(p.At, "%s: %v", p.Title, err)
-		return end.vertex
+// joinLink leads the events of a pipeline output to the other pipeline.
+func (im *importer) joinLink(end *part) {
+	way := end.inputs[0]
+	through := func(relay *part) {
+		relay.inputs, way = []input{way}, input{from: relay}
+		im.stages = append(im.stages, relay)
 	}
-	for pair := range slices.Chunk(options, 2) {
-		end.Default(pair[0], pair[1])
-	}
-	end.vertex.name, end.vertex.container = p.im.vertexName(vertexName), end.container
-	end.configure(definition)
-	return end.vertex
-}
-
-func renameStep(from, to string) *yaml.Node {
-	return step("mutate", entry("rename", under(from, text(to))))
-}
-
-// joinOutput leads an edge from the filters to a sink, or to another pipeline.
-func (im *importer) joinOutput(output *vertex) {
-	way := edge{from: im.filters, to: output, skipTag: output.skipTag}
-	through := func(relay *vertex) {
-		im.vertices = append(im.vertices, relay)
-		im.edges = append(im.edges, edge{from: way.from, to: relay, skipTag: way.skipTag})
-		way = edge{from: relay, to: way.to}
-	}
-	switch {
-	case output.address != "":
-		way.to = im.links.receivers[output.address]
-		if slices.ContainsFunc(im.edges, func(other edge) bool { return other.from == way.from && other.to == way.to }) {
-			relay := newChain(output.name)
-			relay.comment = "Numaflow takes one edge between two vertices, so the second passes through this one."
-			through(relay)
+	if end.address == "" {
+		if len(im.outputs) > 1 || way.condition != "" { // those must still find @metadata under its own name
+			through(&part{name: im.unique(strings.Replace(end.name, "to-", "for-", 1))})
 		}
-	case output.isLink:
-		if len(im.sinks) > 1 { // the others must not get this field
-			through(newChain(im.vertexName(strings.Replace(output.name, "to-", "for-", 1))))
-		}
-		way.from.steps = append(way.from.steps, renameStep("@metadata", linkMetadata))
+		way.from.steps = append(way.from.steps, mutate(assign("rename", "@metadata", linkMetadata)))
+		end.inputs = []input{way}
+		im.sinks = append(im.sinks, end)
+		return
 	}
-	if output.address == "" {
-		im.vertices = append(im.vertices, output)
+	receiver := im.links.receivers[end.address]
+	if receiver == nil { // its input has an error
+		return
 	}
-	im.edges = append(im.edges, way)
+	if slices.ContainsFunc(receiver.inputs, func(other input) bool { return other.from == way.from }) {
+		through(&part{name: end.name, comment: "Numaflow takes one edge between two vertices, so the second passes through this one."})
+	}
+	receiver.inputs = append(receiver.inputs, way)
 }

@@ -6,84 +6,79 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	y "github.com/numastash/numastash/pkg/internal/sys/yamltree"
 	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
 
-// outputs makes a sink of each output, and ends the filters with the step that chooses among them.
-//
-// An event is tagged for the sinks that it skips, not for those that it goes to. So what the step
-// cannot classify, such as a part of an oversize event, is delivered and not discarded.
-func (im *importer) outputs(statements []logstash.Statement) {
-	im.addSinks(statements, nil)
-	if im.sinks == nil {
-		im.addSinks(im.missingSection("output"), nil)
-	}
-	var rules [][]*yaml.Node
-	for i, v := range im.sinks {
-		if im.Mono && i > 0 {
-			im.Errorf(v.at, "a MonoVertex has one sink: leave out --mono")
-		}
-		if v.skipIf != "" && len(im.sinks) == 1 {
-			im.filters.steps = append(im.filters.steps, branch(v.skipIf, step("drop")))
-		} else if v.skipIf != "" {
-			v.skipTag = "skip-" + v.name
-			rules = append(rules, entry(v.skipTag, text(v.skipIf)))
-		}
-	}
-	if rules != nil {
-		route := under("route", under("rules", mapping(rules...)))
-		route.HeadComment = "The outputs' conditions: an event goes to every sink that it is not tagged to skip."
-		im.filters.steps = append(im.filters.steps, route)
-	}
-}
-
-// removeMetadata keeps a @metadata that came in JSON from the sinks. To us it is data, which they would write.
-func (im *importer) removeMetadata() {
-	reader := slices.IndexFunc(im.sinks, func(v *vertex) bool { return v.readsMetadata || v.isLink })
-	if reader < 0 {
-		remove := step("mutate", entry("remove_field", list(text("@metadata"), text("@metadata"))))
-		remove.HeadComment = "numastash's own, and then one that came in the JSON, which Logstash would not write either."
-		im.filters.steps = append(im.filters.steps, remove)
-	} else if slices.ContainsFunc(im.sinks, func(v *vertex) bool { return !v.isLink }) {
-		im.Notef(im.sinks[reader].at, "since this output reads @metadata, one that an event's JSON brings along stays, and is written")
-	}
-}
-
-// addSinks walks the outputs. An event skips them if it meets any of skipIf.
-func (im *importer) addSinks(statements []logstash.Statement, skipIf []string) {
+// addOutputs walks the outputs, which an event reaches if it meets all the conditions.
+func (im *importer) addOutputs(statements []logstash.Statement, conditions []string) {
 	for _, statement := range statements {
 		switch s := statement.(type) {
 		case *logstash.Plugin:
-			for _, v := range im.output(s) {
-				v.role = "sink"
-				v.skipIf = strings.Join(skipIf, " or ") // or binds most loosely, so none needs brackets
-				im.sinks = append(im.sinks, v)
+			for _, output := range im.output(s) {
+				if im.Mono && im.outputs != nil {
+					im.Errorf(s.At, "a MonoVertex has one sink: leave out --mono")
+				}
+				output.inputs = []input{{im.filters, strings.Join(conditions, " and ")}}
+				im.outputs = append(im.outputs, output)
 			}
 		case *logstash.Branch:
-			holds := im.condition(s, im.filters.container)
-			im.addSinks(s.Then, append(slices.Clip(skipIf), "!"+holds))
-			im.addSinks(s.Else, append(slices.Clip(skipIf), holds))
+			holds := im.condition(s)
+			im.addOutputs(s.Then, append(slices.Clip(conditions), holds))
+			im.addOutputs(s.Else, append(slices.Clip(conditions), "!"+holds))
 		}
 	}
 }
 
-func (im *importer) output(output *logstash.Plugin) []*vertex {
-	p := im.newPlugin(output, "output", &container{command: "sink"})
+func (im *importer) output(output *logstash.Plugin) []*part {
+	p := im.newPlugin(output, "output")
 	if isLink(output) {
 		return p.linkSinks()
 	}
-	if !im.attempt(im.filters.container, func() { p.sink() }) {
-		return []*vertex{im.placeholder(output, "output", "log", "only logs events")}
+	if !im.attempt(p.sink) {
+		return []*part{im.placeholder(output, "output", "log", "only logs events")}
 	}
-	return []*vertex{p.vertex}
+	return []*part{p.part}
+}
+
+// joinOutputs needs the parts of all pipelines to be made.
+func (im *importer) joinOutputs() {
+	if im.parsesJSON {
+		im.filters.steps = append(im.filters.steps, im.metadataSteps()...)
+	}
+	for _, output := range im.outputs {
+		if output.isLink {
+			im.joinLink(output)
+		} else {
+			im.sinks = append(im.sinks, output)
+		}
+	}
+}
+
+// metadataSteps keep a @metadata that came in JSON from the sinks. To us it is data, which they would write.
+// Its name means our own @metadata while that has fields, and else the one in the JSON.
+func (im *importer) metadataSteps() []*yaml.Node {
+	const metadata, first, second = "@metadata", "@first_metadata", "@second_metadata"
+	readsIt := func(output *part) bool {
+		return output.readsMetadata || output.isLink || strings.Contains(output.inputs[0].condition, metadata)
+	}
+	if !slices.ContainsFunc(im.outputs, readsIt) {
+		remove := mutate(y.Entry("remove_field", y.Texts(metadata, metadata)))
+		remove.HeadComment = "numastash's own, and then one that came in the JSON, which Logstash would not write either."
+		return []*yaml.Node{remove}
+	}
+	join := mutate(assign("rename", metadata, second), assign("merge", second, first), assign("copy", second, first), y.Entry("remove_field", y.Texts(second)))
+	steps := []*yaml.Node{mutate(assign("rename", metadata, first)), branch("["+metadata+"]", join), mutate(assign("rename", first, metadata))}
+	steps[0].HeadComment = "A @metadata that came in the JSON joins numastash's own, which no sink writes."
+	return steps
 }
 
 func (p *plugin) sink() {
-	v := p.vertex
+	v := p.part
 	v.readsMetadata = slices.ContainsFunc(p.Options, func(o logstash.Option) bool { return mentions(o.Value, "metadata") })
 	if p.Name == "null" {
-		v.name, v.builtIn = p.vertexName("null-out"), under("blackhole", inline(mapping()))
+		v.name, v.node = p.partName("null-out"), builtIn("blackhole")
 		p.refuseRest()
 		return
 	}
@@ -92,7 +87,7 @@ func (p *plugin) sink() {
 		p.lack(err)
 		return
 	}
-	p.become(definition, "-out")
+	v.name = p.partName(p.Name + "-out")
 	if rules.Codec != "" {
 		p.encoding(rules.Codec)
 	}
@@ -102,8 +97,7 @@ func (p *plugin) sink() {
 		p.FallsBack = true
 	}
 	if p.FallsBack {
-		p.Default("on_reject", "fallback")
-		v.fallsBack = true
+		v.keys = append(v.keys, y.Entry("fallback", y.Map(builtIn("log")))...)
 	}
 	p.configure(definition)
 }

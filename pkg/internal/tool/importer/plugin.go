@@ -4,10 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/internal/pipeline/short"
+	y "github.com/numastash/numastash/pkg/internal/sys/yamltree"
 	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
@@ -16,14 +21,14 @@ import (
 type plugin struct {
 	logstash.Draft
 	*remarks
-	im        *importer
-	nodeName  string // once it is looked up
-	container *container
-	vertex    *vertex // of an input or output
+	im       *importer
+	nodeName string     // once it is looked up
+	part     *part      // of an input or output
+	hidden   *yaml.Node // the options that were taken out to come from the Secret
 }
 
-func (im *importer) newPlugin(from *logstash.Plugin, section string, c *container) *plugin {
-	p := &plugin{remarks: im.remarks, im: im, container: c, vertex: &vertex{at: from.At}}
+func (im *importer) newPlugin(from *logstash.Plugin, section string) *plugin {
+	p := &plugin{remarks: im.remarks, im: im, part: &part{at: from.At}, hidden: y.Map()}
 	p.Draft = logstash.Draft{Importer: p, At: from.At, Name: from.Name, Title: "the " + from.Name + " " + section, ECS: im.ECS, Paths: im.Paths, Patterns: im.Patterns}
 	for _, entry := range logstash.Merge(from.Options) {
 		p.Options = append(p.Options, logstash.Option{Entry: entry, Written: entry.Name})
@@ -69,26 +74,19 @@ func (p *plugin) rewrite(rules logstash.Import) {
 		rules.Rewrite(&p.Draft)
 	}
 	p.im.parsesJSON = p.im.parsesJSON || p.ParsesJSON
-	p.vertex.single = p.OneReplica
 	if p.NoState {
-		p.vertex.stateURL = "none"
+		p.part.keys = y.Pair("state", "none")
 	}
 }
 
-// vertexName is the plugin's id, if it has one.
-func (p *plugin) vertexName(otherwise string) string {
-	id := dnsLabel(p.Text("id"), maxVertexName)
+// partName is the plugin's id, if it has one.
+func (p *plugin) partName(otherwise string) string {
+	id := short.Label(p.Text("id"), maxPartName)
 	p.Take("id")
 	if id != "" {
 		return p.im.unique(id)
 	}
-	return p.im.vertexName(otherwise)
-}
-
-// become makes the plugin's vertex one that runs the node.
-func (p *plugin) become(definition *node.Definition, nameSuffix string) {
-	p.container.node = definition.Name
-	p.vertex.name, p.vertex.container = p.vertexName(p.Name+nameSuffix), p.container
+	return p.im.partName(otherwise)
 }
 
 // setting is an option that the node has.
@@ -124,11 +122,25 @@ func (p *plugin) settings(definition *node.Definition) []setting {
 			o.Value = o.Value.Items[0]
 		}
 		if option.NamesFiles() {
-			o.Value = p.carry(&o, o.Value)
+			o.Value = p.locate(&o, o.Value)
 		}
 		settings = append(settings, setting{o, kind})
 	}
 	return settings
+}
+
+// locate returns where the files that an option names are on this machine. One that is not here keeps its path.
+func (p *plugin) locate(o *logstash.Option, paths logstash.Value) logstash.Value {
+	paths.Items = slices.Clone(paths.Items)
+	for i, path := range paths.Items {
+		paths.Items[i] = p.locate(o, path)
+	}
+	here := p.Paths.Locate(logstash.WithDefaults(paths.Text))
+	if _, err := os.Stat(here); err == nil {
+		p.Settle(o, paths.Text)
+		paths.Text = here
+	}
+	return paths
 }
 
 func takesList(kind config.Kind) bool {

@@ -128,7 +128,7 @@ func arrivals(t *testing.T, text string, input string) map[string][]string {
 	testkit.Check(t, err)
 	var mu sync.Mutex
 	got := map[string][]string{}
-	watch := func(v *pipeline.Vertex, stage *flow.Stage) {
+	watch := func(_ *pipeline.Vertex, stage *flow.Stage) {
 		stage.Watch = func(edge int, m event.Message) {
 			mu.Lock()
 			defer mu.Unlock()
