@@ -95,26 +95,40 @@ func (a *app) run(ctx, drain context.Context, p *pipeline.Pipeline, options runn
 	defer context.AfterFunc(drain, func() {
 		a.log.Info("stopping once the events under way are stored; interrupt again to stop at once")
 	})()
-	start, ended := time.Now(), make(chan struct{})
-	var progress sync.WaitGroup
-	progress.Go(func() {
-		readsStdin := slices.ContainsFunc(p.Containers(), func(c *pipeline.Container) bool { return c.Node.ReadsStdin })
-		if readsStdin && console.IsTerminal(os.Stdin) { // the line would erase what is typed
-			return
-		}
-		defer a.console.Status("")
-		for ticks := time.Tick(200 * time.Millisecond); ; {
+	if options.Host.Metrics != nil {
+		a.metrics.WatchUnrouted(run.Unrouted)
+	}
+	hideTable := a.showLiveTable(p, run)
+	err = run.Wait(ctx, drain)
+	hideTable()
+	run.WriteSummary(a.console.Stderr)
+	return err
+}
+
+const redrawInterval = 500 * time.Millisecond
+
+// showLiveTable keeps a table of the vertices at the foot of a terminal, unless it would erase
+// what is typed there, or what a program such as jq prints of the events.
+func (a *app) showLiveTable(p *pipeline.Pipeline, run *runner.Run) (hide func()) {
+	readsStdin := slices.ContainsFunc(p.Containers(), func(c *pipeline.Container) bool { return c.Node.ReadsStdin })
+	if !a.console.HasTerminal() || readsStdin && console.IsTerminal(os.Stdin) || printsEvents(p) && console.IsPipe(os.Stdout) {
+		return func() {}
+	}
+	table, ended := run.NewLiveTable(time.Now()), make(chan struct{})
+	var drawing sync.WaitGroup
+	drawing.Go(func() {
+		defer a.console.Status()
+		for ticks := time.Tick(redrawInterval); ; {
 			select {
 			case <-ticks:
-				a.console.Status(run.Progress(time.Since(start)))
+				a.console.Status(table.Lines(time.Now())...)
 			case <-ended:
 				return
 			}
 		}
 	})
-	err = run.Wait(ctx, drain)
-	close(ended)
-	progress.Wait()
-	run.WriteSummary(a.console.Stderr)
-	return err
+	return func() {
+		close(ended)
+		drawing.Wait()
+	}
 }

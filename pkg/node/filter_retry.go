@@ -30,6 +30,7 @@ type haltKey struct{}
 func (s *Setup) NewRetryBudget(server string, timeout time.Duration) *RetryBudget {
 	logging := rate.Sometimes{Interval: logInterval}
 	warn := func(err error) {
+		s.CountRetry()
 		logging.Do(func() { s.Log.Warn("events wait for "+server, "reason", err) })
 	}
 	return &RetryBudget{

@@ -54,7 +54,7 @@ func (s *Setup) NewStep(d *Definition, options config.Block, id string) (*Step, 
 func (s *Setup) newStep(d *Definition, scope *config.Scope, id string) *Step {
 	step := &Step{definition: d, catalog: s.Catalog, hasOwnOnFailure: scope.Given("ON_FAILURE")}
 	own := *s
-	own.Traits = &step.traits
+	own.Traits, own.counters = &step.traits, new(Counters)
 	own.Log = withDataSwitch(s.Log, &step.logsNoData)
 	step.filter, step.common = d.newFilter(scope, &own), config.Load[filterSettings](scope)
 	step.reporter = own.newReporter(d, cmp.Or(step.common.ID, id))
@@ -120,6 +120,9 @@ func (s *Step) count(e *event.Event, failed bool, spent time.Duration) {
 	}
 	if failed {
 		tally.Failed = 1
+	}
+	if failed && e.IsLate() && s.definition.FailureTag == Late {
+		tally.Late = 1
 	}
 	if tally.Out == 0 {
 		tally.Dropped = 1

@@ -76,7 +76,7 @@ func (h *Host) newSetup(d *Definition) (*Setup, error) {
 		Log:    slog.New(redactingHandler{Handler: log.Handler(), variables: h.Variables}),
 		Limits: general.Limits(), Now: general.Now.Now, MaxRecordBytes: general.MaxRecordBytes,
 		Tracer: h.Tracer, Stdin: h.Stdin, Stdout: h.Stdout, Catalog: h.Catalog, Place: h.place(d.Name), InCluster: h.InCluster,
-		host: h, general: general, store: &storeAccess{}, lifecycle: &lifecycle{shared: map[any]any{}}, Traits: &Traits{}, variables: h.Variables.Under(event.VariablePrefix),
+		host: h, general: general, counters: new(Counters), store: &storeAccess{}, lifecycle: &lifecycle{shared: map[any]any{}}, Traits: &Traits{}, variables: h.Variables.Under(event.VariablePrefix),
 	}, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/numastash/numastash/pkg/config"
 )
@@ -21,6 +22,7 @@ type Vertex interface {
 type lifecycle struct {
 	members []member
 	shared  map[any]any // see [Shared]
+	retries atomic.Int64
 
 	once    sync.Once
 	err     error

@@ -162,6 +162,7 @@ func (r *Reduction) Late(m *event.Message, watermark time.Time, emit Emit) error
 	if parts.Is(m.Payload) {
 		return emit(event.Message{Payload: m.Payload, Tags: parts.Tags(), EventTime: m.EventTime})
 	}
+	r.step.counters.add(Tally{In: 1, Late: 1})
 	reason := fmt.Errorf("its event time is before the watermark, %s: raise watermark.maxDelay", watermark.Format(time.RFC3339))
 	failed, goesOn := r.asFailure(m, reason, false, Late)
 	if !goesOn {

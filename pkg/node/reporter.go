@@ -14,11 +14,12 @@ import (
 
 // reporter tells of one node's work: in metrics, and in a log that a flood of failures cannot fill.
 type reporter struct {
-	id        string
-	counters  Counters
-	tracer    Tracer
-	log       *slog.Logger
-	variables *config.Variables
+	id         string
+	counters   Counters
+	countRetry func()
+	tracer     Tracer
+	log        *slog.Logger
+	variables  *config.Variables
 
 	mu       sync.Mutex
 	failures int
@@ -29,11 +30,10 @@ type reporter struct {
 const maxReasonBytes = 1000
 
 func (s *Setup) newReporter(d *Definition, id string) *reporter {
-	r := &reporter{id: id, tracer: s.Tracer, log: s.Log.With("node", id), variables: s.host.Variables}
-	if s.host.Metrics != nil {
-		r.counters = s.host.Metrics(s.host.Vertex, d.Name, id)
+	return &reporter{
+		id: id, counters: s.startCounters(d, id), countRetry: s.CountRetry,
+		tracer: s.Tracer, log: s.Log.With("node", id), variables: s.host.Variables,
 	}
-	return r
 }
 
 // reason formats an error for others to read: without secrets, and short.
@@ -78,23 +78,4 @@ func (r *reporter) warn(what string, err error) {
 func (r *reporter) WarnOfLoss(what string, reason error) {
 	r.counters.add(Tally{LossWarnings: 1})
 	r.warn(what, reason)
-}
-
-// Metrics gives the [Counters] of a node or step.
-type Metrics func(vertex, node, id string) Counters
-
-// Counters adds a piece of work to one node's metrics. It is called from many goroutines at once.
-type Counters func(Tally)
-
-// Tally is what happened in one piece of work.
-type Tally struct {
-	In, Out, Failed, Dropped int
-	LossWarnings             int
-	Time                     time.Duration
-}
-
-func (c Counters) add(t Tally) {
-	if c != nil {
-		c(t)
-	}
 }

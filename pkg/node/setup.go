@@ -37,6 +37,9 @@ type Setup struct {
 	lifecycle *lifecycle
 	store     *storeAccess
 	general   General
+	// counters are filled in after the constructor, when the node's id is known.
+	counters *Counters
+	backlog  func() Backlog // of a source
 	// variables are the container's VAR_name, by name.
 	variables map[string]string
 }

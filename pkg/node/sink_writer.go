@@ -54,6 +54,8 @@ type Writer struct {
 	mu    sync.Mutex
 	event *event.Event
 	pause *backoff.ExponentialBackOff
+	// blocked is how many events of the batch that is being retried are counted as rejected.
+	blocked int
 }
 
 // NewWriter makes a sink.
@@ -117,19 +119,21 @@ func (w *Writer) Write(ctx context.Context, batch []event.Message) ([]Result, er
 	err := guard(func() error { return w.sink.Write(ctx, delivery) })
 	// A panic would come again with the same events.
 	_, isPanic := errors.AsType[*panicked](err)
-	results, tally := make([]Result, len(batch)), Tally{In: len(batch), Time: time.Since(start)}
+	results, outcome := make([]Result, len(batch)), attempt{events: len(batch), spent: time.Since(start)}
 	var retried bool
 	for i, own := range delivery.refusals {
 		reason := cmp.Or(own.err, err)
 		results[i] = w.answer(&batch[i], reason, own.final || isPanic)
 		if reason != nil {
-			tally.Failed++
+			outcome.failed++
+		}
+		if own.final || isPanic {
+			outcome.rejected++
 		}
 		retried = retried || results[i].Status == Failed
 	}
-	tally.Out = tally.In - tally.Failed
-	w.counters.add(tally)
-	if !retried || tally.Out > 0 {
+	w.count(ctx, outcome)
+	if !retried || outcome.failed < len(batch) {
 		w.pause.Reset()
 	}
 	if retried {

@@ -60,6 +60,8 @@ type Feed struct {
 	unacked   []*chunk // in the order of reading
 	holding   bool
 	held      []heldCallback
+	// unreadMeasures are those of [Output.WatchUnread], under ackMutex.
+	unreadMeasures []func() Unread
 	// moved says that a callback has run, and so the source's position may be a new one.
 	moved atomic.Bool
 
@@ -78,6 +80,7 @@ type chunk struct {
 	afterAck  func()
 	input     int64 // counts from 1, where afterAck tells a position in it
 	end       End
+	since     time.Time // when the upstream got the first message
 }
 
 // NewFeed makes a source.
@@ -107,18 +110,19 @@ func (s *Setup) newFeed(d *Definition, source Source, common sourceSettings, dec
 		decoder.MaxRecordBytes, decoder.FrameLimit = listener.MaxFrameBytes, listener.FrameLimit
 	}
 	f := &Feed{
-		lifecycle: s.lifecycle, traits: s.Traits, source: source, output: s.newOutput(d, common, decoder), catalog: s.Catalog, store: s.store, inCluster: s.InCluster,
+		lifecycle: s.lifecycle, traits: s.Traits, source: source, catalog: s.Catalog, store: s.store, inCluster: s.InCluster,
 		chunks: make(chan *chunk, 2), closed: make(chan struct{}), ended: make(chan struct{}),
 	}
 	f.stopped, f.stop = context.WithCancel(context.Background())
-	f.output.feed = f
+	f.backlog.Store(-1)
+	f.output, s.backlog = s.newOutput(common, decoder, f), f.MeasureBacklog
+	f.output.reporter = s.newReporter(d, cmp.Or(common.ID, d.Name)) // from here on, a scrape may measure the feed
 	if d.Listens {
 		f.slots = make(chan *event.Event, 2*runtime.GOMAXPROCS(0))
 		for range cap(f.slots) {
 			f.slots <- s.newEvent()
 		}
 	}
-	f.backlog.Store(-1)
 	return f
 }
 

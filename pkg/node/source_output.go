@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync/atomic"
 	"time"
 
 	"github.com/numastash/numastash/pkg/codec"
@@ -35,9 +36,10 @@ type Output struct {
 	hasSlot      bool
 	partition    int32
 	// acked is the callback of the input that is being read, and position how far that is.
-	acked    func(codec.Position)
-	position codec.Position
-	input    int64
+	acked        func(codec.Position)
+	position     codec.Position
+	input        int64
+	inputWritten time.Time
 }
 
 // outputSettings is what an [Output] shares with its forks. It does not change once the source reads.
@@ -74,6 +76,10 @@ type Input struct {
 	IsHeader func(codec.Record) bool
 	// Acked, if set, is called as [Output.AfterAck] calls, with each position up to which all is acknowledged.
 	Acked func(codec.Position)
+	// Written, if set, is when the input was last written. The source's lag counts from it.
+	Written time.Time
+	// ReadTo, if set, is kept at the offset up to which Reader has been read: see [Output.WatchUnread].
+	ReadTo *atomic.Int64
 }
 
 const (
@@ -81,12 +87,12 @@ const (
 	chunkBytes    = 1 << 20
 )
 
-func (s *Setup) newOutput(d *Definition, common sourceSettings, decoder codec.Decoder) *Output {
+func (s *Setup) newOutput(common sourceSettings, decoder codec.Decoder, feed *Feed) *Output {
 	o := &outputSettings{
-		reporter: s.newReporter(d, cmp.Or(common.ID, d.Name)),
-		common:   common,
-		decoder:  decoder,
-		now:      s.Now, messageLimit: s.messageLimit(), newEvent: s.newEvent,
+		feed:    feed,
+		common:  common,
+		decoder: decoder,
+		now:     s.Now, messageLimit: s.messageLimit(), newEvent: s.newEvent,
 		decorates: common.Type != "" || len(common.Tags) > 0 || len(common.AddField) > 0 || common.KeepOriginal,
 		shard:     Shard{s.Place.Replica, max(common.Shards, 1)},
 		execution: ExecutionAt(s.Now().In(s.general.Timezone.Location)),
@@ -111,14 +117,17 @@ func (o *Output) Fork(ctx context.Context) *Output {
 func (o *Output) Decode(ctx context.Context, in Input) (codec.Position, error) {
 	base, input := o.baseMessage(in), in.Reader
 	in.Path = in.Name
-	o.acked, o.position = in.Acked, in.From
+	o.acked, o.position, o.inputWritten = in.Acked, in.From, in.Written
 	o.input = o.feed.inputs.Add(1)
-	defer func() { o.acked = nil }()
+	defer func() { o.acked, o.inputWritten = nil, time.Time{} }()
+	readTo := cmp.Or(in.ReadTo, new(atomic.Int64))
+	readTo.Store(in.From.Restart)
 	var stopped error
 	in.Reader = readerFunc(func(p []byte) (n int, err error) {
 		// Nothing is held back while we wait for more.
 		if err = o.flush(nil); err == nil {
 			n, err = readUnlessDone(ctx, input, p)
+			readTo.Add(int64(n))
 			base.EventTime, o.busySince = o.now(), time.Now()
 		}
 		if err != nil && err != io.EOF { //nolint:errorlint // only EOF itself is a clean end
@@ -331,7 +340,7 @@ func (o *Output) flush(afterAck func()) error {
 	if o.tally.Out > 0 {
 		o.counters.add(o.tally)
 	}
-	c := &chunk{messages: o.pending, length: len(o.pending), waiting: len(o.pending), partition: o.partition, afterAck: afterAck}
+	c := &chunk{messages: o.pending, length: len(o.pending), waiting: len(o.pending), partition: o.partition, afterAck: afterAck, since: o.waitingSince()}
 	if acked, position := o.acked, o.position; acked != nil && afterAck == nil {
 		c.afterAck, c.input = func() { acked(position) }, o.input
 	}

@@ -70,7 +70,10 @@ func (o *Output) SetPartitions(active []int32, total int) {
 // [retry.Misconfigured]. Sending anything counts as progress, and starts that time anew.
 func (o *Output) Retry(ctx context.Context, call func() error) error {
 	policy := retry.Policy{
-		Warn:     func(err error) { o.warn("trying again", err) },
+		Warn: func(err error) {
+			o.countRetry()
+			o.warn("trying again", err)
+		},
 		Progress: func() int { return int(o.feed.sent.Load()) },
 	}
 	if !o.Streams() {

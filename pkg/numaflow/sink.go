@@ -2,6 +2,8 @@ package numaflow
 
 import (
 	"context"
+	"slices"
+	"sync/atomic"
 
 	"github.com/numaproj/numaflow-go/pkg/sinker"
 
@@ -16,15 +18,17 @@ func (p Pod) ServeSink(ctx context.Context, writer *node.Writer) error {
 	if p.role == wire.FallbackSink || p.role == wire.OnSuccessSink {
 		role = p.role
 	}
-	return serve(ctx, sinker.NewServer(sinkHandler{writer},
+	return serve(ctx, sinker.NewServer(&sinkHandler{writer: writer},
 		sinker.WithSockAddr(role.Endpoint().Socket(p.socketDir)), sinker.WithServerInfoFilePath(role.Endpoint().InfoFile(p.socketDir))))
 }
 
 type sinkHandler struct {
 	writer *node.Writer
+	// firstFailed is the id with which a retry begins: Numaflow sends the failed messages next, in their order.
+	firstFailed atomic.Pointer[string]
 }
 
-func (h sinkHandler) Sink(ctx context.Context, data <-chan sinker.Datum) sinker.Responses {
+func (h *sinkHandler) Sink(ctx context.Context, data <-chan sinker.Datum) sinker.Responses {
 	var ids []string
 	var batch []event.Message
 	for d := range data {
@@ -33,7 +37,13 @@ func (h sinkHandler) Sink(ctx context.Context, data <-chan sinker.Datum) sinker.
 	if len(batch) == 0 {
 		return nil
 	}
+	if id := h.firstFailed.Swap(nil); id != nil && *id == ids[0] {
+		ctx = node.AsRetry(ctx)
+	}
 	results, err := h.writer.Write(ctx, batch)
+	if i := slices.IndexFunc(results, func(r node.Result) bool { return r.Status == node.Failed }); i >= 0 {
+		h.firstFailed.Store(&ids[i])
+	}
 	responses := make(sinker.Responses, len(ids))
 	for i, id := range ids {
 		if err != nil {

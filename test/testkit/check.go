@@ -47,7 +47,7 @@ func WatchedHost(t *testing.T, variables map[string]string) (host *node.Host, ex
 	count := func(tally node.Tally) { warnings.Add(int64(tally.LossWarnings)) }
 	host = &node.Host{
 		Variables: config.NewVariables(variables, nil), Catalog: nodetest.Catalog(), Log: slog.New(slog.NewTextHandler(log, nil)),
-		Metrics: func(_, _, _ string) node.Counters { return count },
+		Metrics: func(node.Measured) node.Counters { return count },
 	}
 	return host, func(count, logged string) {
 		t.Helper()

@@ -71,6 +71,9 @@ func (j *Journal) doTasks(ctx context.Context) {
 		next := j.work.take()
 		j.mu.Unlock()
 		if again := j.finish(ctx, next, j.do(ctx, next)); again {
+			if j.options.CountRetry != nil {
+				j.options.CountRetry()
+			}
 			_ = retry.Sleep(ctx, pauses.NextBackOff()) // the loop sees the end
 		} else {
 			pauses.Reset()

@@ -38,6 +38,8 @@ type Options struct {
 	// Upload stores an object, whole or not at all. It is called for several at once, and again after an error.
 	Upload func(ctx context.Context, object *Object) error
 	Log    *slog.Logger
+	// CountRetry, if set, is told of each upload or deletion that will be tried again.
+	CountRetry func()
 }
 
 // ErrFull is wrapped by the error for a batch that does not fit.

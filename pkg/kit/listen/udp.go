@@ -96,6 +96,7 @@ func (u *UDP) Serve(ctx context.Context, out *node.Output, enrich func(*event.Ev
 		defer context.AfterFunc(ending, func() { _ = u.socket.SetReadDeadline(time.Now().Add(quietAtStop)) })()
 	}
 	defer u.watchDrops(out)()
+	out.WatchUnread(func() node.Unread { return node.Unread{Messages: int64(len(queue))} })
 	work.Go(func() error { return u.receive(failed, queue, budget) })
 	work.Go(func() error {
 		own := out.Fork(context.Background())

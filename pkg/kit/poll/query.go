@@ -72,6 +72,7 @@ func (q *query) fetch(ctx context.Context) (page Page, err error) {
 			return page, err
 		}
 		wait := max(retry.After(err), pauses.NextBackOff())
+		q.setup.CountRetry()
 		q.setup.Log.Warn("waiting for a rate limit", "wait", wait.Round(time.Millisecond).String(), "reason", err.Error())
 		if err := retry.Sleep(ctx, wait); err != nil {
 			return page, err

@@ -57,8 +57,9 @@ const archivedPerListing = 1000
 
 // listing is the unread objects, oldest first. Those that have failed before come last.
 type listing struct {
-	entries  []entry
-	complete bool
+	entries      []entry
+	complete     bool
+	bytesLeftOut int64
 }
 
 func (l *listing) order() {
@@ -66,6 +67,7 @@ func (l *listing) order() {
 		return cmp.Or(cmp.Compare(a.was, b.was), cmp.Compare(a.modified, b.modified), cmp.Compare(a.key, b.key))
 	})
 	if len(l.entries) > maxEntries {
+		l.bytesLeftOut += unreadBytes(l.entries[maxEntries:]...)
 		l.entries, l.complete = slices.Delete(l.entries, maxEntries, len(l.entries)), false
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/numastash/numastash/pkg/client/objectstore"
@@ -30,6 +31,7 @@ type reader struct {
 	// archivedCount is of the last listing, and turn says which of them to ask about.
 	archivedCount int
 	turn          uint64
+	backlog       atomic.Pointer[backlog] // nil between passes
 }
 
 // pass lists the bucket and reads what is new. It reports whether that was all.
@@ -47,7 +49,11 @@ func (r *reader) pass(ctx context.Context) (complete bool, err error) {
 	defer stopFetching()
 	var failed unreadable
 	replaced, failedAgain := map[string]bool{}, 0
+	bytesLeft := found.bytesLeftOut + unreadBytes(found.entries...)
+	defer r.backlog.Store(nil)
 	for next := range r.fetchAhead(ctx, found.entries) {
+		r.publishBacklog(next.entry, bytesLeft)
+		bytesLeft -= unreadBytes(next.entry)
 		err := r.readObject(ctx, next)
 		if errors.Is(err, objectstore.ErrReplaced) {
 			replaced[next.key] = true
@@ -111,6 +117,8 @@ func (r *reader) readObject(ctx context.Context, next *fetched) error {
 	input.Version = fmt.Sprint(input.Name, " ", next.etag, " ", next.modified) // an object may come again with the same content
 	input.Format, input.TimeField = r.layout.Format, r.layout.TimeField
 	input.From, input.Metadata = r.processed.positionIn(id), r.metadata(next.object())
+	current := r.backlog.Load()
+	input.Written, input.ReadTo = current.since, &current.readTo
 	failures := 0
 	err := r.out.Retry(ctx, func() error {
 		err := r.decode(ctx, next, &input)

@@ -117,6 +117,7 @@ func (s *source) Read(ctx context.Context, out *node.Output) (err error) {
 		return err
 	}
 	r := &reader{source: s, out: out, selection: selected}
+	out.WatchUnread(func() node.Unread { return r.backlog.Load().measure() })
 	if s.Delete {
 		r.deleter = startDeleter(ctx, s)
 		defer func() {

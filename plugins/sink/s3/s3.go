@@ -74,7 +74,7 @@ func build(s amazonSettings, setup *node.Setup) (node.Sink, error) {
 	stored, err := built.format.store(strings.ToLower(s.Codec))
 	built.options = journal.Options{
 		Store: store, Replica: setup.Place.Replica, Format: stored, Rotation: s.rotation(len(encoder.Layout.Header)),
-		MaxBytes: s.JournalMaxBytes, StaleAfter: s.JournalStaleAfter, Upload: built.uploader.fromJournal, Log: setup.Log,
+		MaxBytes: s.JournalMaxBytes, StaleAfter: s.JournalStaleAfter, Upload: built.uploader.fromJournal, Log: setup.Log, CountRetry: setup.CountRetry,
 	}
 	if !setup.InCluster && built.options.Store == nil && !encoder.Layout.Whole {
 		built.advice = "there is no journal, so each object ends with its batch; for objects of the configured size and time, use run --state DIR or set STATE_URL"

@@ -2,6 +2,7 @@ package file
 
 import (
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/numastash/numastash/pkg/codec"
@@ -68,6 +69,8 @@ type followed struct {
 	successor *followed
 	// wasCut says that its last record was sent as whole, and has grown since.
 	wasCut bool
+	// readTo tells the metrics how far this pass has read.
+	readTo *atomic.Int64
 }
 
 // readFirst is the rank of rotated and renamed files, which hold the older lines.

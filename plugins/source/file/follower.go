@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/numastash/numastash/pkg/node"
@@ -32,6 +33,7 @@ type follower struct {
 	copies map[entry]*followed
 	// reported is the last error for each path, so that an unbounded run reports it once.
 	reported map[string]string
+	backlog  atomic.Pointer[[]watched]
 }
 
 // An unbounded run keeps so many files open, of those that changed so lately.
@@ -59,6 +61,8 @@ func newFollower(s *source, out *node.Output) *follower {
 			}
 		}
 	}
+	f.backlog.Store(new([]watched))
+	out.WatchUnread(f.measureBacklog)
 	return f
 }
 
@@ -128,6 +132,7 @@ func (f *follower) pass(ctx context.Context) error {
 
 // readFiles sends what the last survey has found, the older lines first.
 func (f *follower) readFiles(ctx context.Context) error {
+	f.publishBacklog()
 	f.passes++
 	queue := slices.Concat(f.files, f.pipes)
 	slices.SortFunc(queue, func(a, b *followed) int {

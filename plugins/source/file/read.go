@@ -119,7 +119,7 @@ func (f *follower) read(ctx context.Context, file *followed, now phase) error {
 		underWay.Version = f.taken.free(versionKey(file.log(), firstLine(content, file.Size)))
 	}
 	input := f.input(file.Path)
-	input.Version = underWay.Version.String()
+	input.Version, input.Written, input.ReadTo = underWay.Version.String(), time.Unix(0, file.Modified), file.readTo
 	input.Stream = codec.Stream{
 		Reader: io.NewSectionReader(content, from.Restart, file.Size-from.Restart), From: from,
 		Growing: now != complete, Quiet: now != writing, Unfinished: now == stuck,

@@ -108,7 +108,7 @@ func TestAMessageThatLacksAChunkIsCounted(t *testing.T) {
 	port := conformance.FreePort(t)
 	host := node.Host{
 		Catalog: nodetest.Catalog(), Variables: config.NewVariables(options{"GELF_PORT": port}, nil),
-		Metrics: func(_, _, _ string) node.Counters {
+		Metrics: func(node.Measured) node.Counters {
 			return func(tally node.Tally) { dropped.Add(int64(tally.Dropped)) }
 		},
 	}

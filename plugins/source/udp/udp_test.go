@@ -51,7 +51,7 @@ func TestEachDatagramArrivesOrIsCounted(t *testing.T) {
 	host := node.Host{
 		Catalog:   nodetest.Catalog(),
 		Variables: config.NewVariables(map[string]string{"UDP_PORT": port, "UDP_QUEUE_BYTES": "131072", "UDP_RECEIVE_BUFFER_BYTES": "65536"}, nil),
-		Metrics: func(_, _, _ string) node.Counters {
+		Metrics: func(node.Measured) node.Counters {
 			return func(tally node.Tally) { dropped.Add(int64(tally.Dropped)) }
 		},
 	}

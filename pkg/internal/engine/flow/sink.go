@@ -78,8 +78,9 @@ func (s *Stage) write(ctx context.Context, messages []event.Message, r *ackTrack
 		InitialInterval: s.Retry.Interval, MaxInterval: cmp.Or(s.Retry.Cap, math.MaxInt64),
 		Multiplier: max(s.Retry.Factor, 1), RandomizationFactor: s.Retry.Jitter,
 	}
+	attemptCtx := ctx
 	for retries, start := 0, time.Now(); ; retries++ {
-		failed, reason, err := s.attempt(ctx, messages, r)
+		failed, reason, err := s.attempt(attemptCtx, messages, r)
 		if err != nil || len(failed) == 0 {
 			return err
 		}
@@ -88,7 +89,7 @@ func (s *Stage) write(ctx context.Context, messages []event.Message, r *ackTrack
 			retries, start = 0, time.Now()
 			pause.Reset()
 		}
-		messages = failed
+		messages, attemptCtx = failed, node.AsRetry(ctx)
 		if retries >= s.Retry.Steps || s.Retry.GiveUpAfter > 0 && time.Since(start) >= s.Retry.GiveUpAfter {
 			return s.giveUp(ctx, failed, r, fmt.Errorf("gave up after %d attempts: %s", retries+1, reason))
 		}

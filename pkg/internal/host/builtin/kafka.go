@@ -45,6 +45,11 @@ func NewKafkaSink(p *pipeline.Pipeline, v *pipeline.Vertex, role wire.Role, spec
 	return &KafkaSink{writer, secrets, spec.SetKey}, err
 }
 
+// Retries is that of the sink that plays it.
+func (k *KafkaSink) Retries() int64 {
+	return k.writer.Retries()
+}
+
 // Write puts each message's keys in its headers, and with setKey in its record's key too.
 func (k *KafkaSink) Write(ctx context.Context, batch []event.Message) ([]node.Result, error) {
 	batch = slices.Clone(batch)

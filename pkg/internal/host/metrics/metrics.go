@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -18,29 +19,20 @@ import (
 
 // Registry holds a process's metrics.
 type Registry struct {
-	registry                                        *prometheus.Registry
-	in, out, failed, dropped, lossWarnings, seconds *prometheus.CounterVec
+	registry *prometheus.Registry
+
+	mu       sync.Mutex
+	nodes    map[labels]*totals
+	backlogs map[labels][]func() node.Backlog // one for each shard
+	unrouted func() map[string]int64
 }
 
 // NewRegistry returns a registry with the Go runtime's and the process's metrics.
 func NewRegistry() *Registry {
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	counter := func(name, help string) *prometheus.CounterVec {
-		options := prometheus.CounterOpts{Namespace: "numastash", Name: name, Help: help}
-		vector := prometheus.NewCounterVec(options, []string{"vertex", "node", "id"})
-		registry.MustRegister(vector)
-		return vector
-	}
-	return &Registry{
-		registry:     registry,
-		in:           counter("events_in_total", "Events that reached the node."),
-		out:          counter("events_out_total", "Events that left the node, failed ones too; for a sink, those that it stored."),
-		failed:       counter("events_failed_total", "Events on which the node failed."),
-		dropped:      counter("events_dropped_total", "Events that the node dropped."),
-		lossWarnings: counter("loss_warnings_total", "Times that a source or sink met a sign that events may be gone."),
-		seconds:      counter("processing_seconds_total", "Time spent in the node."),
-	}
+	r := &Registry{registry: prometheus.NewRegistry(), nodes: map[labels]*totals{}, backlogs: map[labels][]func() node.Backlog{}}
+	r.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	r.registry.MustRegister(prometheus.CollectorFunc(r.collect))
+	return r
 }
 
 // Serve answers GET /metrics at a TCP address until stop is called.
@@ -61,19 +53,23 @@ func (r *Registry) Serve(address string, log *slog.Logger) (stop func(), err err
 	return func() { _ = server.Close() }, nil
 }
 
-// Counters is the [node.Metrics] of the registry.
-func (r *Registry) Counters(vertex, name, id string) node.Counters {
-	of := func(vector *prometheus.CounterVec) prometheus.Counter {
-		return vector.WithLabelValues(vertex, name, id)
+// Counters is the [node.Metrics] of the registry. Nodes with the same labels share their series.
+func (r *Registry) Counters(m node.Measured) node.Counters {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	key := labels{m.Vertex, m.Node, m.ID}
+	if r.nodes[key] == nil {
+		r.nodes[key] = &totals{isSink: m.Kind == node.KindSink, tagsLate: m.TagsLate}
 	}
-	in, out, failed, dropped := of(r.in), of(r.out), of(r.failed), of(r.dropped)
-	lossWarnings, seconds := of(r.lossWarnings), of(r.seconds)
-	return func(t node.Tally) {
-		in.Add(float64(t.In))
-		out.Add(float64(t.Out))
-		failed.Add(float64(t.Failed))
-		dropped.Add(float64(t.Dropped))
-		lossWarnings.Add(float64(t.LossWarnings))
-		seconds.Add(t.Time.Seconds())
+	if m.Backlog != nil {
+		r.backlogs[key] = append(r.backlogs[key], m.Backlog)
 	}
+	return r.nodes[key].add
+}
+
+// WatchUnrouted serves the counts, by vertex, of the outputs that no edge has taken.
+func (r *Registry) WatchUnrouted(counts func() map[string]int64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.unrouted = counts
 }

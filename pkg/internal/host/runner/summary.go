@@ -4,58 +4,74 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
-	"text/tabwriter"
-	"time"
+	"unicode/utf8"
 
 	"github.com/numastash/numastash/pkg/internal/engine/flow"
 )
 
-// Progress is one line on how far the run is.
-func (r *Run) Progress(elapsed time.Duration) string {
-	var read, stored, failed int64
-	for _, stage := range r.Stages {
-		switch counts := stage.Counts(); {
-		case stage.Source != nil:
-			read += counts.Out
-		case stage.Sink != nil:
-			stored += counts.Out
-		default:
-			failed += counts.Failed
+// vertex is the shards of a stage.
+type vertex []*flow.Stage
+
+func (r *Run) vertices() (vertices []vertex) {
+	for i, stage := range r.Stages {
+		if i == 0 || r.Stages[i-1].Name != stage.Name {
+			vertices = append(vertices, r.stages(stage.Name))
 		}
 	}
-	return fmt.Sprintf("%s  read %d (%.0f/s)  stored %d  failed %d",
-		elapsed.Round(time.Second), read, float64(read)/elapsed.Seconds(), stored, failed)
+	return vertices
+}
+
+func (v vertex) counts() (sum flow.Counts) {
+	for _, shard := range v {
+		sum = sum.Plus(shard.Counts())
+	}
+	return sum
+}
+
+// Unrouted counts the outputs that no edge has taken, for each stage but the sinks.
+func (r *Run) Unrouted() map[string]int64 {
+	counts := map[string]int64{}
+	for _, stage := range r.Stages {
+		if stage.Sink == nil {
+			counts[stage.Name] += stage.Counts().Unrouted
+		}
+	}
+	return counts
 }
 
 // WriteSummary writes a table of what each stage did.
 func (r *Run) WriteSummary(w io.Writer) {
-	width := len("VERTEX")
-	for _, stage := range r.Stages {
-		width = max(width, len(stage.Name))
-	}
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 0, ' ', tabwriter.AlignRight)
-	hasWindows := slices.ContainsFunc(r.Stages, func(s *flow.Stage) bool { return s.Reducer != nil })
-	endRow := func(late string) {
-		if hasWindows {
-			fmt.Fprintf(table, "  %s\t", late)
+	rows := [][]string{{"VERTEX", "IN", "OUT", "FAILED", "DROPPED", "UNROUTED", "LATE"}}
+	for _, v := range r.vertices() {
+		c, row := v.counts(), []string{v[0].Name}
+		for _, count := range []int64{c.In, c.Out, c.Failed, c.Dropped, c.Unrouted, c.Late} {
+			row = append(row, strconv.FormatInt(count, 10))
 		}
-		fmt.Fprintln(table)
+		rows = append(rows, row)
 	}
-	fmt.Fprintf(table, "%-*s\t  IN\t  OUT\t  FAILED\t  DROPPED\t  UNROUTED\t", width, "VERTEX")
-	endRow("LATE")
-	for i, stage := range r.Stages {
-		if i > 0 && r.Stages[i-1].Name == stage.Name {
-			continue
-		}
-		var c flow.Counts
-		for _, shard := range r.stages(stage.Name) {
-			c = c.Plus(shard.Counts())
-		}
-		fmt.Fprintf(table, "%-*s\t  %d\t  %d\t  %d\t  %d\t  %d\t", width, stage.Name, c.In, c.Out, c.Failed, c.Dropped, c.Unrouted)
-		endRow(fmt.Sprint(c.Late))
+	widths := make([]int, len(rows[0]))
+	if !slices.ContainsFunc(r.Stages, func(s *flow.Stage) bool { return s.Reducer != nil }) {
+		widths = widths[:len(widths)-1]
 	}
-	_ = table.Flush() // a Builder never fails
-	fmt.Fprint(w, text.String())
+	fmt.Fprintln(w, strings.Join(align(rows, widths), "\n"))
+}
+
+// align gives a line for each row, with the first column to the left and the others to the right.
+// There is a column for each of the widths, which it raises as needed.
+func align(rows [][]string, widths []int) (lines []string) {
+	for _, row := range rows {
+		for i := range widths {
+			widths[i] = max(widths[i], utf8.RuneCountInString(row[i]))
+		}
+	}
+	for _, row := range rows {
+		line := fmt.Sprintf("%-*s", widths[0], row[0])
+		for i := 1; i < len(widths); i++ {
+			line += fmt.Sprintf("  %*s", widths[i], row[i])
+		}
+		lines = append(lines, strings.TrimRight(line, " "))
+	}
+	return lines
 }

@@ -1,9 +1,10 @@
-// Package console keeps a status line at the foot of a terminal while other output scrolls past it.
+// Package console keeps some lines of status at the foot of a terminal while other output scrolls past it.
 package console
 
 import (
 	"io"
 	"os"
+	"strings"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -12,11 +13,12 @@ import (
 
 // Console is a process's standard output and error.
 type Console struct {
-	// Stdout and Stderr erase the status line before they write. Stderr is for people, so it spells out control characters.
+	// Stdout and Stderr write above the status. Stderr is for people, so it spells out control characters.
 	Stdout, Stderr io.Writer
 
 	terminal *os.File // nil unless standard error is one
 	mu       sync.Mutex
+	status   []string
 	shown    bool
 	midLine  bool // the last output left the cursor on its line
 }
@@ -27,9 +29,9 @@ func New(stdout, stderr *os.File) *Console {
 	if !IsTerminal(stderr) {
 		return c
 	}
-	c.terminal, c.Stderr = stderr, printing{erasing{c, stderr}}
+	c.terminal, c.Stderr = stderr, printing{aboveStatus{c, stderr}}
 	if IsTerminal(stdout) {
-		c.Stdout = erasing{c, stdout}
+		c.Stdout = aboveStatus{c, stdout}
 	}
 	return c
 }
@@ -51,41 +53,84 @@ func IsClosed(file *os.File) bool {
 	return err == nil && flags&unix.O_ACCMODE == unix.O_RDWR
 }
 
-// Status shows a line in place of the last one, cut to the terminal's width. An empty line
-// erases it. Without a terminal it does nothing.
-func (c *Console) Status(line string) {
+// IsPipe reports whether another program reads the file.
+func IsPipe(file *os.File) bool {
+	info, err := file.Stat()
+	return err == nil && info.Mode()&os.ModeNamedPipe != 0
+}
+
+// HasTerminal reports whether a status can be shown.
+func (c *Console) HasTerminal() bool {
+	return c.terminal != nil
+}
+
+// Status shows lines in place of the last ones, cut to the terminal's size. Without lines
+// it erases them, and without a terminal it does nothing.
+func (c *Console) Status(lines ...string) {
 	if c.terminal == nil {
 		return
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if width, _, err := term.GetSize(int(c.terminal.Fd())); err == nil && width > 0 && len([]rune(line)) >= width {
-		line = string([]rune(line)[:width-1])
-	}
-	if !c.midLine {
-		c.show(Printable(line))
-	}
+	c.status = lines
+	c.show(lines)
 }
 
-func (c *Console) show(line string) {
-	const eraseLine = "\r\x1b[K"
-	if c.shown || line != "" {
-		_, _ = io.WriteString(c.terminal, eraseLine+line) // there is nowhere to report it
+const (
+	// The space is for tmux, which copies the screen into its history when that is erased from its first cell.
+	eraseBelow = "\r \x1b[J\r"
+	cursorUp   = "\x1b[A"
+)
+
+// show leaves the cursor at the start of the lines, so that they can be erased even if a resize has wrapped them.
+func (c *Console) show(lines []string) {
+	if c.midLine || c.isInBackground() {
+		return
 	}
-	c.shown = line != ""
+	lines = c.fit(lines)
+	if c.shown || len(lines) > 0 {
+		text := eraseBelow + strings.Join(lines, "\r\n") + strings.Repeat(cursorUp, max(len(lines)-1, 0)) + "\r"
+		_, _ = io.WriteString(c.terminal, text) // there is nowhere to report it
+	}
+	c.shown = len(lines) > 0
 }
 
-type erasing struct {
+// isInBackground reports whether the terminal belongs to another job, such as the shell.
+func (c *Console) isInBackground() bool {
+	group, err := unix.IoctlGetInt(int(c.terminal.Fd()), unix.TIOCGPGRP)
+	return err == nil && group != unix.Getpgrp()
+}
+
+// fit leaves the last column and one row free, so that no line wraps or scrolls out of reach.
+func (c *Console) fit(lines []string) (fitted []string) {
+	width, height, err := term.GetSize(int(c.terminal.Fd()))
+	if err != nil || width == 0 || height == 0 {
+		width, height = 80, 24
+	}
+	for _, line := range lines[:min(len(lines), height-1)] {
+		runes := []rune(Printable(line))
+		fitted = append(fitted, string(runes[:min(len(runes), width-1)]))
+	}
+	return fitted
+}
+
+type aboveStatus struct {
 	console *Console
 	file    *os.File
 }
 
-func (e erasing) Write(p []byte) (int, error) {
-	e.console.mu.Lock()
-	defer e.console.mu.Unlock()
-	e.console.show("")
-	if len(p) > 0 {
-		e.console.midLine = p[len(p)-1] != '\n'
+func (a aboveStatus) Write(p []byte) (int, error) {
+	c := a.console
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.shown {
+		c.show(nil)
 	}
-	return e.file.Write(p)
+	if len(p) > 0 {
+		c.midLine = p[len(p)-1] != '\n'
+	}
+	if len(c.status) > 0 {
+		defer c.show(c.status)
+	}
+	return a.file.Write(p)
 }
