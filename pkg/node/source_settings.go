@@ -15,7 +15,7 @@ type sourceSettings struct {
 	Mode         string                      `oneof:"batch,streaming" desc:"Whether to read what there is and end, or to go on with what comes. Each source has its own default."`
 	Shards       int                         `default:"1" min:"1" desc:"Among how many replicas the inputs are split. Each has its own checkpoint, and further replicas idle."`
 	GiveUpAfter  time.Duration               `default:"1m" desc:"How long a source in batch mode waits for an upstream that is down. In streaming mode it waits without end."`
-	KeepOriginal bool                        `desc:"Whether [event][original] gets the text that the codec has read. Under ECS that is the default of file, generator, http, kafka, s3, stdin, tcp and udp."`
+	KeepOriginal bool                        `desc:"Whether [event][original] gets the text that the codec has read. Under ECS that is the default of api, file, generator, http, kafka, s3, stdin, tcp and udp."`
 	Type         string                      `desc:"The type field of events that have none."`
 	Tags         config.List[event.Template] `desc:"Tags to add. The next filter passes them on as Numaflow tags."`
 	AddField     NewFields                   `desc:"Fields to add. Their templates can read @metadata."`

@@ -30,6 +30,7 @@ var Node = node.DefineSource(node.Info{
 
 type settings struct {
 	webapi.Call
+	node.ECS
 	Method       string                 `oneof:"get,post,put" desc:"The method. Without it, that is POST if there is a BODY, and else GET."`
 	Schedule     poll.Schedule          `default:"60s" desc:"The pause between two polls, or cron with five or six fields. Cron is in UTC, unless a zone follows it."`
 	Records      webapi.Path            `default:"$" desc:"Where a reply has its records: a JSONPath, which starts with $, or an XPath."`
@@ -61,6 +62,7 @@ type service struct {
 }
 
 func build(s settings, setup *node.Setup) (node.Source, error) {
+	setup.Traits.KeepsOriginal = s.UsesECS(setup)
 	r, requestErr := newRequest(&s, setup)
 	client, clientErr := s.NewClient(r.usual.Address, setup.MaxRecordBytes, setup)
 	client.CheckRedirect = checkRedirect

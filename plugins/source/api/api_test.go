@@ -78,6 +78,7 @@ func TestWholeReplies(t *testing.T) {
 		"one text":         {variables{"API_CODEC": "plain"}, "a\nb", "a\nb"},
 		"a JSON array":     {nil, `[{"n":1.10},{"n":2}]`, `{"n":1.10} {"n":2}`},
 		"CSV":              {variables{"API_CODEC": "csv"}, "\uFEFFa,b\n1,2\n3,4\n", `{"a":"1","b":"2"} {"a":"3","b":"4"}`},
+		"JSON under ECS":   {variables{"API_ECS_COMPATIBILITY": "v8"}, `{"n": 1}`, `{"n":1,"event":{"original":"{\"n\": 1}"}}`},
 		"an empty body":    {nil, "", ""},
 		"a charset":        {variables{"API_CHARSET": "EUC-KR"}, "{\"a\":\"\xb0\xa1\"}", `{"a":"가"}`},
 		"a charset's text": {variables{"API_CODEC": "plain", "API_CHARSET": "windows-1252"}, "\xc3\xa9", "Ã©"},
