@@ -80,9 +80,9 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	addGroup("Pipelines:", a.runCommand(), a.validateCommand(), a.testCommand(), a.traceCommand(), a.graphCommand(), a.renderCommand(), a.importCommand())
+	addGroup("Pipelines:", a.initCommand(), a.runCommand(), a.validateCommand(), a.testCommand(), a.traceCommand(), a.graphCommand(), a.renderCommand(), a.importCommand())
 	addGroup("One node:", a.serveCommands()...)
-	root.AddCommand(a.nodesCommand(), a.reassembleCommand(), a.unsealCommand(), a.versionCommand())
+	root.AddCommand(a.nodesCommand(), a.schemaCommand(), a.reassembleCommand(), a.unsealCommand(), a.versionCommand())
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	for _, command := range root.Commands() { // cobra's own have no example
