@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/numastash/numastash/pkg/internal/pipeline"
+	"github.com/numastash/numastash/pkg/internal/tool/render"
 	"github.com/numastash/numastash/plugins"
 )
 
@@ -33,9 +35,19 @@ type cluster struct {
 func (f folder) deploy() *cluster {
 	const file = "pipeline.yaml"
 	program(f.t, "numaflow-rs")
-	pipelines, findings := pipeline.Load([]string{f.join(file)}, pipeline.Options{Catalog: plugins.Catalog()})
+	var mounts pipeline.Mounts
+	f.t.Cleanup(mounts.Remove)
+	pipelines, findings := pipeline.Load([]string{f.join(file)}, pipeline.Options{Catalog: plugins.Catalog(), Mounts: &mounts})
 	p, err := pipeline.One(pipelines, findings)
 	check(f.t, err)
+	if p.Short != nil {
+		rendered, err := render.Render(pipeline.ReadFile(f.join(file)), render.Options{Catalog: plugins.Catalog()})
+		check(f.t, err)
+		// Our containers share this machine's folders and ports.
+		text := strings.ReplaceAll(string(rendered.YAML), "/var/lib/numastash", f.join("volume"))
+		f.write(file, regexp.MustCompile(`":909\d"`).ReplaceAllString(text, `"127.0.0.1:0"`))
+		return f.deploy()
+	}
 	text, err := os.ReadFile(f.join(file))
 	check(f.t, err)
 	var document object

@@ -18,6 +18,7 @@ import (
 	"github.com/numastash/numastash/pkg/conformance"
 	"github.com/numastash/numastash/plugins/source/otlp"
 	"github.com/numastash/numastash/test/testkit"
+	"github.com/numastash/numastash/test/testkit/geoiptest"
 	"github.com/numastash/numastash/test/testserver"
 )
 
@@ -25,6 +26,7 @@ import (
 func Run(t *testing.T, repository string, deploy func(t *testing.T, pipeline string) (dir string)) {
 	for name, drive := range map[string]func(*testing.T, starter){
 		"beats-to-opensearch": beatsToOpenSearch, "syslog-by-severity": syslogBySeverity, "container-logs-to-otlp": containerLogsToOTLP,
+		"nginx-to-opensearch": nginxToOpenSearch,
 	} {
 		t.Run(name, func(t *testing.T) {
 			examples, err := filepath.Abs(filepath.Join(repository, "examples"))
@@ -79,6 +81,32 @@ func beatsToOpenSearch(t *testing.T, start starter) {
 		sum += request.Bytes
 	}
 	testkit.Equal(t, "the sum of their bytes", sum, count*(count-1)/2)
+}
+
+func nginxToOpenSearch(t *testing.T, start starter) {
+	const request = `192.0.2.17 - - [04/Mar/2026:05:06:07 +0000] "GET /cart HTTP/1.1" 200 512 "-" "curl/8.5.0"` + "\n"
+	server, dir := testserver.NewOpenSearch(t), t.TempDir()
+	log := testkit.WriteFile(t, dir, "access.log", request+"signal process started\n")
+	database, letters := filepath.Join(dir, "city.mmdb"), filepath.Join(dir, "dead.jsonl")
+	geoiptest.Write(t, database, "GeoLite2-City", geoiptest.Networks{"192.0.2.0/24": geoiptest.City("Salem")})
+	start("/var/log/nginx/access.log", log, "/usr/share/GeoIP/GeoLite2-City.mmdb", database, "dead/nginx.jsonl", letters,
+		"${SEARCH_URL}", server.URL, "nginx-%{+yyyy.MM.dd}", server.Index, `, user: ingest, password: "${SEARCH_PASSWORD}"`, "")
+	if letter := awaitLines(t, letters, 1); !strings.Contains(letter, "signal process started") || !strings.Contains(letter, "1-grok") {
+		t.Errorf("the dead letter is %s", letter)
+	}
+	testkit.Await(t, "the request is indexed", func() bool { return len(server.Documents()) == 1 })
+	for _, document := range server.Documents() {
+		var got struct {
+			Timestamp string `json:"@timestamp"`
+			Bytes     int
+			Geoip     struct {
+				City string `json:"city_name"`
+			}
+			UA struct{ Name string }
+		}
+		testkit.Check(t, json.Unmarshal(document.Source, &got))
+		testkit.Equal(t, "the document", fmt.Sprint(got), "{2026-03-04T05:06:07.000Z 512 {Salem} {curl}}")
+	}
 }
 
 func syslogBySeverity(t *testing.T, start starter) {
