@@ -132,7 +132,7 @@ func (n *Names) Next(stem, extension string) string {
 
 // TextFormat is the setting of the encoders that write text.
 type TextFormat struct {
-	Format event.Template `desc:"The text of an event. Without it, that is the message field, else the event's JSON."`
+	Format event.Template `desc:"The text of an event. The default is the message field, else the event's JSON."`
 }
 
 var messageField = event.Path("message")

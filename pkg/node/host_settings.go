@@ -10,18 +10,18 @@ import (
 
 // General is the settings of the binary itself, under the prefix NUMASTASH_.
 type General struct {
-	LogLevel         string        `default:"info" oneof:"debug,info,warn,error" desc:"The least level that is logged."`
+	LogLevel         string        `default:"info" oneof:"debug,info,warn,error" desc:"The lowest level of messages to log."`
 	LogFormat        string        `default:"text" oneof:"text,json" desc:"The format of the log, which goes to standard error."`
 	MetricsAddr      string        `desc:"Where to serve Prometheus metrics at /metrics, such as :9090. Without it none are kept."`
 	Now              Clock         `desc:"Fixes the clock at an ISO 8601 time, for tests and replays."`
-	Timezone         timefmt.Zone  `default:"UTC" desc:"The zone of executionTime in the time language."`
-	MaxMessageBytes  int           `default:"1048576" min:"4096" desc:"The largest message that a Pipeline's buffer takes. A larger output leaves as parts."`
+	Timezone         timefmt.Zone  `default:"UTC" desc:"The time zone of executionTime, and of a time in a setting that gives no offset."`
+	MaxMessageBytes  int           `default:"1048576" min:"4096" desc:"The size of the largest message that fits a buffer between vertices. A larger event is split into parts, which numastash reassemble joins."`
 	MaxRecordBytes   int           `default:"67108864" min:"1" desc:"The longest line, value or file that is read as one event."`
 	MaxDepth         int           `default:"256" min:"1" desc:"How deeply JSON may nest."`
-	MaxValues        int           `default:"1000000" min:"1" desc:"How many values one text, such as JSON or XML, may be parsed into."`
+	MaxValues        int           `default:"1000000" min:"1" desc:"The most values that parsing one text, such as JSON or XML, may give."`
 	MaxOutputs       int           `default:"100000" min:"1" desc:"How many events one event may become in a vertex."`
 	MaxFuture        time.Duration `default:"24h" desc:"How far ahead of the present an event time may lie. A later one is a failure, since it would close every window."`
-	GiveUpAfter      time.Duration `unit:"s" desc:"Outside a pod, how long a filter waits for its server before the run ends, in place of the command's own limit."`
+	GiveUpAfter      time.Duration `unit:"s" desc:"How long a filter waits for a server that is down before the run ends. It replaces the command's own limit, and does not apply in a pod."`
 	ECSCompatibility string        `default:"disabled" oneof:"disabled,v1,v8" desc:"With v1 or v8, nodes that have the option ECS_COMPATIBILITY follow the Elastic Common Schema, as in Logstash 8."`
 	FileRoot         string        `desc:"A folder in which pattern files, dictionaries, scripts and the like are looked for first. run puts a container's ConfigMaps there."`
 	GeoipDir         string        `desc:"The folder in which a geoip filter without a DATABASE finds one."`

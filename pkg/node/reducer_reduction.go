@@ -20,7 +20,7 @@ import (
 const ReduceFailure = "_reducefailure"
 
 type reducerSettings struct {
-	MaxHeldBytes int `default:"268435456" min:"1" desc:"How much all open windows together may hold. What does not fit goes on as a failure."`
+	MaxHeldBytes int `default:"268435456" min:"1" desc:"The memory that all open windows together may use. Events that do not fit go on as failures."`
 }
 
 // Window is a span of event time, from Start up to but not including End, for one set of keys.

@@ -43,9 +43,9 @@ func ReadAll(ctx context.Context, store Store, name string) ([]byte, error) {
 // Settings are the variables under the prefix STATE_.
 type Settings struct {
 	URL      string        `desc:"Where checkpoints, journals and the open windows of run are kept: file:///dir, s3://bucket/prefix, or none."`
-	AfterEnd string        `default:"continue" oneof:"continue,restart,refuse" desc:"What a source does when an earlier run has read all its input: go on with what is new, read all again, or stop with an error. Under run, a source that feeds a reducer has refuse."`
+	AfterEnd string        `default:"continue" oneof:"continue,restart,refuse" desc:"What a source does if an earlier run has read all its input. With continue it reads what is new, with restart everything, and with refuse it stops with an error. Under run, a source that feeds a reducer refuses by default."`
 	Interval time.Duration `default:"5s" desc:"How often a source saves its checkpoint. It does so at its end too."`
-	Reset    string        `desc:"Each new value makes a source drop its checkpoint, once, and start from the beginning."`
+	Reset    string        `desc:"Set this to any new value to make the source forget its checkpoint and start from the beginning. Each value acts only once."`
 }
 
 // Opener opens a folder of the store at an address. It connects to nothing yet.

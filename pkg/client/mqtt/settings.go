@@ -22,7 +22,7 @@ type Connection struct {
 	Username string        `desc:"The name to log in with."`
 	Password config.Secret `desc:"The password to log in with."`
 	network.TLSFiles
-	KeepAlive time.Duration `default:"30s" unit:"s" desc:"How soon a silent connection is found to be dead. It also bounds connecting."`
+	KeepAlive time.Duration `default:"30s" unit:"s" desc:"How long a connection may be silent before it counts as dead. It is also the time limit for connecting."`
 }
 
 // Check refuses settings that contradict each other.

@@ -23,14 +23,14 @@ import (
 
 // Connection is the settings that the S3 nodes and the state store share.
 type Connection struct {
-	Endpoint           string                     `desc:"The server's URL. Without it, that is the provider's own for the region; for Amazon, AWS_ENDPOINT_URL comes first."`
+	Endpoint           string                     `desc:"The server's URL. The default is the provider's own for the region; for Amazon, AWS_ENDPOINT_URL comes first."`
 	Region             string                     `desc:"The region. Amazon's default is AWS_REGION, or us-east-1."`
 	AccessKey          config.Secret              `desc:"The access key. Without one, the AWS_ variables, the shared credentials file and web identity are tried, in this order."`
 	SecretKey          config.Secret              `desc:"The secret key."`
 	SessionToken       config.Secret              `desc:"The token of temporary credentials."`
 	InstanceProfile    bool                       `default:"false" desc:"Whether the credentials of the instance, task or pod identity may be asked for, after all others."`
 	SignatureVersion   string                     `default:"v4" oneof:"v4,v2" desc:"How requests are signed."`
-	AdditionalSettings config.Map[string, string] `desc:"force_path_style, follow_redirects, retry_limit, http_read_timeout, ssl_verify_peer and unsigned_payload."`
+	AdditionalSettings config.Map[string, string] `desc:"Further settings of the client: force_path_style, follow_redirects, retry_limit, http_read_timeout, ssl_verify_peer and unsigned_payload."`
 	network.TLSFiles
 }
 

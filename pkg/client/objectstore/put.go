@@ -155,7 +155,7 @@ func (u *Upload) Abort() {
 type Encryption struct {
 	ServerSideEncryption          bool   `default:"false" desc:"Whether each upload asks the server to encrypt it. Without it, the bucket's default holds."`
 	ServerSideEncryptionAlgorithm string `oneof:"aes256,aws:kms" desc:"Whose key encrypts it: the server's (aes256), or one of KMS. The default is aws:kms with SSEKMS_KEY_ID, and else aes256."`
-	SsekmsKeyID                   string `desc:"The KMS key. Without it, that is the account's default key."`
+	SsekmsKeyID                   string `desc:"The KMS key. The default is the account's default key."`
 }
 
 // Encrypt has all that is written to the bucket encrypted as the settings say. It must come before any use.

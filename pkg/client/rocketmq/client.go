@@ -26,10 +26,10 @@ import (
 
 // Connection is the settings that the source and the sink share.
 type Connection struct {
-	NameServers config.List[string] `required:"true" desc:"The name servers, as host:port. Semicolons or commas may part them."`
+	NameServers config.List[string] `required:"true" desc:"The name servers, as host:port, separated by semicolons or commas."`
 	Topic       string              `required:"true" desc:"The topic, which must exist."`
 	AccessKey   string              `desc:"The name to sign requests with."`
-	SecretKey   config.Secret       `desc:"That name's key."`
+	SecretKey   config.Secret       `desc:"The secret key that belongs to ACCESS_KEY."`
 	TLS         bool                `desc:"Whether to use TLS."`
 	network.TLSFiles
 	RequestTimeout time.Duration `default:"10s" unit:"s" desc:"How long one request may take."`

@@ -19,8 +19,8 @@ import (
 
 // UDPSettings are those of a [UDP].
 type UDPSettings struct {
-	QueueBytes         int `default:"33554432" min:"131072" desc:"How much of its memory one replica fills with datagrams that wait for the pipeline."`
-	ReceiveBufferBytes int `default:"8388608" min:"1" desc:"The size that is asked for the system's buffer, which takes bursts. Linux grants no more than net.core.rmem_max."`
+	QueueBytes         int `default:"33554432" min:"131072" desc:"The memory for datagrams that wait for the pipeline. When it is full, further ones are dropped and counted."`
+	ReceiveBufferBytes int `default:"8388608" min:"1" desc:"The size of the system's receive buffer, which absorbs bursts. Linux limits it to net.core.rmem_max."`
 }
 
 // UDP receives datagrams. A source that embeds it is a [node.Starter] and an [io.Closer].

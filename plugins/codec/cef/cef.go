@@ -31,8 +31,8 @@ var Decoder = node.DefineDecoder(node.Info{
 
 type settings struct {
 	CefECSCompatibility string       `oneof:"disabled,v1,v8" desc:"With v1 or v8, the fields are those of the Elastic Common Schema. The default is NUMASTASH_ECS_COMPATIBILITY."`
-	CefDevice           string       `default:"observer" oneof:"observer,host" desc:"Under the Elastic Common Schema, whether the device has watched what happened, or is the host on which it did."`
-	CefDefaultTimezone  timefmt.Zone `default:"UTC" desc:"The zone of a time that gives none, in a line that names none."`
+	CefDevice           string       `default:"observer" oneof:"observer,host" desc:"Under the Elastic Common Schema, whether the device's fields go below observer or below host."`
+	CefDefaultTimezone  timefmt.Zone `default:"UTC" desc:"The time zone to use where neither a time nor its line names one."`
 	CefLocale           string       `default:"en-US" desc:"The language of the names of months, such as fr-FR. English is always read too."`
 	CefRawDataField     event.Ref    `desc:"A field that keeps the line."`
 }

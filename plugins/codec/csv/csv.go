@@ -30,7 +30,7 @@ var Encoder = node.DefineEncoder(node.Info{
 
 type settings struct {
 	CsvSeparator        string `desc:"What stands between two cells; \\t is a tab. Without it, a comma, semicolon, tab or | is recognised."`
-	CsvQuoteChar        string `desc:"The character that quotes a cell. With \\x00 nothing is quoted. Without it, that is a double quote, which in a tab-separated file may also be text."`
+	CsvQuoteChar        string `desc:"The character that quotes a cell. With \\x00 nothing is quoted. The default is a double quote, which in a tab-separated file may also be text."`
 	CsvBackslashEscapes bool   `desc:"Whether a backslash between quotes always escapes a quote or a backslash. If not, it does only in a row that is otherwise malformed."`
 	table.Settings
 	CsvDecimalMark string `oneof:"point,comma" desc:"The decimal mark in the columns of CSV_SCHEMA. Without it, a number that reads both ways is a failure, unless the separator is a comma."`

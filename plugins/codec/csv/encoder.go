@@ -17,7 +17,7 @@ import (
 
 type encoderSettings struct {
 	CsvColumns      config.List[event.Ref] `desc:"The fields to write, in order."`
-	CsvSeparator    string                 `desc:"The character between cells, or the word tab. Without it, that is a comma."`
+	CsvSeparator    string                 `desc:"The character between cells, or the word tab. The default is a comma."`
 	CsvKeepFormulas bool                   `desc:"Writes a text that starts with =, +, - or @ as it is, for a file that only programs read. A spreadsheet would run it."`
 }
 

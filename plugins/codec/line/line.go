@@ -26,7 +26,7 @@ var Encoder = node.DefineEncoder(node.Info{
 
 type settings struct {
 	codec.TextFormat
-	Delimiter string `desc:"What ends each event; \\n, \\r, \\t and \\0 are read as escapes. Without it, that is a line feed."`
+	Delimiter string `desc:"What ends each event; \\n, \\r, \\t and \\0 are read as escapes. The default is a line feed."`
 }
 
 func newEncoder(s settings, setup *node.Setup) (*codec.Encoder, error) {

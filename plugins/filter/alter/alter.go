@@ -21,9 +21,9 @@ var Node = node.DefineFilter(node.Info{
 }, build)
 
 type settings struct {
-	Condrewrite      config.List[string]              `desc:"In threes: a field, a text, and what the field becomes if it is that text."`
-	Condrewriteother config.List[string]              `desc:"In fours: a field, a text, another field, and what that becomes if the first is that text."`
-	Coalesce         config.List[config.List[string]] `desc:"A field, then templates: it becomes the first whose fields are all there. Or a list of such lists."`
+	Condrewrite      config.List[string]              `desc:"A list in groups of three: a field, a text, and the new value that the field gets if it equals that text."`
+	Condrewriteother config.List[string]              `desc:"A list in groups of four: a field, a text, another field, and the value that the other field gets if the first equals the text."`
+	Coalesce         config.List[config.List[string]] `desc:"A field and then some templates. The field gets the first template whose fields all exist. You can also give a list of such lists."`
 }
 
 type change func(*event.Event) error

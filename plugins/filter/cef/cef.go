@@ -28,7 +28,7 @@ type settings struct {
 	RawMessageField       event.Ref    `desc:"A field that keeps the line."`
 	InvalidMessageField   event.Ref    `desc:"The field to which a line that cannot be read is moved. The event then goes on untagged."`
 	Locale                string       `default:"en-US" desc:"The language of the names of months, such as fr-FR. English is always read too."`
-	Timezone              timefmt.Zone `default:"UTC" desc:"The zone of a time that gives none, in a line that names none."`
+	Timezone              timefmt.Zone `default:"UTC" desc:"The time zone to use where neither a time nor its line names one."`
 	InferenceStrategy     string       `default:"custom-extensions-inferred" oneof:"headers-only,headers-and-extensions,custom-extensions-as-strings,custom-extensions-inferred" desc:"Which fields there are without a schema."`
 	AcceptEmptyExtensions bool         `default:"true" desc:"Reads an extension without a value as null. If false, it is a failure."`
 	SchemaText            schema       `desc:"An Avro record that names the fields and their types."`

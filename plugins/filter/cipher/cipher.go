@@ -31,7 +31,7 @@ var Node = node.DefineFilter(node.Info{
 }, build)
 
 type settings struct {
-	Mode           string        `required:"true" oneof:"encrypt,decrypt" desc:"Which way."`
+	Mode           string        `required:"true" oneof:"encrypt,decrypt" desc:"Whether to encrypt or to decrypt."`
 	Source         event.Ref     `default:"message" desc:"The field to read."`
 	Target         event.Ref     `desc:"Where the result goes. Without it, the result replaces the source."`
 	Optional       bool          `desc:"Whether an event without the source may pass when encrypting. If not, it is sealed."`

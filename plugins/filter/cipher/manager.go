@@ -23,7 +23,7 @@ type managerSettings struct {
 	Appkey     config.Secret       `desc:"Secure Key Manager's appkey."`
 	KeyID      string              `desc:"The ID of a symmetric key there."`
 	KeyVersion int                 `min:"1" desc:"That key's version. A ciphertext does not say which made it."`
-	KeyTimeout time.Duration       `unit:"s" desc:"How long an event waits for that key before it fails, when decrypting. Without it none fails for that."`
+	KeyTimeout time.Duration       `unit:"s" desc:"When decrypting, how long an event waits for the key before it fails. Without it, the event waits until the key comes."`
 	Endpoint   httpclient.Endpoint `default:"https://api-keymanager.nhncloudservice.com" desc:"Secure Key Manager's URL."`
 	APIVersion string              `oneof:"1.1,1.2,1.3" desc:"Its API's version. The default is 1.3 with a User Access Key, and otherwise 1.1."`
 	MacAddress string              `desc:"This client's MAC address, for a key store that checks it."`

@@ -19,9 +19,9 @@ var Node = node.DefineFilter(node.Info{
 }, build)
 
 type settings struct {
-	Field   event.Ref    `required:"true" desc:"The field. Of an array, each element is converted."`
+	Field   event.Ref    `required:"true" desc:"The field to convert. If it is an array, each element is converted."`
 	Type    convert.Type `required:"true" desc:"The new type: string, integer, long, float, double, boolean, integer_eu or float_eu."`
-	Default string       `desc:"What is converted in place of a value that cannot be, which is then no failure."`
+	Default string       `desc:"The value to use where the field cannot be converted. The event is then not tagged as a failure."`
 	convert.Missing
 }
 

@@ -38,7 +38,7 @@ type settings struct {
 	BackslashEscapes        bool                         `desc:"Whether a backslash between quotes always escapes a quote or a backslash. If not, it does only in a record that is otherwise malformed."`
 	Convert                 config.Map[string, csv.Type] `desc:"Types for some columns: integer, long, float, double, boolean, date, date_time, integer_eu, float_eu or string."`
 	LenientConvert          bool                         `desc:"Whether only plain numbers, dates, true and false are converted, and any other text stays with no failure, as in Logstash."`
-	Schema                  config.Map[string, csv.Type] `desc:"Every column in order, with its type. Beside COLUMNS it is another CONVERT."`
+	Schema                  config.Map[string, csv.Type] `desc:"Every column in order, with its type. If COLUMNS is set too, this only gives types, as CONVERT does."`
 	AutogenerateColumnNames bool                         `default:"true" desc:"Whether columns without a name become column1, column2 and so on. If not, they are left out."`
 	AutodetectColumnNames   bool                         `desc:"Refused: the csv codec of a source reads each file's header."`
 	SkipHeader              bool                         `desc:"Drops a record that is the columns' names."`

@@ -26,7 +26,7 @@ type settings struct {
 	Inputs        config.Map[string, config.List[event.Ref]] `required:"true" desc:"Each input tensor, and the fields that fill it, in order."`
 	Datatypes     config.Map[string, datatype]               `desc:"An input's type, if it is not FP32: BOOL, BYTES, INT8 to INT64, UINT8 to UINT64, FP16 or FP64."`
 	Shapes        config.Map[string, config.List[int]]       `desc:"An input's shape, if it is not [1, -1]. -1 stands for the size that the values give."`
-	Outputs       config.List[string]                        `desc:"The output tensors to ask for. Without it, that is all."`
+	Outputs       config.List[string]                        `desc:"The output tensors to ask for. The default is all of them."`
 	Target        event.Ref                                  `default:"prediction" desc:"The field that gets the outputs, by name."`
 	OutageTimeout time.Duration                              `unit:"s" desc:"How long a request is tried again before its event fails. Without it no event fails for an outage."`
 	httpclient.Access

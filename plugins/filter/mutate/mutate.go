@@ -28,9 +28,9 @@ type settings struct {
 	Update           config.Map[event.Ref, event.Template]            `desc:"New values for fields that are there."`
 	Replace          config.Map[event.RefTemplate, event.Template]    `desc:"New values for fields, whether they are there or not."`
 	Convert          config.Map[event.Ref, convert.Type]              `desc:"Each field's new type: integer, integer_eu, float, float_eu, string or boolean."`
-	ConvertDefault   string                                           `desc:"What is converted in place of a value that cannot be, which is then no failure."`
+	ConvertDefault   string                                           `desc:"The value to use where the field cannot be converted. The event is then not tagged as a failure."`
 	LenientBooleans  bool                                             `desc:"Whether a value that is no boolean stays as it is with no failure, as in Logstash."`
-	Gsub             config.List[string]                              `desc:"In threes: a field, a regular expression, and what replaces each match."`
+	Gsub             config.List[string]                              `desc:"A list in groups of three: a field, a regular expression, and the text that replaces each match."`
 	GsubQuotesFields bool                                             `default:"true" desc:"Whether what %{field} puts into a pattern or a replacement is plain text. If not, it is read as a part of them, as in Logstash."`
 	Uppercase        config.List[event.Ref]                           `desc:"Fields to put in upper case."`
 	Capitalize       config.List[event.Ref]                           `desc:"Fields to put in lower case, with the first character in upper."`

@@ -39,8 +39,8 @@ type settings struct {
 	EnableSort        bool                             `default:"true" desc:"Whether SORT is used."`
 	ResultSize        int                              `default:"1" min:"0" desc:"How many of QUERY's hits are used."`
 	Fields            config.Map[event.Ref, event.Ref] `desc:"Fields of the document, each with the event's field that gets it. Several hits give an array."`
-	DocinfoFields     config.Map[event.Ref, event.Ref] `desc:"The same for fields of the hit, such as _id."`
-	AggregationFields config.Map[string, event.Ref]    `desc:"The same for the results of aggregations, by their names."`
+	DocinfoFields     config.Map[event.Ref, event.Ref] `desc:"Fields of the hit, such as _id, each with the event's field that gets it."`
+	AggregationFields config.Map[string, event.Ref]    `desc:"Names of aggregations, each with the event's field that gets its result."`
 	Target            event.Ref                        `desc:"The object that those fields go into. Without it they go into the event."`
 	cache.Options
 	OutageTimeout time.Duration `unit:"s" desc:"How long a search is tried again before its event fails. Without it no event fails for an outage."`

@@ -24,7 +24,7 @@ var Node = node.DefineFilter(node.Info{
 type settings struct {
 	interpreter.Settings
 	Interpreter    string `default:"python3" desc:"The program, such as that of a virtual environment."`
-	MaxMemoryBytes int    `default:"268435456" min:"0" desc:"How much each interpreter may grow after the script's first imports, beside forty times the event. 0 is without a limit."`
+	MaxMemoryBytes int    `default:"268435456" min:"0" desc:"How much memory each interpreter may add after the script's first imports, not counting forty times the event's size. With 0 there is no limit."`
 }
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {

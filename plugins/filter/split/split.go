@@ -27,7 +27,7 @@ type settings struct {
 	Target     event.Ref `desc:"Where each piece goes. Without it, an object's fields go into the event, and any other piece replaces the field."`
 	Terminator string    `default:"\\n" desc:"What separates a string's pieces. \\n, \\r and \\t are read as in JSON."`
 	DropEmpty  bool      `desc:"Whether an event is dropped if its field has no piece."`
-	SkipWhole  bool      `desc:"Whether an event passes untouched if its string has no terminator."`
+	SkipWhole  bool      `desc:"Whether an event passes unchanged if its string does not contain the terminator."`
 }
 
 type filter struct {

@@ -30,12 +30,12 @@ var Node = node.DefineFilter(node.Info{
 
 type settings struct {
 	Format   string       `default:"binary" oneof:"binary,json,xml" desc:"What the payload is."`
-	By       string       `oneof:"lines,sequence,bytes" desc:"binary: which of the next three options ends a piece. The default is the one that is set, or else lines."`
-	Lines    int          `default:"1" min:"1" desc:"binary: the most lines in a piece."`
-	Sequence config.Bytes `default:"," desc:"binary: the bytes between pieces. \\n, \\r, \\t, \\\\ and \\xNN are escapes."`
-	Bytes    int          `min:"1" desc:"binary: the most bytes in a piece."`
-	Jsonpath jsonPath     `default:"$" desc:"json: the array whose elements are the pieces."`
-	Depth    int          `default:"1" min:"1" desc:"xml: how far below the root element the pieces lie. 1 gives its children."`
+	By       string       `oneof:"lines,sequence,bytes" desc:"For the format binary, whether LINES, SEQUENCE or BYTES ends a piece. The default is the one that is set, or else lines."`
+	Lines    int          `default:"1" min:"1" desc:"For the format binary, the most lines in a piece."`
+	Sequence config.Bytes `default:"," desc:"For the format binary, the bytes between pieces. \\n, \\r, \\t, \\\\ and \\xNN are escapes."`
+	Bytes    int          `min:"1" desc:"For the format binary, the most bytes in a piece."`
+	Jsonpath jsonPath     `default:"$" desc:"For the format json, the array whose elements are the pieces."`
+	Depth    int          `default:"1" min:"1" desc:"For the format xml, how far below the root element the pieces lie. 1 gives its children."`
 }
 
 // The option of each way to split.

@@ -24,16 +24,16 @@ var Node = node.DefineFilter(node.Info{
 }, build)
 
 type settings struct {
-	Source           event.Ref      `required:"true" desc:"The field to look up. Of an array, the first element is."`
+	Source           event.Ref      `required:"true" desc:"The field to look up. If it is an array, its first element is used."`
 	Target           event.Ref      `desc:"Where the result goes. The default is translation, and under ECS the source."`
 	Dictionary       entries        `desc:"Each key with its value, which may be any JSON."`
 	DictionaryPath   string         `file:"true" desc:"A .yaml, .yml, .json or .csv file, in place of DICTIONARY."`
 	RefreshInterval  time.Duration  `default:"300" unit:"s" signed:"true" desc:"How often that file is checked for changes; 0 or less for never."`
-	RefreshBehaviour string         `default:"merge" oneof:"merge,replace" desc:"Whether keys that the file has lost stay until a restart."`
+	RefreshBehaviour string         `default:"merge" oneof:"merge,replace" desc:"With merge, keys that were removed from the file stay until a restart. With replace, they go."`
 	Exact            bool           `default:"true" desc:"If false, each key that occurs in the text is replaced there."`
 	Regex            bool           `desc:"Whether keys are regular expressions. The first that matches anywhere in the text counts."`
 	Fallback         event.Template `desc:"The result where no key matches."`
-	Override         bool           `desc:"Whether the result replaces a target that is there. Unless this is set, it does only where the target is the source."`
+	Override         bool           `desc:"Whether the result replaces an existing target. By default it does so only if the target is the source itself."`
 	IterateOn        event.Ref      `desc:"An array. If it is SOURCE, the target is an array of each element's result; otherwise SOURCE and TARGET are fields of each element."`
 	node.ECS
 }

@@ -37,7 +37,7 @@ type settings struct {
 	Namespaces       config.Map[string, string]    `desc:"The URI of each prefix in XPATH. Without it, prefixes match as the document writes them."`
 	RemoveNamespaces bool                          `desc:"Drops all prefixes and namespace declarations, from XPATH too."`
 	Timeout          time.Duration                 `default:"2s" unit:"s" desc:"How long one XPath may take on one event."`
-	ParseOptions     string                        `oneof:"strict" desc:"Logstash's switch for refusing malformed XML, which is always refused."`
+	ParseOptions     string                        `oneof:"strict" desc:"It is accepted as in Logstash and changes nothing, because malformed XML is always a failure."`
 }
 
 type filter struct {

@@ -48,8 +48,8 @@ type Settings struct {
 	Lookback        time.Duration       `default:"48h" desc:"How far back the prefixes with a date are listed."`
 	ExcludePattern  string              `desc:"A regular expression for the keys to leave out."`
 	Start           timefmt.Moment      `desc:"Only objects modified at this time or later are read."`
-	End             timefmt.Moment      `desc:"Only objects modified before this time are read. It makes the source bounded by default."`
-	Interval        time.Duration       `default:"60" unit:"s" desc:"The pause between two listings of an unbounded source."`
+	End             timefmt.Moment      `desc:"Only objects modified before this time are read. With it, the default MODE is batch."`
+	Interval        time.Duration       `default:"60" unit:"s" desc:"How long a streaming source waits between two listings."`
 	IncludeMetadata bool                `default:"false" desc:"Whether [@metadata][s3] has more than the key."`
 	Delete          bool                `default:"false" desc:"Whether an object is deleted once all its events are acknowledged."`
 	objectstore.Connection

@@ -10,8 +10,8 @@ import (
 // Rule is the settings of a codec that joins lines.
 type Rule struct {
 	MultilinePattern grok.Setting `desc:"A regular expression or grok pattern that tells which lines belong to another."`
-	MultilineNegate  bool         `default:"false" desc:"Whether those are the lines that do not match."`
-	MultilineWhat    string       `default:"previous" oneof:"previous,next" desc:"Whether they belong to the line before or after."`
+	MultilineNegate  bool         `default:"false" desc:"Whether the lines that do not match the pattern belong to another line, and not those that do."`
+	MultilineWhat    string       `default:"previous" oneof:"previous,next" desc:"Whether such a line belongs to the previous line or to the next."`
 }
 
 // IsSet reports whether there is a pattern.

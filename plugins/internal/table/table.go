@@ -22,7 +22,7 @@ const ParseFailure = "_csvparsefailure"
 
 // Settings are the options that both codecs take.
 type Settings struct {
-	CsvHeaderRow int                          `min:"1" desc:"Which row is the header, counted from 1 with empty rows. Without it, that is recognised."`
+	CsvHeaderRow int                          `min:"1" desc:"The number of the header's row, counting from 1 and including empty rows. Without it, the header is detected."`
 	CsvColumns   config.List[string]          `desc:"The columns' names, for an input without a header, or in place of the one in CSV_HEADER_ROW."`
 	CsvSchema    config.Map[string, csv.Type] `desc:"The types of columns, as in the csv filter. Others are strings."`
 	convert.Missing

@@ -25,7 +25,7 @@ type settings struct {
 	Fields    config.Map[event.Ref, call] `desc:"Each result's fields, and the function that gives each."`
 	SortBy    config.List[order.Field]    `desc:"The order of a group's events for first, last and EVERY, with a leading - for descending. Equal ones stay in the order of event time."`
 	Every     int                         `min:"0" desc:"Gives a result for every so many events of a group, and one for the rest. This holds the window in memory."`
-	Time      string                      `oneof:"start,end" desc:"Writes the start or end of the window into each result. With EVERY, that of the cycle."`
+	Time      string                      `oneof:"start,end" desc:"Writes the window's start or end into each result. With EVERY, it is the time of the result's first or last event."`
 	TimeField event.Ref                   `default:"@timestamp" desc:"The field for TIME."`
 }
 

@@ -19,8 +19,8 @@ var Node = node.DefineReducer(node.Info{
 }, build)
 
 type settings struct {
-	Format    string       `oneof:"json,binary" desc:"Whether the result is a JSON array, or the payloads' bytes. Without it, that is binary if DELIMITER is set."`
-	Delimiter config.Bytes `desc:"binary: the bytes between payloads. \\n, \\r, \\t, \\\\ and \\xNN are escapes. Without it there are none."`
+	Format    string       `oneof:"json,binary" desc:"Whether the result is a JSON array, or the payloads' bytes. The default is binary if DELIMITER is set."`
+	Delimiter config.Bytes `desc:"For the format binary, the bytes between payloads. \\n, \\r, \\t, \\\\ and \\xNN are escapes. Without it there are none."`
 	Count     int          `min:"1" desc:"The most events in one result."`
 	Size      int          `default:"16777216" min:"1" desc:"The most bytes in one result. It ends sooner where it would not fit a Pipeline's buffer."`
 }

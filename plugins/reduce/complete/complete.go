@@ -23,8 +23,8 @@ var Node = node.DefineReducer(node.Info{
 type settings struct {
 	Field    event.Ref              `default:"@timestamp" desc:"The time or number along which the series runs."`
 	Step     step                   `required:"true" desc:"The distance between rows: a duration such as 5m, one of second, minute, hour, day, week, month and year, or a number if FIELD is one."`
-	Start    string                 `desc:"Where the series starts: a time, a number, or the word window for the window's start. Without it, that is its first row."`
-	End      string                 `desc:"Where it ends, that place included, or the word window for just before the window's end. Without it, that is its last row."`
+	Start    string                 `desc:"Where the series starts: a time, a number, or the word window for the window's start. The default is its first row."`
+	End      string                 `desc:"The last time or number of the series, or the word window for just before the window's end. Without it, the series ends with its last row."`
 	GroupBy  config.List[event.Ref] `desc:"The fields that tell several series apart. An added row has them too."`
 	Timezone timefmt.Zone           `default:"UTC" desc:"The zone whose days and months count, and that of a time that gives none."`
 }

@@ -23,9 +23,9 @@ var Node = node.DefineReducer(node.Info{
 }, build)
 
 type settings struct {
-	Left        condition.Condition `required:"true" desc:"What holds for the events of the left input. All others are of the right."`
+	Left        condition.Condition `required:"true" desc:"A condition that the events of the left input meet. All other events belong to the right input."`
 	On          config.List[pair]   `required:"true" desc:"The keys: each a field that both inputs have, or left_field = right_field."`
-	Type        string              `default:"inner" oneof:"inner,left,right,full" desc:"Whose events go on even without a partner: nobody's, one side's, or both sides'."`
+	Type        string              `default:"inner" oneof:"inner,left,right,full" desc:"The kind of join, as in SQL. It decides whether events without a partner go on."`
 	Target      event.Ref           `desc:"The field below which the right event's fields go. Without it, they go beside the left one's."`
 	RightPrefix string              `default:"right_" desc:"What is put before the name of a right field that the left input has too."`
 }

@@ -21,7 +21,7 @@ var Node = node.DefineReducer(node.Info{
 }, build)
 
 type settings struct {
-	Left     condition.Condition                 `required:"true" desc:"What holds for the events of the left input. All others are of the right."`
+	Left     condition.Condition                 `required:"true" desc:"A condition that the events of the left input meet. All other events belong to the right input."`
 	Fields   config.Map[event.Ref, config.Block] `required:"true" desc:"Each result's fields, and where each comes from: one field of both inputs, or {left: field, right: field, type: type}."`
 	Distinct bool                                `desc:"Whether to leave out a result that equals an earlier one."`
 }

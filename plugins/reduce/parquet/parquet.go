@@ -29,8 +29,8 @@ type settings struct {
 	Format          string         `default:"json" oneof:"json,xml" desc:"What the payloads are."`
 	Compression     string         `default:"snappy" oneof:"snappy,gzip,zstd,lz4_raw,brotli,uncompressed,none" desc:"How the pages are compressed."`
 	DateFormat      string         `desc:"The format of the values for columns of the type date, as the date filter takes it."`
-	TimeFormat      string         `desc:"The same for the type time."`
-	TimestampFormat string         `desc:"The same for the types timestamp and timestamp(9)."`
+	TimeFormat      string         `desc:"The format of the values for columns of the type time."`
+	TimestampFormat string         `desc:"The format of the values for columns of the types timestamp and timestamp(9)."`
 	Timezone        timefmt.Zone   `default:"UTC" desc:"The zone of a timestamp that gives none."`
 	Size            int            `default:"16777216" min:"1" desc:"The most bytes in one result. It ends sooner where it would not fit a Pipeline's buffer."`
 	Round           bool           `desc:"Whether a number with more digits than its column holds is rounded, and a time cut to microseconds. If not, the event is a failure."`

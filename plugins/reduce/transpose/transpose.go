@@ -21,8 +21,8 @@ var Node = node.DefineReducer(node.Info{
 
 type settings struct {
 	Header    event.Ref              `desc:"The field whose value names each row's new column. Without it, they are row1, row2 and so on."`
-	NameField string                 `desc:"The results' field for the old column's name. Without it, that is HEADER, or else field."`
-	Value     event.Ref              `desc:"If set, only this field is turned, and there is one result for each group of GROUP_BY."`
+	NameField string                 `desc:"The results' field for the old column's name. The default is HEADER, or else field."`
+	Value     event.Ref              `desc:"If set, only this field's values become columns, and there is one result for each group of GROUP_BY."`
 	GroupBy   config.List[event.Ref] `desc:"With VALUE, the fields that the rows of one result have in common."`
 }
 

@@ -30,7 +30,7 @@ var Node = node.DefineSink(node.Info{
 type settings struct {
 	webapi.Call
 	Method         string           `default:"post" oneof:"post,put,patch,delete,get" desc:"The method."`
-	Success        webapi.Path      `desc:"What only a reply of success has."`
+	Success        webapi.Path      `desc:"A path that finds a value in a successful reply and nothing in a failed one, such as $.id. Set it if the service reports failures with status 200."`
 	RejectStatuses config.List[int] `default:"[400, 409, 413, 414, 422, 431]" desc:"The statuses that mean that the service will never take the event."`
 	Concurrency    int              `default:"1" min:"1" desc:"How many requests may be under way at once. Above 1, events lose their order."`
 	batchSettings

@@ -40,10 +40,10 @@ type settings struct {
 	BatchSize      int `min:"1" desc:"The most bytes in a batch of several records. The default is MAX_REQUEST_SIZE."`
 	Retries        int `default:"2" min:"0" desc:"How often to try again before the vertex's retryStrategy takes over. Nothing is dropped after that."`
 
-	KeySerializer   kafka.JavaClass `desc:"Only Java's String and ByteArray classes, which change nothing."`
-	ValueSerializer kafka.JavaClass `desc:"The same for values; see CODEC."`
-	LingerMs        int             `desc:"Only 0. The vertex's limits.readBatchSize and readTimeout gather events."`
-	BufferMemory    kafka.Refused   `desc:"The sink holds only the batch that it is writing."`
+	KeySerializer   kafka.JavaClass `desc:"Only Java's String and ByteArray classes are accepted, and they change nothing."`
+	ValueSerializer kafka.JavaClass `desc:"Only Java's String and ByteArray classes are accepted, and they change nothing. CODEC decodes the values."`
+	LingerMs        int             `desc:"Only 0 is accepted. To gather more events in a request, set the vertex's limits.readBatchSize and readTimeout."`
+	BufferMemory    kafka.Refused   `desc:"It is refused, because the sink holds only the batch that it is writing."`
 }
 
 type sink struct {

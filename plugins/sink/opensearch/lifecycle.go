@@ -17,7 +17,7 @@ import (
 type lifecycle struct {
 	ILMEnabled       string `default:"auto" oneof:"auto,true,false" desc:"Whether to write through a rollover alias. With auto, that is done unless there is an INDEX or a data stream."`
 	ILMRolloverAlias string `desc:"That alias. The default is logstash, or ecs-logstash under ECS."`
-	ILMPattern       string `default:"{now/d}-000001" desc:"What follows the alias and a dash in the name of its first index."`
+	ILMPattern       string `default:"{now/d}-000001" desc:"The end of the first index's name, after the alias and a dash."`
 	ILMPolicy        string `default:"logstash-policy" desc:"The lifecycle policy. The default one is made if it is missing; any other must exist."`
 
 	isUsed bool

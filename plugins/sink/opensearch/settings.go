@@ -33,18 +33,18 @@ type settings struct {
 	ScriptedUpsert  bool           `default:"false" desc:"Whether the script also runs for a missing document, which starts empty."`
 	RetryOnConflict int            `default:"1" min:"0" desc:"How often the server itself repeats an update that met another one."`
 
-	DataStream            string `default:"auto" oneof:"auto,true,false" desc:"Whether to write to the data stream TYPE-DATASET-NAMESPACE. Only the elasticsearch sink does so by auto: under ECS, if no option asks for an index."`
+	DataStream            string `default:"auto" oneof:"auto,true,false" desc:"Whether to write to the data stream TYPE-DATASET-NAMESPACE. With auto, only the elasticsearch sink does, and only under ECS when no option names an index."`
 	DataStreamType        string `default:"logs" oneof:"logs,metrics,synthetics,traces" desc:"The data stream's type."`
 	DataStreamDataset     string `default:"generic" desc:"Its dataset."`
 	DataStreamNamespace   string `default:"default" desc:"Its namespace."`
-	DataStreamAutoRouting bool   `default:"true" desc:"Whether the fields of an event's data_stream object come before those three."`
-	DataStreamSyncFields  bool   `default:"true" desc:"Whether the three parts of the name are written into that object."`
+	DataStreamAutoRouting bool   `default:"true" desc:"Whether the fields of an event's data_stream object override DATA_STREAM_TYPE, DATA_STREAM_DATASET and DATA_STREAM_NAMESPACE."`
+	DataStreamSyncFields  bool   `default:"true" desc:"Whether the type, dataset and namespace are written into the event's data_stream object."`
 
 	ManageTemplate    bool   `default:"true" desc:"Whether an index template is installed before the first event."`
 	Template          string `file:"true" desc:"A JSON file with that template, in place of the built-in one."`
 	TemplateName      string `desc:"Its name. The default is logstash, or ecs-logstash under ECS."`
 	TemplateOverwrite bool   `default:"false" desc:"Whether a template of that name is replaced."`
-	TemplateAPI       string `default:"auto" oneof:"auto,legacy,composable" desc:"Whether it goes to _template or to _index_template. With auto, its content decides."`
+	TemplateAPI       string `default:"auto" oneof:"auto,legacy,composable" desc:"Whether the template is installed with the _template or the _index_template API. With auto, its content decides."`
 
 	TargetBulkBytes int                 `default:"9437184" min:"1" desc:"The size up to which a request is filled, before compression."`
 	DropErrorTypes  config.List[string] `desc:"Errors of the server, such as document_missing_exception, whose events are dropped and not rejected."`

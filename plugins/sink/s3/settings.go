@@ -34,7 +34,7 @@ type settings struct {
 	codecSettings
 	Encoding string `default:"none" oneof:"none,gzip" desc:"How objects are compressed."`
 	rotationSettings
-	StorageClass string `oneof:"standard,reduced_redundancy,standard_ia,onezone_ia,intelligent_tiering,glacier_ir,glacier,deep_archive,express_onezone" desc:"The objects' storage class. Without it, that is the server's default."`
+	StorageClass string `oneof:"standard,reduced_redundancy,standard_ia,onezone_ia,intelligent_tiering,glacier_ir,glacier,deep_archive,express_onezone" desc:"The objects' storage class. The default is the server's default."`
 	CannedACL    string `oneof:"private,public-read,public-read-write,authenticated-read,aws-exec-read,bucket-owner-read,bucket-owner-full-control" desc:"The objects' access list. Without it none is sent, which means private."`
 	objectstore.Encryption
 	objectstore.Connection

@@ -18,13 +18,13 @@ type formatSettings struct {
 	RFC            string         `default:"rfc3164" oneof:"rfc3164,rfc5424" desc:"The format of the header. Only rfc5424 has the year, milliseconds and a zone; both are in UTC."`
 	Facility       event.Template `default:"user-level" desc:"The facility's name or number."`
 	Severity       event.Template `default:"notice" desc:"The severity's name or number."`
-	Priority       event.Template `desc:"The number that stands for both. It takes their place in an event that has it."`
+	Priority       event.Template `desc:"The priority, which is facility and severity in one number. Where it has a value, it replaces FACILITY and SEVERITY."`
 	Sourcehost     event.Template `default:"%{host}" desc:"The host that the message is from."`
 	Appname        event.Template `default:"numastash" desc:"The program."`
 	Procid         event.Template `desc:"Its process id."`
 	Msgid          event.Template `desc:"The type of the message, for rfc5424."`
 	StructuredData event.Template `desc:"The elements in brackets, for rfc5424. What fills a placeholder is escaped."`
-	Message        event.Template `desc:"The text. Without it, that is the message field, else the event's JSON."`
+	Message        event.Template `desc:"The text. The default is the message field, else the event's JSON."`
 	Codec          string         `desc:"An [encoder](README.md#encoders) that makes the text, in place of MESSAGE."`
 }
 

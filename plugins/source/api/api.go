@@ -31,22 +31,22 @@ var Node = node.DefineSource(node.Info{
 type settings struct {
 	webapi.Call
 	node.ECS
-	Method       string                 `oneof:"get,post,put" desc:"The method. Without it, that is POST if there is a BODY, and else GET."`
+	Method       string                 `oneof:"get,post,put" desc:"The method. The default is POST if there is a BODY, and else GET."`
 	Schedule     poll.Schedule          `default:"60s" desc:"The pause between two polls, or cron with five or six fields. Cron is in UTC, unless a zone follows it."`
 	Records      webapi.Path            `default:"$" desc:"Where a reply has its records: a JSONPath, which starts with $, or an XPath."`
 	WholeReply   bool                   `desc:"Whether CODEC gets each reply as it is, in place of its RECORDS. Use it for text, CSV or JSON lines."`
-	Success      webapi.Path            `desc:"What only a reply of success has. With it, a reply may leave out an empty list of records."`
+	Success      webapi.Path            `desc:"A path that finds a value in a successful reply and nothing in a failed one, such as $.total. With it, a reply without records counts as an empty page."`
 	XpathTimeout time.Duration          `default:"10s" unit:"s" desc:"How long the XPaths may take on one reply."`
 	Paging       string                 `default:"none" oneof:"none,page,offset,cursor,link" desc:"How the next page is asked for."`
 	Next         webapi.Path            `desc:"Where a reply has the next cursor or link. Without it, a link comes from the Link header."`
 	FirstPage    int                    `default:"1" min:"0" desc:"The number of the first page."`
 	MaxPages     int                    `default:"10000" min:"1" desc:"The most pages that one query may have."`
-	KeyFields    config.List[event.Ref] `desc:"The fields that make a record unique. One that the last poll gave too is dropped."`
+	KeyFields    config.List[event.Ref] `desc:"The fields that identify a record. A record that the previous poll also returned is then left out."`
 	TimeField    event.Ref              `desc:"The field of a record that is its event time. A window needs it."`
 	TimeFormat   string                 `default:"ISO8601" desc:"The format of that field: ISO8601, UNIX, UNIX_MS or a Joda format."`
 	WindowFormat string                 `desc:"The format of %{from} and %{to}, if it is not TIME_FORMAT."`
-	Start        timefmt.Moment         `desc:"Where the first window begins. Without it, that is when the source first started."`
-	End          timefmt.Moment         `desc:"Only records before this time are read. It makes the source bounded by default."`
+	Start        timefmt.Moment         `desc:"Where the first window begins. The default is when the source first started."`
+	End          timefmt.Moment         `desc:"Only records before this time are read. With it, the default MODE is batch."`
 	Overlap      time.Duration          `default:"5m" unit:"s" desc:"How far each poll goes back, for records that appear late."`
 	Window       time.Duration          `default:"24h" unit:"s" desc:"The longest time that one query covers."`
 }

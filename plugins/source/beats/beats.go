@@ -29,7 +29,7 @@ type settings struct {
 	ClientInactivityTimeout time.Duration       `default:"60" unit:"s" desc:"A connection that sends nothing for so long is closed, once all its events are acknowledged. With 0 it stays open."`
 	node.ECS
 	MaxFrameBytes    int `default:"16777216" min:"1" desc:"The longest event, as the shipper's JSON. A longer one is passed over, and a _sourcefailure event has its start."`
-	MaxUnpackedBytes int `default:"268435456" min:"1" desc:"The most that one compressed batch may unpack to. Past it, the events so far are acknowledged and the connection is closed."`
+	MaxUnpackedBytes int `default:"268435456" min:"1" desc:"The largest size of one compressed batch once it is unpacked. Above it, the events so far are acknowledged and the connection is closed."`
 	listen.TCPSettings
 }
 

@@ -29,9 +29,9 @@ var Node = node.DefineSource(node.Info{
 type settings struct {
 	Provider string `default:"nhn" oneof:"nhn,aws" desc:"Whose CloudTrail it is."`
 	// These stand for the embedded options of the same names, which both providers have.
-	Endpoint string         `desc:"The URL of the API or of S3. Without it, that is the provider's own."`
+	Endpoint string         `desc:"The URL of the API or of S3. The default is the provider's own."`
 	Start    timefmt.Moment `desc:"For nhn, the time of the first events, by default when the source first started. For aws, that of the first files."`
-	End      timefmt.Moment `desc:"Only events (nhn) or files (aws) before this time are read. It makes the source bounded by default."`
+	End      timefmt.Moment `desc:"Only events (nhn) or files (aws) before this time are read. With it, the default MODE is batch."`
 	Interval time.Duration  `default:"60" unit:"s" desc:"The pause between two polls."`
 	network.TLSFiles
 	nhnSettings

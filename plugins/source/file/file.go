@@ -23,9 +23,9 @@ var Node = node.DefineSource(node.Info{
 type settings struct {
 	Path          config.List[glob] `required:"true" desc:"The files to read. * ? [a-z] and {a,b} match within a name, and ** any number of folders."`
 	Exclude       config.List[glob] `desc:"Files to leave out. A glob without a slash is matched against a file's name, and one with a slash against its whole path."`
-	StartPosition string            `default:"beginning" oneof:"beginning,end" desc:"With end, what the files hold at the first start is passed over. Files that appear later are read from their beginning."`
-	IgnoreOlder   time.Duration     `unit:"s" desc:"What a file holds is passed over if, when it is found, it has not changed for so long."`
-	Interval      time.Duration     `default:"1" unit:"s" desc:"How often an unbounded source looks for changes."`
+	StartPosition string            `default:"beginning" oneof:"beginning,end" desc:"With end, the lines that exist at the first start are skipped. Files that appear later are read from their beginning."`
+	IgnoreOlder   time.Duration     `unit:"s" desc:"A file that has not changed for this long when it is found is skipped. Lines that are added later are read."`
+	Interval      time.Duration     `default:"1" unit:"s" desc:"How often a streaming source looks for changes."`
 	Olddir        string            `desc:"The folder into which logs are rotated, as logrotate's olddir. Without it, the folders directly within a log's own are searched."`
 	node.ECS
 }

@@ -28,13 +28,13 @@ var Node = node.DefineSource(node.Info{
 type settings struct {
 	database.Settings
 	Statement            string              `required:"true" desc:"The query. :sql_last_value in it stands for how far TRACKING_COLUMN has been read."`
-	Schedule             poll.Schedule       `default:"* * * * *" desc:"When an unbounded source runs the query: cron, or a pause such as 30s."`
+	Schedule             poll.Schedule       `default:"* * * * *" desc:"When a streaming source runs the query: a cron expression, or a pause such as 30s."`
 	TrackingColumn       string              `desc:"The column of the result that grows with new rows."`
 	TrackingColumnType   string              `default:"numeric" oneof:"numeric,timestamp" desc:"What that column holds."`
 	InitialValue         string              `desc:"The first :sql_last_value: a whole number, or a time. The default is 0, or 1970-01-01 00:00:00."`
 	Overlap              string              `desc:"How far back each query reads again, so that rows that commit late come at once: a duration, or a number for a numeric column. The default is 5m, and for a number what came in the last 5 minutes, up to 10,000 rows."`
-	RecheckRows          int64               `default:"1000000" min:"0" desc:"Among how many rows before the overlap the source looks for ones that have appeared late. 0 turns that off."`
-	KeyColumns           config.List[string] `desc:"The columns that, with the tracking column, make a row a repeat. The default is all."`
+	RecheckRows          int64               `default:"1000000" min:"0" desc:"How many older rows the source checks for ones that were committed too late for OVERLAP. With 0 it checks none."`
+	KeyColumns           config.List[string] `desc:"The columns that identify a row, together with the tracking column. They tell a row that was already read. The default is all columns."`
 	PageSize             int                 `min:"1" desc:"About how many new rows one query asks for. Without it, one query streams them all."`
 	LowercaseColumnNames bool                `desc:"Whether to write column names in lower case."`
 	DatesAsTimes         bool                `desc:"Whether to write a date as the time at which it starts in UTC."`

@@ -29,18 +29,18 @@ type settings struct {
 	SessionTimeoutMs            kafka.Millis `default:"10000" desc:"After how long without a heartbeat a replica loses its partitions."`
 	HeartbeatIntervalMs         kafka.Millis `desc:"The time between heartbeats. The default is a tenth of SESSION_TIMEOUT_MS."`
 	PartitionAssignmentStrategy strategy     `default:"range" desc:"How partitions are shared out, if the other members agree: range or round_robin, or Java's class for either."`
-	FetchMinBytes               int32        `default:"1" min:"1" desc:"How much a broker waits for before it answers."`
-	FetchMaxWaitMs              kafka.Millis `default:"500" desc:"How long it waits for that."`
+	FetchMinBytes               int32        `default:"1" min:"1" desc:"How many bytes a broker collects before it answers."`
+	FetchMaxWaitMs              kafka.Millis `default:"500" desc:"How long a broker waits for FETCH_MIN_BYTES."`
 	FetchMaxBytes               int32        `default:"8388608" min:"1" desc:"How much to get from one broker at a time. A larger batch of records still comes."`
-	MaxPartitionFetchBytes      int32        `default:"1048576" min:"1" desc:"The same for one partition."`
+	MaxPartitionFetchBytes      int32        `default:"1048576" min:"1" desc:"How many bytes to get from one partition at a time."`
 	MaxPollRecords              int          `default:"500" min:"1" desc:"How many records are handed on together. A position moves when all of them are acknowledged."`
 
 	ExcludeInternalTopics  bool            `default:"true" desc:"Kafka's own topics are never read, so false is refused."`
 	CheckCrcs              bool            `default:"true" desc:"Checksums are always checked, so false is refused."`
-	KeyDeserializerClass   kafka.JavaClass `desc:"Only Java's String and ByteArray classes, which change nothing."`
-	ValueDeserializerClass kafka.JavaClass `desc:"The same for values; see CODEC."`
-	PollTimeoutMs          kafka.Refused   `desc:"The vertex's limits.readTimeout does this."`
-	MaxPollIntervalMs      kafka.Refused   `desc:"A slow pipeline never loses its partitions."`
+	KeyDeserializerClass   kafka.JavaClass `desc:"Only Java's String and ByteArray classes are accepted, and they change nothing."`
+	ValueDeserializerClass kafka.JavaClass `desc:"Only Java's String and ByteArray classes are accepted, and they change nothing. CODEC decodes the values."`
+	PollTimeoutMs          kafka.Refused   `desc:"It is refused. Set the vertex's limits.readTimeout in its place."`
+	MaxPollIntervalMs      kafka.Refused   `desc:"It is refused, because a slow pipeline never loses its partitions."`
 }
 
 func (s *settings) check(setup *node.Setup) error {

@@ -27,14 +27,14 @@ var Node = node.DefineSource(node.Info{
 type settings struct {
 	Appkey     config.Secret       `required:"true" desc:"The appkey of Log & Crash Search."`
 	Query      string              `default:"*" desc:"A Lucene query."`
-	Start      timefmt.Moment      `desc:"The time of the first logs. Without it, that is when the source first started."`
-	End        timefmt.Moment      `desc:"Only logs before this time are read. It makes the source bounded by default."`
+	Start      timefmt.Moment      `desc:"The time of the first logs. The default is when the source first started."`
+	End        timefmt.Moment      `desc:"Only logs before this time are read. With it, the default MODE is batch."`
 	Interval   time.Duration       `default:"60" unit:"s" desc:"The pause between two polls."`
 	Overlap    time.Duration       `default:"5m" unit:"s" desc:"How far each poll goes back, for logs that are indexed late."`
 	Window     time.Duration       `default:"6h" unit:"s" desc:"The longest time that one query covers, at most 744h."`
 	Retries    int                 `min:"0" desc:"How often a failed request is tried again before the source ends. Without it, only GIVE_UP_AFTER sets a limit."`
 	Endpoint   httpclient.Endpoint `default:"https://api-lncs-search.nhncloudservice.com" desc:"The API's URL."`
-	APIVersion string              `oneof:"v3,v2" desc:"The API's version. Without it, that is v2 if there is a SECRET_KEY, and else v3."`
+	APIVersion string              `oneof:"v3,v2" desc:"The API's version. The default is v2 if there is a SECRET_KEY, and else v3."`
 	SecretKey  config.Secret       `desc:"The secret key of Log & Crash Search, for v2."`
 	nhn.Settings
 }

@@ -36,7 +36,7 @@ type settings struct {
 	ClientID      string        `desc:"The name of the session. The default is <namespace>-<pipeline>-<vertex>."`
 	SessionExpiry time.Duration `default:"168h" unit:"s" desc:"How long the broker keeps the session and its messages while the source is away. With 0 it keeps nothing."`
 	SharedGroup   string        `desc:"The group of a shared subscription, whose members each get some of the messages."`
-	BatchIdle     time.Duration `default:"2s" unit:"s" desc:"After how long without a message a bounded run ends."`
+	BatchIdle     time.Duration `default:"2s" unit:"s" desc:"In batch mode, the source ends after this time without a message."`
 }
 
 type source struct {

@@ -35,11 +35,11 @@ type settings struct {
 	Scroll        time.Duration       `default:"1m" unit:"s" desc:"How long the server keeps the search open between two pages."`
 	Schedule      poll.Schedule       `desc:"When to search again. With it, the default MODE is streaming; without it, batch. A stream with a TRACKING_FIELD has 10s by default."`
 	TrackingField string              `desc:"A date or whole number that grows with each new document, such as event.ingested. Each search then reads only what is new."`
-	TrackingDelay time.Duration       `default:"30s" unit:"s" desc:"How long after a document with a higher value in TRACKING_FIELD another may still appear."`
+	TrackingDelay time.Duration       `default:"30s" unit:"s" desc:"How late a document may appear, after one with a higher value in TRACKING_FIELD, and still be read."`
 	Target        event.Ref           `desc:"The field for the document. Without it, the document is the event."`
 	Docinfo       bool                `default:"false" desc:"Whether the event gets DOCINFO_FIELDS."`
 	DocinfoFields config.List[string] `default:"[_index, _type, _id]" desc:"The fields of the hit, such as _routing, that are copied where it has them."`
-	DocinfoTarget event.Ref           `desc:"The object that they go into. The default is [@metadata], or under ECS [@metadata][input][NAME], with the node's name."`
+	DocinfoTarget event.Ref           `desc:"The field below which DOCINFO_FIELDS go. The default is [@metadata], or under ECS [@metadata][input][NAME], with the node's name."`
 	opensearch.Connection
 	node.ECS
 }

@@ -29,7 +29,7 @@ var Node = node.DefineSource(node.Info{
 type settings struct {
 	listen.Bind
 	Port     int `default:"4317" desc:"The port at which exporters expect gRPC. Both ports serve both protocols."`
-	HTTPPort int `default:"4318" desc:"The port at which they expect HTTP. Give it the value of PORT to have only one."`
+	HTTPPort int `default:"4318" desc:"The port for exporters that use HTTP. Give it the value of PORT to open only one."`
 	listen.HTTPSettings
 }
 

@@ -28,7 +28,7 @@ type settings struct {
 	rocketmq.Connection
 	GroupID       string              `desc:"The consumer group, which holds the position. The default is <namespace>-<pipeline>-<vertex>."`
 	InitialOffset string              `default:"earliest" oneof:"earliest,latest" desc:"Where a new group begins."`
-	FilterTags    config.List[string] `desc:"Only messages with one of these tags are read. || may part them."`
+	FilterTags    config.List[string] `desc:"Only messages with one of these tags are read. You can also write them with || between."`
 	Interval      time.Duration       `default:"200ms" unit:"s" desc:"The pause when no queue has a message, and the time between commits."`
 }
 

@@ -29,8 +29,8 @@ type settings struct {
 	Attributes config.List[string] `required:"true" desc:"Its attributes, each as namespace.attribute."`
 	Values     string              `default:"history" oneof:"history,current" desc:"With current, each poll gives only the latest values, and so misses those between two polls."`
 	Interval   poll.Schedule       `default:"10s" desc:"When to poll."`
-	Start      timefmt.Moment      `desc:"The time of the history's first values. Without it, that is when the source first started."`
-	End        timefmt.Moment      `desc:"Only the history before this time is read. It makes the source bounded by default."`
+	Start      timefmt.Moment      `desc:"The time of the history's first values. The default is when the source first started."`
+	End        timefmt.Moment      `desc:"Only the history before this time is read. With it, the default MODE is batch."`
 	Overlap    time.Duration       `default:"1m" unit:"s" desc:"How far each poll goes back, for values that are stored late."`
 	Window     time.Duration       `default:"1h" unit:"s" desc:"The longest time that one query of the history covers."`
 }
