@@ -50,7 +50,7 @@ lint:
 	go vet -tags '$(TAGS)' ./...
 	$(GOLANGCI_LINT) run
 
-# Peers are measured where they are installed: syslog-ng, rsyslogd, fluent-bit, mlr and jq. It needs GNU time.
+# Peers are measured where they are installed: syslog-ng, rsyslogd (with omelasticsearch), fluent-bit, mlr and jq. It needs GNU time.
 bench: build
 	go test -p 1 -run '^$$' -bench . -benchtime 300ms -benchmem ./...
 

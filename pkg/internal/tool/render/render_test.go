@@ -1,7 +1,10 @@
 package render_test
 
 import (
+	"bytes"
 	"context"
+	"errors"
+	"flag"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
@@ -9,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
@@ -169,3 +174,38 @@ func TestAShortFormAndItsRenderingsGiveTheEventsThatItDescribes(t *testing.T) {
 		t.Error("no form was fit for a MonoVertex")
 	}
 }
+
+// Any form is rendered or refused, and what is refused has a line.
+func TestDamagedFormsAreRefusedAtALine(t *testing.T) {
+	t.Chdir("../../../../test")
+	var root yaml.Node
+	testkit.Check(t, yaml.Unmarshal([]byte(testkit.ReadFile(t, "testdata/render/everything.yaml")), &root))
+	var nodes []*yaml.Node
+	var collect func(*yaml.Node)
+	collect = func(n *yaml.Node) {
+		for _, child := range n.Content {
+			nodes = append(nodes, child)
+			collect(child)
+		}
+	}
+	collect(root.Content[0])
+	r := rand.New(rand.NewPCG(1, 0))
+	for range *damages {
+		n := nodes[r.IntN(len(nodes))]
+		whole := *n
+		var other yaml.Node
+		testkit.Check(t, yaml.Unmarshal([]byte([]string{"null", "[]", "{}", "[[a]]", "{a: [b]}", "steps", "failures", "numaflow", "-1", `""`, "{[a]: b}"}[r.IntN(11)]), &other))
+		*n = *other.Content[0]
+		text, err := yaml.Marshal(&root)
+		testkit.Check(t, err)
+		*n = whole
+		_, err = render.Render(pipeline.File{Name: "f", Text: bytes.ReplaceAll(text, []byte("python"), []byte("javascript"))}, render.Options{Catalog: plugins.Catalog(), Mono: r.IntN(9) == 0})
+		for _, part := range config.Split(err) {
+			if finding, _ := errors.AsType[pipeline.Finding](part); finding.At.Line == 0 {
+				t.Errorf("%v\n%s", part, text)
+			}
+		}
+	}
+}
+
+var damages = flag.Int("damages", 60, "how many damaged forms to try")
