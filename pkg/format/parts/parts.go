@@ -44,6 +44,11 @@ func Is(payload []byte) bool {
 	return closed && bytes.IndexByte(data, '"') < 0
 }
 
+// IsLater reports whether a payload is a part, but not the first of its event.
+func IsLater(payload []byte) bool {
+	return Is(payload) && !bytes.Contains(frame.Find(payload), []byte(`"index":0,`))
+}
+
 // Split appends the parts of m, none larger than limit. They keep its keys and metadata,
 // unless those would take half of each. Headers stay whatever their size, as Numaflow copies them.
 func Split(dst []event.Message, m event.Message, limit int) []event.Message {
