@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/numastash/numastash/pkg/internal/tool/pipetest"
 	"github.com/numastash/numastash/pkg/internal/tool/trace"
 	"github.com/numastash/numastash/pkg/node"
 )
@@ -14,13 +16,14 @@ func (a *app) traceCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "trace FILE...",
 		Short: "Show what a pipeline does to the events on standard input",
-		Long: `Lead each event on standard input through a pipeline, and show what each step changes and
-which edges take it. No source is read, and no sink is written to.`,
+		Long: `Lead each event on standard input through a pipeline, and show what each step changes, which
+edges take it and what the sinks would write. No source is read, and no sink is written to.`,
 		Example: "  head -1 access.log | numastash trace pipeline.yaml",
 	}
 	var flags pipelineFlags
 	flags.addTo(command)
 	at := command.Flags().String("at", "", "the `vertex` at which the events enter; without it, that is the only source")
+	stubs := command.Flags().String("stubs", "{}", "what stands in for some steps, in `YAML` as in a test: {geoip: {set: {country: FR}}, dns: {fail: timeout}}")
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		p, findings, err := flags.loadValid(a, paths)
 		if err != nil {
@@ -30,11 +33,12 @@ which edges take it. No source is read, and no sink is written to.`,
 		if err != nil {
 			return withStatus(exitUsage, fmt.Errorf("--at: %w", err))
 		}
-		if err := p.BlockingErrors(findings, entry); err != nil {
-			return withStatus(exitUsage, err)
-		}
 		host := a.newHost()
 		host.Metrics = nil
+		host.Stubs, err = pipetest.ParseStubs("--stubs", *stubs)
+		if err := errors.Join(err, p.BlockingErrors(findings, entry, host.Stubs)); err != nil {
+			return withStatus(exitUsage, err)
+		}
 		printer := &trace.Printer{To: a.console.Stdout}
 		return withStatus(exitFailed, trace.Run(command.Context(), p, *host, entry, node.Sample{Reader: os.Stdin}, printer.Print))
 	}

@@ -103,6 +103,11 @@ func (s *Scope) HasProblems() bool {
 	return len(s.problems) > 0
 }
 
+// ForgetProblems undoes all reports so far.
+func (s *Scope) ForgetProblems() {
+	s.problems = nil
+}
+
 // Close returns all that was reported, and the names that nothing has read.
 func (s *Scope) Close() error {
 	for _, option := range slices.Sorted(maps.Keys(s.step)) {

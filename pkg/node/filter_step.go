@@ -56,8 +56,13 @@ func (s *Setup) newStep(d *Definition, scope *config.Scope, id string) *Step {
 	own := *s
 	own.Traits, own.counters = &step.traits, new(Counters)
 	own.Log = withDataSwitch(s.Log, &step.logsNoData)
+	membersBefore := len(s.lifecycle.members)
 	step.filter, step.common = d.newFilter(scope, &own), config.Load[filterSettings](scope)
 	step.reporter = own.newReporter(d, cmp.Or(step.common.ID, id))
+	if s.useStub(step) { // the real filter never starts, and may lack its files and secrets
+		s.lifecycle.members = s.lifecycle.members[:membersBefore]
+		scope.ForgetProblems()
+	}
 	if !scope.HasProblems() { // or the filter may be half made
 		step.masks = len(step.maskers()) > 0
 		step.prepareStops()

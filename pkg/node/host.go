@@ -32,6 +32,7 @@ type Host struct {
 	Log       *slog.Logger
 	Metrics   Metrics
 	Tracer    Tracer
+	Stubs     Stubs
 	Stdin     io.Reader
 	Stdout    io.Writer // takes each Write whole
 

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -46,6 +47,8 @@ type Container struct {
 	failures            [][]string // the sets of tags with which failed events leave
 	ports               []string   // at which it listens, as in 514/UDP
 	steps               *yaml.Node // of a chain in the short form
+	stepNames           []string   // by which stubs can mean its steps
+	rejectsTo           wire.Role  // of the sink that gets what this one rejects
 	isShort             bool
 	keepsState          bool
 	encrypts            bool
@@ -102,6 +105,17 @@ func (c *Container) Replica(index int) *Container {
 	replica.ambient = maps.Clone(c.ambient)
 	replica.ambient["NUMAFLOW_REPLICA"] = strconv.Itoa(index)
 	return &replica
+}
+
+// Offline returns the container without a store, and with stand-ins for the secrets that are not at hand.
+func (c *Container) Offline() *Container {
+	offline := *c
+	offline.declared = maps.Clone(c.declared)
+	for _, name := range c.unresolved {
+		offline.declared[name] = strings.ToLower(name)
+	}
+	offline.declared["STATE_URL"] = "none"
+	return &offline
 }
 
 // SetDefault gives a variable the value that it has unless the user sets it.

@@ -1,11 +1,14 @@
 package pipeline
 
 import (
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/internal/pipeline/short"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
@@ -38,17 +41,51 @@ func (p *Pipeline) Reached(from *Vertex) []*Vertex {
 	return slices.DeleteFunc(slices.Clone(p.Vertices), func(v *Vertex) bool { return v != from && !p.Feeds(from, v) })
 }
 
-// BlockingErrors returns the findings that keep sample events from running from a vertex on. What only a
-// source or sink lacks on this machine is none.
-func (p *Pipeline) BlockingErrors(findings []Finding, entry *Vertex) error {
-	var needed []string
+// BlockingErrors returns what keeps sample events from running from a vertex on. What only a source or sink
+// lacks on this machine does not, and neither does what a container with a stub lacks, since the stub may make up for it.
+func (p *Pipeline) BlockingErrors(findings []Finding, entry *Vertex, stubs node.Stubs) error {
+	var needed, stepNames []string
 	for _, v := range p.Reached(entry) {
 		if v.UDF != nil {
 			needed = append(needed, v.Name)
 		}
 		needed = append(needed, Label(v.Name, wire.Transformer))
 	}
-	return Join(findings, func(f Finding) bool { return f.OnlyHere && slices.Contains(needed, f.Vertex) })
+	for _, c := range p.Containers() {
+		stepNames = append(stepNames, c.stepNames...)
+		if slices.ContainsFunc(c.stepNames, func(name string) bool { return stubs[name] != nil }) {
+			needed = slices.DeleteFunc(needed, func(label string) bool { return label == c.Label })
+		}
+	}
+	var errs []error
+	for _, name := range slices.Sorted(maps.Keys(stubs)) {
+		if !slices.Contains(stepNames, name) {
+			errs = append(errs, fmt.Errorf("there is no step %q to stub%s", name, config.Suggest(name, stepNames)))
+		}
+	}
+	return errors.Join(append(errs, Join(findings, func(f Finding) bool { return f.OnlyHere && slices.Contains(needed, f.Vertex) }))...)
+}
+
+// RejectsTo returns the role of the further sink that gets what a vertex's own sink rejects, or "".
+func (v *Vertex) RejectsTo() wire.Role {
+	for _, c := range v.containers() {
+		if c.rejectsTo != "" {
+			return c.rejectsTo
+		}
+	}
+	return ""
+}
+
+// RejectsTarget names that sink. In the short form, each sink's copy of the failures sink goes by that name.
+func (p *Pipeline) RejectsTarget(v *Vertex) string {
+	switch role := v.RejectsTo(); {
+	case role == "":
+		return ""
+	case role == wire.OnSuccessSink && p.Short != nil:
+		return short.Failures
+	default:
+		return Label(v.Name, role)
+	}
 }
 
 // SampleFeed returns the feed of a sample that enters at the vertex. A numastash source reads it with its codec and common options.

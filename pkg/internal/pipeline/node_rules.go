@@ -98,7 +98,7 @@ func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error
 		return err
 	case node.KindFilter:
 		mapper, err := host.NewMapper(c.Node)
-		c.connect = mapper.Connector()
+		c.connect, c.stepNames = mapper.Connector(), mapper.StepNames()
 		p.checkFailures(r, v, c, mapper.Failures())
 		p.checkLabels(r, v, c, mapper.Labels())
 		c.IsOrdered, c.encrypts = mapper.IsOrdered(), mapper.Encrypts()
@@ -177,6 +177,11 @@ func (p *Pipeline) checkFailures(r report, v *Vertex, c *Container, failures [][
 // checkFurtherSinks compares the YAML with the settings, because a sink cannot see what its vertex has.
 func (p *Pipeline) checkFurtherSinks(r report, sink *Sink, c *Container, writer *node.Writer) {
 	onReject, onSuccess := config.Prefix(c.Node.Name)+"ON_REJECT", config.Prefix(c.Node.Name)+"ON_SUCCESS"
+	if writer.UsesFallback() {
+		c.rejectsTo = wire.FallbackSink
+	} else if writer.ForwardsRejected() {
+		c.rejectsTo = wire.OnSuccessSink
+	}
 	r.require(!writer.UsesFallback() || sink.Fallback != nil, c.positionOf(onReject), "%s=fallback needs a fallback sink in this vertex", onReject)
 	r.require(!writer.UsesOnSuccess() || sink.OnSuccess != nil, c.positionOf(onSuccess), "%s=forward needs an onSuccess sink in this vertex", onSuccess)
 	r.require(!writer.ForwardsRejected() || sink.OnSuccess != nil, c.positionOf(onReject), "%s=forward needs an onSuccess sink in this vertex", onReject)

@@ -111,6 +111,16 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 	return nil
 }
 
+var _ node.Previewer = (*sink)(nil)
+
+func (s *sink) Preview(e *event.Event) (node.Preview, error) {
+	c, err := s.callOf(e)
+	if err != nil {
+		return nil, err
+	}
+	return node.Preview{"url": c.URL, node.Text: string(c.Body)}, nil
+}
+
 func (s *sink) callOf(e *event.Event) (*call, error) {
 	request, err := s.request.Fill(e)
 	if err == nil && s.encoder != nil {

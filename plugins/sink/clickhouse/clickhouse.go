@@ -105,6 +105,13 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 	return nil
 }
 
+var _ node.Previewer = (*sink)(nil)
+
+func (s *sink) Preview(e *event.Event) (node.Preview, error) {
+	table, err := s.Table.Resolve(e, nil)
+	return node.Preview{"table": table}, err
+}
+
 func (d *destination) add(place int, e *event.Event) (err error) {
 	if d.refusal != nil {
 		return d.refusal

@@ -63,9 +63,9 @@ func (s *sink) Write(_ context.Context, batch *node.Delivery) error {
 	var shares []*share
 	byPath := map[string]*share{}
 	for i, e := range batch.Events {
-		path, err := s.path.Resolve(e, event.EscapeName)
+		path, err := s.pathOf(e)
 		if err != nil {
-			batch.Reject(i, fmt.Errorf("PATH: %w", err))
+			batch.Reject(i, err)
 			continue
 		}
 		to := byPath[path]
@@ -96,6 +96,25 @@ func (s *sink) Write(_ context.Context, batch *node.Delivery) error {
 		s.spare = to.data
 	}
 	return nil
+}
+
+var _ node.Previewer = (*sink)(nil)
+
+func (s *sink) Preview(e *event.Event) (node.Preview, error) {
+	path, err := s.pathOf(e)
+	if err != nil {
+		return nil, err
+	}
+	text, err := s.encoder.Append(nil, e)
+	return node.Preview{"path": path, node.Text: string(text)}, err
+}
+
+func (s *sink) pathOf(e *event.Event) (string, error) {
+	path, err := s.path.Resolve(e, event.EscapeName)
+	if err != nil {
+		return "", fmt.Errorf("PATH: %w", err)
+	}
+	return path, nil
 }
 
 // wholeFiles makes a new file for each batch, in a format that cannot be appended to.

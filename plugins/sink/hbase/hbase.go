@@ -54,6 +54,16 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 	return outage // all are then written again, since a retry of some could overwrite a later row
 }
 
+var _ node.Previewer = (*sink)(nil)
+
+func (s *sink) Preview(e *event.Event) (node.Preview, error) {
+	r, err := s.rowOf(e)
+	if err != nil {
+		return nil, err
+	}
+	return node.Preview{"row_key": string(r.Key)}, nil
+}
+
 func (s *sink) rowOf(e *event.Event) (*row, error) {
 	key, err := s.RowKey.Resolve(e, func(text string) string { return text }) // so an empty field has no value
 	if err != nil {

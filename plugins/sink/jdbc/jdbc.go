@@ -4,11 +4,14 @@ package jdbc
 import (
 	"context"
 	"errors"
+	"fmt"
 	"hash/maphash"
 	"iter"
+	"strings"
 
 	"github.com/numastash/numastash/pkg/client/database"
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/kit/bulk"
 	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
@@ -115,6 +118,20 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 		clear(s.inDoubt)
 	}
 	return nil
+}
+
+var _ node.Previewer = (*sink)(nil)
+
+func (s *sink) Preview(e *event.Event) (node.Preview, error) {
+	if s.binding != nil {
+		_, err := s.binding.Query(e)
+		return nil, err
+	}
+	name, err := s.Table.of(e)
+	if err != nil {
+		return nil, fmt.Errorf("TABLE: %w", err)
+	}
+	return node.Preview{"table": strings.Join(name, ".")}, nil
 }
 
 // read rejects the events that make no row. Tables are looked up anew for each batch, since they may be altered.

@@ -100,6 +100,16 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 	return nil
 }
 
+var _ node.Previewer = (*sink)(nil)
+
+func (s *sink) Preview(e *event.Event) (node.Preview, error) {
+	r, err := s.recordOf(e)
+	if err != nil {
+		return nil, err
+	}
+	return node.Preview{"topic": r.topic, "message_key": string(r.key), node.Text: string(r.value)}, nil
+}
+
 func (s *sink) recordOf(e *event.Event) (_ *record, err error) {
 	r := &record{}
 	r.topic, err = s.Topic.Resolve(e, nil)

@@ -133,6 +133,16 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) (err error) {
 	return nil
 }
 
+var _ node.Previewer = (*sink)(nil)
+
+func (s *sink) Preview(e *event.Event) (node.Preview, error) {
+	packet, err := s.packet(e)
+	if err != nil {
+		return nil, err
+	}
+	return node.Preview{"topic": packet.Topic, node.Text: string(packet.Payload)}, nil
+}
+
 func (s *sink) packet(e *event.Event) (*packets.Publish, error) {
 	topic, err := s.Topic.Resolve(e, mqtt.EscapeLevel)
 	if err == nil && !s.Topic.IsConstant() {
@@ -150,8 +160,8 @@ func (s *sink) packet(e *event.Event) (*packets.Publish, error) {
 	}
 	const overhead, protocolLimit = 10, 1<<28 - 1
 	limit := protocolLimit
-	if own := s.conn.Welcome.Properties.MaximumPacketSize; own != nil {
-		limit = int(min(*own, protocolLimit))
+	if s.conn != nil && s.conn.Welcome.Properties.MaximumPacketSize != nil { // a preview has no connection
+		limit = int(min(*s.conn.Welcome.Properties.MaximumPacketSize, protocolLimit))
 	}
 	if size := overhead + len(topic) + len(payload); size > limit {
 		return nil, fmt.Errorf("the message takes %d bytes, and the broker's limit is %d", size, limit)

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/numastash/numastash/pkg/client/opensearch"
+	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/kit/bulk"
 	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
@@ -108,6 +110,18 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 	}
 	bulk.Report(batch, operations)
 	return nil
+}
+
+var _ node.Previewer = (*sink)(nil)
+
+func (s *sink) Preview(e *event.Event) (node.Preview, error) {
+	s.operations, s.lines = nil, nil
+	o, err := s.operationOf(e)
+	if err != nil {
+		return nil, err
+	}
+	_, body, _ := strings.Cut(string(s.lines), "\n")
+	return node.Preview{"action": o.action, "index": o.target.index, "document_id": o.target.id, node.Text: body}, nil
 }
 
 func (s *sink) Close() error {

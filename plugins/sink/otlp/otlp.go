@@ -82,6 +82,13 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 	return nil
 }
 
+var _ node.Previewer = (*sink)(nil)
+
+func (s *sink) Preview(e *event.Event) (node.Preview, error) {
+	_, err := s.recordOf(e)
+	return nil, err
+}
+
 func (s *sink) recordOf(e *event.Event) (*record, error) {
 	for _, attribute := range s.resource {
 		field := event.Path("resource", "attributes", attribute.Key)

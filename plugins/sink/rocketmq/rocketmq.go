@@ -47,8 +47,8 @@ type sink struct {
 
 type message struct {
 	bulk.Item
-	queue   int
-	encoded []byte
+	tag, key      string
+	body, encoded []byte
 }
 
 func build(s settings, setup *node.Setup) (node.Sink, error) {
@@ -93,7 +93,8 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 	s.turn++
 	queues := make([][]*message, len(s.route.Writable))
 	for _, m := range bulk.Collect(batch, batch.Events, s.messageOf) {
-		queues[m.queue] = append(queues[m.queue], m)
+		queue := s.queueOf(m.key, len(queues))
+		queues[queue] = append(queues[queue], m)
 	}
 	sender := bulk.Sender[*message]{MaxBytes: 1 << 20}
 	outages := map[string]error{} // by broker, so that one timeout serves for all its queues
@@ -111,6 +112,16 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 		bulk.Report(batch, messages)
 	}
 	return nil
+}
+
+var _ node.Previewer = (*sink)(nil)
+
+func (s *sink) Preview(e *event.Event) (node.Preview, error) {
+	m, err := s.messageOf(e)
+	if err != nil {
+		return nil, err
+	}
+	return node.Preview{"tag": m.tag, "message_key": m.key, node.Text: string(m.body)}, nil
 }
 
 func (s *sink) messageOf(e *event.Event) (*message, error) {
@@ -132,7 +143,7 @@ func (s *sink) messageOf(e *event.Event) (*message, error) {
 		key, _ = s.MessageKey.Resolve(e, nil) // an event without the field has no key
 	}
 	encoded, err := rocketmq.Encode(body, tag, key)
-	return &message{bulk.Item{Size: len(encoded)}, s.queueOf(key, len(s.route.Writable)), encoded}, err
+	return &message{bulk.Item{Size: len(encoded)}, tag, key, body, encoded}, err
 }
 
 // queueOf chooses as Java's SelectMessageQueueByHash does for a string.

@@ -11,6 +11,7 @@ import (
 	"github.com/numastash/numastash/pkg/client/objectstore"
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/kit/journal"
 	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
@@ -125,6 +126,17 @@ func (s *sink) Write(ctx context.Context, delivery *node.Delivery) error {
 		s.isProven = true
 	}
 	return s.journal.Write(ctx, &batch)
+}
+
+var _ node.Previewer = (*sink)(nil)
+
+func (s *sink) Preview(e *event.Event) (node.Preview, error) {
+	prefix, err := s.prefixer.of(e)
+	if err != nil {
+		return nil, err
+	}
+	text, err := s.encoder.Append(nil, e)
+	return node.Preview{"prefix": prefix, node.Text: string(text)}, err
 }
 
 // uploadNow makes an object of each prefix's events. After one failure, the rest wait for the next attempt.

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/kit/durable"
 	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
@@ -44,4 +45,11 @@ func (s *sink) Write(_ context.Context, batch *node.Delivery) (err error) {
 		s.header = ""
 	}
 	return err
+}
+
+var _ node.Previewer = (*sink)(nil)
+
+func (s *sink) Preview(e *event.Event) (node.Preview, error) {
+	text, err := s.encoder.Append(nil, e)
+	return node.Preview{node.Text: string(text)}, err
 }

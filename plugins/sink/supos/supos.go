@@ -56,6 +56,16 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 	return nil
 }
 
+var _ node.Previewer = (*sink)(nil)
+
+func (s *sink) Preview(e *event.Event) (node.Preview, error) {
+	u, err := s.updateOf(e)
+	if err != nil {
+		return nil, err
+	}
+	return node.Preview{"instance": strings.Join(u.instance, "."), node.Text: string(u.values)}, nil
+}
+
 func (s *sink) updateOf(e *event.Event) (*update, error) {
 	name, err := s.Instance.Resolve(e, func(text string) string {
 		if strings.ContainsAny(text, `./\`) { // it would name something else

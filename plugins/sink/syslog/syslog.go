@@ -10,6 +10,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/client/socket"
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -67,6 +68,13 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) (err error) {
 	return s.Send(ctx, s.buffer, batch.WarnOfLoss)
 }
 
+var _ node.Previewer = (*sink)(nil)
+
+func (s *sink) Preview(e *event.Event) (node.Preview, error) {
+	text, err := s.format.append(nil, e)
+	return node.Preview{node.Text: string(text)}, err
+}
+
 type datagramSink struct {
 	address string
 	format  *format
@@ -83,15 +91,26 @@ func (s *datagramSink) Write(ctx context.Context, batch *node.Delivery) error {
 	}
 	defer receiver.Close() //nolint:errcheck // nothing is buffered
 	for i, e := range batch.Events {
-		s.message, err = s.format.append(s.message[:0], e)
-		if len(s.message) > maxDatagramBytes {
-			err = fmt.Errorf("its %d bytes do not fit into a datagram", len(s.message))
-		}
-		if err != nil {
+		if err := s.encode(e); err != nil {
 			batch.Reject(i, err)
 		} else if _, err := receiver.Write(s.message); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s *datagramSink) encode(e *event.Event) (err error) {
+	s.message, err = s.format.append(s.message[:0], e)
+	if len(s.message) > maxDatagramBytes {
+		return fmt.Errorf("its %d bytes do not fit into a datagram", len(s.message))
+	}
+	return err
+}
+
+var _ node.Previewer = (*datagramSink)(nil)
+
+func (s *datagramSink) Preview(e *event.Event) (node.Preview, error) {
+	err := s.encode(e)
+	return node.Preview{node.Text: string(s.message)}, err
 }

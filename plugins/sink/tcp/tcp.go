@@ -7,6 +7,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/client/socket"
 	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
@@ -47,6 +48,13 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) (err error) {
 		}
 	}
 	return s.Send(ctx, s.buffer, batch.WarnOfLoss)
+}
+
+var _ node.Previewer = (*sink)(nil)
+
+func (s *sink) Preview(e *event.Event) (node.Preview, error) {
+	text, err := s.encoder.Append(nil, e)
+	return node.Preview{node.Text: string(text)}, err
 }
 
 func fromLogstash(d *logstash.Draft) {

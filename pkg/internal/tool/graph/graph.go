@@ -54,6 +54,9 @@ func (g *Graph) addFurtherSinks(v *pipeline.Vertex) {
 	primary := len(g.boxes) - 1
 	for role := range v.Sink.Destinations {
 		if label := map[wire.Role]string{wire.FallbackSink: "if rejected", wire.OnSuccessSink: "once stored"}[role]; label != "" {
+			if role == v.RejectsTo() {
+				label = "if rejected"
+			}
 			g.boxes = append(g.boxes, box{name: pipeline.Label(v.Name, role), does: console.Printable(v.Describe(role))})
 			g.boxes[primary].arrows = append(g.boxes[primary].arrows, arrow{pipeline.Label(v.Name, role), label})
 		}

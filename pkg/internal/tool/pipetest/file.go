@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -31,6 +32,7 @@ type File struct {
 	pipelines []string
 	now       string
 	overrides []pipeline.Override
+	stubs     node.Stubs
 	tests     []*test
 	errs      []error
 }
@@ -40,6 +42,7 @@ type test struct {
 	recorded   *yaml.Node // what takes its place after an update
 	name, at   string
 	sample     node.Sample
+	stubs      node.Stubs // with those of the file
 	out, never []place
 }
 
@@ -73,6 +76,10 @@ func Read(path string) (*File, error) {
 	}
 	for i, t := range f.tests {
 		t.name = cmp.Or(t.name, fmt.Sprint("test ", i+1))
+		own := t.stubs
+		t.stubs = node.Stubs{}
+		maps.Copy(t.stubs, f.stubs)
+		maps.Copy(t.stubs, own)
 	}
 	if f.errs == nil && len(f.tests) == 0 {
 		return nil, fmt.Errorf("%s: there are no tests", path)
@@ -110,10 +117,10 @@ func (f *File) readTest(n *yaml.Node) *test {
 	return t
 }
 
-func (f *File) readHeaders(n *yaml.Node) map[string]string {
-	headers := map[string]string{}
-	f.entries(n, func(key, value *yaml.Node) { headers[key.Value] = f.payload(value) })
-	return headers
+func (f *File) readTexts(n *yaml.Node) map[string]string {
+	byName := map[string]string{}
+	f.entries(n, func(key, value *yaml.Node) { byName[key.Value] = f.payload(value) })
+	return byName
 }
 
 func (f *File) readPlaces(n *yaml.Node) (places []place) {

@@ -4,6 +4,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/node"
 )
 
 // key is one that a test file has in the map which describes a T. These tables serve both the reader and the schema.
@@ -18,6 +19,7 @@ var (
 	texts    = config.TypeOf[config.List[string]]()
 	anything = config.TypeOf[config.Document]()
 	anObject = config.TypeOf[config.Map[string, config.Document]]()
+	byStep   = config.Type{Kind: config.KindMap, Key: &aText, Item: typeOf(stubKeys)}
 	byPlace  = config.Type{Kind: config.KindMap, Key: &aText, Item: &config.Type{Kind: config.KindList, Item: typeOf(eventKeys)}}
 )
 
@@ -28,6 +30,8 @@ var fileKeys = []key[File]{
 		func(f, _ *File, n *yaml.Node) { f.readNow(n) }},
 	{"set", "Variables, as --set gives them.", anObject,
 		func(f, _ *File, n *yaml.Node) { f.entries(n, f.readOverride) }},
+	{"stubs", "What stands in for some steps in all tests, by a step's id or its filter's name.", byStep,
+		func(f, _ *File, n *yaml.Node) { f.stubs = f.readStubs(n) }},
 	{"tests", "The tests.", config.Type{Kind: config.KindList, Item: typeOf(testKeys)},
 		func(f, _ *File, n *yaml.Node) { f.tests = listOf(f, n, f.readTest) }},
 }
@@ -44,7 +48,9 @@ var testKeys = []key[test]{
 	{"keys", "The Numaflow keys of those events.", texts,
 		func(f *File, t *test, n *yaml.Node) { t.sample.Keys = listOf(f, n, f.text) }},
 	{"headers", "The headers of those events.", anObject,
-		func(f *File, t *test, n *yaml.Node) { t.sample.Headers = f.readHeaders(n) }},
+		func(f *File, t *test, n *yaml.Node) { t.sample.Headers = f.readTexts(n) }},
+	{"stubs", "What stands in for some steps in this test, by a step's id or its filter's name.", byStep,
+		func(f *File, t *test, n *yaml.Node) { t.stubs = f.readStubs(n) }},
 	{"out", "For each vertex or edge, all the events that must come there, in order.", byPlace,
 		func(f *File, t *test, n *yaml.Node) { t.out = f.readPlaces(n) }},
 	{"never", "For each vertex or edge, events that must not come there.", byPlace,
@@ -64,6 +70,17 @@ var eventKeys = []key[matcher]{
 		func(f *File, m *matcher, n *yaml.Node) { m.tags = listOf(f, n, f.text) }},
 	{"keys", "The event's Numaflow keys.", texts,
 		func(f *File, m *matcher, n *yaml.Node) { m.keys = listOf(f, n, f.text) }},
+	{"writes", "What the sink would write: its text, and what its templates come to, such as path, index or topic.", anObject,
+		func(f *File, m *matcher, n *yaml.Node) { m.writes = f.readTexts(n) }},
+	{"rejected", "A part of the reason for which the sink would reject the event.", aText,
+		func(f *File, m *matcher, n *yaml.Node) { m.rejected = new(f.text(n)) }},
+}
+
+var stubKeys = []key[node.Stub]{
+	{"set", "The fields that the step sets.", anObject,
+		func(f *File, s *node.Stub, n *yaml.Node) { s.Fields = f.readStubFields(n) }},
+	{"fail", "The reason for which the step fails.", aText,
+		func(f *File, s *node.Stub, n *yaml.Node) { s.Failure = f.readStubFailure(n) }},
 }
 
 // FileType describes what a test file holds.

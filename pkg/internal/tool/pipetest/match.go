@@ -4,16 +4,20 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/internal/host/runner"
 	"github.com/numastash/numastash/pkg/internal/tool/diff"
 )
 
 // matcher describes a message. What is nil is not looked at.
 type matcher struct {
 	event, has        *event.Value
-	text              *string
+	text, rejected    *string
+	writes            map[string]string
 	lacks, tags, keys []string
 }
 
@@ -55,6 +59,36 @@ func (m *matcher) differences(got *event.Message, mayHaveMoreTags bool) (lines [
 		lines = append(lines, fmt.Sprintf("the keys are %q, want %q", got.Keys, m.keys))
 	}
 	return lines
+}
+
+func (m *matcher) isAboutSink() bool {
+	return m.writes != nil || m.rejected != nil
+}
+
+// differencesAtSink says how a sink would not do as described.
+func (m *matcher) differencesAtSink(got *runner.Outcome) (lines []string) {
+	switch {
+	case !m.isAboutSink():
+		return nil
+	case got.Unknown != nil:
+		return []string{uncheckable(got)}
+	case m.rejected != nil && got.Rejection == "":
+		return []string{"the sink would not reject it"}
+	case m.rejected != nil && !strings.Contains(got.Rejection, *m.rejected):
+		return []string{fmt.Sprintf("the sink would reject it with %q, want %q", got.Rejection, *m.rejected)}
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.writes)) {
+		if value, isWritten := got.Writes[name]; !isWritten && m.writes[name] != "" {
+			lines = append(lines, fmt.Sprintf("the sink would write no %s, only %q", name, slices.Sorted(maps.Keys(got.Writes))))
+		} else if value != m.writes[name] {
+			lines = append(lines, fmt.Sprintf("the sink would write the %s %q, want %q", name, value, m.writes[name]))
+		}
+	}
+	return lines
+}
+
+func uncheckable(got *runner.Outcome) string {
+	return "writes and rejected cannot be checked, since " + got.Unknown.Error()
 }
 
 // fieldsOf returns the event's values for the keys of has, which are names or references.

@@ -3,6 +3,7 @@ package pipetest
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,7 +14,7 @@ import (
 )
 
 // record writes what came to a place into the test's YAML.
-func (t *test) record(place string, came []arrival) {
+func (t *test) record(place string, came []arrival, withWrites bool) {
 	list := &yaml.Node{Kind: yaml.SequenceNode}
 	for _, a := range came {
 		m, entry := a.shown, &yaml.Node{Kind: yaml.MappingNode}
@@ -25,6 +26,12 @@ func (t *test) record(place string, came []arrival) {
 		entry.Content = append(entry.Content, textNode("tags"), textsNode(m.Tags))
 		if len(m.Keys) > 0 {
 			entry.Content = append(entry.Content, textNode("keys"), textsNode(m.Keys))
+		}
+		if a.outcome.Rejection != "" {
+			entry.Content = append(entry.Content, textNode("rejected"), textNode(event.ValidText(a.outcome.Rejection)))
+		}
+		if withWrites && len(a.outcome.Writes) > 0 {
+			entry.Content = append(entry.Content, textNode("writes"), textsByName(a.outcome.Writes))
 		}
 		list.Content = append(list.Content, entry)
 	}
@@ -65,6 +72,14 @@ func textsNode(texts []string) *yaml.Node {
 		list.Content = append(list.Content, textNode(text))
 	}
 	return list
+}
+
+func textsByName(texts map[string]string) *yaml.Node {
+	mapping := &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle}
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		mapping.Content = append(mapping.Content, textNode(name), textNode(texts[name]))
+	}
+	return mapping
 }
 
 func valueNode(v *event.Value) *yaml.Node {

@@ -54,7 +54,7 @@ func (f *File) Run(ctx context.Context, options Options) (results []Result, err 
 		if entries[i], err = p.Entry(t.at); err != nil {
 			f.errorf(t.node, "at: %w", err)
 		} else {
-			f.errs = append(f.errs, p.BlockingErrors(findings, entries[i]))
+			f.errs = append(f.errs, p.BlockingErrors(findings, entries[i], t.stubs))
 			f.checkPlaces(t, p, entries[i])
 		}
 		if err := errors.Join(f.errs...); err != nil {
@@ -62,8 +62,10 @@ func (f *File) Run(ctx context.Context, options Options) (results []Result, err 
 		}
 	}
 	host := node.Host{Catalog: options.Catalog, Variables: config.NewVariables(nil, environ), Log: slog.New(slog.DiscardHandler)}
+	sinks := runner.NewPreviews(p, host)
 	for i, t := range f.tests {
-		results = append(results, t.run(ctx, p, host, entries[i], options))
+		host.Stubs = t.stubs
+		results = append(results, t.run(ctx, runner.DryRun{Host: host, Entry: entries[i], Sample: t.sample}, p, sinks, options))
 	}
 	if slices.ContainsFunc(results, func(r Result) bool { return r.Updated }) {
 		err = f.save()
@@ -87,6 +89,11 @@ func edgesFrom(p *pipeline.Pipeline, entry *pipeline.Vertex) (edges []edge) {
 			if e := (edge{v.Name, route.Target(), p.Vertex(route.To).Sink != nil}); !slices.Contains(edges, e) {
 				edges = append(edges, e)
 			}
+		}
+	}
+	for _, v := range p.Reached(entry) { // after all that lead into sinks
+		if to := p.RejectsTarget(v); to != "" {
+			edges = append(edges, edge{from: v.Name, to: to})
 		}
 	}
 	return edges
@@ -113,27 +120,23 @@ func (f *File) checkPlaces(t *test, p *pipeline.Pipeline, entry *pipeline.Vertex
 // More than this from a test's few events means a cycle that does not end.
 const maxMessages = 1_000_000
 
-func (t *test) run(ctx context.Context, p *pipeline.Pipeline, host node.Host, entry *pipeline.Vertex, options Options) Result {
+func (t *test) run(ctx context.Context, run runner.DryRun, p *pipeline.Pipeline, sinks *runner.Previews, options Options) Result {
 	start := time.Now()
-	edges := edgesFrom(p, entry)
-	came, err := dryRun(ctx, p, host, entry, t.sample, options.Timeout)
+	edges := edgesFrom(p, run.Entry)
+	came, err := watchEdges(ctx, run, p, options.Timeout)
 	result := Result{Name: t.name, Line: t.node.Line}
 	if err != nil {
 		result.Problems = []string{err.Error()}
 	} else {
-		arrived := map[string][]arrival{}
-		for _, e := range edges { // in the pipeline's order, since which edge is first is a matter of luck
-			arrived[e.name()] = arrivals(came[e.name()], p)
-			arrived[e.to] = append(arrived[e.to], arrived[e.name()]...)
-		}
-		result.Problems, result.Updated = t.check(arrived, edges, options.Update)
+		result.Problems, result.Updated = t.check(arrivals(came, edges, p, sinks), edges, options.Update)
 	}
 	result.Problems = p.RedactAll(result.Problems)
 	result.Time = time.Since(start)
 	return result
 }
 
-func dryRun(ctx context.Context, p *pipeline.Pipeline, host node.Host, entry *pipeline.Vertex, sample node.Sample, timeout time.Duration) (map[string][]event.Message, error) {
+// watchEdges returns what goes down each edge in a dry run.
+func watchEdges(ctx context.Context, run runner.DryRun, p *pipeline.Pipeline, timeout time.Duration) (map[string][]event.Message, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("it did not end within %s (--timeout)", timeout))
 	defer cancel()
 	ctx, stop := context.WithCancelCause(ctx)
@@ -150,12 +153,12 @@ func dryRun(ctx context.Context, p *pipeline.Pipeline, host node.Host, entry *pi
 			stop(fmt.Errorf("more than %d events went down its edges, as in a cycle without end", maxMessages))
 		}
 	}
-	watch := func(v *pipeline.Vertex, stage *flow.Stage) {
+	run.Watch = func(v *pipeline.Vertex, stage *flow.Stage) {
 		if v != nil {
 			stage.Watch = func(edge int, m event.Message) { record(v.Name, stage.Edges[edge].To.Name, m) }
 		}
 	}
-	err := runner.DryRun{Host: host, Entry: entry, Sample: sample, Watch: watch}.Run(ctx, p)
+	err := run.Run(ctx, p)
 	mu.Lock() // a run that was stopped may not have ended
 	defer mu.Unlock()
 	return maps.Clone(came), err
@@ -168,14 +171,14 @@ func (t *test) check(came map[string][]arrival, edges []edge, update bool) (prob
 		}
 		for _, e := range edges {
 			if e.isToSink {
-				t.record(e.to, came[e.to])
+				t.record(e.to, came[e.to], false)
 			}
 		}
 		return nil, true
 	}
 	for _, place := range t.out {
 		if mismatches := place.mismatches(came[place.name]); mismatches != nil && update {
-			t.record(place.node.Value, came[place.name])
+			t.record(place.node.Value, came[place.name], slices.ContainsFunc(place.matchers, func(m matcher) bool { return m.writes != nil }))
 			updated = true
 		} else {
 			problems = append(problems, mismatches...)

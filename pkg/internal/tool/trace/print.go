@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -95,8 +96,25 @@ func (p *Printer) output(depth int, output *Output) {
 		if route.Next != nil {
 			p.visit(depth, "→ ", route.Next)
 		} else if route.IsTaken {
-			p.line(depth, "→ %s (%s) gets %s", route.To, route.Does, output.Payload)
+			p.delivery(depth, route.Delivery)
 		}
+	}
+}
+
+func (p *Printer) delivery(depth int, d *Delivery) {
+	p.line(depth, "→ %s (%s) gets %s", d.Sink, d.Does, d.Payload)
+	depth++
+	for _, name := range slices.Sorted(maps.Keys(d.Writes)) {
+		if d.Writes[name] != d.Payload {
+			p.line(depth, "%s: %s", name, d.Writes[name])
+		}
+	}
+	switch {
+	case d.Next != nil:
+		p.line(depth, "rejected: %s", d.Rejection)
+		p.delivery(depth, d.Next)
+	case d.Rejection != "":
+		p.line(depth, "rejected, which blocks the sink: %s", d.Rejection)
 	}
 }
 

@@ -19,6 +19,7 @@ const maxDepth, maxRevisits = 50, 10_000
 type recorder struct {
 	pipeline *pipeline.Pipeline
 	entry    *pipeline.Vertex
+	sinks    *runner.Previews
 	yield    func(*Trace)
 
 	mu       sync.Mutex
@@ -41,7 +42,7 @@ func deliveryOf(m *event.Message, to *flow.Stage) delivery {
 func Run(ctx context.Context, p *pipeline.Pipeline, host node.Host, entry *pipeline.Vertex, sample node.Sample, yield func(*Trace) error) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	r := &recorder{pipeline: p, entry: entry, underWay: map[delivery]*Visit{}}
+	r := &recorder{pipeline: p, entry: entry, sinks: runner.NewPreviews(p, host), underWay: map[delivery]*Visit{}}
 	r.yield = func(t *Trace) {
 		if ctx.Err() != nil {
 			return
@@ -162,12 +163,26 @@ func (o *observer) routed(edge int, m event.Message) {
 		route := &output.Routes[edge]
 		route.IsTaken = true
 		if to.Sink != nil {
+			route.Delivery = o.deliver(o.pipeline.Vertex(o.routes[edge].To), route.To, route.Does, &m)
 			return
 		}
 		next = o.visit.follow(route)
 	}
 	next.trace.pending++
 	o.underWay[deliveryOf(&m, to)] = next
+}
+
+// deliver follows a message into one of a vertex's sinks, and on to the one that gets it if it is rejected.
+func (r *recorder) deliver(v *pipeline.Vertex, sink, does string, m *event.Message) *Delivery {
+	outcome, redact := r.sinks.Of(sink, m), r.pipeline.Redact
+	d := &Delivery{Sink: sink, Does: does, Payload: redact(string(m.Payload)), Writes: map[string]string{}, Rejection: redact(outcome.Rejection)}
+	for name, value := range outcome.Writes {
+		d.Writes[name] = redact(value)
+	}
+	if outcome.Passed != nil {
+		d.Next = r.deliver(v, r.pipeline.RejectsTarget(v), v.Describe(v.RejectsTo()), outcome.Passed)
+	}
+	return d
 }
 
 func (v *Visit) follow(route *Route) *Visit {

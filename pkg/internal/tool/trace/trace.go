@@ -68,4 +68,15 @@ type Route struct {
 	Conditions string // in words
 	IsTaken    bool
 	Next       *Visit // nil unless it is taken, and leads to a map or reducer
+	// Delivery is nil unless it is taken, and leads to a sink.
+	Delivery *Delivery
+}
+
+// Delivery is what a sink would do with an event.
+type Delivery struct {
+	Sink, Does, Payload string
+	Writes              map[string]string
+	// Rejection is the reason, if the sink would reject the event. Next is nil if that would block it.
+	Rejection string
+	Next      *Delivery
 }
