@@ -16,6 +16,21 @@ func (s *Step) makesLetters() bool {
 	return s.common.OnFailure == "dead_letter"
 }
 
+// MakesLetters reports whether the filter, or a step inside it, makes dead letters.
+func (m *Mapper) MakesLetters() bool {
+	return slices.ContainsFunc(m.step.all(), (*Step).makesLetters)
+}
+
+// TakesLetters reports whether the vertex passes on the dead letters of earlier ones, sealed if it masks.
+func (m *Mapper) TakesLetters() bool {
+	return m.takesLetters
+}
+
+// MakesLetters reports whether the reducer's failures are dead letters.
+func (r *Reduction) MakesLetters() bool {
+	return r.step.makesLetters()
+}
+
 // letterMessage returns the message that carries a letter about in. Its id is its own, since one event may fail in several vertices.
 func letterMessage(in *event.Message, failure letter.Failure, line []byte) event.Message {
 	return event.Message{

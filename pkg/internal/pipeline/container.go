@@ -51,7 +51,9 @@ type Container struct {
 	rejectsTo           wire.Role  // of the sink that gets what this one rejects
 	isShort             bool
 	keepsState          bool
-	encrypts            bool
+	encrypts, masks     bool
+	makesLetters        bool
+	takesLetters        bool
 	isPartitioned       bool
 	unresolved          []string // variables whose values are not at hand
 	absentStore         string   // a Secret or ConfigMap of envFrom that is not at hand

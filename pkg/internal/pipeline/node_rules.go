@@ -63,6 +63,7 @@ func (l *loader) checkNodes(p *Pipeline) {
 	p.checkAskedTags(l.report)
 	for _, v := range p.Vertices {
 		p.checkEncryption(l.of(v.Name), v)
+		p.checkLetters(l.of(v.Name), v)
 		if v.IsReduce() {
 			p.warnOfWindows(l.of(v.Name), v)
 			p.checkLateEvents(l.of(v.Name), v)
@@ -102,6 +103,7 @@ func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error
 		p.checkFailures(r, v, c, mapper.Failures())
 		p.checkLabels(r, v, c, mapper.Labels())
 		c.IsOrdered, c.encrypts = mapper.IsOrdered(), mapper.Encrypts()
+		c.masks, c.makesLetters, c.takesLetters = mapper.Masks(), mapper.MakesLetters(), mapper.TakesLetters()
 		p.checkOrder(r, v, c)
 		if err == nil {
 			c.tags = mapper.Tags()
@@ -113,6 +115,7 @@ func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error
 		if err == nil {
 			c.tags = reduction.Tags()
 		}
+		c.makesLetters = reduction.MakesLetters()
 		p.checkWindows(r, v)
 		_, storeErr := host.WindowStore(c.Node)
 		return errors.Join(err, storeErr)
@@ -199,5 +202,22 @@ func (p *Pipeline) checkEncryption(r report, v *Vertex) {
 		if earlier != v && v.encrypts() && earlier.encrypts() && p.Feeds(earlier, v) {
 			r.errorf(v.At, "%s encrypts before this vertex does, and would replace its values with *** wherever they stand in the fields of this one: put all those steps into one chain", earlier.Name)
 		}
+	}
+}
+
+// checkLetters refuses dead letters that would leave with the values that a later vertex masks.
+func (p *Pipeline) checkLetters(r report, v *Vertex) {
+	if !slices.ContainsFunc(v.containers(), func(c *Container) bool { return c.makesLetters && !c.masks }) {
+		return
+	}
+	masker := slices.IndexFunc(p.Vertices, func(later *Vertex) bool {
+		return p.Feeds(v, later) && slices.ContainsFunc(later.containers(), func(c *Container) bool { return c.masks })
+	})
+	leavesPlain := func(route Route) bool {
+		to := p.Vertex(route.To)
+		return to != nil && route.Conditions.Takes([]string{event.FailureLabel}) && !slices.ContainsFunc(to.containers(), func(c *Container) bool { return c.takesLetters })
+	}
+	if masker >= 0 && slices.ContainsFunc(p.Routes(v), leavesPlain) {
+		r.errorf(v.At, "its dead letters would hold what %s masks: lead the tag %s to that vertex alone, and set its ON_FAILURE to dead_letter, so that it seals them", p.Vertices[masker].Name, event.FailureLabel)
 	}
 }
