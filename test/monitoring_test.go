@@ -144,6 +144,6 @@ func TestAPodsSinkCountsARetriedEventOnce(t *testing.T) {
 	}
 	_, page := request(t, "GET", "http://"+regexp.MustCompile(`address=(\S+)`).FindStringSubmatch(log.String())[1]+"/metrics", "")
 	for name, want := range map[string]string{"events_in": "3", "events_out": "2", "events_failed": "4", "events_rejected": "1", "retries": "3"} {
-		testkit.Equal(t, name, regexp.MustCompile(`numastash_`+name+`_total\{.*\} (\d+)`).FindStringSubmatch(page)[1], want)
+		testkit.Equal(t, name, regexp.MustCompile(`numastash_` + name + `_total\{.*\} (\d+)`).FindStringSubmatch(page)[1], want)
 	}
 }
