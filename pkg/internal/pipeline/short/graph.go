@@ -114,11 +114,16 @@ func (g *graph) chainOf(v *vertex) *container {
 func (g *graph) addTopSteps() {
 	sources, steps := slices.Clone(g.vertices), g.keys[Steps]
 	g.exits[Steps] = sources
+	hasWindows := slices.ContainsFunc(g.stages, func(p *part) bool { return p.kind == node.KindReducer })
+	if hasWindows {
+		for _, source := range sources {
+			g.chainOf(source) // only a transformer can make @timestamp the event time
+		}
+	}
 	if isNull(steps) {
 		return
 	}
-	hasWindows := slices.ContainsFunc(g.stages, func(p *part) bool { return p.kind == node.KindReducer })
-	if hasWindows && steps.Kind == yaml.SequenceNode { // only a transformer can set the event time
+	if hasWindows && steps.Kind == yaml.SequenceNode {
 		count := g.countForSources(steps.Content)
 		for _, source := range sources {
 			g.addSteps(g.chainOf(source), y.List(steps.Content[:count]...))
