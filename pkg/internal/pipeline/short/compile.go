@@ -61,6 +61,7 @@ func (f *Form) Compile(target Target) (*Compiled, error) {
 		return nil, errors.Join(own.errs...)
 	}
 	c.placeSteps()
+	c.notePlainSecrets()
 	kind, spec := "Pipeline", c.pipelineSpec
 	if target.Mono {
 		kind, spec = "MonoVertex", c.monoVertexSpec
@@ -90,6 +91,16 @@ func (v *vertex) all() (containers []*container) {
 		containers = append(containers, v.containers[role])
 	}
 	return containers
+}
+
+func (c *compiler) notePlainSecrets() {
+	for _, v := range c.vertices {
+		for _, own := range v.all() {
+			for _, key := range own.plainSecrets {
+				c.note(key.Line, `%s is copied into the resources as plain text: if it holds a secret, write "${NAME}", and put NAME into the Secret %s`, key.Value, c.Name)
+			}
+		}
+	}
 }
 
 // Numaflow starts no pipeline of more than 96 KiB, in which JSON's escapes and all the vertices count too.

@@ -25,6 +25,8 @@ type container struct {
 	nodes []*node.Definition
 	// files are those that it reads from ConfigMaps.
 	files []string
+	// plainSecrets are the keys of the secrets that the form spells out.
+	plainSecrets []*yaml.Node
 }
 
 type variable struct {
@@ -56,6 +58,9 @@ func (g *graph) emptyContainer(p *part, definition *node.Definition, role wire.R
 	c.image = cmp.Or(g.text(p.keys, "image"), g.text(g.keys, "image"))
 	for key, value := range g.entries(g.keys["env"], "env") {
 		text := g.scalar(value, key.Value)
+		if config.LooksSecret(key.Value) && !strings.HasSuffix(key.Value, "_FILE") {
+			c.inspectSecret(key, value)
+		}
 		text = config.Reference.ReplaceAllStringFunc(forKubernetes(text), func(match string) string {
 			name, _, hasDefault := strings.Cut(match[2:len(match)-1], ":")
 			g.require(!hasDefault, key.Line, "under env, a variable can have no default")
@@ -75,6 +80,9 @@ func (g *graph) newContainer(p *part, role wire.Role) *container {
 	for key, value := range g.entries(p.options, "the options of "+p.definition.Name) {
 		if isNull(value) {
 			continue
+		}
+		if isSecret(p.definition, key.Value) {
+			c.inspectSecret(key, value)
 		}
 		value = y.Copy(value)
 		if !isVerbatim(p.definition, key.Value) && c.declareReferences(value) {
@@ -138,6 +146,9 @@ func (g *graph) inspectSteps(c *container, steps *yaml.Node) {
 func (g *graph) inspectOptions(c *container, definition *node.Definition, options *yaml.Node) {
 	c.nodes = append(c.nodes, definition)
 	for name, value := range config.Entries(options) {
+		if isSecret(definition, name.Value) {
+			c.inspectSecret(name, value)
+		}
 		if definition == c.definition && name.Value == Steps {
 			g.inspectSteps(c, value)
 		} else if !isVerbatim(definition, name.Value) {
@@ -152,6 +163,18 @@ func (c *container) hasOption(name string) bool {
 
 func isVerbatim(definition *node.Definition, option string) bool {
 	return slices.ContainsFunc(definition.Options, func(o config.Option) bool { return o.IsVerbatim() && strings.EqualFold(o.Name, option) })
+}
+
+func isSecret(definition *node.Definition, option string) bool {
+	return slices.ContainsFunc(definition.Options, func(o config.Option) bool {
+		return o.Type.Kind == config.KindSecret && strings.EqualFold(o.Name, option)
+	})
+}
+
+func (c *container) inspectSecret(key, value *yaml.Node) {
+	if !isNull(value) && value.Value != "" && !config.Reference.MatchString(value.Value) {
+		c.plainSecrets = append(c.plainSecrets, key)
+	}
 }
 
 // declareReferences gives the container each ${NAME} of a tree, and reports whether there is one.

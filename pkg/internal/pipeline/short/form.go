@@ -45,6 +45,8 @@ var TopKeys = []Key{
 	{Name: "volumes", Description: "Kubernetes volumes, by the folders at which they are mounted."},
 }
 
+var logstashKeys = map[string]string{"input": "sources", "filter": Steps, "output": "sinks"}
+
 // PartKeys are those of a source, stage or sink.
 var PartKeys = []Key{
 	{"from", "The sources and stages that it reads: a name, a list, or a map of names to conditions. The default is steps.", readers},
@@ -122,7 +124,11 @@ func Read(root *yaml.Node, file string, catalog node.Catalog) (*Form, error) {
 	f := &Form{file: file, line: root.Line, catalog: catalog, keys: map[string]*yaml.Node{}}
 	names := namesOf(TopKeys)
 	for key, value := range f.entries(root, "a pipeline") {
-		f.require(slices.Contains(names, key.Value), key.Line, "unknown key %q%s", key.Value, config.Suggest(key.Value, names))
+		hint := config.Suggest(key.Value, names)
+		if ours, ok := logstashKeys[strings.TrimSuffix(key.Value, "s")]; ok {
+			hint = "; here that is called " + ours
+		}
+		f.require(slices.Contains(names, key.Value), key.Line, "unknown key %q%s", key.Value, hint)
 		f.keys[key.Value] = value
 	}
 	base := filepath.Base(file)

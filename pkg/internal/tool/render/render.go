@@ -46,7 +46,7 @@ func Render(file pipeline.File, options Options) (*Result, error) {
 		return nil, pipeline.Join(pipeline.Sorted(pipeline.ShortFindings(err)), nil)
 	}
 	compiled.Resources[0].HeadComment = y.Comment(options.Comment)
-	result := &Result{YAML: []byte(y.Encode(compiled.Resources...)), Absent: findings}
+	result := &Result{YAML: []byte(y.Encode(compiled.Resources...)), Absent: distinct(findings)}
 	for _, note := range compiled.Notes {
 		result.Notes = append(result.Notes, pipeline.Finding{At: note.At, Message: note.Message})
 	}
@@ -58,6 +58,16 @@ func Render(file pipeline.File, options Options) (*Result, error) {
 			findings[i].At = v.At
 		}
 	}
-	result.Notes = pipeline.Sorted(append(result.Notes, findings...))
+	result.Notes = pipeline.Sorted(distinct(append(result.Notes, findings...)))
 	return result, pipeline.Join(findings, func(f pipeline.Finding) bool { return !f.OnlyOnCluster || f.Undeployable })
+}
+
+// distinct keeps one of the findings that say the same of one line, as each vertex does of a line under env.
+func distinct(findings []pipeline.Finding) (kept []pipeline.Finding) {
+	for _, finding := range findings {
+		if !slices.ContainsFunc(kept, func(f pipeline.Finding) bool { return f.At == finding.At && f.Message == finding.Message }) {
+			kept = append(kept, finding)
+		}
+	}
+	return kept
 }
