@@ -175,11 +175,15 @@ func (w *Window) DescribeLimit() string {
 	return fmt.Sprintf("the limit of %d bytes (%s)", w.Limit, w.limitName)
 }
 
-func (w *Window) lines(form Form, yield func(Record) error) error {
+// AcceptLoneCRs makes CR end the lines of an input that has no LF, as on an old Mac. It is called before the first line is read.
+func (w *Window) AcceptLoneCRs() {
 	if w.Offset <= len(utf8BOM) && w.Has(0) && w.lineEnd(w.Limit) == len(w.Data) && w.Failure() == nil {
-		// Without any LF, lines end as on an old Mac.
 		w.Data = bytes.ReplaceAll(w.Data, []byte("\r"), []byte("\n"))
 	}
+}
+
+func (w *Window) lines(form Form, yield func(Record) error) error {
+	w.AcceptLoneCRs()
 	for w.HasRecord() {
 		if line := w.NextLine(form); !isBlankLine(line.Data) || line.Failure != "" {
 			if err := yield(line); err != nil {

@@ -41,6 +41,7 @@ type joiner struct {
 }
 
 func (j *joiner) read() error {
+	j.AcceptLoneCRs()
 	for j.HasRecord() {
 		line := j.NextLine(codec.Text)
 		if j.Failure() != nil { // that was half a line
