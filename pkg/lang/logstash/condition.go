@@ -38,7 +38,18 @@ func (p *parser) expression() string {
 }
 
 // In numastash's conditions, a string's backslash is an escape.
-var stringEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+var (
+	inDoubleQuotes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+	inSingleQuotes = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
+)
+
+// quote puts a text with a variable between single quotes, where a value such as C:\temp keeps its backslash.
+func quote(text string) string {
+	if Variable().MatchString(text) {
+		return "'" + inSingleQuotes.Replace(text) + "'"
+	}
+	return `"` + inDoubleQuotes.Replace(text) + `"`
+}
 
 func (p *parser) operand() string {
 	if number := p.number(); number != "" {
@@ -46,13 +57,13 @@ func (p *parser) operand() string {
 	}
 	switch {
 	case p.startsWith(quotes):
-		return `"` + stringEscaper.Replace(p.quoted()) + `"`
+		return quote(p.quoted())
 	case p.startsWith("/"):
 		pattern := p.delimited()
 		if p.err == nil && strings.IndexByte("imx", p.text[p.at]) >= 0 && p.peekWord() != "xor" {
 			p.failAt(p.position(), "Logstash takes no flags after a regular expression: write them inside, as in /(?i)text/")
 		}
-		return "/" + pattern + "/"
+		return "/" + strings.ReplaceAll(pattern, "${", `$\{`) + "/" // Logstash reads no variable here
 	case p.startsWith("["):
 		if field := p.field(); field != "" {
 			return field
@@ -87,7 +98,7 @@ func (p *parser) list() string {
 		}
 		switch item := p.value(); item.Kind {
 		case String:
-			items = append(items, `"`+stringEscaper.Replace(item.Text)+`"`)
+			items = append(items, quote(item.Text))
 		case Number:
 			items = append(items, item.Text)
 		default:

@@ -143,3 +143,22 @@ func (v Value) AsHash() Value {
 	}
 	return Value{Kind: Hash, Entries: Merge(pairs)}
 }
+
+// MapTexts returns a copy in which each text or number is replaced. Its key is that of the nearest entry around it, or "".
+func (v Value) MapTexts(replace func(key string, text Value) Value) Value {
+	return v.mapTexts("", replace)
+}
+
+func (v Value) mapTexts(key string, replace func(key string, text Value) Value) Value {
+	if v.Kind <= Number {
+		return replace(key, v)
+	}
+	v.Items, v.Entries = slices.Clone(v.Items), slices.Clone(v.Entries)
+	for i, item := range v.Items {
+		v.Items[i] = item.mapTexts(key, replace)
+	}
+	for i, e := range v.Entries {
+		v.Entries[i].Value = e.Value.mapTexts(e.Name, replace)
+	}
+	return v
+}

@@ -3,7 +3,6 @@ package grok
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -17,7 +16,7 @@ func fromLogstash(d *logstash.Draft) {
 	references := &referenceRewriter{draft: d}
 	for _, name := range []string{"match", "pattern_definitions"} {
 		if o := d.Find(name); o != nil {
-			o.Value = references.inValue(o.Value)
+			o.Value = o.Value.MapTexts(references.inText)
 		}
 	}
 	importPatternFiles(d)
@@ -33,15 +32,8 @@ type referenceRewriter struct {
 	draft *logstash.Draft
 }
 
-func (r *referenceRewriter) inValue(v logstash.Value) logstash.Value {
+func (r *referenceRewriter) inText(_ string, v logstash.Value) logstash.Value {
 	v.Text = logstashReference().ReplaceAllStringFunc(v.Text, r.rewrite)
-	v.Items, v.Entries = slices.Clone(v.Items), slices.Clone(v.Entries)
-	for i, item := range v.Items {
-		v.Items[i] = r.inValue(item)
-	}
-	for i, e := range v.Entries {
-		v.Entries[i].Value = r.inValue(e.Value)
-	}
 	return v
 }
 

@@ -79,13 +79,18 @@ func (p *plugin) options(definition *node.Definition) *yaml.Node {
 			value = p.im.toYAML(s.At, s.Value)
 		}
 		isBare := value.Kind == yaml.ScalarNode && !s.IsListText && s.kind != config.KindSecret
-		if !isFilter && takesList(s.kind) && isBare && strings.ContainsAny(value.Value, `,[]'"`) {
+		if takesList(s.kind) && isBare && needsBrackets(value.Value) {
 			value = y.List(value)
 		}
 		y.Add(options, y.Entry(s.Name, value))
 	}
 	y.Add(options, p.hidden.Content)
 	return options
+}
+
+// needsBrackets reports whether a list's only item, written bare, could be read as a list or lose its quotes or spaces.
+func needsBrackets(item string) bool {
+	return strings.ContainsAny(item, `,[]'"`) || item != strings.TrimSpace(item)
 }
 
 // configure makes the plugin's part one that runs a source or sink, and checks its options.

@@ -50,7 +50,7 @@ func (im *importer) moveToCodec(inputs, filters []logstash.Statement) (_, _ []lo
 		options := slices.Concat(input.Option("codec").Entries, own)
 		decoding = append(decoding, input.With("codec", logstash.Value{Kind: logstash.Codec, Text: first.Name, Entries: options}))
 	}
-	im.Notef(first.At, "the %s filter has become the inputs' codec, which reads each file's own header and keeps no message field", first.Name)
+	im.Notef(first.At, "the %s filter has become the inputs' codec, which reads each file's own header, keeps no message field, gives an empty cell as \"\", and tags a row that does not fit the header or convert", first.Name)
 	if mutate.Options == nil {
 		return decoding, filters[1:]
 	}

@@ -15,13 +15,18 @@ import (
 )
 
 var (
-	// secretField is narrower, since a log's fields are often about tokens, cookies and signatures.
+	// secretField is narrower than [config.LooksSecret], since a log's fields are often about tokens, cookies and signatures.
 	secretField = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(passw(or)?d|pwd|secret|token|authorization|(api|secret|access|private|license)[-_]?key)\]?$`)
+		return regexp.MustCompile(`(?i)(passw(or)?d|passphrase|_pass|pwd|secret|credentials?|token|authorization|(api|secret|access|private|license)[-_]?key)\]?$`)
 	})
-	// tokenInPath finds an id and its token, as in /bot123:TOKEN/.
-	tokenInPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`://[^/]+/([^/:,]+/)*\w*\d:\w`) })
+	// tokenInURL finds an id and its token, as in /bot123:TOKEN/, a webhook, whose address is its password, and a key that is not called one.
+	tokenInURL = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^[^?]*(://[^/?]+/([^/:,?]+/)*\w*\d:\w|://hooks\.[^/]+/\w|/webhook\w*/\w)|[?&](appid|auth)=`)
+	})
 )
+
+// emptyDefault is that of ${NAME:}. It hides nothing, and lets a pipeline start without the variable.
+const emptyDefault = ":"
 
 // variables writes each ${NAME} of a text as the short form has it, and says where it comes from. A default that may be a secret is left out.
 func (im *importer) variables(at config.Position, text string) string {
@@ -31,7 +36,7 @@ func (im *importer) variables(at config.Position, text string) string {
 		switch {
 		case key == short.PodName:
 			return "${" + key + "}"
-		case fallback == "" || config.LooksSecret(key) || hasLogin(fallback):
+		case fallback == "" || fallback != emptyDefault && config.LooksSecret(key) || hasLogin(fallback):
 			return im.require(at, key, "${"+groups[1]+"}")
 		default:
 			im.Notef(at, "${%s} has its default unless the Secret %s has the key %s (for run, export that)", groups[1], im.Name, key)
@@ -75,18 +80,22 @@ func (im *importer) toYAML(at config.Position, v logstash.Value) *yaml.Node {
 	}
 }
 
-// isSecretField reports whether a filter would write a secret that stands in the configuration itself, if only as a default.
+// isSecretField reports whether a filter would write a secret into a field.
 func isSecretField(name, value string) bool {
+	return secretField().MatchString(name) && isWritten(value)
+}
+
+// isWritten reports whether a value stands in the configuration itself, if only as a default.
+func isWritten(value string) bool {
 	references := logstash.Variable().FindAllStringSubmatch(value, -1)
-	hasDefault := slices.ContainsFunc(references, func(groups []string) bool { return len(groups[2]) > len(":") })
-	isWritten := value != "" && !strings.Contains(value, "%{") && references == nil
-	return (isWritten || hasDefault) && (secretField().MatchString(name) || hasLogin(value))
+	hasDefault := slices.ContainsFunc(references, func(groups []string) bool { return len(groups[2]) > len(emptyDefault) })
+	return hasDefault || value != "" && !strings.Contains(value, "%{") && references == nil
 }
 
 // hasLogin reports whether a URL names a user, or has a secret in its path or query.
 func hasLogin(url string) bool {
 	address, query, _ := strings.Cut(url, "?")
-	return strings.Contains(address, "://") && (strings.Contains(address, "@") || tokenInPath().MatchString(address) || config.LooksSecret(query))
+	return strings.Contains(address, "://") && (strings.Contains(address, "@") || tokenInURL().MatchString(url) || config.LooksSecret(query))
 }
 
 // Hide takes an option out, and makes it come from the Secret.
@@ -99,6 +108,9 @@ func (p *plugin) Hide(name string) {
 // hide returns a variable in place of a value that is written nowhere. If the value is a variable already, it keeps its name.
 func (p *plugin) hide(o logstash.Option) string {
 	if groups := logstash.Variable().FindStringSubmatch(o.Value.Text); groups != nil && groups[0] == o.Value.Text {
+		if groups[2] == emptyDefault {
+			return p.im.variables(o.At, o.Value.Text)
+		}
 		return p.im.require(o.At, keyOf(groups[1]), "${"+groups[1]+"}")
 	}
 	const maxKey = 60
@@ -106,27 +118,19 @@ func (p *plugin) hide(o logstash.Option) string {
 	return p.im.require(o.At, strings.ToUpper(strings.ReplaceAll(key, "-", "_")), "the value of "+o.Written)
 }
 
-// HideEntries does that for some of the values in a map.
+// HideEntries does that for some of the values in a map, at any depth, and for each URL with a login.
 func (p *plugin) HideEntries(name, what string, isSecret func(key, value string) bool) {
 	o := p.Find(name)
 	if o == nil {
 		return
 	}
-	o.Value = o.Value.AsHash()
-	o.Value.Entries = slices.Clone(o.Value.Entries)
-	for i, e := range o.Value.Entries {
-		hide := func(v logstash.Value) logstash.Value {
-			if !isSecret(e.Name, v.Text) {
-				return v
-			}
-			hidden := logstash.Entry{At: o.At, Name: e.Name, Value: v}
-			return logstash.Value{Text: p.hide(logstash.Option{Entry: hidden, Written: what + " " + e.Name})}
+	o.Value = o.Value.AsHash().MapTexts(func(key string, v logstash.Value) logstash.Value {
+		isCount := v.Kind == logstash.Number && !secretField().MatchString(key) // such as max_tokens, which a variable would make a text
+		isLogin := hasLogin(v.Text) && isWritten(v.Text)
+		if isCount || !isLogin && !isSecret(key, v.Text) {
+			return v
 		}
-		value := hide(e.Value)
-		value.Items = slices.Clone(value.Items)
-		for j, item := range value.Items {
-			value.Items[j] = hide(item)
-		}
-		o.Value.Entries[i].Value = value
-	}
+		hidden := logstash.Entry{At: o.At, Name: key, Value: v}
+		return logstash.Value{Text: p.hide(logstash.Option{Entry: hidden, Written: what + " " + key})}
+	})
 }
