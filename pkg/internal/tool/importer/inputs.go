@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	y "github.com/numastash/numastash/pkg/internal/sys/yamltree"
+	"github.com/numastash/numastash/pkg/lang/condition"
 	"github.com/numastash/numastash/pkg/lang/logstash"
 	"github.com/numastash/numastash/pkg/node"
 )
@@ -92,8 +93,13 @@ func stamps() []*yaml.Node {
 	return []*yaml.Node{timestamp, unlessThere("[@version]", "1")}
 }
 
+// unlessThere sets a field that is absent. Like Logstash, it passes over one whose place a text has, as [log] has in Docker's files.
 func unlessThere(field, value string) *yaml.Node {
-	return y.Inline(branch("!"+field, mutate(assign("replace", field, value))))
+	isFree := "!" + field
+	if top, _, isNested := strings.Cut(field, "]["); isNested && top != "[@metadata" {
+		isFree += " and " + condition.AsInLogstash(top+"] !~ /^/")
+	}
+	return y.Inline(branch(isFree, mutate(assign("replace", field, value))))
 }
 
 func (p *plugin) source() *part {
