@@ -11,6 +11,7 @@ import (
 	"testing"
 	"unicode"
 
+	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
 	"github.com/numastash/numastash/plugins"
@@ -137,7 +138,8 @@ func TestTheDataFlowPageNamesRealOptions(t *testing.T) {
 		for _, page := range nodeLink.FindAllStringSubmatch(heading, -1) {
 			for _, cell := range optionCell.FindAllStringSubmatch(tables, -1) {
 				for _, name := range optionName.FindAllStringSubmatch(cell[1], -1) {
-					if !slices.Contains(options[page[1]], name[1]) && name[1] != "TAG_ON_FAILURE" {
+					isCommon := slices.ContainsFunc(node.CommonOptions(node.KindFilter), func(o config.Option) bool { return o.Name == name[1] })
+					if !slices.Contains(options[page[1]], name[1]) && !isCommon {
 						t.Errorf("%s has no option %s", page[1], name[1])
 					}
 				}

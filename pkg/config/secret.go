@@ -18,7 +18,7 @@ type secret struct {
 }
 
 var secretName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)passw|passphrase|pass$|pwd|_pw$|secret|token|authoriz|auth$|credential|cookie|signature|(api|access|private|_)-?key|-key$|\b(key|sig|code|p|pw|pass)=`)
+	return regexp.MustCompile(`(?i)passw|passphrase|pass$|pwd|_pw$|(^|_)salt$|secret|token|authoriz|auth$|credential|cookie|signature|(api|access|private|_)-?key|-key$|\b(key|sig|code|p|pw|pass)=`)
 })
 
 // LooksSecret reports whether the name of a variable, header or parameter suggests that its value is a secret.

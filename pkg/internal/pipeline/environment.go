@@ -165,7 +165,11 @@ func (l *loader) valueFrom(r report, p *Pipeline, v *Vertex, c *Container, varia
 			return value, true
 		}
 	}
-	r.onlyHere(variable.At, "%s comes from %s, which is not in the files: add it to them, or export %s", name, holder, name)
+	if c.isShort {
+		r.onlyHere(variable.At, "${%s} is not set: export it here, and on a cluster make it %s", name, holder)
+	} else {
+		r.onlyHere(variable.At, "%s comes from %s, which is not in the files: add it to them, or export %s", name, holder, name)
+	}
 	c.unresolved = append(c.unresolved, variable.Name)
 	return "", false
 }

@@ -150,6 +150,8 @@ func (l *loader) syntaxError(path string, err error) {
 	hint := ""
 	if strings.Contains(groups[2], "cannot start any token") {
 		hint = " (indent with spaces, not tabs, and quote a text that starts with %, @ or `)"
+	} else if strings.Contains(groups[2], "did not find expected") {
+		hint = " (check the brackets and the indentation, and quote a condition or a text with %{…})"
 	}
 	l.errorf(config.Position{File: path, Line: line}, "not YAML: %s%s", groups[2], hint)
 }
