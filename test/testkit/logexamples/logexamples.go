@@ -63,6 +63,7 @@ func awaitLines(t *testing.T, path string, count int) (text string) {
 func beatsToOpenSearch(t *testing.T, start starter) {
 	const count = 1000
 	server, port := testserver.NewOpenSearch(t), conformance.FreePort(t)
+	server.Create(1) // one that is just being made cannot be searched
 	start("5044", port, "http://opensearch:9200", server.URL, "web-%{+yyyy.MM.dd}", server.Index)
 	shipper, err := lumber.SyncDial(awaitListener(t, port), lumber.CompressionLevel(3), lumber.Timeout(time.Minute))
 	testkit.Check(t, err)
@@ -86,6 +87,7 @@ func beatsToOpenSearch(t *testing.T, start starter) {
 func nginxToOpenSearch(t *testing.T, start starter) {
 	const request = `192.0.2.17 - - [04/Mar/2026:05:06:07 +0000] "GET /cart HTTP/1.1" 200 512 "-" "curl/8.5.0"` + "\n"
 	server, dir := testserver.NewOpenSearch(t), t.TempDir()
+	server.Create(1)
 	log := testkit.WriteFile(t, dir, "access.log", request+"signal process started\n")
 	database, letters := filepath.Join(dir, "city.mmdb"), filepath.Join(dir, "dead.jsonl")
 	geoiptest.Write(t, database, "GeoLite2-City", geoiptest.Networks{"192.0.2.0/24": geoiptest.City("Salem")})
