@@ -167,7 +167,7 @@ func TestARejectedEventIsForwardedWithItsReason(t *testing.T) {
 	for name, shape := range shapes {
 		t.Run(name, func(t *testing.T) {
 			sink := toFile("%{to}", "FILE_ON_REJECT=forward") + ", onSuccess: {" + toFile("%{[failure][sink]}") + "}"
-			agrees(t, shape(fromFiles("FILE_CODEC=json"), chain("map", "[{mutate: {}}]"), sink), map[string]string{"in/a": `{"to":"a"} {"from":"nowhere"}`}, map[string]int{"a": 1, "file": 1})
+			agrees(t, shape(fromFiles("FILE_CODEC=json", "NUMASTASH_NOW=2026-01-01T00:00:00Z"), chain("map", "[{mutate: {}}]"), sink), map[string]string{"in/a": `{"to":"a"} {"from":"nowhere"}`}, map[string]int{"a": 1, "file": 1})
 		})
 	}
 }
