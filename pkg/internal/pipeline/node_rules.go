@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"regexp"
@@ -52,7 +51,7 @@ func (l *loader) checkNodes(p *Pipeline) {
 				continue
 			}
 			l.resolveEnvironment(r, p, v, c)
-			l.mountConfigMaps(r, cmp.Or(p.mono, &v.Workload), c)
+			l.mountConfigMaps(r, p.workloadOf(v), c)
 			c.reportSettings(r, l.checkNode(r, p, v, c))
 			if c.Node.ReadsStdin {
 				stdinReaders = append(stdinReaders, v.Name)

@@ -210,6 +210,9 @@ func (file *followed) startIn(handle *os.File, e entry) (length int64, isCopy bo
 	if isCompressed(file.Path) || e.Modified > file.Modified || versionKey(file.log(), firstLine(handle, e.Size)) != file.Version.Key {
 		return 0, false
 	}
+	if !isCompressed(e.path) {
+		return e.Size, e.Size < file.Size
+	}
 	_, length, err := unpackedDigest(handle, file.Size)
 	return length, err == nil && length < file.Size
 }

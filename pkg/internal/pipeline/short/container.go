@@ -81,11 +81,12 @@ func (g *graph) newContainer(p *part, role wire.Role) *container {
 		if isNull(value) {
 			continue
 		}
-		if isSecret(p.definition, key.Value) {
+		option := optionOf(p.definition, key.Value)
+		if option.Type.Kind == config.KindSecret {
 			c.inspectSecret(key, value)
 		}
 		value = y.Copy(value)
-		if !isVerbatim(p.definition, key.Value) && c.declareReferences(value) {
+		if !option.IsVerbatim() && c.declareReferences(value) {
 			c.declare(variable{name: config.ExpandVariables, value: "true"})
 		}
 		c.set(variable{line: key.Line, name: c.variableOf(key.Value), value: forKubernetes(OptionText(value))})
@@ -146,29 +147,26 @@ func (g *graph) inspectSteps(c *container, steps *yaml.Node) {
 func (g *graph) inspectOptions(c *container, definition *node.Definition, options *yaml.Node) {
 	c.nodes = append(c.nodes, definition)
 	for name, value := range config.Entries(options) {
-		if isSecret(definition, name.Value) {
+		option := optionOf(definition, name.Value)
+		if option.Type.Kind == config.KindSecret {
 			c.inspectSecret(name, value)
 		}
 		if definition == c.definition && name.Value == Steps {
 			g.inspectSteps(c, value)
-		} else if !isVerbatim(definition, name.Value) {
+		} else if !option.IsVerbatim() {
 			c.declareReferences(value)
 		}
 	}
 }
 
-func (c *container) hasOption(name string) bool {
-	return slices.ContainsFunc(c.definition.Options, func(o config.Option) bool { return strings.EqualFold(o.Name, name) })
-}
-
-func isVerbatim(definition *node.Definition, option string) bool {
-	return slices.ContainsFunc(definition.Options, func(o config.Option) bool { return o.IsVerbatim() && strings.EqualFold(o.Name, option) })
-}
-
-func isSecret(definition *node.Definition, option string) bool {
-	return slices.ContainsFunc(definition.Options, func(o config.Option) bool {
-		return o.Type.Kind == config.KindSecret && strings.EqualFold(o.Name, option)
-	})
+// optionOf returns a node's option in any letter case, or the zero Option.
+func optionOf(definition *node.Definition, name string) config.Option {
+	for _, option := range definition.Options {
+		if strings.EqualFold(option.Name, name) {
+			return option
+		}
+	}
+	return config.Option{}
 }
 
 func (c *container) inspectSecret(key, value *yaml.Node) {

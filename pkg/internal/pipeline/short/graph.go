@@ -172,7 +172,7 @@ func (g *graph) addStage(p *part) *vertex {
 		g.addSteps(g.chainOf(entrance), y.At(by.Line, y.List(y.Under("key", y.Inline(y.Under("fields", by))))))
 	}
 	v := g.add(p, p.name, wire.Map)
-	if reducer := v.containers[wire.Map]; !isNull(by) && reducer.hasOption("group_by") { // or a result would not say whose it is
+	if reducer := v.containers[wire.Map]; !isNull(by) && optionOf(reducer.definition, "group_by").Name != "" { // or a result would not say whose it is
 		reducer.setDefault("group_by", forKubernetes(OptionText(y.Copy(by))))
 	}
 	storage := y.Under("persistentVolumeClaim", y.Map(y.Pair("volumeSize", "1Gi"), y.Pair("accessMode", "ReadWriteOnce")))
