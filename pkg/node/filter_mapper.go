@@ -94,32 +94,39 @@ func (h *Host) NewTransformer(d *Definition) (*Mapper, error) {
 // Map returns the outputs of a batch in order, and how many inputs gave none.
 // It fails only when the filter cannot start, ctx ends or a filter's [RetryBudget] does, since that filter has not failed on its event.
 func (m *Mapper) Map(ctx context.Context, batch []event.Message) (out []event.Message, dropped int, err error) {
+	out, counts, err := m.mapAndCount(ctx, batch)
+	for _, count := range counts {
+		if count == 0 {
+			dropped++
+		}
+	}
+	return out, dropped, err
+}
+
+// mapAndCount returns the outputs of a batch in order, and how many of them each input gave.
+func (m *Mapper) mapAndCount(ctx context.Context, batch []event.Message) (out []event.Message, counts []int32, err error) {
 	if err := m.Start(); err != nil {
-		return nil, 0, err
+		return nil, nil, err
 	}
 	if m.mayGiveUp {
 		halted, halt := context.WithCancelCause(ctx)
 		defer halt(nil)
 		ctx = context.WithValue(halted, haltKey{}, halt)
 	}
+	counts = make([]int32, len(batch))
 	if !m.waits || len(batch) == 1 {
 		m.slots <- struct{}{}
-		return m.mapInSlot(ctx, batch)
+		out, err = m.mapInSlot(ctx, batch, counts)
+		return out, counts, err
 	}
 	var all sync.WaitGroup
 	outputs := make([][]event.Message, len(batch))
 	for i := range batch {
 		m.slots <- struct{}{}
-		all.Go(func() { outputs[i], _, _ = m.mapInSlot(ctx, batch[i:i+1]) })
+		all.Go(func() { outputs[i], _ = m.mapInSlot(ctx, batch[i:i+1], counts[i:]) })
 	}
 	all.Wait()
-	for _, messages := range outputs {
-		out = append(out, messages...)
-		if len(messages) == 0 {
-			dropped++
-		}
-	}
-	return out, dropped, context.Cause(ctx)
+	return slices.Concat(outputs...), counts, context.Cause(ctx)
 }
 
 // Recycle takes back what Map returned, once nobody will read that slice again. A host need not call it.
@@ -127,7 +134,7 @@ func (m *Mapper) Recycle(out []event.Message) {
 	event.RecycleBatch(out)
 }
 
-func (m *Mapper) mapInSlot(ctx context.Context, batch []event.Message) (out []event.Message, dropped int, err error) {
+func (m *Mapper) mapInSlot(ctx context.Context, batch []event.Message, counts []int32) (out []event.Message, err error) {
 	e := m.events.Get().(*event.Event)
 	defer func() {
 		m.events.Put(e)
@@ -137,14 +144,12 @@ func (m *Mapper) mapInSlot(ctx context.Context, batch []event.Message) (out []ev
 	for i := range batch {
 		before := len(out)
 		out = m.process(ctx, e, &batch[i], out)
-		if len(out) == before {
-			dropped++
-		}
+		counts[i] = int32(len(out) - before)
 		if ctx.Err() != nil {
-			return nil, 0, context.Cause(ctx)
+			return nil, context.Cause(ctx)
 		}
 	}
-	return event.TrimBatch(out), dropped, nil
+	return event.TrimBatch(out), nil
 }
 
 func (m *Mapper) process(ctx context.Context, e *event.Event, in *event.Message, out []event.Message) []event.Message {
