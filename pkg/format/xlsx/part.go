@@ -10,10 +10,10 @@ import (
 	"strings"
 	"unicode/utf16"
 
-	"golang.org/x/net/html/charset"
+	"github.com/numastash/numastash/pkg/format/xmltoken"
 )
 
-// The decoder holds a whole token, and every open element. Excel's own cells end at 32,767 characters.
+// A whole token is held, and every open element. Excel's own cells end at 32,767 characters.
 const (
 	maxTokenBytes = 4 << 20
 	maxDepth      = 64
@@ -25,9 +25,9 @@ var errLongToken = fmt.Errorf("a text or tag is longer than the limit of %d byte
 type part struct {
 	name       string
 	input      io.Reader
-	decoder    *xml.Decoder
+	tokens     *xmltoken.Reader
 	tokenBytes int
-	depth      int
+	open       []xml.Name
 	err        error
 }
 
@@ -43,8 +43,7 @@ func (b *Workbook) readPart(name string, read func(*part)) error {
 	}
 	defer content.Close() //nolint:errcheck // it was only read
 	p := &part{name: name, input: content}
-	p.decoder = xml.NewDecoder(p)
-	p.decoder.CharsetReader = charset.NewReaderLabel
+	p.tokens = xmltoken.NewStreamReader(p)
 	hasRoot := false
 	for range p.children { // to the end, where the checksum is
 		hasRoot = true
@@ -72,35 +71,42 @@ func (p *part) fail(err error) {
 }
 
 // next returns nil at the end, and after an error.
-func (p *part) next() xml.Token {
+func (p *part) next() *xmltoken.Token {
 	if p.err != nil {
 		return nil
 	}
 	p.tokenBytes = 0
-	token, err := p.decoder.Token()
-	if err != nil && err != io.EOF { //nolint:errorlint // only EOF itself is a clean end
+	token, err := p.tokens.Next()
+	switch last := len(p.open) - 1; {
+	case err == io.EOF && last < 0: //nolint:errorlint // only EOF itself is a clean end
+		return nil
+	case err == io.EOF: //nolint:errorlint // the same
+		p.fail(&xml.SyntaxError{Msg: "unexpected EOF", Line: p.tokens.Line()})
+	case err != nil:
 		p.fail(err)
-	}
-	switch token.(type) {
-	case xml.StartElement:
-		p.depth++
-	case xml.EndElement:
-		p.depth--
-	}
-	if p.depth > maxDepth {
+	case token.Kind == xmltoken.Start && len(p.open) == maxDepth:
 		p.fail(fmt.Errorf("it nests past the limit of %d levels", maxDepth))
+	case token.Kind == xmltoken.Start:
+		p.open = append(p.open, token.Name)
+	case token.Kind == xmltoken.End && (last < 0 || p.open[last] != token.Name):
+		p.fail(&xml.SyntaxError{Msg: fmt.Sprintf("unexpected end element </%.60s>", token.Name.Local), Line: p.tokens.Line()})
+	case token.Kind == xmltoken.End:
+		p.open = p.open[:last]
+	}
+	if p.err != nil {
+		return nil
 	}
 	return token
 }
 
 // children yields the elements in the one that was last entered.
 func (p *part) children(yield func(element) bool) {
-	for depth := p.depth; p.depth >= depth; {
+	for depth := len(p.open); len(p.open) >= depth; {
 		token := p.next()
 		if token == nil {
 			return
 		}
-		if start, ok := token.(xml.StartElement); ok && p.depth == depth+1 && !yield(element(start)) {
+		if token.Kind == xmltoken.Start && len(p.open) == depth+1 && !yield(element{token.Name, token.Attr}) {
 			return
 		}
 	}
@@ -109,9 +115,9 @@ func (p *part) children(yield func(element) bool) {
 // text reads the rest of the element that was last entered.
 func (p *part) text() string {
 	var text strings.Builder
-	for depth := p.depth; p.depth >= depth && p.err == nil; {
-		if data, ok := p.next().(xml.CharData); ok {
-			text.Write(data)
+	for depth := len(p.open); len(p.open) >= depth && p.err == nil; {
+		if token := p.next(); token != nil && token.Kind == xmltoken.Text {
+			text.WriteString(token.Text)
 		}
 		if text.Len() > maxTokenBytes {
 			p.fail(errLongToken)
@@ -154,7 +160,11 @@ func unescape(text string) string {
 	})
 }
 
-type element xml.StartElement
+// element is a start tag. Its attributes are gone once the part is read further.
+type element struct {
+	Name xml.Name
+	Attr []xml.Attr
+}
 
 func (e element) attribute(name string) string {
 	for _, attribute := range e.Attr {

@@ -68,7 +68,8 @@ func (r *sheetReader) readRow(p *part) Row {
 		if start.Name.Local != "c" {
 			continue
 		}
-		column = cmp.Or(columnOf(start.attribute("r")), column+1)
+		reference := start.attribute("r")
+		column = cmp.Or(columnOf(reference), column+1)
 		text, err := r.readCell(p, start)
 		size += len(text)
 		switch {
@@ -78,7 +79,7 @@ func (r *sheetReader) readRow(p *part) Row {
 		case size > r.maxRecordBytes:
 			p.fail(fmt.Errorf("row %d is longer than the limit of %d bytes (NUMASTASH_MAX_RECORD_BYTES)", row.Number, r.maxRecordBytes))
 		case column > maxColumns || column <= len(row.Cells) && row.Cells[column-1] != "":
-			p.fail(fmt.Errorf("row %d has the cell %.20q twice, or past the last column", row.Number, start.attribute("r")))
+			p.fail(fmt.Errorf("row %d has the cell %.20q twice, or past the last column", row.Number, reference))
 		default:
 			row.Cells = append(row.Cells, make([]string, max(column-len(row.Cells), 0))...)
 			row.Cells[column-1] = text
@@ -101,7 +102,7 @@ func columnOf(reference string) (column int) {
 
 func (r *sheetReader) readCell(p *part, start element) (string, error) {
 	var stored, inline string
-	hasFormula := false
+	kind, style, hasFormula := start.attribute("t"), start.attribute("s"), false
 	for child := range p.children {
 		switch child.Name.Local {
 		case "v":
@@ -112,7 +113,7 @@ func (r *sheetReader) readCell(p *part, start element) (string, error) {
 			hasFormula = true
 		}
 	}
-	switch kind := start.attribute("t"); {
+	switch {
 	case inline != "":
 		return inline, nil
 	case kind == "str" || kind == "inlineStr":
@@ -132,7 +133,7 @@ func (r *sheetReader) readCell(p *part, start element) (string, error) {
 	case kind == "b":
 		return "TRUE", nil
 	default:
-		return numberText(stored, r.categoryAt(start.attribute("s")), r.from1904), nil
+		return numberText(stored, r.categoryAt(style), r.from1904), nil
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
@@ -19,6 +20,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/format/xmltoken"
 )
 
 // Check returns what makes a text in UTF-8 no document.
@@ -34,7 +36,7 @@ func Check(text []byte, limits event.Limits) error {
 type scanner struct {
 	text    []byte // with entities expanded
 	limits  event.Limits
-	decoder *xml.Decoder
+	tokens  *xmltoken.Reader
 	start   int       // of the last token, in text
 	open    []openTag // the last token's ancestors, and itself if it is a start tag
 	hasRoot bool
@@ -57,27 +59,31 @@ var minorVersion = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func (s *scanner) read(text []byte) {
-	var input io.Reader = bytes.NewReader(text)
 	// The decoder refuses any version but 1.0, though XML says to read each 1.x as that.
-	if at := minorVersion().FindSubmatchIndex(text); at != nil {
-		input = io.MultiReader(bytes.NewReader(text[:at[2]]), strings.NewReader("0"), bytes.NewReader(text[at[3]:]))
+	if hasDeclaration(text) {
+		if at := minorVersion().FindSubmatchIndex(text); at != nil {
+			text = slices.Concat(text[:at[2]], []byte("0"), text[at[3]:])
+		}
 	}
-	s.text, s.decoder = text, xml.NewDecoder(input)
-	s.decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
+	s.text, s.tokens = text, xmltoken.NewReader(event.View(text))
+}
+
+func hasDeclaration(text []byte) bool {
+	return bytes.HasPrefix(bytes.TrimSpace(text), []byte("<?xml"))
 }
 
 // end is where the last token ends in text.
 func (s *scanner) end() int {
-	return int(s.decoder.InputOffset())
+	return s.tokens.Offset()
 }
 
 // next returns nil after the last token.
-func (s *scanner) next() (xml.Token, error) {
+func (s *scanner) next() (*xmltoken.Token, error) {
 	s.start = s.end()
 	if s.limits.Exceeded(len(s.text)) && s.limits.Exceeded(valuesInTree*attributesOf(s.text[s.start:])) {
 		return nil, s.limits.TooManyValues()
 	}
-	token, err := s.decoder.RawToken()
+	token, err := s.tokens.Next()
 	switch {
 	case errors.Is(err, io.EOF) && len(s.open) > 0:
 		return nil, s.wrong("<%.60s> is not closed", qualified(s.open[len(s.open)-1].name))
@@ -88,22 +94,22 @@ func (s *scanner) next() (xml.Token, error) {
 	case err != nil:
 		return nil, err
 	}
-	switch token := token.(type) {
-	case xml.StartElement:
+	switch token.Kind {
+	case xmltoken.Start:
 		err = s.enter(token)
-	case xml.EndElement:
+	case xmltoken.End:
 		err = s.leave(token)
-	case xml.CharData:
-		if len(s.open) == 0 && len(bytes.TrimSpace(token)) > 0 {
+	case xmltoken.Text:
+		if len(s.open) == 0 && strings.TrimSpace(token.Text) != "" {
 			err = s.wrong("there is text outside the root element")
 		}
-	case xml.Directive:
-		err = s.declare(token)
+	case xmltoken.Directive:
+		err = s.declare(token.Text)
 	}
 	return token, err
 }
 
-func (s *scanner) enter(tag xml.StartElement) error {
+func (s *scanner) enter(tag *xmltoken.Token) error {
 	if len(s.open) == 0 && s.hasRoot {
 		return s.wrong("<%.60s> is a second root element", qualified(tag.Name))
 	}
@@ -125,7 +131,7 @@ func (s *scanner) enter(tag xml.StartElement) error {
 	return nil
 }
 
-func (s *scanner) leave(tag xml.EndElement) error {
+func (s *scanner) leave(tag *xmltoken.Token) error {
 	last := len(s.open) - 1
 	if last < 0 {
 		return s.wrong("</%.60s> closes nothing", qualified(tag.Name))
@@ -138,7 +144,7 @@ func (s *scanner) leave(tag xml.EndElement) error {
 }
 
 // declare takes a DOCTYPE, and goes on in a copy of the text that has its entities expanded.
-func (s *scanner) declare(doctype xml.Directive) error {
+func (s *scanner) declare(doctype string) error {
 	if s.hasRoot || s.hasDTD {
 		return s.wrong("a declaration is out of place")
 	}
@@ -146,12 +152,11 @@ func (s *scanner) declare(doctype xml.Directive) error {
 		return s.wrong("the DOCTYPE is longer than the limit of %d bytes", maxDoctypeBytes)
 	}
 	s.hasDTD = true
-	x := expansion{entities: entitiesIn(string(doctype))}
+	x := expansion{entities: entitiesIn(doctype)}
 	if len(x.entities) == 0 {
 		return nil
 	}
-	line, _ := s.decoder.InputPos()
-	x.text = slices.Repeat([]byte{'\n'}, line-1) // so that errors name the right line
+	x.text = slices.Repeat([]byte{'\n'}, s.tokens.Line()-1) // so that errors name the right line
 	if err := x.append(event.View(s.text[s.end():]), 0); err != nil {
 		return err
 	}
@@ -160,8 +165,7 @@ func (s *scanner) declare(doctype xml.Directive) error {
 }
 
 func (s *scanner) wrong(format string, args ...any) error {
-	line, _ := s.decoder.InputPos()
-	return &xml.SyntaxError{Msg: fmt.Sprintf(format, args...), Line: line}
+	return &xml.SyntaxError{Msg: fmt.Sprintf(format, args...), Line: s.tokens.Line()}
 }
 
 func qualified(name xml.Name) string {
@@ -213,7 +217,7 @@ var declaredCharset = sync.OnceValue(func() *regexp.Regexp {
 
 // Decode gives UTF-8. A byte order mark goes before the named charset, and that before XML's own declaration.
 func Decode(data []byte, name string) ([]byte, error) {
-	if name == "" {
+	if name == "" && hasDeclaration(data) {
 		// A declaration that reads as ASCII is not in UTF-16, though .NET's often say so.
 		if declared := declaredCharset().FindSubmatch(data); declared != nil && !strings.HasPrefix(strings.ToLower(string(declared[1])), "utf-16") {
 			name = string(declared[1])
@@ -224,6 +228,9 @@ func Decode(data []byte, name string) ([]byte, error) {
 		return nil, fmt.Errorf("the charset %.40q is unknown", name)
 	} else if named != nil && canonical != "utf-8" {
 		from = named
+	}
+	if from == encoding.Nop && (len(data) == 0 || data[0] < utf8.RuneSelf) { // no byte order mark
+		return bytes.TrimSpace(data), nil
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(from.NewDecoder()), data)
 	return bytes.TrimSpace(text), err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/format/xmltoken"
 )
 
 // Split emits each element that lies depth levels below the root, as it was written, and with the
@@ -23,13 +24,13 @@ func Split(text []byte, depth int, limits event.Limits, emit func(element []byte
 		if token == nil || err != nil {
 			return err
 		}
-		switch token.(type) {
-		case xml.StartElement:
+		switch token.Kind {
+		case xmltoken.Start:
 			isStale = isStale || len(s.open) <= depth
 			if len(s.open) == depth+1 {
 				first, start = s.open[depth], s.start
 			}
-		case xml.EndElement:
+		case xmltoken.End:
 			if len(s.open) != depth {
 				continue
 			}

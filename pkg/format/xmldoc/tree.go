@@ -1,17 +1,18 @@
 package xmldoc
 
 import (
-	"encoding/xml"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/antchfx/xmlquery"
 
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/format/xmltoken"
 )
 
-// Parse reads a document in UTF-8 into a tree for XPath. A prefix that nothing declares is allowed, and has no namespace.
+// Parse reads a document in UTF-8, which must never change, into a tree for XPath. A prefix that nothing declares is allowed, and has no namespace.
 func Parse(text []byte, limits event.Limits) (*xmlquery.Node, error) {
 	return parse(text, limits, valuesInTree, func(*xmlquery.Node) {})
 }
@@ -28,30 +29,31 @@ func parse(text []byte, limits event.Limits, valuesEach int, show func(*xmlquery
 		if limits.Exceeded(nodes * valuesEach) {
 			return nil, limits.TooManyValues()
 		}
-		switch token := token.(type) {
-		case nil:
+		if token == nil {
 			return b.parent, nil
-		case xml.StartElement:
+		}
+		switch token.Kind {
+		case xmltoken.Start:
 			nodes += 1 + len(token.Attr)
 			b.enter(token)
-		case xml.EndElement:
+		case xmltoken.End:
 			element := b.parent
 			b.leave()
 			show(element)
-		case xml.CharData:
+		case xmltoken.Text:
 			if len(s.open) > 0 {
-				b.text = append(b.text, token...)
+				b.text = append(b.text, token.Text)
 			}
-		case xml.Comment:
+		case xmltoken.Comment:
 			nodes++
-			b.add(&xmlquery.Node{Type: xmlquery.CommentNode, Data: string(token)})
+			b.add(&xmlquery.Node{Type: xmlquery.CommentNode, Data: token.Text})
 		}
 	}
 }
 
 type builder struct {
 	parent     *xmlquery.Node
-	text       []byte              // to XPath, text and the CDATA beside it are one node
+	text       []string            // to XPath, text and the CDATA beside it are one node
 	namespaces map[string][]string // by prefix, the innermost last
 }
 
@@ -61,13 +63,13 @@ func (b *builder) add(n *xmlquery.Node) {
 }
 
 func (b *builder) endText() {
-	if len(b.text) > 0 {
-		xmlquery.AddChild(b.parent, &xmlquery.Node{Type: xmlquery.TextNode, Data: string(b.text)})
-		b.text = b.text[:0]
+	if text := strings.Join(b.text, ""); text != "" {
+		xmlquery.AddChild(b.parent, &xmlquery.Node{Type: xmlquery.TextNode, Data: text})
 	}
+	b.text = b.text[:0]
 }
 
-func (b *builder) enter(tag xml.StartElement) {
+func (b *builder) enter(tag *xmltoken.Token) {
 	for _, a := range tag.Attr {
 		if prefix, declares := declaredPrefix(a.Name); declares {
 			b.namespaces[prefix] = append(b.namespaces[prefix], a.Value)
