@@ -31,7 +31,7 @@ func fromEntries(written entries) ([]entry, error) {
 type dictionary struct {
 	entries  []entry
 	index    map[string]int
-	patterns []*regex.Regexp   // for REGEX
+	patterns *regex.List       // for REGEX
 	replacer *strings.Replacer // for EXACT=false
 }
 
@@ -45,15 +45,11 @@ func (s *settings) compile(all []entry) (*dictionary, error) {
 			d.index[next.key], d.entries = len(d.entries), append(d.entries, next)
 		}
 	}
-	var replacements []string
+	var patterns, replacements []string
 	scratch := event.NewArena(event.DefaultLimits)
 	for _, next := range d.entries {
 		if s.Regex {
-			pattern, err := regex.Compile(next.key, regex.Options{Timeout: regex.DefaultTimeout})
-			if err != nil {
-				return nil, fmt.Errorf("%.100q: %w", next.key, err)
-			}
-			d.patterns = append(d.patterns, pattern)
+			patterns = append(patterns, next.key)
 		} else if !s.Exact && next.key != "" {
 			value, err := scratch.Parse(next.json)
 			if err != nil {
@@ -61,6 +57,11 @@ func (s *settings) compile(all []entry) (*dictionary, error) {
 			}
 			replacements = append(replacements, next.key, value.Text())
 		}
+	}
+	if s.Regex {
+		var err error
+		d.patterns, err = regex.CompileList(patterns, regex.Options{Timeout: regex.DefaultTimeout})
+		return d, err
 	}
 	if !s.Exact {
 		d.replacer = strings.NewReplacer(replacements...)
@@ -75,13 +76,11 @@ func (d *dictionary) lookUp(arena *event.Arena, text string) (*event.Value, erro
 			return arena.NewString(replaced), nil
 		}
 	case d.patterns != nil:
-		for i, pattern := range d.patterns {
-			if matched, err := pattern.MatchString(text); err != nil {
-				return nil, fmt.Errorf("%.100q: %w", d.entries[i].key, err)
-			} else if matched {
-				return arena.Parse(d.entries[i].json)
-			}
+		i, err := d.patterns.First(text)
+		if i < 0 {
+			return nil, err
 		}
+		return arena.Parse(d.entries[i].json)
 	default:
 		if i, known := d.index[text]; known {
 			return arena.Parse(d.entries[i].json)

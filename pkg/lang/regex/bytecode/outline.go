@@ -31,6 +31,11 @@ const maxCopies = 4
 func newOutline(root syntax.Node) *outline {
 	o := &outline{places: []place{{}}}
 	o.entry = o.node(root, 0)
+	o.findKinds()
+	return o
+}
+
+func (o *outline) findKinds() {
 	var newline byteSet
 	newline.add('\n')
 	seen := map[byteSet]bool{}
@@ -40,7 +45,6 @@ func newOutline(root syntax.Node) *outline {
 			o.partition(p.bytes)
 		}
 	}
-	return o
 }
 
 func (o *outline) partition(set byteSet) {

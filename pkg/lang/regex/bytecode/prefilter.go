@@ -16,6 +16,7 @@ type prefilter struct {
 	moves    []int32
 	first    int32
 	bytes    int
+	maxBytes int
 	overruns int
 	visited  []bool
 	starts   []uint64
@@ -28,8 +29,8 @@ const (
 	unknownMove         = -1
 )
 
-func newPrefilter(o *outline) *prefilter {
-	s := &prefilter{outline: o, visited: make([]bool, len(o.places))}
+func newPrefilter(o *outline, maxBytes int) *prefilter {
+	s := &prefilter{outline: o, maxBytes: maxBytes, visited: make([]bool, len(o.places))}
 	s.reset()
 	return s
 }
@@ -78,7 +79,7 @@ func (s *prefilter) next(pos int) int {
 }
 
 func (s *prefilter) learn(row, kind int32) int32 {
-	if s.bytes >= maxPrefilterBytes {
+	if s.bytes >= s.maxBytes {
 		return unknownMove
 	}
 	b := s.samples[kind]

@@ -118,7 +118,7 @@ func (m *machine) check(text string, start int) bool {
 	m.allowance = effortPerCheck
 	if !m.isPrefiltered {
 		if m.prefilter == nil {
-			m.prefilter = newPrefilter(m.outline())
+			m.prefilter = newPrefilter(m.outline(), maxPrefilterBytes)
 		}
 		m.prefilter.scan(text)
 		m.isPrefiltered = true
