@@ -69,8 +69,8 @@ func compareWithGojq(t *testing.T, expression, mode string, payloads ...string) 
 		}
 		return all
 	}
-	// A variable keeps the expression from having a direct form.
-	if got, want := results(expression), results("1 as $unused | "+expression); !reflect.DeepEqual(got, want) {
+	// A definition keeps the expression from having a direct form, or a reach.
+	if got, want := results(expression), results("def unused: 1; "+expression); !reflect.DeepEqual(got, want) {
 		t.Errorf("%s on %s:\n got %q\nwant %q", expression, payloads, got, want)
 	}
 	return true

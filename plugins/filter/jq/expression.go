@@ -15,12 +15,13 @@ var prelude string
 
 // expression is a parsed jq program, with the prelude before it and its costly operators guarded.
 type expression struct {
-	query       *gojq.Query
-	direct      direct   // nil if it has no such form
-	variables   []string // those of ours that it may use
-	fetches     bool
-	source      string
-	isUnbounded bool // it runs only in workers
+	query     *gojq.Query
+	trial     *gojq.Query // the same with checks in its loops; nil if it runs only in workers
+	reach     *reach      // nil if it may use all of the payload
+	direct    direct      // nil if it has no such form
+	variables []string    // those of ours that it may use
+	fetches   bool
+	source    string
 }
 
 // UnmarshalText makes expression a type of setting.
@@ -30,22 +31,34 @@ func (x *expression) UnmarshalText(text []byte) error {
 	if syntax, ok := errors.AsType[*gojq.ParseError](err); ok {
 		return fmt.Errorf("line %d: %w", 1+strings.Count(strings.TrimSuffix(source[:syntax.Offset], "\n"), "\n"), err)
 	}
-	definitions, preludeErr := gojq.Parse(prelude)
-	if err := errors.Join(err, preludeErr); err != nil {
+	if err != nil {
 		return err
 	}
-	x.direct = translate(query)
-	x.source = source
-	eachQuery(reflect.ValueOf(query), func(q *gojq.Query) { x.isUnbounded = x.isUnbounded || isUnbounded(q) })
-	eachQuery(reflect.ValueOf(query), guard)
-	query.FuncDefs = append(definitions.FuncDefs, query.FuncDefs...)
-	x.query, x.fetches = query, strings.Contains(source, "fetch")
+	x.source, x.fetches, x.direct = source, strings.Contains(source, "fetch"), translate(query)
+	if !x.fetches {
+		x.reach = reachOf(query)
+	}
+	isBounded := true
+	eachQuery(reflect.ValueOf(query), func(q *gojq.Query) { isBounded = isBounded && !isUnbounded(q) })
+	if isBounded {
+		trial, _ := gojq.Parse(source) // it parsed above
+		eachQuery(reflect.ValueOf(trial), checkLoops)
+		x.trial = guarded(trial)
+	}
+	x.query = guarded(query)
 	for _, name := range variableNames {
 		if strings.Contains(source, name) {
 			x.variables = append(x.variables, name)
 		}
 	}
 	return nil
+}
+
+func guarded(query *gojq.Query) *gojq.Query {
+	eachQuery(reflect.ValueOf(query), guard)
+	definitions, _ := gojq.Parse(prelude) // no test passes without it
+	query.FuncDefs = append(definitions.FuncDefs, query.FuncDefs...)
+	return query
 }
 
 // Syntax names the type in the reference pages.

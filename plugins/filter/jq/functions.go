@@ -3,6 +3,7 @@ package jq
 import (
 	"errors"
 	"fmt"
+	"math/big"
 	"slices"
 	"strings"
 	"time"
@@ -22,6 +23,9 @@ func (m *machine) functions() []gojq.CompilerOption {
 		gojq.WithFunction("_now", 0, 0, m.now),
 		gojq.WithFunction("_strptime", 1, 1, strptime),
 		gojq.WithFunction("_check_repeat", 2, 2, m.checkRepeat),
+		gojq.WithFunction("_to_entries", 0, 0, toEntries),
+		gojq.WithFunction("_from_entries", 0, 0, fromEntries),
+		gojq.WithFunction("_check_size", 0, 0, m.checkSize),
 		gojq.WithFunction("_check_reach", 1, 1, m.checkReach),
 	}
 }
@@ -67,6 +71,67 @@ func (m *machine) checkRepeat(input any, factors []any) any {
 		}
 	}
 	return input
+}
+
+func (m *machine) checkSize(input any, _ []any) any {
+	m.rounds++
+	if m.outgrow != nil && (m.rounds > script.TrialInputBytes || roomAfter(input, script.TrialInputBytes) < 0) {
+		m.outgrow()
+	}
+	return input
+}
+
+// roomAfter takes about a value's bytes from the room, and stops once there is none.
+func roomAfter(v any, room int) int {
+	switch v := v.(type) {
+	case string:
+		room -= len(v)
+	case *big.Int:
+		room -= v.BitLen() / 3
+	case []any:
+		for i := 0; i < len(v) && room >= 0; i++ {
+			room = roomAfter(v[i], room-1)
+		}
+	case map[string]any:
+		for key, field := range v {
+			if room = roomAfter(field, room-len(key)-1); room < 0 {
+				break
+			}
+		}
+	}
+	return room
+}
+
+// toEntries and fromEntries take only the usual case, and otherwise give null. The prelude then calls gojq's, which are written in jq.
+
+func toEntries(input any, _ []any) any {
+	object, ok := input.(map[string]any)
+	if !ok {
+		return nil
+	}
+	entries := make([]any, len(object))
+	for i, key := range sortedKeys(object) {
+		entries[i] = map[string]any{"key": key, "value": object[key]}
+	}
+	return entries
+}
+
+func fromEntries(input any, _ []any) any {
+	entries, ok := input.([]any)
+	if !ok {
+		return nil
+	}
+	object := make(map[string]any, len(entries))
+	for _, element := range entries {
+		entry, _ := element.(map[string]any)
+		key, hasKey := entry["key"].(string)
+		value, hasValue := entry["value"]
+		if !hasKey || !hasValue {
+			return nil
+		}
+		object[key] = value
+	}
+	return object
 }
 
 // jq fills an array with nulls up to the index that is set.

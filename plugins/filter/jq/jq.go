@@ -60,7 +60,7 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	}
 	errs.WrongIf(s.Timeout == 0, "TIMEOUT", "must be more than zero")
 	if s.Expression.query != nil {
-		_, err := newMachine(&f.Expression)
+		_, err := newMachine(f.Expression.query, f.Expression.variables)
 		errs = append(errs, config.Wrong("EXPRESSION", err), s.CheckTLS(s.Expression.fetches, "an EXPRESSION that calls fetch"))
 	}
 	return f, errors.Join(errs...)
@@ -99,6 +99,9 @@ func (f *filter) evaluate(ctx context.Context, e *event.Event, payload *event.Va
 		inputs = append(inputs, f.variable(name, e))
 	}
 	t := terms{Now: f.setup.Now(), Limits: e.Limits(), MaxRecordBytes: f.setup.MaxRecordBytes, Labels: f.Mode == "tag", Debug: f.Debug}
+	if a, ok := f.tryWithinReach(e, inputs, t); ok {
+		return a, nil
+	}
 	fetchedInvalidUTF8 := false
 	var repeatedWork time.Duration
 	for left := f.Timeout; ; {

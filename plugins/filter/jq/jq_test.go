@@ -65,6 +65,7 @@ func TestGuardsAndThePreludeKeepJQsMeaning(t *testing.T) {
 		`.a[] *= (2,3)`, `.i *= .i + 1`, `.a[.i] = (7,8)`, `.a[5] = 1`, `.a[-1] += 1`, `.a[1:] = ["x"]`, `.a[:2] |= map(. * 2)`,
 		`(.a[] | select(. > 1)) |= empty`, `(.. | numbers) -= 1`, `.["n"] //= 4`, `(.i, .o.x.y) = 0`, `first(.a[]) %= 1`,
 		`setpath(["n"], ["m", 2]; 1, .s)`, `path(.a[.i * 2])`, `del(.a[.i * 2])`, `try (.s[0] = 1) catch "error"`,
+		`.o | to_entries`, `.a | to_entries`, `with_entries(.value |= length)`, `[{name: "n", Value: 1}, {key: "k"}] | from_entries`, `[] | from_entries`,
 		`reduce .a[] as $n ({}; .[$n | tostring] = $n * $n)`, `{(.s * 2): "\(.i * 5)"}`,
 		`"2026-03-04T05:06:07.25+0100" | strptime("%FT%T.%f%z")`,
 	} {
@@ -160,6 +161,19 @@ func TestNoEventEndsTheProcessOrOutlastsTheTimeout(t *testing.T) {
 	} {
 		mapper, _ := newMapper(t, "if .n then "+expression+" else limit(1; range(3)) end", "JQ_TIMEOUT", "500ms")
 		if out := nodetest.Map(t, mapper, payload, "{}"); len(out) != 2 || !out[0].Failed() || string(out[1].Payload) != "0" {
+			t.Errorf("%s gave %.80q", expression, nodetest.Payloads(out))
+		}
+	}
+}
+
+func TestNoSmallEventEndsTheProcessInATrial(t *testing.T) {
+	for _, expression := range []string{
+		`reduce range(.steps) as $i (1; [., .]) | tojson`, `-reduce range(.steps) as $i (1; [., .]) | tojson`, `last(foreach range(.steps) as $i (1; [., .])) | . == .`,
+		`[0, .steps] | until(.[1] == 0; [[.[0], .[0]], .[1] - 1]) | tojson`, `def f($n; $v): if $n == 0 then $v else f($n - 1; [$v, $v]) end; f(.steps; 1) | tojson`,
+		`def f: if . == 0 then 1 else . - 1 | f | [., .] end; .steps | f | tojson`, `.deep | walk([., .]) | tojson`, `[range(.n)] as $r | [$r[] | $r] | tojson`,
+	} {
+		mapper, _ := newMapper(t, expression, "JQ_TIMEOUT", "100ms")
+		if out := nodetest.Map(t, mapper, `{"steps":60,"n":30000,"deep":`+strings.Repeat("[", 60)+strings.Repeat("]", 60)+`}`); len(out) != 1 || !out[0].Failed() {
 			t.Errorf("%s gave %.80q", expression, nodetest.Payloads(out))
 		}
 	}

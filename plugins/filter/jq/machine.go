@@ -48,6 +48,7 @@ type machine struct {
 
 	terms
 	fetches     int
+	rounds      int // of loops, in a trial
 	wantedFetch []any
 }
 
@@ -58,16 +59,16 @@ const (
 	maxUseCount = 1 << 20
 )
 
-func newMachine(x *expression) (*machine, error) {
+func newMachine(query *gojq.Query, variables []string) (*machine, error) {
 	m := &machine{ctx: context.Background()}
 	var err error
-	m.code, err = gojq.Compile(x.query, append(m.functions(), gojq.WithVariables(x.variables))...)
+	m.code, err = gojq.Compile(query, append(m.functions(), gojq.WithVariables(variables))...)
 	return m, err
 }
 
 // run takes the payload and then the variables.
 func (m *machine) run(arena *event.Arena, inputs []*event.Value, t terms) (answer, error) {
-	m.terms, m.fetches, m.wantedFetch = t, 0, nil
+	m.terms, m.fetches, m.rounds, m.wantedFetch = t, 0, 0, nil
 	var r reader
 	values := make([]any, len(inputs))
 	for i, input := range inputs {

@@ -3,6 +3,7 @@ package jq
 import (
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -18,11 +19,11 @@ import (
 var errOutgrown = errors.New("the run has outgrown its trial")
 
 var (
-	// workersOnly are loops, in which a value can double again and again; functions that take a number for a size;
+	// workersOnly are functions that take a number for a size; those with a loop that we cannot check;
 	// and those that log, which a second run would do again.
-	workersOnly = []string{
-		"range", "repeat", "recurse", "until", "while", "walk", "combinations", "transpose", "pick", "fromstream", "jn", "yn", "debug", "stderr",
-	}
+	workersOnly = []string{"combinations", "transpose", "pick", "fromstream", "jn", "yn", "debug", "stderr"}
+	// looping give their arguments' results to those again, so a value can double again and again.
+	looping = []string{"repeat", "recurse", "until", "while", "walk"}
 	// sizedByText take a pattern, a format or a separator, which multiplies their work.
 	sizedByText = []string{
 		"test", "match", "capture", "scan", "splits", "split", "sub", "gsub", "join", "strftime", "strflocaltime",
@@ -31,18 +32,65 @@ var (
 
 // isUnbounded reports whether a query, apart from those inside it, rules out a trial.
 func isUnbounded(q *gojq.Query) bool {
-	switch term := q.Term; {
-	case len(q.FuncDefs) > 0:
+	switch term := unsigned(q.Term); {
+	case slices.ContainsFunc(q.FuncDefs, escapesChecks):
 		return true
-	case term == nil:
+	case term == nil || term.Func == nil:
 		return false
-	case term.Func == nil:
-		return term.Reduce != nil || term.Foreach != nil || term.Type == gojq.TermTypeRecurse
 	case slices.Contains(sizedByText, term.Func.Name):
 		return slices.ContainsFunc(term.Func.Args, func(arg *gojq.Query) bool { return !isConstantText(arg) })
 	default:
 		return slices.Contains(workersOnly, term.Func.Name) || strings.HasPrefix(term.Func.Name, "_")
 	}
+}
+
+// escapesChecks reports whether a definition passes arguments to itself, in which a value could grow unseen, or has a name like ours.
+func escapesChecks(definition *gojq.FuncDef) bool {
+	callsItself := false
+	eachQuery(reflect.ValueOf(definition.Body), func(q *gojq.Query) {
+		term := unsigned(q.Term)
+		callsItself = callsItself || term != nil && term.Func != nil && term.Func.Name == definition.Name
+	})
+	return callsItself && len(definition.Args) > 0 || strings.HasPrefix(definition.Name, "_")
+}
+
+// checkLoops makes a trial count the rounds of loops, and measure each value that goes round one.
+// Values share their parts, so sixty quick
+// rounds of [., .] make one that no built-in could ever get through.
+func checkLoops(q *gojq.Query) {
+	for _, definition := range q.FuncDefs {
+		definition.Body = piped(sizeCheck(), piped(definition.Body, sizeCheck()))
+	}
+	switch term := unsigned(q.Term); {
+	case term == nil:
+	case term.Reduce != nil:
+		term.Reduce.Update = piped(term.Reduce.Update, sizeCheck())
+	case term.Foreach != nil:
+		term.Foreach.Update = piped(term.Foreach.Update, sizeCheck())
+	case term.Func != nil && term.Func.Name == "range":
+		numbers := piped(&gojq.Query{Term: call("range", term.Func.Args...)}, sizeCheck())
+		*term = gojq.Term{Type: gojq.TermTypeQuery, Query: numbers, SuffixList: term.SuffixList}
+	case term.Func != nil && slices.Contains(looping, term.Func.Name):
+		for i, arg := range term.Func.Args {
+			term.Func.Args[i] = piped(arg, sizeCheck())
+		}
+	}
+}
+
+// unsigned looks behind a minus, where there is a term without a query around it.
+func unsigned(term *gojq.Term) *gojq.Term {
+	for term != nil && term.Unary != nil {
+		term = term.Unary.Term
+	}
+	return term
+}
+
+func sizeCheck() *gojq.Query {
+	return &gojq.Query{Term: call("_check_size")}
+}
+
+func piped(first, second *gojq.Query) *gojq.Query {
+	return &gojq.Query{Left: &gojq.Query{Term: &gojq.Term{Type: gojq.TermTypeQuery, Query: first}}, Op: gojq.OpPipe, Right: second}
 }
 
 func isConstantText(q *gojq.Query) bool {
@@ -55,13 +103,13 @@ func (f *filter) try(arena *event.Arena, inputs []*event.Value, t terms) (answer
 	for _, input := range inputs {
 		bytes += script.Size(input, script.TrialInputBytes)
 	}
-	if f.Expression.isUnbounded || f.Debug || t.WorkerFetches || f.isSlow.Load() || bytes > script.TrialInputBytes {
+	if f.Expression.trial == nil || f.Debug || t.WorkerFetches || f.isSlow.Load() || bytes > script.TrialInputBytes {
 		return answer{}, errOutgrown
 	}
 	m, ok := f.machines.Get().(*machine)
 	if !ok {
 		var err error
-		if m, err = newMachine(&f.Expression); err != nil {
+		if m, err = newMachine(f.Expression.trial, f.Expression.variables); err != nil {
 			return answer{}, err
 		}
 		ctx, cancel := context.WithCancelCause(context.Background())

@@ -108,10 +108,8 @@ func (w *writer) object(fields map[string]any, depth int) (*event.Value, error) 
 	if err := w.open(depth); err != nil {
 		return nil, err
 	}
-	keys := slices.AppendSeq(make([]string, 0, len(fields)), maps.Keys(fields))
-	slices.Sort(keys)
 	object := w.arena.NewObject()
-	for _, key := range keys {
+	for _, key := range sortedKeys(fields) {
 		w.bytes += len(key) + len(`"":`)
 		v, err := w.write(fields[key], depth)
 		if err != nil {
@@ -120,6 +118,12 @@ func (w *writer) object(fields map[string]any, depth int) (*event.Value, error) 
 		object.Put(key, v)
 	}
 	return object, nil
+}
+
+func sortedKeys(fields map[string]any) []string {
+	keys := slices.AppendSeq(make([]string, 0, len(fields)), maps.Keys(fields))
+	slices.Sort(keys)
+	return keys
 }
 
 func (w *writer) open(depth int) error {

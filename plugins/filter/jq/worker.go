@@ -67,7 +67,7 @@ func work(j job, log script.Log) (out outcome, err error) {
 		if err := x.UnmarshalText([]byte(j.Source)); err != nil {
 			return out, err
 		}
-		if m, err = newMachine(&x); err != nil {
+		if m, err = newMachine(x.query, x.variables); err != nil {
 			return out, err
 		}
 		m.log, compiled[j.Source] = log, m
