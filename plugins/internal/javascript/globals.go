@@ -56,7 +56,7 @@ func (r *run) find(name string) goja.Value {
 		return builtin
 	}
 	if variable := r.event.Variable(name); variable != nil {
-		return r.reader.read(name, variable)
+		return r.reader.readWhole(name, variable)
 	}
 	return nil
 }
@@ -119,7 +119,7 @@ func (r *run) parse(call goja.FunctionCall) goja.Value {
 		panic(thrown)
 	}
 	r.throw(err)
-	parsed := r.reader.read("", v)
+	parsed := r.reader.readWhole("", v)
 	reviver, ok := goja.AssertFunction(call.Argument(1))
 	if !ok {
 		return parsed

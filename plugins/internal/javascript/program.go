@@ -4,6 +4,7 @@ package javascript
 import (
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -22,7 +23,9 @@ const scriptName = "script"
 type Program struct {
 	text      string
 	code      *goja.Program
-	checks    *checks // nil if it runs only in workers
+	checks    *checks       // nil if it runs only in workers
+	reusable  *goja.Program // nil if each run needs a fresh runtime
+	reused    sync.Pool
 	isSlow    atomic.Bool
 	variables map[string]string
 	timeout   time.Duration
@@ -38,7 +41,7 @@ func Compile(settings script.Settings, setup *node.Setup) (*Program, error) {
 	}
 	code, wrong := compile(text)
 	p := &Program{
-		text: text, code: code, checks: checksFor(text), variables: setup.Variables().Under(event.VariablePrefix),
+		text: text, code: code, checks: checksFor(text), reusable: compileForReuse(text), variables: setup.Variables().Under(event.VariablePrefix),
 		timeout: settings.Timeout, timedOut: script.TimedOut(settings.Timeout), setup: setup,
 	}
 	return p, errors.Join(err, settings.Wrong(wrong))

@@ -28,6 +28,17 @@ type reader struct {
 	// formats keep the digits of numbers that are copied elsewhere. One that has two formats has nil.
 	formats        map[format]*event.Value
 	metInvalidUTF8 bool
+	isLazy         bool // it makes a [lazyObject] where it can
+}
+
+// forget keeps the maps for the next run, unless they have grown large.
+func (r *reader) forget() {
+	if len(r.origins)+len(r.formats) > maxLazyFields {
+		r.origins, r.formats = nil, nil
+	}
+	clear(r.origins)
+	clear(r.formats)
+	r.metInvalidUTF8 = false
 }
 
 type format struct {
@@ -41,6 +52,13 @@ func formatOf(name string, value float64) format {
 		name = ""
 	}
 	return format{name, value}
+}
+
+// readWhole is for a value that was not surveyed.
+func (r *reader) readWhole(name string, v *event.Value) goja.Value {
+	defer func(was bool) { r.isLazy = was }(r.isLazy)
+	r.isLazy = false
+	return r.read(name, v)
 }
 
 // read converts the value of a field with a name.
@@ -60,6 +78,9 @@ func (r *reader) read(name string, v *event.Value) goja.Value {
 		}
 		object = r.vm.NewArray(elements...)
 	case event.Object:
+		if lazy := r.newLazyObject(v); lazy != nil {
+			return lazy
+		}
 		object = r.vm.NewObject()
 		for _, key := range inEngineOrder(v, make([]string, 0, 16)) {
 			// A new object takes any definition, while an assignment to __proto__ would make no field.
@@ -104,23 +125,31 @@ func (r *reader) text(text string) string {
 // number gives a BigInt for an integer that a Number would round.
 func (r *reader) number(name string, v *event.Value) goja.Value {
 	digits := v.Text()
-	if !strings.ContainsAny(digits, ".eE") && len(digits) <= maxBigIntDigits {
+	if isInteger(digits) {
 		if n, err := strconv.ParseInt(digits, 10, 64); err == nil && -maxSafeInteger <= n && n <= maxSafeInteger {
 			return r.vm.ToValue(n)
 		}
 		n, _ := new(big.Int).SetString(digits, 10) // the parser has checked them
 		return r.vm.ToValue(n)
 	}
+	return r.vm.ToValue(r.noteFormat(name, v))
+}
+
+func isInteger(digits string) bool {
+	return !strings.ContainsAny(digits, ".eE") && len(digits) <= maxBigIntDigits
+}
+
+func (r *reader) noteFormat(name string, v *event.Value) float64 {
 	value := floatOf(v)
 	if r.formats == nil {
 		r.formats = map[format]*event.Value{}
 	}
 	key := formatOf(name, value)
-	if other, known := r.formats[key]; known && other.Text() != digits {
+	if other, known := r.formats[key]; known && other.Text() != v.Text() {
 		v = nil
 	}
 	r.formats[key] = v
-	return r.vm.ToValue(value)
+	return value
 }
 
 func floatOf(number *event.Value) float64 {

@@ -23,9 +23,11 @@ type Result struct {
 	MetInvalidUTF8 bool
 }
 
-// run is one run of a program. It has a runtime of its own, so nothing of one event reaches the next.
+// run is one run of a program. Unless it is a [reusedRun], it has a runtime of its own, so nothing
+// of one event reaches the next.
 type run struct {
 	*Program
+	script   *goja.Program
 	vm       *goja.Runtime
 	builtins *goja.Object
 	classes  *goja.Object // the collections, once a script has named one
@@ -44,6 +46,13 @@ func (p *Program) Run(ctx context.Context, e *event.Event, list *event.Value) (R
 	if p.checks == nil || p.isSlow.Load() || bytes > script.TrialInputBytes {
 		return p.runInWorker(ctx, e, list)
 	}
+	if p.reusable != nil {
+		if result, ok, err := p.tryReusing(e, list); errors.Is(err, errOutgrown) {
+			return p.runInWorker(ctx, e, list)
+		} else if ok || err != nil {
+			return result, err
+		}
+	}
 	r := p.newRun(e, p.setup.MaxRecordBytes, p.setup.Now)
 	r.isTrial = true
 	started, allowed := time.Now(), min(script.TrialTime, p.timeout)
@@ -60,14 +69,21 @@ func (p *Program) newRun(e *event.Event, maxBytes int, now func() time.Time) *ru
 	vm.SetMaxCallStackSize(maxCallDepth)
 	vm.SetTimeSource(now)
 	vm.SetParserOptions(parser.WithDisableSourceMaps)
-	r := &run{Program: p, vm: vm, builtins: vm.GlobalObject(), event: e, reader: reader{vm: vm}, maxBytes: maxBytes}
-	vm.SetGlobalObject(vm.CreateObject(vm.NewDynamicObject(globals{r})))
+	r := &run{Program: p, script: p.code, vm: vm, builtins: vm.GlobalObject(), event: e, reader: reader{vm: vm}, maxBytes: maxBytes}
+	r.useNewGlobals()
 	return r
+}
+
+func (r *run) useNewGlobals() {
+	r.vm.SetGlobalObject(r.vm.CreateObject(r.vm.NewDynamicObject(globals{r})))
 }
 
 func (r *run) do(list *event.Value) (Result, error) {
 	var results []*event.Value
 	err := r.guard(func() (err error) {
+		if r.isTrial {
+			r.installChecks()
+		}
 		results, err = r.evaluate(list)
 		return err
 	})
@@ -90,14 +106,11 @@ func (r *run) guard(do func() error) (err error) {
 }
 
 func (r *run) evaluate(list *event.Value) ([]*event.Value, error) {
-	rows := r.reader.read("", list).ToObject(r.vm)
-	if err := r.vm.Set("dataList", rows); err != nil {
+	rows := r.reader.read("", list)
+	if err := r.vm.GlobalObject().DefineDataProperty("dataList", rows, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE); err != nil {
 		return nil, err
 	}
-	if r.isTrial {
-		r.installChecks(rows.Prototype())
-	}
-	last, err := r.vm.RunProgram(r.code)
+	last, err := r.vm.RunProgram(r.script)
 	if err != nil {
 		return nil, err
 	}

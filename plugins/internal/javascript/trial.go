@@ -65,7 +65,8 @@ func checksFor(text string) *checks {
 	return c
 }
 
-func (r *run) installChecks(arrays *goja.Object) {
+func (r *run) installChecks() {
+	arrays := r.vm.NewArray().Prototype()
 	r.throw(arrays.Set("join", r.checked(arrays.Get("join"), isShortJoin))) // every array that becomes text passes here
 	for _, name := range r.checks.arrays {
 		r.throw(arrays.Set(name, r.checked(arrays.Get(name), hasShortArrays)))

@@ -71,7 +71,7 @@ func work(j job, log script.Log) (out outcome, err error) {
 		if err != nil {
 			return out, err
 		}
-		compiled[j.Script] = &Program{code: code}
+		compiled[j.Script] = &Program{code: code, reusable: compileForReuse(j.Script)}
 	}
 	e := event.New(j.Limits)
 	e.UseVariables(j.Variables)
@@ -83,17 +83,33 @@ func work(j job, log script.Log) (out outcome, err error) {
 		return out, err
 	}
 	started, now := time.Now(), j.Now
-	r := compiled[j.Script].newRun(e, j.MaxRecordBytes, func() time.Time {
+	clock := func() time.Time {
 		if j.IsClockFixed {
 			return now
 		}
 		return now.Add(time.Since(started))
-	})
-	r.log = log
-	result, err := r.do(e.NewArray(rows...))
+	}
+	result, err := compiled[j.Script].runToTheEnd(e, e.NewArray(rows...), j.MaxRecordBytes, clock, log)
 	for _, row := range result.Rows {
 		out.Rows = append(out.Rows, row.AppendJSON(nil))
 	}
 	out.MetInvalidUTF8 = result.MetInvalidUTF8
 	return out, err
+}
+
+func (p *Program) runToTheEnd(e *event.Event, list *event.Value, maxBytes int, now func() time.Time, log script.Log) (Result, error) {
+	if p.reusable != nil {
+		r, err := p.takeReused(maxBytes, now, false)
+		if err != nil {
+			return Result{}, err
+		}
+		r.log = log
+		result, ok := r.do(e, list)
+		if p.keep(r); ok {
+			return result, nil
+		}
+	}
+	r := p.newRun(e, maxBytes, now)
+	r.log = log
+	return r.do(list)
 }

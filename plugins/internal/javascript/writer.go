@@ -83,11 +83,11 @@ func (w *writer) container(name string, object *goja.Object, depth int) (*event.
 	if _, isFunction := goja.AssertFunction(object); isFunction {
 		return nil, nil
 	}
-	if depth > w.event.Limits().Depth {
-		return nil, fmt.Errorf("a value holds itself, or is %w", w.event.Limits().TooDeep())
-	}
-	if err := w.spend(len("[]")); err != nil {
+	if err := w.open(depth); err != nil {
 		return nil, err
+	}
+	if object.ExportType() == lazyObjectType {
+		return w.lazyObject(object.Export().(*lazyObject), depth)
 	}
 	origin := w.reader.origins[object]
 	if object.ClassName() == "Array" {
@@ -100,6 +100,13 @@ func (w *writer) container(name string, object *goja.Object, depth int) (*event.
 		}
 	}
 	return w.object(object, origin, depth)
+}
+
+func (w *writer) open(depth int) error {
+	if depth > w.event.Limits().Depth {
+		return fmt.Errorf("a value holds itself, or is %w", w.event.Limits().TooDeep())
+	}
+	return w.spend(len("[]"))
 }
 
 func (w *writer) array(name string, object *goja.Object, origin *event.Value, depth int) (*event.Value, error) {

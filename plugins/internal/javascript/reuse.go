@@ -1,0 +1,133 @@
+package javascript
+
+import (
+	_ "embed"
+	"regexp"
+	"sync"
+	"time"
+
+	"github.com/dop251/goja"
+	"github.com/dop251/goja/parser"
+
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/plugins/internal/script"
+)
+
+// To set up a runtime costs many times what a short script does, so most scripts first run in one that is used again.
+// Its built-ins are frozen and its globals are new for each run, so nothing is left for the next event. The script is
+// compiled in strict mode, in which a write to something frozen throws. After any error, a fresh runtime decides.
+
+//go:embed freeze.js
+var freezeText string
+
+var freeze = sync.OnceValue(func() *goja.Program { return goja.MustCompile("freeze", freezeText, true) })
+
+// couldTell finds what would act otherwise in strict mode, or among frozen built-ins, without ending in an error.
+var couldTell = regexp.MustCompile(
+	`\b(this|arguments|caller|catch|finally|async|Promise|stack|isFrozen|isSealed|isExtensible|getPrototypeOf|getOwnPropertyDescriptors?)\b`)
+
+// compileForReuse returns nil for a script that needs a fresh runtime.
+func compileForReuse(text string) *goja.Program {
+	if checksFor(text) == nil || couldTell.MatchString(text) {
+		return nil
+	}
+	tree, err := goja.Parse(scriptName, "{"+text+"\n}", parser.WithDisableSourceMaps) // the block takes its declarations away with it
+	if err != nil {
+		return nil
+	}
+	code, _ := goja.CompileAST(tree, true) // nil if strict mode forbids something
+	return code
+}
+
+// reusedRun is a run that serves one event after another.
+type reusedRun struct {
+	*run
+	start   goja.Callable // evaluates list
+	timer   *time.Timer
+	list    *event.Value
+	results []*event.Value
+	// The one thing of the built-ins that cannot be frozen.
+	patterns *goja.Object
+	exec     goja.Value
+}
+
+func (p *Program) takeReused(maxBytes int, now func() time.Time, isTrial bool) (*reusedRun, error) {
+	r, isKept := p.reused.Get().(*reusedRun)
+	if !isKept {
+		return p.newReusedRun(maxBytes, now, isTrial)
+	}
+	r.maxBytes = maxBytes
+	r.vm.SetTimeSource(now)
+	return r, nil
+}
+
+func (p *Program) keep(r *reusedRun) {
+	if r.isIntact() {
+		p.reused.Put(r)
+	}
+}
+
+func (p *Program) newReusedRun(maxBytes int, now func() time.Time, isTrial bool) (*reusedRun, error) {
+	r := &reusedRun{run: p.newRun(nil, maxBytes, now)}
+	r.script, r.isTrial, r.reader.isLazy = p.reusable, isTrial, true
+	r.start, _ = goja.AssertFunction(r.vm.ToValue(func(goja.FunctionCall) goja.Value {
+		results, err := r.evaluate(r.list)
+		r.throw(err)
+		r.results = results
+		return nil
+	}))
+	r.timer = time.AfterFunc(time.Hour, func() { r.vm.Interrupt(nil) })
+	r.timer.Stop()
+	return r, r.guard(func() error {
+		if isTrial {
+			r.installChecks()
+		}
+		r.collection("java")
+		r.throw(r.builtins.Delete("globalThis")) // it would lead to this run's globals
+		r.patterns = r.builtins.Get("RegExp").ToObject(r.vm).Get("prototype").ToObject(r.vm)
+		r.exec = r.patterns.Get("exec")
+		function, err := r.vm.RunProgram(freeze())
+		if err == nil {
+			call, _ := goja.AssertFunction(function)
+			_, err = call(goja.Undefined(), r.builtins, r.classes)
+		}
+		return err
+	})
+}
+
+// do reports whether it has the result.
+func (r *reusedRun) do(e *event.Event, list *event.Value) (Result, bool) {
+	r.event, r.list, r.isOutgrown = e, list, false
+	defer r.forget()
+	if !r.reader.survey("", list) {
+		return Result{}, false
+	}
+	_, err := r.start(nil)
+	return Result{Rows: r.results, MetInvalidUTF8: r.reader.metInvalidUTF8}, err == nil && r.isIntact()
+}
+
+func (r *reusedRun) isIntact() bool {
+	return r.patterns.Get("exec") == r.exec
+}
+
+func (r *reusedRun) forget() {
+	r.vm.ClearInterrupt()
+	r.useNewGlobals()
+	r.reader.forget()
+	r.event, r.list, r.results = nil, nil, nil
+}
+
+// tryReusing is a trial in a runtime that is used again. Without a result or errOutgrown, it leaves the run to a fresh runtime.
+func (p *Program) tryReusing(e *event.Event, list *event.Value) (result Result, ok bool, err error) {
+	r, err := p.takeReused(p.setup.MaxRecordBytes, p.setup.Now, true)
+	if err != nil {
+		return Result{}, false, err
+	}
+	r.timer.Reset(min(script.TrialTime, p.timeout))
+	result, ok = r.do(e, list)
+	if !r.timer.Stop() || r.isOutgrown {
+		ok, err = false, errOutgrown
+	}
+	p.keep(r)
+	return result, ok, err
+}
