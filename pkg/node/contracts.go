@@ -43,6 +43,13 @@ type Filter interface {
 	Apply(ctx context.Context, e *event.Event) error
 }
 
+// GroupFilter is a [Filter] that costs less if it gets many events at once, as one with an interpreter does.
+type GroupFilter interface {
+	Filter
+	// ApplyToGroup does what Apply would do to each event in turn, and puts that event's error in errs.
+	ApplyToGroup(ctx context.Context, events []*event.Event, errs []error)
+}
+
 // FilterFunc is a [Filter] without state of its own.
 type FilterFunc func(ctx context.Context, e *event.Event) error
 

@@ -31,6 +31,7 @@ type Mapper struct {
 	waits         bool
 	ordered       bool
 	mayGiveUp     bool
+	groups        bool          // events pass the steps together
 	slots         chan struct{} // one for each piece of work under way
 	events        sync.Pool
 }
@@ -56,6 +57,7 @@ func (h *Host) newMapper(d *Definition, scope *config.Scope) (*Mapper, error) {
 		}
 		m.ordered = m.step.has(func(t *Traits) bool { return t.Ordered })
 		m.waits = !m.ordered && m.step.has(func(t *Traits) bool { return t.Waits })
+		m.groups = !scope.HasProblems() && m.step.mayGroup()
 		m.slots = make(chan struct{}, m.concurrency())
 		if m.step.masks {
 			scope.Report(m.prepareMasking())
@@ -135,6 +137,9 @@ func (m *Mapper) Recycle(out []event.Message) {
 }
 
 func (m *Mapper) mapInSlot(ctx context.Context, batch []event.Message, counts []int32) (out []event.Message, err error) {
+	if m.groups && len(batch) > 1 {
+		return m.mapInGroups(ctx, batch, counts)
+	}
 	e := m.events.Get().(*event.Event)
 	defer func() {
 		m.events.Put(e)
@@ -194,14 +199,19 @@ func (m *Mapper) filter(ctx context.Context, e *event.Event, in *event.Message, 
 	if err := e.Reset(m.withBlindID(ctx, in)); err != nil {
 		return m.refuse(ctx, e, in, err, out)
 	}
-	first := len(out)
 	if m.step.stops && e.FailedSince(0) { // the source's failure is the first
 		m.step.count(e, true, 0)
 		return m.leaveStopped(ctx, e, in, stopOfSource(e), out)
 	}
-	if err := m.step.Apply(ctx, e); err != nil {
+	return m.leave(ctx, e, in, m.step.Apply(ctx, e), out)
+}
+
+// leave appends what the step has made of an event. err is that of [Step.Apply].
+func (m *Mapper) leave(ctx context.Context, e *event.Event, in *event.Message, err error, out []event.Message) []event.Message {
+	if err != nil {
 		return m.leaveStopped(ctx, e, in, err.(*stopped), out) //nolint:errorlint // a step has no other error
 	}
+	first := len(out)
 	out = m.collect(e, out)
 	if m.link != Pipe && len(out) > first+1 && totalSize(out[first:]) > MaxSocketBytes {
 		_ = e.Reset(in) // it succeeded above

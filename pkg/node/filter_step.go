@@ -137,7 +137,12 @@ func (s *Step) count(e *event.Event, failed bool, spent time.Duration) {
 
 func (s *Step) apply(ctx context.Context, e *event.Event) (failed bool, stop error) {
 	earlier := e.Failures()
-	if err := s.call(ctx, e); err != nil {
+	return s.settle(ctx, e, earlier, s.call(ctx, e))
+}
+
+// settle applies the failure rules or the common options, given the failures that the event had before the filter, and its error.
+func (s *Step) settle(ctx context.Context, e *event.Event, earlier int, err error) (failed bool, stop error) {
+	if err != nil {
 		return s.handle(ctx, e, err)
 	}
 	output := -1

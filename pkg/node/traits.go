@@ -19,6 +19,9 @@ type FilterTraits struct {
 	Waits bool
 	// Ordered asks for one event at a time, in the order in which they reach the replica.
 	Ordered bool
+	// SharesState says that another step may see what this one has done for an earlier event, as through a database.
+	// Where a vertex has two such steps, each event passes all steps before the next starts, even beside a [GroupFilter].
+	SharesState bool
 	// Undecorated says which of an event's outputs, counted from 0, ADD_FIELD and the like leave alone.
 	Undecorated func(output int) bool
 	// FailureTag takes the place of the one in its [Info].

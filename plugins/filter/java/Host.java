@@ -1,6 +1,7 @@
 import java.io.*;
 import java.lang.reflect.*;
 import java.net.URI;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.*;
 import javax.tools.*;
@@ -9,31 +10,45 @@ import javax.tools.*;
 class Host {
     /** The lines of the source that come from IMPORTS, before the script's. */
     static int importLines;
+    static Method snippet;
 
     public static void main(String[] args) throws IOException {
         importLines = Integer.parseInt(args[0]);
         var requests = new DataInputStream(new BufferedInputStream(new FileInputStream("/dev/fd/3")));
         var replies = new DataOutputStream(new BufferedOutputStream(new FileOutputStream("/dev/fd/4")));
-        Method snippet = null;
-        for (int kind; (kind = requests.read()) >= 0; replies.flush()) {
-            byte[] content = new byte[requests.readInt()], reply = {};
+        for (int kind; (kind = requests.read()) >= 0; ) {
+            byte[] content = new byte[requests.readInt()];
             requests.readFully(content);
-            try {
-                switch (kind) {
-                    case 'C', 'L' -> snippet = compile(text(content)).getMethod("apply", Object.class);
-                    case 'T' -> reply = bytes((String) run(snippet, text(content)));
-                    default -> reply = (byte[]) run(snippet, content);
-                }
-                replies.write('O');
-            } catch (Throwable thrown) {
-                String reason = explain(thrown);
-                reply = bytes(reason.substring(0, Math.min(reason.length(), 2000)));
-                replies.write('E');
+            if (kind == 'C' || kind == 'L') {
+                answer(replies, kind, content);
+                continue;
             }
-            Thread.interrupted(); // or it would fail the next event's sleep
-            replies.writeInt(reply.length);
-            replies.write(reply);
+            for (var inputs = ByteBuffer.wrap(content); inputs.hasRemaining(); ) {
+                byte[] input = new byte[inputs.getInt()];
+                inputs.get(input);
+                answer(replies, kind, input);
+            }
         }
+    }
+
+    static void answer(DataOutputStream replies, int kind, byte[] input) throws IOException {
+        byte[] reply = {};
+        try {
+            switch (kind) {
+                case 'C', 'L' -> snippet = compile(text(input)).getMethod("apply", Object.class);
+                case 'T' -> reply = bytes((String) run(snippet, text(input)));
+                default -> reply = (byte[]) run(snippet, input);
+            }
+            replies.write('O');
+        } catch (Throwable thrown) {
+            String reason = explain(thrown);
+            reply = bytes(reason.substring(0, Math.min(reason.length(), 2000)));
+            replies.write('E');
+        }
+        Thread.interrupted(); // or it would fail the next event's sleep
+        replies.writeInt(reply.length);
+        replies.write(reply);
+        replies.flush();
     }
 
     static String text(byte[] bytes) {

@@ -14,6 +14,8 @@ from typing import Callable, Dict, Sequence
 
 SNIPPET = "<script>"
 HEADER = struct.Struct(">cI")
+LENGTH = struct.Struct(">I")
+REPLIES = 4
 MAX_MEMORY_BYTES = int(sys.argv[2])
 MEMORY_PER_INPUT_BYTE = 40
 INHERITED_LIMIT, HARD_LIMIT = resource.getrlimit(resource.RLIMIT_DATA)
@@ -81,34 +83,46 @@ def explain(error: BaseException) -> bytes:
 
 
 def serve() -> None:
-    requests, replies = open(3, "rb"), open(4, "wb")
-    for pipe in requests, replies:
-        os.set_inheritable(pipe.fileno(), False)
-    pid, getpid = os.getpid(), os.getpid
+    requests = open(3, "rb")
+    for pipe in requests.fileno(), REPLIES:
+        os.set_inheritable(pipe, False)
+    pid, getpid, write, pack = os.getpid(), os.getpid, os.write, HEADER.pack
+
+    def answer(kind: bytes, reply: bytes) -> None:
+        if getpid() != pid:  # the snippet has forked, and only one may answer
+            os._exit(0)
+        frame = pack(kind, len(reply)) + reply
+        written = write(REPLIES, frame)
+        while written < len(frame):  # after a signal
+            written += write(REPLIES, frame[written:])
+
     limit = 0
     while header := requests.read(HEADER.size):
         kind, size = HEADER.unpack(header)
         if limit:
             limit_memory(limit + MEMORY_PER_INPUT_BYTE * size)
         content = requests.read(size)
-        try:
-            if kind in b"CL":
+        if kind in b"CL":
+            try:
                 code = compile_snippet(content.decode(), run_imports=kind == b"L")
                 as_binary = binary_type() if kind == b"L" and sys.argv[1] == "binary" else bytearray
                 limit = memory_limit()
-                reply = b""
-            else:
-                variables = {"__name__": "__main__", "inputData": content.decode() if kind == b"T" else as_binary(content)}
+                answer(b"O", b"")
+            except BaseException as error:
+                answer(b"E", explain(error))
+            continue
+        convert: Callable[[bytes], object] = bytes.decode if kind == b"T" else as_binary
+        end = 0
+        while end < size:
+            start = end + LENGTH.size
+            end = start + LENGTH.unpack_from(content, end)[0]
+            try:
+                variables = {"__name__": "__main__", "inputData": convert(content[start:end])}
                 exec(code, variables)
-                reply = output_of(variables)
-            kind = b"O"
-        except BaseException as error:  # sys.exit too
-            kind, reply = b"E", explain(error)
-        if getpid() != pid:  # the snippet has forked, and only one may answer
-            os._exit(0)
-        replies.write(HEADER.pack(kind, len(reply)))
-        replies.write(reply)
-        replies.flush()
+                outcome, reply = b"O", output_of(variables)
+            except BaseException as error:  # sys.exit too
+                outcome, reply = b"E", explain(error)
+            answer(outcome, reply)
 
 
 serve()

@@ -82,6 +82,27 @@ func TestAFailureCostsOneEvent(t *testing.T) {
 	}
 }
 
+func TestEachEventOfABatchRunsOnceAndHasItsOwnTimeout(t *testing.T) {
+	t.Parallel()
+	nodetest.Needs(t, "python3")
+	ran := filepath.Join(t.TempDir(), "ran")
+	mapper := nodetest.Mapper(t, python.Node, variables{"RAN": ran, "PYTHON_TIMEOUT": "1s", "PYTHON_WORKERS": "1", "PYTHON_SCRIPT": `
+import os, time
+with open(os.environ["RAN"], "a") as ran: print(inputData, file=ran)
+exec(inputData)
+outputData = "x" * 70_000`})
+	in := slices.Repeat([]string{"pass"}, 40)
+	copy(in[5:], []string{"os._exit(1)", "pass", "time.sleep(0.3)", "time.sleep(0.3)", "time.sleep(0.3)", "time.sleep(0.3)", "pass", "time.sleep(60)"})
+	for i, out := range nodetest.Map(t, mapper, in...) {
+		if out.Failed() != (i == 5 || i == 12) {
+			t.Errorf("event %d has the tags %q, because %q", i, out.Tags, out.Reason())
+		}
+	}
+	if got, err := os.ReadFile(ran); err != nil || string(got) != strings.Join(in, "\n")+"\n" {
+		t.Errorf("the script ran on %q, %v", got, err)
+	}
+}
+
 func TestMemoryIsBounded(t *testing.T) {
 	t.Parallel()
 	nodetest.Needs(t, "python3", "/proc/self/statm")

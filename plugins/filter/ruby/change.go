@@ -11,23 +11,7 @@ import (
 // change takes the top-level fields that the code has read or written, in fields and metadata,
 // and the names of those that it has removed, in removed and removedMetadata. It reports whether a field has changed.
 func change(e *event.Event, changes *event.Value) (hasChanged bool) {
-	root := e.Root()
-	oldTags := root.Field("tags")
-	if removed := changes.Field("removed"); removed.Len() > 0 {
-		names := textSet(removed)
-		root.DeleteFunc(func(key string) bool { return names[key] })
-		hasChanged = true
-	}
-	for key, value := range changes.Field("fields").Fields() {
-		old := root.Field(key)
-		if value = restore(old, value); value != old {
-			root.Put(key, value)
-			hasChanged = true
-		}
-	}
-	if root.Field("tags") != oldTags {
-		relabel(e, oldTags)
-	}
+	hasChanged = changeFields(e, changes.Field("fields"), changes.Field("removed"))
 	for _, key := range changes.Field("removedMetadata").Elements() {
 		e.Remove(event.Path(metadataKey, key.Text()))
 	}
@@ -37,6 +21,27 @@ func change(e *event.Event, changes *event.Value) (hasChanged bool) {
 		if value = restore(old, value); value != old {
 			e.Metadata().Put(key, value)
 		}
+	}
+	return hasChanged
+}
+
+func changeFields(e *event.Event, fields, removed *event.Value) (hasChanged bool) {
+	root := e.Root()
+	oldTags := root.Field("tags")
+	if removed.Len() > 0 {
+		names := textSet(removed)
+		root.DeleteFunc(func(key string) bool { return names[key] })
+		hasChanged = true
+	}
+	for key, value := range fields.Fields() {
+		old := root.Field(key)
+		if value = restore(old, value); value != old {
+			root.Put(key, value)
+			hasChanged = true
+		}
+	}
+	if root.Field("tags") != oldTags {
+		relabel(e, oldTags)
 	}
 	return hasChanged
 }

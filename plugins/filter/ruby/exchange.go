@@ -9,12 +9,12 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-// runOnEvent is the kind of frame that [request] fills and [filter.apply] takes the answer to.
-const runOnEvent byte = 'R'
+// runOnEvents is the kind of frame that has a [request] for each event. [filter.apply] takes the answers.
+const runOnEvents byte = 'R'
 
 const metadataKey = "@metadata"
 
-// request has five parts, with a zero byte between them: the step, the event time, the id, the fields and the metadata.
+// request has five parts, each ended by a zero byte: the step, the event time, the id, the fields and the metadata.
 // The last two are JSON objects with each field on a line of its own, so that Ruby parses only those that the code asks for.
 func request(step int, e *event.Event) []byte {
 	return e.BuildBytes(func(dst []byte) []byte {
@@ -24,7 +24,7 @@ func request(step int, e *event.Event) []byte {
 			dst = e.ID().AppendHex(dst)
 		}
 		dst = appendLines(append(dst, 0), e.Root())
-		return appendLines(append(dst, 0), visibleMetadata(e))
+		return append(appendLines(append(dst, 0), visibleMetadata(e)), 0)
 	})
 }
 
@@ -85,7 +85,15 @@ func visibleMetadata(e *event.Event) *event.Value {
 //	cancelled  whether the event itself is not the first of them
 //	reason     for an exception, with its message
 //	spelt      whether bytes that are not UTF-8 were written as text
+//
+// The usual reply is shorter: an array with only the fields that were read or written.
 func (f *filter) apply(e *event.Event, reply *event.Value, wasUTF8 bool) (err error) {
+	if reply.Kind() == event.Array {
+		if changeFields(e, reply.At(0), nil) && !wasUTF8 {
+			e.FailCharset("ruby")
+		}
+		return nil
+	}
 	events, isCancelled := reply.Field("events"), reply.Field("cancelled").IsTrue()
 	if events.Len() == 0 {
 		e.Drop()

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"regexp"
 	"runtime"
 	"time"
 
@@ -64,9 +65,13 @@ type filter struct {
 }
 
 var (
-	_ node.Starter = (*filter)(nil)
-	_ io.Closer    = (*filter)(nil)
+	_ node.Starter     = (*filter)(nil)
+	_ node.GroupFilter = (*filter)(nil)
+	_ io.Closer        = (*filter)(nil)
 )
+
+// sharedVariable finds a class variable or a global one, which other steps can see.
+var sharedVariable = regexp.MustCompile(`@@|\$[\pL_]`)
 
 func build(s settings, setup *node.Setup) (_ node.Filter, err error) {
 	f := &filter{settings: s}
@@ -78,6 +83,7 @@ func build(s settings, setup *node.Setup) (_ node.Filter, err error) {
 	if f.source, err = s.read(setup); err != nil {
 		return f, err
 	}
+	setup.Traits.SharesState = s.Ordered || sharedVariable.Match(f.source)
 	if setup.Checking() {
 		return f, attribute(check(s.language(), f.source, setup))
 	}
@@ -121,19 +127,32 @@ func (f *filter) Close() error {
 }
 
 func (f *filter) Apply(ctx context.Context, e *event.Event) error {
-	wasUTF8 := e.IsUTF8()
-	output, err := f.pool.Run(ctx, runOnEvent, request(f.index, e), f.Timeout)
+	return interpreter.ApplyToOne(ctx, f, e)
+}
+
+func (f *filter) ApplyToGroup(ctx context.Context, events []*event.Event, errs []error) {
+	requests := make([][]byte, len(events))
+	for i, e := range events {
+		requests[i] = request(f.index, e)
+	}
+	for i, outcome := range f.pool.Run(ctx, runOnEvents, requests, f.Timeout) {
+		errs[i] = f.take(events[i], outcome)
+	}
+}
+
+func (f *filter) take(e *event.Event, outcome interpreter.Outcome) error {
+	err := outcome.Err
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		return script.TimedOut(f.Timeout)
 	}
 	if err != nil {
 		return err
 	}
-	reply, err := e.ParseBytes(output)
+	reply, err := e.ParseBytes(outcome.Output)
 	if err != nil {
 		return err
 	}
-	return f.apply(e, reply, wasUTF8)
+	return f.apply(e, reply, e.IsUTF8())
 }
 
 func fromLogstash(d *logstash.Draft) {

@@ -73,6 +73,7 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	if f.binding, err = s.NewBinding(f.db, s.Statement); err != nil {
 		return f, err
 	}
+	setup.Traits.SharesState = true
 	setup.Traits.Waits = f.binding.OnlyReads() // a batch's changes keep their order
 	f.db.MustExist = f.binding.OnlyReads()
 	if !f.binding.OnlyReads() && f.db.TakesOneWriter() {

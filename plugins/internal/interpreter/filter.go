@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -41,11 +42,14 @@ func (s Settings) MostWorkers() int {
 
 const defaultWorkers = 4
 
-// The kinds of frame that run a snippet on a payload, which is UTF-8 text or any bytes. The answer is outputData.
+// The kinds of frame that run a snippet on payloads, which are UTF-8 text or any bytes. The answer is outputData.
 const (
 	runOnText  byte = 'T'
 	runOnBytes byte = 'B'
 )
+
+// lengthBytes come before each payload in a frame, and hold its length (big-endian).
+const lengthBytes = 4
 
 type filter struct {
 	Settings
@@ -54,8 +58,9 @@ type filter struct {
 }
 
 var (
-	_ node.Starter = (*filter)(nil)
-	_ io.Closer    = (*filter)(nil)
+	_ node.Starter     = (*filter)(nil)
+	_ node.GroupFilter = (*filter)(nil)
+	_ io.Closer        = (*filter)(nil)
 )
 
 // NewFilter makes a filter that runs a snippet on the payload. wrap makes what the host program is given from that snippet.
@@ -100,17 +105,51 @@ func (f *filter) attribute(err error) error {
 }
 
 func (f *filter) Apply(ctx context.Context, e *event.Event) error {
-	if e.Unparsed() {
-		return node.ErrUnparsed
-	}
-	input, kind := e.Message().Payload, runOnText
+	return ApplyToOne(ctx, f, e)
+}
+
+// ApplyToOne is Apply for a filter that works on groups.
+func ApplyToOne(ctx context.Context, f node.GroupFilter, e *event.Event) error {
+	errs := make([]error, 1)
+	f.ApplyToGroup(ctx, []*event.Event{e}, errs)
+	return errs[0]
+}
+
+func (f *filter) ApplyToGroup(ctx context.Context, events []*event.Event, errs []error) {
+	kind := runOnText
 	if f.IsBinary() {
 		kind = runOnBytes
-	} else if !utf8.Valid(input) {
-		return errors.New("the payload is not UTF-8; the format binary takes any bytes")
 	}
-	output, err := f.pool.Run(ctx, kind, input, f.Timeout)
-	switch {
+	inputs := make([][]byte, 0, len(events))
+	for i, e := range events {
+		var input []byte
+		if input, errs[i] = f.input(e); errs[i] == nil {
+			inputs = append(inputs, input)
+		}
+	}
+	outcomes := f.pool.Run(ctx, kind, inputs, f.Timeout)
+	for i, e := range events {
+		if errs[i] == nil {
+			errs[i] = f.replace(e, inputs[0][lengthBytes:], outcomes[0])
+			inputs, outcomes = inputs[1:], outcomes[1:]
+		}
+	}
+}
+
+func (f *filter) input(e *event.Event) ([]byte, error) {
+	if e.Unparsed() {
+		return nil, node.ErrUnparsed
+	}
+	payload := e.Message().Payload
+	if !f.IsBinary() && !utf8.Valid(payload) {
+		return nil, errors.New("the payload is not UTF-8; the format binary takes any bytes")
+	}
+	return append(binary.BigEndian.AppendUint32(make([]byte, 0, lengthBytes+len(payload)), uint32(len(payload))), payload...), nil
+}
+
+func (f *filter) replace(e *event.Event, input []byte, outcome Outcome) error {
+	output := outcome.Output
+	switch err := outcome.Err; {
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return script.TimedOut(f.Timeout)
 	case err != nil || bytes.Equal(input, output):

@@ -7,8 +7,10 @@
 //	asked                                  answered
 //	C  check this source                   O, or E with the mistake
 //	L  load this source                    the same
-//	any other: run a source on this input  O with the result, or E with the reason
+//	any other: run a source on each input  for each, O with the result, or E with the reason
 //
+// The kind says how a frame's inputs are told apart. A host writes each answer before it starts on the next input,
+// so that a crash or a timeout costs one event, and no event runs twice.
 // Before it answers, a host may send a question, Q, and gets O or E from [Language].Answer.
 package interpreter
 
@@ -18,6 +20,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"time"
 
 	"github.com/numastash/numastash/pkg/config"
@@ -90,7 +93,8 @@ func (p *Pool) Load(ctx context.Context, source []byte) (index int, err error) {
 }
 
 func (p *Pool) prepare(ctx context.Context, kind byte, source []byte) ([]byte, error) {
-	reply, err := p.Run(ctx, kind, source, startTimeout)
+	outcome := p.Run(ctx, kind, [][]byte{source}, startTimeout)[0]
+	reply, err := outcome.Output, outcome.Err
 	if err == nil {
 		return reply, nil
 	}
@@ -110,20 +114,51 @@ func explainSlowStart(err error) error {
 	return err
 }
 
-// Run sends a frame to an interpreter, and returns the answer. The timeout leaves out the wait for one, and its error is [os.ErrDeadlineExceeded].
-func (p *Pool) Run(ctx context.Context, kind byte, input []byte, timeout time.Duration) (output []byte, err error) {
+// maxFrameBytes is passed only by a frame with one input. An interpreter holds a whole frame at once.
+const maxFrameBytes = 256 << 10
+
+// Run has an interpreter work on the inputs in order, and returns an outcome for each. The timeout
+// is for one input, and leaves out the wait for an interpreter.
+func (p *Pool) Run(ctx context.Context, kind byte, inputs [][]byte, timeout time.Duration) []Outcome {
 	if err := p.workers.Acquire(ctx, 1); err != nil {
-		return nil, err
+		return slices.Repeat([]Outcome{{Err: err}}, len(inputs))
 	}
 	defer p.workers.Release(1)
-	w := p.workers.Take()
-	if w == nil {
-		if w, err = p.start(ctx); err != nil {
-			return nil, fmt.Errorf("cannot start an interpreter: %w", explainSlowStart(err))
+	outcomes := make([]Outcome, 0, len(inputs))
+	for len(outcomes) < len(inputs) {
+		w, err := p.take(ctx)
+		if err != nil {
+			outcomes = append(outcomes, Outcome{Err: err})
+			continue
+		}
+		outcomes = w.call(ctx, kind, firstFrame(inputs[len(outcomes):]), timeout, outcomes)
+		p.workers.Put(w)
+	}
+	return outcomes
+}
+
+func firstFrame(inputs [][]byte) [][]byte {
+	bytes := 0
+	for i, input := range inputs {
+		if bytes += len(input); bytes > maxFrameBytes && i > 0 {
+			return inputs[:i]
 		}
 	}
-	defer p.workers.Put(w)
-	return w.call(ctx, kind, input, timeout)
+	return inputs
+}
+
+func (p *Pool) take(ctx context.Context) (*worker, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if w := p.workers.Take(); w != nil {
+		return w, nil
+	}
+	w, err := p.start(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("cannot start an interpreter: %w", explainSlowStart(err))
+	}
+	return w, nil
 }
 
 func (p *Pool) start(ctx context.Context) (*worker, error) {
@@ -132,7 +167,7 @@ func (p *Pool) start(ctx context.Context) (*worker, error) {
 		return nil, err
 	}
 	for _, source := range p.sources {
-		if _, err := w.call(ctx, load, source, startTimeout); err != nil {
+		if err := w.call(ctx, load, [][]byte{source}, startTimeout, nil)[0].Err; err != nil {
 			w.stop()
 			return nil, err
 		}

@@ -29,10 +29,11 @@ const watchdog = "trap '' HUP INT TERM; read -r line; kill -s KILL 0"
 
 // process is a running interpreter.
 type process struct {
-	command           *exec.Cmd
-	requests, replies *os.File
-	output            *output
-	ended             chan struct{}
+	command  *exec.Cmd
+	requests *os.File
+	replies  *replyPipe
+	output   *output
+	ended    chan struct{}
 }
 
 func (l *launch) start() (*worker, error) {
@@ -52,7 +53,7 @@ func (l *launch) start() (*worker, error) {
 		return nil, err
 	}
 	go p.await(guard)
-	return &worker{process: p, writer: bufio.NewWriter(p.requests), reader: bufio.NewReader(p.replies), maxReplyBytes: l.maxReplyBytes, answer: l.Answer}, nil
+	return &worker{process: p, writer: bufio.NewWriterSize(p.requests, pipeBytes), reader: bufio.NewReaderSize(p.replies, pipeBytes), maxReplyBytes: l.maxReplyBytes, answer: l.Answer}, nil
 }
 
 func (p *process) start(l *launch) error {
@@ -67,7 +68,8 @@ func (p *process) start(l *launch) error {
 		return r, w
 	}
 	theirRequests, requests := pipe()
-	replies, theirReplies := pipe()
+	replies, theirReplies, err := newReplyPipe()
+	errs = append(errs, err)
 	printed, theirOutput := pipe()
 	defer closeAll(theirRequests, theirReplies, theirOutput, host)
 	p.command.Stdout, p.command.Stderr, p.command.ExtraFiles = theirOutput, theirOutput, []*os.File{theirRequests, theirReplies, host}
@@ -75,7 +77,7 @@ func (p *process) start(l *launch) error {
 		err = p.command.Start()
 	}
 	if err != nil {
-		closeAll(requests, replies, printed)
+		closeAll(requests, replies.File, printed)
 		return err
 	}
 	p.requests, p.replies, p.output = requests, replies, follow(printed, l.log)
@@ -117,7 +119,7 @@ func (p *process) kill() {
 func (p *process) stop() (lastWords string) {
 	p.kill()
 	<-p.ended
-	defer closeAll(p.requests, p.replies, p.output.pipe)
+	defer closeAll(p.requests, p.replies.File, p.output.pipe)
 	return p.output.flush()
 }
 

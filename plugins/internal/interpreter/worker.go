@@ -36,31 +36,44 @@ type worker struct {
 	reader        *bufio.Reader
 	maxReplyBytes int
 	answer        func(question string) (string, error)
+	asks          bool // it has asked a question before, and would wait for nothing while answers gather
 }
 
-// call stops the interpreter after any error that is not the snippet's own.
-func (w *worker) call(ctx context.Context, kind byte, content []byte, timeout time.Duration) ([]byte, error) {
+// Outcome is the answer for one input. An error of the timeout is [os.ErrDeadlineExceeded].
+type Outcome struct {
+	Output []byte
+	Err    error
+}
+
+// fewAnswers are awaited one by one, since to let them gather would take longer than they do.
+const fewAnswers = 8
+
+// call sends one frame, and appends an outcome for each of its inputs. After any error
+// that is not the snippet's own, it stops the interpreter and leaves the further inputs undone.
+func (w *worker) call(ctx context.Context, kind byte, inputs [][]byte, timeout time.Duration, outcomes []Outcome) []Outcome {
 	defer context.AfterFunc(ctx, w.kill)()
-	reply, err := w.exchange(kind, content, time.Now().Add(timeout))
-	if _, isSnippets := errors.AsType[SnippetError](err); err == nil || isSnippets {
+	err := w.send(kind, inputs, time.Now().Add(timeout))
+	for left := len(inputs); left > 0 && err == nil; left-- {
+		var output []byte
+		output, err = w.awaitAnswer(time.Now().Add(timeout), left > fewAnswers)
+		if _, isSnippets := errors.AsType[SnippetError](err); err == nil || isSnippets {
+			outcomes, err = append(outcomes, Outcome{output, err}), nil
+		}
+	}
+	if err == nil {
 		w.output.flush()
-		return reply, err
+		return outcomes
 	}
 	if _, isPipes := errors.AsType[*os.PathError](err); (isPipes || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)) && !os.IsTimeout(err) {
-		return nil, w.explainEnd()
+		err = w.explainEnd()
 	}
 	w.stop()
-	return nil, err
+	return append(outcomes, Outcome{Err: err})
 }
 
-func (w *worker) exchange(kind byte, content []byte, deadline time.Time) ([]byte, error) {
-	if err := errors.Join(w.requests.SetWriteDeadline(deadline), w.replies.SetReadDeadline(deadline)); err != nil {
-		return nil, err
-	}
-	for {
-		if err := w.send(kind, content); err != nil {
-			return nil, err
-		}
+func (w *worker) awaitAnswer(deadline time.Time, gathers bool) ([]byte, error) {
+	for w.replies.deadline = deadline; ; {
+		w.replies.gathers = gathers && !w.asks
 		replied, reply, err := w.receive()
 		switch {
 		case err != nil:
@@ -70,17 +83,31 @@ func (w *worker) exchange(kind byte, content []byte, deadline time.Time) ([]byte
 		case replied == failed:
 			return nil, SnippetError(reply)
 		}
+		w.asks = true
+		kind := done
 		answer, err := w.answer(string(reply))
-		kind, content = done, []byte(answer)
 		if err != nil {
-			kind, content = failed, []byte(err.Error())
+			kind, answer = failed, err.Error()
+		}
+		if err := w.send(kind, [][]byte{[]byte(answer)}, deadline); err != nil {
+			return nil, err
 		}
 	}
 }
 
-func (w *worker) send(kind byte, content []byte) error {
-	_, _ = w.writer.Write(binary.BigEndian.AppendUint32(append(w.writer.AvailableBuffer(), kind), uint32(len(content))))
-	_, _ = w.writer.Write(content) // Flush repeats their errors
+// send writes a frame whose content is the parts, one after another.
+func (w *worker) send(kind byte, parts [][]byte, deadline time.Time) error {
+	if err := w.requests.SetWriteDeadline(deadline); err != nil {
+		return err
+	}
+	size := 0
+	for _, part := range parts {
+		size += len(part)
+	}
+	_, _ = w.writer.Write(binary.BigEndian.AppendUint32(append(w.writer.AvailableBuffer(), kind), uint32(size)))
+	for _, part := range parts {
+		_, _ = w.writer.Write(part) // Flush repeats their errors
+	}
 	return w.writer.Flush()
 }
 
@@ -97,6 +124,7 @@ func (w *worker) receive() (kind byte, content []byte, err error) {
 		return 0, nil, errors.New("the snippet wrote to the file descriptor of the replies")
 	}
 	content = make([]byte, size)
+	w.replies.gathers = false // the rest of a long answer waits for room in the pipe
 	_, err = io.ReadFull(w.reader, content)
 	return kind, content, err
 }

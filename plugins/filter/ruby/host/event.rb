@@ -34,7 +34,10 @@ module LogStash
     end
 
     def get(reference)
-      keys = Reference.keys(reference)
+      name = Reference::PLAIN[reference]
+      return Values.read(@fields[name]) if name
+
+      keys = Reference::KEYS[reference]
       return timestamp if keys.size == 1 && keys[0] == TIMESTAMP
       return Values.read(@metadata.to_h) if all_metadata?(keys)
 
@@ -43,19 +46,13 @@ module LogStash
     end
 
     def set(reference, value)
-      keys = Reference.keys(reference)
-      if all_metadata?(keys)
-        @metadata.replace(Values.write(value.to_hash))
-      else
-        check_timestamp(value) if keys.size == 1 && keys[0] == TIMESTAMP
-        written = Values.write(value)
-        put(parent(keys, create: true), keys[-1], written)
-      end
+      name = Reference::PLAIN[reference]
+      name ? @fields[name] = Values.write(value) : set_by_keys(Reference::KEYS[reference], value)
       value
     end
 
     def remove(reference)
-      keys = Reference.keys(reference)
+      keys = Reference::KEYS[reference]
       return get(METADATA).tap { @metadata.replace({}) } if all_metadata?(keys)
 
       case holder = parent(keys)
@@ -65,14 +62,14 @@ module LogStash
     end
 
     def include?(reference)
-      keys = Reference.keys(reference)
+      keys = Reference::KEYS[reference]
       holder = parent(keys)
       ((holder.is_a?(Fields) || holder.is_a?(Hash)) && holder.key?(keys[-1])) || !get(reference).nil?
     end
 
     # One that is no time is given as it is, for the code to repair.
     def timestamp
-      stored = Values.read(@fields[TIMESTAMP] || @arrival&.time)
+      stored = Values.read(@fields[TIMESTAMP] || @arrival&.time&.force_encoding(Encoding::UTF_8))
       stored.instance_of?(String) ? Timestamp.new(stored) : stored
     rescue TimestampParserError
       stored
@@ -145,13 +142,26 @@ module LogStash
       { fields: @fields.used, removed: @fields.removed, metadata: @metadata.used, removedMetadata: @metadata.removed }
     end
 
+    # For the host program alone: the fields that were read or written, if nothing else has happened to the event.
+    def only_fields_set
+      @fields.used if !@cancelled && @fields.removed.empty? && @metadata.untouched?
+    end
+
     private
 
     def all_metadata?(keys) = keys.size == 1 && keys[0] == METADATA
     def index(key) = Integer(key, 10, exception: false)
 
     def stand_in_id
-      @arrival.id unless @arrival.nil? || @arrival.id.empty?
+      @arrival.id.force_encoding(Encoding::UTF_8) unless @arrival.nil? || @arrival.id.empty?
+    end
+
+    def set_by_keys(keys, value)
+      return @metadata.replace(Values.write(value.to_hash)) if all_metadata?(keys)
+
+      check_timestamp(value) if keys.size == 1 && keys[0] == TIMESTAMP
+      written = Values.write(value)
+      put(parent(keys, create: true), keys[-1], written)
     end
 
     def check_timestamp(value)

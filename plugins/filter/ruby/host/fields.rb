@@ -1,10 +1,26 @@
 # frozen_string_literal: true
 
 module Numastash
+  # Makes hashes that work out their own values, and forget them when they are too many.
+  module Memo
+    MOST_KEPT = 10_000
+
+    def self.of
+      Hash.new do |known, key|
+        known.clear if known.size >= MOST_KEPT
+        known[key] = yield key
+      end
+    end
+  end
+
   # The top-level fields of an event, or of its metadata. They come as JSON with one on each line,
   # and only those that are asked for are parsed and sent back.
   class Fields
     PLAIN_KEY = /\A[^"\\\x00-\x1f]*\z/
+    # What a field's line starts with, or nil if its name has escapes there.
+    LABELS = Memo.of { |key| "\n\"#{key}\":".b if PLAIN_KEY.match?(key) }
+    QUOTE = '"'.ord
+    NONE = [].freeze
     PARSING = { max_nesting: false }.freeze
 
     # The fields that were read or written, and the names of those that were removed.
@@ -13,7 +29,7 @@ module Numastash
     def initialize(lines = nil)
       @lines = lines
       @used = {}
-      @removed = []
+      @removed = NONE
     end
 
     def initialize_copy(other)
@@ -21,12 +37,14 @@ module Numastash
       @removed = other.removed.dup
     end
 
+    def untouched? = @used.empty? && @removed.empty?
+
     def key?(key)
       @used.key?(key) || parse(key)
     end
 
     def [](key)
-      @used[key] if key?(key)
+      @used[key] if @used.key?(key) || parse(key)
     end
 
     def []=(key, value)
@@ -36,6 +54,7 @@ module Numastash
     def delete(key)
       return unless key?(key)
 
+      @removed = [] if @removed.frozen?
       @removed << key
       @used.delete(key)
     end
@@ -49,7 +68,8 @@ module Numastash
     end
 
     def replace(hash)
-      @removed.concat(to_h.keys - hash.keys)
+      gone = to_h.keys - hash.keys
+      @removed += gone
       @used = hash
     end
 
@@ -57,13 +77,21 @@ module Numastash
 
     def parse(key)
       return false if @lines.nil? || @removed.include?(key)
-      return to_h.key?(key) unless PLAIN_KEY.match?(key)
 
-      label = "\n\"#{key}\":".force_encoding(Encoding::BINARY)
+      label = LABELS[key] or return to_h.key?(key)
       start = @lines.index(label) or return false
       start += label.bytesize
-      @used[key] = JSON.parse(@lines.byteslice(start, @lines.index("\n", start) - start - 1), PARSING)
+      @used[key] = decode(start, @lines.index("\n", start) - start - 1)
       true
+    end
+
+    # To start the parser costs more than all else that is done for a field.
+    def decode(start, size)
+      if @lines.getbyte(start) == QUOTE
+        text = @lines.byteslice(start + 1, size - 2)
+        return text.force_encoding(Encoding::UTF_8) unless text.include?('\\')
+      end
+      JSON.parse(@lines.byteslice(start, size), PARSING)
     end
   end
 
@@ -120,14 +148,11 @@ module Numastash
   # Reads field references: name, [outer][inner] and [[outer][inner]].
   module Reference
     BRACKETED = /\A(?<part>\[(?:[^\[\]]+|\g<part>+)\])+\z/
-    MOST_KEPT = 10_000
-    @known = {}
-
-    def self.keys(reference)
-      @known[reference] || begin
-        @known.clear if @known.size >= MOST_KEPT
-        @known[reference] = parse(reference).each(&:freeze).freeze
-      end
+    KEYS = Memo.of { |reference| parse(reference).each(&:freeze).freeze }
+    # The name of a top-level field that has no rules of its own, or else nil.
+    PLAIN = Memo.of do |reference|
+      keys = KEYS[reference]
+      keys[0] if keys.size == 1 && !%w[@timestamp @metadata].include?(keys[0])
     end
 
     def self.parse(reference)

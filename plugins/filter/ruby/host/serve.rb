@@ -18,8 +18,9 @@ module Numastash
 
     def self.transmit(kind, content)
       exit!(0) if Process.pid != PID # the code has forked, and only one may answer
-      REPLIES.write([kind, content.bytesize, content].pack('aNa*'))
-      REPLIES.flush
+      frame = [kind, content.bytesize, content].pack('aNa*')
+      written = REPLIES.syswrite(frame)
+      written += REPLIES.syswrite(frame.byteslice(written..)) while written < frame.bytesize
     end
   end
 
@@ -40,9 +41,10 @@ module Numastash
   # Writes a reply as JSON, which has no place for NaN or for bytes that are not UTF-8.
   class Reply
     def self.json(reply)
-      JSON::State.new(max_nesting: 0).generate(reply)
+      (@generator ||= JSON::State.new(max_nesting: 0)).generate(reply)
     rescue JSON::GeneratorError, EncodingError
-      new.repaired_json(reply)
+      @generator = nil # it is left at some depth
+      new.repaired_json(reply.is_a?(Array) ? { events: [{ fields: reply[0] }] } : reply)
     end
 
     def repaired_json(reply)
@@ -93,7 +95,7 @@ module Numastash
     def serve
       loop do
         kind, content = Pipe.receive { |next_kind, size| Memory.allow(size) if next_kind == 'R' }
-        Pipe.transmit(*(kind == 'R' ? ['O', run(content)] : prepare(kind, JSON.parse(content))))
+        kind == 'R' ? run_all(content) : Pipe.transmit(*prepare(kind, JSON.parse(content)))
       end
     rescue NoMemoryError # what fills the memory may be kept in a variable, so only a new process helps
       $stdout.puts 'NoMemoryError (see MAX_MEMORY_BYTES)'
@@ -118,15 +120,20 @@ module Numastash
       ['O', remarks.first || '']
     end
 
-    def run(request)
-      step, time, id, fields, metadata = request.split("\0")
-      arrival = LogStash::Event::Arrival.new(time.force_encoding(Encoding::UTF_8), id.force_encoding(Encoding::UTF_8))
-      event = LogStash::Event.allocate.receive(arrival, Fields.new(fields), Fields.new(metadata))
-      Reply.json(outcome(@steps[step.to_i], event, arrival))
+    def run_all(requests)
+      requests.split("\0").each_slice(5) do |step, time, id, fields, metadata|
+        arrival = LogStash::Event::Arrival.new(time, id)
+        event = LogStash::Event.allocate.receive(arrival, Fields.new(fields), Fields.new(metadata))
+        Pipe.transmit('O', Reply.json(outcome(@steps[step.to_i], event, arrival)))
+      end
     end
 
     def outcome(step, event, arrival)
-      events = step.call(event).unshift(event).reject(&:cancelled?)
+      others = step.call(event)
+      fields = others.empty? && event.only_fields_set
+      return [fields] if fields
+
+      events = others.unshift(event).reject(&:cancelled?)
       { events: events.map { |output| output.changes_since(arrival) }, cancelled: event.cancelled? }
     rescue NoMemoryError
       raise
