@@ -38,11 +38,16 @@ func (x *expression) UnmarshalText(text []byte) error {
 	if !x.fetches {
 		x.reach = reachOf(query)
 	}
-	isBounded := true
-	eachQuery(reflect.ValueOf(query), func(q *gojq.Query) { isBounded = isBounded && !isUnbounded(q) })
+	isBounded, hasDefinitions := true, false
+	eachQuery(reflect.ValueOf(query), func(q *gojq.Query) {
+		isBounded, hasDefinitions = isBounded && !isUnbounded(q), hasDefinitions || q.FuncDefs != nil
+	})
 	if isBounded {
 		trial, _ := gojq.Parse(source) // it parsed above
 		eachQuery(reflect.ValueOf(trial), checkLoops)
+		if !hasDefinitions { // or del might be the user's own
+			eachQuery(reflect.ValueOf(trial), takeShortcuts)
+		}
 		x.trial = guarded(trial)
 	}
 	x.query = guarded(query)
@@ -88,6 +93,10 @@ func eachQuery(node reflect.Value, visit func(*gojq.Query)) {
 func guard(q *gojq.Query) {
 	switch q.Op {
 	case gojq.OpMul:
+		if factor := q.Right.Term; factor != nil && factor.Type == gojq.TermTypeNumber && factor.SuffixList == nil { // the usual case needs no variables
+			q.Left = piped(q.Left, &gojq.Query{Term: call("_check_repeat", &gojq.Query{Term: &gojq.Term{Type: gojq.TermTypeIdentity}}, q.Right)})
+			return
+		}
 		*q = gojq.Query{FuncDefs: q.FuncDefs, Term: call("_times", q.Left, q.Right)}
 	case gojq.OpUpdateMul:
 		*q = gojq.Query{FuncDefs: q.FuncDefs, Term: call("_update_times", q.Left, q.Right)}

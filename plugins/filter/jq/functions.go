@@ -25,6 +25,7 @@ func (m *machine) functions() []gojq.CompilerOption {
 		gojq.WithFunction("_check_repeat", 2, 2, m.checkRepeat),
 		gojq.WithFunction("_to_entries", 0, 0, toEntries),
 		gojq.WithFunction("_from_entries", 0, 0, fromEntries),
+		gojq.WithFunction("_without", 1, 1, without),
 		gojq.WithFunction("_check_size", 0, 0, m.checkSize),
 		gojq.WithFunction("_check_reach", 1, 1, m.checkReach),
 	}
@@ -100,38 +101,6 @@ func roomAfter(v any, room int) int {
 		}
 	}
 	return room
-}
-
-// toEntries and fromEntries take only the usual case, and otherwise give null. The prelude then calls gojq's, which are written in jq.
-
-func toEntries(input any, _ []any) any {
-	object, ok := input.(map[string]any)
-	if !ok {
-		return nil
-	}
-	entries := make([]any, len(object))
-	for i, key := range sortedKeys(object) {
-		entries[i] = map[string]any{"key": key, "value": object[key]}
-	}
-	return entries
-}
-
-func fromEntries(input any, _ []any) any {
-	entries, ok := input.([]any)
-	if !ok {
-		return nil
-	}
-	object := make(map[string]any, len(entries))
-	for _, element := range entries {
-		entry, _ := element.(map[string]any)
-		key, hasKey := entry["key"].(string)
-		value, hasValue := entry["value"]
-		if !hasKey || !hasValue {
-			return nil
-		}
-		object[key] = value
-	}
-	return object
 }
 
 // jq fills an array with nulls up to the index that is set.

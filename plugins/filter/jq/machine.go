@@ -37,6 +37,7 @@ type machine struct {
 	code     *gojq.Code
 	ctx      context.Context
 	useCount int
+	reader   reader
 
 	// Only in a worker.
 	log     script.Log
@@ -69,7 +70,8 @@ func newMachine(query *gojq.Query, variables []string) (*machine, error) {
 // run takes the payload and then the variables.
 func (m *machine) run(arena *event.Arena, inputs []*event.Value, t terms) (answer, error) {
 	m.terms, m.fetches, m.rounds, m.wantedFetch = t, 0, 0, nil
-	var r reader
+	r := &m.reader
+	r.reset()
 	values := make([]any, len(inputs))
 	for i, input := range inputs {
 		values[i] = r.read(input)
@@ -78,6 +80,7 @@ func (m *machine) run(arena *event.Arena, inputs []*event.Value, t terms) (answe
 	results, err := m.collect(values[0], values[1:])
 	a := answer{wantedFetch: m.wantedFetch, metInvalidUTF8: r.metInvalidUTF8}
 	if err != nil || a.wantedFetch != nil {
+		m.reader = reader{} // either may hold its values
 		return a, err
 	}
 	a.isUnchanged = !m.Labels && len(results) == 1 && same(values[0], results[0])

@@ -19,10 +19,10 @@ func (g generator) general(depth int) string {
 		return g.pick(g.path(), g.path(), g.path(), g.path(), ".a[]", ".b[]?", ".", "1", `"d"`, "null", "empty", "keys", "length", "..", `has("d")`, "{a}", "{$v}", "$v", "@json",
 			"to_entries", "(to_entries | from_entries)", "with_entries(.key += \"x\")", "range(2)")
 	}
-	forms := []string{"E | E", "(E) | (E)", "(E), (E)", "(E) + (E)", "(E) * (E)", "(E) // (E)", "-(E)", "select(E)", "if E then E end", "if E then E elif E then E else E end",
+	forms := []string{"E | E", "(E) | (E)", "(E), (E)", "(E) + (E)", "(E) * (E)", "(E) * 2", "(E) // (E)", "-(E)", "select(E)", "if E then E end", "if E then E elif E then E else E end",
 		"{d: (E)}", "{(E): 1}", "{\"\\(E)\"}", "[E]", ". + {d: (E), b}", ". + {(E): 1}", "P = (E)", "P |= (E)", "P += (E)", "P //= (E)", "(E) = 1", "(E) |= 2", "del(E)", "del(P, P)",
 		`"\(E)"`, `@base64 "\(E)"`, "(E)?", "try (E) catch .", "try (P = 1 | E) catch .", "P[E]", "(E) as $v | E", "(E) as {(E): $v} | E", "reduce (E) as $v (E; E)",
-		"[foreach (E) as $v (E; E)]", "(E) | map(E)", "walk(E)", "(def select(f): E; select(E))", "(E) | from_entries"}
+		"[foreach (E) as $v (E; E)]", "(E) | map(E)", "walk(E)", "(def select(f): P; select(E))", "(E) | from_entries"}
 	var text strings.Builder
 	for _, r := range g.pick(forms...) {
 		switch r {

@@ -15,6 +15,34 @@ import (
 type reader struct {
 	bytes          int // about as many as the JSON has
 	metInvalidUTF8 bool
+	// objects are those that it has made. To make a map costs more than to fill one, so they serve again after a reset.
+	objects []map[string]any
+	used    int
+}
+
+// What a large input needed is not kept.
+const (
+	maxKeptObjects = 64
+	maxKeptFields  = 32
+)
+
+// reset ends the life of the values that were read.
+func (r *reader) reset() {
+	for _, object := range r.objects[:r.used] {
+		clear(object)
+	}
+	*r = reader{objects: r.objects}
+}
+
+func (r *reader) newObject(fields int) map[string]any {
+	if r.used == maxKeptObjects || fields > maxKeptFields {
+		return make(map[string]any, fields)
+	}
+	if r.used == len(r.objects) {
+		r.objects = append(r.objects, map[string]any{})
+	}
+	r.used++
+	return r.objects[r.used-1]
 }
 
 func (r *reader) read(v *event.Value) any {
@@ -34,7 +62,7 @@ func (r *reader) read(v *event.Value) any {
 		}
 		return array
 	case event.Object:
-		object := make(map[string]any, v.Len())
+		object := r.newObject(v.Len())
 		for key, field := range v.Fields() {
 			object[r.text(key)] = r.read(field)
 		}
