@@ -48,8 +48,10 @@ type openTag struct {
 	declarations []xml.Attr // of namespaces
 }
 
+const usualDepth = 4
+
 func newScanner(text []byte, limits event.Limits) *scanner {
-	s := &scanner{limits: limits}
+	s := &scanner{limits: limits, open: make([]openTag, 0, usualDepth)}
 	s.read(text)
 	return s
 }
@@ -117,18 +119,30 @@ func (s *scanner) enter(tag *xmltoken.Token) error {
 		return s.limits.TooDeep()
 	}
 	var declarations []xml.Attr
-	seen := map[xml.Name]bool{}
+	if name, ok := repeatedName(tag.Attr); ok {
+		return s.wrong("<%.60s> has the attribute %.60s twice", qualified(tag.Name), qualified(name))
+	}
 	for _, attribute := range tag.Attr {
-		if seen[attribute.Name] {
-			return s.wrong("<%.60s> has the attribute %.60s twice", qualified(tag.Name), qualified(attribute.Name))
-		}
 		if _, declares := declaredPrefix(attribute.Name); declares {
 			declarations = append(declarations, attribute)
 		}
-		seen[attribute.Name] = true
 	}
 	s.open, s.hasRoot = append(s.open, openTag{tag.Name, declarations}), true
 	return nil
+}
+
+func repeatedName(attributes []xml.Attr) (xml.Name, bool) {
+	if len(attributes) < 2 {
+		return xml.Name{}, false
+	}
+	seen := map[xml.Name]bool{}
+	for _, attribute := range attributes {
+		if seen[attribute.Name] {
+			return attribute.Name, true
+		}
+		seen[attribute.Name] = true
+	}
+	return xml.Name{}, false
 }
 
 func (s *scanner) leave(tag *xmltoken.Token) error {

@@ -41,7 +41,7 @@ type child struct {
 // Read converts a document's root element. It lets go of each element once that is converted, since
 // a whole tree takes several times the memory of its JSON.
 func (s *Shape) Read(arena *event.Arena, text []byte, dropsPrefixes bool) (*event.Value, error) {
-	var waiting []child // for their parents to end
+	waiting := make([]child, 0, 2*usualDepth) // for their parents to end
 	_, err := parse(text, arena.Limits(), valuesWhenConverted, func(n *xmlquery.Node) {
 		if dropsPrefixes {
 			DropPrefixes(n)
@@ -51,7 +51,6 @@ func (s *Shape) Read(arena *event.Arena, text []byte, dropsPrefixes bool) (*even
 			first--
 		}
 		waiting = append(waiting[:first], child{n.Parent, n.Data, s.element(arena, n, waiting[first:])})
-		xmlquery.RemoveFromTree(n)
 	})
 	if err != nil {
 		return nil, err

@@ -14,11 +14,11 @@ import (
 
 // Parse reads a document in UTF-8, which must never change, into a tree for XPath. A prefix that nothing declares is allowed, and has no namespace.
 func Parse(text []byte, limits event.Limits) (*xmlquery.Node, error) {
-	return parse(text, limits, valuesInTree, func(*xmlquery.Node) {})
+	return parse(text, limits, valuesInTree, nil)
 }
 
-// parse shows each element as soon as it is whole.
-func parse(text []byte, limits event.Limits, valuesEach int, show func(*xmlquery.Node)) (*xmlquery.Node, error) {
+// parse builds the tree. With take, it gives that each element as soon as it is whole, and then lets go of the element.
+func parse(text []byte, limits event.Limits, valuesEach int, take func(*xmlquery.Node)) (*xmlquery.Node, error) {
 	s := newScanner(text, limits)
 	b := builder{parent: &xmlquery.Node{Type: xmlquery.DocumentNode}, namespaces: map[string][]string{}}
 	for nodes := 0; ; {
@@ -39,14 +39,17 @@ func parse(text []byte, limits event.Limits, valuesEach int, show func(*xmlquery
 		case xmltoken.End:
 			element := b.parent
 			b.leave()
-			show(element)
+			if take != nil {
+				take(element)
+				b.release(element)
+			}
 		case xmltoken.Text:
 			if len(s.open) > 0 {
 				b.text = append(b.text, token.Text)
 			}
 		case xmltoken.Comment:
 			nodes++
-			b.add(&xmlquery.Node{Type: xmlquery.CommentNode, Data: token.Text})
+			b.add(b.newNode(xmlquery.CommentNode, token.Text))
 		}
 	}
 }
@@ -55,6 +58,27 @@ type builder struct {
 	parent     *xmlquery.Node
 	text       []string            // to XPath, text and the CDATA beside it are one node
 	namespaces map[string][]string // by prefix, the innermost last
+	spare      *xmlquery.Node      // those that were released, linked as siblings
+}
+
+func (b *builder) newNode(kind xmlquery.NodeType, data string) *xmlquery.Node {
+	n := b.spare
+	if n == nil {
+		return &xmlquery.Node{Type: kind, Data: data}
+	}
+	b.spare = n.NextSibling
+	*n = xmlquery.Node{Type: kind, Data: data, Attr: n.Attr[:0]}
+	return n
+}
+
+// release takes an element that has only texts and comments left in it.
+func (b *builder) release(element *xmlquery.Node) {
+	xmlquery.RemoveFromTree(element)
+	element.NextSibling = b.spare
+	if element.LastChild != nil {
+		element.NextSibling, element.LastChild.NextSibling = element.FirstChild, b.spare
+	}
+	b.spare = element
 }
 
 func (b *builder) add(n *xmlquery.Node) {
@@ -64,7 +88,7 @@ func (b *builder) add(n *xmlquery.Node) {
 
 func (b *builder) endText() {
 	if text := strings.Join(b.text, ""); text != "" {
-		xmlquery.AddChild(b.parent, &xmlquery.Node{Type: xmlquery.TextNode, Data: text})
+		xmlquery.AddChild(b.parent, b.newNode(xmlquery.TextNode, text))
 	}
 	b.text = b.text[:0]
 }
@@ -75,8 +99,8 @@ func (b *builder) enter(tag *xmltoken.Token) {
 			b.namespaces[prefix] = append(b.namespaces[prefix], a.Value)
 		}
 	}
-	n := &xmlquery.Node{Type: xmlquery.ElementNode, Data: tag.Name.Local, Prefix: tag.Name.Space, NamespaceURI: b.namespace(tag.Name.Space)}
-	n.Attr = make([]xmlquery.Attr, len(tag.Attr))
+	n := b.newNode(xmlquery.ElementNode, tag.Name.Local)
+	n.Prefix, n.NamespaceURI, n.Attr = tag.Name.Space, b.namespace(tag.Name.Space), slices.Grow(n.Attr, len(tag.Attr))[:len(tag.Attr)]
 	for i, a := range tag.Attr {
 		n.Attr[i] = (xmlquery.Attr{Name: a.Name, Value: a.Value})
 		if a.Name.Space != "" {

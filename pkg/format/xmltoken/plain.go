@@ -2,6 +2,7 @@ package xmltoken
 
 import (
 	"encoding/xml"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -119,9 +120,9 @@ func (r *Reader) readText(at int, delimiter byte, text *string) int {
 	return at + length
 }
 
-var entities = map[string]byte{"lt": '<', "gt": '>', "amp": '&', "apos": '\'', "quot": '"'}
+var entities = map[string]rune{"lt": '<', "gt": '>', "amp": '&', "apos": '\'', "quot": '"'}
 
-// resolve replaces XML's own five entities, and reports whether the text has nothing else that needs care.
+// resolve replaces references to characters, and reports whether the text has nothing else that needs care.
 func resolve(text *string) bool {
 	if strings.Contains(*text, "]]>") || strings.ContainsFunc(*text, isOdd) {
 		return false
@@ -134,16 +135,34 @@ func resolve(text *string) bool {
 	resolved.Grow(len(*text))
 	for ; found; before, rest, found = strings.Cut(rest, "&") {
 		name, after, isClosed := strings.Cut(rest, ";")
-		if !isClosed || entities[name] == 0 {
+		meant := meaningOf(name)
+		if !isClosed || meant == 0 {
 			return false
 		}
 		resolved.WriteString(before)
-		resolved.WriteByte(entities[name])
+		resolved.WriteRune(meant)
 		rest = after
 	}
 	resolved.WriteString(before)
 	*text = resolved.String()
 	return true
+}
+
+// meaningOf returns 0 for a reference that is not plain.
+func meaningOf(name string) rune {
+	digits, isNumber := strings.CutPrefix(name, "#")
+	if !isNumber {
+		return entities[name]
+	}
+	base := 10
+	if hexadecimal, ok := strings.CutPrefix(digits, "x"); ok {
+		digits, base = hexadecimal, 16
+	}
+	code, err := strconv.ParseUint(digits, base, 21)
+	if err != nil || !utf8.ValidRune(rune(code)) || isOdd(rune(code)) {
+		return 0
+	}
+	return rune(code)
 }
 
 func isOdd(c rune) bool {

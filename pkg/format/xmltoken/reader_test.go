@@ -56,9 +56,9 @@ func ignoreCharset(_ string, same io.Reader) (io.Reader, error) { return same, n
 var (
 	soundParts = []string{
 		"<a>", "</a>", "<b/>", "<p:c k='1' p:l=\"x &amp; y\" >", "</p:c\n>", "text", " \n", "\r\n", "é", "&lt;&gt;", "&#233;", "<é k='é'/>", "<a k = 'v'l=''/>",
-		"<!-- c -->", "<![CDATA[<&]]>", "<?pi x?>", "<!DOCTYPE a>", "]x", "<a k='/'>", "<a: k='1'>", "<:a>", "<a:1 k='\r'/>", "<a k=']]>'>", "\uFFFD",
+		"<!-- c -->", "<![CDATA[<&]]>", "<?pi x?>", "<!DOCTYPE a>", "]x", "&#xA;&#x1F600;", "&#13;", "&#xD800;", "<a k='/'>", "<a: k='1'>", "<:a>", "<a:1 k='\r'/>", "<a k=']]>'>", "\uFFFD",
 	}
-	brokenParts = []string{"<", ">", "/", ":", "=", "'", `"`, "&", ";", "]]>", "&no;", "\x01", "\xff", "\uFFFF", "<a", "</", "1", " k", "<a:b:c>", "<a k='<'>", "</é"}
+	brokenParts = []string{"<", ">", "/", ":", "=", "'", `"`, "&", ";", "]]>", "&no;", "&#0;", "&#;", "&#xFFFF;", "&#x110000;", "&#X41;", "&#+9;", "\x01", "\xff", "\uFFFF", "<a", "</", "1", " k", "<a:b:c>", "<a k='<'>", "</é"}
 )
 
 func join(r *rand.Rand, parts []string, count int) string {
