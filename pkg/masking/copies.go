@@ -1,6 +1,7 @@
 package masking
 
 import (
+	"cmp"
 	"net/netip"
 	"regexp"
 	"slices"
@@ -26,8 +27,9 @@ var quotation = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.?)*(?:"|$)`)
 
 // plainValues are what was hidden, folded.
 type plainValues struct {
-	sorted []string
-	starts [256]bool
+	sorted   []string
+	starts   [256]bool
+	shortest int
 }
 
 func (p *plainValues) add(plain, result *event.Value) {
@@ -42,6 +44,7 @@ func (p *plainValues) add(plain, result *event.Value) {
 	}
 	value := fold(plain.Text())
 	if value != "-" { // a log's sign for no value
+		p.shortest = min(cmp.Or(p.shortest, len(value)), len(value))
 		p.sorted, p.starts[value[0]] = append(p.sorted, value), true
 	}
 }
@@ -70,10 +73,7 @@ func (p *plainValues) replace(text string, leastBytes int) string {
 	var copies []span
 	for _, escaping := range escapings {
 		if strings.Contains(text, escaping.start) {
-			plain, offsets := escaping.unescape(text)
-			for _, found := range p.find(plain, leastBytes) {
-				copies = append(copies, span{offsets[found.start], offsets[found.end]})
-			}
+			copies = append(copies, p.findEscaped(escaping, text, leastBytes)...)
 		}
 	}
 	copies = append(copies, p.find(text, leastBytes)...)
@@ -94,9 +94,25 @@ func (p *plainValues) replace(text string, leastBytes int) string {
 
 type span struct{ start, end int }
 
+func (p *plainValues) findEscaped(e escaping, text string, leastBytes int) []span {
+	copies := p.find(e.unescape(text, nil), leastBytes)
+	if copies == nil {
+		return nil
+	}
+	var offsets []int
+	e.unescape(text, &offsets)
+	for i, found := range copies {
+		copies[i] = span{offsets[found.start], offsets[found.end]}
+	}
+	return copies
+}
+
 func (p *plainValues) find(text string, leastBytes int) (copies []span) {
+	if p.shortest == 0 || len(text) < p.shortest {
+		return nil
+	}
 	text = fold(text)
-	for at := 0; at < len(text); at++ {
+	for at := 0; at+p.shortest <= len(text); at++ {
 		if !p.starts[text[at]] {
 			continue
 		}

@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"regexp"
 	"strconv"
+
+	"github.com/numastash/numastash/pkg/event"
 )
 
 // escaping is how one format writes characters. Each program escapes other ones, so a text is unescaped before it is searched.
@@ -36,22 +38,24 @@ func unescapePercent(escape string) string {
 	return meant
 }
 
-// unescape also returns the offset in text of each byte of the result, and of its end.
-func (e escaping) unescape(text string) (string, []int) {
-	var plain []byte
-	var offsets []int
+// unescape appends to offsets, unless that is nil, the offset in text of each byte of the result, and of its end.
+func (e escaping) unescape(text string, offsets *[]int) string {
+	plain := make([]byte, 0, len(text))
 	for at := 0; at < len(text); {
 		written, meant := text[at:at+1], text[at:at+1]
-		if written == e.start[:1] || written == "%" {
+		if text[at] == e.start[0] || text[at] == '%' {
 			if escape := e.escape.FindString(text[at:]); escape != "" {
 				written, meant = escape, e.meaning(escape)
 			}
 		}
 		plain = append(plain, meant...)
-		for range len(meant) {
-			offsets = append(offsets, at)
+		for i := 0; offsets != nil && i < len(meant); i++ {
+			*offsets = append(*offsets, at)
 		}
 		at += len(written)
 	}
-	return string(plain), append(offsets, len(text))
+	if offsets != nil {
+		*offsets = append(*offsets, len(text))
+	}
+	return event.View(plain)
 }
