@@ -12,7 +12,7 @@ import (
 
 // A group's events are all parsed at once, so these bound its memory.
 const (
-	maxGroupEvents = 256
+	maxGroupEvents = 128
 	maxGroupBytes  = 256 << 10
 )
 

@@ -36,7 +36,7 @@ func (r *reader) newLazyObject(v *event.Value) *goja.Object {
 	if !r.isLazy || v.Len() > maxLazyFields/2 {
 		return nil
 	}
-	o := &lazyObject{reader: r, origin: v, fields: make([]lazyField, 0, v.Len()+roomToAdd)}
+	o := &lazyObject{reader: r, origin: v, fields: r.roomFor(v.Len() + roomToAdd)}
 	for key, field := range v.Fields() {
 		if indexOf(key) != notAnIndex {
 			return nil
@@ -44,6 +44,16 @@ func (r *reader) newLazyObject(v *event.Value) *goja.Object {
 		o.fields = append(o.fields, lazyField{key: key, was: field})
 	}
 	return r.vm.NewDynamicObject(o)
+}
+
+// roomFor spares most objects an allocation. They all end with the run.
+func (r *reader) roomFor(fields int) []lazyField {
+	if len(r.room)+fields > cap(r.room) {
+		r.room = make([]lazyField, 0, 4*maxLazyFields)
+	}
+	start := len(r.room)
+	r.room = r.room[:start+fields]
+	return r.room[start : start : start+fields]
 }
 
 func (o *lazyObject) find(key string) int {

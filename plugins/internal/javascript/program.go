@@ -4,7 +4,6 @@ package javascript
 import (
 	"errors"
 	"fmt"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/dop251/goja/parser"
 
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/lang/idle"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/plugins/internal/script"
 )
@@ -25,7 +25,7 @@ type Program struct {
 	code      *goja.Program
 	checks    *checks       // nil if it runs only in workers
 	reusable  *goja.Program // nil if each run needs a fresh runtime
-	reused    sync.Pool
+	reused    idle.List[reusedRun]
 	isSlow    atomic.Bool
 	variables map[string]string
 	timeout   time.Duration
@@ -41,8 +41,9 @@ func Compile(settings script.Settings, setup *node.Setup) (*Program, error) {
 	}
 	code, wrong := compile(text)
 	p := &Program{
-		text: text, code: code, checks: checksFor(text), reusable: compileForReuse(text), variables: setup.Variables().Under(event.VariablePrefix),
-		timeout: settings.Timeout, timedOut: script.TimedOut(settings.Timeout), setup: setup,
+		text: text, code: code, checks: checksFor(text), reusable: compileForReuse(text), reused: idle.NewList[reusedRun](),
+		variables: setup.Variables().Under(event.VariablePrefix),
+		timeout:   settings.Timeout, timedOut: script.TimedOut(settings.Timeout), setup: setup,
 	}
 	return p, errors.Join(err, settings.Wrong(wrong))
 }

@@ -29,6 +29,7 @@ type reader struct {
 	formats        map[format]*event.Value
 	metInvalidUTF8 bool
 	isLazy         bool // it makes a [lazyObject] where it can
+	room           []lazyField
 }
 
 // forget keeps the maps for the next run, unless they have grown large.
@@ -38,7 +39,8 @@ func (r *reader) forget() {
 	}
 	clear(r.origins)
 	clear(r.formats)
-	r.metInvalidUTF8 = false
+	clear(r.room)
+	r.room, r.metInvalidUTF8 = r.room[:0], false
 }
 
 type format struct {

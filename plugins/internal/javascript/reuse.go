@@ -52,8 +52,8 @@ type reusedRun struct {
 }
 
 func (p *Program) takeReused(maxBytes int, now func() time.Time, isTrial bool) (*reusedRun, error) {
-	r, isKept := p.reused.Get().(*reusedRun)
-	if !isKept {
+	r := p.reused.Take()
+	if r == nil {
 		return p.newReusedRun(maxBytes, now, isTrial)
 	}
 	r.maxBytes = maxBytes

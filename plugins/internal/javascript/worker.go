@@ -7,6 +7,7 @@ import (
 	"github.com/dlclark/regexp2/v2"
 
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/lang/idle"
 	"github.com/numastash/numastash/plugins/internal/script"
 )
 
@@ -71,7 +72,7 @@ func work(j job, log script.Log) (out outcome, err error) {
 		if err != nil {
 			return out, err
 		}
-		compiled[j.Script] = &Program{code: code, reusable: compileForReuse(j.Script)}
+		compiled[j.Script] = &Program{code: code, reusable: compileForReuse(j.Script), reused: idle.NewList[reusedRun]()}
 	}
 	e := event.New(j.Limits)
 	e.UseVariables(j.Variables)

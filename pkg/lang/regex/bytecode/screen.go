@@ -3,8 +3,8 @@ package bytecode
 import (
 	"encoding/binary"
 	"slices"
-	"sync"
 
+	"github.com/numastash/numastash/pkg/lang/idle"
 	"github.com/numastash/numastash/pkg/lang/regex/syntax"
 )
 
@@ -15,7 +15,8 @@ const maxScreenBytes = 4 << 20
 // It is one [prefilter] for all their outlines, and is safe for concurrent use.
 type Screen struct {
 	patterns int
-	scans    sync.Pool
+	outline  *outline
+	idle     idle.List[screenScan]
 }
 
 // screenScan is what one pass needs.
@@ -36,13 +37,16 @@ func NewScreen(trees []*syntax.Tree) *Screen {
 		o.entry = entry
 	}
 	o.findKinds()
-	return &Screen{patterns: len(trees), scans: sync.Pool{New: func() any { return &screenScan{prefilter: newPrefilter(o, maxScreenBytes)} }}}
+	return &Screen{patterns: len(trees), outline: o, idle: idle.NewList[screenScan]()}
 }
 
 // Pass sets the bit of each pattern that may match the text.
 func (s *Screen) Pass(text string, passed []uint64) {
-	scan := s.scans.Get().(*screenScan)
-	defer s.scans.Put(scan)
+	scan := s.idle.Take()
+	if scan == nil {
+		scan = &screenScan{prefilter: newPrefilter(s.outline, maxScreenBytes)}
+	}
+	defer s.idle.Put(scan)
 	if scan.overruns > overrunsBeforeReset {
 		scan.reset()
 		scan.starting = nil
