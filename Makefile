@@ -12,7 +12,7 @@ SERVICES = rsyslog,minio,postgres,mariadb,mysql,mosquitto,kafka,opensearch,dnsma
 override CRD_DIR := $(abspath $(CRD_DIR))
 export CRD_DIR
 
-.PHONY: build test install-services test-services test-slow-services test-numaflow test-faults lint bench docs image
+.PHONY: build test install-services test-services test-slow-services test-numaflow bench-numaflow test-faults lint bench docs image
 
 build:
 	CGO_ENABLED=0 go build -tags '$(TAGS)' -trimpath -ldflags '-s -w -X github.com/numastash/numastash/pkg/cli.version=$(VERSION)' -o bin/numastash ./cmd/numastash
@@ -37,11 +37,13 @@ test-slow-services:
 	.ci/services hbase go test -count=1 ./plugins/sink/hbase
 	.ci/services model go test -count=1 ./plugins/filter/model
 
-# The tests make a network and mounts for each pod, which a user namespace gives them the right to.
-test-numaflow: build
+# These make a network and mounts for each pod, which a user namespace gives them the right to.
+test-numaflow: WORK = -v
+bench-numaflow: WORK = -run '^$$' -bench . -benchtime 1x
+test-numaflow bench-numaflow: build
 	@for program in numaflow numaflow-rs nats-server; do test -x '$(NUMAFLOW_BIN)'/$$program || { \
 		echo "$$program is missing: set NUMAFLOW_BIN to a folder with /bin/numaflow and /bin/numaflow-rs of Numaflow's image, and nats-server 2.10 or later" >&2; exit 2; }; done
-	NUMAFLOW_BIN='$(abspath $(NUMAFLOW_BIN))' go test -count=1 -timeout 1h -v -exec 'unshare --map-root-user' ./pkg/numaflow/cluster -bench . -benchtime 1x
+	NUMAFLOW_BIN='$(abspath $(NUMAFLOW_BIN))' go test -count=1 -timeout 1h -exec 'unshare --map-root-user' ./pkg/numaflow/cluster $(WORK)
 
 test-faults:
 	.ci/services minio,kafka,opensearch go test -count=1 -timeout 30m -v ./test -run NothingIsLost -fault.events 100000

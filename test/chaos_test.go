@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -24,15 +25,17 @@ type chaos struct {
 	seed  uint64
 	pods  uint64
 	gates []*testserver.Gate
-	log   *testkit.SharedText
+	// packEvents is that setting of all sources.
+	packEvents int
+	log        *testkit.SharedText
 
 	outage               sync.Mutex // held while a gate is shut
 	ended                atomic.Bool
 	kills, outages, cuts atomic.Int64
 }
 
-func newChaos(t *testing.T, seed uint64, gates ...*testserver.Gate) *chaos {
-	c := &chaos{t: t, seed: seed, gates: gates, log: &testkit.SharedText{}}
+func newChaos(t *testing.T, seed uint64, packEvents int, gates ...*testserver.Gate) *chaos {
+	c := &chaos{t: t, seed: seed, packEvents: packEvents, gates: gates, log: &testkit.SharedText{}}
 	t.Cleanup(func() {
 		if log := c.log.String(); t.Failed() {
 			t.Log("the end of the nodes' log:\n", log[max(0, len(log)-6000):])
@@ -87,10 +90,14 @@ type pod struct {
 	faultEvery int
 }
 
+// A batch has so many events at most, in packs or not.
+const faultBatchEvents = 250
+
 func (c *chaos) newPod(source, sink harness.Command) *pod {
 	c.pods++
 	p := &pod{chaos: c, random: rand.New(rand.NewPCG(c.seed, c.pods)), faultEvery: 2500}
 	source.Stderr, sink.Stderr = c.log, c.log
+	source.Env[node.PackEvents] = strconv.Itoa(c.packEvents)
 	var err error
 	p.source, err = harness.StartSource(c.t.Context(), source)
 	testkit.Check(c.t, err)
@@ -104,8 +111,9 @@ func (c *chaos) newPod(source, sink harness.Command) *pod {
 func (p *pod) run(ctx context.Context, stored func(payload []byte), isDone func() bool) {
 	defer p.strikes.Wait()
 	for sinceFault := 0; ctx.Err() == nil && !isDone(); {
-		messages, offsets, err := p.source.Read(ctx, 250, 100*time.Millisecond)
-		if sinceFault += len(messages); err == nil && sinceFault >= p.faultEvery && !p.ended.Load() {
+		messages, offsets, err := p.source.Read(ctx, faultBatchEvents/p.packEvents, 100*time.Millisecond)
+		events := unpacked(p.t, messages...)
+		if sinceFault += len(events); err == nil && sinceFault >= p.faultEvery && !p.ended.Load() {
 			if sinceFault = 0; p.strike() {
 				continue
 			}
@@ -114,10 +122,10 @@ func (p *pod) run(ctx context.Context, stored func(payload []byte), isDone func(
 			err = p.write(ctx, messages)
 		}
 		if err == nil && len(messages) > 0 {
-			for _, m := range messages {
+			for _, m := range events {
 				stored(m.Payload)
 			}
-			p.stored += len(messages)
+			p.stored += len(events)
 			err = p.source.Ack(ctx, offsets...)
 		}
 		if err != nil && ctx.Err() == nil {

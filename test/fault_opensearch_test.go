@@ -15,7 +15,7 @@ func TestNothingIsLostOrRepeatedInOpenSearch(t *testing.T) {
 	t.Parallel()
 	server, dir, lines := testserver.NewOpenSearch(t), t.TempDir(), testkit.Numbers(0, *faultEvents)
 	server.Create(2)
-	chaos := newChaos(t, *faultSeed, &server.Gate)
+	chaos := newChaos(t, *faultSeed, 1, &server.Gate)
 	pod := chaos.newPod(
 		testkit.Command("source file", map[string]string{
 			"FILE_PATH": testkit.WriteFile(t, dir, "log", strings.Join(lines, "\n")+"\n"), "FILE_MODE": "batch",

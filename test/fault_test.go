@@ -31,7 +31,15 @@ var (
 
 func TestNothingIsLostUnderFaults(t *testing.T) {
 	t.Parallel()
-	r := runUnderFaults(t, "s3", *faultEvents, newFaultKafka(t))
+	expectNoLoss(t, runUnderFaults(t, "s3", *faultEvents, 1, newFaultKafka(t)))
+}
+
+func TestNothingIsLostUnderFaultsWithPacks(t *testing.T) {
+	t.Parallel()
+	expectNoLoss(t, runUnderFaults(t, "s3", *faultEvents, 50, newFaultKafka(t)))
+}
+
+func expectNoLoss(t *testing.T, r faultReport) {
 	t.Logf("%d events, %d kills, %d outages (%d in mid-reply), %d restarts of the broker: %d missing, %d duplicates, in %d objects",
 		*faultEvents, r.kills, r.outages, r.cuts, r.restarts, r.missing, r.duplicates, r.objects)
 	if r.missing > 0 || r.kills < *faultEvents/2000 {
@@ -41,7 +49,7 @@ func TestNothingIsLostUnderFaults(t *testing.T) {
 
 func TestFaultSuiteCatchesASourceThatCommitsOnRead(t *testing.T) {
 	t.Parallel()
-	r := runUnderFaults(t, "hasty", 10_000, faultKafka{Kafka: testserver.NewKafka(t)})
+	r := runUnderFaults(t, "hasty", 10_000, 1, faultKafka{Kafka: testserver.NewKafka(t)})
 	if r.missing == 0 {
 		t.Errorf("nothing is missing after %d kills", r.kills)
 	}
@@ -92,7 +100,7 @@ func newFaultKafka(t *testing.T) faultKafka {
 
 // runUnderFaults sends numbered events along S3 → Kafka → S3. One pod does the first half, and
 // two the second, of which one dies for good. Checkpoints and journals are in the same S3.
-func runUnderFaults(t *testing.T, sourceNode string, events int, brokers faultKafka) faultReport {
+func runUnderFaults(t *testing.T, sourceNode string, events, packEvents int, brokers faultKafka) faultReport {
 	bucket := testserver.NewS3(t)
 	topic := brokers.NewTopic(4)
 	fillWithNumbers(t, bucket, events)
@@ -106,7 +114,7 @@ func runUnderFaults(t *testing.T, sourceNode string, events int, brokers faultKa
 		}
 		return all
 	}
-	chaos := newChaos(t, *faultSeed, &bucket.Gate, &brokers.Gate)
+	chaos := newChaos(t, *faultSeed, packEvents, &bucket.Gate, &brokers.Gate)
 	first := chaos.newPod(
 		testkit.Command("source "+sourceNode, variables("S3_PREFIX", "in/", "S3_CODEC", "json", "S3_MODE", "batch", "STATE_INTERVAL", "20ms", "NUMAFLOW_VERTEX_NAME", "in")),
 		testkit.Command("sink kafka", variables("KAFKA_TOPIC", topic, "KAFKA_MESSAGE_KEY", "%{n}")))

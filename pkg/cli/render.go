@@ -14,14 +14,13 @@ func (a *app) renderCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "render FILE",
 		Short: "Write all that a cluster needs to run a pipeline",
-		Long: `Turn a pipeline in the short form into Numaflow's Pipeline, with Services for its listeners,
-volumes for its state and ConfigMaps for its files. It meets the restricted policy of Pod Security.
+		Long: `Turn a pipeline in the short form into the cheapest MonoVertex or Pipeline that does its work, with Services for its
+listeners, volumes for its state and ConfigMaps for its files. It meets the restricted policy of Pod Security.
 Standard error names the keys that its Secret must have.`,
 		Example: "  numastash render web.yaml | kubectl apply -f -",
 		Args:    cobra.MatchAll(needsArguments("name a pipeline in the short form"), cobra.MaximumNArgs(1)),
 	}
 	options := render.Options{Catalog: a.catalog}
-	command.Flags().BoolVar(&options.Mono, "mono", false, "write a MonoVertex, which runs one source, its steps and one sink in one pod, without buffers")
 	command.RunE = func(_ *cobra.Command, paths []string) error {
 		options.Comment = "Rendered from " + paths[0] + ". Change that, and render it again."
 		result, err := render.Render(pipeline.ReadFile(paths[0]), options)

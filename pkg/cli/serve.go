@@ -39,7 +39,7 @@ func (a *app) serveCommands() []*cobra.Command {
 		}),
 		role[*node.Mapper]{node.KindFilter, (*node.Host).NewMapper, numaflow.Pod.ServeMap, local.Filter.Map}.command(a, &cobra.Command{
 			Use:     "map NODE",
-			Short:   "Serve a filter as a map",
+			Short:   "Serve a filter as a map, or as a transformer that leaves the event time alone",
 			Example: `  echo '{"a":1}' | JQ_EXPRESSION='.b = .a + 1' numastash map jq --local`,
 		}),
 		role[*node.Reduction]{node.KindReducer, (*node.Host).NewReduction, numaflow.Pod.ServeReduce, local.Filter.Reduce}.command(a, &cobra.Command{
@@ -89,7 +89,7 @@ func (r role[Vertex]) run(a *app, name string, isLocal, envelope bool) error {
 	var podErr error
 	if !isLocal {
 		host.GiveUpAfter = 0
-		pod, podErr = numaflow.Join(host, a.general.SocketDir)
+		pod, podErr = numaflow.Join(host, a.general)
 	}
 	if folder := a.general.WorkingFolder; folder != "" && host.InCluster {
 		podErr = errors.Join(podErr, config.Wrong(node.WorkingFolder, cmp.Or(os.MkdirAll(folder, 0o750), os.Chdir(folder))))

@@ -77,7 +77,7 @@ func (l *answerSet) answer(id string) (position int, err error) {
 }
 
 func metadataToProto(m *event.Message) *common.Metadata {
-	groups := numaflow.PackMetadata(m)
+	groups := numaflow.EncodeMetadata(m)
 	if len(groups) == 0 {
 		return nil
 	}
@@ -101,7 +101,7 @@ func messageFromProto(payload []byte, proto wireMessage) event.Message {
 		for name, group := range user {
 			groups[name] = group.GetKeyValue()
 		}
-		numaflow.UnpackMetadata(groups, &m)
+		numaflow.DecodeMetadata(groups, &m)
 	}
 	return m
 }

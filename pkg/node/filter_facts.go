@@ -63,3 +63,8 @@ func (m *Mapper) Connector() func(context.Context) error {
 		return m.step.variables.RedactError(err)
 	}
 }
+
+// Remembers reports whether what the filter, or a step inside it, does to one event depends on earlier ones.
+func (m *Mapper) Remembers() bool {
+	return m.ordered || slices.ContainsFunc(m.step.all(), func(s *Step) bool { return s.definition.OneReplica })
+}

@@ -76,7 +76,7 @@ func (h *Host) newSetup(d *Definition) (*Setup, error) {
 	return &Setup{
 		Log:    slog.New(redactingHandler{Handler: log.Handler(), variables: h.Variables}),
 		Limits: general.Limits(), Now: general.Now.Now, MaxRecordBytes: general.MaxRecordBytes,
-		Tracer: h.Tracer, Stdin: h.Stdin, Stdout: h.Stdout, Catalog: h.Catalog, Place: h.place(d.Name), InCluster: h.InCluster,
+		Tracer: h.Tracer, Stdin: h.Stdin, Stdout: h.Stdout, Catalog: h.Catalog, Place: h.place(d.Name, general), InCluster: h.InCluster,
 		host: h, general: general, counters: new(Counters), store: &storeAccess{}, lifecycle: &lifecycle{shared: map[any]any{}}, Traits: &Traits{}, variables: h.Variables.Under(event.VariablePrefix),
 	}, err
 }
@@ -88,7 +88,7 @@ type Place struct {
 	alone                       bool
 }
 
-func (h *Host) place(node string) Place {
+func (h *Host) place(node string, general General) Place {
 	get := func(name string) string { return h.Variables.Get("NUMAFLOW_" + name) }
 	monoVertex, vertex, role := get("MONO_VERTEX_NAME"), get("VERTEX_NAME"), get("UD_CONTAINER_TYPE")
 	if monoVertex != "" {
@@ -97,7 +97,7 @@ func (h *Host) place(node string) Place {
 	place := Place{
 		Namespace: cmp.Or(get("NAMESPACE"), "default"),
 		Pipeline:  cmp.Or(get("PIPELINE_NAME"), monoVertex, "local"),
-		Vertex:    cmp.Or(vertex, node) + secondarySinkSuffixes[role],
+		Vertex:    cmp.Or(general.Vertex, vertex, node) + secondarySinkSuffixes[role],
 		alone:     vertex == "" && monoVertex == "",
 	}
 	place.Replica, _ = strconv.Atoi(get("REPLICA")) // a lone process is the first

@@ -16,6 +16,7 @@ type General struct {
 	Now              Clock         `desc:"Fixes the clock at an ISO 8601 time, for tests and replays."`
 	Timezone         timefmt.Zone  `default:"UTC" desc:"The time zone of executionTime, and of a time in a setting that gives no offset."`
 	MaxMessageBytes  int           `default:"1048576" min:"4096" desc:"The size of the largest message that fits a buffer between vertices. A larger event is split into parts, which numastash reassemble joins."`
+	PackEvents       int           `default:"1" min:"1" max:"10000" desc:"How many events a source may put into one message on a cluster. Such packs cost far less than single events."`
 	MaxRecordBytes   int           `default:"67108864" min:"1" desc:"The longest line, value or file that is read as one event."`
 	MaxDepth         int           `default:"256" min:"1" desc:"How deeply JSON may nest."`
 	MaxValues        int           `default:"1000000" min:"1" desc:"The most values that parsing one text, such as JSON or XML, may give."`
@@ -27,11 +28,16 @@ type General struct {
 	GeoipDir         string        `desc:"The folder in which a geoip filter without a DATABASE finds one."`
 	WorkingFolder    string        `desc:"In a pod, the folder at which relative paths start. It is made if it is missing."`
 	ExpandVariables  bool          `desc:"Whether ${NAME} and ${NAME:default} in a node's options are read from its environment, as in a chain's steps."`
+	Vertex           string        `desc:"The name of the node's vertex in checkpoints, ids, dead letters and metrics, in place of Numaflow's. With it, those stay the same when the pipeline changes its shape."`
 	SocketDir        string        `desc:"The folder of the SDK's sockets, in place of Numaflow's /var/run/numaflow."`
 }
 
-// WorkingFolder is the variable of that setting.
-const WorkingFolder = "NUMASTASH_WORKING_FOLDER"
+// The variables of some of those settings.
+const (
+	PackEvents    = "NUMASTASH_PACK_EVENTS"
+	VertexName    = "NUMASTASH_VERTEX"
+	WorkingFolder = "NUMASTASH_WORKING_FOLDER"
+)
 
 // LoadGeneral reads the binary's settings. Beside an error, each wrong one has its default.
 func LoadGeneral(variables *config.Variables) (General, error) {

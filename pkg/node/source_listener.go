@@ -16,6 +16,11 @@ func (f *Feed) Ports() []string {
 	return f.traits.Listener.Ports
 }
 
+// CannotResend reports whether senders never learn what has become of their events.
+func (f *Feed) CannotResend() bool {
+	return f.traits.Listener.CannotResend
+}
+
 // AnswersSenders reports whether senders wait for the acknowledgement of their events.
 func (f *Feed) AnswersSenders() bool {
 	return f.listens() && !f.traits.Listener.CannotResend

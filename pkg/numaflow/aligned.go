@@ -65,7 +65,11 @@ type alignedWindow struct {
 }
 
 func (w *alignedWindow) add(request *reducepb.ReduceRequest) error {
-	operation, m := request.GetOperation(), fromReduceInput(request.GetPayload())
+	m, err := fromReduceInput(request.GetPayload())
+	if err != nil {
+		return err
+	}
+	operation := request.GetOperation()
 	if operation.GetEvent() == reducepb.ReduceRequest_WindowOperation_CLOSE {
 		return nil // the end of the stream closes the window
 	}

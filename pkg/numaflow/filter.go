@@ -11,11 +11,18 @@ import (
 	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
-// ServeMap serves a filter as a unary map. The batch and stream maps would erase the user metadata.
+// ServeMap serves a filter as a unary map, or in the place of a transformer. The batch and stream maps would erase the user metadata.
 func (p Pod) ServeMap(ctx context.Context, filter *node.Mapper) error {
+	if p.role == wire.Transformer {
+		return p.ServeTransformer(ctx, filter)
+	}
+	repack := packByRanges
+	if p.isMonoVertex {
+		repack = packByTags
+	}
 	var padding padder
 	handle := func(ctx context.Context, keys []string, d mapper.Datum) mapper.Messages {
-		outputs, mark, err := mapOne(ctx, filter, keys, d)
+		outputs, mark, err := p.mapOne(ctx, filter, keys, d, repack)
 		if err != nil {
 			return mapper.Messages{mapper.MessageToNack(nil)}
 		}
@@ -37,7 +44,7 @@ func (p Pod) ServeMap(ctx context.Context, filter *node.Mapper) error {
 func (p Pod) ServeTransformer(ctx context.Context, filter *node.Mapper) error {
 	var padding padder
 	handle := func(ctx context.Context, keys []string, d sourcetransformer.Datum) sourcetransformer.Messages {
-		outputs, mark, err := mapOne(ctx, filter, keys, d)
+		outputs, mark, err := p.mapOne(ctx, filter, keys, d, packByTags)
 		if err != nil {
 			return sourcetransformer.Messages{sourcetransformer.MessageToNack(d.EventTime(), nil)}
 		}
@@ -55,12 +62,23 @@ func (p Pod) ServeTransformer(ctx context.Context, filter *node.Mapper) error {
 		sourcetransformer.WithSockAddr(wire.Transformer.Endpoint().Socket(p.socketDir)), sourcetransformer.WithServerInfoFilePath(wire.Transformer.Endpoint().InfoFile(p.socketDir))))
 }
 
-func mapOne(ctx context.Context, filter *node.Mapper, keys []string, d datum) ([]event.Message, batchMark, error) {
+// repacker makes the packs that answer a pack, given the outputs of each of its events.
+type repacker func(outputs [][]event.Message, maxBytes int) []event.Message
+
+func (p Pod) mapOne(ctx context.Context, filter *node.Mapper, keys []string, d datum, repack repacker) ([]event.Message, batchMark, error) {
 	growStack(0)
 	in := fromDatum(keys, d)
 	mark := takeBatchMark(&in)
-	outputs, _, err := filter.Map(ctx, []event.Message{in})
-	return outputs, mark, err
+	events, err := p.unpack(in, d)
+	if err != nil {
+		return nil, mark, err
+	}
+	if !isPack(&in) {
+		outputs, _, err := filter.Map(ctx, events)
+		return outputs, mark, err
+	}
+	outputs, err := filter.MapPack(ctx, events)
+	return repack(outputs, p.maxMessageBytes), mark, err
 }
 
 // growStack takes at once the stack that a chain needs. The SDK starts a goroutine for each message, and

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"time"
 
 	sdk "github.com/numaproj/numaflow-go/pkg"
@@ -31,23 +32,29 @@ type Pod struct {
 	role      wire.Role
 	// isMonoVertex says that the sink is in this pod, and waits for full batches.
 	isMonoVertex bool
+	log          *slog.Logger
+	// A source sends packs if packEvents is more than 1.
+	packEvents, maxMessageBytes int
 }
 
 // ErrNoPod is the error of [Join] anywhere but under Numaflow or a harness.
 var ErrNoPod = errors.New("this is not a Numaflow pod: add --local to use standard input and output, or try a whole pipeline with the run command")
 
 // Join reads Numaflow's variables, and tells the host what follows from them.
-func Join(host *node.Host, socketDir string) (Pod, error) {
+func Join(host *node.Host, general node.General) (Pod, error) {
 	get := func(name string) string { return host.Variables.Get("NUMAFLOW_" + name) }
-	pod := Pod{socketDir: cmp.Or(socketDir, defaultSocketDir), role: wire.Role(get("UD_CONTAINER_TYPE")), isMonoVertex: get("MONO_VERTEX_NAME") != ""}
-	host.Vertex = cmp.Or(get("VERTEX_NAME"), get("MONO_VERTEX_NAME"))
+	pod := Pod{
+		socketDir: cmp.Or(general.SocketDir, defaultSocketDir), role: wire.Role(get("UD_CONTAINER_TYPE")), isMonoVertex: get("MONO_VERTEX_NAME") != "",
+		log: host.Log, packEvents: general.PackEvents, maxMessageBytes: min(general.MaxMessageBytes, node.MaxSocketBytes),
+	}
+	host.Vertex = cmp.Or(general.Vertex, get("VERTEX_NAME"), get("MONO_VERTEX_NAME"))
 	host.Secondary = pod.role == wire.FallbackSink || pod.role == wire.OnSuccessSink
 	host.InCluster = get("POD") != ""
 	host.Link = node.Socket
 	if get("PIPELINE_NAME") != "" {
 		host.Link = node.Buffer
 	}
-	if socketDir == "" && pod.role == "" && !host.InCluster {
+	if general.SocketDir == "" && pod.role == "" && !host.InCluster {
 		return pod, ErrNoPod
 	}
 	return pod, nil

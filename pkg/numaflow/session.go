@@ -85,7 +85,10 @@ func (s *sessions) apply(request *sessionpb.SessionReduceRequest) error {
 	for _, other := range named[1:] {
 		span = span.Hull(SessionFromProto(other))
 	}
-	m := fromReduceInput(request.GetPayload())
+	m, err := fromReduceInput(request.GetPayload())
+	if err != nil {
+		return err
+	}
 	united, err := s.unite(span)                                                         // for a repeat too, since Numaflow closes the session at its new end
 	if err != nil || operation == sessionpb.SessionReduceRequest_WindowOperation_MERGE { // which may have an empty payload
 		return err

@@ -22,7 +22,7 @@ import (
 // ServeSource serves a source, and closes it at the end.
 func (p Pod) ServeSource(ctx context.Context, feed *node.Feed) error {
 	h := &sourceHandler{
-		feed: feed, isMonoVertex: p.isMonoVertex,
+		Pod: p, feed: feed, waitsThroughPauses: p.isMonoVertex || p.packs() && !feed.AnswersSenders(),
 		offsetPrefix: rand.Text()[:13] + "-", records: map[string]*record{}, failed: make(chan error, 1),
 	}
 	served := make(chan error, 1)
@@ -40,29 +40,36 @@ func (p Pod) ServeSource(ctx context.Context, feed *node.Feed) error {
 	}
 }
 
-// record is a message that has been read and not acknowledged.
+func (p Pod) packs() bool {
+	return p.packEvents > 1
+}
+
+// record is an event, or a pack of them, that has been read and not acknowledged.
 type record struct {
-	message   event.Message
+	group
 	sequence  uint64
 	offset    string
-	batch     *openBatch
+	partition int32
+	batches   []*openBatch // of the feed, from which its events are
 	sent      bool
 	notBefore time.Time
 }
 
 type openBatch struct {
-	partition      int32
-	unacknowledged int
+	unacknowledged int // records
 	ack            func()
 }
 
 type sourceHandler struct {
-	feed         *node.Feed
-	isMonoVertex bool
-	offsetPrefix string
-	failed       chan error
+	Pod
+	feed *node.Feed
+	// In a MonoVertex, a short batch holds up the source for a whole timeout. A short pack takes as much of a buffer's length as a full one.
+	waitsThroughPauses bool
+	offsetPrefix       string
+	failed             chan error
 
 	reading sync.Mutex // held while the feed is read
+	filling *record    // the pack that still takes events, under reading
 
 	mu        sync.Mutex
 	stream    context.Context
@@ -81,6 +88,8 @@ const (
 	linger = 5 * time.Millisecond
 	// A batch of large events ends at this size.
 	maxBatchBytes = 24 << 20
+	// A pack stays one message while filters make its events up to so many times larger.
+	packGrowth = 4
 )
 
 func (h *sourceHandler) Read(ctx context.Context, request sourcer.ReadRequest, out chan<- sourcer.Message) {
@@ -94,41 +103,40 @@ func (h *sourceHandler) Read(ctx context.Context, request sourcer.ReadRequest, o
 		mark = newBatchMark(count, rand.Text()[:8])
 	}
 	for _, r := range records {
-		m := sourcer.NewMessage(r.message.Payload, sourcer.NewOffset([]byte(r.offset), r.batch.partition), r.message.EventTime)
+		m := r.events[0]
+		if h.packs() {
+			m = NewPack(r.events)
+		}
+		reply := sourcer.NewMessage(m.Payload, sourcer.NewOffset([]byte(r.offset), r.partition), m.EventTime)
 		select {
-		case out <- m.WithKeys(r.message.Keys).WithHeaders(r.message.Headers).WithUserMetadata(userMetadata(mark.putOn(r.message))):
+		case out <- reply.WithKeys(m.Keys).WithHeaders(m.Headers).WithUserMetadata(userMetadata(mark.putOn(m))):
 		case <-ctx.Done():
 			return
 		}
 	}
 }
 
-// gather fills a batch for as long as input keeps coming. In a MonoVertex it waits through any pause, because there
-// a short batch holds up the source for a whole timeout. Without input it waits too: nothing else paces Numaflow's loop.
+// gather fills a batch for as long as input keeps coming. Without input it waits too: nothing else paces Numaflow's loop.
 func (h *sourceHandler) gather(ctx context.Context, count int, deadline time.Time) []*record {
-	records := h.take(count)
-	for bytes := payloadBytes(records); len(records) < count && bytes < maxBatchBytes && ctx.Err() == nil; {
+	defer func() { h.filling = nil }()
+	records, bytes := h.take(count), 0
+	for _, r := range records {
+		bytes += r.size
+	}
+	hasRoom := func() bool { return len(records) < count || count > 0 && records[count-1] == h.filling }
+	for hasRoom() && bytes < maxBatchBytes && ctx.Err() == nil {
 		wait := pollInterval
-		if len(records) > 0 && !h.isMonoVertex {
+		if len(records) > 0 && !h.waitsThroughPauses {
 			wait = linger
 		}
-		gotMore := h.fill(ctx, count, min(wait, time.Until(deadline)))
-		taken := h.take(count - len(records))
-		records = append(records, taken...)
-		bytes += payloadBytes(taken)
-		mayWait := len(records) == 0 || h.isMonoVertex && !h.exhausted && h.end == 0
-		if !gotMore && (!mayWait || !time.Now().Before(deadline)) {
+		read := h.fill(ctx, count*h.packEvents, min(wait, time.Until(deadline)))
+		records, bytes = append(records, h.take(count-len(records))...), bytes+read
+		mayWait := len(records) == 0 || h.waitsThroughPauses && !h.exhausted && h.end == 0
+		if read == 0 && (!mayWait || !time.Now().Before(deadline)) {
 			break
 		}
 	}
 	return records
-}
-
-func payloadBytes(records []*record) (total int) {
-	for _, r := range records {
-		total += len(r.message.Payload)
-	}
-	return total
 }
 
 // adopt notices a new stream. Numaflow's container has then restarted while ours lived on,
@@ -140,16 +148,26 @@ func (h *sourceHandler) adopt(stream context.Context) {
 		h.stream = stream
 		h.unsent = slices.SortedFunc(maps.Values(h.records), func(a, b *record) int { return cmp.Compare(a.sequence, b.sequence) })
 		for _, r := range h.unsent {
-			r.sent = false
+			h.unsend(r)
 		}
 	}
 }
 
-// fill reads the feed once, and reports whether it gave anything.
-func (h *sourceHandler) fill(ctx context.Context, count int, timeout time.Duration) bool {
+// unsend gives a pack a new offset. A transformer may regroup its events the next time, and Numaflow must not discard those packs as repeats.
+func (h *sourceHandler) unsend(r *record) {
+	r.sent = false
+	if h.packs() {
+		delete(h.records, r.offset)
+		r.offset = h.newOffset()
+		h.records[r.offset] = r
+	}
+}
+
+// fill reads the feed once, and returns the size of what it gave.
+func (h *sourceHandler) fill(ctx context.Context, count int, timeout time.Duration) (bytes int) {
 	if h.exhausted { // only fill sets it, and under h.reading
 		time.Sleep(timeout)
-		return false
+		return 0
 	}
 	batch, err := h.feed.Read(ctx, count, timeout)
 	if err != nil && !errors.Is(err, io.EOF) && ctx.Err() == nil {
@@ -159,21 +177,47 @@ func (h *sourceHandler) fill(ctx context.Context, count int, timeout time.Durati
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.exhausted, h.end = errors.Is(err, io.EOF), max(h.end, batch.End)
-	open := &openBatch{partition: batch.Partition, unacknowledged: len(batch.Messages), ack: batch.Ack}
-	for _, m := range batch.Messages {
-		h.sequence++
-		r := &record{message: m, sequence: h.sequence, offset: h.offsetOf(&m), batch: open}
-		h.records[r.offset], h.unsent = r, append(h.unsent, r)
+	open := &openBatch{ack: batch.Ack}
+	for i := range batch.Messages {
+		r := h.place(&batch.Messages[i], batch.Partition)
+		if last := len(r.batches) - 1; last < 0 || r.batches[last] != open {
+			r.batches = append(r.batches, open)
+			open.unacknowledged++
+		}
+		bytes += batch.Messages[i].Size() - envelope
 	}
-	return len(batch.Messages) > 0
+	batch.Recycle()
+	return bytes
 }
 
-// offsetOf returns the event's id if it can. Numaflow drops a message whose offset it saw in the last minute,
+// place puts an event into the pack that is being filled, or into a new record.
+func (h *sourceHandler) place(m *event.Message, partition int32) *record {
+	maxBytes := h.maxMessageBytes / packGrowth
+	r := h.filling
+	if r == nil || r.partition != partition || !r.add(m, maxBytes) {
+		r = &record{offset: h.offsetOf(m), partition: partition}
+		r.add(m, maxBytes)
+		h.sequence++
+		r.sequence = h.sequence
+		h.records[r.offset], h.unsent = r, append(h.unsent, r)
+	}
+	if h.filling = r; len(r.events) == h.packEvents {
+		h.filling = nil
+	}
+	return r
+}
+
+// offsetOf returns a single event's id if it can. Numaflow drops a message whose offset it saw in the last minute,
 // which is right for an event that comes again and for no other. It never answers for one that is under way twice.
 func (h *sourceHandler) offsetOf(m *event.Message) string {
-	if offset := m.ID.String(); !m.ID.IsZero() && h.records[offset] == nil {
+	if offset := m.ID.String(); !h.packs() && !m.ID.IsZero() && h.records[offset] == nil {
 		return offset
 	}
+	return h.newOffset()
+}
+
+func (h *sourceHandler) newOffset() string {
+	h.sequence++
 	return h.offsetPrefix + strconv.FormatUint(h.sequence, 10)
 }
 
@@ -217,22 +261,24 @@ func (h *sourceHandler) Ack(_ context.Context, request sourcer.AckRequest) {
 	for _, offset := range request.Offsets() {
 		if r := h.records[string(offset.Value())]; r != nil {
 			delete(h.records, r.offset)
-			r.batch.unacknowledged--
-			if r.batch.unacknowledged == 0 {
-				r.batch.ack()
+			for _, batch := range r.batches {
+				if batch.unacknowledged--; batch.unacknowledged == 0 {
+					batch.ack()
+				}
 			}
 		}
 	}
 }
 
-// Nack has records sent again, with the same offsets and before any new ones.
+// Nack has records sent again, before any new ones.
 func (h *sourceHandler) Nack(_ context.Context, request sourcer.NackRequest) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	var again []*record
 	for _, nack := range request.Offsets() {
 		if r := h.records[string(nack.Offset.Value())]; r != nil && r.sent {
-			r.sent, again = false, append(again, r)
+			h.unsend(r)
+			again = append(again, r)
 			if options := nack.NackOptions; options != nil && options.Delay != nil {
 				r.notBefore = time.Now().Add(time.Duration(*options.Delay) * time.Millisecond)
 			}
@@ -254,6 +300,9 @@ func (h *sourceHandler) Pending(ctx context.Context) int64 {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	held, backlog := int64(len(h.records)), h.feed.Backlog()
+	if backlog > 0 { // the autoscaler compares it with a rate of messages
+		backlog = (backlog-1)/int64(h.packEvents) + 1
+	}
 	switch {
 	case h.exhausted || h.end == node.Complete && held > 0:
 		return held

@@ -3,6 +3,7 @@ package numaflow
 
 import (
 	"encoding/json"
+	"errors"
 	"maps"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
 )
 
 // Metadata is Numaflow's user metadata, by group and key.
@@ -24,8 +26,8 @@ const (
 	sourceTagsKey = "source-tags"
 )
 
-// PackMetadata returns the user metadata that carries a message's id, @metadata and source tags.
-func PackMetadata(m *event.Message) Metadata {
+// EncodeMetadata returns the user metadata that carries a message's id, @metadata and source tags.
+func EncodeMetadata(m *event.Message) Metadata {
 	if m.ID.IsZero() && len(m.Metadata) == 0 && len(m.SourceTags) == 0 {
 		return m.Foreign
 	}
@@ -44,8 +46,8 @@ func PackMetadata(m *event.Message) Metadata {
 	return groups
 }
 
-// UnpackMetadata is the reverse of [PackMetadata]. It keeps the map.
-func UnpackMetadata(groups Metadata, m *event.Message) {
+// DecodeMetadata is the reverse of [EncodeMetadata]. It keeps the map.
+func DecodeMetadata(groups Metadata, m *event.Message) {
 	own := groups[ownGroup]
 	m.ID, m.Metadata = idIn(own, m.Payload), own[metadataKey]
 	if tags := own[sourceTagsKey]; tags != nil && json.Unmarshal(tags, &m.SourceTags) != nil {
@@ -69,9 +71,13 @@ type reduceInput interface {
 	GetMetadata() *common.Metadata
 }
 
-func fromReduceInput(in reduceInput) event.Message {
-	own := in.GetMetadata().GetUserMetadata()[ownGroup].GetKeyValue()
-	return event.Message{Payload: in.GetValue(), Keys: in.GetKeys(), EventTime: in.GetEventTime().AsTime(), ID: idIn(own, in.GetValue())}
+func fromReduceInput(in reduceInput) (event.Message, error) {
+	groups := in.GetMetadata().GetUserMetadata()
+	if groups[packGroup] != nil {
+		return event.Message{}, errors.New("a reducer needs single events, and got a pack: take " + node.PackEvents + " from the sources before it")
+	}
+	id := idIn(groups[ownGroup].GetKeyValue(), in.GetValue())
+	return event.Message{Payload: in.GetValue(), Keys: in.GetKeys(), EventTime: in.GetEventTime().AsTime(), ID: id}, nil
 }
 
 // datum is what the SDK's servers have in common. They share one type of user metadata.
@@ -85,7 +91,6 @@ type datum interface {
 
 func fromDatum(keys []string, d datum) event.Message {
 	m := event.Message{Payload: d.Value(), Keys: keys, Headers: d.Headers(), EventTime: d.EventTime()}
-	m.IsLate = d.Watermark().UnixMilli() != 0 && m.EventTime.Before(d.Watermark()) // none reads as 1970
 	user := d.UserMetadata()
 	if names := user.Groups(); len(names) > 0 {
 		groups := make(Metadata, len(names))
@@ -95,13 +100,28 @@ func fromDatum(keys []string, d datum) event.Message {
 				groups[group][key] = user.Value(group, key)
 			}
 		}
-		UnpackMetadata(groups, &m)
+		DecodeMetadata(groups, &m)
 	}
 	return m
 }
 
+// unpack returns the events of a datum's message.
+func (p Pod) unpack(m event.Message, d datum) ([]event.Message, error) {
+	events, err := Unpack(m)
+	if err != nil {
+		p.log.Error("a message cannot be read, and stays in its buffer", "reason", err)
+		time.Sleep(time.Second) // Numaflow sends it again at once
+	}
+	if watermark := d.Watermark(); watermark.UnixMilli() != 0 { // none reads as 1970
+		for i := range events {
+			events[i].IsLate = events[i].EventTime.Before(watermark)
+		}
+	}
+	return events, err
+}
+
 func userMetadata(m *event.Message) *mapper.UserMetadata {
-	groups := PackMetadata(m)
+	groups := EncodeMetadata(m)
 	if len(groups) == 0 {
 		return nil
 	}

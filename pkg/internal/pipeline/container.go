@@ -31,6 +31,8 @@ type Container struct {
 	Role wire.Role
 	// IsOrdered says that its filter needs one event at a time.
 	IsOrdered bool
+	// SetsEventTime is false for a map, also where that stands in a transformer's place.
+	SetsEventTime bool
 	// Label names the container as --set does.
 	Label string
 	// Shards is how many replicas of a source must run, and Unbounded whether it has no end.
@@ -49,7 +51,10 @@ type Container struct {
 	steps               *yaml.Node // of a chain in the short form
 	stepNames           []string   // by which stubs can mean its steps
 	rejectsTo           wire.Role  // of the sink that gets what this one rejects
+	packEvents          int
 	isShort             bool
+	remembers           bool
+	cannotResend        bool
 	keepsState          bool
 	encrypts, masks     bool
 	makesLetters        bool
@@ -139,6 +144,7 @@ func (c *Container) identify(r report, catalog node.Catalog, isReduce bool) {
 		}
 		definition, err := catalog.Find(other.kind, args[1])
 		_, isTypo := config.Nearest(args[1], catalog.Names(other.kind))
+		isMapAsTransformer := c.Role == wire.Transformer && other == roleCommands[wire.Map]
 		switch {
 		case err != nil && !isTypo:
 			continue
@@ -148,10 +154,10 @@ func (c *Container) identify(r report, catalog node.Catalog, isReduce bool) {
 			r.errorf(c.At, "the reducer %s needs a groupBy beside its container, with a window and a storage", args[1])
 		case isReduce && other != want:
 			r.errorf(c.At, "groupBy needs a reducer, but args name the %s %s", other.kind, args[1])
-		case other.command != want.command || len(args) > 2:
+		case other.command != want.command && !isMapAsTransformer || len(args) > 2:
 			r.errorf(c.At, "in this place args must be [%s, <%s>], not %q", want.command, want.kind, args)
 		default:
-			c.Node = definition
+			c.Node, c.SetsEventTime = definition, other == roleCommands[wire.Transformer]
 		}
 		return
 	}

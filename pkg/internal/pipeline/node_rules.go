@@ -63,6 +63,7 @@ func (l *loader) checkNodes(p *Pipeline) {
 	for _, v := range p.Vertices {
 		p.checkEncryption(l.of(v.Name), v)
 		p.checkLetters(l.of(v.Name), v)
+		p.checkPacks(l.of(v.Name), v)
 		if v.IsReduce() {
 			p.warnOfWindows(l.of(v.Name), v)
 			p.checkLateEvents(l.of(v.Name), v)
@@ -82,7 +83,9 @@ func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error
 	case node.KindSource:
 		feed, err := host.NewFeed(c.Node)
 		c.Shards, c.Unbounded, c.connect = feed.Shards(), feed.Streams(), feed.Connect
-		c.isPartitioned, c.ports = feed.IsPartitioned(), feed.Ports()
+		c.isPartitioned, c.ports, c.cannotResend = feed.IsPartitioned(), feed.Ports(), feed.CannotResend()
+		general, _ := node.LoadGeneral(host.Variables) // err has the same mistakes
+		c.packEvents = general.PackEvents
 		if err == nil {
 			c.tags = feed.Tags()
 		}
@@ -101,9 +104,10 @@ func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error
 		c.connect, c.stepNames = mapper.Connector(), mapper.StepNames()
 		p.checkFailures(r, v, c, mapper.Failures())
 		p.checkLabels(r, v, c, mapper.Labels())
-		c.IsOrdered, c.encrypts = mapper.IsOrdered(), mapper.Encrypts()
+		c.IsOrdered, c.remembers, c.encrypts = mapper.IsOrdered(), mapper.Remembers(), mapper.Encrypts()
 		c.masks, c.makesLetters, c.takesLetters = mapper.Masks(), mapper.MakesLetters(), mapper.TakesLetters()
 		p.checkOrder(r, v, c)
+		p.checkEventTime(r, v, c)
 		if err == nil {
 			c.tags = mapper.Tags()
 		}

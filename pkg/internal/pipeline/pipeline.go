@@ -80,6 +80,16 @@ func (p *Pipeline) Vertex(name string) *Vertex {
 	return nil
 }
 
+// VertexCalled returns the vertex whose dead letters give a name, or nil.
+func (p *Pipeline) VertexCalled(name string) *Vertex {
+	for _, v := range p.Vertices {
+		if slices.ContainsFunc(v.containers(), func(c *Container) bool { return c.declared[node.VertexName] == name }) {
+			return v
+		}
+	}
+	return p.Vertex(name)
+}
+
 func (p *Pipeline) vertexNames() []string {
 	names := make([]string, len(p.Vertices))
 	for i, v := range p.Vertices {

@@ -17,7 +17,7 @@ func (l *loader) readShort(d decoder, root *yaml.Node) {
 	form, err := short.Read(root, d.file, l.Catalog)
 	var compiled *short.Compiled
 	if err == nil {
-		compiled, err = form.Compile(short.Target{})
+		compiled, err = form.Compile(short.Target{Shape: short.Pipeline})
 	}
 	if err != nil {
 		*l.findings = append(*l.findings, ShortFindings(err)...)
@@ -50,7 +50,7 @@ func (p *Pipeline) Needs(vertex string, role wire.Role) short.Needs {
 	c := p.Vertex(vertex).holders()[role].Container
 	return short.Needs{
 		Ports: c.ports, Paths: c.paths, Files: c.checked.Files(), KeepsState: c.keepsState,
-		IsShared: c.isPartitioned && c.Shards <= 1 || c.Node.Listens, IsOrdered: c.IsOrdered,
+		IsShared: c.isPartitioned && c.Shards <= 1 || c.Node.Listens, IsOrdered: c.IsOrdered, CannotResend: c.cannotResend,
 	}
 }
 

@@ -58,6 +58,12 @@ func (p *Pipeline) checkWindows(r report, v *Vertex) {
 	r.require(!slices.ContainsFunc([]time.Duration{shape.Length, shape.Slide, shape.Timeout}, isFractional), g.At, "a window's durations must be whole milliseconds")
 }
 
+// checkEventTime refuses a map in a transformer's place where a window would then go by the time of reading.
+func (p *Pipeline) checkEventTime(r report, v *Vertex, c *Container) {
+	feedsWindow := slices.ContainsFunc(p.Vertices, func(later *Vertex) bool { return later.IsReduce() && p.Feeds(v, later) })
+	r.require(c.Role != wire.Transformer || c.SetsEventTime || !feedsWindow, c.At, "before a window, args must be [transform, %s], so that @timestamp becomes the event time", c.Node.Name)
+}
+
 // checkLateEvents refuses a reducer in front of which Numaflow would drop events without a word. It is called once all nodes are made.
 func (p *Pipeline) checkLateEvents(r report, reducer *Vertex) {
 	if c := reducer.UDF.Container; c == nil || c.Node == nil || len(c.failures) == 0 { // it drops what it cannot use

@@ -15,13 +15,16 @@ import (
 
 var kills = flag.Int("kills", 200, "how many containers to kill in each shape of pipeline")
 
+// A tag by chance has a pack that comes again regrouped in another way.
+const tagByChance = `{javascript: {script: "dataList[0].luck = Math.random(); dataList"}}, {route: {rules: {lucky: "luck < 0.1"}}}, {mutate: {remove_field: [luck]}}`
+
 // Events keep coming, so that a kill meets work under way.
 func TestKillsLoseNothing(t *testing.T) {
 	const eventsPerKill = 250
 	for name, shape := range shapes {
 		t.Run(name, func(t *testing.T) {
-			source := fromFiles("FILE_MODE=streaming", "FILE_INTERVAL=10ms") + ", transformer: {" + chain("transform", "[{mutate: {rename: {message: n}}}]") + "}"
-			pipeline := shape(source, chain("map", "[{mutate: {convert: {n: integer}}}]"), toFile("all"), "limits: {readTimeout: 10ms}")
+			source := fromFiles("FILE_MODE=streaming", "FILE_INTERVAL=10ms") + ", transformer: {" + chain("transform", "[{mutate: {rename: {message: n}}}, "+tagByChance+"]") + "}"
+			pipeline := shape(source, chain("map", "[{mutate: {convert: {n: integer}}}, "+tagByChance+"]"), toFile("all"), "limits: {readTimeout: 10ms}")
 			c := withPipeline(newFolder(t, map[string]string{"in/log": ""}), pipeline).deploy()
 			log, err := os.OpenFile(c.join("in/log"), os.O_WRONLY, 0)
 			check(t, err)

@@ -48,21 +48,24 @@ const parseAccessLog = `[{grok: {match: {message: "%{COMBINEDAPACHELOG}"}, remov
 
 // TEST_ACCESS_LOG names another log than the example's. It must have one line that is no request, and no server error.
 func TestAccessLog(t *testing.T) {
-	log, err := os.ReadFile(cmp.Or(os.Getenv("TEST_ACCESS_LOG"), "../../../examples/hourly-status/access.log"))
+	content, err := os.ReadFile(cmp.Or(os.Getenv("TEST_ACCESS_LOG"), "../../../examples/hourly-status/access.log"))
 	check(t, err)
-	requests := strings.Count(string(log), "\n") - 1
+	log := string(content)
+	requests := strings.Count(log, "\n") - 1
 	t.Logf("the log has %d requests", requests)
 	t.Run("the example", func(t *testing.T) {
 		example, err := os.ReadFile("../../../examples/access-log/pipeline.yaml")
 		check(t, err)
-		serverErrors := strings.Count(string(log), `" 502 `)
-		agrees(t, string(example), map[string]string{"examples/access-log/access.log": string(log)},
+		serverErrors := strings.Count(log, `" 502 `)
+		agrees(t, string(example), map[string]string{"examples/access-log/access.log": log},
 			map[string]int{"requests.jsonl": requests - serverErrors, "server-errors.jsonl": serverErrors, "unparsed.jsonl": 1})
 	})
-	t.Run("MonoVertex", func(t *testing.T) {
-		pipeline := asMonoVertex(fromFiles(), chain("map", parseAccessLog), toFile("parsed")+", fallback: {"+toFile("failed")+"}", "bypass: {fallback: {tags: {values: [_failure]}}}")
-		agrees(t, pipeline, map[string]string{"in/log": string(log)}, map[string]int{"parsed": requests, "failed": 1})
-	})
+	monoVertex := asMonoVertex(fromFiles(), chain("map", parseAccessLog), toFile("parsed")+", fallback: {"+toFile("failed")+"}", "bypass: {fallback: {tags: {values: [_failure]}}}")
+	for name, pipeline := range map[string]string{"MonoVertex": monoVertex, "MonoVertex with packs": withPacks(monoVertex)} {
+		t.Run(name, func(t *testing.T) {
+			agrees(t, pipeline, map[string]string{"in/log": log}, map[string]int{"parsed": requests, "failed": 1})
+		})
+	}
 }
 
 func TestMetadataReachesTheSink(t *testing.T) {
@@ -79,19 +82,46 @@ func TestASourcesFailuresAreRouted(t *testing.T) {
 	inputs := map[string]string{"in/a": `{"id":1}` + "\n{oops\n", "in/b": "\x1f\x8b"}
 	source, udf, counts := fromFiles("FILE_CODEC=json"), chain("map", "[{mutate: {add_field: {seen: 1}}}]"), map[string]int{"good": 1, "failed": 2}
 	const failures = "{tags: {values: [_failure]}}"
-	t.Run("MonoVertex", func(t *testing.T) {
-		agrees(t, asMonoVertex(source, udf, toFile("good")+", fallback: {"+toFile("failed")+"}", "bypass: {fallback: "+failures+"}"), inputs, counts)
-	})
-	t.Run("Pipeline", func(t *testing.T) {
-		agrees(t, strings.NewReplacer(
+	for name, pipeline := range map[string]string{
+		"MonoVertex": asMonoVertex(source, udf, toFile("good")+", fallback: {"+toFile("failed")+"}", "bypass: {fallback: "+failures+"}"),
+		"Pipeline": strings.NewReplacer(
 			"vertices: [", "vertices: [{name: failed, sink: {"+toFile("failed")+"}}, ",
 			"to: sink}", "to: sink, conditions: {tags: {operator: not, values: [_failure]}}}, {from: udf, to: failed, conditions: "+failures+"}",
-		).Replace(asPipeline(source, udf, toFile("good"))), inputs, counts)
+		).Replace(asPipeline(source, udf, toFile("good"))),
+	} {
+		t.Run(name, func(t *testing.T) { agrees(t, pipeline, inputs, counts) })
+		t.Run(name+" with packs", func(t *testing.T) { agrees(t, withPacks(pipeline), inputs, counts) })
+	}
+}
+
+// Ids, dead letters and routes are the same in whatever shape render writes.
+func TestEveryRenderingAgrees(t *testing.T) {
+	const form = `
+env: {NUMASTASH_NOW: "2026-01-01T00:00:00Z"}
+sources: {log: {file: {path: FOLDER/../input, codec: json}}}
+steps: [{mutate: {convert: {n: integer}, add_field: {id: "%{[@metadata][id]}"}}}, {grok: {match: {word: "^[a-z]+$"}}}]
+failures: {file: {path: FOLDER/out/failed}}
+sinks:
+  all: {file: {path: "FOLDER/out/%{to}"}}
+`
+	const second = "  some: {if: '[n] < 100', file: {path: FOLDER/out/some}}\n"
+	input := numbered(1000, func(n int) string {
+		return fmt.Sprintf(`{"n":%d,"word":%q,%q:"all"}`, n, map[bool]string{true: "7", false: "x"}[n%10 == 0], map[bool]string{true: "from", false: "to"}[n%10 == 1])
 	})
+	for name, more := range map[string]string{"MonoVertex": "", "transformer": second, "Pipeline": second + "shape: pipeline"} {
+		t.Run(name, func(t *testing.T) {
+			counts := map[string]int{"all": 800, "failed": 200}
+			if more != "" {
+				counts["some"] = 90
+			}
+			shared := newFolder(t, map[string]string{"input": input})
+			agrees(t, strings.Replace(form, "FOLDER/..", shared.path, 1)+more, nil, counts)
+		})
+	}
 }
 
 func TestFallbackAndOnSuccessSinks(t *testing.T) {
-	for name, shape := range shapes {
+	for name, shape := range plainShapes {
 		t.Run(name, func(t *testing.T) {
 			sink := toFile("%{to}", "FILE_ON_REJECT=fallback", "FILE_ON_SUCCESS=forward") + ", fallback: {" + toFile("rejected") + "}, onSuccess: {" + toFile("%{[@metadata][copy]}") + "}"
 			udf := chain("map", `[{mutate: {add_field: {"[@metadata][copy]": receipts}}}]`)

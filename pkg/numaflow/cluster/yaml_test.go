@@ -19,7 +19,7 @@ func ours(command string, variables ...string) string {
 
 // fromFiles reads in/*. The tests put their folder in place of FOLDER.
 func fromFiles(variables ...string) string {
-	return "udsource: {container: " + ours("source file", append(variables, "FILE_PATH=in/*", "STATE_URL=file://FOLDER/state", "STATE_INTERVAL=100ms")...) + "}"
+	return "udsource: {container: " + ours("source file", append([]string{"FILE_PATH=in/*", "STATE_URL=file://FOLDER/state", "STATE_INTERVAL=100ms"}, variables...)...) + "}"
 }
 
 func toFile(name string, variables ...string) string {
@@ -44,7 +44,23 @@ spec: {
   edges: [{from: source, to: udf}, {from: udf, to: sink}], %s}`, source, udf, sink, strings.Join(more, ", "))
 }
 
-var shapes = map[string]func(source, udf, sink string, more ...string) string{"MonoVertex": asMonoVertex, "Pipeline": asPipeline}
+type shape func(source, udf, sink string, more ...string) string
+
+func (s shape) withPacks(source, udf, sink string, more ...string) string {
+	return withPacks(s(source, udf, sink, more...))
+}
+
+func withPacks(pipeline string) string {
+	return strings.Replace(pipeline, "args: [source, file], env: [", `args: [source, file], env: [{name: NUMASTASH_PACK_EVENTS, value: "20"}, `, 1)
+}
+
+var (
+	plainShapes = map[string]shape{"MonoVertex": asMonoVertex, "Pipeline": asPipeline}
+	shapes      = map[string]shape{
+		"MonoVertex": asMonoVertex, "MonoVertex with packs": shape(asMonoVertex).withPacks,
+		"Pipeline": asPipeline, "Pipeline with packs": shape(asPipeline).withPacks,
+	}
+)
 
 // windowed counts the events of each key k, at the second t. Once the input is quiet, 20 seconds pass in each real one.
 func windowed(window, watermark string, sourceVariables ...string) string {

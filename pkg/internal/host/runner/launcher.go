@@ -52,7 +52,7 @@ func (l inProcess) source(_ context.Context, c *pipeline.Container) (flow.Source
 
 func (l inProcess) mapper(_ context.Context, c *pipeline.Container) (flow.Mapper, error) {
 	build := (*node.Host).NewMapper
-	if c.Role == wire.Transformer {
+	if c.SetsEventTime {
 		build = (*node.Host).NewTransformer
 	}
 	mapper, err := build(l.run.hostOf(c), c.Node)

@@ -127,10 +127,13 @@ func (r *Run) stage(vertex string, role wire.Role) *flow.Stage {
 }
 
 func (r *Run) addStage(v *pipeline.Vertex, role wire.Role) *flow.Stage {
-	limits := r.pipeline.LimitsOf(v)
+	limits, scale := r.pipeline.LimitsOf(v), 1
+	if r.options.Binary == "" { // the limits count packs, which one process has no use for
+		scale = r.pipeline.PackEvents(v)
+	}
 	stage := &flow.Stage{
-		Name: pipeline.Label(v.Name, role), BatchSize: int(limits.ReadBatchSize), ReadTimeout: limits.ReadTimeout,
-		BufferLength: max(1, int(limits.BufferMaxLength*limits.BufferUsageLimit/100)), Log: r.options.Host.Log,
+		Name: pipeline.Label(v.Name, role), BatchSize: scale * int(limits.ReadBatchSize), ReadTimeout: limits.ReadTimeout,
+		BufferLength: scale * max(1, int(limits.BufferMaxLength*limits.BufferUsageLimit/100)), Log: r.options.Host.Log,
 	}
 	r.Stages = append(r.Stages, stage)
 	return stage

@@ -21,7 +21,10 @@ import (
 type Target struct {
 	// Needs is nil for this machine. For a cluster it tells what each node has shown when it was made here.
 	Needs func(vertex string, role wire.Role) Needs
-	Mono  bool
+	// Shape, unless it is Cheapest, overrules the form's.
+	Shape Shape
+	// Packs says that no vertex needs single events.
+	Packs bool
 }
 
 // Compiled is a form as Kubernetes resources.
@@ -47,6 +50,7 @@ type compiler struct {
 	*graph
 	Target
 	Compiled
+	isMono     bool
 	configMaps []*configMap
 	// extras are the Services and claims.
 	extras []*yaml.Node
@@ -60,10 +64,16 @@ func (f *Form) Compile(target Target) (*Compiled, error) {
 	if own.errs != nil {
 		return nil, errors.Join(own.errs...)
 	}
+	for _, v := range c.vertices {
+		for role, own := range v.containers {
+			own.home = place{v.name, role}
+		}
+	}
+	c.chooseShape()
 	c.placeSteps()
 	c.notePlainSecrets()
 	kind, spec := "Pipeline", c.pipelineSpec
-	if target.Mono {
+	if c.isMono {
 		kind, spec = "MonoVertex", c.monoVertexSpec
 	}
 	resource := newResource("numaflow.numaproj.io/v1alpha1", kind, f.Name, y.Entry("spec", spec()))
@@ -120,7 +130,7 @@ func (c *compiler) placeSteps() {
 	}
 	for _, v := range c.vertices {
 		for _, chain := range v.all() {
-			text, name := texts[chain], v.name+".steps.yaml"
+			text, name := texts[chain], chain.home.vertex+".steps.yaml"
 			switch {
 			case text == "":
 			case total <= maxInlineBytes:
@@ -134,7 +144,7 @@ func (c *compiler) placeSteps() {
 }
 
 func (c *compiler) pipelineSpec() *yaml.Node {
-	vertices, edges := y.List(), y.List()
+	vertices, edges, limits := y.List(), y.List(), y.Inline(y.Map(c.askForPacks()))
 	for _, v := range c.vertices {
 		pod := c.newPod(v.name, v)
 		n := y.Map(y.Pair("name", v.name), pod.workload(v.groupBy == nil), pod.role(v))
@@ -145,7 +155,7 @@ func (c *compiler) pipelineSpec() *yaml.Node {
 		n := y.Map(y.Pair("from", e.from.name), y.Pair("to", e.to.name), y.Entry("conditions", e.conditions()))
 		edges.Content = append(edges.Content, y.At(e.line, y.Fitted(n)))
 	}
-	return y.Map(y.Entry("watermark", c.watermark()), y.Entry("vertices", vertices), y.Entry("edges", edges), y.Entry("templates", c.templates()))
+	return y.Map(y.Entry("limits", y.NonEmpty(limits)), y.Entry("watermark", c.watermark()), y.Entry("vertices", vertices), y.Entry("edges", edges), y.Entry("templates", c.templates()))
 }
 
 // conditions returns nil for an edge that takes everything.
@@ -172,23 +182,15 @@ func (c *compiler) watermark() *yaml.Node {
 
 // monoVertexSpec puts all into one pod. Dead letters bypass the sink, to the one that gets its rejected events.
 func (c *compiler) monoVertexSpec() *yaml.Node {
-	vertices := slices.DeleteFunc(slices.Clone(c.vertices), func(v *vertex) bool { return v.part == c.failures })
-	edges := slices.DeleteFunc(slices.Clone(c.edges), func(e *edge) bool { return e.isForFailures })
-	isRow := len(c.sources) == 1 && len(c.sinks) == 1 && c.stages == nil && len(edges) == len(vertices)-1
-	if !c.require(isRow, c.line, "a MonoVertex has one source, its steps and one sink, in a row: leave out --mono") {
-		return y.Map()
-	}
-	sink := vertices[len(vertices)-1]
 	var bypass *yaml.Node
 	if c.failures != nil {
-		c.require(sink.rejects != nil, sink.line, "in a MonoVertex with failures, the sink must send its rejected events there too: leave out --mono")
-		hasPlainLetters := vertices[0].containers[wire.Transformer] != nil && c.sealerOf(vertices[0]) != nil
-		c.require(!hasPlainLetters, vertices[0].line, "in a MonoVertex, what the source's own steps fail on would leave unmasked: move them to the top steps, or leave out --mono")
 		bypass = y.Inline(y.Under("onSuccess", (&edge{isForFailures: true}).conditions()))
 	}
-	pod := c.newPod("", vertices...)
 	// Numaflow waits so long for each batch that is not full.
-	spec := y.Map(pod.workload(true), y.Entry("limits", y.Inline(y.Under("readTimeout", y.Text("10ms")))), y.Entry("bypass", bypass))
+	limits := y.Inline(y.Map(c.askForPacks(), y.Pair("readTimeout", "10ms")))
+	vertices := c.row()
+	pod := c.newPod("", vertices...)
+	spec := y.Map(pod.workload(true), y.Entry("limits", limits), y.Entry("bypass", bypass))
 	for _, v := range vertices {
 		role := pod.role(v)
 		role[0].HeadComment = v.comment

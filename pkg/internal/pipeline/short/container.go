@@ -17,6 +17,7 @@ import (
 type container struct {
 	line       int
 	role       wire.Role
+	home       place // where it stands on this machine
 	definition *node.Definition
 	image      string
 	env        []variable
@@ -47,10 +48,15 @@ const (
 var commands = map[node.Kind]string{node.KindSource: "source", node.KindFilter: "map", node.KindReducer: "reduce", node.KindSink: "sink"}
 
 func (c *container) args() *yaml.Node {
-	if c.role == wire.Transformer {
+	if c.home.role == wire.Transformer {
 		return y.Texts("transform", c.definition.Name)
 	}
 	return y.Texts(commands[c.definition.Kind], c.definition.Name)
+}
+
+// remembers reports whether any of its filters must see all events.
+func (c *container) remembers() bool {
+	return slices.ContainsFunc(c.nodes, func(d *node.Definition) bool { return d.OneReplica })
 }
 
 func (g *graph) emptyContainer(p *part, definition *node.Definition, role wire.Role) *container {

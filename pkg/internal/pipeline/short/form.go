@@ -42,6 +42,7 @@ var TopKeys = []Key{
 	{Name: "failures", Description: "The sink for dead letters. Without it, a failed event goes on with its tags."},
 	{Name: "env", Description: "Variables for every node."},
 	{Name: "image", Description: "The image that a cluster runs."},
+	{Name: "shape", Description: "What render writes: monovertex, or pipeline for a vertex for each part. The default is the cheapest that fits."},
 	{Name: "volumes", Description: "Kubernetes volumes, by the folders at which they are mounted."},
 }
 

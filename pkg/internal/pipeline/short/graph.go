@@ -22,6 +22,7 @@ type graph struct {
 	edges    []*edge
 	// exits are the vertices that a name in from stands for.
 	exits    map[string][]*vertex
+	topSteps *vertex // nil if they have no vertex
 	maxDelay time.Duration
 }
 
@@ -135,7 +136,7 @@ func (g *graph) addTopSteps() {
 	}
 	v := g.addChain(&part{line: steps.Line}, Steps)
 	g.addSteps(g.chainOf(v), steps)
-	g.exits[Steps] = []*vertex{v}
+	g.topSteps, g.exits[Steps] = v, []*vertex{v}
 	for _, source := range sources {
 		g.edges = append(g.edges, &edge{line: source.line, from: source, to: v})
 	}
@@ -147,7 +148,7 @@ func (g *graph) countForSources(steps []*yaml.Node) int {
 	for i, step := range steps {
 		trial := g.newChain(&part{}, wire.Map)
 		g.inspectSteps(trial, y.List(y.Copy(step)))
-		if slices.ContainsFunc(trial.nodes, func(d *node.Definition) bool { return d.OneReplica }) {
+		if trial.remembers() {
 			count = min(count, i)
 		}
 		setsTime := slices.ContainsFunc(trial.nodes, func(d *node.Definition) bool { return d.Name == "date" })

@@ -25,6 +25,16 @@ type Needs struct {
 	// IsShared marks a source among whose replicas the upstream shares its events.
 	IsShared  bool
 	IsOrdered bool
+	// CannotResend marks a listener whose senders never learn of a loss.
+	CannotResend bool
+}
+
+// needsOf returns none for this machine.
+func (c *compiler) needsOf(own *container) Needs {
+	if c.Needs == nil {
+		return Needs{}
+	}
+	return c.Needs(own.home.vertex, own.home.role)
 }
 
 // pod is the containers of a vertex, or all those of a MonoVertex.
@@ -46,23 +56,23 @@ const (
 
 func (c *compiler) newPod(name string, vertices ...*vertex) *pod {
 	p := &pod{compiler: c, vertex: name, extras: map[*container]y.Entries{}}
-	needs := map[*container]Needs{}
 	var containers []*container
 	for _, v := range vertices {
 		p.replicas = cmp.Or(p.replicas, c.replicas(v))
 		for _, own := range v.all() {
 			containers = append(containers, own)
-			if c.Needs != nil {
-				needs[own] = c.Needs(v.name, own.role)
-				p.ports = append(p.ports, needs[own].Ports...)
-				p.addService(v, needs[own].Ports)
+			if own.home.vertex != name {
+				own.set(variable{name: node.VertexName, value: own.home.vertex})
 			}
+			ports := c.needsOf(own).Ports
+			p.ports = append(p.ports, ports...)
+			p.addService(v, ports)
 		}
 	}
 	for i, own := range containers {
 		var mounts []*yaml.Node
 		if c.Needs != nil {
-			mounts = p.provide(own, needs[own])
+			mounts = p.provide(own, c.needsOf(own))
 			p.extras[own] = slices.Concat(p.serveMetrics(own, i), resourcesAndSecurity())
 		}
 		if own.files != nil {
@@ -113,7 +123,7 @@ func (p *pod) provide(c *container, needs Needs) (mounts []*yaml.Node) {
 		c.set(variable{name: node.WorkingFolder, value: workingFolder})
 	}
 	if keepsState || isRelative {
-		mounts = append(mounts, p.mountClaim(stateFolder, ""))
+		mounts = append(mounts, p.mountClaim(c, stateFolder, ""))
 	}
 	for _, file := range needs.Paths {
 		if !isUnmounted(file) {
@@ -123,7 +133,7 @@ func (p *pod) provide(c *container, needs Needs) (mounts []*yaml.Node) {
 			p.note(c.line, "%s is on a new, empty volume: name the one that has those files under volumes", file)
 		}
 		if folder := fixedFolder(file); path.IsAbs(file) && folder != "/" {
-			mounts, given = append(mounts, p.mountClaim(folder, "mounts"+folder)), append(given, folder)
+			mounts, given = append(mounts, p.mountClaim(c, folder, "mounts"+folder)), append(given, folder)
 		}
 	}
 	if slices.ContainsFunc(c.nodes, func(d *node.Definition) bool { return d.Interpreter != "" }) {
@@ -131,8 +141,7 @@ func (p *pod) provide(c *container, needs Needs) (mounts []*yaml.Node) {
 		mounts = append(mounts, mount("tmp", "/tmp"))
 	}
 	p.isOrdered = p.isOrdered || needs.IsOrdered && c.role == wire.Map
-	seesAll := slices.ContainsFunc(c.nodes, func(d *node.Definition) bool { return d.OneReplica })
-	if keepsState || needs.Paths != nil || seesAll || needs.IsOrdered || c.role == wire.Source && !needs.IsShared {
+	if keepsState || needs.Paths != nil || c.remembers() || needs.IsOrdered || c.role == wire.Source && !needs.IsShared {
 		p.replicas = cmp.Or(p.replicas, 1)
 	}
 	if keepsState && p.replicas > 1 {
@@ -188,16 +197,16 @@ func mount(volume, folder string) *yaml.Node {
 	return y.Inline(y.Map(y.Pair("name", volume), y.Pair("mountPath", folder)))
 }
 
-// mountClaim mounts the pod's own volume, or a folder of it.
-func (p *pod) mountClaim(folder, subPath string) *yaml.Node {
-	claim := strings.TrimSuffix(p.Name+"-"+p.vertex, "-")
-	if p.addVolume("state", y.Entry("persistentVolumeClaim", y.Under("claimName", y.Text(claim)))) {
+// mountClaim mounts the volume of a container's part, or a folder of it. In every shape that is the same one.
+func (p *pod) mountClaim(c *container, folder, subPath string) *yaml.Node {
+	claim, volume := p.Name+"-"+c.home.vertex, "state-"+c.home.vertex
+	if p.addVolume(volume, y.Entry("persistentVolumeClaim", y.Under("claimName", y.Text(claim)))) {
 		// That is more than a sink's journal may hold by default.
 		size := y.Inline(y.Under("requests", y.Under("storage", y.Text("2Gi"))))
 		spec := y.Map(y.Entry("accessModes", y.Texts("ReadWriteOnce")), y.Entry("resources", size))
 		p.compiler.extras = append(p.compiler.extras, newResource("v1", "PersistentVolumeClaim", claim, y.Entry("spec", spec)))
 	}
-	n := mount("state", folder)
+	n := mount(volume, folder)
 	if subPath != "" {
 		y.Add(n, y.Pair("subPath", subPath))
 	}
@@ -211,7 +220,7 @@ func (p *pod) addService(v *vertex, ports []string) {
 	}
 	const label = "numaflow.numaproj.io/"
 	selector := y.Map(y.Pair(label+"pipeline-name", p.Name), y.Pair(label+"vertex-name", v.name))
-	if p.Mono {
+	if p.isMono {
 		selector = y.Map(y.Pair(label+"mono-vertex-name", p.Name))
 	}
 	list := y.List()

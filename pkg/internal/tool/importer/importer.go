@@ -94,7 +94,11 @@ func Import(pipelines []logstash.Pipeline, options Options) (*Result, error) {
 // write renders the short form in any case, since that checks it as a whole.
 func (all *installation) write() (*Result, error) {
 	form := pipeline.File{Name: all.Origin, Text: []byte(y.Encode(all.shortForm()))}
-	rendered, err := render.Render(form, render.Options{Catalog: all.Catalog, Mono: all.Mono, Comment: all.origin()})
+	shape := short.Pipeline
+	if all.Mono {
+		shape = short.MonoVertex
+	}
+	rendered, err := render.Render(form, render.Options{Catalog: all.Catalog, Shape: shape, Comment: all.origin()})
 	whole := config.Position{File: all.Origin} // the lines of the short form are not the user's
 	for _, err := range config.Split(err) {
 		finding, _ := errors.AsType[pipeline.Finding](err)

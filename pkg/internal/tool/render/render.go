@@ -14,7 +14,8 @@ import (
 // Options say what to write.
 type Options struct {
 	Catalog node.Catalog
-	Mono    bool
+	// Shape, if it is set, overrules the file's.
+	Shape short.Shape
 	// Comment stands above the resources.
 	Comment string
 }
@@ -41,16 +42,17 @@ func Render(file pipeline.File, options Options) (*Result, error) {
 	if p.Short == nil {
 		return nil, errors.New(file.Name + ": this is Numaflow's own YAML already, and render takes the short form")
 	}
-	compiled, err := p.Short.Compile(short.Target{Needs: p.Needs, Mono: options.Mono})
+	r := renderer{Options: options, file: file, form: p, mounts: &mounts}
+	result, rendering, err := r.render(true)
+	if obstacle := obstacleToPacks(p, rendering.pipelines); obstacle != nil {
+		if result, rendering, err = r.render(false); err == nil {
+			result.Notes = append(result.Notes, *obstacle)
+		}
+	}
 	if err != nil {
-		return nil, pipeline.Join(pipeline.Sorted(pipeline.ShortFindings(err)), nil)
+		return nil, err
 	}
-	compiled.Resources[0].HeadComment = y.Comment(options.Comment)
-	result := &Result{YAML: []byte(y.Encode(compiled.Resources...)), Absent: distinct(findings)}
-	for _, note := range compiled.Notes {
-		result.Notes = append(result.Notes, pipeline.Finding{At: note.At, Message: note.Message})
-	}
-	_, findings = pipeline.Parse([]pipeline.File{{Name: file.Name, Text: result.YAML}}, pipeline.Options{Catalog: options.Catalog, Mounts: &mounts})
+	result.Absent, findings = distinct(findings), rendering.findings
 	findings = slices.DeleteFunc(findings, func(f pipeline.Finding) bool { return f.OnlyHere })
 	for i := range findings {
 		findings[i].At = p.At // its own lines are those of the rendering
@@ -60,6 +62,45 @@ func Render(file pipeline.File, options Options) (*Result, error) {
 	}
 	result.Notes = pipeline.Sorted(distinct(append(result.Notes, findings...)))
 	return result, pipeline.Join(findings, func(f pipeline.Finding) bool { return !f.OnlyOnCluster || f.Undeployable })
+}
+
+type renderer struct {
+	Options
+	file   pipeline.File
+	form   *pipeline.Pipeline
+	mounts *pipeline.Mounts
+}
+
+// parsed is a rendering as validate sees it.
+type parsed struct {
+	pipelines []*pipeline.Pipeline
+	findings  []pipeline.Finding
+}
+
+func (r renderer) render(packs bool) (*Result, parsed, error) {
+	compiled, err := r.form.Short.Compile(short.Target{Needs: r.form.Needs, Shape: r.Shape, Packs: packs})
+	if err != nil {
+		return nil, parsed{}, pipeline.Join(pipeline.Sorted(pipeline.ShortFindings(err)), nil)
+	}
+	compiled.Resources[0].HeadComment = y.Comment(r.Comment)
+	result := &Result{YAML: []byte(y.Encode(compiled.Resources...))}
+	for _, note := range compiled.Notes {
+		result.Notes = append(result.Notes, pipeline.Finding{At: note.At, Message: note.Message})
+	}
+	pipelines, findings := pipeline.Parse([]pipeline.File{{Name: r.file.Name, Text: result.YAML}}, pipeline.Options{Catalog: r.Catalog, Mounts: r.mounts})
+	return result, parsed{pipelines, findings}, nil
+}
+
+// obstacleToPacks returns a note on the first vertex that gets packs and needs single events, or nil.
+func obstacleToPacks(form *pipeline.Pipeline, rendered []*pipeline.Pipeline) *pipeline.Finding {
+	for _, p := range rendered {
+		for _, v := range p.Vertices {
+			if obstacle := p.ObstacleToPacks(v); obstacle != "" && p.PackEvents(v) > 1 {
+				return &pipeline.Finding{At: form.At, Message: "events travel singly, at ten times the cost of packs, for the sake of " + v.Name + ": " + obstacle}
+			}
+		}
+	}
+	return nil
 }
 
 // distinct keeps one of the findings that say the same of one line, as each vertex does of a line under env.

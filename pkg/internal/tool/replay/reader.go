@@ -127,7 +127,7 @@ func (r *reader) place(f *letter.Failure) (*pipeline.Vertex, error) {
 	if name, isMoved := r.At[f.Vertex]; isMoved {
 		return r.pipeline.Vertex(name), nil
 	}
-	switch v := r.pipeline.Vertex(f.Vertex); {
+	switch v := r.pipeline.VertexCalled(f.Vertex); {
 	case f.Vertex == "":
 		return nil, errors.New("it does not say where it failed: name a vertex with --at VERTEX")
 	case v == nil || (v.Sink != nil) != (f.Sink != ""):

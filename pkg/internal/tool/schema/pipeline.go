@@ -2,6 +2,7 @@ package schema
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 
 	"github.com/numastash/numastash/pkg/config"
@@ -35,6 +36,7 @@ func Pipeline(catalog node.Catalog) []byte {
 		short.Failures: {AllOf: []*schema{ref(destination)}},
 		"env":          mapOf(text().orNull()).orNull(),
 		"image":        text().orNull(),
+		"shape":        {Enum: []json.RawMessage{marshal(short.MonoVertex), marshal(short.Pipeline)}},
 		"volumes":      mapOf(&schema{Type: []string{"object"}}).orNull(),
 	}))
 	root.Required, root.Definitions = []string{"sources", "sinks"}, b.definitions

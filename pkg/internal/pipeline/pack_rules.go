@@ -1,0 +1,72 @@
+package pipeline
+
+import (
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
+)
+
+// PackEvents returns the most events that one message at a vertex may hold.
+func (p *Pipeline) PackEvents(v *Vertex) int {
+	most := 1
+	for _, source := range p.Vertices {
+		if source == v || p.Feeds(source, v) {
+			for _, c := range source.containers() {
+				most = max(most, c.packEvents)
+			}
+		}
+	}
+	return most
+}
+
+// ObstacleToPacks says why a vertex needs single events, or returns "".
+func (p *Pipeline) ObstacleToPacks(v *Vertex) string {
+	if v.IsReduce() {
+		return "its windows go by each message's time and keys"
+	}
+	if p.isOrdered(v) {
+		return "it is ordered, and filters regroup the events of a pack"
+	}
+	for _, c := range v.containers() {
+		switch {
+		case c.Node == nil:
+			return "the image " + c.Image + " is someone else's"
+		case c.rejectsTo == wire.FallbackSink:
+			return "its fallback sink would get a whole pack for one rejected event, while ON_REJECT=forward sends only that event"
+		case c.remembers && c.Role == wire.Map && !p.IsMonoVertex():
+			return "a filter remembers events, and could drop the only copy of one when a pack comes again"
+		}
+	}
+	if v.Sink == nil {
+		return ""
+	}
+	if v.Sink.RetryStrategy.OnFailure == "fallback" {
+		return "its fallback sink would get a whole pack for one failed event"
+	}
+	for _, d := range v.Sink.Destinations {
+		if kind := d.BuiltIn(); kind != "" && kind != "blackhole" {
+			return "Numaflow's own " + kind + " sink cannot read a pack"
+		}
+	}
+	return ""
+}
+
+// Numaflow's limits count messages. With more events than these, a batch may fill a pod's memory and a buffer its volume.
+const maxBatchEvents, maxBufferEvents = 10_000, 2_000_000
+
+// checkPacks is called once all nodes are made.
+func (p *Pipeline) checkPacks(r report, v *Vertex) {
+	events := uint(p.PackEvents(v))
+	if events == 1 {
+		return
+	}
+	if obstacle := p.ObstacleToPacks(v); obstacle != "" {
+		r.errorf(v.At, "it needs single events, since %s: take %s from the sources before it", obstacle, node.PackEvents)
+	}
+	r, limits := r.of(""), p.LimitsOf(v)
+	if limits.ReadBatchSize*events > maxBatchEvents {
+		r.onlyOnCluster(p.At, "limits.readBatchSize counts packs, so a batch has up to %d events: set it to %d or less", limits.ReadBatchSize*events, maxBatchEvents/events)
+	}
+	if !p.IsMonoVertex() && v.Source == nil && limits.BufferMaxLength*events > maxBufferEvents {
+		r.onlyOnCluster(p.At, "limits.bufferMaxLength counts packs, so a buffer holds up to %d events: set it to %d or less", limits.BufferMaxLength*events, maxBufferEvents/events)
+	}
+}

@@ -1,0 +1,121 @@
+package short
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+
+	y "github.com/numastash/numastash/pkg/internal/sys/yamltree"
+	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/numaflow/wire"
+)
+
+// Shape is how the parts of a form are shared out among pods.
+type Shape string
+
+// The shapes. Every one gives the same events, ids and checkpoints.
+const (
+	// Cheapest is a MonoVertex if that fits, and else a Pipeline whose sources run the top steps if they can.
+	Cheapest   Shape = ""
+	MonoVertex Shape = "monovertex"
+	// Pipeline has a vertex for each part, as on this machine.
+	Pipeline Shape = "pipeline"
+)
+
+// chooseShape sets isMono, and moves the steps if it may.
+func (c *compiler) chooseShape() {
+	asked := Shape(c.text(c.keys, "shape"))
+	if !slices.Contains([]Shape{Cheapest, MonoVertex, Pipeline}, asked) {
+		c.require(false, c.keys["shape"].Line, "shape must be %s or %s", MonoVertex, Pipeline)
+	}
+	switch obstacle := c.obstacleToMonoVertex(); cmp.Or(c.Shape, asked) {
+	case MonoVertex:
+		c.isMono = c.require(obstacle == "", cmp.Or(c.keys["shape"], &yaml.Node{Line: c.line}).Line, "%s", obstacle)
+	case Cheapest:
+		if c.isMono = obstacle == "" && !slices.ContainsFunc(c.vertices, c.needsBuffer); !c.isMono {
+			c.moveStepsIntoSources()
+		}
+	case Pipeline:
+	}
+}
+
+// row returns the vertices that a MonoVertex has. Its dead letters go to the sink that gets the rejected events.
+func (c *compiler) row() []*vertex {
+	return slices.DeleteFunc(slices.Clone(c.vertices), func(v *vertex) bool { return v.part == c.failures })
+}
+
+func (c *compiler) obstacleToMonoVertex() string {
+	row := c.row()
+	edges := slices.DeleteFunc(slices.Clone(c.edges), func(e *edge) bool { return e.isForFailures })
+	switch {
+	case len(c.sources) != 1 || len(c.sinks) != 1 || c.stages != nil || len(edges) != len(row)-1:
+		return "a MonoVertex has one source, its steps and one sink, in a row"
+	case c.failures != nil && row[len(row)-1].rejects == nil:
+		return "in a MonoVertex with failures, the sink must send its rejected events there too"
+	case c.failures != nil && row[0].containers[wire.Transformer] != nil && c.sealerOf(row[0]) != nil:
+		return "in a MonoVertex, what the source's own steps fail on would leave unmasked: move them to the top steps"
+	default:
+		return ""
+	}
+}
+
+// needsBuffer reports whether a vertex has several pods of its own, must keep an order, or has senders that cannot wait while a sink is down.
+func (c *compiler) needsBuffer(v *vertex) bool {
+	return c.replicas(v) > 1 || slices.ContainsFunc(v.all(), func(own *container) bool {
+		needs := c.needsOf(own)
+		return needs.IsOrdered || needs.CannotResend
+	})
+}
+
+// moveStepsIntoSources saves a buffer: the vertex of the top steps becomes each source's transformer.
+func (c *compiler) moveStepsIntoSources() {
+	sources, steps := c.vertices[:len(c.sources)], c.topSteps
+	if steps == nil {
+		return
+	}
+	chain := steps.containers[wire.Map]
+	isOnePod := len(sources) == 1 && c.replicas(sources[0]) <= 1
+	hasOtherWork := func(source *vertex) bool {
+		return source.containers[wire.Transformer] != nil || len(c.edgesFrom(source)) > 1
+	}
+	if c.needsOf(chain).IsOrdered || chain.remembers() && !isOnePod || slices.ContainsFunc(sources, hasOtherWork) {
+		return
+	}
+	exits := c.edgesFrom(steps)
+	c.edges = slices.DeleteFunc(c.edges, func(e *edge) bool { return e.from == steps || e.to == steps })
+	for _, source := range sources {
+		own := *chain
+		own.role, own.env = wire.Transformer, slices.Clone(chain.env)
+		source.containers[wire.Transformer] = &own
+		for _, exit := range exits {
+			moved := *exit
+			moved.from = source
+			c.edges = append(c.edges, &moved)
+		}
+	}
+	c.vertices = slices.DeleteFunc(c.vertices, func(v *vertex) bool { return v == steps })
+}
+
+// A batch then has up to 2,000 events, and a buffer a million. Larger packs or batches cost hardly less.
+const packEvents, batchPacks, bufferPacks = 200, 10, 5000
+
+// askForPacks has our sources write packs, and returns the limits for them. It returns nil if the form has its own setting.
+func (c *compiler) askForPacks() (limits y.Entries) {
+	isAsked := false
+	for _, v := range c.vertices {
+		if source := v.containers[wire.Source]; c.Packs && source != nil && source.find(node.PackEvents) == nil {
+			source.set(variable{name: node.PackEvents, value: strconv.Itoa(packEvents)})
+			isAsked = true
+		}
+	}
+	if !isAsked {
+		return nil
+	}
+	limits = y.Entry("readBatchSize", y.Int(batchPacks))
+	if c.isMono {
+		return limits
+	}
+	return slices.Concat(limits, y.Pair("readTimeout", "250ms"), y.Entry("bufferMaxLength", y.Int(bufferPacks)))
+}

@@ -1,0 +1,100 @@
+package numaflow
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/numastash/numastash/pkg/event"
+)
+
+// outputsOf gives each input an output for each of its letters, with that letter as its tag.
+func outputsOf(inputs string) (outputs [][]event.Message) {
+	for i, tags := range strings.Split(inputs, " ") {
+		var own []event.Message
+		for _, tag := range tags {
+			own = append(own, event.Message{Payload: fmt.Append(nil, i), Tags: []string{string(tag)}})
+		}
+		outputs = append(outputs, own)
+	}
+	return outputs
+}
+
+func payloadsOf(t *testing.T, m event.Message) (payloads []string) {
+	if !isPack(&m) {
+		return nil
+	}
+	events, err := Unpack(m)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, e := range events {
+		payloads = append(payloads, string(e.Payload))
+	}
+	return payloads
+}
+
+func TestRepacking(t *testing.T) {
+	describe := func(packs []event.Message) string {
+		var texts []string
+		for index, m := range packs {
+			if isPack(&m) {
+				texts = append(texts, fmt.Sprint(index, ":", m.Tags[0], strings.Join(payloadsOf(t, m), "")))
+			}
+		}
+		return strings.Join(texts, " ")
+	}
+	for _, c := range []struct{ inputs, byTags, byRanges string }{
+		{"a a a a", "0:a0123", "0:a0123"},
+		{"a  aa ", "0:a022", "0:a022"},
+		{"  ", "", ""},
+		{"a a b a", "0:a013 1:b2", "1:a01 5:b2 6:a3"},
+		{"a ab", "0:a01 1:b1", "1:a0 9:a1 11:b1"},
+	} {
+		outputs := outputsOf(c.inputs)
+		if byTags, byRanges := describe(packByTags(outputs, 1<<20)), describe(packByRanges(outputs, 1<<20)); byTags != c.byTags || byRanges != c.byRanges {
+			t.Errorf("%q gives %q by tags and %q by ranges, want %q and %q", c.inputs, byTags, byRanges, c.byTags, c.byRanges)
+		}
+	}
+}
+
+// Each delivery of a pack tags its events anew and gives them new sizes. The first is cut off after some of its answers.
+func TestARedeliveredPackLosesNothingToDeduplication(t *testing.T) {
+	const maxBytes = 4096
+	lostBy := func(repack repacker) (lost int) {
+		random := rand.New(rand.NewPCG(1, 2))
+		for range 500 {
+			count, rarity := 1+random.IntN(40), 1+random.IntN(20)
+			stored := map[string][]string{} // by buffer and index
+			for _, isCutOff := range []bool{true, false} {
+				outputs := outputsOf(strings.Repeat("a ", count-1) + "a")
+				for _, own := range outputs {
+					own[0].Metadata = make([]byte, random.IntN(200))
+					if random.IntN(rarity) == 0 {
+						own[0].Tags = []string{"b"}
+					}
+				}
+				for index, m := range repack(outputs, maxBytes) {
+					if m.Size() > maxBytes+100 {
+						t.Fatalf("a pack has %d bytes", m.Size())
+					}
+					if key := fmt.Sprint(m.Tags, index); stored[key] == nil && (!isCutOff || random.IntN(2) == 0) {
+						stored[key] = payloadsOf(t, m)
+					}
+				}
+			}
+			var arrived []string
+			for _, payloads := range stored {
+				arrived = append(arrived, payloads...)
+			}
+			slices.Sort(arrived)
+			lost += count - len(slices.Compact(arrived))
+		}
+		return lost
+	}
+	if byRanges, byTags := lostBy(packByRanges), lostBy(packByTags); byRanges != 0 || byTags == 0 {
+		t.Errorf("packing by ranges loses %d events, and packing by tags, which must not answer a buffer, %d", byRanges, byTags)
+	}
+}
