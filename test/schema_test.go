@@ -68,7 +68,7 @@ func renderings(t *testing.T) (plain, rendered []string) {
 			plain = append(plain, resources...)
 		}
 	}
-	mono, _ := resourcesOf(t, "testdata/render/row.yaml", "--mono")
+	mono, _ := resourcesOf(t, "testdata/render/row.yaml")
 	return plain, append(rendered, mono...)
 }
 

@@ -60,10 +60,10 @@ func (l *loader) checkNodes(p *Pipeline) {
 		}
 	}
 	p.checkAskedTags(l.report)
+	p.checkPacks(l.report)
 	for _, v := range p.Vertices {
 		p.checkEncryption(l.of(v.Name), v)
 		p.checkLetters(l.of(v.Name), v)
-		p.checkPacks(l.of(v.Name), v)
 		if v.IsReduce() {
 			p.warnOfWindows(l.of(v.Name), v)
 			p.checkLateEvents(l.of(v.Name), v)

@@ -54,19 +54,24 @@ func (p *Pipeline) ObstacleToPacks(v *Vertex) string {
 const maxBatchEvents, maxBufferEvents = 10_000, 2_000_000
 
 // checkPacks is called once all nodes are made.
-func (p *Pipeline) checkPacks(r report, v *Vertex) {
-	events := uint(p.PackEvents(v))
-	if events == 1 {
-		return
+func (p *Pipeline) checkPacks(r report) {
+	var batchEvents, bufferEvents uint
+	for _, v := range p.Vertices {
+		events, limits := uint(p.PackEvents(v)), p.LimitsOf(v)
+		if events == 1 {
+			continue
+		}
+		obstacle := p.ObstacleToPacks(v)
+		r.of(v.Name).require(obstacle == "", v.At, "it needs single events, since %s: take %s from the sources before it", obstacle, node.PackEvents)
+		batchEvents = max(batchEvents, events*limits.ReadBatchSize)
+		if !p.IsMonoVertex() && v.Source == nil {
+			bufferEvents = max(bufferEvents, events*limits.BufferMaxLength)
+		}
 	}
-	if obstacle := p.ObstacleToPacks(v); obstacle != "" {
-		r.errorf(v.At, "it needs single events, since %s: take %s from the sources before it", obstacle, node.PackEvents)
+	if batchEvents > maxBatchEvents {
+		r.onlyOnCluster(p.At, "limits.readBatchSize counts packs, so a batch has up to %d events: lower it until that is at most %d", batchEvents, maxBatchEvents)
 	}
-	r, limits := r.of(""), p.LimitsOf(v)
-	if limits.ReadBatchSize*events > maxBatchEvents {
-		r.onlyOnCluster(p.At, "limits.readBatchSize counts packs, so a batch has up to %d events: set it to %d or less", limits.ReadBatchSize*events, maxBatchEvents/events)
-	}
-	if !p.IsMonoVertex() && v.Source == nil && limits.BufferMaxLength*events > maxBufferEvents {
-		r.onlyOnCluster(p.At, "limits.bufferMaxLength counts packs, so a buffer holds up to %d events: set it to %d or less", limits.BufferMaxLength*events, maxBufferEvents/events)
+	if bufferEvents > maxBufferEvents {
+		r.onlyOnCluster(p.At, "limits.bufferMaxLength counts packs, so a buffer holds up to %d events: lower it until that is at most %d", bufferEvents, maxBufferEvents)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"regexp"
@@ -115,9 +116,8 @@ type lineCounter struct {
 }
 
 func (l *lineCounter) count() int {
-	entries, _ := os.ReadDir(l.join("out")) // a sink makes it with its first event
-	for _, entry := range entries {
-		name := "out/" + entry.Name()
+	names, _ := fs.Glob(os.DirFS(l.path), "out/[a-z]*") // the pattern is sound
+	for _, name := range names {
 		file, err := os.Open(l.join(name))
 		check(l.t, err)
 		added := make([]byte, l.size(name)-l.sizes[name])

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/numastash/numastash/pkg/internal/engine/flow"
+	"github.com/numastash/numastash/pkg/internal/pipeline"
 )
 
 // vertex is the shards of a stage.
@@ -56,6 +57,9 @@ func (r *Run) WriteSummary(w io.Writer) {
 		widths = widths[:len(widths)-1]
 	}
 	fmt.Fprintln(w, strings.Join(align(rows, widths), "\n"))
+	if r.options.Binary != "" && slices.ContainsFunc(r.pipeline.Vertices, func(v *pipeline.Vertex) bool { return r.pipeline.PackEvents(v) > 1 }) {
+		fmt.Fprintln(w, "As on a cluster, these count a pack of events as one message.")
+	}
 }
 
 // align gives a line for each row, with the first column to the left and the others to the right.
