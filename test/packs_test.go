@@ -31,6 +31,14 @@ func unpacked(t testing.TB, messages ...event.Message) (all []event.Message) {
 	return all
 }
 
+func packOf(events []event.Message) event.Message {
+	var each []*event.Message
+	for i := range events {
+		each = append(each, &events[i])
+	}
+	return numaflow.NewPack(each)
+}
+
 func startPacking(t *testing.T, text string, variables map[string]string) *harness.Source {
 	variables["FILE_PATH"] = testkit.WriteFile(t, t.TempDir(), "in", text)
 	source, err := harness.StartSource(t.Context(), testkit.Command("source file", variables))
@@ -129,7 +137,7 @@ func TestAFilterGivesTheSameForAPackAsForItsEvents(t *testing.T) {
 			closeAtEnd(t, filter)
 			want, _, err := filter.Map(t.Context(), events)
 			testkit.Check(t, err)
-			packs, _, err := filter.Map(t.Context(), []event.Message{numaflow.NewPack(events)})
+			packs, _, err := filter.Map(t.Context(), []event.Message{packOf(events)})
 			testkit.Check(t, err)
 			got := unpacked(t, packs...)
 			byID := func(a, b event.Message) int { return strings.Compare(a.ID.String(), b.ID.String()) }
@@ -148,7 +156,7 @@ func TestAPackWhoseOutputsExceedOneReplyFailsSomeEvents(t *testing.T) {
 	filter, err := harness.StartMap(t.Context(), testkit.Command("map jq", map[string]string{"JQ_EXPRESSION": `{x: ("x" * .n)}`, "JQ_TIMEOUT": "1m"}))
 	testkit.Check(t, err)
 	closeAtEnd(t, filter)
-	packs, _, err := filter.Map(t.Context(), []event.Message{numaflow.NewPack(nodetest.Messages(slices.Repeat([]string{`{"n":1000000}`}, 70)...))})
+	packs, _, err := filter.Map(t.Context(), []event.Message{packOf(nodetest.Messages(slices.Repeat([]string{`{"n":1000000}`}, 70)...))})
 	testkit.Check(t, err)
 	events := unpacked(t, packs...)
 	failed := slices.DeleteFunc(slices.Clone(events), func(m event.Message) bool { return !m.Failed() || !strings.Contains(m.Reason(), node.PackEvents) })
@@ -165,7 +173,7 @@ func startFileSink(t *testing.T, onReject string) (sink *harness.Sink, dir strin
 	return sink, dir
 }
 
-var partlyRejected = []event.Message{numaflow.NewPack(nodetest.Messages(`{"to":"a"}`, `{"n":1}`, `{"to":"a","n":2}`, `{"n":3}`))}
+var partlyRejected = []event.Message{packOf(nodetest.Messages(`{"to":"a"}`, `{"n":1}`, `{"to":"a","n":2}`, `{"n":3}`))}
 
 func TestASinkForwardsOnlyThePacksRejectedEvents(t *testing.T) {
 	t.Parallel()
@@ -193,7 +201,7 @@ func TestTheRetriesOfAPackStoreNoEventTwice(t *testing.T) {
 
 func TestAPackOfALaterVersionStaysInItsBuffer(t *testing.T) {
 	t.Parallel()
-	later := numaflow.NewPack(nodetest.Messages(`{"to":"a"}`))
+	later := packOf(nodetest.Messages(`{"to":"a"}`))
 	later.Payload[len("numastash pack ")] = '2'
 	sink, _ := startFileSink(t, "forward")
 	if results, err := sink.Write(t.Context(), []event.Message{later}); err != nil || results[0].Status != node.Failed || !strings.Contains(results[0].Reason, "same version") {
@@ -204,5 +212,26 @@ func TestAPackOfALaterVersionStaysInItsBuffer(t *testing.T) {
 	closeAtEnd(t, filter)
 	if out, _, err := filter.Map(t.Context(), []event.Message{later}); err == nil || !strings.Contains(err.Error(), "nacked") {
 		t.Errorf("the map answers %v and %v", out, err)
+	}
+}
+
+func TestOnlyTheTagsOfEdgesPartAPack(t *testing.T) {
+	for listed, want := range map[string]string{"": "[a] [b] [c]", "[b]": "[] [b]", "[]": "[]"} {
+		t.Run(listed, func(t *testing.T) {
+			t.Parallel()
+			filter, err := harness.StartTransformer(t.Context(), testkit.Command("map route", map[string]string{"ROUTE_RULES": `{a: "message == 'a'", b: "message == 'b'"}`, "ROUTE_DEFAULT": "c", node.EdgeTags: listed}))
+			testkit.Check(t, err)
+			closeAtEnd(t, filter)
+			pack := packOf(nodetest.Messages("a", "b", "c", "a"))
+			packs, _, err := filter.Map(t.Context(), []event.Message{pack})
+			testkit.Check(t, err)
+			var got []string
+			for _, m := range packs {
+				got = append(got, fmt.Sprint(m.Tags))
+			}
+			if strings.Join(got, " ") != want || len(unpacked(t, packs...)) != 4 {
+				t.Errorf("the packs have the tags %s, want %s", got, want)
+			}
+		})
 	}
 }

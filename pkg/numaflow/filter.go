@@ -78,6 +78,9 @@ func (p Pod) mapOne(ctx context.Context, filter *node.Mapper, keys []string, d d
 		return outputs, mark, err
 	}
 	outputs, err := filter.MapPack(ctx, events)
+	if p.edgeTags != nil {
+		keepTags(outputs, p.edgeTags)
+	}
 	return repack(outputs, p.maxMessageBytes), mark, err
 }
 

@@ -1,7 +1,7 @@
 package numaflow
 
 import (
-	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/numaproj/numaflow-go/pkg/mapper"
@@ -16,11 +16,11 @@ const packGroup = "numastash-pack"
 var packMark = Metadata{packGroup: {packGroup: {1}}}
 
 // NewPack returns one message for events that have the same tags. Its time is their earliest, so that no watermark passes any of them.
-func NewPack(events []event.Message) event.Message {
+func NewPack(events []*event.Message) event.Message {
 	m := event.Message{Payload: pack.Encode(events), Tags: events[0].Tags, EventTime: events[0].EventTime, Foreign: packMark}
-	for i := range events {
-		if events[i].EventTime.Before(m.EventTime) {
-			m.EventTime = events[i].EventTime
+	for _, each := range events {
+		if each.EventTime.Before(m.EventTime) {
+			m.EventTime = each.EventTime
 		}
 	}
 	return m
@@ -40,7 +40,7 @@ func Unpack(m event.Message) ([]event.Message, error) {
 
 // group is the events of a pack to be.
 type group struct {
-	events []event.Message
+	events []*event.Message
 	size   int
 }
 
@@ -53,7 +53,7 @@ func (g *group) add(m *event.Message, maxBytes int) bool {
 	if len(g.events) > 0 && g.size+size > maxBytes {
 		return false
 	}
-	g.events, g.size = append(g.events, *m), g.size+size-envelope
+	g.events, g.size = append(g.events, m), g.size+size-envelope
 	return true
 }
 
@@ -64,13 +64,23 @@ func groupByTags(outputs [][]event.Message, maxBytes int) (groups []*group) {
 		for i := range events {
 			tags := strings.Join(events[i].Tags, "\x00")
 			if open[tags] == nil || !open[tags].add(&events[i], maxBytes) {
-				open[tags] = &group{events: make([]event.Message, 0, len(outputs)/(len(groups)+1))}
+				open[tags] = &group{}
 				open[tags].add(&events[i], maxBytes)
 				groups = append(groups, open[tags])
 			}
 		}
 	}
 	return groups
+}
+
+// keepTags removes all other tags from some outputs, so that those part no pack.
+func keepTags(outputs [][]event.Message, kept []string) {
+	isOther := func(tag string) bool { return !slices.Contains(kept, tag) }
+	for _, events := range outputs {
+		for i := range events {
+			events[i].Tags = slices.DeleteFunc(slices.Clone(events[i].Tags), isOther)
+		}
+	}
 }
 
 // packByTags answers a pack where Numaflow discards no repeats, or cannot take them for such.
@@ -84,8 +94,8 @@ func packByTags(outputs [][]event.Message, maxBytes int) (packs []event.Message)
 // packByRanges answers a pack that came from a buffer.
 //
 // When Numaflow delivers it again, the next buffer discards each answer at an index that it has stored before. A look-up or a timeout may
-// then tag an event differently, so an index must stand for the same inputs whatever their tags are. Index 0 stands for all, 1 and 2 for
-// their halves, 3 to 6 for the quarters and so on. A range is halved until its outputs make one pack, and dropped messages fill the gaps.
+// then tag an event differently, so an index must stand for the same inputs whatever their tags are. A range of inputs is halved until
+// its outputs make one pack. Its index is its place in a walk of all possible halves, and dropped messages fill the gaps.
 func packByRanges(outputs [][]event.Message, maxBytes int) (packs []event.Message) {
 	put := func(index int, g *group) {
 		for len(packs) <= index {
@@ -93,7 +103,7 @@ func packByRanges(outputs [][]event.Message, maxBytes int) (packs []event.Messag
 		}
 		packs[index] = NewPack(g.events)
 	}
-	rangeCount := 2 << bits.Len(uint(len(outputs)))
+	rangeCount := 2*len(outputs) - 1
 	var answer func(index, first, end int)
 	answer = func(index, first, end int) {
 		switch groups := groupByTags(outputs[first:end], maxBytes); {
@@ -105,8 +115,8 @@ func packByRanges(outputs [][]event.Message, maxBytes int) (packs []event.Messag
 			}
 		default:
 			middle := (first + end) / 2
-			answer(2*index+1, first, middle)
-			answer(2*index+2, middle, end)
+			answer(index+1, first, middle)
+			answer(index+2*(middle-first), middle, end)
 		}
 	}
 	answer(0, 0, len(outputs))

@@ -51,7 +51,7 @@ func TestRepacking(t *testing.T) {
 		{"a  aa ", "0:a022", "0:a022"},
 		{"  ", "", ""},
 		{"a a b a", "0:a013 1:b2", "1:a01 5:b2 6:a3"},
-		{"a ab", "0:a01 1:b1", "1:a0 9:a1 11:b1"},
+		{"a ab", "0:a01 1:b1", "1:a0 4:a1 6:b1"},
 	} {
 		outputs := outputsOf(c.inputs)
 		if byTags, byRanges := describe(packByTags(outputs, 1<<20)), describe(packByRanges(outputs, 1<<20)); byTags != c.byTags || byRanges != c.byRanges {

@@ -9,6 +9,8 @@ import (
 
 	sdk "github.com/numaproj/numaflow-go/pkg"
 	"github.com/numaproj/numaflow-go/pkg/info"
+	"google.golang.org/grpc/experimental"
+	"google.golang.org/grpc/mem"
 
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/numaflow/wire"
@@ -24,6 +26,9 @@ func init() {
 	for server := range info.MinimumNumaflowVersion { // the SDK has no option for it
 		info.MinimumNumaflowVersion[server] = oldestNumaflow
 	}
+	// gRPC's own pool has no size between 32 KiB and 1 MiB, and so would clear a whole MiB for each pack.
+	pool, _ := mem.NewBinaryTieredBufferPool(8, 12, 14, 15, 16, 17, 18, 19, 20, 22, 24, 26) // these exponents are valid
+	experimental.SetDefaultBufferPool(pool)
 }
 
 // Pod is what Numaflow tells a container of where it runs.
@@ -35,6 +40,7 @@ type Pod struct {
 	log          *slog.Logger
 	// A source sends packs if packEvents is more than 1.
 	packEvents, maxMessageBytes int
+	edgeTags                    []string // nil if they are not known
 }
 
 // ErrNoPod is the error of [Join] anywhere but under Numaflow or a harness.
@@ -45,7 +51,7 @@ func Join(host *node.Host, general node.General) (Pod, error) {
 	get := func(name string) string { return host.Variables.Get("NUMAFLOW_" + name) }
 	pod := Pod{
 		socketDir: cmp.Or(general.SocketDir, defaultSocketDir), role: wire.Role(get("UD_CONTAINER_TYPE")), isMonoVertex: get("MONO_VERTEX_NAME") != "",
-		log: host.Log, packEvents: general.PackEvents, maxMessageBytes: min(general.MaxMessageBytes, node.MaxSocketBytes),
+		log: host.Log, packEvents: general.PackEvents, edgeTags: general.EdgeTags, maxMessageBytes: min(general.MaxMessageBytes, node.MaxSocketBytes),
 	}
 	host.Vertex = cmp.Or(general.Vertex, get("VERTEX_NAME"), get("MONO_VERTEX_NAME"))
 	host.Secondary = pod.role == wire.FallbackSink || pod.role == wire.OnSuccessSink

@@ -45,16 +45,16 @@ type delivery struct {
 	unstored []event.Message
 	// failure is why the last attempt has left any.
 	failure      *string
-	forwarded    []event.Message
+	forwarded    []*event.Message
 	usesFallback bool
 }
 
 func (h *sinkHandler) Sink(ctx context.Context, data <-chan sinker.Datum) sinker.Responses {
 	var deliveries []*delivery
-	var batch []event.Message
+	var events [][]event.Message
 	for d := range data {
 		opened := h.open(d)
-		deliveries, batch = append(deliveries, opened), append(batch, opened.unstored...)
+		deliveries, events = append(deliveries, opened), append(events, opened.unstored)
 	}
 	if len(deliveries) == 0 {
 		return nil
@@ -62,7 +62,7 @@ func (h *sinkHandler) Sink(ctx context.Context, data <-chan sinker.Datum) sinker
 	if id := h.firstFailed.Swap(nil); id != nil && *id == deliveries[0].id {
 		ctx = node.AsRetry(ctx)
 	}
-	results := h.write(ctx, batch)
+	results := h.write(ctx, slices.Concat(events...))
 	responses := make(sinker.Responses, len(deliveries))
 	for i, d := range deliveries {
 		results = d.settle(results)
@@ -121,7 +121,7 @@ func (d *delivery) settle(results []node.Result) []node.Result {
 		case node.Fallback:
 			d.usesFallback = true
 		case node.Forwarded:
-			d.forwarded = append(d.forwarded, *result.Forward)
+			d.forwarded = append(d.forwarded, result.Forward)
 		}
 	}
 	return results[len(tried):]
@@ -136,7 +136,7 @@ func (d *delivery) response() sinker.Response {
 	case d.forwarded == nil:
 		return sinker.ResponseOK(d.id)
 	}
-	reply := d.forwarded[0]
+	reply := *d.forwarded[0]
 	if isPack(&d.message) {
 		reply = NewPack(d.forwarded)
 	}

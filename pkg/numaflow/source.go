@@ -103,7 +103,7 @@ func (h *sourceHandler) Read(ctx context.Context, request sourcer.ReadRequest, o
 		mark = newBatchMark(count, rand.Text()[:8])
 	}
 	for _, r := range records {
-		m := r.events[0]
+		m := *r.events[0]
 		if h.packs() {
 			m = NewPack(r.events)
 		}
@@ -186,7 +186,6 @@ func (h *sourceHandler) fill(ctx context.Context, count int, timeout time.Durati
 		}
 		bytes += batch.Messages[i].Size() - envelope
 	}
-	batch.Recycle()
 	return bytes
 }
 

@@ -1,6 +1,6 @@
 // Package pack puts several events into the payload of one message, since Numaflow's cost is for each message.
 //
-// A pack is the line "numastash pack 1", and then the events. Each has, in this order: its payload, the seconds and nanoseconds
+// A pack is the line "numastash pack 1", the number of events, and then the events. Each has, in this order: its payload, the seconds and nanoseconds
 // of its time, its id, its @metadata, its keys, its source tags, its headers and the user metadata of other people's vertices.
 // Numbers are varints, and every text, list and map follows its length.
 package pack
@@ -21,14 +21,14 @@ const header = "numastash pack 1\n"
 const usualOverhead = 40
 
 // Encode leaves out the events' tags, which choose edges and so belong to the message.
-func Encode(events []event.Message) []byte {
+func Encode(events []*event.Message) []byte {
 	size := len(header)
-	for i := range events {
-		size += usualOverhead + len(events[i].Payload) + len(events[i].Metadata)
+	for _, m := range events {
+		size += usualOverhead + len(m.Payload) + len(m.Metadata)
 	}
-	data := append(make([]byte, 0, size), header...)
-	for i := range events {
-		data = appendEvent(data, &events[i])
+	data := appendCount(append(make([]byte, 0, size), header...), len(events))
+	for _, m := range events {
+		data = appendEvent(data, m)
 	}
 	return data
 }
@@ -83,12 +83,12 @@ func Decode(data []byte) ([]event.Message, error) {
 		return nil, fmt.Errorf("a pack begins with %.17q, not with %q: give every vertex the same version of numastash", data, header)
 	}
 	r := reader{rest: body}
-	var events []event.Message
-	for len(r.rest) > 0 {
-		events = append(events, r.event())
+	events := make([]event.Message, r.count())
+	for i := range events {
+		r.event(&events[i])
 	}
-	if r.isBroken {
-		return nil, errors.New("a pack ends in the middle of an event")
+	if r.isBroken || len(r.rest) > 0 {
+		return nil, errors.New("a pack is longer or shorter than its events")
 	}
 	return events, nil
 }
@@ -99,7 +99,7 @@ type reader struct {
 	isBroken bool
 }
 
-func (r *reader) event() (m event.Message) {
+func (r *reader) event(m *event.Message) {
 	m.Payload = r.bytes()
 	m.EventTime = time.Unix(int64(r.number()), int64(r.number())).UTC()
 	m.ID = event.IDFromBytes(r.bytes())
@@ -108,7 +108,6 @@ func (r *reader) event() (m event.Message) {
 	m.SourceTags = r.list()
 	m.Headers = readMap(r, r.text)
 	m.Foreign = readMap(r, func() map[string][]byte { return readMap(r, r.bytes) })
-	return m
 }
 
 func (r *reader) fail() {

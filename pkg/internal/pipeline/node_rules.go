@@ -79,12 +79,12 @@ func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error
 	}
 	defer l.checkOverridesAreUsed(c, host.Variables)
 	inPod := c.Host(node.Host{Catalog: l.Catalog, InCluster: true})
+	general, _ := node.LoadGeneral(host.Variables) // making the node gives the same errors
 	switch c.Node.Kind {
 	case node.KindSource:
 		feed, err := host.NewFeed(c.Node)
 		c.Shards, c.Unbounded, c.connect = feed.Shards(), feed.Streams(), feed.Connect
 		c.isPartitioned, c.ports, c.cannotResend = feed.IsPartitioned(), feed.Ports(), feed.CannotResend()
-		general, _ := node.LoadGeneral(host.Variables) // err has the same mistakes
 		c.packEvents = general.PackEvents
 		if err == nil {
 			c.tags = feed.Tags()
@@ -108,6 +108,7 @@ func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error
 		c.masks, c.makesLetters, c.takesLetters = mapper.Masks(), mapper.MakesLetters(), mapper.TakesLetters()
 		p.checkOrder(r, v, c)
 		p.checkEventTime(r, v, c)
+		p.checkEdgeTags(r, v, c, general.EdgeTags)
 		if err == nil {
 			c.tags = mapper.Tags()
 		}

@@ -1,6 +1,8 @@
 package pipeline
 
 import (
+	"slices"
+
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
@@ -73,5 +75,17 @@ func (p *Pipeline) checkPacks(r report) {
 	}
 	if bufferEvents > maxBufferEvents {
 		r.onlyOnCluster(p.At, "limits.bufferMaxLength counts packs, so a buffer holds up to %d events: lower it until that is at most %d", bufferEvents, maxBufferEvents)
+	}
+}
+
+// checkEdgeTags refuses a list with which packs would take the wrong edges.
+func (p *Pipeline) checkEdgeTags(r report, v *Vertex, c *Container, listed []string) {
+	for _, route := range p.Routes(v) {
+		if listed == nil || route.Conditions == nil {
+			continue
+		}
+		for _, tag := range route.Conditions.Tags.Values {
+			r.require(slices.Contains(listed, tag), c.positionOf(node.EdgeTags), "%s lacks %s, which the way to %s asks for", node.EdgeTags, tag, route.To)
+		}
 	}
 }

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/numastash/numastash/pkg/event"
 	y "github.com/numastash/numastash/pkg/internal/sys/yamltree"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/numaflow/wire"
@@ -113,9 +115,27 @@ func (c *compiler) askForPacks() (limits y.Entries) {
 	if !isAsked {
 		return nil
 	}
+	for _, v := range c.vertices {
+		c.listEdgeTags(v)
+	}
 	limits = y.Entry("readBatchSize", y.Int(batchPacks))
 	if c.isMono {
 		return limits
 	}
 	return slices.Concat(limits, y.Pair("readTimeout", "250ms"), y.Entry("bufferMaxLength", y.Int(bufferPacks)))
+}
+
+// listEdgeTags tells a vertex's filter which tags choose its edges, so that no other parts a pack.
+func (c *compiler) listEdgeTags(v *vertex) {
+	var tags []string
+	for _, e := range c.edgesFrom(v) {
+		tags = append(tags, e.unless...)
+		if e.isForFailures {
+			tags = append(tags, event.FailureLabel)
+		}
+	}
+	if filter := cmp.Or(v.containers[wire.Map], v.containers[wire.Transformer]); filter != nil {
+		slices.Sort(tags)
+		filter.set(variable{name: node.EdgeTags, value: "[" + strings.Join(slices.Compact(tags), ", ") + "]"})
+	}
 }
