@@ -2,6 +2,7 @@ package numaflow
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -60,35 +61,35 @@ func TestRepacking(t *testing.T) {
 	}
 }
 
-// Each delivery of a pack tags its events anew and gives them new sizes. The first is cut off after some of its answers.
+const testPackBytes = 4096
+
+// deliver gives a pack's events new tags and sizes, and stores the answers by buffer and index, as JetStream does. Of a delivery that is cut off, only some.
+func deliver(t *testing.T, random *rand.Rand, count int, repack repacker, isCutOff bool, stored map[string][]string) {
+	outputs, rarity := outputsOf(strings.Repeat("a ", count-1)+"a"), 1+random.IntN(20)
+	for _, own := range outputs {
+		own[0].Metadata = make([]byte, random.IntN(200))
+		if random.IntN(rarity) == 0 {
+			own[0].Tags = []string{"b"}
+		}
+	}
+	for index, m := range repack(outputs, testPackBytes) {
+		if m.Size() > testPackBytes+100 {
+			t.Fatalf("a pack has %d bytes", m.Size())
+		}
+		if key := fmt.Sprint(m.Tags, index); stored[key] == nil && (!isCutOff || random.IntN(2) == 0) {
+			stored[key] = payloadsOf(t, m)
+		}
+	}
+}
+
 func TestARedeliveredPackLosesNothingToDeduplication(t *testing.T) {
-	const maxBytes = 4096
 	lostBy := func(repack repacker) (lost int) {
 		random := rand.New(rand.NewPCG(1, 2))
 		for range 500 {
-			count, rarity := 1+random.IntN(40), 1+random.IntN(20)
-			stored := map[string][]string{} // by buffer and index
-			for _, isCutOff := range []bool{true, false} {
-				outputs := outputsOf(strings.Repeat("a ", count-1) + "a")
-				for _, own := range outputs {
-					own[0].Metadata = make([]byte, random.IntN(200))
-					if random.IntN(rarity) == 0 {
-						own[0].Tags = []string{"b"}
-					}
-				}
-				for index, m := range repack(outputs, maxBytes) {
-					if m.Size() > maxBytes+100 {
-						t.Fatalf("a pack has %d bytes", m.Size())
-					}
-					if key := fmt.Sprint(m.Tags, index); stored[key] == nil && (!isCutOff || random.IntN(2) == 0) {
-						stored[key] = payloadsOf(t, m)
-					}
-				}
-			}
-			var arrived []string
-			for _, payloads := range stored {
-				arrived = append(arrived, payloads...)
-			}
+			count, stored := 1+random.IntN(40), map[string][]string{}
+			deliver(t, random, count, repack, true, stored)
+			deliver(t, random, count, repack, false, stored)
+			arrived := slices.Concat(slices.Collect(maps.Values(stored))...)
 			slices.Sort(arrived)
 			lost += count - len(slices.Compact(arrived))
 		}

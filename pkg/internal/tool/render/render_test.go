@@ -20,6 +20,7 @@ import (
 	"github.com/numastash/numastash/pkg/internal/engine/flow"
 	"github.com/numastash/numastash/pkg/internal/host/runner"
 	"github.com/numastash/numastash/pkg/internal/pipeline"
+	"github.com/numastash/numastash/pkg/internal/pipeline/short"
 	"github.com/numastash/numastash/pkg/internal/tool/render"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/plugins"
@@ -82,6 +83,9 @@ func through(samples []sample, s step) (out []sample) {
 // randomForm returns a form, and what each of its sinks is to get.
 func randomForm(r *rand.Rand, samples []sample) (text string, want map[string][]string) {
 	own, top := randomSteps(r), randomSteps(r)
+	if r.IntN(2) == 0 {
+		own = step{"null", func(s sample) []sample { return []sample{s} }}
+	}
 	text = "name: random\nsources:\n  in: {file: {path: in.jsonl, codec: json}, steps: " + own.yaml + "}\nsteps: " + top.yaml + "\n"
 	leaving := map[string][]sample{"in": through(samples, own)}
 	leaving["steps"] = through(leaving["in"], top)
@@ -155,23 +159,28 @@ func TestAShortFormAndItsRenderingsGiveTheEventsThatItDescribes(t *testing.T) {
 		samples = append(samples, sample{n, "-"})
 		fmt.Fprintf(&input, `{"n":%d,"trail":"-"}`+"\n", n)
 	}
-	monoVertices := 0
-	for seed := range uint64(60) {
+	shapes := map[string]int{}
+	for seed := range uint64(100) {
 		text, want := randomForm(rand.New(rand.NewPCG(seed, 0)), samples)
 		testkit.Equal(t, "the events of\n"+text, arrivals(t, text, input.String()), want)
 
 		file := pipeline.File{Name: "f", Text: []byte(text)}
-		rendered, err := render.Render(file, render.Options{Catalog: plugins.Catalog()})
-		testkit.Check(t, err)
-		testkit.Equal(t, "the events of the rendering of\n"+text, arrivals(t, string(rendered.YAML), input.String()), want)
-
-		if mono, err := render.Render(file, render.Options{Catalog: plugins.Catalog(), Mono: true}); err == nil {
-			monoVertices++
-			testkit.Equal(t, "the events of the MonoVertex of\n"+text, arrivals(t, string(mono.YAML), input.String())["sink"], want["sink0"])
+		for _, shape := range []short.Shape{short.Cheapest, short.Pipeline} {
+			result, err := render.Render(file, render.Options{Catalog: plugins.Catalog(), Shape: shape})
+			testkit.Check(t, err)
+			rendered := string(result.YAML)
+			got := arrivals(t, rendered, input.String())
+			if strings.Contains(rendered, "kind: MonoVertex") {
+				shapes["MonoVertex"]++
+				testkit.Equal(t, "the events of the MonoVertex of\n"+text, got["sink"], want["sink0"])
+				continue
+			}
+			shapes[fmt.Sprint("steps apart: ", strings.Contains(rendered, "- name: steps\n"))]++
+			testkit.Equal(t, "the events of the rendering of\n"+text, got, want)
 		}
 	}
-	if monoVertices == 0 {
-		t.Error("no form was fit for a MonoVertex")
+	if len(shapes) != 3 {
+		t.Errorf("the forms had only the shapes %v", shapes)
 	}
 }
 
@@ -199,7 +208,7 @@ func TestDamagedFormsAreRefusedAtALine(t *testing.T) {
 		text, err := yaml.Marshal(&root)
 		testkit.Check(t, err)
 		*n = whole
-		_, err = render.Render(pipeline.File{Name: "f", Text: bytes.ReplaceAll(text, []byte("python"), []byte("javascript"))}, render.Options{Catalog: plugins.Catalog(), Mono: r.IntN(9) == 0})
+		_, err = render.Render(pipeline.File{Name: "f", Text: bytes.ReplaceAll(text, []byte("python"), []byte("javascript"))}, render.Options{Catalog: plugins.Catalog(), Shape: map[int]short.Shape{0: short.MonoVertex}[r.IntN(9)]})
 		for _, part := range config.Split(err) {
 			if finding, _ := errors.AsType[pipeline.Finding](part); finding.At.Line == 0 {
 				t.Errorf("%v\n%s", part, text)
