@@ -49,7 +49,7 @@ type record struct {
 	group
 	sequence  uint64
 	offset    string
-	partition int32
+	partition int32        // of its first event, which is enough where no window follows
 	batches   []*openBatch // of the feed, from which its events are
 	sent      bool
 	notBefore time.Time
@@ -193,7 +193,7 @@ func (h *sourceHandler) fill(ctx context.Context, count int, timeout time.Durati
 func (h *sourceHandler) place(m *event.Message, partition int32) *record {
 	maxBytes := h.maxMessageBytes / packGrowth
 	r := h.filling
-	if r == nil || r.partition != partition || !r.add(m, maxBytes) {
+	if r == nil || !r.add(m, maxBytes) {
 		r = &record{offset: h.offsetOf(m), partition: partition}
 		r.add(m, maxBytes)
 		h.sequence++

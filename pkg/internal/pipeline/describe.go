@@ -55,7 +55,7 @@ func (h *Holder) describe(command, builtIn string) string {
 	case h.Container.Node == nil:
 		return command + " " + h.Container.Image
 	default:
-		return command + " " + h.Container.Node.Name
+		return strings.Join(h.Container.Arguments(), " ")
 	}
 }
 

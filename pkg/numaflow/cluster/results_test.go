@@ -94,6 +94,21 @@ func TestASourcesFailuresAreRouted(t *testing.T) {
 	}
 }
 
+// The lines are just short enough for a buffer, and just too long, so that some leave as parts.
+func TestEventsAtTheLimitOfABuffer(t *testing.T) {
+	input := numbered(12, func(n int) string { return "short\n" + strings.Repeat("x", 1<<20-750+25*n) })
+	for name, shape := range map[string]shape{"singles": asPipeline, "packs": shape(asPipeline).withPacks} {
+		t.Run(name, func(t *testing.T) {
+			c := withPipeline(newFolder(t, map[string]string{"in/a": input}), shape(fromFiles(), chain("map", "[{mutate: {}}]"), toFile("all"))).deploy()
+			await(t, "all events", func() bool {
+				lines := strings.Join(c.lines("out/all"), "\n")
+				whole, cut := strings.Count(lines, `{"message":"x`), strings.Count(lines, `"index":1,"count":2`)
+				return strings.Count(lines, "short") == 12 && whole+cut == 12 && whole > 0 && cut > 0
+			})
+		})
+	}
+}
+
 // Ids, dead letters and routes are the same in whatever shape render writes.
 func TestEveryRenderingAgrees(t *testing.T) {
 	const form = `

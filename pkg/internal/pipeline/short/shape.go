@@ -28,18 +28,15 @@ const (
 
 // chooseShape sets isMono, and moves the steps if it may.
 func (c *compiler) chooseShape() {
-	asked := Shape(c.text(c.keys, "shape"))
-	if !slices.Contains([]Shape{Cheapest, MonoVertex, Pipeline}, asked) {
-		c.require(false, c.keys["shape"].Line, "shape must be %s or %s", MonoVertex, Pipeline)
+	asked, line := Shape(c.text(c.keys, "shape")), cmp.Or(c.keys["shape"], &yaml.Node{Line: c.line}).Line
+	c.require(slices.Contains([]Shape{Cheapest, MonoVertex, Pipeline}, asked), line, "shape must be %s or %s", MonoVertex, Pipeline)
+	shape, obstacle := cmp.Or(c.Shape, asked), c.obstacleToMonoVertex()
+	if !c.require(obstacle == "" || shape != MonoVertex && asked != MonoVertex, line, "%s", obstacle) {
+		return
 	}
-	switch obstacle := c.obstacleToMonoVertex(); cmp.Or(c.Shape, asked) {
-	case MonoVertex:
-		c.isMono = c.require(obstacle == "", cmp.Or(c.keys["shape"], &yaml.Node{Line: c.line}).Line, "%s", obstacle)
-	case Cheapest:
-		if c.isMono = obstacle == "" && !slices.ContainsFunc(c.vertices, c.needsBuffer); !c.isMono {
-			c.moveStepsIntoSources()
-		}
-	case Pipeline:
+	c.isMono = shape == MonoVertex || shape == Cheapest && obstacle == "" && !slices.ContainsFunc(c.vertices, c.needsBuffer)
+	if shape == Cheapest && !c.isMono {
+		c.moveStepsIntoSources()
 	}
 }
 
