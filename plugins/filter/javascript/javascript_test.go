@@ -125,17 +125,3 @@ func TestCipherSealsWhatAScriptFailedOn(t *testing.T) {
 		}
 	}
 }
-
-func BenchmarkJavaScript(b *testing.B) {
-	for _, c := range []struct{ name, script string }{
-		{"change", `dataList[0].kind = "web"; dataList`},
-		{"select", `dataList.filter(row => row.status == 200)`},
-		{"text", `for (const row of dataList) row["kind"] = row.path.split("/").map(s => s.replace(/a/g, "b")).join("-"); dataList`},
-		{"in a worker", `dataList[0].kind = Array(3).fill("web"); dataList`},
-		{"HashMap", `var row = new HashMap(dataList[0]); row.put("kind", "web"); row`},
-	} {
-		b.Run(c.name, func(b *testing.B) {
-			nodetest.Bench(b, nodetest.Mapper(b, javascript.Node, variables{"JAVASCRIPT_SCRIPT": c.script}), nodetest.Request)
-		})
-	}
-}

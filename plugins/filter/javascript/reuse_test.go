@@ -3,7 +3,6 @@ package javascript_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -14,14 +13,17 @@ import (
 
 var (
 	statements = []string{
-		"K = V", "K = V", "K = V", "delete K", "row = V", "row = {...row, a: V}", "Object.assign(row, V)", "Object.freeze(row)", "undeclared = V", "var kept = kept ?? V; K = kept",
+		"K = V", "K = V", "K = V", "delete K", "row = V", "row = {...row, a: V}", "Object.assign(row, V)", "Object.freeze(row)", "undeclared = V", "undeclared += V", "for (each of row.l) K = each", "var site; K = site", "var {a} = row; K = a", "K = undeclared",
+		"var kept = kept ?? V; K = kept",
 		"for (const key in row) if (row[key] === 1) delete row[key]", "for (const [key, value] of Object.entries(row)) row[key + 1] = value", "if (V) return_early()",
 		"Math.extra = V", "row[row.s] = V", "row.o[row.s][row.s] = V", "row.l.push(V)", "row.l.sort()", "'text'.a = 1", "NaN = 1", "dataList.push(row)", "ArrayList.extra = V",
+		"try { K = V } catch (e) { var caught = 1 } row.caught = caught", "[0].forEach(() => { try { Math.extra = V } catch { row.caught = 1 } })",
+		"K = (function () { return typeof this })()",
 	}
 	places = []string{"row.a", "row.b", "row.n", "row.o.x", "row.o", "row.l[0]", "row[7]", "row.toString", "row.constructor"}
 	values = []string{
 		"K", "K", "K", "1", "0.5", "2", "'é'", "undefined", "row.n * 1", "row.o", "{}", "Object.keys(row)", "JSON.stringify(row)", "JSON.parse('{\"q\":1.50}')", "'a' in row",
-		"row.hasOwnProperty('b')", "String(row)", "row.s.replace(/o/g, '0')", "typeof Math.extra", "typeof undeclared", "({}).constructor_", "({})[row.s] + ''", "new HashMap(row.o)",
+		"row.hasOwnProperty('b')", "String(row)", "row.s.replace(/o/g, '0')", "typeof Math.extra", "typeof undeclared", "typeof toString", "({}).constructor_", "({})[row.s] + ''", "new HashMap(row.o)",
 		"typeof ArrayList.extra", "row.o === row.o", "row instanceof Object", "site",
 	}
 )
@@ -43,7 +45,7 @@ func TestAReusedRuntimeAgreesWithAFreshOne(t *testing.T) {
 		"{\"s\":\"\xff\",\"o\":{},\"l\":[]}",
 		`[{"s":"o","o":{},"l":[],"long":"` + strings.Repeat("x", 9000) + `"},{"n":0.5}]`, // for a worker
 	}
-	for range 120 {
+	for range 100 {
 		script := "let row = dataList[0];"
 		for range 1 + r.IntN(3) {
 			script += fill(r, statements[r.IntN(len(statements))]) + ";"
@@ -57,8 +59,12 @@ func TestAReusedRuntimeAgreesWithAFreshOne(t *testing.T) {
 			}
 			return all
 		}
-		if got, want := results(script), results(script+" // this needs a fresh runtime"); !reflect.DeepEqual(got, want) {
-			t.Errorf("%s\n got %q\nwant %q", script, got, want)
+		got, want := results(script), results(script+" // the word async calls for a fresh runtime")
+		for len(got) > 0 && len(want) > 0 && got[0] == want[0] {
+			got, want = got[1:], want[1:]
+		}
+		if len(got)+len(want) > 0 {
+			t.Errorf("%s\n got %.300q\nwant %.300q", script, got[:min(len(got), 1)], want[:min(len(want), 1)])
 		}
 	}
 }

@@ -4,10 +4,11 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"reflect"
 	"strings"
 
 	"github.com/itchyny/gojq"
+
+	"github.com/numastash/numastash/plugins/internal/script"
 )
 
 //go:embed prelude.jq
@@ -39,14 +40,14 @@ func (x *expression) UnmarshalText(text []byte) error {
 		x.reach = reachOf(query)
 	}
 	isBounded, hasDefinitions := true, false
-	eachQuery(reflect.ValueOf(query), func(q *gojq.Query) {
+	script.Each(query, func(q *gojq.Query) {
 		isBounded, hasDefinitions = isBounded && !isUnbounded(q), hasDefinitions || q.FuncDefs != nil
 	})
 	if isBounded {
 		trial, _ := gojq.Parse(source) // it parsed above
-		eachQuery(reflect.ValueOf(trial), checkLoops)
+		script.Each(trial, checkLoops)
 		if !hasDefinitions { // or del might be the user's own
-			eachQuery(reflect.ValueOf(trial), takeShortcuts)
+			script.Each(trial, takeShortcuts)
 		}
 		x.trial = guarded(trial)
 	}
@@ -60,7 +61,7 @@ func (x *expression) UnmarshalText(text []byte) error {
 }
 
 func guarded(query *gojq.Query) *gojq.Query {
-	eachQuery(reflect.ValueOf(query), guard)
+	script.Each(query, guard)
 	definitions, _ := gojq.Parse(prelude) // no test passes without it
 	query.FuncDefs = append(definitions.FuncDefs, query.FuncDefs...)
 	return query
@@ -68,25 +69,6 @@ func guarded(query *gojq.Query) *gojq.Query {
 
 // Syntax names the type in the reference pages.
 func (expression) Syntax() string { return "jq" }
-
-// eachQuery visits a syntax tree's queries, inner ones first. gojq has no walker of its own.
-func eachQuery(node reflect.Value, visit func(*gojq.Query)) {
-	switch node.Kind() {
-	case reflect.Pointer:
-		eachQuery(node.Elem(), visit)
-		if query, ok := reflect.TypeAssert[*gojq.Query](node); ok && query != nil {
-			visit(query)
-		}
-	case reflect.Struct:
-		for _, field := range node.Fields() {
-			eachQuery(field, visit)
-		}
-	case reflect.Slice:
-		for _, element := range node.Seq2() {
-			eachQuery(element, visit)
-		}
-	}
-}
 
 // guard sends through the prelude the operators with which one number in the data can
 // claim gigabytes: "text" * .n, and .list[.n] = 1.

@@ -1,12 +1,12 @@
 package jq
 
 import (
-	"reflect"
 	"slices"
 
 	"github.com/itchyny/gojq"
 
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/plugins/internal/script"
 )
 
 // reach is the top-level fields that an expression can see or change. gojq is given only those,
@@ -179,7 +179,7 @@ func isPlain(q *gojq.Query) bool {
 
 func arePlain(patterns []*gojq.Pattern) bool {
 	hasQuery := false
-	eachQuery(reflect.ValueOf(patterns), func(*gojq.Query) { hasQuery = true })
+	script.Each(patterns, func(*gojq.Query) { hasQuery = true })
 	return !hasQuery
 }
 

@@ -4,9 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"reflect"
 
 	"github.com/itchyny/gojq"
+
+	"github.com/numastash/numastash/plugins/internal/script"
 )
 
 // gojq spends most of a short expression's time on finding paths, and on built-ins that are written in jq. The functions
@@ -31,7 +32,7 @@ func takeShortcuts(q *gojq.Query) {
 // filled puts a query into a template, in place of _hole.
 func filled(template string, inner *gojq.Query) *gojq.Query {
 	q, _ := gojq.Parse("(" + template + ")") // it is ours, apart from a path
-	eachQuery(reflect.ValueOf(q), func(q *gojq.Query) {
+	script.Each(q, func(q *gojq.Query) {
 		if q.Term != nil && q.Term.Func != nil && q.Term.Func.Name == "_hole" {
 			q.Term = &gojq.Term{Type: gojq.TermTypeQuery, Query: inner}
 		}

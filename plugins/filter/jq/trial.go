@@ -3,9 +3,9 @@ package jq
 import (
 	"context"
 	"errors"
-	"reflect"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/itchyny/gojq"
@@ -47,7 +47,7 @@ func isUnbounded(q *gojq.Query) bool {
 // escapesChecks reports whether a definition passes arguments to itself, in which a value could grow unseen, or has a name like ours.
 func escapesChecks(definition *gojq.FuncDef) bool {
 	callsItself := false
-	eachQuery(reflect.ValueOf(definition.Body), func(q *gojq.Query) {
+	script.Each(definition.Body, func(q *gojq.Query) {
 		term := unsigned(q.Term)
 		callsItself = callsItself || term != nil && term.Func != nil && term.Func.Name == definition.Name
 	})
@@ -97,6 +97,28 @@ func isConstantText(q *gojq.Query) bool {
 	return q.Term != nil && q.Term.Str != nil && q.Term.Str.Queries == nil && q.Term.SuffixList == nil
 }
 
+// trialContext is cheaper to ask than an ordinary context, and gojq asks before each instruction. It is not for waiting on.
+type trialContext struct {
+	context.Context
+	hasEnded atomic.Bool
+}
+
+func (c *trialContext) Done() <-chan struct{} {
+	if !c.hasEnded.Load() {
+		return nil
+	}
+	ended := make(chan struct{})
+	close(ended)
+	return ended
+}
+
+func (c *trialContext) Err() error {
+	if !c.hasEnded.Load() {
+		return nil
+	}
+	return errOutgrown
+}
+
 // try runs the expression in the node, or returns errOutgrown.
 func (f *filter) try(arena *event.Arena, inputs []*event.Value, t terms) (answer, error) {
 	bytes := t.fetchedBytes()
@@ -112,8 +134,8 @@ func (f *filter) try(arena *event.Arena, inputs []*event.Value, t terms) (answer
 		if m, err = newMachine(f.Expression.trial, f.Expression.variables); err != nil {
 			return answer{}, err
 		}
-		ctx, cancel := context.WithCancelCause(context.Background())
-		m.ctx, m.outgrow = ctx, func() { cancel(errOutgrown) }
+		ctx := &trialContext{Context: context.Background()}
+		m.ctx, m.outgrow = ctx, func() { ctx.hasEnded.Store(true) }
 		m.timer = time.AfterFunc(time.Hour, m.outgrow)
 	}
 	m.timer.Reset(min(script.TrialTime, f.Timeout))

@@ -12,7 +12,6 @@ import (
 	"github.com/dop251/goja/parser"
 
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/lang/idle"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/plugins/internal/script"
 )
@@ -23,9 +22,8 @@ const scriptName = "script"
 type Program struct {
 	text      string
 	code      *goja.Program
-	checks    *checks       // nil if it runs only in workers
-	reusable  *goja.Program // nil if each run needs a fresh runtime
-	reused    idle.List[reusedRun]
+	checks    *checks   // nil if it runs only in workers
+	reusable  *reusable // nil if each run needs a fresh runtime
 	isSlow    atomic.Bool
 	variables map[string]string
 	timeout   time.Duration
@@ -40,10 +38,10 @@ func Compile(settings script.Settings, setup *node.Setup) (*Program, error) {
 		return nil, err
 	}
 	code, wrong := compile(text)
+	checks := checksFor(text)
 	p := &Program{
-		text: text, code: code, checks: checksFor(text), reusable: compileForReuse(text), reused: idle.NewList[reusedRun](),
-		variables: setup.Variables().Under(event.VariablePrefix),
-		timeout:   settings.Timeout, timedOut: script.TimedOut(settings.Timeout), setup: setup,
+		text: text, code: code, checks: checks, reusable: compileForReuse(text, checks), variables: setup.Variables().Under(event.VariablePrefix),
+		timeout: settings.Timeout, timedOut: script.TimedOut(settings.Timeout), setup: setup,
 	}
 	return p, errors.Join(err, settings.Wrong(wrong))
 }

@@ -2,14 +2,18 @@ package javascript
 
 import (
 	_ "embed"
+	"fmt"
 	"regexp"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/dop251/goja"
+	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/parser"
 
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/lang/idle"
 	"github.com/numastash/numastash/plugins/internal/script"
 )
 
@@ -24,19 +28,54 @@ var freeze = sync.OnceValue(func() *goja.Program { return goja.MustCompile("free
 
 // couldTell finds what would act otherwise in strict mode, or among frozen built-ins, without ending in an error.
 var couldTell = regexp.MustCompile(
-	`\b(this|arguments|caller|catch|finally|async|Promise|stack|isFrozen|isSealed|isExtensible|getPrototypeOf|getOwnPropertyDescriptors?)\b`)
+	`\b(arguments|caller|finally|async|Promise|isFrozen|isSealed|isExtensible|getPrototypeOf|getOwnPropertyDescriptors?)\b|\.stack\b`)
+
+// reusable is a script as it is compiled for a [reusedRun].
+type reusable struct {
+	code *goja.Program
+	vars []string // those that it declares outside any function
+	runs idle.List[reusedRun]
+}
+
+// idleRuns has an [idle.List] for each set of checks. Scripts share them, because a runtime takes about a megabyte.
+var idleRuns sync.Map
+
+func runsWith(c *checks) idle.List[reusedRun] {
+	runs, _ := idleRuns.LoadOrStore(fmt.Sprint(*c), idle.NewList[reusedRun]())
+	return runs.(idle.List[reusedRun])
+}
 
 // compileForReuse returns nil for a script that needs a fresh runtime.
-func compileForReuse(text string) *goja.Program {
-	if checksFor(text) == nil || couldTell.MatchString(text) {
+func compileForReuse(text string, checks *checks) *reusable {
+	if checks == nil || couldTell.MatchString(text) {
 		return nil
 	}
 	tree, err := goja.Parse(scriptName, "{"+text+"\n}", parser.WithDisableSourceMaps) // the block takes its declarations away with it
 	if err != nil {
 		return nil
 	}
-	code, _ := goja.CompileAST(tree, true) // nil if strict mode forbids something
-	return code
+	hasThis := false
+	script.Each(tree.Body, func(*ast.ThisExpression) { hasThis = true })
+	if hasThis {
+		return nil
+	}
+	script.Each(tree.Body, func(c *ast.CatchStatement) { // no error may go unnoticed
+		c.Body.List = slices.Insert(c.Body.List, 0, ast.Statement(&ast.ThrowStatement{Throw: c.Catch, Argument: &ast.NullLiteral{Idx: c.Catch}}))
+	})
+	s := &reusable{runs: runsWith(checks)}
+	for _, declaration := range tree.DeclarationList {
+		for _, binding := range declaration.List {
+			name, isName := binding.Target.(*ast.Identifier)
+			if !isName {
+				return nil
+			}
+			s.vars = append(s.vars, name.Name.String())
+		}
+	}
+	if s.code, err = goja.CompileAST(tree, true); err != nil { // strict mode forbids something
+		return nil
+	}
+	return s
 }
 
 // reusedRun is a run that serves one event after another.
@@ -44,6 +83,7 @@ type reusedRun struct {
 	*run
 	start   goja.Callable // evaluates list
 	timer   *time.Timer
+	globals map[string]goja.Value
 	list    *event.Value
 	results []*event.Value
 	// The one thing of the built-ins that cannot be frozen.
@@ -52,24 +92,24 @@ type reusedRun struct {
 }
 
 func (p *Program) takeReused(maxBytes int, now func() time.Time, isTrial bool) (*reusedRun, error) {
-	r := p.reused.Take()
+	r := p.reusable.runs.Take()
 	if r == nil {
 		return p.newReusedRun(maxBytes, now, isTrial)
 	}
-	r.maxBytes = maxBytes
+	r.Program, r.script, r.maxBytes = p, p.reusable.code, maxBytes
 	r.vm.SetTimeSource(now)
 	return r, nil
 }
 
 func (p *Program) keep(r *reusedRun) {
 	if r.isIntact() {
-		p.reused.Put(r)
+		p.reusable.runs.Put(r)
 	}
 }
 
 func (p *Program) newReusedRun(maxBytes int, now func() time.Time, isTrial bool) (*reusedRun, error) {
-	r := &reusedRun{run: p.newRun(nil, maxBytes, now)}
-	r.script, r.isTrial, r.reader.isLazy = p.reusable, isTrial, true
+	r := &reusedRun{run: p.newRun(nil, maxBytes, now), globals: map[string]goja.Value{}}
+	r.script, r.isTrial, r.reader.isLazy = p.reusable.code, isTrial, true
 	r.start, _ = goja.AssertFunction(r.vm.ToValue(func(goja.FunctionCall) goja.Value {
 		results, err := r.evaluate(r.list)
 		r.throw(err)
@@ -102,6 +142,10 @@ func (r *reusedRun) do(e *event.Event, list *event.Value) (Result, bool) {
 	if !r.reader.survey("", list) {
 		return Result{}, false
 	}
+	r.vm.SetGlobalObject(r.vm.NewDynamicObject(reusedGlobals{r}))
+	for _, name := range r.reusable.vars {
+		r.globals[name] = goja.Undefined()
+	}
 	_, err := r.start(nil)
 	return Result{Rows: r.results, MetInvalidUTF8: r.reader.metInvalidUTF8}, err == nil && r.isIntact()
 }
@@ -112,10 +156,29 @@ func (r *reusedRun) isIntact() bool {
 
 func (r *reusedRun) forget() {
 	r.vm.ClearInterrupt()
-	r.useNewGlobals()
+	clear(r.globals)
 	r.reader.forget()
 	r.event, r.list, r.results = nil, nil, nil
 }
+
+// reusedGlobals is the global object of one run. It claims to have every name, so that a script may set a variable that it has not declared.
+type reusedGlobals struct{ *reusedRun }
+
+func (g reusedGlobals) Get(name string) goja.Value {
+	if g.globals[name] == nil {
+		g.globals[name] = g.find(name)
+	}
+	return g.globals[name]
+}
+
+func (g reusedGlobals) Set(name string, v goja.Value) bool {
+	g.globals[name] = v
+	return true
+}
+
+func (reusedGlobals) Has(string) bool    { return true }
+func (reusedGlobals) Delete(string) bool { return false }
+func (reusedGlobals) Keys() []string     { return nil }
 
 // tryReusing is a trial in a runtime that is used again. Without a result or errOutgrown, it leaves the run to a fresh runtime.
 func (p *Program) tryReusing(e *event.Event, list *event.Value) (result Result, ok bool, err error) {

@@ -70,12 +70,8 @@ func (p *Program) newRun(e *event.Event, maxBytes int, now func() time.Time) *ru
 	vm.SetTimeSource(now)
 	vm.SetParserOptions(parser.WithDisableSourceMaps)
 	r := &run{Program: p, script: p.code, vm: vm, builtins: vm.GlobalObject(), event: e, reader: reader{vm: vm}, maxBytes: maxBytes}
-	r.useNewGlobals()
+	vm.SetGlobalObject(vm.CreateObject(vm.NewDynamicObject(globals{r})))
 	return r
-}
-
-func (r *run) useNewGlobals() {
-	r.vm.SetGlobalObject(r.vm.CreateObject(r.vm.NewDynamicObject(globals{r})))
 }
 
 func (r *run) do(list *event.Value) (Result, error) {

@@ -7,7 +7,6 @@ import (
 	"github.com/dlclark/regexp2/v2"
 
 	"github.com/numastash/numastash/pkg/event"
-	"github.com/numastash/numastash/pkg/lang/idle"
 	"github.com/numastash/numastash/plugins/internal/script"
 )
 
@@ -72,7 +71,7 @@ func work(j job, log script.Log) (out outcome, err error) {
 		if err != nil {
 			return out, err
 		}
-		compiled[j.Script] = &Program{code: code, reusable: compileForReuse(j.Script), reused: idle.NewList[reusedRun]()}
+		compiled[j.Script] = &Program{code: code, reusable: compileForReuse(j.Script, checksFor(j.Script))}
 	}
 	e := event.New(j.Limits)
 	e.UseVariables(j.Variables)
