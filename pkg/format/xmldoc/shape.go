@@ -42,7 +42,7 @@ type child struct {
 // a whole tree takes several times the memory of its JSON.
 func (s *Shape) Read(arena *event.Arena, text []byte, dropsPrefixes bool) (*event.Value, error) {
 	waiting := make([]child, 0, 2*usualDepth) // for their parents to end
-	_, err := parse(text, arena.Limits(), valuesWhenConverted, func(n *xmlquery.Node) {
+	take := func(n *xmlquery.Node) {
 		if dropsPrefixes {
 			DropPrefixes(n)
 		}
@@ -51,6 +51,10 @@ func (s *Shape) Read(arena *event.Arena, text []byte, dropsPrefixes bool) (*even
 			first--
 		}
 		waiting = append(waiting[:first], child{n.Parent, n.Data, s.element(arena, n, waiting[first:])})
+	}
+	err := withBuilder(text, func(b *builder) error {
+		_, err := b.parse(text, arena.Limits(), valuesWhenConverted, take)
+		return err
 	})
 	if err != nil {
 		return nil, err

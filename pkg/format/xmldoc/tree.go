@@ -14,13 +14,44 @@ import (
 
 // Parse reads a document in UTF-8, which must never change, into a tree for XPath. A prefix that nothing declares is allowed, and has no namespace.
 func Parse(text []byte, limits event.Limits) (*xmlquery.Node, error) {
-	return parse(text, limits, valuesInTree, nil)
+	return newBuilder().parse(text, limits, valuesInTree, nil)
+}
+
+// Visit is [Parse] for a tree that lives only during use, which lets its nodes serve again.
+func Visit(text []byte, limits event.Limits, use func(document *xmlquery.Node) error) error {
+	return withBuilder(text, func(b *builder) error {
+		document, err := b.parse(text, limits, valuesInTree, nil)
+		if err != nil {
+			return err
+		}
+		defer b.release(document)
+		return use(document)
+	})
+}
+
+var builders = sync.Pool{New: func() any { return newBuilder() }}
+
+// What a large document needed is not kept.
+const maxBytesOfKeptTree = 64 << 10
+
+func withBuilder(text []byte, use func(*builder) error) error {
+	b := builders.Get().(*builder)
+	err := use(b)
+	if err == nil && len(text) <= maxBytesOfKeptTree {
+		clear(b.namespaces)
+		builders.Put(b)
+	}
+	return err
+}
+
+func newBuilder() *builder {
+	return &builder{namespaces: map[string][]string{}}
 }
 
 // parse builds the tree. With take, it gives that each element as soon as it is whole, and then lets go of the element.
-func parse(text []byte, limits event.Limits, valuesEach int, take func(*xmlquery.Node)) (*xmlquery.Node, error) {
+func (b *builder) parse(text []byte, limits event.Limits, valuesEach int, take func(*xmlquery.Node)) (*xmlquery.Node, error) {
 	s := newScanner(text, limits)
-	b := builder{parent: &xmlquery.Node{Type: xmlquery.DocumentNode}, namespaces: map[string][]string{}}
+	b.parent = b.newNode(xmlquery.DocumentNode, "")
 	for nodes := 0; ; {
 		token, err := s.next()
 		if err != nil {
@@ -71,14 +102,13 @@ func (b *builder) newNode(kind xmlquery.NodeType, data string) *xmlquery.Node {
 	return n
 }
 
-// release takes an element that has only texts and comments left in it.
-func (b *builder) release(element *xmlquery.Node) {
-	xmlquery.RemoveFromTree(element)
-	element.NextSibling = b.spare
-	if element.LastChild != nil {
-		element.NextSibling, element.LastChild.NextSibling = element.FirstChild, b.spare
+// release ends the life of a node, and of those inside it.
+func (b *builder) release(n *xmlquery.Node) {
+	for n.FirstChild != nil {
+		b.release(n.FirstChild)
 	}
-	b.spare = element
+	xmlquery.RemoveFromTree(n)
+	n.NextSibling, b.spare = b.spare, n
 }
 
 func (b *builder) add(n *xmlquery.Node) {

@@ -9,8 +9,10 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/numastash/numastash/pkg/config"
@@ -136,8 +138,11 @@ func replacing(pattern, with string) (func(string) (string, error), error) {
 }
 
 func hashing(key []byte) func(string) (string, error) {
+	macs := sync.Pool{New: func() any { return hmac.New(sha256.New, key) }}
 	return func(plain string) (string, error) {
-		mac := hmac.New(sha256.New, key)
+		mac := macs.Get().(hash.Hash)
+		defer macs.Put(mac)
+		mac.Reset()
 		mac.Write([]byte(plain))
 		return hex.EncodeToString(mac.Sum(nil)), nil
 	}

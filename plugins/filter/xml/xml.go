@@ -117,10 +117,14 @@ func (f *filter) read(e *event.Event, text []byte) (document *event.Value, resul
 		document, err = f.shape.Read(e.Arena, text, f.RemoveNamespaces)
 		return document, nil, err
 	}
-	tree, err := xmldoc.Parse(text, e.Limits())
-	if err != nil {
-		return nil, nil, err
-	}
+	err = xmldoc.Visit(text, e.Limits(), func(tree *xmlquery.Node) (err error) {
+		document, results, err = f.readTree(e, tree)
+		return err
+	})
+	return document, results, err
+}
+
+func (f *filter) readTree(e *event.Event, tree *xmlquery.Node) (document *event.Value, results []*event.Value, err error) {
 	if f.RemoveNamespaces {
 		xmldoc.DropPrefixes(tree)
 	}

@@ -44,19 +44,3 @@ func TestEventsShareNoXPathState(t *testing.T) {
 	}
 	all.Wait()
 }
-
-func BenchmarkXML(b *testing.B) {
-	const order = `<order id="1001" placed="2026-03-04T05:06:07Z"><customer><name>Corner Shop</name><city>Leeds</city></customer>` +
-		`<item sku="T-1" qty="2">Green tea</item><item sku="K-7" qty="1">Kettle</item><total currency="GBP">24.90</total></order>`
-	for option, value := range map[string]string{"XML_TARGET": "order", "XML_XPATH": `{//item/@sku: skus, "/order/total/text()": total}`} {
-		b.Run(option, func(b *testing.B) {
-			mapper := nodetest.Mapper(b, xml.Node, map[string]string{option: value})
-			b.SetBytes(int64(len(order)))
-			for b.Loop() {
-				if out := nodetest.Map(b, mapper, order); out[0].Failed() {
-					b.Fatal(out[0].Reason())
-				}
-			}
-		})
-	}
-}
