@@ -3,12 +3,9 @@ package bench
 import (
 	"bytes"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"testing"
-
-	"github.com/numastash/numastash/test/testkit/geoiptest"
 )
 
 // visit makes the nth of many different events. It has only what the filters read, so that their share of the work is the greatest.
@@ -23,10 +20,10 @@ func visit(n int) string {
 
 const visits = 1_000_000
 
-func visitsFile(b *testing.B, choose func(n int) int) string {
+func visitsFile(b *testing.B) string {
 	var lines bytes.Buffer
 	for n := range visits {
-		lines.WriteString(visit(choose(n)) + "\n")
+		lines.WriteString(visit(n) + "\n")
 	}
 	path := filepath.Join(b.TempDir(), "visits")
 	check(b, os.WriteFile(path, lines.Bytes(), 0o600))
@@ -42,16 +39,9 @@ func eachHas(text string) func([]byte) error {
 	}
 }
 
-// BenchmarkLookUps gives the CPU time of geoip and useragent over that of a mutate that adds one field, on 500 values that
-// repeat. It also gives their time and memory on a million values that do not.
+// BenchmarkLookUps gives the time and memory of geoip and useragent on a million values that no cache has seen.
 func BenchmarkLookUps(b *testing.B) {
-	cities, database := geoiptest.Networks{}, filepath.Join(b.TempDir(), "city.mmdb")
-	for n := range 256 * 16 {
-		cities[fmt.Sprintf("10.%d.%d.0/20", n/16, n%16*16)] = geoiptest.City(fmt.Sprint("City ", n))
-	}
-	geoiptest.Write(b, database, "GeoLite2-City", cities)
-	random := rand.New(rand.NewPCG(1, 2))
-	repeating, distinct := visitsFile(b, func(int) int { return random.IntN(500) }), visitsFile(b, func(n int) int { return n })
+	database, distinct := cityDatabase(b), visitsFile(b)
 	for _, c := range []struct{ name, step, field string }{
 		{"geoip", "geoip: {source: ip, database: " + database + "}", `"city_name"`},
 		{"geoip under ECS", "geoip: {source: ip, target: client, ecs_compatibility: v8, database: " + database + "}", `"city_name"`},
@@ -59,11 +49,7 @@ func BenchmarkLookUps(b *testing.B) {
 		{"useragent under ECS", "useragent: {source: agent, ecs_compatibility: v8}", `"full"`},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			costs := compare(b,
-				chain(b, "- mutate: {add_field: {seen: here}}", repeating, eachHas(`"seen"`)),
-				chain(b, "- "+c.step, repeating, eachHas(c.field)))
-			b.ReportMetric(float64(costs[1].cpu)/float64(costs[0].cpu), "ratio")
-			b.ReportMetric(microseconds(costs[1].cpu, visits), "µs/hit")
+			b.ReportMetric(0, "ns/op")
 			misses := chain(b, "- "+c.step, distinct, eachHas(c.field)).run(b)
 			b.ReportMetric(microseconds(misses.cpu, visits), "µs/miss")
 			b.ReportMetric(misses.peakMiB, "peak-MiB")

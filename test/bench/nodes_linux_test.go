@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"os"
 	"os/exec"
@@ -27,11 +28,11 @@ func BenchmarkNodes(b *testing.B) {
 	check(b, unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)) // workers outlive their node by a moment
 	for _, w := range ways {
 		for _, size := range []struct {
-			name  string
-			scale int
-		}{{"small", 1}, {"large", 200}} {
+			name            string
+			scale, slowness int
+		}{{"small", 1, 1}, {"large", 200, 40}} {
 			b.Run(w.name+"/"+size.name, func(b *testing.B) {
-				count := *events / w.slowness / size.scale
+				count := *events / w.slowness / size.slowness
 				base := newTrial(b, w, yardstick, count, size.scale)
 				for _, c := range nodeCases(b) {
 					b.Run(strings.TrimSuffix(string(c.kind)+"/"+c.Node+"/"+c.Name, "/"), func(b *testing.B) {
@@ -64,9 +65,7 @@ func newTrial(b *testing.B, w way, c nodeCase, count, scale int) trial {
 		b.Skip(c.Untimed)
 	}
 	nodetest.Needs(b, strings.Fields(c.Needs)...)
-	if c.Slow {
-		count /= 10
-	}
+	count = int(float64(count) * cmp.Or(c.Events, 1))
 	all, own := lines(c.Input, count, scale), c.Options
 	c.Options = options{}
 	maps.Copy(c.Options, own)

@@ -22,7 +22,7 @@ type nodeCase struct {
 	Options              map[string]any
 	Input, Server, Needs string
 	Gives, Untimed       string
-	Slow                 bool
+	Events               float64
 }
 
 var timedKinds = []node.Kind{node.KindFilter, node.KindDecoder, node.KindEncoder, node.KindReducer, node.KindSink}

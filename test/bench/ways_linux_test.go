@@ -42,13 +42,14 @@ func driveUnderRun(b *testing.B, c nodeCase, input feed, dir string) []byte {
 	if input.lines[0][0] == '{' {
 		source = options{"file": options{"path": input.path, "codec": "json"}}
 	}
-	pipeline := options{}
+	pipeline := options{"env": options{"NUMASTASH_MAX_MESSAGE_BYTES": "67108864"}} // some codecs make one event of a whole file
 	switch c.kind {
 	case node.KindSource:
 		source = own
 	case node.KindFilter:
 		pipeline["steps"] = []options{own}
 	case node.KindReducer:
+		sink["stdout"] = options{"codec": "raw"} // a result need not be text
 		own["window"], sink["from"], pipeline["stages"] = "24h", "all", options{"all": own}
 	default:
 		sink = own

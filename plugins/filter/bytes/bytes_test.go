@@ -10,7 +10,3 @@ import (
 func TestCases(t *testing.T) {
 	nodetest.Run(t, "testdata/cases.yaml", bytesfilter.Node)
 }
-
-func BenchmarkBytes(b *testing.B) {
-	nodetest.Bench(b, nodetest.Mapper(b, bytesfilter.Node, map[string]string{"BYTES_SOURCE": "size", "BYTES_TARGET": "n"}), `{"size":"5.3 GB"}`)
-}

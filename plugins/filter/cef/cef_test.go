@@ -3,7 +3,6 @@ package cef_test
 import (
 	"encoding/json"
 	"maps"
-	"slices"
 	"strings"
 	"testing"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/numastash/numastash/plugins/filter/chain"
 	"github.com/numastash/numastash/plugins/filter/cipher"
 	"github.com/numastash/numastash/plugins/filter/date"
-	jsonfilter "github.com/numastash/numastash/plugins/filter/json"
 )
 
 type variables = map[string]string
@@ -158,36 +156,6 @@ func FuzzLine(f *testing.F) {
 	})
 }
 
-const (
-	typicalLine = `<134>Mar  4 05:06:07 fw1 CEF:0|Acme|Wall|2.1|100|Connection denied|7|rt=Mar 04 2026 05:06:07 start=1772600767000 ` +
-		`src=192.0.2.9 spt=51234 smac=00:0A:95:9D:68:16 dst=198.51.100.7 dpt=443 proto=TCP act=deny in=1532 out=0 suser=alice ` +
-		`request=https://shop.example/cart?id\=7 cs1Label=Rule cs1=Default deny msg=No rule allows this connection zone=dmz hits=3`
-	typicalSchema = `{"type": "record", "name": "hit", "fields": [{"name": "name", "type": "string"}, {"name": "severity", "type": "int"},
-		{"name": "rt", "type": ["null", {"type": "long", "logicalType": "timestamp-millis"}]}, {"name": "src", "type": ["null", "string"]},
-		{"name": "dpt", "type": ["null", "int"]}, {"name": "cnt", "type": "int", "default": 1}]}`
-	// typicalJSON has as many bytes as typicalLine.
-	typicalJSON = `{"host":"fw1","vendor":"Acme","product":"Wall","class":"100","name":"Connection denied","severity":7,"rt":"2026-03-04T05:06:07Z",` +
-		`"src":"192.0.2.9","spt":51234,"dst":"198.51.100.7","dpt":443,"proto":"TCP","act":"deny","in":1532,"out":0,"suser":"alice",` +
-		`"request":"https://shop.example/cart?id=7","msg":"No rule allows this connection","zone":"dmz-east"}`
-)
-
-// BenchmarkBesideJSON gives each filter an event whose message has the same length, and has it replace that by its fields.
-func BenchmarkBesideJSON(b *testing.B) {
-	if len(typicalJSON) != len(typicalLine) {
-		b.Fatalf("the JSON has %d bytes, and the line %d", len(typicalJSON), len(typicalLine))
-	}
-	run := func(name string, mapper *node.Mapper, text string) {
-		batch := nodetest.Messages(slices.Repeat([]string{`{"message":` + string(event.AppendQuoted(nil, text)) + "}"}, 500)...)
-		b.Run(name, func(b *testing.B) {
-			b.ReportAllocs()
-			for done := 0; done < b.N; done += len(batch) {
-				if out, _, err := mapper.Map(b.Context(), batch); err != nil || out[0].Failed() {
-					b.Fatal(out[0].Tags, err)
-				}
-			}
-		})
-	}
-	run("json", nodetest.Mapper(b, jsonfilter.Node, variables{"JSON_REMOVE_SOURCE": "true"}), typicalJSON)
-	run("cef", nodetest.Mapper(b, cef.Node, nil), typicalLine)
-	run("cef with a schema", nodetest.Mapper(b, cef.Node, variables{"CEF_SCHEMA_TEXT": typicalSchema}), typicalLine)
-}
+const typicalSchema = `{"type": "record", "name": "hit", "fields": [{"name": "name", "type": "string"}, {"name": "severity", "type": "int"},
+	{"name": "rt", "type": ["null", {"type": "long", "logicalType": "timestamp-millis"}]}, {"name": "src", "type": ["null", "string"]},
+	{"name": "dpt", "type": ["null", "int"]}, {"name": "cnt", "type": "int", "default": 1}]}`

@@ -66,15 +66,3 @@ func TestTheHeapsShareHalfOfTheMemory(t *testing.T) {
 		t.Errorf("each of four heaps may take %s", got[0])
 	}
 }
-
-func BenchmarkJava(b *testing.B) {
-	nodetest.Needs(b, "javac", jsonSimple)
-	for _, c := range []struct{ name, script string }{
-		{"pass on", "outputData = inputData;"},
-		{"change", `import org.json.simple.*; var row = (JSONObject) JSONValue.parse(inputData); row.put("kind", "web"); outputData = row.toJSONString();`},
-	} {
-		b.Run(c.name, func(b *testing.B) {
-			nodetest.Bench(b, nodetest.Mapper(b, java.Node, variables{"JAVA_SCRIPT": c.script, "JAVA_CLASSPATH": jsonSimple}), nodetest.Request)
-		})
-	}
-}

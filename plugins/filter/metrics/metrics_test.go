@@ -115,11 +115,3 @@ func TestAReportTakesNothingFromTheEventThatBringsIt(t *testing.T) {
 		}
 	})
 }
-
-func BenchmarkMetrics(b *testing.B) {
-	for name, settings := range map[string]variables{
-		"meter": {"METRICS_METER": "events"}, "named meter": {"METRICS_METER": "http_%{status}"}, "timer": {"METRICS_TIMER": "{t: '%{bytes}'}"},
-	} {
-		b.Run(name, func(b *testing.B) { nodetest.Bench(b, nodetest.Mapper(b, metrics.Node, settings), nodetest.Request) })
-	}
-}

@@ -147,15 +147,3 @@ func TestWorkersAreBoundedAndKeepOrder(t *testing.T) {
 		}
 	}
 }
-
-func BenchmarkPython(b *testing.B) {
-	nodetest.Needs(b, "python3")
-	for _, c := range []struct{ name, script string }{
-		{"pass on", "outputData = inputData"},
-		{"change", "import json\nrow = json.loads(inputData)\nrow['kind'] = 'web'\noutputData = json.dumps(row)"},
-	} {
-		b.Run(c.name, func(b *testing.B) {
-			nodetest.Bench(b, nodetest.Mapper(b, python.Node, variables{"PYTHON_SCRIPT": c.script}), nodetest.Request)
-		})
-	}
-}

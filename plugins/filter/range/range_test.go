@@ -10,7 +10,3 @@ import (
 func TestCases(t *testing.T) {
 	nodetest.Run(t, "testdata/cases.yaml", rangefilter.Node)
 }
-
-func BenchmarkRange(b *testing.B) {
-	nodetest.Bench(b, nodetest.Mapper(b, rangefilter.Node, map[string]string{"RANGE_RANGES": "[status, 200, 299, 'tag:ok', seconds, 1, 1e9, 'tag:slow']"}), nodetest.Request)
-}

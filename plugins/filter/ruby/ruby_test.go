@@ -112,15 +112,3 @@ func TestCheckingRunsNothing(t *testing.T) {
 		t.Error("the code has run")
 	}
 }
-
-func BenchmarkRuby(b *testing.B) {
-	nodetest.Needs(b, "ruby")
-	for _, c := range []struct{ name, code string }{
-		{"one field", "event.set('kind', event.get('method').downcase)"},
-		{"all fields", "event.to_hash.each { |name, value| event.remove(name) if value == 200 }"},
-	} {
-		b.Run(c.name, func(b *testing.B) {
-			nodetest.Bench(b, nodetest.Mapper(b, ruby.Node, variables{"RUBY_CODE": c.code}), nodetest.Request)
-		})
-	}
-}

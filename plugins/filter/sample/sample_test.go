@@ -70,7 +70,3 @@ func TestRatios(t *testing.T) {
 		t.Errorf("the shares are %v", counts)
 	}
 }
-
-func BenchmarkSample(b *testing.B) {
-	nodetest.Bench(b, nodetest.Mapper(b, sample.Node, map[string]string{"SAMPLE_RATIOS": "{a: 0.5, b: 0.5}", "SAMPLE_KEY": "client"}), nodetest.Request)
-}

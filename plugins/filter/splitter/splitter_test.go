@@ -2,7 +2,6 @@ package splitter_test
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/numastash/numastash/pkg/nodetest"
@@ -26,25 +25,5 @@ func TestBytesThatAreNotUTF8(t *testing.T) {
 		if out := nodetest.Map(t, mapper, c.in); !slices.Equal(nodetest.Payloads(out), c.want) || out[0].Failed() {
 			t.Errorf("%q gives %q %s", c.in, nodetest.Payloads(out), out[0].Tags)
 		}
-	}
-}
-
-// BenchmarkSplitter gives the time for a payload of 100 records.
-func BenchmarkSplitter(b *testing.B) {
-	const record = `{"id":1001,"customer":"Corner Shop","price":24.90}`
-	for _, c := range []struct{ format, payload string }{
-		{"binary", strings.Repeat("1001,Corner Shop,24.90\n", 100)},
-		{"json", "[" + strings.Repeat(record+",", 99) + record + "]"},
-		{"xml", "<orders>" + strings.Repeat(`<order id="1001"><customer>Corner Shop</customer><price>24.90</price></order>`, 100) + "</orders>"},
-	} {
-		b.Run(c.format, func(b *testing.B) {
-			mapper := nodetest.Mapper(b, splitter.Node, map[string]string{"SPLITTER_FORMAT": c.format})
-			b.SetBytes(int64(len(c.payload)))
-			for b.Loop() {
-				if out := nodetest.Map(b, mapper, c.payload); len(out) != 100 {
-					b.Fatalf("%d outputs", len(out))
-				}
-			}
-		})
 	}
 }

@@ -33,7 +33,3 @@ func FuzzFilter(f *testing.F) {
 		}
 	})
 }
-
-func BenchmarkFilter(b *testing.B) {
-	nodetest.Bench(b, nodetest.Mapper(b, syslog.Node, nil), `{"message":"<38>Mar  4 05:06:07 web-1 sshd[4242]: Accepted publickey for deploy from 192.0.2.17 port 51234 ssh2"}`)
-}

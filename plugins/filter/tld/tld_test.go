@@ -10,7 +10,3 @@ import (
 func TestCases(t *testing.T) {
 	nodetest.Run(t, "testdata/cases.yaml", tld.Node)
 }
-
-func BenchmarkTLD(b *testing.B) {
-	nodetest.Bench(b, nodetest.Mapper(b, tld.Node, map[string]string{"TLD_SOURCE": "host"}), `{"host":"www.example.co.uk"}`)
-}

@@ -10,7 +10,3 @@ import (
 func TestCases(t *testing.T) {
 	nodetest.Run(t, "testdata/cases.yaml", tokenize.Node)
 }
-
-func BenchmarkTokenize(b *testing.B) {
-	nodetest.Bench(b, nodetest.Mapper(b, tokenize.Node, map[string]string{"TOKENIZE_SOURCE": "agent"}), nodetest.Request)
-}

@@ -10,7 +10,3 @@ import (
 func TestCases(t *testing.T) {
 	nodetest.Run(t, "testdata/cases.yaml", urlfilter.Node)
 }
-
-func BenchmarkURL(b *testing.B) {
-	nodetest.Bench(b, nodetest.Mapper(b, urlfilter.Node, map[string]string{"URL_SOURCE": "referrer"}), nodetest.Request)
-}

@@ -6,7 +6,7 @@
 #   server   is one of standins_test.go, and adds options
 #   needs    is a program that must be installed
 #   gives    is a text that the output must hold
-#   slow     gets a tenth of the events
+#   events   is a factor for their number: less for a slow node, more for one that warms up
 filter:
   - {node: alter, options: {condrewrite: [level, INFO, notice], coalesce: [who, "%{user}", nobody]}, gives: '"notice"'}
   - {node: bytes, options: {source: size, target: bytes}, gives: '"bytes":'}
@@ -31,10 +31,12 @@ filter:
   - {node: geoip, server: cities, options: {source: ip}, gives: '"city_name"'}
   - {node: grok, input: access, options: {match: {message: "%{COMBINEDAPACHELOG}"}}, gives: '"verb":"GET"'}
   - {node: if, options: {condition: '[level] == "ERROR" or [http][status] >= 500'}, gives: '"ERROR"'}
-  - {node: java, needs: javac, options: {script: 'outputData = inputData.replace("INFO", "notice");'}, gives: '"notice"'}
+  - {node: java, events: 4, needs: javac, options: {script: 'outputData = inputData.replace("INFO", "notice");'}, gives: '"notice"'}
   - {node: javascript, name: set, options: {script: 'for (const row of dataList) row.kind = row.level.toLowerCase(); dataList'}, gives: '"kind":"info"'}
   - {node: javascript, name: map, options: {script: 'dataList.filter(row => row.level != "DEBUG").map(row => ({id: row.id, pieces: row.items.reduce((sum, item) => sum + item.n, 0)}))'}, gives: '"pieces"'}
   - {node: javascript, name: text, options: {script: 'var row = dataList[0]; row.path = row.http.url.split("?")[0].replace(/^\//, ""); dataList'}, gives: '"path":"find"'}
+  - {node: javascript, name: fresh-runtime, events: 0.1, options: {script: 'dataList.map(function () { arguments[0].kind = arguments[0].level.toLowerCase(); return arguments[0] })'}, gives: '"kind":"info"'}
+  - {node: javascript, name: worker, events: 0.1, options: {script: 'dataList.filter(row => new RegExp(row.level).test("INFO"))'}, gives: '"INFO"'}
   - {node: jolt, options: {spec: [{operation: shift, spec: {id: order, level: level, http: {status: status}, items: {"*": {sku: "skus[]"}}}}]}, gives: '"skus"'}
   - {node: jq, name: object, options: {expression: 'select(.level != "DEBUG") | {at, level: (.level | ascii_downcase), status: .http.status}'}, gives: '"info"'}
   - {node: jq, name: update, options: {expression: '.items |= map(.sku) | del(.agent, .http.url)'}, gives: '"items":["s'}
@@ -42,9 +44,10 @@ filter:
   - {node: jq, name: reduce, options: {expression: '.pieces = reduce .items[] as $item (0; . + $item.n)'}, gives: '"pieces"'}
   - {node: jq, name: text, options: {expression: 'select(.message | test("invoice|Disk")) | .path = (.http.url | split("?")[0])'}, gives: '"path":"/find"'}
   - {node: jq, name: several, options: {expression: '{id} + .items[]'}, gives: '"n":1,"sku"'}
-  - {node: jq, name: select-entries, options: {expression: 'with_entries(select(.key != "agent"))'}, gives: '"id"'}
+  - {node: jq, name: select-entries, options: {expression: 'with_entries(select(.value != null and .key != "agent"))'}, gives: '"id"'}
   - {node: jq, name: rename-entries, options: {expression: 'with_entries(.key |= ascii_upcase)'}, gives: '"LEVEL"'}
-  - {node: jq, name: walk, slow: true, options: {expression: 'walk(if type == "string" then ascii_downcase end)'}, gives: '"info"'}
+  - {node: jq, name: walk, events: 0.1, options: {expression: 'walk(if type == "string" then ascii_downcase end)'}, gives: '"info"'}
+  - {node: jq, name: worker, events: 0.1, options: {expression: '.level as $pattern | select("INFO" | test($pattern))'}, gives: '"INFO"'}
   - {node: json, input: json, options: {remove_source: true}, gives: '"level":"INFO"'}
   - {node: json_encode, options: {source: items}, gives: '"items":"['}
   - {node: key, options: {fields: [level, "[http][status]"]}, gives: '"id"'}
@@ -66,9 +69,10 @@ filter:
   - {node: ruby, name: nested, needs: ruby, options: {code: 'event.set("[order][pieces]", event.get("items").sum { |item| item["n"] })'}, gives: '"pieces"'}
   - {node: sample, options: {ratio: 0.5, key: ip}, gives: '"id"'}
   - {node: select, options: {fields: {id: id, status: "[http][status]"}}, gives: '"status"'}
-  - {node: split, options: {field: items}, gives: '}],"sku"'}
-  - {node: splitter, options: {format: json, jsonpath: $.items}, gives: '"sku"'}
-  - {node: sql, server: sqlite, slow: true, options: {statement: "SELECT severity FROM levels WHERE name = :level", target: found}, gives: '"severity"'}
+  - {node: split, options: {field: items, remove_field: [items, message]}, gives: '.0","sku"'}
+  - {node: splitter, name: xml, input: xml, options: {format: xml}, gives: <name>}
+  - {node: splitter, name: json, options: {format: json, jsonpath: $.items}, gives: '"sku"'}
+  - {node: sql, server: sqlite, events: 0.1, options: {statement: "SELECT severity FROM levels WHERE name = :level", target: found}, gives: '"severity"'}
   - {node: stopwords, input: tokens, options: {language: en, overwrite: true}, gives: '"invoice"'}
   - {node: strip, options: {fields: [message, level]}, gives: '"id"'}
   - {node: syslog, input: syslog, gives: '"nginx"'}
@@ -96,7 +100,7 @@ decoder:
   - {node: parquet, gives: '"level":"INFO"'}
   - {node: plain, input: access, gives: '"message"'}
   - {node: raw, input: access, gives: HTTP}
-  - {node: xlsx, input: csv, slow: true, gives: '"Oslo"'}
+  - {node: xlsx, input: csv, events: 0.5, gives: '"Oslo"'}
 encoder:
   - {node: csv, options: {csv_columns: [at, id, level, message, ip, load, agent]}, gives: ",INFO,"}
   - {node: debug, gives: INFO}
@@ -112,7 +116,7 @@ reducer:
   - {node: combine, options: {count: 10}, gives: '"level":"INFO"'}
   - {node: complete, options: {field: at, step: 1s}, gives: '"id"'}
   - {node: fill, options: {along: id, fields: {load: linear, unit: C}}, gives: '"unit"'}
-  - {node: javascript, slow: true, options: {script: 'const total = dataList.reduce((sum, row) => sum + row.load, 0); dataList.map(row => ({id: row.id, share: row.load / total}))'}, gives: '"share"'}
+  - {node: javascript, events: 0.2, options: {script: 'const total = dataList.reduce((sum, row) => sum + row.load, 0); dataList.map(row => ({id: row.id, share: row.load / total}))'}, gives: '"share"'}
   - {node: join, options: {left: '[level] == "INFO"', "on": [id], type: full}, gives: '"id"'}
   - {node: merge, options: {left: '[level] == "INFO"', fields: {id: id, text: {left: message, right: agent}}}, gives: '"text"'}
   - {node: parquet, options: {schema: {id: long, level: string, message: string, load: double}}, gives: PAR1}
@@ -123,16 +127,16 @@ sink:
   - {node: clickhouse, untimed: it is tested against a real server alone; its package has BenchmarkRow}
   - {node: elasticsearch, untimed: it is the sink opensearch under another name}
   - {node: file, options: {path: output}, gives: '"level":"INFO"'}
-  - {node: hbase, server: hbase, slow: true, options: {row_key: "%{id}", columns: {"d:level": level, "d:ip": ip}}}
+  - {node: hbase, server: hbase, events: 0.1, options: {row_key: "%{id}", columns: {"d:level": level, "d:ip": ip}}}
   - {node: jdbc, server: sqlite, options: {table: events, columns: [id, level, message]}}
   - {node: kafka, server: kafka}
   - {node: mqtt, untimed: it is tested against a real broker alone}
   - {node: object-storage, untimed: it is the sink s3 with other defaults}
-  - {node: opensearch, server: opensearch, slow: true}
+  - {node: opensearch, server: opensearch, events: 0.1}
   - {node: otlp, server: otlp}
-  - {node: rocketmq, server: rocketmq, slow: true}
+  - {node: rocketmq, server: rocketmq, events: 0.1}
   - {node: s3, server: s3}
   - {node: stdout, gives: '"level":"INFO"'}
-  - {node: supos, server: supos, slow: true, options: {instance: plant.pumps.pump, attributes: {power: load}}}
+  - {node: supos, server: supos, events: 0.1, options: {instance: plant.pumps.pump, attributes: {power: load}}}
   - {node: syslog, server: lines, options: {protocol: tcp}}
   - {node: tcp, server: lines}
