@@ -177,11 +177,12 @@ module LogStash
     end
 
     def parent(keys, create: false)
-      in_metadata = keys.size > 1 && keys[0] == METADATA
-      holder = in_metadata ? @metadata : @fields
-      (in_metadata ? 1 : 0).upto(keys.size - 2) do |depth|
+      depth = keys.size > 1 && keys[0] == METADATA ? 1 : 0
+      holder = depth.zero? ? @fields : @metadata
+      while depth < keys.size - 1
         inner = child(holder, keys[depth])
         holder = inner.nil? && create ? put(holder, keys[depth], {}) : inner
+        depth += 1
       end
       holder
     end

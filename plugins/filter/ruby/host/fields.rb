@@ -20,6 +20,7 @@ module Numastash
     # What a field's line starts with, or nil if its name has escapes there.
     LABELS = Memo.of { |key| "\n\"#{key}\":".b if PLAIN_KEY.match?(key) }
     QUOTE = '"'.ord
+    INTEGER = /\A\d+\z/
     NONE = [].freeze
     PARSING = { max_nesting: false }.freeze
 
@@ -91,7 +92,8 @@ module Numastash
         text = @lines.byteslice(start + 1, size - 2)
         return text.force_encoding(Encoding::UTF_8) unless text.include?('\\')
       end
-      JSON.parse(@lines.byteslice(start, size), PARSING)
+      json = @lines.byteslice(start, size)
+      INTEGER.match?(json) ? json.to_i : JSON.parse(json, PARSING)
     end
   end
 
