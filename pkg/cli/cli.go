@@ -80,7 +80,7 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	addGroup("Pipelines:", a.initCommand(), a.runCommand(), a.validateCommand(), a.testCommand(), a.traceCommand(), a.replayCommand(), a.graphCommand(), a.renderCommand(), a.importCommand())
+	addGroup("Pipelines:", a.initCommand(), a.runCommand(), a.validateCommand(), a.testCommand(), a.traceCommand(), a.studioCommand(), a.replayCommand(), a.graphCommand(), a.renderCommand(), a.importCommand())
 	addGroup("One node:", a.serveCommands()...)
 	root.AddCommand(a.nodesCommand(), a.schemaCommand(), a.reassembleCommand(), a.unsealCommand(), a.versionCommand())
 	root.InitDefaultHelpCmd()

@@ -14,6 +14,7 @@ import (
 	"github.com/numastash/numastash/pkg/internal/host/runner"
 	"github.com/numastash/numastash/pkg/internal/pipeline"
 	"github.com/numastash/numastash/pkg/internal/sys/console"
+	"github.com/numastash/numastash/pkg/internal/tool/studio"
 	"github.com/numastash/numastash/pkg/state"
 )
 
@@ -23,6 +24,8 @@ type runFlags struct {
 	httpAddr    string
 	giveUpAfter time.Duration
 	stateDir    string
+	studio      bool
+	studioAddr  string
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -41,8 +44,14 @@ to standard error.`,
 	command.Flags().DurationVar(&flags.giveUpAfter, "give-up-after", defaultGiveUpAfter, "how long a sink may keep failing, or a filter wait for its server, when all sources are batches; 0 for ever")
 	command.Flags().StringVar(&flags.stateDir, "state", "", "keep checkpoints, journals and open windows in this `folder`, whatever STATE_URL says")
 	command.Flags().StringVar(&flags.httpAddr, "http-addr", "127.0.0.1:8443", "the `address` at which http sources listen")
+	command.Flags().BoolVar(&flags.studio, "studio", false, "serve a page that shows the pipeline as it runs")
+	command.Flags().StringVar(&flags.studioAddr, "studio-addr", studio.DefaultAddress, studioAddrUsage)
 	command.RunE = func(_ *cobra.Command, paths []string) error {
-		p, err := flags.loadOne(a, paths)
+		if command.Flags().Changed("studio-addr") && !flags.studio {
+			return errors.New("--studio-addr needs --studio")
+		}
+		flags.options.Outlines = flags.studio
+		p, findings, err := flags.loadOne(a, paths)
 		if err != nil {
 			return err
 		}
@@ -58,21 +67,24 @@ to standard error.`,
 				return withStatus(exitFailed, err)
 			}
 		}
+		if flags.studio {
+			return a.runInStudio(&flags, paths, p, findings, options)
+		}
 		return a.work(&options.Host, func(ctx, drain context.Context) error { return a.run(ctx, drain, p, options) })
 	}
 	return command
 }
 
-func (f *runFlags) loadOne(a *app, paths []string) (*pipeline.Pipeline, error) {
+func (f *runFlags) loadOne(a *app, paths []string) (*pipeline.Pipeline, []pipeline.Finding, error) {
 	if f.stateDir != "" {
 		var err error
 		if f.options.StateURL, err = state.FileURL(f.stateDir); err != nil {
-			return nil, withStatus(exitUsage, err)
+			return nil, nil, withStatus(exitUsage, err)
 		}
 	}
 	pipelines, findings, err := f.load(a, paths)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for _, p := range pipelines {
 		findings = append(findings, runner.Unsupported(p, f.options.Once)...)
@@ -82,9 +94,9 @@ func (f *runFlags) loadOne(a *app, paths []string) (*pipeline.Pipeline, error) {
 		err = errors.Join(err, fmt.Errorf("run takes one Pipeline or MonoVertex, but the files hold %d", len(pipelines)))
 	}
 	if err != nil {
-		return nil, withStatus(exitUsage, err)
+		return nil, nil, withStatus(exitUsage, err)
 	}
-	return pipelines[0], nil
+	return pipelines[0], findings, nil
 }
 
 func (a *app) run(ctx, drain context.Context, p *pipeline.Pipeline, options runner.Options) error {
@@ -92,14 +104,19 @@ func (a *app) run(ctx, drain context.Context, p *pipeline.Pipeline, options runn
 	if err != nil {
 		return err
 	}
+	return a.await(ctx, drain, p, run)
+}
+
+// await runs a pipeline that has started to its end, and tells of it.
+func (a *app) await(ctx, drain context.Context, p *pipeline.Pipeline, run *runner.Run) error {
 	defer context.AfterFunc(drain, func() {
 		a.log.Info("stopping once the events under way are stored; interrupt again to stop at once")
 	})()
-	if options.Host.Metrics != nil {
+	if a.metrics != nil {
 		a.metrics.WatchUnrouted(run.Unrouted)
 	}
 	hideTable := a.showLiveTable(p, run)
-	err = run.Wait(ctx, drain)
+	err := run.Wait(ctx, drain)
 	hideTable()
 	run.WriteSummary(a.console.Stderr)
 	return err

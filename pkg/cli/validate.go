@@ -22,7 +22,8 @@ func (f *pipelineFlags) addTo(command *cobra.Command) {
 	command.Flags().StringArrayVar(&f.overrides, "set", nil, "set a variable, as `VERTEX[.ROLE].NAME=VALUE`; ROLE is transformer, fallback or onSuccess")
 }
 
-func (f *pipelineFlags) load(a *app, paths []string) ([]*pipeline.Pipeline, []pipeline.Finding, error) {
+// readOptions returns all that a pipeline is read with.
+func (f *pipelineFlags) readOptions(a *app) (pipeline.Options, error) {
 	options := f.options
 	options.Catalog, options.Environ, options.Mounts = a.catalog, a.environ, &a.mounts
 	options.CheckBuiltIns = builtin.CheckKafka
@@ -31,8 +32,13 @@ func (f *pipelineFlags) load(a *app, paths []string) ([]*pipeline.Pipeline, []pi
 		override, err := pipeline.ParseOverride(text)
 		options.Overrides, errs = append(options.Overrides, override), append(errs, err)
 	}
-	if err := errors.Join(errs...); err != nil {
-		return nil, nil, withStatus(exitUsage, err)
+	return options, withStatus(exitUsage, errors.Join(errs...))
+}
+
+func (f *pipelineFlags) load(a *app, paths []string) ([]*pipeline.Pipeline, []pipeline.Finding, error) {
+	options, err := f.readOptions(a)
+	if err != nil {
+		return nil, nil, err
 	}
 	pipelines, findings := pipeline.Load(paths, options)
 	return pipelines, findings, nil
@@ -67,13 +73,10 @@ else's image, is a note and no error.`,
 		}
 		var errs []error
 		for _, finding := range findings {
-			switch {
-			case finding.OnlyHere:
-				fmt.Fprintf(a.console.Stderr, "note: %v\n", finding)
-			case finding.OnlyOnCluster && !finding.Undeployable:
-				fmt.Fprintf(a.console.Stderr, "warning: %v\n", finding)
-			default:
+			if severity := finding.Severity(); severity == pipeline.Error {
 				errs = append(errs, finding)
+			} else {
+				fmt.Fprintf(a.console.Stderr, "%s: %v\n", severity, finding)
 			}
 		}
 		if errs != nil {

@@ -26,6 +26,17 @@ func LooksSecret(name string) bool {
 	return secretName().MatchString(name)
 }
 
+// tokenInURL finds an id and its token, as in /bot123:TOKEN/, a webhook, whose address is its password, and a key that is not called one.
+var tokenInURL = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^[^?]*(://[^/?]+/([^/:,?]+/)*\w*\d:\w|://hooks\.[^/]+/\w|/webhook\w*/\w)|[?&](appid|auth)=`)
+})
+
+// HasLogin reports whether a URL names a user, or has a secret in its path or query.
+func HasLogin(url string) bool {
+	address, query, _ := strings.Cut(url, "?")
+	return strings.Contains(address, "://") && (strings.Contains(address, "@") || tokenInURL().MatchString(url) || LooksSecret(query))
+}
+
 // Hiding a shorter value would garble every message and protect nothing.
 const minSecretLength = 4
 

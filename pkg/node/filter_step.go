@@ -35,6 +35,7 @@ type Step struct {
 	definition *Definition
 	common     filterSettings
 	catalog    Catalog
+	written    writtenStep
 
 	hasOwnOnFailure bool
 	stops           bool
@@ -48,6 +49,9 @@ func (s *Setup) NewStep(d *Definition, options config.Block, id string) (*Step, 
 	own := *s
 	own.step = id
 	step := own.newStep(d, scope, id)
+	if s.host.Checking {
+		step.written = writtenStep{id, options}
+	}
 	return step, scope.Close()
 }
 

@@ -31,6 +31,7 @@ type Host struct {
 	Catalog   Catalog
 	Log       *slog.Logger
 	Metrics   Metrics
+	Failures  Failures
 	Tracer    Tracer
 	Stubs     Stubs
 	Stdin     io.Reader
@@ -56,6 +57,8 @@ type Tracer interface {
 	Step(id string, e *event.Event) (done func())
 	// Note says more of the step that is under way.
 	Note(text string)
+	// NoteLater is Note for lines that take long to make. They are made only if somebody reads them.
+	NoteLater(lines func() []string)
 	// Failed says why that step has failed.
 	Failed(reason string)
 }

@@ -5,6 +5,10 @@ import "time"
 // Metrics gives the [Counters] of a node or step.
 type Metrics func(Measured) Counters
 
+// Failures gives the function that is told of each failure of a node or step, with a reason that holds no secret.
+// That is called from many goroutines at once.
+type Failures func(vertex, id string) func(reason string)
+
 // Measured is a node or step that has metrics.
 type Measured struct {
 	Kind             Kind

@@ -17,6 +17,7 @@ type reporter struct {
 	id         string
 	counters   Counters
 	countRetry func()
+	failed     func(reason string) // may be nil
 	tracer     Tracer
 	log        *slog.Logger
 	variables  *config.Variables
@@ -30,10 +31,14 @@ type reporter struct {
 const maxReasonBytes = 1000
 
 func (s *Setup) newReporter(d *Definition, id string) *reporter {
-	return &reporter{
+	r := &reporter{
 		id: id, counters: s.startCounters(d, id), countRetry: s.CountRetry,
 		tracer: s.Tracer, log: s.Log.With("node", id), variables: s.host.Variables,
 	}
+	if s.host.Failures != nil {
+		r.failed = s.host.Failures(s.host.Vertex, id)
+	}
+	return r
 }
 
 // reason formats an error for others to read: without secrets, and short.
@@ -52,6 +57,9 @@ const (
 )
 
 func (r *reporter) warn(what string, err error) {
+	if r.failed != nil {
+		r.failed(r.reason(err))
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.failures++

@@ -33,6 +33,8 @@ type Container struct {
 	IsOrdered bool
 	// SetsEventTime is false for a map, also where that stands in a transformer's place.
 	SetsEventTime bool
+	// Outline is that of its filter, if [Options] ask for it.
+	Outline *node.Outline
 	// Label names the container as --set does.
 	Label string
 	// Shards is how many replicas of a source must run, and Unbounded whether it has no end.

@@ -41,6 +41,8 @@ func (v *Vertex) Describe(role wire.Role) string {
 		return v.UDF.describe("reduce", "") + ", " + v.UDF.GroupBy.describe()
 	case v.UDF != nil:
 		return v.UDF.describe("map", "")
+	case v.Sink == nil:
+		return ""
 	}
 	if d := maps.Collect(v.Sink.Destinations)[cmp.Or(role, wire.Sink)]; d != nil {
 		return d.UDSink.describe("sink", d.BuiltIn())
@@ -52,6 +54,8 @@ func (h *Holder) describe(command, builtIn string) string {
 	switch {
 	case h == nil:
 		return "built-in " + command + " " + builtIn
+	case h.Container == nil:
+		return command
 	case h.Container.Node == nil:
 		return command + " " + h.Container.Image
 	default:

@@ -14,6 +14,7 @@ import (
 type Finding struct {
 	At      config.Position
 	Vertex  string
+	Step    string // its position in a chain, as in 3.then.1
 	Message string
 	// OnlyHere marks what is right on a cluster, but can be neither checked nor run on this
 	// machine: someone else's image, a Secret that is not at hand.
@@ -29,6 +30,28 @@ func (f Finding) Error() string {
 		return console.Printable(fmt.Sprintf("%s: %s", f.At, f.Message))
 	}
 	return console.Printable(fmt.Sprintf("%s: vertex %s: %s", f.At, f.Vertex, f.Message))
+}
+
+// Severity is what validate makes of a finding.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+	Note    Severity = "note"
+)
+
+// Severity is [Error] for what validate refuses.
+func (f Finding) Severity() Severity {
+	switch {
+	case f.OnlyHere:
+		return Note
+	case f.OnlyOnCluster && !f.Undeployable:
+		return Warning
+	default:
+		return Error
+	}
 }
 
 // Sorted puts findings in the order of their lines, and leaves out repeats.
@@ -52,16 +75,16 @@ func Join(findings []Finding, counts func(Finding) bool) error {
 
 // report gathers findings. Its copies share them.
 type report struct {
-	findings *[]Finding
-	vertex   string
+	findings     *[]Finding
+	vertex, step string
 }
 
 func (r report) of(vertex string) report {
-	return report{r.findings, vertex}
+	return report{findings: r.findings, vertex: vertex}
 }
 
 func (r report) errorf(at config.Position, format string, args ...any) {
-	*r.findings = append(*r.findings, Finding{At: at, Vertex: r.vertex, Message: fmt.Sprintf(format, args...)})
+	*r.findings = append(*r.findings, Finding{At: at, Vertex: r.vertex, Step: r.step, Message: fmt.Sprintf(format, args...)})
 }
 
 // require reports a rule that does not hold.

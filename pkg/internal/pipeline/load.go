@@ -31,6 +31,8 @@ type Options struct {
 	StateURL string
 	// Once makes every numastash source bounded.
 	Once bool
+	// Outlines keeps each filter that was made for the checks, as its container's Outline.
+	Outlines bool
 	// Mounts, if set, takes the ConfigMaps that containers mount. Its owner removes them when the nodes have ended.
 	Mounts *Mounts
 	// CheckBuiltIns, if set, says why some of Numaflow's built-ins cannot be run here.

@@ -26,10 +26,14 @@ func (v *Vertex) containers() []*Container {
 	var containers []*Container
 	holders := v.holders()
 	for _, role := range slices.Sorted(maps.Keys(holders)) {
-		if c := holders[role].Container; c != nil {
-			c.Role, c.Label = role, Label(v.Name, role)
-			containers = append(containers, c)
+		c := holders[role].Container
+		if c == nil {
+			continue
 		}
+		if c.Role == "" { // only the first time, so that goroutines can share a pipeline that is read
+			c.Role, c.Label = role, Label(v.Name, role)
+		}
+		containers = append(containers, c)
 	}
 	return containers
 }
@@ -109,6 +113,9 @@ func (l *loader) checkNode(r report, p *Pipeline, v *Vertex, c *Container) error
 		p.checkOrder(r, v, c)
 		p.checkEventTime(r, v, c)
 		p.checkEdgeTags(r, v, c, general.EdgeTags)
+		if l.Outlines {
+			c.Outline = mapper.Outline()
+		}
 		if err == nil {
 			c.tags = mapper.Tags()
 		}
@@ -143,6 +150,7 @@ var variableName = regexp.MustCompile(`\w+`)
 func (c *Container) reportSettings(r report, err error) {
 	for _, part := range config.Split(err) {
 		at, text := c.At, part.Error()
+		r.step = stepOf(part)
 		if problem, ok := errors.AsType[*config.Problem](part); ok {
 			at = c.positionOfProblem(problem)
 		}

@@ -25,6 +25,8 @@ type Pipeline struct {
 	// Short is nil unless it was written in the short form.
 	Short *short.Form
 
+	conditions map[[2]string]string // of the short form's edges
+
 	spec    pipelineSpec
 	mono    *Workload
 	loader  *loader

@@ -27,7 +27,7 @@ func (l *loader) readShort(d decoder, root *yaml.Node) {
 		l.readResource(d, resource)
 	}
 	p := l.pipelines[len(l.pipelines)-1]
-	p.Short = form
+	p.Short, p.conditions = form, compiled.Conditions
 	for _, v := range p.Vertices {
 		for _, c := range v.containers() {
 			c.isShort, c.steps = true, compiled.StepsOf(v.Name, c.Role)

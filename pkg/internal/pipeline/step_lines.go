@@ -18,10 +18,7 @@ func (c *Container) positionOfProblem(problem *config.Problem) config.Position {
 	if !isInStep {
 		return at
 	}
-	steps, firstLine := c.steps, 0
-	if steps == nil {
-		steps, firstLine = c.stepsIn(problem.Name)
-	}
+	steps, firstLine := c.stepsAsWritten(problem.Name)
 	step := follow(steps, strings.Split(inStep.Position, "."))
 	if step == nil {
 		return at
@@ -35,8 +32,30 @@ func (c *Container) positionOfProblem(problem *config.Problem) config.Position {
 	return at
 }
 
-// stepsIn returns the steps in a variable that is written as a block, and the line before them.
-func (c *Container) stepsIn(name string) (steps *yaml.Node, line int) {
+// stepOf returns the position of the step that an error is about, or "".
+func stepOf(err error) string {
+	if inStep, isInStep := errors.AsType[*config.StepProblem](err); isInStep {
+		return inStep.Position
+	}
+	return ""
+}
+
+// StepLines returns what gives the line of the step at a position, or 0 where that is not known.
+func (c *Container) StepLines() func(position string) int {
+	steps, firstLine := c.stepsAsWritten("CHAIN_STEPS")
+	return func(position string) int {
+		if step := follow(steps, strings.Split(position, ".")); step != nil {
+			return firstLine + step.Line
+		}
+		return 0
+	}
+}
+
+// stepsAsWritten returns those of the short form, or those in a variable that is written as a block and the line before them.
+func (c *Container) stepsAsWritten(name string) (steps *yaml.Node, line int) {
+	if c.steps != nil {
+		return c.steps, 0
+	}
 	i := slices.IndexFunc(c.Env, func(v envVar) bool { return v.Name == name })
 	if _, isOverridden := c.overridden[name]; i < 0 || isOverridden || c.Env[i].blockLine == 0 {
 		return nil, 0

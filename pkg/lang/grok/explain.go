@@ -8,14 +8,14 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/numastash/numastash/pkg/lang/regex"
 )
 
 // Mismatch is where a pattern stops matching a text.
 type Mismatch struct {
 	// Matched is what the pattern's longest matching start takes, and Rest the text after that.
 	Matched, Rest string
+	// Start is a pattern that matches as far as that.
+	Start string
 	// Wanted is the part of the pattern that comes next, and Within the named patterns that it is in, outermost first.
 	Wanted string
 	Within []string
@@ -23,40 +23,70 @@ type Mismatch struct {
 
 // Explain finds how far a pattern gets in a text that it does not match. It compiles many patterns, so it is slow.
 func (l Library) Explain(pattern, text string) Mismatch {
+	return l.NewExplainer().Explain(pattern, text)
+}
+
+// Explainer keeps what it compiles, for one goroutine that has many texts.
+type Explainer struct {
+	library  Library
+	compiled map[string]*Pattern // nil for one that is wrong
+}
+
+// NewExplainer returns an explainer of the library's patterns.
+func (l Library) NewExplainer() *Explainer {
+	return &Explainer{library: l, compiled: map[string]*Pattern{}}
+}
+
+// Explain is [Library.Explain].
+func (x *Explainer) Explain(pattern, text string) Mismatch {
 	found, done := Mismatch{Rest: text, Wanted: pattern}, ""
 	var within []string
 	for depth := 0; ; depth++ {
 		parts := splitParts(pattern)
 		fits := sort.Search(len(parts), func(n int) bool {
-			_, _, matches := l.span(done+strings.Join(parts[:n+1], ""), text)
+			_, _, matches := x.span(done+strings.Join(parts[:n+1], ""), text)
 			return !matches
 		})
 		if fits == len(parts) { // only the group around them, by being atomic, keeps them from matching
 			return found
 		}
 		done += strings.Join(parts[:fits], "")
-		start, end, _ := l.span(done, text)
+		start, end, _ := x.span(done, text)
 		// The name of the pattern around says more, unless that is an inner part, or this one gets further.
 		if found.Matched != text[start:end] || depth == 0 || strings.HasPrefix(found.Wanted, "%{_") {
-			found = Mismatch{Matched: text[start:end], Rest: text[end:], Wanted: withLiterals(parts[fits:]), Within: within}
+			found = Mismatch{Matched: text[start:end], Rest: text[end:], Start: done, Wanted: withLiterals(parts[fits:]), Within: within}
 		}
 		groups := openable().FindStringSubmatch(parts[fits])
 		if groups == nil {
 			return found
 		}
-		pattern = cmp.Or(l[groups[1]], groups[2])
+		pattern = cmp.Or(x.library[groups[1]], groups[2])
 		if name := groups[1]; name != "" && !isInnerPart(name) {
 			within = append(slices.Clip(within), name)
 		}
 	}
 }
 
-func (l Library) span(pattern, text string) (start, end int, matches bool) {
-	p, err := l.Compile(pattern, Options{})
-	if err == nil {
-		matches, _ = p.backtracking.Find(text, time.Second, func(m regex.Match) { start, end, _ = m.Span(0) })
+func (x *Explainer) span(pattern, text string) (start, end int, matches bool) {
+	location := x.Locate(pattern, text)
+	if location == nil {
+		return 0, 0, false
 	}
-	return start, end, matches
+	return location.Start, location.End, true
+}
+
+// Locate is [Pattern.Locate] for a [Mismatch].Start. A pattern that is wrong or slow matches nothing.
+func (x *Explainer) Locate(pattern, text string) *Location {
+	p, isKnown := x.compiled[pattern]
+	if !isKnown {
+		p, _ = x.library.Compile(pattern, Options{})
+		x.compiled[pattern] = p
+	}
+	if p == nil {
+		return nil
+	}
+	location, _ := p.Locate(text, time.Second)
+	return location
 }
 
 var (

@@ -91,8 +91,14 @@ func (s sequence) Apply(ctx context.Context, e *event.Event) error {
 // branch chooses steps. If its condition fails, it runs neither side.
 type branch struct {
 	condition       condition.Condition
+	written         string // the condition, before its variables are read
 	then, otherwise sequence
 	tracer          node.Tracer
+}
+
+// Condition is for those who show the chain.
+func (b *branch) Condition() string {
+	return b.written
 }
 
 func (b *branch) Apply(ctx context.Context, e *event.Event) error {

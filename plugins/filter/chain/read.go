@@ -111,6 +111,7 @@ func readBranch(setup *node.Setup, keys entries, position string) (*node.Step, e
 
 func (b *branch) readCondition(setup *node.Setup, block config.Block) error {
 	text, err := config.As[string](block)
+	b.written = text
 	if err == nil {
 		text, err = setup.Variables().Expand(text)
 	}

@@ -117,7 +117,7 @@ func (a *attempt) search(rules []rule, value *event.Value) error {
 		})
 		a.matched = a.matched || matched && (a.BreakOnMatch || !a.LastPatternDecides || i == len(rules)-1)
 		if a.tracer != nil && !matched && err == nil {
-			a.explain(i, rules[i].text, text)
+			a.explainLater(i, rules[i].text, strings.Clone(text))
 		}
 		if err != nil || matched && a.BreakOnMatch {
 			return err
@@ -175,8 +175,20 @@ func (d *destination) put(e *event.Event, value *event.Value) error {
 	}
 }
 
-// explain tells a trace how far a pattern got.
-func (f *filter) explain(index int, pattern, text string) {
+// Patterns returns the library and the patterns, for those who try them on other texts.
+func (f *filter) Patterns() (library grok.Library, patterns []string) {
+	for _, match := range f.Match {
+		patterns = append(patterns, match.Value...)
+	}
+	return f.library, patterns
+}
+
+func (f *filter) explainLater(index int, pattern, text string) {
+	f.tracer.NoteLater(func() []string { return f.explain(index, pattern, text) })
+}
+
+// explain says how far a pattern got.
+func (f *filter) explain(index int, pattern, text string) []string {
 	m := f.library.Explain(pattern, text)
 	matched, within, rest := "nothing", "", "the end of the text"
 	if m.Matched != "" {
@@ -188,7 +200,5 @@ func (f *filter) explain(index int, pattern, text string) {
 	if m.Rest != "" {
 		rest = "`" + m.Rest + "`"
 	}
-	f.tracer.Note(fmt.Sprintf("pattern %d matches %s", index+1, matched))
-	f.tracer.Note("  then wants `" + m.Wanted + "`" + within)
-	f.tracer.Note("  but meets " + rest)
+	return []string{fmt.Sprintf("pattern %d matches %s", index+1, matched), "  then wants `" + m.Wanted + "`" + within, "  but meets " + rest}
 }

@@ -45,6 +45,7 @@ func (s *Stage) route(ctx context.Context, messages []event.Message, r *ackTrack
 			s.dropped.Add(int64(len(taken) - free))
 			taken = taken[:free]
 		}
+		s.tap(edge.To, taken)
 		waits := !edge.closesCycle && !edge.DiscardWhenFull
 		switch {
 		case r.epoch == nil || !edge.leadsToReducer:

@@ -118,7 +118,7 @@ func (s *Stage) attempt(ctx context.Context, messages []event.Message, r *ackTra
 	}
 	s.out.Add(int64(len(messages) - len(failed) - len(fallen)))
 	s.failed.Add(int64(len(fallen)))
-	return failed, reason, errors.Join(handOver(ctx, s.Fallback, "fallback", fallen, r), handOver(ctx, s.OnSuccess, "onSuccess", forwarded, r))
+	return failed, reason, errors.Join(s.handOver(ctx, s.Fallback, "fallback", fallen, r), s.handOver(ctx, s.OnSuccess, "onSuccess", forwarded, r))
 }
 
 func (s *Stage) giveUp(ctx context.Context, messages []event.Message, r *ackTracker, reason error) error {
@@ -128,19 +128,20 @@ func (s *Stage) giveUp(ctx context.Context, messages []event.Message, r *ackTrac
 		s.dropped.Add(int64(len(messages)))
 		return nil
 	case s.Retry.Then == ThenFallback && s.Fallback != nil:
-		return handOver(ctx, s.Fallback, "fallback", messages, r)
+		return s.handOver(ctx, s.Fallback, "fallback", messages, r)
 	default:
 		return reason
 	}
 }
 
-func handOver(ctx context.Context, to *Stage, role string, messages []event.Message, r *ackTracker) error {
+func (s *Stage) handOver(ctx context.Context, to *Stage, role string, messages []event.Message, r *ackTracker) error {
 	if len(messages) == 0 {
 		return nil
 	}
 	if to == nil {
 		return fmt.Errorf("the sink sent a message to its %s sink, but has none", role)
 	}
+	s.tap(to, messages)
 	to.accept(ctx, messages, r, true)
 	return nil
 }

@@ -60,6 +60,8 @@ type Stage struct {
 	// Watch, if set, is notified of each message that an edge takes, in order for each edge.
 	Watch    func(edge int, m event.Message)
 	Observer Observer
+	// Tap, if set, sees each batch that goes on to another stage, and must keep no part of it.
+	Tap func(to *Stage, batch []event.Message)
 	// Log, if set, is notified of outputs that no edge takes.
 	Log *slog.Logger
 	// FirstEdgeOnly gives a message to the first edge that takes it, not to each.
@@ -117,4 +119,17 @@ func (c Counts) Plus(d Counts) Counts {
 // Counts may be called while the stage runs.
 func (s *Stage) Counts() Counts {
 	return Counts{s.in.Load(), s.out.Load(), s.failed.Load(), s.dropped.Load(), s.unrouted.Load(), s.unreadable.Load(), s.late.Load()}
+}
+
+// Waiting is how many messages are in the stage's buffer. It may be called while the stage runs.
+func (s *Stage) Waiting() int {
+	s.queue.mu.Lock()
+	defer s.queue.mu.Unlock()
+	return s.queue.messages
+}
+
+func (s *Stage) tap(to *Stage, batch []event.Message) {
+	if s.Tap != nil && len(batch) > 0 {
+		s.Tap(to, batch)
+	}
 }

@@ -4,8 +4,6 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-
-	"github.com/numastash/numastash/pkg/node"
 )
 
 // LiveTable tells how far a run is.
@@ -39,11 +37,11 @@ func (t *LiveTable) Lines(now time.Time) []string {
 	}
 	rows, earlier, latest := [][]string{liveHeader}, t.recent[0], sample{at: now}
 	for i, v := range t.vertices {
-		c := v.counts()
+		c := v.status()
 		latest.out = append(latest.out, c.Out)
 		rate := float64(c.Out-earlier.out[i]) / now.Sub(earlier.at).Seconds()
-		backlog, lag := v.backlog()
-		rows = append(rows, []string{v[0].Name, humanize.Comma(c.In), humanize.Comma(c.Out), formatRate(rate), humanize.Comma(c.Failed), v.retries(), backlog, lag})
+		backlog, lag := c.backlogTexts()
+		rows = append(rows, []string{c.Name, humanize.Comma(c.In), humanize.Comma(c.Out), formatRate(rate), humanize.Comma(c.Failed), c.retriesText(), backlog, lag})
 	}
 	t.recent = append(t.recent, latest)
 	return align(rows, t.widths)
@@ -56,35 +54,21 @@ func formatRate(perSecond float64) string {
 	return humanize.Comma(int64(perSecond + 0.5))
 }
 
-// retries is empty for a node in another process, and for most of Numaflow's own.
-func (v vertex) retries() string {
-	total, isKnown := int64(0), false
-	for _, shard := range v {
-		for _, part := range []any{shard.Source, shard.Mapper, shard.Sink} {
-			if counter, counts := part.(interface{ Retries() int64 }); counts {
-				total, isKnown = total+counter.Retries(), true
-			}
-		}
-	}
-	if !isKnown {
+func (s *Status) retriesText() string {
+	if s.Retries == nil {
 		return ""
 	}
-	return humanize.Comma(total)
+	return humanize.Comma(*s.Retries)
 }
 
-// backlog is in bytes while a source has some to read, and otherwise in events.
-func (v vertex) backlog() (size, lag string) {
-	var sum node.Backlog
-	for _, shard := range v {
-		feed, measures := shard.Source.(interface{ MeasureBacklog() node.Backlog })
-		if !measures {
-			return "", ""
-		}
-		sum = sum.Plus(feed.MeasureBacklog())
+// backlogTexts has the size in bytes while a source has some to read, and otherwise in events.
+func (s *Status) backlogTexts() (size, lag string) {
+	if s.Backlog == nil {
+		return "", ""
 	}
-	size = humanize.Comma(sum.Events)
-	if sum.Bytes > 0 {
-		size = humanize.Bytes(uint64(sum.Bytes))
+	size = humanize.Comma(s.Backlog.Events)
+	if s.Backlog.Bytes > 0 {
+		size = humanize.Bytes(uint64(s.Backlog.Bytes))
 	}
-	return size, sum.Lag.Truncate(time.Second).String()
+	return size, s.Backlog.Lag.Truncate(time.Second).String()
 }

@@ -34,6 +34,8 @@ type Compiled struct {
 	// Notes say what the user must still see to.
 	Notes []*Error
 	steps map[place]*yaml.Node
+	// Conditions are the edges' as they were written, by the names of their two vertices.
+	Conditions map[[2]string]string
 }
 
 type place struct {
@@ -70,6 +72,10 @@ func (f *Form) Compile(target Target) (*Compiled, error) {
 		}
 	}
 	c.chooseShape()
+	c.Conditions = map[[2]string]string{}
+	for _, e := range c.edges {
+		c.Conditions[[2]string{e.from.name, e.to.name}] = e.condition
+	}
 	c.placeSteps()
 	c.notePlainSecrets()
 	kind, spec := "Pipeline", c.pipelineSpec

@@ -11,8 +11,9 @@ import (
 // Change is one field's difference. Before and After are JSON, or empty where the field is absent.
 type Change struct {
 	// Field is a reference, or empty for the whole value.
-	Field         string
-	Before, After string
+	Field  string `json:"field"`
+	Before string `json:"before"`
+	After  string `json:"after"`
 }
 
 // Between lists the differences. The order of keys is none, but a number's digits are.

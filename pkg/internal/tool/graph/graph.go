@@ -2,47 +2,52 @@
 package graph
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 
+	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/internal/pipeline"
+	"github.com/numastash/numastash/pkg/internal/pipeline/short"
 	"github.com/numastash/numastash/pkg/internal/sys/console"
 	"github.com/numastash/numastash/pkg/numaflow/wire"
 )
 
 // Graph has a box for each vertex, and for each fallback and onSuccess sink.
 type Graph struct {
-	name  string
-	boxes []box
+	Boxes []Box
+
+	pipeline *pipeline.Pipeline
 }
 
-type box struct {
-	name, does string
-	isSource   bool
-	arrows     []arrow
+// Box is a vertex, or one of its further sinks.
+type Box struct {
+	Name, Does string
+	Vertex     *pipeline.Vertex
+	Arrows     []Arrow
 }
 
-type arrow struct {
-	to, label string
+// Arrow is a way from a box to another.
+type Arrow struct {
+	To, Label string
+	// IsForFailures says that only failed or rejected events take it.
+	IsForFailures bool
 }
 
-// Of returns a valid pipeline's graph.
+// Of returns a pipeline's graph. In one that is not valid, an arrow may lead to no box.
 func Of(p *pipeline.Pipeline) *Graph {
-	g := &Graph{name: p.Name}
+	g := &Graph{pipeline: p}
 	for _, v := range p.Vertices {
-		b := box{name: v.Name, does: console.Printable(v.Describe("")), isSource: v.Source != nil}
+		b := Box{Name: v.Name, Does: console.Printable(v.Describe("")), Vertex: v}
 		for _, route := range p.Routes(v) {
-			label := console.Printable(route.Conditions.String())
-			if p.IsMonoVertex() && label == "" && len(b.arrows) > 0 {
-				label = "all else"
+			arrow := g.arrowOf(v, route)
+			if p.IsMonoVertex() && arrow.Label == "" && len(b.Arrows) > 0 {
+				arrow.Label = "all else"
 			}
 			if route.DiscardWhenFull {
-				label = strings.TrimPrefix(label+", dropped when full", ", ")
+				arrow.Label = strings.TrimPrefix(arrow.Label+", dropped when full", ", ")
 			}
-			b.arrows = append(b.arrows, arrow{route.Target(), label})
+			b.Arrows = append(b.Arrows, arrow)
 		}
-		g.boxes = append(g.boxes, b)
+		g.Boxes = append(g.Boxes, b)
 		if v.Sink != nil {
 			g.addFurtherSinks(v)
 		}
@@ -50,93 +55,41 @@ func Of(p *pipeline.Pipeline) *Graph {
 	return g
 }
 
+// arrowOf labels an edge of the short form with the user's condition, and not with the tags that were made of it.
+func (g *Graph) arrowOf(from *pipeline.Vertex, route pipeline.Route) Arrow {
+	label := route.Conditions.String()
+	isForFailures := label == event.FailureLabel
+	if g.pipeline.Short != nil && isForFailures {
+		label = "if failed"
+	} else if g.pipeline.Short != nil {
+		label = g.pipeline.WrittenCondition(from.Name, route.To)
+	}
+	return Arrow{To: route.Target(), Label: console.Printable(label), IsForFailures: isForFailures}
+}
+
 func (g *Graph) addFurtherSinks(v *pipeline.Vertex) {
-	primary := len(g.boxes) - 1
+	primary := len(g.Boxes) - 1
 	for role := range v.Sink.Destinations {
-		if label := map[wire.Role]string{wire.FallbackSink: "if rejected", wire.OnSuccessSink: "once stored"}[role]; label != "" {
-			if role == v.RejectsTo() {
-				label = "if rejected"
-			}
-			g.boxes = append(g.boxes, box{name: pipeline.Label(v.Name, role), does: console.Printable(v.Describe(role))})
-			g.boxes[primary].arrows = append(g.boxes[primary].arrows, arrow{pipeline.Label(v.Name, role), label})
+		if role == wire.Sink {
+			continue
 		}
+		label := pipeline.Label(v.Name, role)
+		arrow := Arrow{To: g.BoxOf(label), Label: "once stored"}
+		if role == wire.FallbackSink || role == v.RejectsTo() {
+			arrow.Label, arrow.IsForFailures = "if rejected", true
+		}
+		if arrow.To == label {
+			g.Boxes = append(g.Boxes, Box{Name: label, Does: console.Printable(v.Describe(role)), Vertex: v})
+		}
+		g.Boxes[primary].Arrows = append(g.Boxes[primary].Arrows, arrow)
 	}
 }
 
-func (g *Graph) index(name string) int {
-	return slices.IndexFunc(g.boxes, func(b box) bool { return b.name == name })
-}
-
-// Text is a tree from each source. What follows a box that is there twice is drawn once.
-func (g *Graph) Text() string {
-	var text strings.Builder
-	drawn := map[string]bool{}
-	var draw func(b box, indent string)
-	draw = func(b box, indent string) {
-		if drawn[b.name] {
-			fmt.Fprintf(&text, "%s (see above)\n", b.name)
-			return
-		}
-		drawn[b.name] = true
-		fmt.Fprintf(&text, "%s (%s)\n", b.name, b.does)
-		for i, a := range b.arrows {
-			fork, below := "├─", "│   "
-			if i == len(b.arrows)-1 {
-				fork, below = "└─", "    "
-			}
-			if a.label != "" {
-				fork += " " + a.label + " ─"
-			}
-			text.WriteString(indent + fork + "▶ ")
-			draw(g.boxes[g.index(a.to)], indent+below)
-		}
+// BoxOf names the box of a container or a stage. A transformer is in that of its source.
+// In the short form, each sink's copy of the failures sink is in that one's.
+func (g *Graph) BoxOf(label string) string {
+	if g.pipeline.Short != nil && strings.HasSuffix(label, pipeline.Label("", wire.OnSuccessSink)) {
+		return short.Failures
 	}
-	for _, isSource := range []bool{true, false} {
-		for _, b := range g.boxes {
-			if b.isSource == isSource && !drawn[b.name] {
-				draw(b, "")
-			}
-		}
-	}
-	return text.String()
-}
-
-// Mermaid is a flowchart. Its ids are numbers, since a name such as end is a keyword there.
-func (g *Graph) Mermaid() string {
-	escape := strings.NewReplacer("#", "#35;", `"`, "#34;", "<", "#60;", ">", "#62;", "&", "#38;", "`", "#96;").Replace
-	var text strings.Builder
-	text.WriteString("flowchart LR\n")
-	for i, b := range g.boxes {
-		fmt.Fprintf(&text, "  v%d[\"%s<br>%s\"]\n", i, escape(b.name), escape(b.does))
-	}
-	for i, b := range g.boxes {
-		for _, a := range b.arrows {
-			label := ""
-			if a.label != "" {
-				label = `|"` + escape(a.label) + `"|`
-			}
-			fmt.Fprintf(&text, "  v%d -->%s v%d\n", i, label, g.index(a.to))
-		}
-	}
-	return text.String()
-}
-
-// DOT is for Graphviz.
-func (g *Graph) DOT() string {
-	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace
-	var text strings.Builder
-	fmt.Fprintf(&text, "digraph \"%s\" {\n  rankdir=LR\n  node [shape=box, style=rounded]\n", escape(g.name))
-	for _, b := range g.boxes {
-		fmt.Fprintf(&text, "  \"%s\" [label=\"%[1]s\\n%s\"]\n", escape(b.name), escape(b.does))
-	}
-	for _, b := range g.boxes {
-		for _, a := range b.arrows {
-			fmt.Fprintf(&text, "  \"%s\" -> \"%s\"", escape(b.name), escape(a.to))
-			if a.label != "" {
-				fmt.Fprintf(&text, " [label=\"%s\"]", escape(a.label))
-			}
-			text.WriteString("\n")
-		}
-	}
-	return text.String() + "}\n"
+	return strings.TrimSuffix(label, pipeline.Label("", wire.Transformer))
 }

@@ -71,7 +71,7 @@ func (p *plugin) options(definition *node.Definition) *yaml.Node {
 		isFilter := definition.Kind == node.KindFilter
 		var value *yaml.Node
 		switch {
-		case s.kind == config.KindSecret && !s.IsPublic && !isEmpty, !isFilter && hasLogin(s.Value.Text):
+		case s.kind == config.KindSecret && !s.IsPublic && !isEmpty, !isFilter && config.HasLogin(s.Value.Text):
 			value = y.Text(p.hide(s.Option))
 		case s.kind == config.KindBoolean && (s.Value.Text == "true" || s.Value.Text == "false"):
 			value = y.Bare(s.Value.Text)

@@ -14,16 +14,10 @@ import (
 	"github.com/numastash/numastash/pkg/lang/logstash"
 )
 
-var (
-	// secretField is narrower than [config.LooksSecret], since a log's fields are often about tokens, cookies and signatures.
-	secretField = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(passw(or)?d|passphrase|_pass|pwd|secret|credentials?|token|authorization|(api|secret|access|private|license)[-_]?key)\]?$`)
-	})
-	// tokenInURL finds an id and its token, as in /bot123:TOKEN/, a webhook, whose address is its password, and a key that is not called one.
-	tokenInURL = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^[^?]*(://[^/?]+/([^/:,?]+/)*\w*\d:\w|://hooks\.[^/]+/\w|/webhook\w*/\w)|[?&](appid|auth)=`)
-	})
-)
+// secretField is narrower than [config.LooksSecret], since a log's fields are often about tokens, cookies and signatures.
+var secretField = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(passw(or)?d|passphrase|_pass|pwd|secret|credentials?|token|authorization|(api|secret|access|private|license)[-_]?key)\]?$`)
+})
 
 // emptyDefault is that of ${NAME:}. It hides nothing, and lets a pipeline start without the variable.
 const emptyDefault = ":"
@@ -36,7 +30,7 @@ func (im *importer) variables(at config.Position, text string) string {
 		switch {
 		case key == short.PodName:
 			return "${" + key + "}"
-		case fallback == "" || fallback != emptyDefault && config.LooksSecret(key) || hasLogin(fallback):
+		case fallback == "" || fallback != emptyDefault && config.LooksSecret(key) || config.HasLogin(fallback):
 			return im.require(at, key, "${"+groups[1]+"}")
 		default:
 			im.Notef(at, "${%s} has its default unless the Secret %s has the key %s (for run, export that)", groups[1], im.Name, key)
@@ -92,12 +86,6 @@ func isWritten(value string) bool {
 	return hasDefault || value != "" && !strings.Contains(value, "%{") && references == nil
 }
 
-// hasLogin reports whether a URL names a user, or has a secret in its path or query.
-func hasLogin(url string) bool {
-	address, query, _ := strings.Cut(url, "?")
-	return strings.Contains(address, "://") && (strings.Contains(address, "@") || tokenInURL().MatchString(url) || config.LooksSecret(query))
-}
-
 // Hide takes an option out, and makes it come from the Secret.
 func (p *plugin) Hide(name string) {
 	if o := p.Take(name); o != nil {
@@ -126,7 +114,7 @@ func (p *plugin) HideEntries(name, what string, isSecret func(key, value string)
 	}
 	o.Value = o.Value.AsHash().MapTexts(func(key string, v logstash.Value) logstash.Value {
 		isCount := v.Kind == logstash.Number && !secretField().MatchString(key) // such as max_tokens, which a variable would make a text
-		isLogin := hasLogin(v.Text) && isWritten(v.Text)
+		isLogin := config.HasLogin(v.Text) && isWritten(v.Text)
 		if isCount || !isLogin && !isSecret(key, v.Text) {
 			return v
 		}

@@ -59,6 +59,14 @@ func Read(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	f, err := parse(path, text)
+	if err == nil && len(f.tests) == 0 {
+		return nil, fmt.Errorf("%s: there are no tests", path)
+	}
+	return f, err
+}
+
+func parse(path string, text []byte) (*File, error) {
 	f := &File{Path: path, document: new(yaml.Node), pipelines: []string{strings.TrimSuffix(path, Suffix) + ".yaml"}, now: "2026-01-01T00:00:00Z"}
 	f.hasCRLF = bytes.Contains(text, []byte("\r\n")) // which the parser takes for two line ends after a comment
 	decoder := yaml.NewDecoder(bytes.NewReader(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))))
@@ -75,16 +83,18 @@ func Read(path string) (*File, error) {
 		readKeys(f, f.document.Content[0], fileKeys, f)
 	}
 	for i, t := range f.tests {
-		t.name = cmp.Or(t.name, fmt.Sprint("test ", i+1))
-		own := t.stubs
-		t.stubs = node.Stubs{}
-		maps.Copy(t.stubs, f.stubs)
-		maps.Copy(t.stubs, own)
-	}
-	if f.errs == nil && len(f.tests) == 0 {
-		return nil, fmt.Errorf("%s: there are no tests", path)
+		f.complete(t, i)
 	}
 	return f, errors.Join(f.errs...)
+}
+
+// complete gives the test at an index its default name, and the stubs of the file.
+func (f *File) complete(t *test, index int) {
+	t.name = cmp.Or(t.name, fmt.Sprint("test ", index+1))
+	own := t.stubs
+	t.stubs = node.Stubs{}
+	maps.Copy(t.stubs, f.stubs)
+	maps.Copy(t.stubs, own)
 }
 
 func (f *File) readPath(n *yaml.Node) string {

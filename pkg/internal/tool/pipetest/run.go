@@ -39,7 +39,15 @@ type Result struct {
 }
 
 // Run runs the tests. An error means that the file or its pipeline is wrong.
-func (f *File) Run(ctx context.Context, options Options) (results []Result, err error) {
+func (f *File) Run(ctx context.Context, options Options) ([]Result, error) {
+	results, err := f.run(ctx, options)
+	if slices.ContainsFunc(results, func(r Result) bool { return r.Updated }) {
+		err = f.save()
+	}
+	return results, err
+}
+
+func (f *File) run(ctx context.Context, options Options) (results []Result, err error) {
 	environ := maps.Clone(options.Environ)
 	environ["NUMASTASH_NOW"] = f.now
 	var mounts pipeline.Mounts
@@ -67,10 +75,7 @@ func (f *File) Run(ctx context.Context, options Options) (results []Result, err 
 		host.Stubs = t.stubs
 		results = append(results, t.run(ctx, runner.DryRun{Host: host, Entry: entries[i], Sample: t.sample}, p, sinks, options))
 	}
-	if slices.ContainsFunc(results, func(r Result) bool { return r.Updated }) {
-		err = f.save()
-	}
-	return results, err
+	return results, nil
 }
 
 // edge is a way that a test's events can take.

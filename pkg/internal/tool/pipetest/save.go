@@ -3,6 +3,8 @@ package pipetest
 import (
 	"bytes"
 	"cmp"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,6 +17,26 @@ import (
 
 // save writes the file again, with what its tests have recorded.
 func (f *File) save() error {
+	text, err := f.encode(f.document)
+	if err != nil {
+		return err
+	}
+	if f.hasCRLF {
+		text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
+	}
+	if _, err := os.Lstat(f.Path); errors.Is(err, fs.ErrNotExist) {
+		return durable.WriteFile(f.Path, text, 0o644)
+	}
+	path, linkErr := filepath.EvalSymlinks(f.Path)
+	info, err := os.Stat(path)
+	if err := cmp.Or(linkErr, err); err != nil {
+		return err
+	}
+	return durable.WriteFile(path, text, info.Mode().Perm())
+}
+
+// encode writes a part of the file, with what its tests have recorded.
+func (f *File) encode(part *yaml.Node) ([]byte, error) {
 	r := rewriter{recorded: map[*yaml.Node]*yaml.Node{}, anchors: map[string]*yaml.Node{}}
 	for _, t := range f.tests {
 		r.recorded[t.node] = t.recorded
@@ -22,16 +44,8 @@ func (f *File) save() error {
 	var buffer bytes.Buffer
 	encoder := yaml.NewEncoder(&buffer)
 	encoder.SetIndent(2)
-	path, linkErr := filepath.EvalSymlinks(f.Path)
-	info, err := os.Stat(path)
-	if err := cmp.Or(linkErr, err, encoder.Encode(r.rewrite(f.document)), encoder.Close()); err != nil {
-		return err
-	}
-	text := buffer.Bytes()
-	if f.hasCRLF {
-		text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
-	}
-	return durable.WriteFile(path, text, info.Mode().Perm())
+	err := cmp.Or(encoder.Encode(r.rewrite(part)), encoder.Close())
+	return buffer.Bytes(), err
 }
 
 type rewriter struct {

@@ -1,4 +1,4 @@
-// Package reference describes nodes from their settings structs, for a terminal. Its tests write the pages under docs.
+// Package reference describes nodes from their settings structs, for a terminal and the studio. Its tests write the pages under docs.
 package reference
 
 import (
@@ -44,31 +44,71 @@ func WriteList(w io.Writer, catalog node.Catalog) {
 	}
 }
 
-// WriteOptions lists a node's options.
-func WriteOptions(w io.Writer, d *node.Definition) {
-	fmt.Fprintf(w, "%s %s: %s\n", d.Kind, d.Name, d.Summary)
+// Page is the reference of one node.
+type Page struct {
+	Summary string `json:"summary"`
+	// Facts are whole sentences.
+	Facts    []string  `json:"facts,omitempty"`
+	Sections []Section `json:"sections,omitempty"`
+}
+
+// Section is a node's own options, or those of its kind.
+type Section struct {
+	Title   string   `json:"title"`
+	Options []Option `json:"options"`
+}
+
+// Option describes an option. Name lacks the node's prefix.
+type Option struct {
+	Name string `json:"name"`
+	// Facts are its type, and its default or that it is required.
+	Facts       string `json:"facts"`
+	Description string `json:"description"`
+}
+
+// Of describes a node.
+func Of(d *node.Definition) Page {
+	page := Page{Summary: d.Summary}
 	if d.FailureTag != "" {
-		fmt.Fprintf(w, "Its failure tag is %s.\n", d.FailureTag)
+		page.Facts = append(page.Facts, fmt.Sprintf("Its failure tag is %s.", d.FailureTag))
 	}
 	if d.Kind == node.KindSource {
-		fmt.Fprintln(w, sourceDefaults(d))
+		page.Facts = append(page.Facts, sourceDefaults(d))
 	}
-	write := func(title string, options []config.Option) {
-		if len(options) > 0 {
-			fmt.Fprintf(w, "\n%s:\n", title)
+	page.add("Options", d.Options)
+	page.add("Options of all "+string(d.Kind)+"s", node.CommonOptions(d.Kind))
+	return page
+}
+
+func (p *Page) add(title string, options []config.Option) {
+	section := Section{Title: title}
+	for _, option := range options {
+		facts := option.Type.String()
+		if option.Required {
+			facts += "; required"
+		} else if option.Default != "" {
+			facts += "; default " + option.Default
 		}
-		for _, option := range options {
-			facts := option.Type.String()
-			if option.Required {
-				facts += "; required"
-			} else if option.Default != "" {
-				facts += "; default " + option.Default
-			}
-			fmt.Fprintf(w, "  %s%s (%s)\n      %s\n", prefix(d), option.Name, facts, option.Description)
+		section.Options = append(section.Options, Option{option.Name, facts, option.Description})
+	}
+	if len(options) > 0 {
+		p.Sections = append(p.Sections, section)
+	}
+}
+
+// WriteOptions lists a node's options.
+func WriteOptions(w io.Writer, d *node.Definition) {
+	page := Of(d)
+	fmt.Fprintf(w, "%s %s: %s\n", d.Kind, d.Name, page.Summary)
+	for _, fact := range page.Facts {
+		fmt.Fprintln(w, fact)
+	}
+	for _, section := range page.Sections {
+		fmt.Fprintf(w, "\n%s:\n", section.Title)
+		for _, option := range section.Options {
+			fmt.Fprintf(w, "  %s%s (%s)\n      %s\n", prefix(d), option.Name, option.Facts, option.Description)
 		}
 	}
-	write("Options", d.Options)
-	write("Options of all "+string(d.Kind)+"s", node.CommonOptions(d.Kind))
 }
 
 func sourceDefaults(d *node.Definition) string {

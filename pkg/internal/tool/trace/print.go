@@ -143,7 +143,7 @@ func (p *Printer) step(depth int, step *Step) {
 }
 
 func (p *Printer) notes(depth int, step *Step) {
-	for _, note := range step.Notes {
+	for _, note := range step.Notes.Lines() {
 		p.line(depth, "%s", note)
 	}
 }

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -85,20 +86,26 @@ func (r *recorder) finish(v *Visit) {
 // observer is the [flow.Observer] and the [node.Tracer] of one stage.
 type observer struct {
 	*recorder
-	vertex *pipeline.Vertex // nil for a sample that is on its way to the entry
-	stage  *flow.Stage
-	routes []pipeline.Route // as the stage's edges
+	vertex  *pipeline.Vertex // nil for a sample that is on its way to the entry
+	stage   *flow.Stage
+	routes  []pipeline.Route // as the stage's edges
+	untried []Route          // the same, as each output starts with them
 
 	visit *Visit
 	steps []*Step // those under way, outermost first
 	// seen is how each event looked when a step last recorded it.
-	seen map[*event.Event]snapshot
+	seen  map[*event.Event]snapshot
+	arena *event.Arena // of those snapshots
 }
 
 func (o *observer) attach(v *pipeline.Vertex, stage *flow.Stage) {
 	o.vertex, o.stage = v, stage
 	if v != nil {
 		o.routes = o.pipeline.Routes(v)
+	}
+	for _, route := range o.routes {
+		does := o.pipeline.Vertex(route.To).Describe(route.Role)
+		o.untried = append(o.untried, Route{To: route.Target(), Does: does, Conditions: route.Conditions.String()})
 	}
 	stage.Observer, stage.Watch, stage.Log = o, o.routed, nil
 	stage.BatchSize = 1
@@ -129,11 +136,7 @@ func (o *observer) Emit(m *event.Message) (done func()) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	m.Payload = append(make([]byte, 0, len(m.Payload)+1), m.Payload...) // an address of its own
-	output := &Output{Payload: o.pipeline.Redact(string(m.Payload)), Tags: o.pipeline.RedactAll(m.Tags)}
-	for _, route := range o.routes {
-		does := o.pipeline.Vertex(route.To).Describe(route.Role)
-		output.Routes = append(output.Routes, Route{To: route.Target(), Does: does, Conditions: route.Conditions.String()})
-	}
+	output := &Output{Payload: o.pipeline.Redact(string(m.Payload)), Tags: o.pipeline.RedactAll(m.Tags), Routes: slices.Clone(o.untried)}
 	done = o.Exit
 	switch {
 	case o.visit != nil:
@@ -143,6 +146,9 @@ func (o *observer) Emit(m *event.Message) (done func()) {
 	default:
 		o.count++
 		o.visit = o.start(&Trace{Number: o.count, Payload: output.Payload}, o.entry)
+		if m.Failed() { // in the source's codec
+			o.visit.Work.Failure = o.pipeline.Redact(m.Reason())
+		}
 	}
 	if o.vertex != nil {
 		o.visit.Outputs = append(o.visit.Outputs, output)

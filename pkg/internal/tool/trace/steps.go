@@ -12,8 +12,8 @@ type snapshot struct {
 	keys   []string
 }
 
-func snapshotOf(e *event.Event) snapshot {
-	arena := event.NewArena(e.Limits())
+func (o *observer) snapshotOf(e *event.Event) snapshot {
+	arena := o.arena
 	payload, err := e.Payload()
 	if err != nil {
 		payload = e.Root()
@@ -28,6 +28,14 @@ func snapshotOf(e *event.Event) snapshot {
 	return s
 }
 
+func (o *observer) forgetSnapshots(limits event.Limits) {
+	if o.arena == nil {
+		o.arena, o.seen = event.NewArena(limits), map[*event.Event]snapshot{}
+	}
+	o.arena.Recycle()
+	clear(o.seen)
+}
+
 func (o *observer) innermost() *Step {
 	if len(o.steps) == 0 {
 		return &o.visit.Work
@@ -37,12 +45,12 @@ func (o *observer) innermost() *Step {
 
 func (o *observer) Step(id string, e *event.Event) (done func()) {
 	if len(o.steps) == 0 {
-		o.seen = map[*event.Event]snapshot{}
+		o.forgetSnapshots(e.Limits())
 	}
 	step, outer := &Step{ID: o.pipeline.Redact(id)}, o.innermost()
 	outer.Steps = append(outer.Steps, step)
 	o.steps = append(o.steps, step)
-	before := snapshotOf(e)
+	before := o.snapshotOf(e)
 	o.seen[e] = before
 	return func() {
 		for out := range e.Outputs {
@@ -50,7 +58,7 @@ func (o *observer) Step(id string, e *event.Event) (done func()) {
 			if !isKnown {
 				earlier = before
 			}
-			o.seen[out] = snapshotOf(out)
+			o.seen[out] = o.snapshotOf(out)
 			step.Effects = append(step.Effects, o.effect(earlier, o.seen[out], !isKnown))
 		}
 		step.Dropped = step.Effects == nil && step.Steps == nil
@@ -59,8 +67,12 @@ func (o *observer) Step(id string, e *event.Event) (done func()) {
 }
 
 func (o *observer) Note(text string) {
-	step := o.innermost()
-	step.Notes = append(step.Notes, o.pipeline.Redact(text))
+	o.NoteLater(func() []string { return []string{text} })
+}
+
+func (o *observer) NoteLater(lines func() []string) {
+	step, p := o.innermost(), o.pipeline
+	step.Notes = append(step.Notes, func() []string { return p.RedactAll(lines()) })
 }
 
 func (o *observer) Failed(reason string) {

@@ -1,0 +1,128 @@
+package studio
+
+import (
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+const accessLogPipeline = `
+sources: {lines: {stdin: {}}}
+steps:
+  - grok: {match: {message: "%{COMBINEDAPACHELOG}"}, remove_field: [message]}
+  - date: {match: [timestamp, "dd/MMM/yyyy:HH:mm:ss Z"], remove_field: [timestamp]}
+  - mutate: {convert: {response: integer, bytes: integer}}
+sinks:
+  all: {stdout: {}}
+  alerts: {if: "[response] >= 500", stdout: {}}
+failures: {stdout: {}}
+`
+
+// accessLog repeats the example's log, in which one line of twelve fails.
+func accessLog(b *testing.B, count int) string {
+	lines := slices.Collect(strings.Lines(readFile(b, "../../../../examples/access-log/access.log")))
+	return strings.Join(slices.Repeat(lines, count/len(lines)+1)[:count], "")
+}
+
+// cpuOf is the user and system time that this process takes for some work.
+func cpuOf(work func()) time.Duration {
+	used := func() time.Duration {
+		var usage syscall.Rusage
+		_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	runtime.GC()
+	before := used()
+	work()
+	return used() - before
+}
+
+// The time in Chromium is from the paste until the counts, the list and the first trace are there.
+func BenchmarkTrying10000Lines(b *testing.B) {
+	f, text := serve(b, accessLogPipeline), accessLog(b, 10_000)
+	b.Run("server", func(b *testing.B) {
+		var cpu time.Duration
+		for b.Loop() {
+			cpu += cpuOf(func() {
+				if trial := f.tryLines(text); trial.Events != 10_000 {
+					b.Fatalf("%d events were traced", trial.Events)
+				}
+			})
+		}
+		b.ReportMetric(cpu.Seconds()/float64(b.N), "cpu-s/op")
+	})
+	b.Run("chromium", func(b *testing.B) {
+		p := open(b, startChromium(b), f.URL+"#try")
+		p.shows(".box-name", "alerts")
+		for b.Loop() {
+			p.paste("#sample-text", text)
+			p.showsOnly(".chip:first-child, #trace h2", "all10,000|Event 1|")
+			b.StopTimer()
+			p.click("#sample-clear")
+			b.StartTimer()
+		}
+	})
+}
+
+// It compares the CPU of a run with that of the same run under an open live view with a tap, in pairs whose order alternates.
+// The requests come twice as often as the page's, and the CPU of their sender counts too.
+func BenchmarkLiveView(b *testing.B) {
+	const pairs, thousands = 9, 300
+	text, input := accessLog(b, 1000), func(text string) io.Reader {
+		readers := make([]io.Reader, thousands)
+		for i := range readers {
+			readers[i] = strings.NewReader(text)
+		}
+		return io.MultiReader(readers...)
+	}
+	measure := func(isWatched bool) time.Duration {
+		var options Options
+		f := serve(b, accessLogPipeline, func(o *Options) {
+			o.Live = NewLive(load(b, *o), nil)
+			options = *o
+		})
+		defer f.Close()
+		if !isWatched {
+			return cpuOf(func() { check(b, start(b, options.Live.revision.pipeline, input(text), nil)()) })
+		}
+		return cpuOf(func() {
+			wait := start(b, options.Live.revision.pipeline, input(text), options.Live)
+			watchUntil(f, wait)
+		})
+	}
+	var ratios []float64
+	for b.Loop() {
+		for pair := range pairs {
+			cpu := map[bool]time.Duration{}
+			for _, isWatched := range []bool{pair%2 == 0, pair%2 != 0} {
+				cpu[isWatched] = measure(isWatched)
+			}
+			ratios = append(ratios, float64(cpu[true])/float64(cpu[false]))
+		}
+	}
+	slices.Sort(ratios)
+	b.Logf("the pairs' ratios are %.3f", ratios)
+	b.ReportMetric(ratios[len(ratios)/2], "cpu-watched/unwatched")
+}
+
+// watchUntil asks what the page asks.
+func watchUntil(f *fixture, wait func() error) {
+	ended, version := make(chan error), ask[pipelineView](f, "pipeline", nil).Version
+	go func() { ended <- wait() }()
+	for began, ticks := time.Now(), time.Tick(500*time.Millisecond); ; {
+		ask[*pipelineView](f, "pipeline?have="+version, nil)
+		ask[liveAnswer](f, fmt.Sprint("live?from=", time.Since(began).Milliseconds()-1000), nil)
+		ask[[]tapped](f, "live/tap", tapRequest{From: "steps", To: "all"})
+		select {
+		case <-ticks:
+		case err := <-ended:
+			check(f.t, err)
+			return
+		}
+	}
+}

@@ -1,0 +1,92 @@
+package studio
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/internal/pipeline"
+	"github.com/numastash/numastash/pkg/internal/tool/trace"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+const hidden = "***"
+
+// concealer hides the secrets that a pipeline's nodes have declared, and those that only look like secrets.
+type concealer struct {
+	redact func(string) string
+}
+
+// concealerOf takes a nil pipeline too.
+func concealerOf(p *pipeline.Pipeline) concealer {
+	if p == nil {
+		return concealer{redact: func(text string) string { return text }}
+	}
+	return concealer{redact: p.Redactor()}
+}
+
+var (
+	// Its groups are the scheme, the host and all that follows.
+	anyURL = regexp.MustCompile("(\\w+://)(?:\\S*@)?([^\\s/?;\"'`]*)([^\\s\"'`]*)")
+	// name=value, or a name with a quoted value as JSON and programs write it. A placeholder or a regular expression is no value.
+	namedValue = regexp.MustCompile(`([\w-]+)(?:=([^\s,&;"'%$(\[\\=][^\s&;"']*)|["']?\s*[:=]\s*["']([^"'%$][^"']*))`)
+)
+
+// hideInMessage is for findings, errors and the reasons of failures.
+func (c concealer) hideInMessage(text string) string {
+	return hideLogins(c.redact(text))
+}
+
+func hideLogins(text string) string {
+	if !strings.Contains(text, "://") {
+		return text
+	}
+	return anyURL.ReplaceAllStringFunc(text, hideLogin)
+}
+
+// hideInDelivery hides what a sink's settings have put there. The event's own text stays as it is.
+func hideInDelivery(d *trace.Delivery) {
+	d.Rejection = hideLogins(d.Rejection)
+	for name, value := range d.Writes {
+		if name != node.Text {
+			d.Writes[name] = hideLogins(value)
+		}
+	}
+}
+
+// hideLogin leaves only the host of a URL that has a user or a token. One whose secrets are all variables stays whole.
+func hideLogin(url string) string {
+	if !config.HasLogin(variableLogin.ReplaceAllString(url, "")) {
+		return url
+	}
+	groups := anyURL.FindStringSubmatch(url)
+	if rest := groups[1] + groups[2] + groups[3]; !config.HasLogin(rest) {
+		return groups[1] + hidden + "@" + groups[2] + groups[3]
+	}
+	return groups[1] + groups[2] + "/" + hidden
+}
+
+var variableLogin = regexp.MustCompile(`[\w.${}-]+:\$\{\w+\}@|[\w-]+=\$\{\w+\}`)
+
+// hideInSetting also hides what a name such as token or password stands before.
+func (c concealer) hideInSetting(text string) string {
+	text = config.Reference.ReplaceAllStringFunc(text, func(reference string) string {
+		if groups := config.Reference.FindStringSubmatch(reference); len(groups[2]) > len(":") && config.LooksSecret(groups[1]) {
+			return "${" + groups[1] + ":" + hidden + "}"
+		}
+		return reference
+	})
+	return namedValue.ReplaceAllStringFunc(c.hideInMessage(text), func(pair string) string {
+		groups := namedValue.FindStringSubmatch(pair)
+		if !config.LooksSecret(groups[1]) && !config.LooksSecret(groups[1]+"=") {
+			return pair
+		}
+		return strings.TrimSuffix(pair, groups[2]+groups[3]) + hidden
+	})
+}
+
+// isPlainReference reports whether a text is one ${NAME}, without a default.
+func isPlainReference(text string) bool {
+	groups := config.Reference.FindStringSubmatch(text)
+	return groups != nil && groups[0] == text && groups[2] == ""
+}

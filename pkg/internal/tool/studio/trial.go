@@ -1,0 +1,142 @@
+package studio
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/numastash/numastash/pkg/internal/pipeline"
+	"github.com/numastash/numastash/pkg/internal/tool/pipetest"
+	"github.com/numastash/numastash/pkg/internal/tool/trace"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+const (
+	maxSampleBytes = 16 << 20
+	maxSampleLines = 100_000
+	// A trial ends early at these, and shows the events that it has traced so far.
+	maxTrialSteps = 1_000_000
+	maxTrialTime  = 30 * time.Second
+)
+
+// sample is what the user tries.
+type sample struct {
+	Text string `json:"text"`
+	// At and Stubs are as the flags of trace. They may be empty.
+	At    string `json:"at"`
+	Stubs string `json:"stubs"`
+}
+
+// trial is a sample with its traces. They are kept, because a second run need not give the same.
+type trial struct {
+	tally
+	id       string
+	sample   sample
+	pipeline *pipeline.Pipeline
+	entry    *pipeline.Vertex
+}
+
+type trialView struct {
+	ID string `json:"id"`
+	// Events counts those of the sample, and Results those that windows have given.
+	Events  int              `json:"events"`
+	Results int              `json:"results"`
+	Counts  map[place]*count `json:"counts"`
+	Reasons []reason         `json:"reasons"`
+	// Cut says why not all of the sample was traced.
+	Cut string `json:"cut"`
+}
+
+// endsEarly is a limit at which a trial still has its result.
+type endsEarly struct{ error }
+
+func (s *Studio) try(r *http.Request, given sample) (*trialView, error) {
+	if len(given.Text) > maxSampleBytes {
+		return nil, tooLarge("the sample is larger than the limit of %s", humanize.IBytes(maxSampleBytes))
+	}
+	if strings.Count(strings.TrimSuffix(given.Text, "\n"), "\n") >= maxSampleLines {
+		return nil, tooLarge("the sample has more than the limit of %s lines", humanize.Comma(maxSampleLines))
+	}
+	current := s.files.current()
+	if !current.isValid {
+		return nil, errInvalid
+	}
+	secrets := concealerOf(current.pipeline)
+	t := &trial{id: rand.Text(), sample: given, pipeline: current.pipeline, tally: tally{graph: current.graph, counts: map[place]*count{}}}
+	err := t.run(r.Context(), s.dryHost(), current.findings)
+	view := &trialView{ID: t.id, Counts: t.counts, Reasons: t.reasons.commonest(secrets)}
+	if limit, ok := errors.AsType[endsEarly](err); ok {
+		view.Cut = limit.Error()
+	} else if err != nil {
+		return nil, errors.New(secrets.hideInMessage(err.Error()))
+	}
+	for _, e := range t.events {
+		view.Events = max(view.Events, e.Number)
+	}
+	view.Results = len(t.events) - view.Events
+	s.trials.keep(t)
+	return view, nil
+}
+
+func (t *trial) run(ctx context.Context, host node.Host, findings []pipeline.Finding) (err error) {
+	if t.entry, err = t.pipeline.Entry(t.sample.At); err != nil {
+		return err
+	}
+	host.Stubs, err = pipetest.ParseStubs("the stubs", cmp.Or(strings.TrimSpace(t.sample.Stubs), "{}"))
+	if err := errors.Join(err, t.pipeline.BlockingErrors(findings, t.entry, host.Stubs)); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, maxTrialTime, endsEarly{fmt.Errorf("a trial ends after %s", maxTrialTime)})
+	defer cancel()
+	var mu sync.Mutex // a run that was stopped may not have ended
+	hasEnded := false
+	err = trace.Run(ctx, t.pipeline, host, t.entry, node.Sample{Reader: strings.NewReader(t.sample.Text)}, func(one *trace.Trace) error {
+		mu.Lock()
+		defer mu.Unlock()
+		if hasEnded || t.steps >= maxTrialSteps {
+			return endsEarly{fmt.Errorf("a trial keeps no more than %s steps", humanize.Comma(maxTrialSteps))}
+		}
+		t.add(one)
+		return nil
+	})
+	mu.Lock()
+	defer mu.Unlock()
+	hasEnded = true
+	return err
+}
+
+// trials has the latest few, so that two tabs do not displace each other's.
+type trials struct {
+	mu     sync.Mutex
+	latest []*trial
+	saving sync.Mutex // of the test file
+}
+
+func (all *trials) keep(t *trial) {
+	const kept = 2
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	all.latest = append(all.latest, t)
+	all.latest = slices.Delete(all.latest, 0, max(0, len(all.latest)-kept))
+}
+
+// find returns the trial that a request's path names.
+func (all *trials) find(r *http.Request) (*trial, error) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	for _, t := range all.latest {
+		if t.id == r.PathValue("trial") {
+			return t, nil
+		}
+	}
+	return nil, refusal{http.StatusGone, errors.New("these traces are no longer kept: try the events again")}
+}

@@ -1,0 +1,143 @@
+package studio
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/numastash/numastash/pkg/internal/tool/pipetest"
+)
+
+func TestATrialCountsEachWayAndWritesNothing(t *testing.T) {
+	f := serve(t, web(t))
+	trial := f.tryLines(webLines)
+	for key, want := range map[string]string{
+		"box:steps:": "4 1 1 [1 2 3 4]", "edge:steps:all": "2 0 0 [1 2]", "edge:steps:alerts": "1 0 0 [2]", "edge:steps:failures": "1 0 0 [4]",
+		"outcome:dropped:": "1 0 0 [3]", "reason:0:": "1 0 0 [4]", "edge:all:failures": "0 0 0 []",
+	} {
+		var numbers []int
+		for _, e := range ask[eventList](f, "trials/"+trial.ID+"/events?place="+url.QueryEscape(key), nil).Events {
+			numbers = append(numbers, e.Number)
+		}
+		if c := trial.Counts[key]; fmt.Sprint(c.In, c.Failed, c.Dropped, numbers) != want {
+			t.Errorf("%s has %+v and the events %v, want %s", key, c, numbers, want)
+		}
+	}
+	if files, _ := filepath.Glob(f.beside("*")); len(files) != 1 {
+		t.Errorf("there are the files %q", files)
+	}
+}
+
+func TestFailuresOfSourcesAndSinksHaveTheirReasons(t *testing.T) {
+	f := serve(t, "sources: {lines: {stdin: {codec: json}}}\nsinks: {out: {file: {path: '%{app}.log'}}}\nfailures: {stdout: {}}\n")
+	trial := f.tryLines(`{"app":"a"}` + "\n{}\n{}\nnone\n")
+	var got []string
+	for _, r := range trial.Reasons {
+		got = append(got, fmt.Sprint(r.Box, " ", r.Count))
+	}
+	if !slices.Equal(got, []string{"out 2", "lines 1"}) || trial.Counts["edge:out:failures"].In != 2 || trial.Counts["box:failures:"].In != 3 {
+		t.Errorf("it is %+v", trial)
+	}
+}
+
+func TestReasonsThatDifferOnlyInTheirValuesAreOne(t *testing.T) {
+	var all reasons
+	for i := range 1000 {
+		all.add("a", "date", fmt.Sprintf("%q at %d is no date", strings.Repeat(`"x`, i%7), i))
+		all.add("a", "script", strings.Repeat("x", i%100+1))
+	}
+	list := all.commonest(concealerOf(nil))
+	if len(list) != 2+maxReasonsOfStep || list[0].Count != 1000 || !list[0].Varies || list[1].Text != "other reasons" || list[1].Count != 800 {
+		t.Errorf("they are %+v", list)
+	}
+}
+
+func runSavedTests(f *fixture) (names []string) {
+	f.t.Helper()
+	file, err := pipetest.Read(pipetest.PathFor(f.path))
+	check(f.t, err)
+	results, err := file.Run(f.t.Context(), pipetest.Options{Catalog: catalog, Environ: map[string]string{}, Timeout: time.Minute})
+	check(f.t, err)
+	for _, result := range results {
+		names = append(names, strings.Join(append([]string{result.Name}, result.Problems...), ": "))
+	}
+	return names
+}
+
+func TestASavedTestHasTheLinesOfItsEvent(t *testing.T) {
+	const window = "stages: {w: {window: 1h, combine: {}}}\nsinks: {out: {from: w, stdout: {}}}"
+	for _, c := range []struct {
+		source, rest, text string
+		index              int
+		want               string
+	}{
+		{"stdin: {}", "", "\uFEFFa\r\n\r\nb\r\n\r\nc", 1, "[b]"},
+		{"stdin: {codec: csv}", "", "x,y\n1,2\n3,\"4\n5\"\n6,7\n", 1, `[x,y 3,"4 5"]`},
+		{`stdin: {codec: multiline, multiline_pattern: '^\s'}`, "", "a\n b\nc\n d\n e\nf\n", 1, "[c  d  e]"},
+		{"stdin: {codec: json}", "", "{\"a\":1}\n{\"a\":2}\n", 0, `[{"a":1}]`},
+		{"numaflow: {generator: {}}", "", "a\n\nb\n", 1, "[b]"},
+		{"stdin: {}", window, "a\nb\n", 2, "[a b]"},
+	} {
+		if c.rest == "" {
+			c.rest = "sinks: {out: {stdout: {}}}"
+		}
+		f := serve(t, "sources: {lines: {"+c.source+"}}\n"+c.rest)
+		saved := ask[savedTest](f, fmt.Sprintf("trials/%s/events/%d/test", f.tryLines(c.text).ID, c.index), testRequest{Name: "it: works"})
+		var tests []struct{ In []string }
+		check(t, yaml.Unmarshal([]byte(saved.YAML), &tests))
+		if got, results := fmt.Sprint(tests[0].In), runSavedTests(f); got != c.want || !slices.Equal(results, []string{"it: works"}) {
+			t.Errorf("%s: it has %s, want %s, and gives %q:\n%s", c.source, got, c.want, results, saved.YAML)
+		}
+	}
+}
+
+func TestSavingLeavesTheOtherTestsAsTheyAre(t *testing.T) {
+	f := serve(t, web(t))
+	const earlier = "# Ours.\ntests:\n  - name: wrong # on purpose\n    in: GET 200 a\n    out: {all: []}\n"
+	check(t, os.WriteFile(f.beside("web.test.yaml"), []byte(earlier), 0o600))
+	trial := ask[trialAnswer](f, "trials", sample{Text: `{"message":"x"}`, At: "steps", Stubs: "grok: {set: {status: 500}}"})
+	ask[savedTest](f, "trials/"+trial.ID+"/events/0/test", testRequest{})
+	text, results := readFile(t, f.beside("web.test.yaml")), runSavedTests(f)
+	if !strings.HasPrefix(text, earlier) || !strings.Contains(text, "status: 500}\n") || !strings.HasPrefix(results[0], "wrong: all got 1 event") || results[1] != "test 2" {
+		t.Errorf("they give %q:\n%s", results, text)
+	}
+}
+
+func TestATestFileNamesThePipelineWhereItsOwnNameDoesNot(t *testing.T) {
+	f := serve(t, web(t), func(o *Options) {
+		renamed := strings.TrimSuffix(o.Paths[0], ".yaml") + ".yml"
+		check(t, os.Rename(o.Paths[0], renamed))
+		o.Paths[0] = renamed
+	})
+	ask[savedTest](f, "trials/"+f.tryLines(webLines).ID+"/events/0/test", testRequest{})
+	if text := readFile(t, f.beside("web.test.yaml")); !strings.HasPrefix(text, "pipeline: [web.yml]\n") || !slices.Equal(runSavedTests(f), []string{"test 1"}) {
+		t.Error(text)
+	}
+}
+
+func TestWhenNoTestIsSaved(t *testing.T) {
+	for existing, want := range map[string]string{
+		"pipeline: other.yaml\ntests: [{in: a}]\n": "tests another pipeline",
+		"tests: [\n":                "not YAML",
+		"# The pipeline changes.\n": "has changed",
+	} {
+		f := serve(t, web(t))
+		check(t, os.WriteFile(f.beside("web.test.yaml"), []byte(existing), 0o600))
+		trial := f.tryLines(webLines)
+		if want == "has changed" {
+			f.save(web(t) + "name: other\n")
+		}
+		status, answer := f.send("api/trials/"+trial.ID+"/events/0/test", testRequest{})
+		if status == http.StatusOK || !strings.Contains(answer, want) || readFile(t, f.beside("web.test.yaml")) != existing {
+			t.Errorf("with %q it gives %d %s", existing, status, answer)
+		}
+	}
+}
