@@ -12,7 +12,7 @@ SERVICES = rsyslog,minio,postgres,mariadb,mysql,mosquitto,kafka,opensearch,dnsma
 override CRD_DIR := $(abspath $(CRD_DIR))
 export CRD_DIR
 
-.PHONY: build test install-services test-services test-slow-services test-numaflow bench-numaflow test-faults lint bench docs image
+.PHONY: build test install-services test-services test-slow-services test-numaflow bench-numaflow test-faults lint lint-page bench docs image
 
 build:
 	CGO_ENABLED=0 go build -tags '$(TAGS)' -trimpath -ldflags '-s -w -X github.com/numastash/numastash/pkg/cli.version=$(VERSION)' -o bin/numastash ./cmd/numastash
@@ -51,6 +51,10 @@ test-faults:
 lint:
 	go vet -tags '$(TAGS)' ./...
 	$(GOLANGCI_LINT) run
+
+# It needs TypeScript and Biome, in the versions that .ci/run names.
+lint-page:
+	cd pkg/internal/tool/studio/page && tsc --project . && biome ci --error-on-warnings
 
 # Peers are measured where they are installed: syslog-ng, rsyslogd (with omelasticsearch), fluent-bit, mlr and jq. It needs GNU time.
 bench: build

@@ -27,6 +27,15 @@ apt_install() {
   "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
 }
 
+# npm_install NAME@VERSION... puts those packages' programs into $npm_bin, unless they are there.
+npm_folder=$tools-npm
+npm_bin=$npm_folder/node_modules/.bin
+npm_install() {
+  [ "$(cat "$npm_folder/installed" 2>/dev/null)" != "$*" ] || return 0
+  npm install --loglevel error --no-audit --no-fund --ignore-scripts --prefix "$npm_folder" "$@" >/dev/null
+  echo "$*" >"$npm_folder/installed"
+}
+
 # maven_install FOLDER GROUP:ARTIFACT:VERSION... fills a new folder with those jars and all that they need to run.
 maven_install() {
   local folder=$1 project=$1.download coordinates group artifact version dependencies=

@@ -22,6 +22,8 @@ type Draft struct {
 	In       []string
 	// Stubs are YAML, as [ParseStubs] takes them. They may be empty.
 	Stubs string
+	// CheckSinks, if set, may refuse the test for the sinks that its events have reached.
+	CheckSinks func(names []string) error
 }
 
 // PathFor returns the test file of a pipeline's file.
@@ -60,6 +62,11 @@ func Add(ctx context.Context, pipelinePath string, furtherPaths []string, draft 
 	}
 	if problems := results[0].Problems; problems != nil {
 		return "", errors.New(strings.Join(problems, "\n"))
+	}
+	if draft.CheckSinks != nil {
+		if err := draft.CheckSinks(added.reached); err != nil {
+			return "", err
+		}
 	}
 	text, err := f.encode(y.List(written))
 	return string(text), errors.Join(err, f.save())

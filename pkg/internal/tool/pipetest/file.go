@@ -40,6 +40,7 @@ type File struct {
 type test struct {
 	node       *yaml.Node
 	recorded   *yaml.Node // what takes its place after an update
+	reached    []string   // the places of that at which something came
 	name, at   string
 	sample     node.Sample
 	stubs      node.Stubs // with those of the file

@@ -35,6 +35,9 @@ func (t *test) record(place string, came []arrival, withWrites bool) {
 		}
 		list.Content = append(list.Content, entry)
 	}
+	if len(came) > 0 {
+		t.reached = append(t.reached, place)
+	}
 	test, out := cmp.Or(t.recorded, t.node), &yaml.Node{Kind: yaml.MappingNode}
 	for key, value := range config.Entries(test) {
 		if key.Value == "out" {

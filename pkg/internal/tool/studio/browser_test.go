@@ -2,17 +2,20 @@ package studio
 
 import (
 	"context"
+	"encoding/base64"
 	"fmt"
-	"os"
 	"os/exec"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/numastash/numastash/pkg/nodetest"
 )
+
+type chromium struct{ ctx context.Context }
 
 // tab is the page in Chromium.
 type tab struct {
@@ -21,28 +24,26 @@ type tab struct {
 }
 
 // startChromium starts a browser that can find no host but loopback.
-func startChromium(t testing.TB) context.Context {
+func startChromium(t testing.TB) chromium {
 	t.Helper()
 	nodetest.Needs(t, "chromium")
 	path, err := exec.LookPath("chromium")
 	check(t, err)
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1400, 900),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true), chromedp.Flag("disable-component-update", true))
-	if os.Geteuid() == 0 { // as whom Chromium does not start otherwise
-		options = append(options, chromedp.NoSandbox)
-	}
+	options = append(options, chromedp.NoSandbox) // which needs rights that a container may lack; only our own page is opened
 	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(release)
 	browser, stop := chromedp.NewContext(allocator)
 	t.Cleanup(stop)
 	check(t, chromedp.Do(browser))
-	return browser
+	return chromium{browser}
 }
 
 // open fails the test at its end if the page has thrown an error, or has broken its content policy.
-func open(t testing.TB, browser context.Context, url string) *tab {
+func open(t testing.TB, browser chromium, url string) *tab {
 	t.Helper()
-	ctx, closeTab := chromedp.NewContext(browser)
+	ctx, closeTab := chromedp.NewContext(browser.ctx)
 	check(t, chromedp.Do(ctx))
 	messages := chromedp.Console(ctx)
 	var reading sync.WaitGroup
@@ -114,6 +115,12 @@ func (p *tab) press(keys string) {
 	check(p.t, chromedp.Do(p.ctx, chromedp.KeyEvent(keys)))
 }
 
+// search uses the shortcut. Unlike a keyboard, chromedp types its character too.
+func (p *tab) search(text string) {
+	p.t.Helper()
+	p.press("/" + kb.Backspace + text)
+}
+
 // paste does what the browser does with the clipboard's text.
 func (p *tab) paste(selector, text string) {
 	p.t.Helper()
@@ -130,9 +137,9 @@ func (p *tab) paste(selector, text string) {
 func (p *tab) drop(name string, content []byte) {
 	p.t.Helper()
 	p.evaluate(`(dataTransfer => {
-		dataTransfer.items.add(new File([new Uint8Array([%s])], %q));
+		dataTransfer.items.add(new File([Uint8Array.from(atob(%q), c => c.charCodeAt(0))], %q));
 		document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
-	})(new DataTransfer())`, strings.ReplaceAll(strings.Trim(fmt.Sprint(content), "[]"), " ", ","), name)
+	})(new DataTransfer())`, base64.StdEncoding.EncodeToString(content), name)
 }
 
 func at(key string) string {

@@ -1,7 +1,6 @@
 package studio
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,7 +14,7 @@ func TestThePageInChromium(t *testing.T) {
 	browser := startChromium(t)
 	for _, c := range []struct {
 		name string
-		test func(*testing.T, context.Context)
+		test func(*testing.T, chromium)
 	}{
 		{"the graph, by keyboard", testGraph}, {"a broken file that is mended", testMending}, {"trying events", testTrying}, {"files and long samples", testFiles},
 		{"the grok workbench", testWorkbench}, {"live", testLive}, {"events that hold HTML", testHTML}, {"a large pipeline", testLarge}, {"the token and the theme", testToken},
@@ -24,7 +23,7 @@ func TestThePageInChromium(t *testing.T) {
 	}
 }
 
-func testGraph(t *testing.T, browser context.Context) {
+func testGraph(t *testing.T, browser chromium) {
 	p := open(t, browser, serve(t, readFile(t, "../../../../examples/access-log/pipeline.yaml")).URL)
 	p.showsOnly(".box-name", "in|parse|server-errors|unparsed|requests|")
 	p.showsOnly(".condition", "server-error|_failure|neither server-error nor _failure|")
@@ -40,7 +39,7 @@ func testGraph(t *testing.T, browser context.Context) {
 	p.shows("#inspector", "Pipeline · 5 vertices · 4 edges")
 }
 
-func testMending(t *testing.T, browser context.Context) {
+func testMending(t *testing.T, browser chromium) {
 	f := serve(t, "sources: [")
 	p := open(t, browser, f.URL)
 	p.shows("#findings", "not YAML")
@@ -62,17 +61,20 @@ func testMending(t *testing.T, browser context.Context) {
 	p.showsOnly("#graph-note", "")
 }
 
-func testTrying(t *testing.T, browser context.Context) {
+func testTrying(t *testing.T, browser chromium) {
 	f := serve(t, web(t))
 	p := open(t, browser, f.URL+"#try")
 	p.paste("#sample-text", webLines)
 	p.showsOnly(".chip", "all4|delivered2|failed1|dropped1|")
 	p.showsOnly(".edge-label .figures", "4|2|1|1|0|0|")
-	p.showsOnly(".change", `+verb"GET"|+status200|+rest"a"|~verb"GET" → "get"|`)
+	p.showsOnly(".changes", `+verb"GET"+status200+rest"a"|~verb"GET" → "get"|`)
 	p.click(".event")
 	p.press(kb.End)
 	p.shows(".traced.failed", "but meets `oops d`no pattern matches message")
 	p.showsOnly(".box.on-path .box-name", "lines|steps|failures|")
+	p.click(".traced.failed button")
+	p.shows(".match:first-child", "✕GET oops dAt the mark, the pattern wants %{STATUS:status:int}")
+	p.press(kb.Escape + "2")
 	p.click(at("edge:steps:alerts"))
 	p.showsOnly(".event > code", "PUT 503 b|")
 	p.showsOnly("#trace h2", "Event 2|")
@@ -83,11 +85,11 @@ func testTrying(t *testing.T, browser context.Context) {
 		t.Errorf("the saved tests give %q", results)
 	}
 	p.click(".chip")
-	p.press("/head")
+	p.search("head")
 	p.shows("#trace", "The event is dropped here.")
 }
 
-func testFiles(t *testing.T, browser context.Context) {
+func testFiles(t *testing.T, browser chromium) {
 	p := open(t, browser, serve(t, web(t)).URL)
 	p.shows(".box-name", "lines")
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes([]byte("GET 200 é\r\nPUT 201 b\r\n"))
@@ -101,7 +103,7 @@ func testFiles(t *testing.T, browser context.Context) {
 	p.showsOnly("#trace h2, .more", "Show more of the other 50|Event 101|")
 }
 
-func testWorkbench(t *testing.T, browser context.Context) {
+func testWorkbench(t *testing.T, browser chromium) {
 	p := open(t, browser, serve(t, web(t)).URL+"#grok")
 	p.paste("#grok-lines", "GET 200 a\nGET oops d")
 	p.click("#grok-pattern")
@@ -126,7 +128,7 @@ func testWorkbench(t *testing.T, browser context.Context) {
 	p.showsOnly(".fields > div", "verbGET|statusint200|resta|") // with the step's own pattern STATUS
 }
 
-func testLive(t *testing.T, browser context.Context) {
+func testLive(t *testing.T, browser chromium) {
 	f, end := serveLive(t, web(t), webLines)
 	p := open(t, browser, f.URL)
 	p.shows(at("box:steps:")+" .trouble", "/s fail")
@@ -140,10 +142,10 @@ func testLive(t *testing.T, browser context.Context) {
 	p.shows("#banner", "The file has changed")
 	end()
 	p.shows("#meters", "The run has ended")
-	p.showsOnly(at("edge:steps:alerts")+" .figures", fmt.Sprint(strings.Count(readFile(t, f.beside("alerts.jsonl")), "\n"), "|"))
+	p.showsOnly(at("edge:all:failures")+" .figures", "0|") // a total, and no longer a rate
 }
 
-func testHTML(t *testing.T, browser context.Context) {
+func testHTML(t *testing.T, browser chromium) {
 	const html = "<img src=x onerror=alert(1)><script>alert(2)</script><i>x</i>"
 	f, _ := serveLive(t, strings.ReplaceAll(`
 sources: {lines: {stdin: {}}}
@@ -192,12 +194,12 @@ func large() string {
 	return text + stages + sinks + "failures: {stdout: {}}\n"
 }
 
-func testLarge(t *testing.T, browser context.Context) {
+func testLarge(t *testing.T, browser chromium) {
 	p := open(t, browser, serve(t, large()).URL)
 	p.shows("#inspector", "30 vertices")
 	p.click(at("box:steps:"))
 	p.shows("#inspector h2", "200 steps")
-	p.press("/old150")
+	p.search("old150")
 	p.showsOnly(".step-number", " 151|")
 	p.click(`nav [href="#try"]`)
 	p.paste("#sample-text", "3")
@@ -211,7 +213,7 @@ func testLarge(t *testing.T, browser context.Context) {
 	}
 }
 
-func testToken(t *testing.T, browser context.Context) {
+func testToken(t *testing.T, browser chromium) {
 	p := open(t, browser, serve(t, web(t), func(o *Options) { o.Token = token }).URL)
 	p.click("#token")
 	p.press("wrong" + kb.Enter)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/internal/engine/flow"
 	"github.com/numastash/numastash/pkg/internal/tool/pipetest"
+	"github.com/numastash/numastash/pkg/internal/tool/trace"
 	"github.com/numastash/numastash/pkg/node"
 )
 
@@ -43,6 +44,7 @@ func (s *Studio) saveTest(r *http.Request, request testRequest) (*savedTest, err
 	if draft.In, err = t.inputOf(r.Context(), s.dryHost(), one.Number); err != nil {
 		return nil, err
 	}
+	draft.CheckSinks = func(reached []string) error { return checkSinks(one, reached) }
 	path := t.pipeline.At.File
 	further := slices.DeleteFunc(slices.Clone(s.options.Paths), func(other string) bool { return other == path })
 	s.trials.saving.Lock()
@@ -53,6 +55,29 @@ func (s *Studio) saveTest(r *http.Request, request testRequest) (*savedTest, err
 		return nil, errors.New(concealerOf(t.pipeline).hideInMessage(err.Error()))
 	}
 	return &savedTest{File: pipetest.PathFor(path), YAML: t.pipeline.Redact(text)}, nil
+}
+
+// checkSinks refuses a test that misses a sink which the page has shown. It may reach more, through windows or a line's other events.
+func checkSinks(one *trace.Trace, reached []string) error {
+	for _, sink := range sinksOf(one.Visit) {
+		if !slices.Contains(reached, sink) {
+			return fmt.Errorf("in a test the event does not reach %s, as it does here: a test has its file's own now, set and stubs, no --set, and no earlier events", sink)
+		}
+	}
+	return nil
+}
+
+func sinksOf(v *trace.Visit) (sinks []string) {
+	for _, output := range v.Outputs {
+		for _, route := range output.Routes {
+			if route.Delivery != nil {
+				sinks = append(sinks, route.To)
+			} else if route.Next != nil {
+				sinks = append(sinks, sinksOf(route.Next)...)
+			}
+		}
+	}
+	return sinks
 }
 
 // inputOf returns the lines that an event was made of, after those before the first event, such as a CSV's header.

@@ -4,7 +4,6 @@ package studio
 
 import (
 	"embed"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -109,9 +108,10 @@ func (s *Studio) showReference(r *http.Request) (reference.Page, error) {
 	return reference.Of(definition), nil
 }
 
-var errInvalid = errors.New("the pipeline has errors: mend those first")
-
 // dryHost keeps no log, since a trace holds all that a filter has to say.
 func (s *Studio) dryHost() node.Host {
-	return node.Host{Catalog: s.options.Read.Catalog, Variables: config.NewVariables(nil, s.options.Read.Environ), Log: slog.New(slog.DiscardHandler), Stdout: io.Discard}
+	return node.Host{
+		Catalog: s.options.Read.Catalog, Variables: config.NewVariables(nil, s.options.Read.Environ),
+		Log: slog.New(slog.DiscardHandler), Stdout: io.Discard, GiveUpAfter: maxServerWait,
+	}
 }

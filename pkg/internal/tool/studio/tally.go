@@ -6,6 +6,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/internal/tool/graph"
 	"github.com/numastash/numastash/pkg/internal/tool/trace"
+	"github.com/numastash/numastash/pkg/node"
 )
 
 // place is something that events are counted at: a box, an edge, an outcome or a reason.
@@ -54,8 +55,11 @@ type tally struct {
 	events  []tracedEvent
 	counts  map[place]*count
 	reasons reasons
-	steps   int // of all traces, which is what they take of memory
+	bytes   int // about what the traces take of memory
 }
+
+// About what a step, a route or a note takes beside its texts.
+const bytesOfPart = 200
 
 func (t *tally) add(one *trace.Trace) {
 	t.events = append(t.events, tracedEvent{Trace: one, outcome: dropped})
@@ -136,13 +140,18 @@ func (t *tally) work(v *trace.Visit) {
 		if !isRouted {
 			t.note(boxPlace(v.Vertex)).Dropped++
 		}
-		t.steps++
+		t.bytes += bytesOfPart*(1+len(output.Routes)) + len(output.Payload)
 	}
 }
 
 // step reports whether the step has failed, or one inside it.
 func (t *tally) step(box string, s *trace.Step) (hasFailed bool) {
-	t.steps++
+	t.bytes += bytesOfPart * (1 + len(s.Notes))
+	for _, effect := range s.Effects {
+		for _, change := range effect.Changes {
+			t.bytes += bytesOfPart/2 + len(change.Before) + len(change.After)
+		}
+	}
 	for _, inner := range s.Steps {
 		hasFailed = t.step(box, inner) || hasFailed
 	}
@@ -155,6 +164,7 @@ func (t *tally) step(box string, s *trace.Step) (hasFailed bool) {
 
 func (t *tally) deliver(from string, d *trace.Delivery) {
 	hideInDelivery(d)
+	t.bytes += 3*bytesOfPart + len(d.Payload) + len(d.Writes[node.Text])
 	box := t.graph.BoxOf(d.Sink)
 	t.note(edgePlace(from, box)).In++
 	c := t.note(boxPlace(box))

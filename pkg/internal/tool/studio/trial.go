@@ -24,8 +24,10 @@ const (
 	maxSampleBytes = 16 << 20
 	maxSampleLines = 100_000
 	// A trial ends early at these, and shows the events that it has traced so far.
-	maxTrialSteps = 1_000_000
+	maxTrialBytes = 256 << 20
 	maxTrialTime  = 30 * time.Second
+	// A filter whose server is down says so after this.
+	maxServerWait = 5 * time.Second
 )
 
 // sample is what the user tries.
@@ -68,7 +70,7 @@ func (s *Studio) try(r *http.Request, given sample) (*trialView, error) {
 	}
 	current := s.files.current()
 	if !current.isValid {
-		return nil, errInvalid
+		return nil, errors.New("the pipeline has errors: mend those first")
 	}
 	secrets := concealerOf(current.pipeline)
 	t := &trial{id: rand.Text(), sample: given, pipeline: current.pipeline, tally: tally{graph: current.graph, counts: map[place]*count{}}}
@@ -95,15 +97,15 @@ func (t *trial) run(ctx context.Context, host node.Host, findings []pipeline.Fin
 	if err := errors.Join(err, t.pipeline.BlockingErrors(findings, t.entry, host.Stubs)); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, maxTrialTime, endsEarly{fmt.Errorf("a trial ends after %s", maxTrialTime)})
+	ctx, cancel := context.WithTimeoutCause(ctx, maxTrialTime, endsEarly{fmt.Errorf("that took the limit of %s", maxTrialTime)})
 	defer cancel()
 	var mu sync.Mutex // a run that was stopped may not have ended
 	hasEnded := false
 	err = trace.Run(ctx, t.pipeline, host, t.entry, node.Sample{Reader: strings.NewReader(t.sample.Text)}, func(one *trace.Trace) error {
 		mu.Lock()
 		defer mu.Unlock()
-		if hasEnded || t.steps >= maxTrialSteps {
-			return endsEarly{fmt.Errorf("a trial keeps no more than %s steps", humanize.Comma(maxTrialSteps))}
+		if hasEnded || t.bytes >= maxTrialBytes {
+			return endsEarly{fmt.Errorf("their traces fill the limit of %s", humanize.IBytes(maxTrialBytes))}
 		}
 		t.add(one)
 		return nil

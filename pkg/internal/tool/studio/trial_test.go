@@ -126,8 +126,9 @@ func TestATestFileNamesThePipelineWhereItsOwnNameDoesNot(t *testing.T) {
 func TestWhenNoTestIsSaved(t *testing.T) {
 	for existing, want := range map[string]string{
 		"pipeline: other.yaml\ntests: [{in: a}]\n": "tests another pipeline",
-		"tests: [\n":                "not YAML",
-		"# The pipeline changes.\n": "has changed",
+		"stubs: {grok: {fail: no}}\n":              "does not reach all",
+		"tests: [\n":                               "not YAML",
+		"# The pipeline changes.\n":                "has changed",
 	} {
 		f := serve(t, web(t))
 		check(t, os.WriteFile(f.beside("web.test.yaml"), []byte(existing), 0o600))

@@ -110,7 +110,9 @@ export class EventList {
       setTabStop(this.#list, ".row", row);
       this.#onChoose(index);
     };
-    const fate = [outcome !== "delivered" && outcome, ends.length > 0 && `→ ${ends.length > 2 ? `${ends.length} places` : ends.join(", ")}`].filter(Boolean).join(" ");
+    const fate = [outcome !== "delivered" && outcome, ends.length > 0 && `→ ${ends.length > 2 ? `${ends.length} places` : ends.join(", ")}`]
+      .filter(Boolean)
+      .join(" ");
     const row = button(
       `row event ${outcome}`,
       choose,

@@ -87,3 +87,12 @@ function isJSON(text) {
     return false;
   }
 }
+
+/**
+ * Returns an event's field message, or a payload that is not JSON.
+ * @param {string} text
+ */
+export function messageIn(text) {
+  const message = isJSON(text) ? JSON.parse(text)?.message : text;
+  return typeof message === "string" ? message : undefined;
+}

@@ -121,8 +121,8 @@ export class Graph {
    */
   annotate(annotationOf = stepCount) {
     for (const { choice, element, figures, line } of this.#items.values()) {
-      const { text, trouble, isIdle = false } = annotationOf(choice);
-      fill(figures, text && el("span", "", text), trouble && el("span", "trouble", trouble));
+      const { text, trouble, backlog, isIdle = false } = annotationOf(choice);
+      fill(figures, text && el("span", "", text), trouble && el("span", "trouble", trouble), backlog && el("span", "badge warning backlog", backlog));
       element.classList.toggle("idle", isIdle);
       line?.classList.toggle("idle", isIdle);
       element.hidden = element.textContent === "";

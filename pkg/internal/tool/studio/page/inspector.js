@@ -21,7 +21,7 @@ export class Inspector {
 
   /**
    * @param {import("./graph.js").Graph} graph
-   * @param {(node: PipelineNode, pattern: string) => void} openWorkbench
+   * @param {OpenWorkbench} openWorkbench
    */
   constructor(graph, openWorkbench) {
     this.#graph = graph;

@@ -108,13 +108,13 @@ function rank(order, forwardEdges) {
  * @param {Way} way
  * @param {Edge[]} edges
  */
-function link({ edge, cells }, edges) {
+function link({ edge, cells, leadsBack }, edges) {
   const { isForFailures } = edge;
   const leaving = edges.filter(({ from }) => from === edge.from).length;
   const arriving = edges.filter(({ to }) => to === edge.to).length;
   cells.reduce((left, right, index) => {
     const siblings = index === 1 ? leaving : index === cells.length - 1 ? arriving : 1;
-    const weight = (isForFailures ? 0.02 : 1) / (siblings > 1 ? 30 : 1); // the usual way of events is to be the straight one
+    const weight = (isForFailures || leadsBack ? 0.02 : 1) / (siblings > 1 ? 30 : 1); // the usual way of events is to be the straight one
     left.after.push({ cell: right, weight, isForFailures });
     right.before.push({ cell: left, weight, isForFailures });
     return right;
@@ -131,6 +131,9 @@ function pull(cell, links) {
   return { weight: weight || 1e-6, y: weight ? links.reduce((sum, link) => sum + link.weight * link.cell.y, 0) / weight : cell.y };
 }
 
+/** @param {Cell} cell */
+const getsOnlyFailures = ({ before }) => before.every(({ isForFailures }) => isForFailures);
+
 /**
  * Sorts each column by where its cells' neighbours are, which undoes most crossings.
  * @param {Cell[][]} columns
@@ -146,7 +149,7 @@ function untangle(columns) {
         const links = side === "after" ? cell.after.filter(({ isForFailures }) => !isForFailures) : cell.before;
         cell.y = pull(cell, links).y;
       }
-      number(column.sort((a, b) => a.y - b.y));
+      number(column.sort((a, b) => a.y - b.y || Number(getsOnlyFailures(a)) - Number(getsOnlyFailures(b))));
     }
   }
 }
@@ -228,13 +231,16 @@ function spread(columns) {
 function pathOf({ cells, label, leadsBack }, widths) {
   const points = cells.flatMap(({ x, y, column }) => [-0.5, 0.5].map((side) => ({ x: x + side * (widths[column] ?? 0), y })));
   const [, start = label] = points;
+  // What leads back meets its boxes off their middles, clear of the edges that lead forward.
+  const sideOf = (/** @type {{y: number}} */ box, /** @type {{y: number}} */ lane) => box.y + (lane.y < box.y ? -22 : 22);
   if (cells.at(-1) === label) {
-    return `M${start.x},${start.y - 12} C${label.x},${start.y - 12} ${label.x},${label.y - 12} ${label.x},${label.y} S${label.x},${start.y + 12} ${start.x},${start.y + 12}`;
+    const [out, back] = [(start.y + sideOf(start, label)) / 2, sideOf(start, label)];
+    return `M${start.x},${out} Q${label.x},${out} ${label.x},${label.y} C${start.x + 20},${label.y} ${start.x + 24},${back} ${start.x},${back}`;
   }
   const between = points.slice(1, -1);
   if (leadsBack) {
+    for (const [end, lane] of [between, between.toReversed()]) if (end && lane) end.y = sideOf(end, lane);
     between.reverse();
-    for (const end of [between[0], between.at(-1)]) if (end) end.y += 16; // clear of the edges that lead forward
   }
   return between
     .map(({ x, y }, index) => {

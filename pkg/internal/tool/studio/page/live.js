@@ -62,9 +62,9 @@ export class LiveView {
 function ratesOf(history, { place, box }) {
   const gauges = history.latest(place);
   const [rate, failures] = [history.rate(place, "in"), history.rate(place, "failed")];
-  const waiting = (gauges.backlog || gauges.backlogBytes) && !failures ? ` · ${backlogOf(gauges)} waiting` : "";
+  const backlog = gauges.backlog || gauges.backlogBytes ? `${backlogOf(gauges)} waiting` : "";
   const trouble = failures > 0 ? `${brief(failures)}/s fail` : "";
-  return { text: `${brief(rate)}/s${waiting}`, trouble, isIdle: !box && rate === 0 };
+  return { text: `${brief(rate)}/s`, trouble, backlog, isIdle: !box && rate === 0 };
 }
 
 /**

@@ -17,14 +17,18 @@ let pipeline;
 let front;
 
 const graph = new Graph((choice) => front?.choose?.(choice), draw);
-const trial = new TrialView(graph);
+const trial = new TrialView(graph, openWorkbench);
 const workbench = new Workbench(() => trial.sample.value.text);
-const inspector = new Inspector(graph, (step, pattern) => {
-  if (pipeline) workbench.load(pipeline, step, pattern);
-  location.hash = "grok";
-});
+const inspector = new Inspector(graph, openWorkbench);
 const views = new Map(/** @type {[string, View][]} */ (Object.entries({ pipeline: inspector, try: trial, grok: workbench, live: new LiveView(graph) })));
 const tabs = [...part("top").querySelectorAll("nav a")].filter((tab) => tab instanceof HTMLAnchorElement);
+
+/** @type {OpenWorkbench} */
+function openWorkbench(step, pattern, line) {
+  location.hash = "grok";
+  showView();
+  workbench.load(step, pattern, line);
+}
 
 function showView() {
   if (!pipeline) return;
@@ -86,6 +90,7 @@ async function followFile() {
 
 addEventListener("hashchange", showView);
 addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && !isShortcut(event) && event.target instanceof HTMLElement) event.target.blur(); // so that the next key is one
   if (!isShortcut(event)) return;
   const tab = tabs[Number(event.key) - 1];
   const search = [...document.querySelectorAll("input")].find((input) => input.type === "search" && input.checkVisibility());

@@ -8,10 +8,9 @@ import { shortened } from "./format.js";
 /**
  * @param {PipelineNode} node
  * @param {Finding[]} findings its own
- * @param {(node: PipelineNode, pattern: string) => void} openWorkbench
+ * @param {OpenWorkbench} openWorkbench
  */
 export function describeNode(node, findings, openWorkbench) {
-  const { patterns = [] } = node;
   const hasReference = node.name !== "" && node.condition === undefined;
   return [
     ...findings.map(findingCallout),
@@ -22,16 +21,21 @@ export function describeNode(node, findings, openWorkbench) {
         "settings",
         ...node.settings.flatMap(({ name, value, remark }) => [el("dt", "", name), el("dd", "", shortened(value), remark && el("em", "remark", remark))]),
       ),
-    patterns.length > 0 &&
-      el(
-        "div",
-        "tags",
-        ...patterns.map((pattern, index) =>
-          button("", () => openWorkbench(node, pattern), patterns.length > 1 ? `Try pattern ${index + 1}` : "Try the pattern"),
-        ),
-      ),
+    patternButtons(node, openWorkbench),
     hasReference && fold("reference", [`Reference of ${node.name}`], () => [referenceOf(node)]),
   ];
+}
+
+/**
+ * @param {PipelineNode} node
+ * @param {OpenWorkbench} openWorkbench
+ * @param {string} [line]
+ */
+export function patternButtons(node, openWorkbench, line) {
+  const buttons = node.patterns?.map((pattern, index, { length }) =>
+    button("", () => openWorkbench(node, pattern, line), length > 1 ? `Try pattern ${index + 1}` : "Try the pattern"),
+  );
+  return buttons && el("div", "tags", ...buttons);
 }
 
 /** @param {PipelineNode} node */

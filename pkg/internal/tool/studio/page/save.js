@@ -26,7 +26,7 @@ export function saveForm(eventPath, testFile) {
       fill(result, errorCallout(error));
       submit.disabled = false;
     }
-    name.focus();
+    (result.querySelector("summary") ?? submit).focus();
   });
   return form;
 }

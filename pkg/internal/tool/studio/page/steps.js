@@ -54,12 +54,10 @@ function describeSteps(steps) {
  */
 function describeStep(step) {
   const state = step.failure ? "failed" : step.dropped ? "dropped" : isQuiet(step) ? "quiet" : "changed";
-  return el(
-    "div",
-    `traced ${state}`,
-    el("div", "traced-name", el("strong", "", step.id), state === "quiet" && el("span", "muted", "no change")),
-    ...describeWork(step),
-  );
+  const name = el("div", "traced-name", el("strong", "", step.id), state === "quiet" && el("span", "muted", "no change"));
+  const element = el("div", `traced ${state}`, name, ...describeWork(step));
+  element.dataset.step = step.id;
+  return element;
 }
 
 /** @param {Effect} effect */

@@ -1,7 +1,8 @@
 // Shows the way of one event, with a card for each vertex.
 
 import { el, fold } from "./dom.js";
-import { payload, place, plural, shortened } from "./format.js";
+import { messageIn, payload, place, plural, shortened } from "./format.js";
+import { patternButtons } from "./node.js";
 import { describeWork } from "./steps.js";
 
 // More than these come only of a cycle or a split, and nobody would read them.
@@ -14,14 +15,19 @@ export class TraceCards {
   path = new Set();
   #omitted = 0;
   #pipeline;
+  #buttonsOf;
 
   /**
    * @param {Trace} trace
    * @param {Pipeline} pipeline
+   * @param {OpenWorkbench} openWorkbench
    */
-  constructor(trace, pipeline) {
+  constructor(trace, pipeline, openWorkbench) {
+    const line = messageIn(trace.payload);
+    this.#buttonsOf = (/** @type {PipelineNode} */ node) => patternButtons(node, openWorkbench, line);
     this.#pipeline = pipeline;
     this.#visit("", trace.visit);
+    if (trace.visit.work.steps || trace.visit.isWindowed) this.cards[0]?.firstElementChild?.after(payload(trace.payload));
     if (this.#omitted > 0) this.cards.push(el("p", "muted", `It makes ${plural(this.#omitted, "more visit")} to vertices, which are not shown.`));
   }
 
@@ -38,7 +44,12 @@ export class TraceCards {
     }
     const box = this.#pipeline.boxes.find((one) => one.name === name);
     const heading = el("header", "", el("span", "dot"), el("h3", "", name), el("span", "muted grow", box?.does), from && el("span", "muted", `from ${from}`));
-    this.cards.push(el("section", `card ${box?.kind}`, heading, ...content()));
+    const card = el("section", `card ${box?.kind}`, heading, ...content());
+    for (const node of box?.nodes ?? []) {
+      const buttons = this.#buttonsOf(node);
+      if (buttons) card.querySelector(`.failed[data-step="${CSS.escape(node.id)}"]`)?.append(buttons);
+    }
+    this.cards.push(card);
   }
 
   /**

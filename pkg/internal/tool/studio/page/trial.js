@@ -3,7 +3,7 @@
 import { call, Latest } from "./api.js";
 import { button, el, emptyState, errorCallout, fill, part } from "./dom.js";
 import { EventList } from "./events.js";
-import { count, plural } from "./format.js";
+import { brief, count, plural } from "./format.js";
 import { SampleForm } from "./sample.js";
 import { saveForm } from "./save.js";
 import { TraceCards } from "./trace.js";
@@ -27,10 +27,15 @@ export class TrialView {
   #path = new Set();
   #isShown = false;
   #graph;
+  #openWorkbench;
 
-  /** @param {import("./graph.js").Graph} graph */
-  constructor(graph) {
+  /**
+   * @param {import("./graph.js").Graph} graph
+   * @param {OpenWorkbench} openWorkbench
+   */
+  constructor(graph, openWorkbench) {
     this.#graph = graph;
+    this.#openWorkbench = openWorkbench;
   }
 
   /** @param {Pipeline} pipeline */
@@ -105,7 +110,7 @@ export class TrialView {
       async (signal) => {
         /** @type {Trace} */
         const trace = await call(eventPath, { signal });
-        const { cards, path } = new TraceCards(trace, pipeline);
+        const { cards, path } = new TraceCards(trace, pipeline, this.#openWorkbench);
         const body = el("div", "scroll padded", ...cards);
         const failure = body.querySelector(".callout.error");
         const toFailure = failure !== null && button("quiet", () => failure.scrollIntoView({ block: "center" }), "Go to the failure");
@@ -131,6 +136,7 @@ function titleOf({ number, windowEnd, visit }) {
  */
 function annotationOf({ counts }, { place, box }) {
   const { in: entered = 0, failed = 0, dropped = 0 } = counts[place] ?? {};
-  const troubles = [failed > 0 && `${count(failed)} failed`, dropped > 0 && `${count(dropped)} dropped`].filter(Boolean);
-  return { text: box && troubles.length < 2 ? `${count(entered)} in` : box ? "" : count(entered), trouble: troubles.join(", "), isIdle: !counts[place] };
+  const troubles = [failed > 0 && `${brief(failed)} failed`, dropped > 0 && `${brief(dropped)} dropped`].filter(Boolean);
+  if (!box) return { text: count(entered), isIdle: entered === 0 };
+  return { text: troubles.length < 2 ? `${count(entered)} in` : "", trouble: troubles.join(", "), isIdle: !counts[place] }; // two troubles leave no room
 }

@@ -195,8 +195,12 @@ type Choice = { place: string; box: Box; edge?: undefined } | { place: string; e
 interface Annotation {
   text: string;
   trouble?: string;
+  backlog?: string;
   isIdle?: boolean;
 }
+
+/** Opens a grok step's pattern in the workbench, with a line above the others if one is given. */
+type OpenWorkbench = (step: PipelineNode, pattern: string, line?: string) => void;
 
 /** One of the page's tabs. */
 interface View {

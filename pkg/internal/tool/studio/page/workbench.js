@@ -48,16 +48,12 @@ export class Workbench {
     this.#match();
   }
 
-  /**
-   * Takes a grok step's pattern, with the patterns that it defines.
-   * @param {Pipeline} pipeline
-   * @param {PipelineNode} step
-   * @param {string} pattern
-   */
-  load(pipeline, { key }, pattern) {
-    this.#offerLibraries(pipeline);
+  /** @type {OpenWorkbench} */
+  load({ key }, pattern, line) {
+    if (line) this.#lines.value = [line, ...linesOf(this.#lines.value).filter((other) => other !== line)].join("\n");
     this.#library.value = key;
-    this.#pattern.value = pattern;
+    this.#patterns.load(key);
+    this.#replace(0, this.#pattern.value.length, pattern);
   }
 
   /** @param {Pipeline} pipeline */
