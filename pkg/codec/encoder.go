@@ -109,7 +109,7 @@ func (unended) Close() error { return nil }
 
 // AppendPayload is the [EncodeFunc] that writes a payload as it is.
 func AppendPayload(dst []byte, e *event.Event) ([]byte, error) {
-	return append(dst, e.Message().Payload...), nil
+	return e.AppendPayload(dst), nil
 }
 
 // Names gives whole files names that no process gives again. The zero Names is ready, and safe for concurrent use.

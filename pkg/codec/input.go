@@ -25,34 +25,60 @@ type Input struct {
 
 // Yield passes on a record that ends at the window's offset, unless an interruption may have cut it.
 func (in *Input) Yield(r Record) error {
+	return in.yield(&r)
+}
+
+func (in *Input) yield(r *Record) error {
 	if in.err != nil && in.IsInterrupted() && !in.closesItself(r) {
 		return in.err
 	}
-	return in.YieldUpTo(r, int64(in.Offset))
+	return in.yieldUpTo(r, int64(in.Offset))
 }
 
-func (in *Input) closesItself(r Record) bool {
+func (in *Input) closesItself(r *Record) bool {
 	return r.Failure == "" && r.Form != Text && in.json != nil && isOpening(r.Data[0])
 }
 
 // YieldUpTo passes on a record that is known to be whole.
 func (in *Input) YieldUpTo(r Record, end int64) error {
+	return in.yieldUpTo(&r, end)
+}
+
+func (in *Input) yieldUpTo(r *Record, end int64) error {
 	if end <= in.Position.Offset && end > 0 {
 		return nil
 	}
-	return in.YieldHolding(r, end, "")
+	return in.yieldHolding(r, end, "")
 }
 
 // YieldHolding is for a codec that [Format].Holds. It has read up to end, and still holds some lines.
 func (in *Input) YieldHolding(r Record, end int64, held Held) error {
+	return in.yieldHolding(&r, end, held)
+}
+
+func (in *Input) yieldHolding(r *Record, end int64, held Held) error {
 	in.Position.Unended = 0
 	if !in.isWhole && in.endsInMidLine(end) && !in.closesItself(r) {
 		in.Position.Unended = end - in.Position.Offset
 	}
-	in.Position.Damaged = in.Position.Damaged || r.Failure == event.SourceFailure
+	if r.Failure == event.SourceFailure {
+		in.Position.Damaged = true
+	}
 	in.moveTo(end, held)
 	r.After = in.Position
-	return in.next(r)
+	return in.next(*r)
+}
+
+func (in *Input) lines(form Form) error {
+	in.AcceptLoneCRs()
+	for in.HasRecord() {
+		if line := in.NextLine(form); !isBlankLine(line.Data) || line.Failure != "" {
+			if err := in.yield(&line); err != nil {
+				return err
+			}
+		}
+	}
+	return in.Failure()
 }
 
 func (in *Input) moveTo(end int64, held Held) {
@@ -98,7 +124,7 @@ func (f Format) isText() bool {
 
 // Lines makes a record of each line that is not blank.
 func Lines(form Form) Format {
-	return Format{Split: func(in *Input) error { return in.lines(form, in.Yield) }, Verbatim: form != Payload, anyBytes: form == Payload}
+	return Format{Split: func(in *Input) error { return in.lines(form) }, Verbatim: form != Payload, anyBytes: form == Payload}
 }
 
 // Whole makes one record of the input.

@@ -129,7 +129,10 @@ func (w *Window) NextLine(form Form) Record {
 		return tooLong
 	}
 	cutShort := end == len(w.Data) && w.Failure() != nil
-	line := bytes.TrimSuffix(w.Take(min(end+1, len(w.Data)))[:end:end], []byte("\r"))
+	line := w.Take(min(end+1, len(w.Data)))[:end:end]
+	if end > 0 && line[end-1] == '\r' {
+		line = line[:end-1]
+	}
 	switch {
 	case len(line) > w.Limit:
 		return w.TooLong(line)
@@ -180,18 +183,6 @@ func (w *Window) AcceptLoneCRs() {
 	if w.Offset <= len(utf8BOM) && w.Has(0) && w.lineEnd(w.Limit) == len(w.Data) && w.Failure() == nil {
 		w.Data = bytes.ReplaceAll(w.Data, []byte("\r"), []byte("\n"))
 	}
-}
-
-func (w *Window) lines(form Form, yield func(Record) error) error {
-	w.AcceptLoneCRs()
-	for w.HasRecord() {
-		if line := w.NextLine(form); !isBlankLine(line.Data) || line.Failure != "" {
-			if err := yield(line); err != nil {
-				return err
-			}
-		}
-	}
-	return w.Failure()
 }
 
 func isBlankLine(line []byte) bool {

@@ -21,7 +21,6 @@ package config
 
 import (
 	"reflect"
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -68,10 +67,18 @@ func optionsOf(t reflect.Type) []Option {
 	return options
 }
 
-var acronymEnd, wordEnd = regexp.MustCompile(`([A-Z])([A-Z][a-z])`), regexp.MustCompile(`([a-z0-9])([A-Z])`)
-
+// upperSnake makes TLS_CERT_FILE of TLSCertFile. It runs for every option of every node at start-up, so it uses no pattern.
 func upperSnake(name string) string {
-	return strings.ToUpper(wordEnd.ReplaceAllString(acronymEnd.ReplaceAllString(name, "${1}_${2}"), "${1}_${2}"))
+	isUpper := func(i int) bool { return 'A' <= name[i] && name[i] <= 'Z' }
+	isLower := func(i int) bool { return i < len(name) && 'a' <= name[i] && name[i] <= 'z' }
+	snake := make([]byte, 0, 2*len(name))
+	for i := range len(name) {
+		if i > 0 && isUpper(i) && (!isUpper(i-1) || isLower(i+1)) {
+			snake = append(snake, '_')
+		}
+		snake = append(snake, name[i])
+	}
+	return strings.ToUpper(string(snake))
 }
 
 // IsSensitive reports whether the option's value must never be shown.

@@ -22,18 +22,23 @@ var DefaultLimits = Limits{Depth: 256, Outputs: 100_000}
 
 // Arena makes values and texts without allocating for each. It is not safe for concurrent use.
 type Arena struct {
-	limits   Limits
-	values   []*Value
-	used     int
-	reused   int // the room for members that this event has taken over
-	derived  int
-	free     []byte // the unwritten rest of the current chunk of text
-	building bool
+	limits      Limits
+	values      []*Value // arrays and objects, which keep the room for their members
+	used        int
+	scalars     []Value
+	scalarsUsed int
+	reused      int // the room for members that this event has taken over
+	derived     int
+	free        []byte // the unwritten rest of the current chunk of text
+	building    bool
 	// variables are the container's. They are here because derived events share the arena.
 	variables    map[string]string
 	clock        func() time.Time
 	reportDotted func(name, nested Ref)
 	originals    map[*Value]*Value // what [Arena.Original] gives for a scalar
+	// lastTime is remembered with its JSON, since the events of one read share their time.
+	lastTime     time.Time
+	lastTimeJSON string
 }
 
 const (
@@ -42,12 +47,13 @@ const (
 	// What a huge event needed is not kept for the ordinary ones after it.
 	maxKeptValues  = 1 << 15
 	maxKeptMembers = 1 << 16
+	maxKeptScalars = 1 << 12
 )
 
 var (
-	nullValue  = &Value{kind: Null, text: "null"}
-	trueValue  = &Value{kind: Bool, text: "true"}
-	falseValue = &Value{kind: Bool, text: "false"}
+	nullValue  = &Value{kind: Null, text: "null", literal: "null"}
+	trueValue  = &Value{kind: Bool, text: "true", literal: "true"}
+	falseValue = &Value{kind: Bool, text: "false", literal: "false"}
 )
 
 // NewArena returns an empty arena.
@@ -65,11 +71,25 @@ func (a *Arena) Recycle() {
 	if len(a.values) > maxKeptValues {
 		a.values = nil
 	}
-	a.used, a.reused, a.derived, a.building = 0, 0, 0, false
+	a.used, a.scalarsUsed, a.reused, a.derived, a.building = 0, 0, 0, 0, false
 	a.originals = nil
 }
 
-func (a *Arena) newValue(kind Kind, text string) *Value {
+func (a *Arena) newScalar(kind Kind, text, literal string) *Value {
+	if a.scalarsUsed == len(a.scalars) { // the full block lives on for as long as its values do
+		a.scalars, a.scalarsUsed = make([]Value, min(2*a.scalarsUsed+4, maxKeptScalars)), 0
+	}
+	v := &a.scalars[a.scalarsUsed]
+	a.scalarsUsed++
+	v.kind, v.text, v.literal = kind, text, literal
+	return v
+}
+
+func (a *Arena) newNumber(digits string) *Value {
+	return a.newScalar(Number, digits, digits)
+}
+
+func (a *Arena) newContainer(kind Kind) *Value {
 	if a.used == len(a.values) {
 		a.values = append(a.values, new(Value))
 	}
@@ -81,7 +101,7 @@ func (a *Arena) newValue(kind Kind, text string) *Value {
 		v.members, v.index = nil, nil
 	}
 	v.kind, v.touched, v.scans, v.keyBits = kind, false, 0, 0
-	v.text, v.literal, v.members = text, "", v.members[:0]
+	v.literal, v.members = "", v.members[:0]
 	return v
 }
 
@@ -122,7 +142,7 @@ func (a *Arena) NewBool(b bool) *Value {
 
 // NewString returns a string. It may hold any bytes.
 func (a *Arena) NewString(text string) *Value {
-	return a.newValue(String, text)
+	return a.newScalar(String, text, "")
 }
 
 // NewNumber returns the number with exactly these digits, or nil if they are not a JSON number.
@@ -130,12 +150,12 @@ func (a *Arena) NewNumber(digits string) *Value {
 	if end, ok := scanNumber(digits, 0); !ok || end != len(digits) {
 		return nil
 	}
-	return a.newValue(Number, digits)
+	return a.newNumber(digits)
 }
 
 // NewInt returns an integer.
 func (a *Arena) NewInt(n int64) *Value {
-	return a.newValue(Number, a.Build(func(dst []byte) []byte { return strconv.AppendInt(dst, n, 10) }))
+	return a.newNumber(a.Build(func(dst []byte) []byte { return strconv.AppendInt(dst, n, 10) }))
 }
 
 // NewFloat returns a number that reads as a float (3.0, not 3), or null for NaN and the infinities.
@@ -143,7 +163,7 @@ func (a *Arena) NewFloat(f float64) *Value {
 	if math.IsNaN(f) || math.IsInf(f, 0) {
 		return nullValue
 	}
-	return a.newValue(Number, a.Build(func(dst []byte) []byte {
+	return a.newNumber(a.Build(func(dst []byte) []byte {
 		if size := math.Abs(f); size != 0 && (size < 1e-6 || size >= 1e21) {
 			return strconv.AppendFloat(dst, f, 'e', -1, 64)
 		}
@@ -156,12 +176,16 @@ func (a *Arena) NewFloat(f float64) *Value {
 
 // NewTime returns a time as a string in UTC ISO 8601.
 func (a *Arena) NewTime(t time.Time) *Value {
-	return a.NewString(a.Build(func(dst []byte) []byte { return timefmt.AppendISO(dst, t) }))
+	if a.lastTimeJSON == "" || !t.Equal(a.lastTime) {
+		a.lastTime = t.UTC()
+		a.lastTimeJSON = a.Build(func(dst []byte) []byte { return append(timefmt.AppendISO(append(dst, '"'), t), '"') })
+	}
+	return a.newScalar(String, a.lastTimeJSON[1:len(a.lastTimeJSON)-1], a.lastTimeJSON)
 }
 
 // NewArray returns an array of the elements.
 func (a *Arena) NewArray(elements ...*Value) *Value {
-	v := a.newValue(Array, "")
+	v := a.newContainer(Array)
 	for _, element := range elements {
 		v.Append(element)
 	}
@@ -170,7 +194,7 @@ func (a *Arena) NewArray(elements ...*Value) *Value {
 
 // NewObject returns an empty object.
 func (a *Arena) NewObject() *Value {
-	return a.newValue(Object, "")
+	return a.newContainer(Object)
 }
 
 // Clone returns a copy of v that can change without changing v.
@@ -178,7 +202,7 @@ func (a *Arena) Clone(v *Value) *Value {
 	if v.Kind() < Array {
 		return v
 	}
-	clone := a.newValue(v.kind, "")
+	clone := a.newContainer(v.kind)
 	clone.touched, clone.keyBits, clone.literal = v.touched, v.keyBits, v.literal
 	for _, m := range v.members {
 		clone.members = append(clone.members, member{m.key, a.Clone(m.value)})
@@ -196,7 +220,10 @@ func (a *Arena) Adopt(v *Value) *Value {
 	if v.Kind() <= Null {
 		return nullValue
 	}
-	own := a.newValue(v.kind, v.text)
+	if v.kind < Array {
+		return a.newScalar(v.kind, v.text, v.literal)
+	}
+	own := a.newContainer(v.kind)
 	own.literal, own.keyBits, own.touched = v.literal, v.keyBits, v.touched
 	for _, m := range v.members {
 		own.members = append(own.members, member{m.key, a.Adopt(m.value)})

@@ -21,7 +21,10 @@ func Constant(v *Value) (own *Value, bytes int) {
 	case v.kind == String && skipPlain(v.text, 0) == len(v.text):
 		own.literal = `"` + v.text + `"`
 		own.text = own.literal[1 : len(own.literal)-1]
-	case v.IsScalar():
+	case v.kind == Number:
+		own.text = strings.Clone(v.text)
+		own.literal = own.text
+	case v.kind == String:
 		own.text = strings.Clone(v.text)
 	case own.isUTF8(): // or the encoder must meet those bytes in each event
 		var buffer [1 << 10]byte

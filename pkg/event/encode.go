@@ -56,18 +56,15 @@ type encoder struct {
 }
 
 func (enc *encoder) value(dst []byte, v *Value) []byte {
-	switch v.Kind() {
-	case Absent:
-		return append(dst, nullValue.text...)
-	case String:
-		if v.literal != "" {
-			return append(dst, v.literal...)
-		}
-		return enc.string(dst, v.text)
-	case Array, Object:
+	switch {
+	case v == nil:
+		return append(dst, nullValue.literal...)
+	case v.kind >= Array:
 		return enc.container(dst, v)
+	case v.literal != "":
+		return append(dst, v.literal...)
 	default:
-		return append(dst, v.text...)
+		return enc.string(dst, v.text)
 	}
 }
 
@@ -95,46 +92,100 @@ func (enc *encoder) members(dst []byte, v *Value) []byte {
 		if v.kind == Object {
 			dst = append(enc.string(dst, m.key), ':')
 		}
-		if m.value.Kind() == String && m.value.literal == "" {
-			dst = enc.string(dst, m.value.text)
-		} else {
-			dst = enc.value(dst, m.value)
+		switch inner := m.value; {
+		case inner == nil || inner.kind >= Array:
+			dst = enc.value(dst, inner)
+		case inner.literal != "":
+			dst = append(dst, inner.literal...)
+		default:
+			dst = enc.string(dst, inner.text)
 		}
 	}
 	enc.depth--
 	return dst
 }
 
-// string tests and copies eight bytes at a time.
+const word = 8
+
+// string writes a short, plain text, as most keys and values are, in two pieces that may overlap.
 func (enc *encoder) string(dst []byte, s string) []byte {
-	const word = 8
+	const roomBytes = 3 * word
+	at, n := len(dst), len(s)
+	if n == 0 || n > 2*word || cap(dst)-at < roomBytes {
+		return enc.anyString(dst, s)
+	}
+	room := (*[roomBytes]byte)(dst[at : at+roomBytes])
+	var marks uint64
+	switch {
+	case n >= word:
+		first, last := scan.Word(s), scan.Word(s[n-word:])
+		binary.LittleEndian.PutUint64(room[1:], first)
+		binary.LittleEndian.PutUint64(room[n-word+1:], last)
+		marks = special(first) | special(last)
+	case n >= word/2:
+		first, last := scan.Half(s), scan.Half(s[n-word/2:])
+		binary.LittleEndian.PutUint32(room[1:], uint32(first))
+		binary.LittleEndian.PutUint32(room[n-word/2+1:], uint32(last))
+		marks = special(first | last<<32)
+	default:
+		first, middle, last := s[0], s[n/2], s[n-1]
+		room[1], room[n/2+1], room[n] = first, middle, last
+		marks = special(uint64(first)|uint64(middle)<<8|uint64(last)<<16) & 0xffffff
+	}
+	if marks != 0 {
+		return enc.anyString(dst, s)
+	}
+	room[0], room[n+1] = '"', '"'
+	return dst[:at+n+2]
+}
+
+func (enc *encoder) anyString(dst []byte, s string) []byte {
 	dst = append(dst, '"')
 	for s != "" {
 		at := len(dst)
 		dst = slices.Grow(dst, len(s)+word)
-		room, plain, marks := dst[at:cap(dst)], 0, uint64(0)
-		for ; marks == 0 && plain+word <= len(s); plain += word {
-			w := scan.Word(s[plain : plain+word])
-			binary.LittleEndian.PutUint64(room[plain:plain+word], w)
-			marks = special(w)
-		}
-		if marks == 0 {
-			w := scan.LastWord(s, len(s)-plain) // its padding is marked
-			binary.LittleEndian.PutUint64(room[plain:plain+word], w)
-			marks, plain = special(w), plain+word
-		}
-		plain += bits.TrailingZeros64(marks)/8 - word
-		if dst, s = dst[:at+plain], s[plain:]; s != "" {
+		plain := copyPlain(dst[at:at+len(s)+word], s)
+		dst, s = dst[:at+plain], s[plain:]
+		if s != "" && s[0] == '"' {
+			dst, s = append(dst, '\\', '"'), s[1:]
+		} else if s != "" {
 			dst, s = enc.unusual(dst, s)
 		}
 	}
 	return append(dst, '"')
 }
 
+// copyPlain is [skipPlain] that copies what it passes over, and up to a word more.
+func copyPlain(room []byte, s string) int {
+	i := 0
+	for ; i+2*word <= len(s); i += 2 * word {
+		from, to := s[i:i+2*word], (*[2 * word]byte)(room[i:i+2*word])
+		first, second := scan.Word(from), scan.Word(from[word:])
+		binary.LittleEndian.PutUint64(to[:], first)
+		binary.LittleEndian.PutUint64(to[word:], second)
+		if first, second = special(first), special(second); first|second != 0 {
+			// Without a mark in the first word, its count is 64, and only then is the second's added.
+			count := bits.TrailingZeros64(first)
+			return i + (count+bits.TrailingZeros64(second)&-(count>>6))/8
+		}
+	}
+	if i+word <= len(s) {
+		w := scan.Word(s[i : i+word])
+		binary.LittleEndian.PutUint64(room[i:], w)
+		if marks := special(w); marks != 0 {
+			return i + bits.TrailingZeros64(marks)/8
+		}
+		i += word
+	}
+	w := scan.LastWord(s, len(s)-i) // its padding is marked
+	binary.LittleEndian.PutUint64(room[i:], w)
+	return i + bits.TrailingZeros64(special(w))/8
+}
+
 // unusual writes an escape, or a run of characters beyond ASCII, and returns the rest of the text.
 func (enc *encoder) unusual(dst []byte, s string) (_ []byte, rest string) {
 	c, wide := s[0], 0
-	if c == '"' || c == '\\' {
+	if c == '\\' {
 		return append(dst, '\\', c), s[1:]
 	}
 	for wide < len(s) {

@@ -93,12 +93,12 @@ func (e *Event) Root() *Value {
 func (e *Event) parseOwn() {
 	if e.in.written.message == "" {
 		// This process has held these values already, so their number is no reason to refuse them.
-		p := parser{arena: e.Arena, text: View(e.in.Payload), count: math.MinInt}
+		p := parser{arena: e.Arena, text: View(e.in.Payload), room: math.MaxInt}
 		e.root, _ = p.value(0, 0)
 		return
 	}
 	e.root = e.holding(e.in.written.message)
-	e.root.members[0].value.literal = View(e.in.Payload[len(`{"message":`) : len(e.in.Payload)-1])
+	e.root.members[0].value.literal = View(e.in.Payload[len(messagePrefix) : len(e.in.Payload)-1])
 }
 
 // IsObject reports whether the payload, as it would leave now, is a JSON object.
@@ -264,28 +264,7 @@ func (e *Event) walk(yield func(*Event) bool) bool {
 	return true
 }
 
-// Message returns the event as it leaves. A payload that nothing changed keeps its bytes.
-func (e *Event) Message() Message {
-	m := e.in
-	if e.changed() {
-		var enc encoder
-		write := func(dst []byte) []byte { return enc.value(slices.Grow(dst, e.expected), e.root) }
-		m.Payload = e.BuildBytes(write)
-		if enc.metInvalidUTF8 {
-			e.Fail(CharsetFailure)
-			m.Payload = e.BuildBytes(write)
-		}
-		m.written = written{start: &m.Payload[0], size: uint32(len(m.Payload)), depth: uint32(enc.deepest)}
-		if only := e.root.members; len(only) == 1 && only[0].key == messageKey && only[0].value.kind == String {
-			m.written.message = only[0].value.text
-		}
-	}
-	if e.metadata != nil && e.metadata.changed() {
-		m.Metadata = nil
-		if e.metadata.Len() > 0 {
-			m.Metadata = e.BuildBytes(e.metadata.AppendJSON)
-		}
-	}
-	m.Tags, m.SourceTags = e.numaflowTags(), nil
-	return m
+// IsOnlyOutput reports whether [Event.Outputs] is just e.
+func (e *Event) IsOnlyOutput() bool {
+	return !e.dropped && len(e.children) == 0
 }

@@ -141,6 +141,16 @@ func (e *Event) setMetadata(v *Value) error {
 	return nil
 }
 
+// SetNewText is a parser's short way to set a field of the payload itself that is absent. For any other it does nothing, and reports false.
+func (e *Event) SetNewText(ref Ref, text string) bool {
+	root := e.Root()
+	if !ref.isTop() || ref.path.dotted != nil || root.search(ref.path.key, ref.path.bit) >= 0 {
+		return false
+	}
+	root.put(ref.path.key, ref.path.bit, e.newScalar(String, text, ""))
+	return true
+}
+
 // Add writes a field as Logstash's add_field does: one that has a value becomes an array of both.
 func (e *Event) Add(ref Ref, v *Value) error {
 	if old := e.Stored(ref); old.Kind() > Null {
@@ -190,6 +200,13 @@ func (e *Event) Remove(ref Ref) *Value {
 // Move takes a field out and sets it under another name. If that fails, or the field is
 // absent, nothing changes.
 func (e *Event) Move(from, to Ref) error {
+	if from.isTop() && to.isTop() && from.path.key != to.path.key {
+		root := e.Root()
+		if v := root.deleteAt(root.search(from.path.key, from.path.bit)); v != nil {
+			root.put(to.path.key, to.path.bit, v)
+			return nil
+		}
+	}
 	v := e.Get(from)
 	if v == nil || from.Equal(to) {
 		return nil

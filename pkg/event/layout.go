@@ -99,7 +99,8 @@ func (l *Layout) rewrite(e *Event, values []Scalar) bool {
 	if enc.metInvalidUTF8 || l.depth > e.limits.Depth { // the tree knows what to do then
 		return false
 	}
-	e.in.Payload, e.in.written = payload, written{start: &payload[0], size: uint32(len(payload)), depth: uint32(l.depth)}
+	e.in.Payload = payload
+	e.in.markWritten(l.depth)
 	e.root, e.wrapped, e.replaced, e.expected = nil, false, false, len(payload)
 	return true
 }

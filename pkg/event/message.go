@@ -34,6 +34,10 @@ type written struct {
 	message     string // the text of its only field, as a source writes each line
 }
 
+func (m *Message) markWritten(depth int) {
+	m.written.start, m.written.size, m.written.depth, m.written.message = &m.Payload[0], uint32(len(m.Payload)), uint32(depth), ""
+}
+
 // isOwnJSON reports whether the payload is known to be an object on one line, in UTF-8 and no deeper than the limit.
 func (m *Message) isOwnJSON(maxDepth int) bool {
 	w := &m.written

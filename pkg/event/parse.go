@@ -1,8 +1,10 @@
 package event
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -52,7 +54,7 @@ func IsOverLimit(err error) bool {
 // Parse reads one JSON value, strictly, except that strings may hold bytes that are not UTF-8.
 // Of two fields with one key, the last value stands.
 func (a *Arena) Parse(text string) (*Value, error) {
-	p := parser{arena: a, text: text}
+	p := a.newParser(text)
 	v, at := p.value(0, 0)
 	if _, at = nextByte(text, at); v != nil && at < len(text) {
 		v, _ = p.expected(at, "the end")
@@ -67,7 +69,7 @@ func (a *Arena) ParseBytes(data []byte) (*Value, error) {
 
 // ParsePrefix reads the JSON value that data starts with, and returns the bytes after it.
 func (a *Arena) ParsePrefix(data []byte) (v *Value, rest []byte, err error) {
-	p := parser{arena: a, text: View(data)}
+	p := a.newParser(View(data))
 	v, at := p.value(0, 0)
 	return v, data[at:], p.err
 }
@@ -77,7 +79,11 @@ type parser struct {
 	arena *Arena
 	text  string
 	err   error
-	count int // of elements and fields
+	room  int // for elements and fields
+}
+
+func (a *Arena) newParser(text string) parser {
+	return parser{arena: a, text: text, room: cmp.Or(a.limits.Values, math.MaxInt)}
 }
 
 func (p *parser) tooMany(at int) (*Value, int) {
@@ -104,9 +110,7 @@ func (p *parser) value(at, depth int) (*Value, int) {
 	switch c, at := nextByte(p.text, at); c {
 	case '"':
 		if end := skipPlain(p.text, at+1); end < len(p.text) && p.text[end] == '"' {
-			v := p.arena.newValue(String, p.text[at+1:end])
-			v.literal = p.text[at : end+1]
-			return v, end + 1
+			return p.arena.newScalar(String, p.text[at+1:end], p.text[at:end+1]), end + 1
 		}
 		return p.string(at + 1)
 	case '{', '[':
@@ -127,7 +131,7 @@ func (p *parser) value(at, depth int) (*Value, int) {
 	default:
 		end, ok := scanNumber(p.text, at)
 		if ok {
-			return p.arena.newValue(Number, p.text[at:end]), end
+			return p.arena.newNumber(p.text[at:end]), end
 		}
 		if end == at {
 			return p.expected(at, "a value")
@@ -136,10 +140,10 @@ func (p *parser) value(at, depth int) (*Value, int) {
 	}
 }
 
-func (p *parser) object(at, depth int) (*Value, int) {
-	object, text := p.arena.newValue(Object, ""), p.text
-	var c byte
-	for c, at = nextByte(text, at); c != '}'; c, at = nextByte(text, at) {
+func (p *parser) object(start, depth int) (*Value, int) {
+	object, text, size := p.arena.newContainer(Object), p.text, 0
+	c, at := nextByte(text, start)
+	for ; c != '}'; c, at = nextByte(text, at) {
 		if len(object.members) > 0 {
 			if c != ',' {
 				return p.expected(at, "',' or '}'")
@@ -152,7 +156,7 @@ func (p *parser) object(at, depth int) (*Value, int) {
 		var key string
 		var v *Value
 		if end := skipPlain(text, at+1); end < len(text) && text[end] == '"' {
-			key, at = text[at+1:end], end+1
+			key, at, size = text[at+1:end], end+1, size+end-at+len(`":`)
 		} else if v, at = p.string(at + 1); v != nil {
 			key = v.text
 		} else {
@@ -164,20 +168,24 @@ func (p *parser) object(at, depth int) (*Value, int) {
 		if v, at = p.value(at+1, depth); v == nil {
 			return nil, at
 		}
-		p.count++
-		if p.arena.limits.Exceeded(p.count) {
+		if p.room--; p.room < 0 {
 			return p.tooMany(at)
 		}
-		object.put(key, keyBit(key), v)
+		if bit := keyBit(key); object.keyBits&bit == 0 && object.scans == 0 {
+			object.keyBits, object.members = object.keyBits|bit, append(object.members, member{key, v})
+		} else {
+			object.put(key, bit, v)
+		}
+		size += v.scalarSize()
 	}
 	object.touched = false
-	return object, at + 1
+	return p.closed(object, size, start, at)
 }
 
-func (p *parser) array(at, depth int) (*Value, int) {
-	array := p.arena.newValue(Array, "")
-	var c byte
-	for c, at = nextByte(p.text, at); c != ']'; c, at = nextByte(p.text, at) {
+func (p *parser) array(start, depth int) (*Value, int) {
+	array, size := p.arena.newContainer(Array), 0
+	c, at := nextByte(p.text, start)
+	for ; c != ']'; c, at = nextByte(p.text, at) {
 		if len(array.members) > 0 {
 			if c != ',' {
 				return p.expected(at, "',' or ']'")
@@ -188,13 +196,30 @@ func (p *parser) array(at, depth int) (*Value, int) {
 		if v, at = p.value(at, depth); v == nil {
 			return nil, at
 		}
-		p.count++
-		if p.arena.limits.Exceeded(p.count) {
+		if p.room--; p.room < 0 {
 			return p.tooMany(at)
 		}
 		array.members = append(array.members, member{value: v})
+		size += v.scalarSize()
 	}
-	return array, at + 1
+	return p.closed(array, size, start, at)
+}
+
+// scalarSize is the length of a scalar's literal, and 0 for any other value.
+func (v *Value) scalarSize() int {
+	if v.kind >= Array {
+		return 0
+	}
+	return len(v.literal)
+}
+
+// closed gives an array or object its text as a literal, if that holds only its commas and so many bytes of plain
+// keys and scalars. Then it has no spaces and no key twice, and is just what the encoder would write.
+func (p *parser) closed(v *Value, size, start, end int) (*Value, int) {
+	if size+len(v.members)-1 == end-start {
+		v.literal = p.text[start-1 : end+1]
+	}
+	return v, end + 1
 }
 
 func (p *parser) word(at int, v *Value) (*Value, int) {
@@ -245,7 +270,7 @@ func (p *parser) string(start int) (*Value, int) {
 		switch c := p.text[at]; {
 		case c == '"':
 			text := p.text[start:at]
-			v := p.arena.newValue(String, text)
+			v := p.arena.NewString(text)
 			if ascii || utf8.ValidString(text) {
 				v.literal = p.text[start-1 : at+1]
 			}

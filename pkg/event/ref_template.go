@@ -55,9 +55,13 @@ func (r *RefTemplate) String() string {
 
 // Ref returns the field that the template names for an event.
 func (r *RefTemplate) Ref(e *Event) (Ref, error) {
-	if r.template.IsConstant() {
+	if r.names == nil {
 		return r.constant, nil
 	}
+	return r.fill(e)
+}
+
+func (r *RefTemplate) fill(e *Event) (Ref, error) {
 	keys := make([]string, len(r.names))
 	for i, name := range r.names {
 		if keys[i] = name.Render(e); keys[i] == "" {

@@ -123,6 +123,9 @@ func (t Template) RenderEscaped(e *Event, escape func(string) string) string {
 // Resolve fills the template, and fails on a placeholder without a value. Each field's text
 // passes through escape, if that is not nil; a text that it makes empty counts as no value.
 func (t Template) Resolve(e *Event, escape func(string) string) (string, error) {
+	if t.parts == nil { // before the call, which costs more than most templates do
+		return t.text, nil
+	}
 	return t.resolve(e, escape, nil)
 }
 

@@ -37,7 +37,7 @@ type Value struct {
 	touched bool   // a member was set or removed since parsing
 	scans   uint8  // linear searches of a wide object since its index was last dropped
 	text    string // a string's characters; any other scalar's JSON
-	literal string // the JSON of a parsed string or of a [Constant], where that can be written again as it is
+	literal string // its JSON, where that is at hand; an array's or object's counts only while nothing in it is touched
 	members []member
 	keyBits uint64 // a Bloom filter, which answers most look-ups of absent keys
 	index   *index // valid while scans is scansBeforeIndex
@@ -205,7 +205,7 @@ func (v *Value) deleteAt(i int) *Value {
 		return nil
 	}
 	removed := v.members[i].value
-	v.members = slices.Delete(v.members, i, i+1)
+	v.members = append(v.members[:i], v.members[i+1:]...)
 	v.touched, v.scans = true, 0
 	return removed
 }
@@ -226,7 +226,8 @@ func (v *Value) position(key string) int {
 		return int(*v.index.slot(key, v.members)) - 1
 	}
 	for i := range v.members {
-		if v.members[i].key == key {
+		// The last byte spares most comparisons their call.
+		if other := v.members[i].key; len(other) == len(key) && (key == "" || other[len(other)-1] == key[len(key)-1] && other == key) {
 			return i
 		}
 	}

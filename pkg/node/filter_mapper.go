@@ -243,6 +243,9 @@ func (m *Mapper) refuse(ctx context.Context, e *event.Event, in *event.Message, 
 
 // collect puts reports last. Numaflow knows a repeated output by its index, and a redelivered event may bring no report.
 func (m *Mapper) collect(e *event.Event, out []event.Message) []event.Message {
+	if e.IsOnlyOutput() && !e.IsReport() && !m.setsEventTime {
+		return m.appendMessage(out, e)
+	}
 	var reports []*event.Event
 	for result := range e.Outputs {
 		if result.IsReport() {
@@ -264,9 +267,11 @@ func (m *Mapper) collect(e *event.Event, out []event.Message) []event.Message {
 }
 
 func (m *Mapper) appendMessage(out []event.Message, e *event.Event) []event.Message {
-	message := e.Message()
+	out = slices.Grow(out, 1)[:len(out)+1]
+	message := &out[len(out)-1]
+	e.StoreMessage(message)
 	message.ID = message.ID.Extend(m.vertex)
-	return m.step.fitLast(append(out, message), m.messageLimit)
+	return m.step.fitLast(out, m.messageLimit)
 }
 
 // fitLast replaces the last message by parts, if it is over the limit.

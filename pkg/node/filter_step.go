@@ -38,6 +38,7 @@ type Step struct {
 	written    writtenStep
 
 	hasOwnOnFailure bool
+	decorates       bool // ADD_FIELD or the like is set
 	stops           bool
 	masks           bool // the filter masks, or a step inside it does
 	logsNoData      bool // another step of the vertex does
@@ -72,6 +73,7 @@ func (s *Setup) newStep(d *Definition, scope *config.Scope, id string) *Step {
 		step.prepareStops()
 		step.announceDiscards()
 	}
+	step.decorates = len(step.common.AddField)+len(step.common.RemoveField)+len(step.common.AddTag)+len(step.common.RemoveTag) > 0
 	return step
 }
 
@@ -148,6 +150,9 @@ func (s *Step) apply(ctx context.Context, e *event.Event) (failed bool, stop err
 func (s *Step) settle(ctx context.Context, e *event.Event, earlier int, err error) (failed bool, stop error) {
 	if err != nil {
 		return s.handle(ctx, e, err)
+	}
+	if !s.decorates && e.Failures() == earlier && e.IsOnlyOutput() {
+		return false, nil
 	}
 	output := -1
 	for out := range e.Outputs {

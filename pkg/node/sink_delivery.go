@@ -25,6 +25,14 @@ func (d *Delivery) Len() int {
 	return len(d.messages)
 }
 
+// PayloadBytes returns the size of all payloads, for a sink that makes room for them at once.
+func (d *Delivery) PayloadBytes() (total int) {
+	for i := range d.messages {
+		total += len(d.messages[i].Payload)
+	}
+	return total
+}
+
 // Events yields each message as an event, which is valid until the next. An object that is past
 // the limits comes as text, so that it can be stored whole: see [event.Event.CheckField].
 func (d *Delivery) Events(yield func(int, *event.Event) bool) {

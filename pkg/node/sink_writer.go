@@ -51,9 +51,10 @@ type Writer struct {
 	onRejectName string
 	vertex       string
 
-	mu    sync.Mutex
-	event *event.Event
-	pause *backoff.ExponentialBackOff
+	mu       sync.Mutex
+	event    *event.Event
+	refusals []refusal
+	pause    *backoff.ExponentialBackOff
 	// blocked is how many events of the batch that is being retried are counted as rejected.
 	blocked int
 }
@@ -114,14 +115,18 @@ func (w *Writer) Write(ctx context.Context, batch []event.Message) ([]Result, er
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	start := time.Now()
-	delivery := &Delivery{messages: batch, event: w.event, refusals: make([]refusal, len(batch)), reporter: w.reporter}
+	w.refusals = append(w.refusals[:0], make([]refusal, len(batch))...)
+	delivery := &Delivery{messages: batch, event: w.event, refusals: w.refusals, reporter: w.reporter}
 	delivery.RetriesRejected = w.common.OnReject == "block"
 	err := guard(func() error { return w.sink.Write(ctx, delivery) })
 	// A panic would come again with the same events.
 	_, isPanic := errors.AsType[*panicked](err)
 	results, outcome := make([]Result, len(batch)), attempt{events: len(batch), spent: time.Since(start)}
-	var retried bool
+	retried, forwards := false, w.UsesOnSuccess()
 	for i, own := range delivery.refusals {
+		if own.err == nil && err == nil && !forwards { // the zero Result says that it is stored
+			continue
+		}
 		reason := cmp.Or(own.err, err)
 		results[i] = w.answer(&batch[i], reason, own.final || isPanic)
 		if reason != nil {

@@ -72,6 +72,8 @@ type Input struct {
 	TimeField string
 	// ReadOnce marks an input that cannot be resumed. If its reader fails within a record, that part goes on as a failure.
 	ReadOnce bool
+	// IsAtHand says that Reader never waits for a writer, as that of a file on a disk does not. Batches are then filled across reads.
+	IsAtHand bool
 	// IsHeader, if set, is shown each record, and tells those that are no event.
 	IsHeader func(codec.Record) bool
 	// Acked, if set, is called as [Output.AfterAck] calls, with each position up to which all is acknowledged.
@@ -124,12 +126,9 @@ func (o *Output) Decode(ctx context.Context, in Input) (codec.Position, error) {
 	readTo.Store(in.From.Restart)
 	var stopped error
 	in.Reader = readerFunc(func(p []byte) (n int, err error) {
-		// Nothing is held back while we wait for more.
-		if err = o.flush(nil); err == nil {
-			n, err = readUnlessDone(ctx, input, p)
-			readTo.Add(int64(n))
-			base.EventTime, o.busySince = o.now(), time.Now()
-		}
+		n, err = o.read(ctx, input, p, in.IsAtHand)
+		readTo.Add(int64(n))
+		base.EventTime = o.now()
 		if err != nil && err != io.EOF { //nolint:errorlint // only EOF itself is a clean end
 			stopped = err
 		}
@@ -143,14 +142,14 @@ func (o *Output) Decode(ctx context.Context, in Input) (codec.Position, error) {
 		ids.input = event.NewID(in.Version).ExtendBy(o.idSalt)
 	}
 	err := o.decoder.Resume(in.Stream, func(record codec.Record) error {
-		o.position, base.ID = record.After, ids.next(record)
+		o.position, base.ID = record.After, ids.next(&record)
 		if in.IsHeader != nil && in.IsHeader(record) {
 			return nil
 		}
 		if in.TimeField == "" {
-			return o.add(&base, in.Name, record)
+			return o.add(&base, in.Name, &record)
 		}
-		return o.addAt(o.timeOf(record, in.TimeField), base, in.Name, record)
+		return o.addAt(o.timeOf(record, in.TimeField), base, in.Name, &record)
 	})
 	switch cut, isCut := errors.AsType[*codec.CutShort](err); {
 	case in.ReadOnce && isCut && len(cut.Rest) > 0:
@@ -164,6 +163,21 @@ func (o *Output) Decode(ctx context.Context, in Input) (codec.Position, error) {
 		return o.position, o.Fail(in, err)
 	}
 	return o.position, cmp.Or(o.flush(nil), err)
+}
+
+// read holds nothing back while it waits for more.
+func (o *Output) read(ctx context.Context, input io.Reader, p []byte, isAtHand bool) (int, error) {
+	if isAtHand {
+		if err := cmp.Or(o.err, ctx.Err()); err != nil {
+			return 0, err
+		}
+		return input.Read(p)
+	}
+	if err := o.flush(nil); err != nil {
+		return 0, err
+	}
+	defer func() { o.busySince = time.Now() }()
+	return readUnlessDone(ctx, input, p)
 }
 
 // ReadHeader shows isHeader the records at an input's start, until one is no header. It is for an input that
@@ -197,7 +211,7 @@ func (o *Output) timeOf(record codec.Record, field string) time.Time {
 // A bounded run then exits 1.
 func (o *Output) Fail(in Input, reason error) error {
 	base := o.baseMessage(in)
-	return cmp.Or(o.add(&base, in.Name, failureRecord(reason)), o.flush(nil))
+	return cmp.Or(o.add(&base, in.Name, new(failureRecord(reason))), o.flush(nil))
 }
 
 func failureRecord(reason error) codec.Record {
@@ -225,7 +239,7 @@ func (o *Output) Send(messages ...event.Message) error {
 func (o *Output) Queue(m event.Message) error {
 	if m.ID.IsZero() && m.EventTime.IsZero() && o.decoder.IsOneText(m.Payload) { // the common case of a listener
 		m.EventTime = o.timeOfReading()
-		return o.add(&m, "a message", codec.Record{Data: m.Payload})
+		return o.add(&m, "a message", &codec.Record{Data: m.Payload})
 	}
 	return o.decodeMessage(m)
 }
@@ -234,8 +248,8 @@ func (o *Output) decodeMessage(m event.Message) error {
 	at, ids := m.EventTime, recordIDs{input: m.ID.ExtendBy(o.idSalt)}
 	m.EventTime = o.timeOfReading()
 	add := func(record codec.Record) error {
-		m.ID = ids.next(record)
-		return o.addAt(at, m, "a message", record)
+		m.ID = ids.next(&record)
+		return o.addAt(at, m, "a message", &record)
 	}
 	if o.common.Codec == rawCodec || len(m.Payload) == 0 {
 		return add(codec.Record{Data: m.Payload, Form: codec.Payload})
@@ -249,7 +263,7 @@ func (o *Output) decodeMessage(m event.Message) error {
 
 // QueueRecord is [Output.Queue] for a record that needs no codec. The input is named in a failure.
 func (o *Output) QueueRecord(input string, record codec.Record) error {
-	return o.add(&event.Message{EventTime: o.timeOfReading()}, input, record)
+	return o.add(&event.Message{EventTime: o.timeOfReading()}, input, &record)
 }
 
 // Flush sends what is queued.
@@ -286,7 +300,7 @@ func (o *Output) baseMessage(in Input) event.Message {
 }
 
 // addAt gives a record its own event time, if it has one.
-func (o *Output) addAt(at time.Time, base event.Message, input string, record codec.Record) error {
+func (o *Output) addAt(at time.Time, base event.Message, input string, record *codec.Record) error {
 	if at.IsZero() {
 		return o.add(&base, input, record)
 	}
@@ -300,7 +314,7 @@ func (o *Output) addAt(at time.Time, base event.Message, input string, record co
 	return o.add(&base, input, record)
 }
 
-func (o *Output) add(base *event.Message, input string, record codec.Record) error {
+func (o *Output) add(base *event.Message, input string, record *codec.Record) error {
 	if o.pending == nil {
 		o.takeSlot()
 		o.pending = event.NewBatch(min(o.lastChunk+o.lastChunk/8, chunkMessages))
@@ -309,8 +323,8 @@ func (o *Output) add(base *event.Message, input string, record codec.Record) err
 	o.pending = append(o.pending, *base)
 	m := &o.pending[first]
 	m.Payload = record.Data
-	if o.decorates || o.enriches(record) || record.Failure != "" || record.Form == codec.Text || record.Form == codec.Untidy {
-		*m = o.shape(m, input, record)
+	if o.decorates || o.enriches(record) || record.Failure != "" || record.Form == codec.Untidy || record.Form == codec.Text && !o.event.WrapText(m) {
+		o.shape(m, input, record)
 	}
 	o.pendingBytes += len(m.Payload)
 	o.pending = o.fitLast(o.pending, o.messageLimit)

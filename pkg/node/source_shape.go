@@ -11,8 +11,8 @@ const addFieldFailure = "_addfieldfailure"
 
 var typeField, originalField = event.Path("type"), event.Path("event", "original")
 
-// shape makes an event of a record that cannot be passed on as it is.
-func (o *Output) shape(m *event.Message, input string, record codec.Record) event.Message {
+// shape makes an event, in place, of a record that cannot be passed on as it is.
+func (o *Output) shape(m *event.Message, input string, record *codec.Record) {
 	e := o.event
 	if record.Form == codec.Text {
 		e.ResetText(m)
@@ -36,10 +36,10 @@ func (o *Output) shape(m *event.Message, input string, record codec.Record) even
 	if err := o.decorate(e); err != nil {
 		o.markFailure(addFieldFailure, input, err)
 	}
-	return e.Message()
+	e.StoreMessage(m)
 }
 
-func (o *Output) enriches(record codec.Record) bool {
+func (o *Output) enriches(record *codec.Record) bool {
 	return o.Enrich != nil && record.Form != codec.Payload
 }
 
@@ -83,7 +83,10 @@ type recordIDs struct {
 }
 
 // next takes in the record's bytes too, so that two events differ even where an upstream reuses a position.
-func (r *recordIDs) next(record codec.Record) event.ID {
+func (r *recordIDs) next(record *codec.Record) event.ID {
+	if r.input.IsZero() {
+		return r.input
+	}
 	if record.After.Offset != r.offset {
 		r.offset, r.index = record.After.Offset, 0
 	}

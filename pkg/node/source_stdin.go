@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/internal/sys/footprint"
 )
 
 // Stdin returns the source that reads the host's standard input to its end.
@@ -18,6 +19,7 @@ type stdin struct {
 }
 
 func (s stdin) Read(ctx context.Context, out *Output) error {
+	footprint.WidenPipe(s.reader)
 	_, err := out.Decode(ctx, Input{Name: "standard input", Stream: codec.Stream{Reader: s.reader}})
 	return err
 }

@@ -61,7 +61,7 @@ func (c *Client) Standard() (*http.Client, error) {
 		}
 		configuration.InsecureSkipVerify = c.SkipsVerification
 		transport := &http.Transport{
-			Proxy: http.ProxyFromEnvironment, TLSClientConfig: configuration, TLSHandshakeTimeout: time.Minute,
+			Proxy: http.ProxyFromEnvironment, DialContext: dial, TLSClientConfig: configuration, TLSHandshakeTimeout: time.Minute,
 			IdleConnTimeout: time.Minute, MaxIdleConns: 256, MaxIdleConnsPerHost: 128,
 		}
 		c.opened = &http.Client{Transport: transport, Timeout: c.connection.RequestTimeout, CheckRedirect: c.CheckRedirect}

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/internal/sys/scan"
 )
 
 // The ways in which a record can be malformed. [Dialect.Split] wraps them.
@@ -24,9 +25,10 @@ const MaxColumns = 200_000
 // Dialect is a way to write records. It is safe for concurrent use.
 type Dialect struct {
 	separator, quote string
-	backslashes      bool      // inside quotes, a backslash escapes a quote or a backslash
-	stops            [256]bool // the bytes at which a bare field may end
-	opens            [256]bool // those with which a quoted one may start
+	backslashes      bool        // inside quotes, a backslash escapes a quote or a backslash
+	stops            [256]bool   // the bytes at which a bare field may end
+	candidates       *scan.Stops // finds those and some more, if the separator starts with ASCII
+	opens            [256]bool   // those with which a quoted one may start
 }
 
 // NewDialect takes any separator, and one character as the quote. An empty quote means that nothing is quoted.
@@ -43,6 +45,9 @@ func NewDialect(separator, quote string) (*Dialect, error) {
 	}
 	d := &Dialect{separator: separator, quote: quote}
 	d.stops['\n'], d.stops['\r'], d.stops[separator[0]] = true, true, true
+	if separator[0] < utf8.RuneSelf {
+		d.candidates = scan.Below('\r'+1, separator[0])
+	}
 	if quote != "" {
 		d.opens[' '], d.opens['\t'], d.opens[quote[0]] = true, true, true
 	}
@@ -75,6 +80,10 @@ func (d *Dialect) Text(arena *event.Arena, f Field) string {
 	if !f.escaped {
 		return f.Span
 	}
+	return d.unescape(arena, f)
+}
+
+func (d *Dialect) unescape(arena *event.Arena, f Field) string {
 	if f.backslashes && !d.backslashes {
 		d = d.WithBackslashes()
 	}
@@ -125,20 +134,23 @@ func (d *Dialect) escapeAt(text string) (mark, meant string) {
 // After an error, fields are those before the malformed one, and rest starts where the fault is.
 func (d *Dialect) Split(dst []Field, text string) (fields []Field, rest string, err error) {
 	for at, first := 0, len(dst); ; at += len(d.separator) {
-		var field Field
+		dst = append(dst, Field{})
+		field := &dst[len(dst)-1]
 		if at < len(text) && d.opens[text[at]] {
-			if field, at, err = d.quoted(text, at); err != nil {
-				return dst, text[at:], fmt.Errorf("column %d: %w", len(dst)-first+1, err)
+			if *field, at, err = d.quoted(text, at); err != nil {
+				return dst[:len(dst)-1], text[at:], fmt.Errorf("column %d: %w", len(dst)-first, err)
 			}
 		}
 		if !field.Quoted {
 			start := at
+			if d.candidates != nil {
+				at = d.candidates.Next(text, at)
+			}
 			for at < len(text) && (!d.stops[text[at]] || len(d.separator) > 1 && !d.endsField(text[at:])) {
 				at++
 			}
 			field.Span = text[start:at]
 		}
-		dst = append(dst, field)
 		switch {
 		case at == len(text):
 			return dst, "", nil

@@ -68,28 +68,28 @@ func (s *scanner) isoDate(r *reading) bool {
 	if !s.number(&r.year, 4, 4) {
 		return false
 	}
-	if s.take("-") {
-		return s.number(&r.month, 1, 2) && s.take("-") && s.number(&r.day, 1, 2)
+	if s.takeByte('-') {
+		return s.number(&r.month, 1, 2) && s.takeByte('-') && s.number(&r.day, 1, 2)
 	}
 	return s.number(&r.month, 2, 2) && s.number(&r.day, 2, 2)
 }
 
 func (s *scanner) isoTime(r *reading) bool {
-	if !s.take("T") && !s.take(" ") || !s.number(&r.hour, 1, 2) {
+	if !s.take("T") && !s.takeByte(' ') || !s.number(&r.hour, 1, 2) {
 		return false
 	}
 	for _, field := range [...]*int{&r.minute, &r.second} {
-		if colon := s.take(":"); !s.number(field, 2, 2) {
+		if colon := s.takeByte(':'); !s.number(field, 2, 2) {
 			return !colon && s.isoOffset(r)
 		}
 	}
-	if (s.take(".") || s.take(",")) && !s.fraction(&r.nanosecond, len(s.rest)) {
+	if (s.takeByte('.') || s.takeByte(',')) && !s.fraction(&r.nanosecond, len(s.rest)) {
 		return false
 	}
 	return s.isoOffset(r)
 }
 
 func (s *scanner) isoOffset(r *reading) bool {
-	s.take(" ")
+	s.takeByte(' ')
 	return s.rest == "" || s.offset(r)
 }

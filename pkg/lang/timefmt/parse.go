@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Context supplies what a text may leave out.
@@ -59,8 +60,12 @@ func (l *Layout) parse(text string, context Context) (time.Time, error) {
 	s := scanner{rest: strings.TrimSpace(text)}
 	r := layoutReading{reading: reading{month: 1, day: 1, zone: context.Zone}, weekday: 1}
 	for i := range l.tokens {
+		t := &l.tokens[i]
+		if len(t.literal) == 1 && t.letter == 0 && s.takeByte(t.literal[0]) { // half of a layout's tokens are such
+			continue
+		}
 		// The text is trimmed, so a layout's own outer spaces have nothing to match.
-		if t := &l.tokens[i]; !t.read(&s, &r, &context) && (t.letter != ' ' || 0 < i && i < len(l.tokens)-1) {
+		if !t.read(&s, &r, &context) && (t.letter != ' ' || 0 < i && i < len(l.tokens)-1) {
 			return time.Time{}, ErrMismatch
 		}
 	}
@@ -106,7 +111,9 @@ func (t *token) read(s *scanner, r *layoutReading, context *Context) bool {
 		return s.take(t.literal)
 	case ' ':
 		before := len(s.rest)
-		s.rest = strings.TrimLeftFunc(s.rest, unicode.IsSpace)
+		if s.takeByte(' '); s.rest == "" || s.rest[0] <= ' ' || s.rest[0] >= utf8.RuneSelf {
+			s.rest = strings.TrimLeftFunc(s.rest, unicode.IsSpace)
+		}
 		return len(s.rest) < before
 	case 'y', 'Y', 'x':
 		return t.readYear(s, r, context)
@@ -167,7 +174,7 @@ func (t *token) readGroup(s *scanner, r *layoutReading) bool {
 func (t *token) readName(s *scanner, into *int, names []name) bool {
 	found := s.name(into, names)
 	if found && !t.dotted {
-		s.take(".")
+		s.takeByte('.')
 	}
 	return found
 }

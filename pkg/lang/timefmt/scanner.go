@@ -28,6 +28,15 @@ func (s *scanner) take(text string) bool {
 	return true
 }
 
+// takeByte reads just this byte.
+func (s *scanner) takeByte(b byte) bool {
+	if s.rest == "" || s.rest[0] != b {
+		return false
+	}
+	s.rest = s.rest[1:]
+	return true
+}
+
 func (s *scanner) digits(most int) string {
 	n := 0
 	for n < most && n < len(s.rest) && s.rest[n]-'0' <= 9 {
@@ -67,16 +76,16 @@ func (s *scanner) offset(r *reading) bool {
 	r.hasOffset = true
 	named := s.rest != "" && s.rest[0] > '9' && (s.take("Z") || s.take("UTC") || s.take("GMT"))
 	sign := 1
-	if s.take("-") {
+	if s.takeByte('-') {
 		sign = -1
-	} else if !s.take("+") {
+	} else if !s.takeByte('+') {
 		return named
 	}
 	var hours, minutes int
 	if !s.number(&hours, 1, 2) {
 		return false
 	}
-	if colon := s.take(":"); !s.number(&minutes, 2, 2) && colon {
+	if colon := s.takeByte(':'); !s.number(&minutes, 2, 2) && colon {
 		return false
 	}
 	r.offset = sign * (hours*60 + minutes) * 60

@@ -79,10 +79,23 @@ type sequence []*node.Step
 
 func (s sequence) Apply(ctx context.Context, e *event.Event) error {
 	for _, step := range s {
-		for out := range e.Outputs {
-			if err := step.Apply(ctx, out); err != nil {
-				return err
-			}
+		var err error
+		if e.IsOnlyOutput() {
+			err = step.Apply(ctx, e)
+		} else {
+			err = applyToOutputs(ctx, step, e)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func applyToOutputs(ctx context.Context, step *node.Step, e *event.Event) error {
+	for out := range e.Outputs {
+		if err := step.Apply(ctx, out); err != nil {
+			return err
 		}
 	}
 	return nil

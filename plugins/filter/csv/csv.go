@@ -140,8 +140,8 @@ func (f *filter) store(e *event.Event, fields []csv.Field, source *event.Value) 
 	}
 	var failures edit.Failures
 	var unnamed column
-	for i, field := range fields {
-		c := &unnamed
+	for i := range fields {
+		field, c := &fields[i], &unnamed
 		if i < len(f.columns) {
 			c = &f.columns[i]
 		} else {
@@ -238,11 +238,14 @@ func (c *column) stored(e *event.Event, parent *event.Value) *event.Value {
 	return e.Stored(c.path)
 }
 
-func (f *filter) set(e *event.Event, parent *event.Value, c *column, field csv.Field) (misfit error) {
+func (f *filter) set(e *event.Event, parent *event.Value, c *column, field *csv.Field) (misfit error) {
 	v := e.NewNull()
-	isMissing := field.IsNull() || !c.kind.IsString() && f.IsMissing(field.Span)
-	if !isMissing {
-		v, misfit = c.kind.Value(e.Arena, f.dialect.Text(e.Arena, field))
+	switch {
+	case field.IsNull():
+	case c.kind.IsString():
+		v = e.NewString(f.dialect.Text(e.Arena, *field))
+	case !f.IsMissing(field.Span):
+		v, misfit = c.kind.Value(e.Arena, f.dialect.Text(e.Arena, *field))
 	}
 	if !c.path.IsZero() {
 		return cmp.Or(e.Set(c.path, v), misfit)

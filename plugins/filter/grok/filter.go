@@ -104,10 +104,13 @@ func (a *attempt) search(rules []rule, value *event.Value) error {
 		destinations := rules[i].destinations
 		matched, err := rules[i].pattern.Match(text, timeout, func(capture int, part string, tookPart bool) {
 			var err error
-			if part != "" {
-				err = destinations[capture].store(a.event, part)
-			} else if a.KeepEmptyCaptures {
-				err = destinations[capture].storeEmpty(a.event, tookPart)
+			switch d := &destinations[capture]; {
+			case part == "" && !a.KeepEmptyCaptures, part != "" && d.convert == nil && a.event.SetNewText(d.field, part):
+				return
+			case part == "":
+				err = d.storeEmpty(a.event, tookPart)
+			default:
+				err = d.store(a.event, part)
 			}
 			if errors.Is(err, errTypeMismatch) {
 				a.mistyped = true

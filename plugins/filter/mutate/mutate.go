@@ -56,7 +56,7 @@ func build(s settings, _ *node.Setup) (node.Filter, error) {
 		withArguments("coerce", s.Coerce, edit.Coerce),
 		withTemplatedFields("rename", s.Rename, rename),
 		withArguments("update", s.Update, edit.Update),
-		withTemplatedFields("replace", s.Replace, edit.Replace),
+		withTemplatedFields("replace", s.Replace, replace),
 		withArguments("convert", s.Convert, edit.Convert),
 		withArguments("gsub", substitutions, edit.Substitute),
 		onFields("uppercase", s.Uppercase, edit.Uppercase),
@@ -70,15 +70,19 @@ func build(s settings, _ *node.Setup) (node.Filter, error) {
 	), errors.Join(wrongDefault, wrongGsub)
 }
 
-func rename(e *event.Event, from event.Ref, name event.RefTemplate) error {
+func rename(e *event.Event, from event.Ref, name *event.RefTemplate) error {
+	to, err := name.Ref(e)
+	if err == nil {
+		return e.Move(from, to)
+	}
 	if e.Get(from) == nil {
 		return nil
 	}
-	to, err := name.Ref(e)
-	if err != nil {
-		return err
-	}
-	return e.Move(from, to)
+	return err
+}
+
+func replace(e *event.Event, field event.Ref, value *event.Template) error {
+	return edit.Replace(e, field, *value)
 }
 
 func (s *settings) applyConvertDefault() error {
@@ -127,8 +131,10 @@ type operations []operation
 
 func (all operations) Apply(_ context.Context, e *event.Event) error {
 	var failures edit.Failures
-	for _, op := range all {
-		failures.Add(op.option, op.field, op.apply(e))
+	for i := range all {
+		if err := all[i].apply(e); err != nil {
+			failures.Add(all[i].option, all[i].field, err)
+		}
 	}
 	return failures.Err()
 }
@@ -147,14 +153,14 @@ func withArguments[A any](option string, fields config.Map[event.Ref, A], change
 	return all
 }
 
-func withTemplatedFields[A any](option string, fields config.Map[event.RefTemplate, A], change func(*event.Event, event.Ref, A) error) (all operations) {
+func withTemplatedFields[A any](option string, fields config.Map[event.RefTemplate, A], change func(*event.Event, event.Ref, *A) error) (all operations) {
 	for _, pair := range fields {
 		all = append(all, operation{option, pair.Key.String(), func(e *event.Event) error {
 			field, err := pair.Key.Ref(e)
 			if err != nil {
 				return err
 			}
-			return change(e, field, pair.Value)
+			return change(e, field, &pair.Value)
 		}})
 	}
 	return all

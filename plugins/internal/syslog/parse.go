@@ -27,7 +27,10 @@ type element struct {
 
 // parse reports false for a text with neither a priority nor a time, which nothing marks as syslog.
 func parse(text string) (m message, isSyslog bool) {
-	m.priority, text = cutPriority(strings.TrimRight(text, "\r\n\x00"))
+	if text != "" && text[len(text)-1] <= '\r' { // TrimRight is slow to start
+		text = strings.TrimRight(text, "\r\n\x00")
+	}
+	m.priority, text = cutPriority(text)
 	if rest, found := strings.CutPrefix(text, "1 "); found && m.priority >= 0 && m.readRFC5424(rest) {
 		return m, true
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -61,6 +62,8 @@ func build(s settings, setup *node.Setup) (node.Sink, error) {
 
 func (s *sink) Write(_ context.Context, batch *node.Delivery) error {
 	var shares []*share
+	var to *share
+	s.spare = slices.Grow(s.spare[:0], batch.PayloadBytes()+batch.Len()*len(s.encoder.LineEnd))
 	byPath := map[string]*share{}
 	for i, e := range batch.Events {
 		path, err := s.pathOf(e)
@@ -68,7 +71,9 @@ func (s *sink) Write(_ context.Context, batch *node.Delivery) error {
 			batch.Reject(i, err)
 			continue
 		}
-		to := byPath[path]
+		if to == nil || to.path != path {
+			to = byPath[path]
+		}
 		if to == nil || s.encoder.Layout.Whole {
 			to, s.spare = &share{path: path, data: s.spare[:0]}, nil
 			shares, byPath[path] = append(shares, to), to

@@ -83,6 +83,9 @@ func (s *sink) Connect(ctx context.Context) error {
 	return err
 }
 
+// usualActionBytes is what an action and a @timestamp add to a document, with an id and a short index.
+const usualActionBytes = 128
+
 func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 	if !s.isPrepared {
 		if err := s.prepare(ctx); err != nil {
@@ -90,7 +93,8 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 		}
 		s.isPrepared = true
 	}
-	s.operations, s.lines = s.operations[:0], s.lines[:0]
+	s.operations = slices.Grow(s.operations[:0], batch.Len())
+	s.lines = slices.Grow(s.lines[:0], batch.PayloadBytes()+batch.Len()*usualActionBytes)
 	operations := bulk.Collect(batch, batch.Parsed, s.operationOf)
 	isReusable := len(s.lines) <= s.TargetBulkBytes
 	send := func(some []*operation) {

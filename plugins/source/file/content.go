@@ -15,7 +15,7 @@ import (
 const (
 	digestedBytes = 1024
 	checkedBytes  = 64 << 20
-	copyBytes     = 32 << 10
+	copyBytes     = 128 << 10
 )
 
 var digestTable = crc64.MakeTable(crc64.ISO)
@@ -114,6 +114,15 @@ func (g *guarded) ReadAt(p []byte, offset int64) (int, error) {
 		return 0, movedIfShort(err)
 	}
 	return n, nil
+}
+
+// extendChecksum looks at the digest once, after all its reads.
+func (g *guarded) extendChecksum(sum uint32, from, to int64) (uint32, error) {
+	sum, err := extendChecksum(sum, g.file, from, to)
+	if err != nil || from >= to {
+		return sum, err
+	}
+	return sum, g.fileOffset.checkDigest(g.file)
 }
 
 // firstLine returns the start of a file's first line that is not empty, after decompression.

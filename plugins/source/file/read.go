@@ -120,6 +120,7 @@ func (f *follower) read(ctx context.Context, file *followed, now phase) error {
 	}
 	input := f.input(file.Path)
 	input.Version, input.Written, input.ReadTo = underWay.Version.String(), time.Unix(0, file.Modified), file.readTo
+	input.IsAtHand = true
 	input.Stream = codec.Stream{
 		Reader: io.NewSectionReader(content, from.Restart, file.Size-from.Restart), From: from,
 		Growing: now != complete, Quiet: now != writing, Unfinished: now == stuck,
@@ -159,7 +160,7 @@ func (f *follower) read(ctx context.Context, file *followed, now phase) error {
 }
 
 // prepare does what must come before a file's new events.
-func (f *follower) prepare(ctx context.Context, file *followed, content io.ReaderAt) error {
+func (f *follower) prepare(ctx context.Context, file *followed, content *guarded) error {
 	if file.Skipped > 0 {
 		if err := f.passSkipped(ctx, file, content); err != nil {
 			return err
@@ -167,7 +168,7 @@ func (f *follower) prepare(ctx context.Context, file *followed, content io.Reade
 	}
 	if f.out.Streams() || f.hasCheckpoint {
 		checked := min(file.Size, checkedBytes)
-		sum, err := extendChecksum(file.Checksum, content, file.Checked, checked)
+		sum, err := content.extendChecksum(file.Checksum, file.Checked, checked)
 		if err != nil {
 			return err
 		}

@@ -7,69 +7,72 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 )
 
-// job is one batch in a map.
-type job struct {
-	from    batch
-	out     []event.Message
-	dropped int
-	err     error
-	done    chan struct{}
-}
-
 // mapInTurn maps one batch after another.
 func (s *Stage) mapInTurn(ctx context.Context) error {
 	for batches := s.queue.pop(ctx, 0); batches != nil; batches = s.queue.pop(ctx, 0) {
-		j := &job{from: batches[0]}
-		if s.Observer.Enter(&j.from.messages[0]) {
-			j.out, j.dropped, j.err = s.Mapper.Map(ctx, j.from.messages)
+		var out []event.Message
+		var dropped int
+		var err error
+		if s.Observer.Enter(&batches[0].messages[0]) {
+			out, dropped, err = s.Mapper.Map(ctx, batches[0].messages)
 		}
-		if j.err != nil {
-			return j.err
+		if err != nil {
+			return err
 		}
-		s.forwardMapped(ctx, j)
+		s.forwardMapped(ctx, batches[0], out, dropped)
 		s.Observer.Exit()
 	}
 	return nil
 }
 
-// mapAll maps as many batches at once as there are cores, and forwards them in order.
-func (s *Stage) mapAll(ctx context.Context) error {
-	jobs := make(chan *job, runtime.GOMAXPROCS(0))
-	go func() {
-		defer close(jobs)
-		for batches := s.queue.pop(ctx, 0); batches != nil; batches = s.queue.pop(ctx, 0) {
-			j := &job{from: batches[0], done: make(chan struct{})}
-			select {
-			case jobs <- j:
-			case <-ctx.Done():
-				return
-			}
-			go func() {
-				defer close(j.done)
-				j.out, j.dropped, j.err = s.Mapper.Map(ctx, j.from.messages)
-			}()
-			if mapper, ok := s.Mapper.(orderer); ok && mapper.IsOrdered() {
-				<-j.done
-			}
-		}
-	}()
-	for j := range jobs {
-		<-j.done
-		if j.err != nil {
-			return j.err
-		}
-		s.forwardMapped(ctx, j)
+// workers is how many batches a map has in hand at once: one for each core, and one that waits for its turn to leave.
+func (s *Stage) workers() int {
+	if mapper, ok := s.Mapper.(orderer); ok && mapper.IsOrdered() {
+		return 1
 	}
-	return nil
+	return runtime.GOMAXPROCS(0) + 1
 }
 
-func (s *Stage) forwardMapped(ctx context.Context, j *job) {
-	s.in.Add(int64(len(j.from.messages)))
-	s.dropped.Add(int64(j.dropped))
-	r, out := j.from.tracker, j.out
+// baton lets one worker at a time take a batch. It holds the channel that is closed when the last batch taken has left.
+type baton chan chan struct{}
+
+func newBaton() baton {
+	b, none := make(baton, 1), make(chan struct{})
+	close(none)
+	b <- none
+	return b
+}
+
+// mapAll is one of a map's workers. It forwards its batches itself, in the order of taking, since each hand-off wakes a thread.
+func (s *Stage) mapAll(ctx context.Context, b baton) error {
+	for {
+		earlierLeft := <-b
+		batches, left := s.queue.pop(ctx, 0), make(chan struct{})
+		b <- left
+		if batches == nil {
+			return nil
+		}
+		out, dropped, err := s.Mapper.Map(ctx, batches[0].messages)
+		select {
+		case <-earlierLeft:
+		case <-ctx.Done():
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		s.forwardMapped(ctx, batches[0], out, dropped)
+		close(left)
+	}
+}
+
+func (s *Stage) forwardMapped(ctx context.Context, from batch, out []event.Message, dropped int) {
+	s.in.Add(int64(len(from.messages)))
+	s.dropped.Add(int64(dropped))
+	r := from.tracker
 	if mapper, ok := s.Mapper.(recycler); ok {
 		r = r.forSlice(func() { mapper.Recycle(out) })
-		j.from.tracker.release()
+		from.tracker.release()
 	}
 	s.forward(ctx, out, r)
 	r.release()

@@ -85,7 +85,7 @@ const (
 	maxSinkQueueBytes = 768 << 10
 )
 
-// queue is a stage's buffer. It has one reader.
+// queue is a stage's buffer. One reader at a time waits in it.
 type queue struct {
 	mu       sync.Mutex
 	changed  sync.Cond

@@ -42,7 +42,10 @@ func Run(ctx, drain context.Context, stages []*Stage) error {
 		case s.Mapper != nil && s.Observer != nil:
 			others.Go(func() { abandon(s.name(s.mapInTurn(ctx))) })
 		case s.Mapper != nil:
-			others.Go(func() { abandon(s.name(s.mapAll(ctx))) })
+			baton := newBaton()
+			for range s.workers() {
+				others.Go(func() { abandon(s.name(s.mapAll(ctx, baton))) })
+			}
 		case s.Sink != nil:
 			others.Go(func() { abandon(s.name(s.writeAll(ctx))) })
 		}

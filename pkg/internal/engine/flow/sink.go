@@ -37,8 +37,15 @@ const (
 
 // writeAll hands the sink one batch at a time, made of whatever is waiting.
 func (s *Stage) writeAll(ctx context.Context) error {
+	var joined []event.Message
 	for batches := s.queue.pop(ctx, s.BatchSize); batches != nil; batches = s.queue.pop(ctx, s.BatchSize) {
-		messages := join(batches)
+		messages := batches[0].messages
+		if len(batches) > 1 {
+			for _, b := range batches {
+				joined = append(joined, b.messages...)
+			}
+			messages = joined
+		}
 		// The further sinks' batches keep all of these open.
 		together := newAckTracker(func() {
 			for _, b := range batches {
@@ -50,27 +57,10 @@ func (s *Stage) writeAll(ctx context.Context) error {
 			return err
 		}
 		together.release()
-		if len(batches) > 1 {
-			event.RecycleBatch(messages)
-		}
+		clear(joined)
+		joined = joined[:0]
 	}
 	return nil
-}
-
-// join copies only if there are several batches.
-func join(batches []batch) []event.Message {
-	if len(batches) == 1 {
-		return batches[0].messages
-	}
-	count := 0
-	for _, b := range batches {
-		count += len(b.messages)
-	}
-	messages := event.NewBatch(count)
-	for _, b := range batches {
-		messages = append(messages, b.messages...)
-	}
-	return messages
 }
 
 func (s *Stage) write(ctx context.Context, messages []event.Message, r *ackTracker) error {

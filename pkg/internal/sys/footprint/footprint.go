@@ -5,7 +5,7 @@ import "os"
 
 // The collector runs when the heap has doubled. With little data that lives long, that would be every few
 // milliseconds. Bytes that are never touched count as heap, but take no memory.
-const ballastBytes = 8 << 20
+const ballastBytes = 20 << 20
 
 var ballast []byte
 

@@ -29,6 +29,11 @@ func Including(bytes []byte) *Stops {
 	return &Stops{Ones * uint64(below), Ones * uint64(bytes[0]), Ones * uint64(bytes[len(bytes)-1])}
 }
 
+// Below returns the stops that are every byte below a bound, and one more.
+func Below(bound, other byte) *Stops {
+	return &Stops{Ones * uint64(bound), Ones * uint64(other), Ones * uint64(other)}
+}
+
 // Next returns the index of the first stop from i on, or the text's length.
 func (s *Stops) Next(text string, i int) int {
 	for ; i+8 <= len(text); i += 8 {
@@ -62,7 +67,7 @@ func LastWord(text string, n int) uint64 {
 	b := text[len(text)-n:]
 	switch {
 	case len(b) >= 4: // two halves that overlap
-		return half(b) | half(b[len(b)-4:])<<(8*uint(len(b)-4))
+		return Half(b) | Half(b[len(b)-4:])<<(8*uint(len(b)-4))
 	case len(b) > 0:
 		return uint64(b[0]) | uint64(b[len(b)/2])<<(8*uint(len(b)/2)) | uint64(b[len(b)-1])<<(8*uint(len(b)-1))
 	default:
@@ -70,7 +75,8 @@ func LastWord(text string, n int) uint64 {
 	}
 }
 
-func half(b string) uint64 {
+// Half is [Word] for four bytes.
+func Half(b string) uint64 {
 	_ = b[3]
 	return uint64(uint32(b[0]) | uint32(b[1])<<8 | uint32(b[2])<<16 | uint32(b[3])<<24)
 }
