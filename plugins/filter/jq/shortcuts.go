@@ -54,7 +54,11 @@ func withoutField(input any, path []any) any {
 	if !ok {
 		return nil
 	}
-	key, rest := path[0].(string), maps.Clone(object)
+	key := path[0].(string)
+	if _, has := object[key]; !has {
+		return input // as gojq does, and path() can tell it from a copy
+	}
+	rest := maps.Clone(object)
 	if len(path) == 1 {
 		delete(rest, key)
 	} else if rest[key] = withoutField(object[key], path[1:]); rest[key] == nil {
