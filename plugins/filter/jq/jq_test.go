@@ -65,7 +65,7 @@ func TestGuardsAndThePreludeKeepJQsMeaning(t *testing.T) {
 		`.a[] *= (2,3)`, `.i *= .i + 1`, `.a[.i] = (7,8)`, `.a[5] = 1`, `.a[-1] += 1`, `.a[1:] = ["x"]`, `.a[:2] |= map(. * 2)`,
 		`(.a[] | select(. > 1)) |= empty`, `(.. | numbers) -= 1`, `.["n"] //= 4`, `(.i, .o.x.y) = 0`, `first(.a[]) %= 1`,
 		`setpath(["n"], ["m", 2]; 1, .s)`, `path(.a[.i * 2])`, `del(.a[.i * 2])`, `try (.s[0] = 1) catch "error"`,
-		`path(del(.n))`, `del(.o.x.y, .o.n, .s)`, `.o.x |= empty`, `.i |= (5, 6)`, `.o | to_entries`, `.a | to_entries`, `with_entries(.value |= length)`, `[{name: "n", Value: 1}, {key: "k"}] | from_entries`, `[] | from_entries`,
+		`path(del(.n))`, `try del(.s, .s.x) catch "error"`, `del(.o.x.y, .o.n, .s)`, `.o.x |= empty`, `.i |= (5, 6)`, `.o | to_entries`, `.a | to_entries`, `with_entries(.value |= length)`, `[{name: "n", Value: 1}, {key: "k"}] | from_entries`, `[] | from_entries`,
 		`reduce .a[] as $n ({}; .[$n | tostring] = $n * $n)`, `{(.s * 2): "\(.i * 5)"}`,
 		`"2026-03-04T05:06:07.25+0100" | strptime("%FT%T.%f%z")`,
 	} {

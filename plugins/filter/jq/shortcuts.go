@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/itchyny/gojq"
 
@@ -22,11 +23,18 @@ func takeShortcuts(q *gojq.Query) {
 			*q = *filled(fmt.Sprintf("(label $_first | %[1]s = (%[1]s | _hole) | ., break $_first) // del(%[1]s)", q.Left), q.Right)
 		}
 	case q.Term != nil && q.Term.SuffixList == nil && q.Term.Func != nil && q.Term.Func.Name == "del" && len(q.Term.Func.Args) == 1:
-		if paths := each(commaSeparated(q.Term.Func.Args[0]), t.keys); !t.isBeyond {
+		if paths := each(commaSeparated(q.Term.Func.Args[0]), t.keys); !t.isBeyond && !overlap(paths) {
 			written, _ := json.Marshal(paths) // they are texts
 			*q = *filled(fmt.Sprintf("_without(%s) // _hole", written), &gojq.Query{Term: q.Term})
 		}
 	}
+}
+
+// overlap reports whether a path leads into another's field, which gojq would follow although that is removed.
+func overlap(paths [][]string) bool {
+	return slices.ContainsFunc(paths, func(outer []string) bool {
+		return slices.ContainsFunc(paths, func(inner []string) bool { return len(outer) < len(inner) && slices.Equal(outer, inner[:len(outer)]) })
+	})
 }
 
 // filled puts a query into a template, in place of _hole.
