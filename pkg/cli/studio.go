@@ -29,13 +29,6 @@ No source is read, and no sink is written to. To watch a pipeline at work, use r
 	flags.addTo(command)
 	address := command.Flags().String("addr", studio.DefaultAddress, studioAddrUsage)
 	command.RunE = func(command *cobra.Command, paths []string) error {
-		for _, path := range paths {
-			if info, err := os.Stat(path); err != nil {
-				return withStatus(exitUsage, err)
-			} else if !info.Mode().IsRegular() {
-				return withStatus(exitUsage, fmt.Errorf("%s is not a file that the studio could follow", path))
-			}
-		}
 		interrupted, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
 		page, err := a.openStudio(&flags, studio.Options{Paths: paths, Address: *address})
@@ -50,6 +43,13 @@ No source is read, and no sink is written to. To watch a pipeline at work, use r
 }
 
 func (a *app) openStudio(flags *pipelineFlags, options studio.Options) (page *studio.Studio, err error) {
+	for _, path := range options.Paths {
+		if info, err := os.Stat(path); err != nil {
+			return nil, withStatus(exitUsage, err)
+		} else if !info.Mode().IsRegular() {
+			return nil, withStatus(exitUsage, fmt.Errorf("%s is no plain file, and the studio reads its files again and again", path))
+		}
+	}
 	if options.Read, err = flags.readOptions(a); err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/lang/convert"
 	"github.com/numastash/numastash/pkg/lang/grok"
@@ -21,6 +22,7 @@ type filter struct {
 	errNoMatch error
 	library    grok.Library
 	tracer     node.Tracer
+	variables  *config.Variables
 }
 
 // source is a field to read, and the patterns to try on it.
@@ -192,6 +194,10 @@ func (f *filter) explainLater(index int, pattern, text string) {
 
 // explain says how far a pattern got.
 func (f *filter) explain(index int, pattern, text string) []string {
+	written := pattern + fmt.Sprint(f.PatternDefinitions)
+	if f.variables.Redact(written) != written { // a part of a secret would not be recognised
+		return []string{fmt.Sprintf("pattern %d does not match; where it stops is not shown, since it may hold a secret", index+1)}
+	}
 	m := f.library.Explain(pattern, text)
 	matched, within, rest := "nothing", "", "the end of the text"
 	if m.Matched != "" {

@@ -52,7 +52,7 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	if err != nil {
 		return nil, err // every name from a missing file would be reported too
 	}
-	f := &filter{settings: s, library: library, tracer: setup.Tracer}
+	f := &filter{settings: s, library: library, tracer: setup.Tracer, variables: setup.Variables()}
 	var names []string
 	for _, match := range s.Match {
 		src, problem := s.newSource(match.Key, match.Value, library)

@@ -2,7 +2,6 @@ package studio
 
 import (
 	"fmt"
-	"io"
 	"runtime"
 	"slices"
 	"strings"
@@ -72,28 +71,21 @@ func BenchmarkTrying10000Lines(b *testing.B) {
 // It compares the CPU of a run with that of the same run under an open live view with a tap, in pairs whose order alternates.
 // The requests come twice as often as the page's, and the CPU of their sender counts too.
 func BenchmarkLiveView(b *testing.B) {
-	const pairs, thousands = 9, 300
-	text, input := accessLog(b, 1000), func(text string) io.Reader {
-		readers := make([]io.Reader, thousands)
-		for i := range readers {
-			readers[i] = strings.NewReader(text)
-		}
-		return io.MultiReader(readers...)
-	}
+	log := accessLog(b, 300_000)
+	b.Run("usual", func(b *testing.B) { compareWatched(b, log) })
+	b.Run("all-fail", func(b *testing.B) { compareWatched(b, strings.ReplaceAll(log, "[", "(")) })
+}
+
+func compareWatched(b *testing.B, log string) {
+	const pairs = 9
 	measure := func(isWatched bool) time.Duration {
-		var options Options
-		f := serve(b, accessLogPipeline, func(o *Options) {
-			o.Live = NewLive(load(b, *o), nil)
-			options = *o
-		})
+		f := serve(b, accessLogPipeline, func(o *Options) { o.Live = NewLive(load(b, *o), nil) })
 		defer f.Close()
+		live := f.options.Live
 		if !isWatched {
-			return cpuOf(func() { check(b, start(b, options.Live.revision.pipeline, input(text), nil)()) })
+			return cpuOf(func() { check(b, start(b, live.revision.pipeline, strings.NewReader(log), nil)()) })
 		}
-		return cpuOf(func() {
-			wait := start(b, options.Live.revision.pipeline, input(text), options.Live)
-			watchUntil(f, wait)
-		})
+		return cpuOf(func() { watchUntil(f, start(b, live.revision.pipeline, strings.NewReader(log), live)) })
 	}
 	var ratios []float64
 	for b.Loop() {

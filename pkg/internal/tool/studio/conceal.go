@@ -7,7 +7,6 @@ import (
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/internal/pipeline"
 	"github.com/numastash/numastash/pkg/internal/tool/trace"
-	"github.com/numastash/numastash/pkg/node"
 )
 
 const hidden = "***"
@@ -44,12 +43,16 @@ func hideLogins(text string) string {
 	return anyURL.ReplaceAllStringFunc(text, hideLogin)
 }
 
-// hideInDelivery hides what a sink's settings have put there. The event's own text stays as it is.
-func hideInDelivery(d *trace.Delivery) {
-	d.Rejection = hideLogins(d.Rejection)
-	for name, value := range d.Writes {
-		if name != node.Text {
-			d.Writes[name] = hideLogins(value)
+// hideInDeliveries hides what the sinks' settings have put into a trace, such as the token in a URL or a body. The event itself stays as it is.
+func hideInDeliveries(one *trace.Trace) {
+	for _, d := range deliveriesOf(one.Visit) {
+		for ; d != nil; d = d.Next {
+			d.Rejection = hideLogins(d.Rejection)
+			for name, value := range d.Writes {
+				if value != d.Payload {
+					d.Writes[name] = concealerOf(nil).hideInSetting(value) // the sink has hidden those that it knows
+				}
+			}
 		}
 	}
 }

@@ -14,13 +14,13 @@ sources: {lines: {stdin: {}}}
 steps:
   - fingerprint: {key: "SECRET \"quoted\"", method: SHA256}
   - mutate: {add_field: {salted: "${SALT}"}}
-  - grok: {match: {salted: ["${SALT}x", "%{OWN}"]}, pattern_definitions: {OWN: "${SALT}y"}, tag_on_failure: []}
+  - grok: {match: {message: ["${SALT}x", "%{OWN}"]}, pattern_definitions: {OWN: "${SALT}y"}, tag_on_failure: []}
   - chain: {steps: [{fingerprint: {key: SECRET-nested, method: SHA256, target: other}}]}
   - date: {match: [salted, ISO8601]}
 sinks:
   search: {opensearch: {hosts: ["https://127.0.0.1:1"], index: i, user: u, password: SECRET-password}}
   hook: {api: {url: "https://127.0.0.1:1/hook?a=%{message}&token=SECRET-in-query", headers: {Authorization: Bearer SECRET-header}}}
-  fallen: {api: {url: "https://127.0.0.1:1/?b=${API_TOKEN:SECRET-default}"}}
+  fallen: {if: '[a] != "${THE_TOKEN:SECRET-in-condition}"', api: {url: "https://127.0.0.1:1/?b=${API_TOKEN:SECRET-default}", body: '{"password": "SECRET-body"}'}}
 `,
 	"plain": `
 apiVersion: numaflow.numaproj.io/v1alpha1
@@ -70,8 +70,8 @@ func TestNoSecretIsShown(t *testing.T) {
 		if name == "wrong" {
 			continue
 		}
-		shown("trials", sample{Text: "a line"})
-		events := "trials/" + f.tryLines("a line").ID + "/events"
+		shown("trials", sample{Text: "S line"})
+		events := "trials/" + f.tryLines("S line").ID + "/events"
 		shown(events, nil)
 		if trace := shown(events+"/0", nil); !strings.Contains(trace, "${SALT}") && !strings.Contains(trace, "${KEPT}") {
 			t.Errorf("%s: no secret has come into %s", name, trace)

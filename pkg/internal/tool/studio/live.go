@@ -62,12 +62,13 @@ func NewLive(p *pipeline.Pipeline, findings []pipeline.Finding) *Live {
 
 // Failures is the [node.Failures] of the run's host.
 func (l *Live) Failures(label, id string) func(reason string) {
-	box, step := l.revision.graph.BoxOf(label), l.revision.pipeline.Redact(id)
+	box := l.revision.graph.BoxOf(label)
+	add := l.reasons.of(box, l.revision.pipeline.Redact(id))
 	if masker := l.maskerFrom(box); masker != "" {
 		unquoted := "the reason is not shown, since it may quote what " + masker + " masks"
-		return func(string) { l.reasons.add(box, step, unquoted) }
+		return func(string) { add(unquoted) }
 	}
-	return func(reason string) { l.reasons.add(box, step, reason) }
+	return func(reason string) { add(reason) }
 }
 
 // maskerFrom names the vertex that has yet to mask the events which enter a box, or is "".

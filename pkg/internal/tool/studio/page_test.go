@@ -1,6 +1,8 @@
 package studio
 
 import (
+	"bytes"
+	"compress/gzip"
 	"fmt"
 	"slices"
 	"strings"
@@ -95,8 +97,13 @@ func testFiles(t *testing.T, browser chromium) {
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes([]byte("GET 200 é\r\nPUT 201 b\r\n"))
 	p.drop("windows.log", wide)
 	p.showsOnly(".event > code", "GET 200 é|PUT 201 b|")
-	p.drop("old.gz", []byte{0x1f, 0x8b, 8, 0})
-	p.shows("#events-note", "old.gz is not text")
+	var compressed bytes.Buffer
+	writer := gzip.NewWriter(&compressed)
+	_, _ = writer.Write([]byte("GET 200 packed\n"))
+	check(t, writer.Close())
+	p.drop("old.gz", compressed.Bytes())
+	p.showsOnly("#sample-name, .event > code", "old.gz|GET 200 packed|")
+	p.click("#sample-clear")
 	p.paste("#sample-text", strings.Repeat("GET 200 "+strings.Repeat("x", 1000)+"\n", 250))
 	p.shows("#sample-held", "250 lines")
 	p.click(".more")

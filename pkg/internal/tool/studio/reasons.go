@@ -22,40 +22,60 @@ type reason struct {
 // Beyond so many, a step's further reasons count as one.
 const maxReasonsOfStep = 20
 
+const maxListedReasons = 100
+
 // reasons counts failures in bounded memory. It is safe for concurrent use.
 type reasons struct {
 	mu     sync.Mutex
 	all    []*reason
-	byStep map[[2]string]map[string]*reason // and then by shape
+	byStep map[[2]string]*stepReasons
 	shape  []byte
 }
 
-// add counts a failure, and returns the id of its reason.
-func (r *reasons) add(box, step, text string) int {
+type stepReasons struct {
+	box, step string
+	byShape   map[string]*reason
+	latest    *reason
+}
+
+// of returns the function that counts a failure of a step, and gives the id of its reason.
+func (r *reasons) of(box, step string) func(text string) int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.byStep == nil {
-		r.byStep = map[[2]string]map[string]*reason{}
+		r.byStep = map[[2]string]*stepReasons{}
 	}
-	byShape := r.byStep[[2]string{box, step}]
-	if byShape == nil {
-		byShape = map[string]*reason{}
-		r.byStep[[2]string{box, step}] = byShape
+	own := r.byStep[[2]string{box, step}]
+	if own == nil {
+		own = &stepReasons{box: box, step: step, byShape: map[string]*reason{}}
+		r.byStep[[2]string{box, step}] = own
 	}
+	return func(text string) int {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if own.latest == nil || own.latest.Text != text {
+			own.latest = r.find(own, text)
+		}
+		own.latest.Count++
+		return own.latest.ID
+	}
+}
+
+// find returns the reason of a text, which may be a new one.
+func (r *reasons) find(own *stepReasons, text string) *reason {
 	r.shape = appendShape(r.shape[:0], text)
-	found := byShape[string(r.shape)]
-	if found == nil && len(byShape) >= maxReasonsOfStep {
+	found := own.byShape[string(r.shape)]
+	if found == nil && len(own.byShape) >= maxReasonsOfStep {
 		text = "other reasons"
 		r.shape = append(r.shape[:0], text...)
-		found = byShape[text]
+		found = own.byShape[text]
 	}
 	if found == nil {
-		found = &reason{ID: len(r.all), Box: box, Step: step, Text: strings.Clone(text)}
-		byShape[string(r.shape)], r.all = found, append(r.all, found)
+		found = &reason{ID: len(r.all), Box: own.box, Step: own.step, Text: strings.Clone(text)}
+		own.byShape[string(r.shape)], r.all = found, append(r.all, found)
 	}
-	found.Count++
 	found.Varies = found.Varies || text != found.Text
-	return found.ID
+	return found
 }
 
 // appendShape leaves out the digits of a text, and what stands between double quotes.
@@ -89,5 +109,3 @@ func (r *reasons) commonest(secrets concealer) []reason {
 	}
 	return list
 }
-
-const maxListedReasons = 100

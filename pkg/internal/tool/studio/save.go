@@ -37,6 +37,9 @@ func (s *Studio) saveTest(r *http.Request, request testRequest) (*savedTest, err
 	if current := s.files.current(); current.pipeline != t.pipeline || current.view.IsOutdated {
 		return nil, errors.New("the pipeline's file has changed, so a test would not record what you see here")
 	}
+	if t.sample.Bytes != nil {
+		return nil, errors.New("a test holds only lines of Unicode, which this file is not: paste the event's lines, and save it then")
+	}
 	draft := pipetest.Draft{Name: strings.TrimSpace(request.Name), Stubs: t.sample.Stubs}
 	if only, err := t.pipeline.Entry(""); err != nil || only != t.entry {
 		draft.At = t.entry.Name
@@ -59,25 +62,12 @@ func (s *Studio) saveTest(r *http.Request, request testRequest) (*savedTest, err
 
 // checkSinks refuses a test that misses a sink which the page has shown. It may reach more, through windows or a line's other events.
 func checkSinks(one *trace.Trace, reached []string) error {
-	for _, sink := range sinksOf(one.Visit) {
-		if !slices.Contains(reached, sink) {
-			return fmt.Errorf("in a test the event does not reach %s, as it does here: a test has its file's own now, set and stubs, no --set, and no earlier events", sink)
+	for _, d := range deliveriesOf(one.Visit) {
+		if !slices.Contains(reached, d.Sink) {
+			return fmt.Errorf("in a test the event does not reach %s, as it does here: a test has its file's own now, set and stubs, no --set, and no earlier events", d.Sink)
 		}
 	}
 	return nil
-}
-
-func sinksOf(v *trace.Visit) (sinks []string) {
-	for _, output := range v.Outputs {
-		for _, route := range output.Routes {
-			if route.Delivery != nil {
-				sinks = append(sinks, route.To)
-			} else if route.Next != nil {
-				sinks = append(sinks, sinksOf(route.Next)...)
-			}
-		}
-	}
-	return sinks
 }
 
 // inputOf returns the lines that an event was made of, after those before the first event, such as a CSV's header.

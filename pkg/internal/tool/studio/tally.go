@@ -63,6 +63,7 @@ const bytesOfPart = 200
 
 func (t *tally) add(one *trace.Trace) {
 	t.events = append(t.events, tracedEvent{Trace: one, outcome: dropped})
+	t.bytes += len(one.Payload)
 	if one.Number > 0 {
 		t.visit(one.Visit)
 	} else { // a window's result leaves its reducer, but has not entered it
@@ -104,7 +105,7 @@ func (t *tally) end(box, outcome string) {
 
 func (t *tally) fail(box, step, reason, outcome string) {
 	t.reach(outcome)
-	t.note(place{kind: "reason", name: strconv.Itoa(t.reasons.add(box, step, reason))}).In++
+	t.note(place{kind: "reason", name: strconv.Itoa(t.reasons.of(box, step)(reason))}).In++
 }
 
 func (t *tally) visit(v *trace.Visit) {
@@ -163,7 +164,6 @@ func (t *tally) step(box string, s *trace.Step) (hasFailed bool) {
 }
 
 func (t *tally) deliver(from string, d *trace.Delivery) {
-	hideInDelivery(d)
 	t.bytes += 3*bytesOfPart + len(d.Payload) + len(d.Writes[node.Text])
 	box := t.graph.BoxOf(d.Sink)
 	t.note(edgePlace(from, box)).In++

@@ -33,6 +33,8 @@ const (
 // sample is what the user tries.
 type sample struct {
 	Text string `json:"text"`
+	// Bytes, in its place, are those of a file that is not Unicode: a compressed one, Parquet, or text in another charset.
+	Bytes []byte `json:"bytes"`
 	// At and Stubs are as the flags of trace. They may be empty.
 	At    string `json:"at"`
 	Stubs string `json:"stubs"`
@@ -45,6 +47,7 @@ type trial struct {
 	sample   sample
 	pipeline *pipeline.Pipeline
 	entry    *pipeline.Vertex
+	showing  sync.Mutex // of a trace, which is cleared of secrets only then
 }
 
 type trialView struct {
@@ -62,6 +65,9 @@ type trialView struct {
 type endsEarly struct{ error }
 
 func (s *Studio) try(r *http.Request, given sample) (*trialView, error) {
+	if given.Bytes != nil {
+		given.Text = string(given.Bytes)
+	}
 	if len(given.Text) > maxSampleBytes {
 		return nil, tooLarge("the sample is larger than the limit of %s", humanize.IBytes(maxSampleBytes))
 	}

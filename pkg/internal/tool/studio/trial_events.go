@@ -1,6 +1,7 @@
 package studio
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -89,7 +90,27 @@ func (s *Studio) findEvent(r *http.Request) (*trial, *trace.Trace, error) {
 	return t, t.events[index].Trace, nil
 }
 
-func (s *Studio) showEvent(r *http.Request) (*trace.Trace, error) {
-	_, one, err := s.findEvent(r)
-	return one, err
+func (s *Studio) showEvent(r *http.Request) (json.RawMessage, error) {
+	t, one, err := s.findEvent(r)
+	if err != nil {
+		return nil, err
+	}
+	t.showing.Lock()
+	defer t.showing.Unlock()
+	hideInDeliveries(one)
+	return json.Marshal(one)
+}
+
+// deliveriesOf lists what has reached a sink from a visit on.
+func deliveriesOf(v *trace.Visit) (all []*trace.Delivery) {
+	for _, output := range v.Outputs {
+		for _, route := range output.Routes {
+			if route.Delivery != nil {
+				all = append(all, route.Delivery)
+			} else if route.Next != nil {
+				all = append(all, deliveriesOf(route.Next)...)
+			}
+		}
+	}
+	return all
 }

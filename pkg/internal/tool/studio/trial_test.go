@@ -1,6 +1,8 @@
 package studio
 
 import (
+	"bytes"
+	"compress/gzip"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -36,6 +38,18 @@ func TestATrialCountsEachWayAndWritesNothing(t *testing.T) {
 	}
 }
 
+func TestATrialEndsWhenItsTracesFillTheLimit(t *testing.T) {
+	var line bytes.Buffer
+	writer := gzip.NewWriter(&line)
+	_, _ = writer.Write([]byte(strings.Repeat("x", 500_000) + "\n"))
+	check(t, writer.Close())
+	f := serve(t, "sources: {lines: {stdin: {}}}\nsinks: {a: {stdout: {}}, b: {stdout: {}}, c: {stdout: {}}}\n")
+	trial := ask[trialAnswer](f, "trials", sample{Bytes: bytes.Repeat(line.Bytes(), 5000)})
+	if trial.Cut == "" || trial.Events == 0 || trial.Events > 200 || trial.Counts["box:c:"].In != trial.Events {
+		t.Errorf("it is %+v", trial)
+	}
+}
+
 func TestFailuresOfSourcesAndSinksHaveTheirReasons(t *testing.T) {
 	f := serve(t, "sources: {lines: {stdin: {codec: json}}}\nsinks: {out: {file: {path: '%{app}.log'}}}\nfailures: {stdout: {}}\n")
 	trial := f.tryLines(`{"app":"a"}` + "\n{}\n{}\nnone\n")
@@ -51,8 +65,8 @@ func TestFailuresOfSourcesAndSinksHaveTheirReasons(t *testing.T) {
 func TestReasonsThatDifferOnlyInTheirValuesAreOne(t *testing.T) {
 	var all reasons
 	for i := range 1000 {
-		all.add("a", "date", fmt.Sprintf("%q at %d is no date", strings.Repeat(`"x`, i%7), i))
-		all.add("a", "script", strings.Repeat("x", i%100+1))
+		all.of("a", "date")(fmt.Sprintf("%q at %d is no date", strings.Repeat(`"x`, i%7), i))
+		all.of("a", "script")(strings.Repeat("x", i%100+1))
 	}
 	list := all.commonest(concealerOf(nil))
 	if len(list) != 2+maxReasonsOfStep || list[0].Count != 1000 || !list[0].Varies || list[1].Text != "other reasons" || list[1].Count != 800 {

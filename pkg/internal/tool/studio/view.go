@@ -80,16 +80,16 @@ func (r *revision) describe(path string) *pipelineView {
 			shown.Nodes = append(shown.Nodes, r.describeNodes(c, secrets)...)
 		}
 		view.Boxes = append(view.Boxes, shown)
-		view.addEdges(box, r.graph)
+		view.addEdges(box, r.graph, secrets)
 	}
 	return view
 }
 
-func (v *pipelineView) addEdges(from graph.Box, g *graph.Graph) {
+func (v *pipelineView) addEdges(from graph.Box, g *graph.Graph, secrets concealer) {
 	for _, arrow := range from.Arrows {
 		isRepeat := slices.ContainsFunc(v.Edges, func(e edgeView) bool { return e.From == from.Name && e.To == arrow.To })
 		if !isRepeat && slices.ContainsFunc(g.Boxes, func(b graph.Box) bool { return b.Name == arrow.To }) {
-			v.Edges = append(v.Edges, edgeView{From: from.Name, To: arrow.To, Label: arrow.Label, IsForFailures: arrow.IsForFailures})
+			v.Edges = append(v.Edges, edgeView{From: from.Name, To: arrow.To, Label: secrets.hideInSetting(arrow.Label), IsForFailures: arrow.IsForFailures})
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/maphash"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/numastash/numastash/pkg/internal/pipeline"
@@ -54,7 +55,7 @@ func newWatcher(options Options) *watcher {
 	w := &watcher{options: options, seed: maphash.MakeSeed(), mounts: &pipeline.Mounts{}}
 	if options.Live != nil {
 		w.latest = options.Live.revision
-		w.fingerprint = w.fingerprintOf(w.read())
+		w.fingerprint = w.fingerprintOf(w.read(), w.namedFiles())
 	}
 	return w
 }
@@ -63,7 +64,9 @@ func (w *watcher) current() *revision {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	files := w.read()
-	if w.latest != nil && w.fingerprintOf(files) == w.fingerprint {
+	named := w.namedFiles()
+	fingerprint := w.fingerprintOf(files, named)
+	if w.latest != nil && fingerprint == w.fingerprint {
 		return w.latest
 	}
 	if w.options.Live != nil {
@@ -71,8 +74,19 @@ func (w *watcher) current() *revision {
 	} else {
 		w.latest = w.parse(files)
 	}
-	w.fingerprint = w.fingerprintOf(files)
+	w.fingerprint = fingerprint // from before, so that a save during the parse is seen
+	if !slices.Equal(named, w.namedFiles()) {
+		w.fingerprint = w.fingerprintOf(files, w.namedFiles())
+	}
 	return w.latest
+}
+
+// namedFiles are those that the settings name, such as steps, patterns and scripts.
+func (w *watcher) namedFiles() []string {
+	if w.latest == nil || w.latest.pipeline == nil {
+		return nil
+	}
+	return w.latest.pipeline.Files()
 }
 
 func (w *watcher) read() (files []pipeline.File) {
@@ -99,23 +113,19 @@ func (r *revision) outdated() *revision {
 	return &marked
 }
 
-// fingerprintOf also covers the files that the settings name, such as steps, patterns and scripts.
-func (w *watcher) fingerprintOf(files []pipeline.File) uint64 {
+func (w *watcher) fingerprintOf(files []pipeline.File, named []string) uint64 {
 	var hash maphash.Hash
 	hash.SetSeed(w.seed)
 	for _, file := range files {
 		_, missing := os.Stat(file.Name)
 		fmt.Fprintln(&hash, missing, maphash.Bytes(w.seed, file.Text))
 	}
-	if w.latest == nil || w.latest.pipeline == nil {
-		return hash.Sum64()
-	}
 	add := func(info os.FileInfo, err error) {
 		if err == nil {
 			fmt.Fprintln(&hash, info.Name(), info.Size(), info.ModTime())
 		}
 	}
-	for _, path := range w.latest.pipeline.Files() {
+	for _, path := range named {
 		add(os.Stat(path))
 		entries, _ := os.ReadDir(path) // it may be no folder
 		for _, entry := range entries {

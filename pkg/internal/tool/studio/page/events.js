@@ -17,9 +17,14 @@ export class EventList {
   #filter = { place: "", label: "" };
   #chosenIndex = -1;
   #onChoose;
+  #onNarrow;
 
-  /** @param {(index: number | undefined) => void} onChoose */
-  constructor(onChoose) {
+  /**
+   * @param {(index: number | undefined) => void} onChoose
+   * @param {(place: string) => void} onNarrow
+   */
+  constructor(onChoose, onNarrow) {
+    this.#onNarrow = onNarrow;
     this.#onChoose = onChoose;
     this.#search.addEventListener("input", () => this.#load());
     walkWithArrows(this.#list, ".row", (row) => row.click());
@@ -35,6 +40,7 @@ export class EventList {
   /** @param {{place: string, label: string}} filter the label is for a place that has no button yet */
   narrow(filter) {
     this.#filter = filter;
+    this.#onNarrow(filter.place);
     const filters = part("events-filters");
     const focused = [...filters.children].indexOf(/** @type {Element} */ (document.activeElement));
     fill(filters, ...(this.#trial ? this.#filtersOf(this.#trial) : []));
@@ -46,7 +52,7 @@ export class EventList {
   #filtersOf({ events, results, counts, reasons }) {
     /** @type {(classes: string, key: string, ...content: import("./dom.js").Child[]) => HTMLElement} */
     const chip = (classes, key, ...content) => {
-      const element = button(`chip ${classes}`, () => this.narrow({ place: key, label: "" }), ...content);
+      const element = button(`chip ${classes}`, () => this.narrow({ place: key === this.#filter.place ? "" : key, label: "" }), ...content);
       element.ariaPressed = String(key === this.#filter.place);
       return element;
     };
@@ -66,7 +72,7 @@ export class EventList {
       chip("", "", "all", el("b", "", count(events + results))),
       ...outcomeChips,
       reasons.length > 0 && menu,
-      label && chip("", this.#filter.place, label),
+      label && chip("", this.#filter.place, `${label} ✕`),
     ];
   }
 

@@ -64,7 +64,7 @@ export class Graph {
     this.#zoom.setSize(layout);
     setTabStop(this.#sheet, "button");
     this.#items.get(focused?.choice.place ?? "")?.element.focus();
-    this.#mark("chosen", new Set([this.#chosenPlace]));
+    this.markChosen(this.#chosenPlace);
   }
 
   /**
@@ -85,10 +85,18 @@ export class Graph {
     return item;
   }
 
-  /** @param {string} chosenPlace may be empty */
-  choose(chosenPlace) {
+  /**
+   * Marks a place as chosen, and tells nobody.
+   * @param {string} chosenPlace may be empty
+   */
+  markChosen(chosenPlace) {
     this.#chosenPlace = chosenPlace;
     this.#mark("chosen", new Set([chosenPlace]));
+  }
+
+  /** @param {string} chosenPlace may be empty */
+  choose(chosenPlace) {
+    this.markChosen(chosenPlace);
     this.#items.get(chosenPlace)?.element.scrollIntoView({ block: "nearest", inline: "nearest" });
     this.#onChoose(this.choice);
   }

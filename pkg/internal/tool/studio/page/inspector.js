@@ -16,6 +16,7 @@ export class Inspector {
   /** @type {Set<string>} the keys of the steps that stay open when the file changes */
   #opened = new Set();
   #shownPlace = "";
+  #searched = "";
   #graph;
   #openWorkbench;
 
@@ -41,7 +42,9 @@ export class Inspector {
   /** @param {Choice | undefined} choice */
   choose(choice) {
     if (!this.#pipeline) return;
-    const scrolled = this.#shownPlace === (choice?.place ?? "") ? (this.#panel.querySelector(".scroll")?.scrollTop ?? 0) : 0;
+    const isSame = this.#shownPlace === (choice?.place ?? "");
+    if (!isSame) this.#searched = "";
+    const scrolled = isSame ? (this.#panel.querySelector(".scroll")?.scrollTop ?? 0) : 0;
     const hadFocus = this.#panel.contains(document.activeElement);
     this.#shownPlace = choice?.place ?? "";
     if (choice?.box) fill(this.#panel, ...this.#describeBox(choice.box, this.#pipeline.findings));
@@ -55,6 +58,7 @@ export class Inspector {
   /** @param {Finding} finding */
   #reveal({ box, node }) {
     this.#opened.add(node);
+    this.#searched = "";
     this.#graph.choose(place("box", box));
     const step = this.#panel.querySelector(`.step[data-key="${CSS.escape(node)}"]`);
     step?.scrollIntoView({ block: "center" });
@@ -126,11 +130,17 @@ export class Inspector {
   /** @param {HTMLElement[]} steps */
   #stepsBar(steps) {
     const search = Object.assign(el("input"), { type: "search", placeholder: "Search", ariaLabel: "Search the steps" });
+    const narrow = () => {
+      for (const step of steps) step.hidden = !step.dataset.text?.includes(this.#searched.toLowerCase());
+    };
+    search.value = this.#searched;
+    narrow();
     search.addEventListener("input", () => {
-      for (const step of steps) step.hidden = !step.dataset.text?.includes(search.value.toLowerCase());
+      this.#searched = search.value;
+      narrow();
       setTabStop(this.#panel, stepSelector);
     });
-    return el("div", "bar sticky", el("h2", "", plural(steps.length, "step")), steps.length > 8 && search);
+    return el("div", "bar sticky", el("h2", "", plural(steps.length, "step")), (steps.length > 8 || search.value !== "") && search);
   }
 
   /**

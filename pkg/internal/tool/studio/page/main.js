@@ -15,6 +15,8 @@ import { Workbench } from "./workbench.js";
 let pipeline;
 /** @type {View | undefined} */
 let front;
+/** @type {Map<View | undefined, string>} what each view had chosen on the graph when it was left */
+const chosenPlaces = new Map();
 
 const graph = new Graph((choice) => front?.choose?.(choice), draw);
 const trial = new TrialView(graph, openWorkbench);
@@ -37,8 +39,13 @@ function showView() {
   for (const tab of tabs) tab.ariaCurrent = tab.hash === `#${name}` ? "page" : null;
   for (const section of document.querySelectorAll("[data-views]")) section.toggleAttribute("hidden", !section.matches(`[data-views~=${name}]`));
   document.body.dataset.view = name;
-  if (front !== views.get(name)) front?.hide?.();
-  front = views.get(name);
+  const next = views.get(name);
+  if (front !== next) {
+    front?.hide?.();
+    chosenPlaces.set(front, graph.choice?.place ?? "");
+    graph.markChosen(chosenPlaces.get(next) ?? "");
+  }
+  front = next;
   front?.show(pipeline);
 }
 

@@ -11,7 +11,8 @@ export class SampleForm {
   #text = find("sample-text", HTMLTextAreaElement);
   #at = find("sample-at", HTMLSelectElement);
   #stubs = find("sample-stubs", HTMLInputElement);
-  #held = "";
+  /** @type {Pick<Sample, "text" | "bytes"> | undefined} */
+  #held;
   #submit;
   #fail;
 
@@ -51,7 +52,7 @@ export class SampleForm {
 
   /** @returns {Sample} */
   get value() {
-    return { text: this.#held || this.#text.value, at: this.#at.value, stubs: this.#stubs.value };
+    return { text: this.#text.value, ...this.#held, at: this.#at.value, stubs: this.#stubs.value };
   }
 
   /** @param {Box[]} boxes */
@@ -64,19 +65,17 @@ export class SampleForm {
   }
 
   /** @param {File} file */
-  read(file) {
-    if (file.size > maxBytes) {
-      this.#fail(`${file.name} is larger than the limit of 16 MiB. Try its first lines.`);
-      return;
-    }
-    const reader = new FileReader(); // which follows a byte order mark
-    reader.onerror = () => this.#fail(`${file.name} cannot be read.`);
-    reader.onload = () => {
-      const text = String(reader.result);
-      if (text.includes("\0")) this.#fail(`${file.name} is not text. If it is compressed, unpack it first.`);
+  async read(file) {
+    try {
+      if (file.size > maxBytes) throw new Error(`${file.name} is larger than the limit of 16 MiB. Try its first lines.`);
+      const content = new Uint8Array(await file.arrayBuffer());
+      const text = decode(content);
+      if (text === undefined)
+        this.#hold(file.name, bytes(file.size), { text: "", bytes: btoa(Array.from(content, (byte) => String.fromCharCode(byte)).join("")) });
       else this.#take(file.name, text);
-    };
-    reader.readAsText(file);
+    } catch (error) {
+      this.#fail(error);
+    }
   }
 
   /**
@@ -85,12 +84,35 @@ export class SampleForm {
    */
   #take(name, text) {
     const isLong = text.length > maxEditableLength;
-    this.#held = isLong ? text : "";
     this.#text.value = isLong ? "" : text;
-    this.#text.hidden = isLong;
-    part("sample-held").hidden = !isLong;
+    this.#hold(name, plural(text.trimEnd().split("\n").length, "line"), isLong ? { text } : undefined);
+  }
+
+  /**
+   * Tries the sample, with some content in the place of the field's if that is given.
+   * @param {string} name
+   * @param {string} size
+   * @param {Pick<Sample, "text" | "bytes"> | undefined} content
+   */
+  #hold(name, size, content) {
+    this.#held = content;
+    this.#text.hidden = content !== undefined;
+    part("sample-held").hidden = content === undefined;
     part("sample-name").textContent = name;
-    part("sample-size").textContent = `${plural(text.trimEnd().split("\n").length, "line")} · ${bytes(text.length)}`;
+    part("sample-size").textContent = size;
     this.#submit();
+  }
+}
+
+/**
+ * Returns the text of a file in Unicode. Any other is for the source's codec to read.
+ * @param {Uint8Array} content
+ */
+function decode(content) {
+  const charset = { "255,254": "utf-16le", "254,255": "utf-16be" }[content.subarray(0, 2).join()] ?? "utf-8";
+  try {
+    return new TextDecoder(charset, { fatal: true }).decode(content);
+  } catch {
+    return undefined;
   }
 }

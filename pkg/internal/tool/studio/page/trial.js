@@ -14,7 +14,10 @@ export class TrialView {
     () => this.#try(),
     (error) => this.#fail(error),
   );
-  #events = new EventList((index) => this.#showTrace(index));
+  #events = new EventList(
+    (index) => this.#showTrace(index),
+    (place) => this.#isShown && this.#graph.markChosen(place),
+  );
   #note = part("events-note");
   #panel = part("trace");
   #trying = new Latest();
@@ -61,7 +64,7 @@ export class TrialView {
 
   #try() {
     const sample = this.sample.value;
-    if (sample.text.trim() === "") {
+    if (sample.text.trim() === "" && !sample.bytes) {
       this.#trying.stop();
       this.#take(undefined);
       return;

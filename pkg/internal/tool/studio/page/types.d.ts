@@ -61,6 +61,8 @@ interface Reference {
 
 interface Sample {
   text: string;
+  /** In base64. */
+  bytes?: string;
   at: string;
   stubs: string;
 }
