@@ -56,6 +56,13 @@ func (v *Variables) Hide(name, value string) {
 	v.secrets = slices.CompactFunc(secrets, func(a, b secret) bool { return a.text == b.text })
 }
 
+// HasSecrets reports whether [Variables.Redact] has anything to hide so far.
+func (v *Variables) HasSecrets() bool {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.secrets != nil
+}
+
 // Redact replaces each secret in a text with ${NAME}, also one that is escaped, or that a message has cut short.
 func (v *Variables) Redact(text string) string {
 	v.mu.Lock()

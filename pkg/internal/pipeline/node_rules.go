@@ -63,6 +63,7 @@ func (l *loader) checkNodes(p *Pipeline) {
 			}
 		}
 	}
+	p.secrets = slices.DeleteFunc(p.secrets, func(v *config.Variables) bool { return !v.HasSecrets() }) // a trace asks them about every text
 	p.checkAskedTags(l.report)
 	p.checkPacks(l.report)
 	for _, v := range p.Vertices {

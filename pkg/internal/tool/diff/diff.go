@@ -18,7 +18,8 @@ type Change struct {
 
 // Between lists the differences. The order of keys is none, but a number's digits are.
 func Between(before, after *event.Value) []Change {
-	return appendChanges(nil, nil, before, after)
+	const usualDepth = 8 // with room in the path, a field that has not changed costs no allocation
+	return appendChanges(nil, make([]string, 0, usualDepth), before, after)
 }
 
 func appendChanges(changes []Change, path []string, before, after *event.Value) []Change {

@@ -27,6 +27,10 @@ func TestLiveCountsAreThoseOfTheRun(t *testing.T) {
 	if want := `{"message":"PUT 503 b","salted":"${SALT}","verb":"put","status":503,"rest":"b"}`; samples[0].Payload != want {
 		t.Errorf("the tap has %+v", samples[0])
 	}
+	eventually(t, "the tap has a dead letter with its reason", func() bool {
+		letters := ask[[]tapped](f, "live/tap", tapRequest{From: "steps", To: "failures"})
+		return len(letters) > 0 && letters[0].Reason == "no pattern matches message"
+	})
 	end()
 	live := ask[liveAnswer](f, "live", nil)
 	gauges := live.Readings[len(live.Readings)-1].Gauges

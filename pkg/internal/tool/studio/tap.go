@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/format/letter"
 	"github.com/numastash/numastash/pkg/internal/engine/flow"
 	"github.com/numastash/numastash/pkg/internal/pipeline"
 	"github.com/numastash/numastash/pkg/numaflow/wire"
@@ -32,7 +33,7 @@ type tap struct {
 	samples []tapped // the oldest first
 }
 
-// tapped lacks a message's headers and metadata, where a sender's credentials may be.
+// tapped lacks the headers and metadata beside a payload, where a sender's credentials may be.
 type tapped struct {
 	// Number counts the tap's samples from 1.
 	Number  int64     `json:"number"`
@@ -82,7 +83,11 @@ func (t *tap) keep(m *event.Message) {
 		Number: t.taken, At: time.Now(), Payload: string(m.Payload[:min(len(m.Payload), copiedBytes)]), Bytes: len(m.Payload),
 		Tags: cloneTexts(m.Tags), Keys: cloneTexts(m.Keys),
 	}
-	if m.Failed() {
+	if letter.Is(m.Payload) {
+		if dead, err := letter.Decode(m.Payload); err == nil {
+			sample.Reason = strings.Clone(dead.Failure.Error)
+		}
+	} else if m.Failed() {
 		sample.Reason = strings.Clone(m.Reason())
 	}
 	t.samples = append(t.samples[max(0, len(t.samples)-keptSamples+1):], sample)

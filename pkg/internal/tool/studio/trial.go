@@ -100,8 +100,11 @@ func (t *trial) run(ctx context.Context, host node.Host, findings []pipeline.Fin
 		return err
 	}
 	host.Stubs, err = pipetest.ParseStubs("the stubs", cmp.Or(strings.TrimSpace(t.sample.Stubs), "{}"))
-	if err := errors.Join(err, t.pipeline.BlockingErrors(findings, t.entry, host.Stubs)); err != nil {
+	if err != nil {
 		return err
+	}
+	if err := t.pipeline.BlockingErrors(findings, t.entry, host.Stubs); err != nil {
+		return fmt.Errorf("%w\nA stub can stand in for a step that cannot run here, as in geoip: {}", err)
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, maxTrialTime, endsEarly{fmt.Errorf("that took the limit of %s", maxTrialTime)})
 	defer cancel()

@@ -36,5 +36,5 @@ export function setTabStop(list, selector, stop = list.querySelector(selector)) 
  * @param {KeyboardEvent} event
  */
 export function isShortcut({ target, ctrlKey, metaKey, altKey }) {
-  return !ctrlKey && !metaKey && !altKey && !(target instanceof Element && target.closest("input, textarea, select, dialog"));
+  return !ctrlKey && !metaKey && !altKey && !(target instanceof Element && target.closest("input:not([type=checkbox]), textarea, select, dialog"));
 }

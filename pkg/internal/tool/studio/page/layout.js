@@ -1,7 +1,10 @@
 // Places a graph in columns from left to right. Boxes stand in the even columns and the edges' labels in the odd ones,
 // so that nothing overlaps. A long edge has a lane in each column that it crosses.
 
-export const boxSize = { width: 156, height: 62 };
+import { pathOf } from "./lines.js";
+import { rankBoxes } from "./ranks.js";
+
+const boxSize = { width: 156, height: 62 };
 const margin = 28;
 
 /**
@@ -24,11 +27,7 @@ const margin = 28;
  * @param {Edge[]} drawn those of the edges that get a place; the others only keep their boxes in order
  */
 export function layOut(boxes, edges, drawn) {
-  const { order, backEdges } = walk(boxes, edges);
-  const ranks = rank(
-    order,
-    edges.filter((edge) => !backEdges.has(edge)),
-  );
+  const { ranks, backEdges } = rankBoxes(boxes, edges);
   /** @type {Cell[][]} */
   const columns = [];
   /** @type {(column: number, width: number, height: number) => Cell} */
@@ -61,46 +60,6 @@ export function layOut(boxes, edges, drawn) {
   const height = align(columns);
   const { width, widths } = spread(columns);
   return { width, height, cellOf, edges: ways.map((way) => ({ edge: way.edge, label: way.label, path: pathOf(way, widths) })) };
-}
-
-/**
- * Orders the boxes so that each edge leads forward, but for those that close a cycle.
- * @param {Box[]} boxes
- * @param {Edge[]} edges
- */
-function walk(boxes, edges) {
-  /** @type {string[]} */
-  const order = [];
-  /** @type {Set<Edge>} */
-  const backEdges = new Set();
-  /** @type {Map<string, "open" | "done">} */
-  const states = new Map();
-  const visit = (/** @type {string} */ name) => {
-    if (states.has(name)) return;
-    states.set(name, "open");
-    for (const edge of edges.filter(({ from }) => from === name)) {
-      if (states.get(edge.to) === "open") backEdges.add(edge);
-      visit(edge.to);
-    }
-    states.set(name, "done");
-    order.unshift(name);
-  };
-  for (const { name } of [...boxes.filter(({ kind }) => kind === "source"), ...boxes]) visit(name);
-  return { order, backEdges };
-}
-
-/**
- * Gives each box the length of the longest path to it.
- * @param {string[]} order
- * @param {Edge[]} forwardEdges
- */
-function rank(order, forwardEdges) {
-  /** @type {Map<string, number>} */
-  const ranks = new Map();
-  for (const name of order) {
-    ranks.set(name, Math.max(0, ...forwardEdges.filter(({ to }) => to === name).map(({ from }) => (ranks.get(from) ?? 0) + 1)));
-  }
-  return ranks;
 }
 
 /**
@@ -221,33 +180,4 @@ function spread(columns) {
     left += own + Math.min(64, 16 + rise / 6);
   }
   return { width, widths };
-}
-
-/**
- * Returns an SVG path that is level in each column and curves between them.
- * @param {Way} way
- * @param {number[]} widths of the columns
- */
-function pathOf({ cells, label, leadsBack }, widths) {
-  const points = cells.flatMap(({ x, y, column }) => [-0.5, 0.5].map((side) => ({ x: x + side * (widths[column] ?? 0), y })));
-  const [, start = label] = points;
-  // What leads back meets its boxes off their middles, clear of the edges that lead forward.
-  const sideOf = (/** @type {{y: number}} */ box, /** @type {{y: number}} */ lane) => box.y + (lane.y < box.y ? -22 : 22);
-  if (cells.at(-1) === label) {
-    const [out, back] = [(start.y + sideOf(start, label)) / 2, sideOf(start, label)];
-    return `M${start.x},${out} Q${label.x},${out} ${label.x},${label.y} C${start.x + 20},${label.y} ${start.x + 24},${back} ${start.x},${back}`;
-  }
-  const between = points.slice(1, -1);
-  if (leadsBack) {
-    for (const [end, lane] of [between, between.toReversed()]) if (end && lane) end.y = sideOf(end, lane);
-    between.reverse();
-  }
-  return between
-    .map(({ x, y }, index) => {
-      const from = between[index - 1];
-      if (!from) return `M${x},${y}`;
-      const bend = from.x + (x - from.x) * 0.4; // early, so that the arrow's head lies level
-      return `C${bend},${from.y} ${bend},${y} ${x},${y}`;
-    })
-    .join(" ");
 }

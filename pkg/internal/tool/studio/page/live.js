@@ -51,6 +51,7 @@ export class LiveView {
   /** @param {Choice | undefined} choice */
   choose(choice) {
     this.#tap.open(choice?.edge);
+    this.#table.querySelector(`tr[data-box="${CSS.escape(choice?.box?.name ?? "")}"]`)?.scrollIntoView({ block: "center" });
   }
 }
 

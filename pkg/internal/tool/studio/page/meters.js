@@ -11,7 +11,7 @@ export const backlogOf = ({ backlog = 0, backlogBytes }) => (backlogBytes ? byte
  * @param {number[]} values
  */
 function chart(values) {
-  const [width, height] = [96, 22];
+  const [width, height] = [72, 22];
   const greatest = Math.max(...values, Number.MIN_VALUE);
   const step = width / Math.max(values.length - 1, 20);
   const left = width - step * Math.max(0, values.length - 1);
@@ -33,7 +33,7 @@ export function meterTable(boxes, history, chosenPlace) {
     const totals = [gauges.in, gauges.out, gauges.failed, gauges.dropped, gauges.retries].map((total) => el("td", total ? "" : "muted", count(total ?? 0)));
     /** @type {(classes: string, text: string, values: number[]) => HTMLElement} */
     const meter = (classes, text, values) => el("td", classes, el("div", "meter", chart(values), el("span", "", text)));
-    return el(
+    const row = el(
       "tr",
       key === chosenPlace ? "chosen" : "",
       el("th", kind, el("span", "dot"), name),
@@ -43,6 +43,8 @@ export function meterTable(boxes, history, chosenPlace) {
       meter("dropped", backlogOf(gauges), history.backlogs(key)),
       el("td", "", kind === "source" ? duration(gauges.lagSeconds ?? 0) : ""),
     );
+    row.dataset.box = name;
+    return row;
   });
   return el("table", "", el("thead", "", el("tr", "", ...titles.map((title) => el("th", "", title)))), el("tbody", "", ...rows));
 }

@@ -61,7 +61,7 @@ export class Tap {
   #add({ number, at, payload: text, bytes: size, tags = [], keys = [], reason }) {
     if (this.#after === 0) fill(this.#list);
     this.#after = number;
-    const summary = [el("time", "muted", new Date(at).toLocaleTimeString("en-GB")), el("code", "grow", text.slice(0, 200))];
+    const summary = [el("time", "muted", new Date(at).toLocaleTimeString("en-GB")), el("code", "grow", (reason ?? text).slice(0, 200))];
     const row = fold(reason ? "tapped failed" : "tapped", summary, () => [
       reason && el("p", "callout error", reason),
       payload(text),
