@@ -180,6 +180,9 @@ func (e *Event) Remove(ref Ref) *Value {
 	if ref.IsZero() {
 		return nil
 	}
+	if v := e.removeTop(ref); v != nil {
+		return v
+	}
 	tree, steps := e.holder(ref)
 	if len(steps) == 0 {
 		e.metadata = e.NewObject()
@@ -197,14 +200,21 @@ func (e *Event) Remove(ref Ref) *Value {
 	return removed
 }
 
+// removeTop is [Event.Remove] for a field of the payload itself that is there.
+func (e *Event) removeTop(ref Ref) *Value {
+	if !ref.isTop() {
+		return nil
+	}
+	root := e.Root()
+	return root.deleteAt(root.search(ref.path.key, ref.path.bit))
+}
+
 // Move takes a field out and sets it under another name. If that fails, or the field is
 // absent, nothing changes.
 func (e *Event) Move(from, to Ref) error {
-	if from.isTop() && to.isTop() && from.path.key != to.path.key {
-		root := e.Root()
-		if v := root.deleteAt(root.search(from.path.key, from.path.bit)); v != nil {
-			root.put(to.path.key, to.path.bit, v)
-			return nil
+	if from.isTop() && to.isTop() && from.path.key != to.path.key { // setting such a field cannot fail
+		if v := e.removeTop(from); v != nil {
+			return e.Set(to, v)
 		}
 	}
 	v := e.Get(from)

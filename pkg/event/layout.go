@@ -3,6 +3,7 @@ package event
 import (
 	"cmp"
 	"strings"
+	"unicode/utf8"
 )
 
 // Layout is a fixed list of fields, for a parser that makes the same ones of every message.
@@ -21,6 +22,14 @@ type Scalar struct {
 	IsJSON bool
 	// IsDefault keeps a value that the event has.
 	IsDefault bool
+}
+
+// QuotedScalar is for a text that is written again and again.
+func QuotedScalar(text string) Scalar {
+	if text == "" || !utf8.ValidString(text) {
+		return Scalar{Text: text}
+	}
+	return Scalar{Text: string(AppendQuoted(nil, text)), IsJSON: true}
 }
 
 const maxScalarDepth = 3

@@ -10,7 +10,8 @@ import (
 
 func TestALayoutWritesTheSameWithAndWithoutATree(t *testing.T) {
 	fields := []event.Ref{event.Path("message"), event.Path("a", "b"), {}, event.Path("a", "c", "d"), event.Path("a", "c", `"`), event.Path("e"), event.Path("f", "g")}
-	choices := []event.Scalar{{}, {}, {Text: "é\n\""}, {Text: "\xff"}, {Text: "7", IsJSON: true}, {Text: `{"h":{"i":["j"]}}`, IsJSON: true}, {Text: "k", IsDefault: true}}
+	choices := []event.Scalar{{}, {}, {Text: "é\n\""}, {Text: "\xff"}, {Text: "7", IsJSON: true}, {Text: `{"h":{"i":["j"]}}`, IsJSON: true}, {Text: "k", IsDefault: true},
+		event.QuotedScalar("é\n\""), event.QuotedScalar("\xff"), event.QuotedScalar("")}
 	layout, r := event.NewLayout(fields...), rand.New(rand.NewPCG(1, 2))
 	for range 2000 {
 		values := []event.Scalar{{Text: "new"}}

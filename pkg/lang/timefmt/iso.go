@@ -15,14 +15,27 @@ func AppendISO(dst []byte, t time.Time) []byte {
 	t = t.UTC()
 	year, month, day := t.Date()
 	hour, minute, second := t.Clock()
-	dst = append(appendPadded(dst, year, 4),
-		'-', tens(int(month)), units(int(month)), '-', tens(day), units(day),
-		'T', tens(hour), units(hour), ':', tens(minute), units(minute), ':', tens(second), units(second), '.')
+	const rest = "-01-02T15:04:05.000Z"
+	dst = append(appendPadded(dst, year, 4), rest...)
+	text := (*[len(rest)]byte)(dst[len(dst)-len(rest):])
+	putPair(text[1:], int(month))
+	putPair(text[4:], day)
+	putPair(text[7:], hour)
+	putPair(text[10:], minute)
+	putPair(text[13:], second)
 	fraction, digits := t.Nanosecond(), 9
+	if fraction == 0 {
+		return dst
+	}
 	for digits > 3 && fraction%1000 == 0 {
 		fraction, digits = fraction/1000, digits-3
 	}
-	return append(appendPadded(dst, fraction, digits), 'Z')
+	return append(appendPadded(dst[:len(dst)-len("000Z")], fraction, digits), 'Z')
+}
+
+// putPair writes a number below 100.
+func putPair(to []byte, n int) {
+	to[0], to[1] = '0'+byte(n)/10, '0'+byte(n)%10
 }
 
 func tens(n int) byte  { return byte('0' + uint(n)/10%10) }

@@ -91,7 +91,7 @@ type Reader struct {
 
 	fields                 []event.Ref
 	layout                 *event.Layout
-	facilities, severities []string
+	facilities, severities []event.Scalar
 	clock                  clock
 }
 
@@ -109,16 +109,20 @@ func (s *Settings) NewReader(field event.Ref, setup *node.Setup) (Reader, error)
 	}
 	r.layout = event.NewLayout(r.fields...)
 	if s.UseLabels {
-		r.facilities, r.severities = orElse(s.FacilityLabels, facilityLabels), orElse(s.SeverityLabels, severityLabels)
+		r.facilities, r.severities = labelsOf(s.FacilityLabels, facilityLabels), labelsOf(s.SeverityLabels, severityLabels)
 	}
 	return r, config.Wrong("LOCALE", err)
 }
 
-func orElse(given, standard []string) []string {
+// labelsOf spares each event the quoting of two.
+func labelsOf(given, standard []string) (labels []event.Scalar) {
 	if given == nil {
-		return standard
+		given = standard
 	}
-	return given
+	for _, text := range given {
+		labels = append(labels, event.QuotedScalar(text))
+	}
+	return labels
 }
 
 // ErrNotSyslog is the error for a text that has neither a priority nor a time. The event is then unchanged.
@@ -127,8 +131,8 @@ var ErrNotSyslog = errors.New("this is no syslog message: it starts with neither
 // Read puts a message's body in its place, and its other parts beside it.
 func (r *Reader) Read(e *event.Event) error {
 	text := e.Get(r.fields[partBody])
-	m, isSyslog := parse(text.Text())
-	if text.Kind() != event.String || !isSyslog {
+	var m message
+	if text.Kind() != event.String || !m.parse(text.Text()) {
 		return ErrNotSyslog
 	}
 	var p parts
@@ -187,9 +191,9 @@ func number(n int) event.Scalar {
 	return event.Scalar{Text: numbers[n], IsJSON: true}
 }
 
-func label(labels []string, n int) event.Scalar {
+func label(labels []event.Scalar, n int) event.Scalar {
 	if n < len(labels) {
-		return event.Scalar{Text: labels[n]}
+		return labels[n]
 	}
 	return event.Scalar{}
 }

@@ -26,16 +26,16 @@ type element struct {
 }
 
 // parse reports false for a text with neither a priority nor a time, which nothing marks as syslog.
-func parse(text string) (m message, isSyslog bool) {
+func (m *message) parse(text string) (isSyslog bool) {
 	if text != "" && text[len(text)-1] <= '\r' { // TrimRight is slow to start
 		text = strings.TrimRight(text, "\r\n\x00")
 	}
 	m.priority, text = cutPriority(text)
 	if rest, found := strings.CutPrefix(text, "1 "); found && m.priority >= 0 && m.readRFC5424(rest) {
-		return m, true
+		return true
 	}
 	m.readRFC3164(text)
-	return m, m.priority >= 0 || m.timestamp.text != ""
+	return m.priority >= 0 || m.timestamp.text != ""
 }
 
 const maxPriority = 191

@@ -264,3 +264,60 @@ func TestASinkThatMakesProgressIsNotGivenUp(t *testing.T) {
 		})
 	}
 }
+
+// paced gives a batch at each tick. If it is patient, it also waits until the last is acknowledged.
+type paced struct {
+	batches, size int
+	isPatient     bool
+	acked         chan struct{}
+}
+
+func (p *paced) Read(context.Context, int, time.Duration) (node.Batch, error) {
+	if p.isPatient && p.acked != nil {
+		<-p.acked
+	}
+	if p.batches--; p.batches < 0 {
+		return node.Batch{}, io.EOF
+	}
+	time.Sleep(310 * time.Microsecond)
+	acked := make(chan struct{})
+	p.acked = acked
+	return node.Batch{Messages: make([]event.Message, p.size), Ack: func() { close(acked) }}, nil
+}
+
+func (*paced) Stop() {}
+
+// committer takes the same time for any batch.
+type committer struct {
+	commits, stored int
+}
+
+func (c *committer) Write(_ context.Context, batch []event.Message) ([]node.Result, error) {
+	time.Sleep(400 * time.Microsecond)
+	c.commits, c.stored = c.commits+1, c.stored+len(batch)
+	return make([]node.Result, len(batch)), nil
+}
+
+func TestASinkLetsABatchFillOnlyInAFlood(t *testing.T) {
+	for name, c := range map[string]struct {
+		from        paced
+		mostCommits int
+		longest     time.Duration
+	}{
+		"a flood":          {paced{batches: 100, size: 300}, 15, 40 * time.Millisecond},
+		"a trickle":        {paced{batches: 100, size: 3}, 100, 32 * time.Millisecond},
+		"a patient sender": {paced{batches: 100, size: 300, isPatient: true}, 100, 71 * time.Millisecond},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				to, want, began := new(committer), c.from.batches*c.from.size, time.Now()
+				out := &flow.Stage{Name: "out", Sink: to, BatchSize: 4000}
+				in := &flow.Stage{Name: "in", Source: &c.from, Edges: []flow.Edge{{To: out}}}
+				err := flow.Run(t.Context(), t.Context(), []*flow.Stage{in, out})
+				if took := time.Since(began); err != nil || to.stored != want || to.commits > c.mostCommits || took > c.longest {
+					t.Errorf("%d messages took %d commits and %s: %v", to.stored, to.commits, took, err)
+				}
+			})
+		})
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/numastash/numastash/pkg/event"
 )
@@ -82,7 +83,7 @@ func payloadBytes(messages []event.Message) (total int) {
 // data is still in the processor's cache, but a sink gains more from fewer trips to its disk or server.
 const (
 	maxQueueBytes     = 256 << 10
-	maxSinkQueueBytes = 768 << 10
+	maxSinkQueueBytes = 1536 << 10
 )
 
 // queue is a stage's buffer. One reader at a time waits in it.
@@ -111,10 +112,34 @@ func (q *queue) free() int {
 	return max(0, q.length-q.messages)
 }
 
+func (q *queue) isEmpty() bool {
+	return q.free() == q.length
+}
+
+func (q *queue) isFull() bool {
+	return q.messages >= q.length || q.bytes >= q.maxBytes
+}
+
+// awaitMore waits for a few milliseconds while messages keep coming, until there are enough.
+func (q *queue) awaitMore(enough int) {
+	const steps, step = 5, time.Millisecond
+	before := 0
+	for range steps {
+		q.mu.Lock()
+		waiting, isFull := q.messages, q.isFull()
+		q.mu.Unlock()
+		if isFull || waiting >= enough || waiting == before {
+			return
+		}
+		before = waiting
+		time.Sleep(step)
+	}
+}
+
 func (q *queue) push(ctx context.Context, b batch, blocks bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for blocks && (q.messages >= q.length || q.bytes >= q.maxBytes) && ctx.Err() == nil {
+	for blocks && q.isFull() && ctx.Err() == nil {
 		q.changed.Wait()
 	}
 	q.batches = append(q.batches, b)

@@ -64,7 +64,7 @@ func prepare(ctx context.Context, stages []*Stage) {
 	for _, s := range stages {
 		s.BatchSize, s.ReadTimeout = cmp.Or(s.BatchSize, DefaultBatchSize), cmp.Or(s.ReadTimeout, time.Second)
 		maxBytes := maxQueueBytes
-		if s.Sink != nil && s.BatchSize > DefaultBatchSize {
+		if s.takesLargeBatches() {
 			maxBytes = maxSinkQueueBytes
 		}
 		s.queue.open(ctx, cmp.Or(s.BufferLength, DefaultBufferLength), maxBytes)

@@ -56,11 +56,23 @@ func (s *Stage) writeAll(ctx context.Context) error {
 		if err := s.write(ctx, messages, together); err != nil {
 			return err
 		}
+		// A sender that waits for its acknowledgements has sent nothing meanwhile, and so is never kept waiting.
+		isFlood := s.takesLargeBatches() && len(messages) >= floodMessages && !s.queue.isEmpty()
 		together.release()
 		clear(joined)
 		joined = joined[:0]
+		if isFlood {
+			s.queue.awaitMore(s.BatchSize - DefaultBatchSize)
+		}
 	}
 	return nil
+}
+
+// After a batch this large, a sink lets the next one fill. A few large commits or requests cost far less than many small ones.
+const floodMessages = DefaultBatchSize / 2
+
+func (s *Stage) takesLargeBatches() bool {
+	return s.Sink != nil && s.BatchSize > DefaultBatchSize
 }
 
 func (s *Stage) write(ctx context.Context, messages []event.Message, r *ackTracker) error {

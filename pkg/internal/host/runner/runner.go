@@ -140,7 +140,7 @@ func (r *Run) addStage(v *pipeline.Vertex, role wire.Role) *flow.Stage {
 }
 
 // A sink has no other replicas here to work while it waits for its disk or server.
-const sinkBatchSize = 4 * flow.DefaultBatchSize
+const sinkBatchSize = 8 * flow.DefaultBatchSize
 
 func (r *Run) addVertex(ctx context.Context, v *pipeline.Vertex) (err error) {
 	switch {
