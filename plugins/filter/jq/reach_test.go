@@ -51,7 +51,7 @@ func TestTrialsWithinReachAgreeWithAWorkerOnTheWholePayload(t *testing.T) {
 			payloads = append(payloads, fmt.Sprintf(`{"z":"\u00e9","a":%s,"%s":%s,"e":{"y":1.0,"x":[]}}`, g.value(2), g.pick("b", "b", "c", "d"), g.value(2)))
 		}
 		results := func(expression string) (all [][]string) {
-			for _, m := range nodetest.Map(t, nodetest.Mapper(t, Node, map[string]string{"JQ_EXPRESSION": expression, "JQ_MODE": mode}), payloads...) {
+			for _, m := range nodetest.Map(t, nodetest.Mapper(t, Node, map[string]string{"JQ_EXPRESSION": expression, "JQ_MODE": mode, "JQ_TIMEOUT": "1m"}), payloads...) {
 				all = append(all, append(m.Tags, string(m.Payload), m.Reason()))
 			}
 			return all
