@@ -71,7 +71,7 @@ func (p *plainValues) replace(text string, leastBytes int) string {
 		return text
 	}
 	var copies []span
-	for _, escaping := range escapings {
+	for _, escaping := range escapingsFor(text) {
 		if strings.Contains(text, escaping.start) {
 			copies = append(copies, p.findEscaped(escaping, text, leastBytes)...)
 		}
@@ -165,6 +165,9 @@ func isInWord(lower string, at int) bool {
 
 // fold gives lower case, and keeps every byte in its place, as strings.ToLower does not.
 func fold(text string) string {
+	if isASCII(text) {
+		return strings.ToLower(text)
+	}
 	if !strings.ContainsFunc(text, unicode.IsUpper) {
 		return text
 	}
@@ -175,4 +178,12 @@ func fold(text string) string {
 		}
 	}
 	return event.View(folded)
+}
+
+func isASCII(text string) bool {
+	var all byte
+	for _, b := range []byte(text) {
+		all |= b
+	}
+	return all < utf8.RuneSelf
 }

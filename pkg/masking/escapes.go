@@ -25,6 +25,23 @@ var escapings = []escaping{
 	{`""`, regexp.MustCompile(`^""`), func(string) string { return `"` }},
 }
 
+var startsEscape = func() (starts [256]bool) {
+	for _, e := range escapings {
+		starts[e.start[0]] = true
+	}
+	return starts
+}()
+
+// escapingsFor spares most texts a search for each.
+func escapingsFor(text string) []escaping {
+	for _, b := range []byte(text) {
+		if startsEscape[b] {
+			return escapings
+		}
+	}
+	return nil
+}
+
 func unescapeBackslash(escape string) string {
 	meant, err := strconv.Unquote(`"` + escape + `"`)
 	if err != nil && json.Unmarshal([]byte(`"`+escape+`"`), &meant) != nil {
@@ -42,6 +59,11 @@ func unescapePercent(escape string) string {
 func (e escaping) unescape(text string, offsets *[]int) string {
 	plain := make([]byte, 0, len(text))
 	for at := 0; at < len(text); {
+		if offsets == nil && !startsEscape[text[at]] {
+			plain = append(plain, text[at])
+			at++
+			continue
+		}
 		written, meant := text[at:at+1], text[at:at+1]
 		if text[at] == e.start[0] || text[at] == '%' {
 			if escape := e.escape.FindString(text[at:]); escape != "" {
