@@ -3,10 +3,7 @@ package nodetest
 import (
 	"os"
 	"os/exec"
-	"slices"
 	"testing"
-
-	"github.com/numastash/numastash/pkg/node"
 )
 
 // Needs skips a test unless all the programs or files are installed. With TEST_INTERPRETERS=required it fails instead.
@@ -33,15 +30,3 @@ func Lacks(tb testing.TB, what string) {
 const Request = `{"time":"2026-03-04T05:06:07.000Z","client":"192.0.2.17","method":"GET","path":"/shop/items/4471?colour=green",` +
 	`"status":200,"bytes":5120,"seconds":0.042,"agent":"Mozilla/5.0 (X11; Linux x86_64) Gecko/20100101 Firefox/140.0",` +
 	`"user":{"id":9007199254740993,"roles":["buyer","reviewer"]},"referrer":"https://shop.example/search?q=green+things"}`
-
-// Bench measures a filter on one payload, on which it must not fail.
-func Bench(b *testing.B, mapper *node.Mapper, payload string) {
-	b.Helper()
-	batch := Messages(slices.Repeat([]string{payload}, 100)...)
-	for b.Loop() {
-		if out, _, err := mapper.Map(b.Context(), batch); err != nil || out[0].Failed() {
-			b.Fatal(out[0].Reason(), err)
-		}
-	}
-	b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(batch)), "ns/event")
-}

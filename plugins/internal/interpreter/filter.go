@@ -67,7 +67,7 @@ var (
 // It starts an interpreter only for validate, which has it check the snippet.
 func NewFilter(s Settings, language Language, wrap func(snippet string) string, setup *node.Setup) (node.Filter, error) {
 	f := &filter{Settings: s}
-	setup.Traits.Ordered = s.Ordered
+	setup.Traits.Ordered, setup.Traits.SharesState = s.Ordered, s.Ordered
 	setup.Traits.Waits = s.MostWorkers() > runtime.GOMAXPROCS(0) // for snippets that call a server
 	snippet, err := s.Read(setup)
 	if s.Ordered && s.Workers > 1 {
