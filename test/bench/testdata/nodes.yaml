@@ -70,14 +70,13 @@ filter:
   - {node: sample, options: {ratio: 0.5, key: ip}, gives: '"id"'}
   - {node: select, options: {fields: {id: id, status: "[http][status]"}}, gives: '"status"'}
   - {node: split, options: {field: items, remove_field: [items, message]}, gives: '.0","sku"'}
-  - {node: splitter, name: xml, input: xml, options: {format: xml}, gives: <name>}
-  - {node: splitter, name: json, options: {format: json, jsonpath: $.items}, gives: '"sku"'}
+  - {node: splitter, options: {format: json, jsonpath: $.items}, gives: '"sku"'}
   - {node: sql, server: sqlite, events: 0.1, options: {statement: "SELECT severity FROM levels WHERE name = :level", target: found}, gives: '"severity"'}
   - {node: stopwords, input: tokens, options: {language: en, overwrite: true}, gives: '"invoice"'}
   - {node: strip, options: {fields: [message, level]}, gives: '"id"'}
   - {node: syslog, input: syslog, gives: '"nginx"'}
   - {node: syslog_pri, gives: '"syslog_severity"'}
-  - {node: throttle, options: {key: "%{ip}", after_count: 2, period: 600, add_tag: throttled}, gives: '"throttled"'}
+  - {node: throttle, options: {key: "%{[http][host]}", after_count: 2, period: 600, add_tag: throttled}, gives: '"throttled"'}
   - {node: tld, options: {source: "[http][host]"}, gives: '"co.uk"'}
   - {node: tokenize, gives: '"invoice"'}
   - {node: translate, name: exact, options: {source: level, dictionary: {INFO: 6, ERROR: 3}}, gives: '"translation":6'}
