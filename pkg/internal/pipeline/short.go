@@ -50,7 +50,7 @@ func (p *Pipeline) Needs(vertex string, role wire.Role) short.Needs {
 	c := p.Vertex(vertex).holders()[role].Container
 	return short.Needs{
 		Ports: c.ports, Paths: c.paths, Files: c.checked.Files(), KeepsState: c.keepsState,
-		IsShared: c.isPartitioned && c.Shards <= 1 || c.Node.Listens, IsOrdered: c.IsOrdered, CannotResend: c.cannotResend,
+		IsShared: c.isPartitioned && c.Shards <= 1 || c.Node.Listens, IsOrdered: c.IsOrdered, Remembers: c.remembers, CannotResend: c.cannotResend,
 	}
 }
 

@@ -25,6 +25,8 @@ type Needs struct {
 	// IsShared marks a source among whose replicas the upstream shares its events.
 	IsShared  bool
 	IsOrdered bool
+	// Remembers marks a filter that must see all events. Its steps may be in a file.
+	Remembers bool
 	// CannotResend marks a listener whose senders never learn of a loss.
 	CannotResend bool
 }
@@ -141,7 +143,7 @@ func (p *pod) provide(c *container, needs Needs) (mounts []*yaml.Node) {
 		mounts = append(mounts, mount("tmp", "/tmp"))
 	}
 	p.isOrdered = p.isOrdered || needs.IsOrdered && c.role == wire.Map
-	if keepsState || needs.Paths != nil || c.remembers() || needs.IsOrdered || c.role == wire.Source && !needs.IsShared {
+	if keepsState || needs.Paths != nil || needs.Remembers || c.role == wire.Source && !needs.IsShared {
 		p.replicas = cmp.Or(p.replicas, 1)
 	}
 	if keepsState && p.replicas > 1 {

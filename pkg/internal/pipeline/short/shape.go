@@ -62,10 +62,19 @@ func (c *compiler) obstacleToMonoVertex() string {
 
 // needsBuffer reports whether a vertex has several pods of its own, must keep an order, or has senders that cannot wait while a sink is down.
 func (c *compiler) needsBuffer(v *vertex) bool {
-	return c.replicas(v) > 1 || slices.ContainsFunc(v.all(), func(own *container) bool {
-		needs := c.needsOf(own)
-		return needs.IsOrdered || needs.CannotResend
-	})
+	return c.replicas(v) > 1 || c.cannotWait(v) || slices.ContainsFunc(v.all(), func(own *container) bool { return c.needsOf(own).IsOrdered })
+}
+
+// cannotWait reports whether a vertex is a source that loses what arrives while it is held up.
+func (c *compiler) cannotWait(v *vertex) bool {
+	if own := v.containers[wire.Source]; own != nil {
+		return c.needsOf(own).CannotResend
+	}
+	return v.isBuiltInSource() && slices.ContainsFunc(v.options.Content, func(n *yaml.Node) bool { return n.Value == "nats" })
+}
+
+func (v *vertex) isBuiltInSource() bool {
+	return v.kind == node.KindSource && v.definition == nil
 }
 
 // moveStepsIntoSources saves a buffer: the vertex of the top steps becomes each source's transformer.
@@ -79,7 +88,10 @@ func (c *compiler) moveStepsIntoSources() {
 	hasOtherWork := func(source *vertex) bool {
 		return source.containers[wire.Transformer] != nil || len(c.edgesFrom(source)) > 1
 	}
-	if c.needsOf(chain).IsOrdered || chain.remembers() && !isOnePod || slices.ContainsFunc(sources, hasOtherWork) {
+	if needs := c.needsOf(chain); needs.IsOrdered || needs.Remembers && !isOnePod {
+		return
+	}
+	if slices.ContainsFunc(sources, hasOtherWork) || slices.ContainsFunc(sources, c.cannotWait) { // any step may be slow, or wait for its server
 		return
 	}
 	exits := c.edgesFrom(steps)
@@ -102,17 +114,21 @@ const packEvents, batchPacks, bufferPacks = 200, 10, 5000
 
 // askForPacks has our sources write packs, and returns the limits for them. It returns nil if the form has its own setting.
 func (c *compiler) askForPacks() (limits y.Entries) {
-	isAsked := false
-	for _, v := range c.vertices {
-		if source := v.containers[wire.Source]; c.Packs && source != nil && source.find(node.PackEvents) == nil {
-			source.set(variable{name: node.PackEvents, value: strconv.Itoa(packEvents)})
-			isAsked = true
-		}
+	isOpen := func(v *vertex) bool {
+		source := v.containers[wire.Source]
+		return source != nil && source.find(node.PackEvents) == nil
 	}
-	if !isAsked {
+	if !c.Packs || !slices.ContainsFunc(c.vertices, isOpen) {
+		return nil
+	}
+	if i := slices.IndexFunc(c.vertices, (*vertex).isBuiltInSource); i >= 0 {
+		c.note(c.vertices[i].line, "events travel singly, at ten times the cost of packs, for the sake of %s: Numaflow's own sources make no packs, and would get batches of %d events", c.vertices[i].name, batchPacks)
 		return nil
 	}
 	for _, v := range c.vertices {
+		if isOpen(v) {
+			v.containers[wire.Source].set(variable{name: node.PackEvents, value: strconv.Itoa(packEvents)})
+		}
 		c.listEdgeTags(v)
 	}
 	limits = y.Entry("readBatchSize", y.Int(batchPacks))
