@@ -233,13 +233,16 @@ func (s *Scope) expand(value *yaml.Node, option Option) (string, error) {
 // Reference finds each ${NAME} and ${NAME:default}. Its groups are the name, and the default with its colon.
 var Reference = regexp.MustCompile(`\$\{([A-Za-z_][A-Za-z0-9_]*)(:[^}]*)?\}`)
 
-// Expand replaces each ${NAME} or ${NAME:default} with that variable, which is a secret from then on.
+// Expand replaces each ${NAME} or ${NAME:default} with that variable, which is a secret from then on. So is the default of a name such as TOKEN.
 func (v *Variables) Expand(text string) (string, error) {
 	var errs []error
 	expanded := Reference.ReplaceAllStringFunc(text, func(match string) string {
 		groups := Reference.FindStringSubmatch(match)
 		value, err := v.Secret(groups[1])
 		if fallback := groups[2]; errors.Is(err, ErrUnset) && fallback != "" {
+			if LooksSecret(groups[1]) {
+				v.Hide(groups[1], fallback[1:])
+			}
 			return fallback[1:]
 		}
 		errs = append(errs, err)

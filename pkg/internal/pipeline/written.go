@@ -40,6 +40,11 @@ func (c *Container) Variables() (variables []Variable) {
 	return variables
 }
 
+// IsFromSecret reports whether a Secret gives a variable its value.
+func (c *Container) IsFromSecret(name string) bool {
+	return c.secrets[name] != ""
+}
+
 // WithWrittenReferences gives each ${NAME} that the short form has renamed the name that the user wrote.
 func (c *Container) WithWrittenReferences(text string) string {
 	for _, v := range c.Env {

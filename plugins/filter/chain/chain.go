@@ -117,7 +117,7 @@ func (b *branch) Condition() string {
 func (b *branch) Apply(ctx context.Context, e *event.Event) error {
 	holds, err := b.condition.Holds(e)
 	if b.tracer != nil && err == nil {
-		b.tracer.Note(fmt.Sprint(b.condition, " is ", holds))
+		b.tracer.NoteLater(func() []string { return []string{fmt.Sprint(b.condition, " is ", holds)} })
 	}
 	switch {
 	case err != nil:

@@ -1,6 +1,7 @@
 package pipetest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,31 +46,69 @@ func Add(ctx context.Context, pipelinePath string, furtherPaths []string, draft 
 	if err != nil {
 		return "", err
 	}
-	added := f.readTest(written)
-	if err := errors.Join(f.errs...); err != nil {
-		return "", err
-	}
-	f.complete(added, len(f.tests))
-	list := y.List()
-	for _, t := range append(f.tests, added) {
+	earlier, list := len(f.tests), y.List()
+	for _, t := range f.tests {
 		list.Content = append(list.Content, t.node)
 	}
-	f.document.Content[0] = with(f.document.Content[0], "tests", list)
-	f.tests, options.Update = []*test{added}, true
-	results, err := f.run(ctx, options)
+	list.Content = append(list.Content, written)
+	root := f.document.Content[0]
+	f.document.Content[0] = with(root, "tests", list)
+	added, err := f.recordTwice(ctx, written, earlier, options)
 	if err != nil {
 		return "", err
-	}
-	if problems := results[0].Problems; problems != nil {
-		return "", errors.New(strings.Join(problems, "\n"))
 	}
 	if draft.CheckSinks != nil {
 		if err := draft.CheckSinks(added.reached); err != nil {
 			return "", err
 		}
 	}
-	text, err := f.encode(y.List(written))
-	return string(text), errors.Join(err, f.save())
+	own, ownErr := f.encode(y.List(written))
+	whole, err := f.encode(f.document)
+	if err := cmp.Or(ownErr, err); err != nil {
+		return "", err
+	}
+	if err := checkLastTest(ctx, f.Path, whole, options); err != nil {
+		return "", fmt.Errorf("the test would not pass, as when a step gives another result each time: stub that step\n%w", err)
+	}
+	if spliced := spliceTest(f.written, root, f.withLineEnds(own), f.withLineEnds([]byte("\n"))); meanTheSame(spliced, whole) {
+		return string(own), f.write(spliced)
+	}
+	return string(own), f.write(f.withLineEnds(whole))
+}
+
+// recordTwice makes a test the file's only one to run, and records what two runs of it agree on.
+func (f *File) recordTwice(ctx context.Context, written *yaml.Node, index int, options Options) (*test, error) {
+	options.Update = true
+	first := f.readTest(written)
+	if err := errors.Join(f.errs...); err != nil {
+		return nil, err
+	}
+	second := f.readTest(written)
+	for _, t := range []*test{first, second} {
+		f.complete(t, index)
+		if err := f.runAlone(ctx, t, options); err != nil {
+			return nil, err
+		}
+	}
+	loosen(second.recorded, first.recorded)
+	return second, nil
+}
+
+func (f *File) runAlone(ctx context.Context, t *test, options Options) error {
+	f.tests = []*test{t}
+	results, err := f.run(ctx, options)
+	if err == nil && results[0].Problems != nil {
+		err = errors.New(strings.Join(results[0].Problems, "\n"))
+	}
+	return err
+}
+
+func checkLastTest(ctx context.Context, path string, text []byte, options Options) error {
+	f, err := parse(path, text)
+	if err != nil {
+		return err
+	}
+	return f.runAlone(ctx, f.tests[len(f.tests)-1], options)
 }
 
 // readOrStart names the pipeline's files in a test file that is new or empty, unless its own name says all.

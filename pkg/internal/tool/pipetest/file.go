@@ -28,7 +28,7 @@ const Suffix = ".test.yaml"
 type File struct {
 	Path      string
 	document  *yaml.Node
-	hasCRLF   bool
+	written   []byte
 	pipelines []string
 	now       string
 	overrides []pipeline.Override
@@ -69,7 +69,8 @@ func Read(path string) (*File, error) {
 
 func parse(path string, text []byte) (*File, error) {
 	f := &File{Path: path, document: new(yaml.Node), pipelines: []string{strings.TrimSuffix(path, Suffix) + ".yaml"}, now: "2026-01-01T00:00:00Z"}
-	f.hasCRLF = bytes.Contains(text, []byte("\r\n")) // which the parser takes for two line ends after a comment
+	f.written = text
+	// The parser takes CRLF for two line ends after a comment.
 	decoder := yaml.NewDecoder(bytes.NewReader(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))))
 	for next := f.document; ; next = new(yaml.Node) {
 		if err := cmp.Or(decoder.Decode(next), config.CheckAliases(next)); errors.Is(err, io.EOF) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/event"
+	y "github.com/numastash/numastash/pkg/internal/sys/yamltree"
 )
 
 // record writes what came to a place into the test's YAML.
@@ -45,6 +46,35 @@ func (t *test) record(place string, came []arrival, withWrites bool) {
 		}
 	}
 	t.recorded = with(test, "out", with(out, place, list))
+}
+
+// loosen takes the fields that differ in another recording, such as random ones, out of a recording's events, which then say has.
+func loosen(recorded, other *yaml.Node) {
+	if recorded == other || len(recorded.Content) != len(other.Content) { // what the user gave is the same node in both
+		return
+	}
+	for i, child := range recorded.Content {
+		isEvent := recorded.Kind == yaml.MappingNode && i%2 == 1 && recorded.Content[i-1].Value == "event" && child.Kind == yaml.MappingNode
+		if !isEvent {
+			loosen(child, other.Content[i])
+		} else if shared := sharedFields(child, other.Content[i]); len(shared) < max(len(child.Content), len(other.Content[i].Content)) {
+			recorded.Content[i-1], child.Content = textNode("has"), shared
+		}
+	}
+}
+
+// sharedFields returns the keys and values that two mappings both have.
+func sharedFields(a, b *yaml.Node) (shared []*yaml.Node) {
+	others := map[string]string{}
+	for key, value := range config.Entries(b) {
+		others[key.Value] = y.Encode(value)
+	}
+	for key, value := range config.Entries(a) {
+		if others[key.Value] == y.Encode(value) {
+			shared = append(shared, key, value)
+		}
+	}
+	return shared
 }
 
 // with returns a copy of a mapping in which a key has a value. Other tests may share the mapping, through aliases.

@@ -21,9 +21,18 @@ func (f *File) save() error {
 	if err != nil {
 		return err
 	}
-	if f.hasCRLF {
-		text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
+	return f.write(f.withLineEnds(text))
+}
+
+// withLineEnds gives a text those that the file has.
+func (f *File) withLineEnds(text []byte) []byte {
+	if bytes.Contains(f.written, []byte("\r\n")) {
+		return bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
 	}
+	return text
+}
+
+func (f *File) write(text []byte) error {
 	if _, err := os.Lstat(f.Path); errors.Is(err, fs.ErrNotExist) {
 		return durable.WriteFile(f.Path, text, 0o644)
 	}

@@ -44,17 +44,13 @@ func cpuOf(work func()) time.Duration {
 // The time in Chromium is from the paste until the counts, the list and the first trace are there.
 func BenchmarkTrying10000Lines(b *testing.B) {
 	f, text := serve(b, accessLogPipeline), accessLog(b, 10_000)
-	b.Run("server", func(b *testing.B) {
-		var cpu time.Duration
-		for b.Loop() {
-			cpu += cpuOf(func() {
-				if trial := f.tryLines(text); trial.Events != 10_000 {
-					b.Fatalf("%d events were traced", trial.Events)
-				}
-			})
-		}
-		b.ReportMetric(cpu.Seconds()/float64(b.N), "cpu-s/op")
-	})
+	var more strings.Builder
+	for i := range 197 {
+		fmt.Fprintf(&more, "  - mutate: {replace: {field%d: '%%{clientip} %d'}}\n", i%20, i)
+	}
+	long := serve(b, strings.Replace(accessLogPipeline, "sinks:", more.String()+"sinks:", 1))
+	b.Run("server", func(b *testing.B) { measureTrying(b, f, text) })
+	b.Run("server-200-steps", func(b *testing.B) { measureTrying(b, long, text) })
 	b.Run("chromium", func(b *testing.B) {
 		p := open(b, startChromium(b), f.URL+"#try")
 		p.shows(".box-name", "alerts")
@@ -66,6 +62,18 @@ func BenchmarkTrying10000Lines(b *testing.B) {
 			b.StartTimer()
 		}
 	})
+}
+
+func measureTrying(b *testing.B, f *fixture, text string) {
+	var cpu time.Duration
+	for b.Loop() {
+		cpu += cpuOf(func() {
+			if trial := f.tryLines(text); trial.Events != 10_000 {
+				b.Fatalf("%d events were traced", trial.Events)
+			}
+		})
+	}
+	b.ReportMetric(cpu.Seconds()/float64(b.N), "cpu-s/op")
 }
 
 // It compares the CPU of a run with that of the same run under an open live view with a tap, in pairs whose order alternates.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -31,7 +32,8 @@ func startChromium(t testing.TB) chromium {
 	check(t, err)
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1400, 900),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true), chromedp.Flag("disable-component-update", true))
-	options = append(options, chromedp.NoSandbox) // which needs rights that a container may lack; only our own page is opened
+	options = append(options, chromedp.NoSandbox)                       // which needs rights that a container may lack; only our own page is opened
+	options = append(options, chromedp.WSURLReadTimeout(3*time.Minute)) // a cold start on a busy machine may take more than the default 20 s
 	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(release)
 	browser, stop := chromedp.NewContext(allocator)

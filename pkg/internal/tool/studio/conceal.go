@@ -27,6 +27,8 @@ func concealerOf(p *pipeline.Pipeline) concealer {
 var (
 	// Its groups are the scheme, the host and all that follows.
 	anyURL = regexp.MustCompile("(\\w+://)(?:\\S*@)?([^\\s/?;\"'`]*)([^\\s\"'`]*)")
+	// A setting that starts with a login, which may lack its scheme or hold a space. Its group is the scheme.
+	leadingLogin = regexp.MustCompile(`^(\w+://)?[\w.-]+:[^\s/][^/\n]*@`)
 	// name=value, or a name with a quoted value as JSON and programs write it. A placeholder or a regular expression is no value.
 	namedValue = regexp.MustCompile(`([\w-]+)(?:=([^\s,&;"'%$(\[\\=][^\s&;"']*)|["']?\s*[:=]\s*["']([^"'%$][^"']*))`)
 )
@@ -79,6 +81,9 @@ func (c concealer) hideInSetting(text string) string {
 		}
 		return reference
 	})
+	if login := leadingLogin.FindStringSubmatch(text); login != nil && !variableLogin.MatchString(login[0]) {
+		text = login[1] + hidden + "@" + text[len(login[0]):]
+	}
 	return namedValue.ReplaceAllStringFunc(c.hideInMessage(text), func(pair string) string {
 		groups := namedValue.FindStringSubmatch(pair)
 		if !config.LooksSecret(groups[1]) && !config.LooksSecret(groups[1]+"=") {

@@ -1,7 +1,9 @@
 package studio
 
 import (
+	"net"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 )
@@ -13,14 +15,14 @@ env: {DB_TOKEN: SECRET-in-env}
 sources: {lines: {stdin: {}}}
 steps:
   - fingerprint: {key: "SECRET \"quoted\"", method: SHA256}
-  - mutate: {add_field: {salted: "${SALT}"}}
+  - mutate: {add_field: {salted: "${SALT}", other: "${OWN_TOKEN:SECRET-default-in-step}"}}
   - grok: {match: {message: ["${SALT}x", "%{OWN}"]}, pattern_definitions: {OWN: "${SALT}y"}, tag_on_failure: []}
   - chain: {steps: [{fingerprint: {key: SECRET-nested, method: SHA256, target: other}}]}
   - date: {match: [salted, ISO8601]}
 sinks:
-  search: {opensearch: {hosts: ["https://127.0.0.1:1"], index: i, user: u, password: SECRET-password}}
-  hook: {api: {url: "https://127.0.0.1:1/hook?a=%{message}&token=SECRET-in-query", headers: {Authorization: Bearer SECRET-header}}}
-  fallen: {if: '[a] != "${THE_TOKEN:SECRET-in-condition}"', api: {url: "https://127.0.0.1:1/?b=${API_TOKEN:SECRET-default}", body: '{"password": "SECRET-body"}'}}
+  search: {opensearch: {hosts: ["https://$SERVER"], index: i, user: u, password: SECRET-password}}
+  hook: {api: {url: "https://$SERVER/hook?a=%{message}&token=SECRET-in-query", headers: {Authorization: Bearer SECRET-header}}}
+  fallen: {if: '[a] != "${THE_TOKEN:SECRET-in-condition}"', api: {url: "https://$SERVER/?b=${API_TOKEN:SECRET-default}", body: '{"password": "SECRET-body"}'}}
 `,
 	"plain": `
 apiVersion: numaflow.numaproj.io/v1alpha1
@@ -42,24 +44,41 @@ kind: Secret
 metadata: {name: s}
 stringData: {k: SECRET-stored}
 `,
+	"stored steps": `
+apiVersion: numaflow.numaproj.io/v1alpha1
+kind: MonoVertex
+metadata: {name: m}
+spec:
+  source: {generator: {}}
+  udf: {container: {image: i, args: [map, chain], envFrom: [secretRef: {name: s}]}}
+  sink: {log: {}}
+---
+kind: Secret
+metadata: {name: s}
+stringData: {CHAIN_STEPS: '[{if: "[a] == ''SECRET-a''", then: [grok: {match: {a: SECRET-b}}]}, mutate: {add_field: {a: SECRET-c}}]'}
+`,
 	"wrong": `
-sources: {lines: {jdbc: {connection_string: "jdbc:postgresql://127.0.0.1:1/d?password=SECRET-jdbc", pasword: SECRET-typo}}}
+sources: {lines: {jdbc: {connection_string: "jdbc:postgresql://$SERVER/d?password=SECRET-jdbc", pasword: SECRET-typo}}}
 steps:
   - fingerprint: {key: first,SECRET-after-comma}
   - fingerprint: {kye: SECRET-typo-in-step}
   - javascript: {script: 'const token = "SECRET-in-script";'}
 sinks:
-  search: {opensearch: {hosts: ["https://a:SECRET-one@127.0.0.1:1", "https://b:SECRET-two@127.0.0.1:2"], password: [SECRET-list]}}
-  hook: {api: {url: "https://127.0.0.1:1/webhook/SECRET-path", body: '{"password": "SECRET-body"}'}}
+  search: {opensearch: {hosts: ["https://a:SECRET-one@$SERVER", "https://b:SECRET-two@$SERVER"], password: [SECRET-list]}}
+  hook: {api: {url: "https://$SERVER/webhook/SECRET-path", body: '{"password": "SECRET-body"}'}}
 `,
 }
 
 func TestNoSecretIsShown(t *testing.T) {
+	server := httptest.NewUnstartedServer(nil)
+	server.Config.ConnState = func(net.Conn, http.ConnState) { t.Error("a source or sink has contacted its server") }
+	server.Start()
+	defer server.Close()
 	for name, text := range withSecrets {
-		f := serve(t, text)
+		f := serve(t, strings.ReplaceAll(text, "$SERVER", server.Listener.Addr().String()))
 		shown := func(path string, body any) string {
 			status, answer := f.send("api/"+path, body)
-			if at := strings.Index(answer, "ECRET"); at >= 0 || status != http.StatusOK {
+			if at := strings.Index(strings.ReplaceAll(answer, "${SECRET_", "${"), "ECRET"); at >= 0 || status != http.StatusOK {
 				t.Errorf("%s: %s gives %d %.300s", name, path, status, answer[max(0, at-100):])
 			}
 			return answer
@@ -67,7 +86,7 @@ func TestNoSecretIsShown(t *testing.T) {
 		if view := shown("pipeline", nil); !strings.Contains(view, notShown) {
 			t.Errorf("%s: no setting is hidden in %s", name, view)
 		}
-		if name == "wrong" {
+		if name == "wrong" || name == "stored steps" {
 			continue
 		}
 		shown("trials", sample{Text: "S line"})
@@ -90,6 +109,9 @@ func TestWhatASettingShows(t *testing.T) {
 		"https://h/a?b=c":                     "https://h/a?b=c",
 		"https://u:p@h/a":                     "https://***@h/a",
 		"https://u:${PW}@h/a?token=${T}":      "https://u:${PW}@h/a?token=${T}",
+		"u:p@h:9200":                          "***@h:9200",
+		"https://u:p q@h/a":                   "https://***@h/a",
+		"to: a@h":                             "to: a@h",
 		"https://h/a?key=abc":                 "https://h/***",
 		"Server=h;Password=abc;User=u":        "Server=h;Password=***;User=u",
 		`{"token": "abc", "page": "1"}`:       `{"token": "***", "page": "1"}`,

@@ -175,6 +175,7 @@ sinks: {out: {if: '[message] == "HTML"', file: {path: "$FOLDER/out"}}, all: {std
 	p.click(".tapped > summary")
 	staysText(".condition", ".tapped .payload", ".tapped .badge", "#live-reasons")
 	p.press("1")
+	p.shows("#inspector", "vertices") // until then, a click on the graph would be the live view's
 	p.click(at("box:steps:"))
 	p.click(".step > summary")
 	staysText(".step .settings")

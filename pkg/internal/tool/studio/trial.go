@@ -26,6 +26,8 @@ const (
 	// A trial ends early at these, and shows the events that it has traced so far.
 	maxTrialBytes = 256 << 20
 	maxTrialTime  = 30 * time.Second
+	// A trial keeps about so many steps at first. Those of later events are worked out when they are asked for.
+	maxKeptSteps = 100_000
 	// A filter whose server is down says so after this.
 	maxServerWait = 5 * time.Second
 )
@@ -40,14 +42,20 @@ type sample struct {
 	Stubs string `json:"stubs"`
 }
 
-// trial is a sample with its traces. They are kept, because a second run need not give the same.
+// trial is a sample with its traces. As many as fit are kept, because a second run need not give the same.
 type trial struct {
 	tally
 	id       string
 	sample   sample
 	pipeline *pipeline.Pipeline
 	entry    *pipeline.Vertex
-	showing  sync.Mutex // of a trace, which is cleared of secrets only then
+	host     node.Host
+	// A block is as many events as have their steps recorded in one run.
+	blockSize int
+
+	showing sync.Mutex // of a trace, which is cleared of secrets only then
+	// retraced are the traces of the block that was last run again, by their numbers.
+	retraced map[int]*trace.Trace
 }
 
 type trialView struct {
@@ -80,7 +88,8 @@ func (s *Studio) try(r *http.Request, given sample) (*trialView, error) {
 	}
 	secrets := concealerOf(current.pipeline)
 	t := &trial{id: rand.Text(), sample: given, pipeline: current.pipeline, tally: tally{graph: current.graph, counts: map[place]*count{}}}
-	err := t.run(r.Context(), s.dryHost(), current.findings)
+	t.host, t.blockSize = s.dryHost(), max(1, maxKeptSteps/current.view.countNodes())
+	err := t.run(r.Context(), current.findings)
 	view := &trialView{ID: t.id, Counts: t.counts, Reasons: t.reasons.commonest(secrets)}
 	if limit, ok := errors.AsType[endsEarly](err); ok {
 		view.Cut = limit.Error()
@@ -95,34 +104,78 @@ func (s *Studio) try(r *http.Request, given sample) (*trialView, error) {
 	return view, nil
 }
 
-func (t *trial) run(ctx context.Context, host node.Host, findings []pipeline.Finding) (err error) {
+func (t *trial) run(ctx context.Context, findings []pipeline.Finding) (err error) {
 	if t.entry, err = t.pipeline.Entry(t.sample.At); err != nil {
 		return err
 	}
-	host.Stubs, err = pipetest.ParseStubs("the stubs", cmp.Or(strings.TrimSpace(t.sample.Stubs), "{}"))
+	t.host.Stubs, err = pipetest.ParseStubs("the stubs", cmp.Or(strings.TrimSpace(t.sample.Stubs), "{}"))
 	if err != nil {
 		return err
 	}
-	if err := t.pipeline.BlockingErrors(findings, t.entry, host.Stubs); err != nil {
+	if err := t.pipeline.BlockingErrors(findings, t.entry, t.host.Stubs); err != nil {
 		return fmt.Errorf("%w\nA stub can stand in for a step that cannot run here, as in geoip: {}", err)
 	}
+	return t.trace(ctx, 0, func(one *trace.Trace) error {
+		if t.bytes >= maxTrialBytes {
+			return errFull
+		}
+		t.add(one)
+		return nil
+	})
+}
+
+var errFull = endsEarly{fmt.Errorf("their traces fill the limit of %s", humanize.IBytes(maxTrialBytes))}
+
+// trace runs the sample, and records the steps of one block.
+func (t *trial) trace(ctx context.Context, block int, yield func(*trace.Trace) error) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, maxTrialTime, endsEarly{fmt.Errorf("that took the limit of %s", maxTrialTime)})
 	defer cancel()
 	var mu sync.Mutex // a run that was stopped may not have ended
 	hasEnded := false
-	err = trace.Run(ctx, t.pipeline, host, t.entry, node.Sample{Reader: strings.NewReader(t.sample.Text)}, func(one *trace.Trace) error {
+	isInBlock := func(number int) bool { return t.blockOf(number) == block }
+	err := trace.RunBriefly(ctx, t.pipeline, t.host, t.entry, node.Sample{Reader: strings.NewReader(t.sample.Text)}, isInBlock, func(one *trace.Trace) error {
 		mu.Lock()
 		defer mu.Unlock()
-		if hasEnded || t.bytes >= maxTrialBytes {
-			return endsEarly{fmt.Errorf("their traces fill the limit of %s", humanize.IBytes(maxTrialBytes))}
+		if hasEnded {
+			return context.Canceled
 		}
-		t.add(one)
-		return nil
+		return yield(one)
 	})
 	mu.Lock()
 	defer mu.Unlock()
 	hasEnded = true
 	return err
+}
+
+func (t *trial) blockOf(number int) int {
+	return (number - 1) / t.blockSize
+}
+
+// withSteps returns a trace that is not brief. The sample runs again from its start, since a step may remember earlier events.
+func (t *trial) withSteps(ctx context.Context, one *trace.Trace) (*trace.Trace, error) {
+	if !one.IsBrief {
+		return one, nil
+	}
+	if known := t.retraced[one.Number]; known != nil {
+		return known, nil
+	}
+	block, kept := t.blockOf(one.Number), tally{graph: t.graph, counts: map[place]*count{}}
+	t.retraced = map[int]*trace.Trace{}
+	err := t.trace(ctx, block, func(next *trace.Trace) error {
+		if next.Number == 0 || next.IsBrief && next.Number < one.Number {
+			return nil
+		}
+		if next.IsBrief || kept.bytes >= maxTrialBytes && next.Number > one.Number {
+			return errFull
+		}
+		kept.add(next) // which measures it, and hides the logins in its failures
+		t.retraced[next.Number] = next
+		return nil
+	})
+	if known := t.retraced[one.Number]; known != nil {
+		return known, nil
+	}
+	return nil, fmt.Errorf("the steps of this event cannot be worked out: %s", concealerOf(t.pipeline).hideInMessage(fmt.Sprint(err)))
 }
 
 // trials has the latest few, so that two tabs do not displace each other's.

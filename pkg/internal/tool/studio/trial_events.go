@@ -97,6 +97,9 @@ func (s *Studio) showEvent(r *http.Request) (json.RawMessage, error) {
 	}
 	t.showing.Lock()
 	defer t.showing.Unlock()
+	if one, err = t.withSteps(r.Context(), one); err != nil {
+		return nil, err
+	}
 	hideInDeliveries(one)
 	return json.Marshal(one)
 }

@@ -125,6 +125,64 @@ func TestSavingLeavesTheOtherTestsAsTheyAre(t *testing.T) {
 	}
 }
 
+func TestSavingKeepsEveryByteOfTheTestFile(t *testing.T) {
+	const added = "- in:\n    - b\n  out:\n    out:\n      - event: {message: b}\n        tags: []\n"
+	const first = "- {in: a, out: {out: [has: {message: 'a'}]}}   # one\n"
+	indented := func(by, text string) string {
+		return by + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n"+by) + "\n"
+	}
+	crlf := strings.NewReplacer("\n", "\r\n").Replace
+	for _, c := range []struct{ before, added, after string }{
+		{"# Ours.\n\n\ntests:\n" + first, added, ""},
+		{"tests:\n" + indented("    ", first) + "\n    # Two.\n" + indented("    ", first), "\n" + indented("    ", added), "\n# The clock.\nnow: 2020-01-01T00:00:00Z\n"},
+		{crlf("\uFEFFtests: # all\n" + first), crlf(added), "\r\n"},
+		{"tests:\n" + strings.TrimSpace(first), "\n" + added, ""},
+		{"now:    2020-01-01T00:00:00Z\n\n", "tests:\n" + indented("  ", added), ""},
+		{"# None yet.\n\n\n# Soon.\n", "tests:\n" + indented("  ", added), ""},
+	} {
+		f := serve(t, "sources: {lines: {stdin: {}}}\nsinks: {out: {stdout: {}}}")
+		check(t, os.WriteFile(f.beside("web.test.yaml"), []byte(c.before+c.after), 0o600))
+		ask[savedTest](f, "trials/"+f.tryLines("b").ID+"/events/0/test", testRequest{})
+		if got, want := readFile(t, f.beside("web.test.yaml")), c.before+c.added+c.after; got != want {
+			t.Errorf("it is %q, want %q", got, want)
+		}
+	}
+}
+
+func TestASavedTestPassesOrIsRefused(t *testing.T) {
+	for steps, want := range map[string]string{
+		"[uuid: {target: id}]":                      "has: {message: b}",
+		"[uuid: {target: id}, key: {fields: [id]}]": "would not pass",
+	} {
+		f := serve(t, "sources: {lines: {stdin: {}}}\nsinks: {out: {stdout: {}}}\nsteps: "+steps)
+		check(t, os.WriteFile(f.beside("web.test.yaml"), []byte("tests: [{in: a, never: {out: [text: x]}}]"), 0o600))
+		_, answer := f.send("api/trials/"+f.tryLines("b").ID+"/events/0/test", testRequest{})
+		if results := runSavedTests(f); !strings.Contains(answer, want) || strings.Contains(fmt.Sprint(results), ":") {
+			t.Errorf("%s gives %s, and the tests %q", steps, answer, results)
+		}
+	}
+}
+
+func TestTheStepsOfALongTrialAreWorkedOutWhenAskedFor(t *testing.T) {
+	steps := strings.Repeat("mutate: {rename: {a: b}}, ", 2000)
+	f := serve(t, "sources: {lines: {stdin: {}}}\nsinks: {out: {stdout: {}}}\n"+
+		"steps: ["+steps+"{dedupe: {fields: message}}, {if: '[message] == \"last\"', then: [date: {match: [message, ISO8601]}]}]")
+	var text strings.Builder
+	for i := range 3 * maxKeptSteps / 2000 {
+		fmt.Fprintln(&text, i)
+	}
+	count := strings.Count(text.String(), "\n")
+	trial := f.tryLines(text.String() + "last\n0\n")
+	if c := trial.Counts["box:steps:"]; trial.Cut != "" || c.In != count+2 || c.Failed != 1 || c.Dropped != 1 || trial.Reasons[0].Step != "2002.then.1-date" {
+		t.Fatalf("it is %+v", trial)
+	}
+	for index, want := range map[int]string{0: "is false", count - 1: "is false", count: "is true", count + 1: `{"id":"2001-dedupe","dropped":true}`} {
+		if _, shown := f.send(fmt.Sprintf("api/trials/%s/events/%d", trial.ID, index), nil); !strings.Contains(shown, want) || !strings.Contains(shown, `"2000-mutate"`) {
+			t.Errorf("event %d lacks %s, and ends in %s", index+1, want, shown[max(0, len(shown)-600):])
+		}
+	}
+}
+
 func TestATestFileNamesThePipelineWhereItsOwnNameDoesNot(t *testing.T) {
 	f := serve(t, web(t), func(o *Options) {
 		renamed := strings.TrimSuffix(o.Paths[0], ".yaml") + ".yml"

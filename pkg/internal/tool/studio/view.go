@@ -94,6 +94,15 @@ func (v *pipelineView) addEdges(from graph.Box, g *graph.Graph, secrets conceale
 	}
 }
 
+// countNodes counts the boxes too, so that there is at least one.
+func (v *pipelineView) countNodes() int {
+	count := len(v.Boxes)
+	for _, box := range v.Boxes {
+		count += len(box.Nodes)
+	}
+	return count
+}
+
 // containersOf returns a box's numastash containers, in the order in which events pass them.
 func containersOf(box graph.Box, all []*pipeline.Container) (own []*pipeline.Container) {
 	for _, label := range []string{box.Name, pipeline.Label(box.Name, wire.Transformer)} {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/numastash/numastash/pkg/config"
 	"github.com/numastash/numastash/pkg/internal/pipeline"
 	"github.com/numastash/numastash/pkg/lang/grok"
 	"github.com/numastash/numastash/pkg/node"
@@ -53,6 +54,11 @@ func (r *revision) describeNodes(c *pipeline.Container, secrets concealer) []nod
 		return []nodeView{own}
 	}
 	l.add(own, c.Outline, "")
+	if c.IsFromSecret(config.Prefix(c.Node.Name) + stepsOption) {
+		for i := range l.nodes[1:] {
+			l.withhold(&l.nodes[i+1])
+		}
+	}
 	for _, f := range r.findings {
 		key := nodeKey(f.Vertex, f.Step)
 		if f.Vertex == c.Label && !slices.ContainsFunc(l.nodes, func(n nodeView) bool { return n.Key == key }) {
@@ -63,6 +69,15 @@ func (r *revision) describeNodes(c *pipeline.Container, secrets concealer) []nod
 		return slices.CompareFunc(strings.Split(a.Position, "."), strings.Split(b.Position, "."), comparePositionParts)
 	})
 	return l.nodes
+}
+
+// withhold leaves only the name of a step that is written in a Secret.
+func (l *nodeLister) withhold(step *nodeView) {
+	step.Settings, step.Patterns = []setting{{Name: "settings", Remark: "from a Secret, " + notShown}}, nil
+	if step.Condition != "" {
+		step.Condition = hidden
+	}
+	delete(l.groks, step.Key)
 }
 
 // comparePositionParts takes two numbers, or then and else.

@@ -22,6 +22,7 @@ type recorder struct {
 	entry    *pipeline.Vertex
 	sinks    *runner.Previews
 	yield    func(*Trace)
+	hasSteps func(number int) bool
 
 	mu       sync.Mutex
 	count    int
@@ -41,9 +42,14 @@ func deliveryOf(m *event.Message, to *flow.Stage) delivery {
 
 // Run yields the traces of a sample that enters at a vertex, in order, and then those of the windows' results.
 func Run(ctx context.Context, p *pipeline.Pipeline, host node.Host, entry *pipeline.Vertex, sample node.Sample, yield func(*Trace) error) error {
+	return RunBriefly(ctx, p, host, entry, sample, func(int) bool { return true }, yield)
+}
+
+// RunBriefly is [Run], but the trace of an event for which hasSteps is false is brief, and costs far less.
+func RunBriefly(ctx context.Context, p *pipeline.Pipeline, host node.Host, entry *pipeline.Vertex, sample node.Sample, hasSteps func(number int) bool, yield func(*Trace) error) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	r := &recorder{pipeline: p, entry: entry, sinks: runner.NewPreviews(p, host), underWay: map[delivery]*Visit{}}
+	r := &recorder{pipeline: p, entry: entry, hasSteps: hasSteps, sinks: runner.NewPreviews(p, host), underWay: map[delivery]*Visit{}}
 	r.yield = func(t *Trace) {
 		if ctx.Err() != nil {
 			return
@@ -55,7 +61,9 @@ func Run(ctx context.Context, p *pipeline.Pipeline, host node.Host, entry *pipel
 	observers := map[string]*observer{}
 	observerOf := func(label string) *observer {
 		if observers[label] == nil {
-			observers[label] = &observer{recorder: r}
+			o := &observer{recorder: r}
+			o.leave = func() { o.ids = o.ids[:len(o.ids)-1] }
+			observers[label] = o
 		}
 		return observers[label]
 	}
@@ -93,6 +101,9 @@ type observer struct {
 
 	visit *Visit
 	steps []*Step // those under way, outermost first
+	// ids takes the place of steps in a brief trace, and leave ends the innermost.
+	ids   []string
+	leave func()
 	// seen is how each event looked when a step last recorded it.
 	seen  map[*event.Event]snapshot
 	arena *event.Arena // of those snapshots
@@ -145,7 +156,7 @@ func (o *observer) Emit(m *event.Message) (done func()) {
 		o.visit = o.start(&Trace{WindowEnd: m.EventTime.Add(time.Millisecond), Payload: output.Payload}, o.vertex)
 	default:
 		o.count++
-		o.visit = o.start(&Trace{Number: o.count, Payload: output.Payload}, o.entry)
+		o.visit = o.start(&Trace{Number: o.count, Payload: output.Payload, IsBrief: !o.hasSteps(o.count)}, o.entry)
 		if m.Failed() { // in the source's codec
 			o.visit.Work.Failure = o.pipeline.Redact(m.Reason())
 		}

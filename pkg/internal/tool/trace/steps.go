@@ -44,6 +44,10 @@ func (o *observer) innermost() *Step {
 }
 
 func (o *observer) Step(id string, e *event.Event) (done func()) {
+	if o.visit.trace.IsBrief {
+		o.ids = append(o.ids, id)
+		return o.leave
+	}
 	if len(o.steps) == 0 {
 		o.forgetSnapshots(e.Limits())
 	}
@@ -71,6 +75,9 @@ func (o *observer) Note(text string) {
 }
 
 func (o *observer) NoteLater(lines func() []string) {
+	if len(o.ids) > 0 {
+		return
+	}
 	step, p := o.innermost(), o.pipeline
 	step.Notes = append(step.Notes, func() []string { return p.RedactAll(lines()) })
 }
@@ -81,6 +88,11 @@ func (o *observer) Failed(reason string) {
 		o.visit = o.start(&Trace{}, o.vertex)
 		o.mu.Unlock()
 		defer o.Exit()
+	}
+	if len(o.ids) > 0 {
+		step := &Step{ID: o.pipeline.Redact(o.ids[len(o.ids)-1]), Failure: o.pipeline.Redact(reason)}
+		o.visit.Work.Steps = append(o.visit.Work.Steps, step)
+		return
 	}
 	o.innermost().Failure = o.pipeline.Redact(reason)
 }

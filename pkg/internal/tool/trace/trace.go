@@ -15,6 +15,8 @@ type Trace struct {
 	Payload   string    `json:"payload"`
 	// Visit is to the vertex at which the event enters, or to the reducer that made it.
 	Visit *Visit `json:"visit"`
+	// IsBrief says that its visits have only the steps that failed, in one list and without their notes and effects.
+	IsBrief bool `json:"-"`
 
 	pending, revisits int // visits that have not ended, and those that closed a cycle
 }
