@@ -18,6 +18,8 @@ type Sample struct {
 	// Items are the lines or messages. If Reader is set, its lines are.
 	Items  []string
 	Reader io.Reader
+	// IsUTF8 says that Reader gives text that someone has typed or pasted, as Items always are, so that CHARSET is not for it.
+	IsUTF8 bool
 	// Metadata is every event's @metadata, or nil. Only messages have Keys and Headers.
 	Metadata *event.Value
 	Keys     []string
@@ -37,6 +39,9 @@ func (h *Host) NewSampleFeed(d *Definition, sample Sample) (*Feed, error) {
 	scope := h.Variables.Scope(d.Name)
 	common := config.Load[sourceSettings](scope)
 	common.Codec, common.Mode, common.Shards = cmp.Or(common.Codec, d.Codec), "batch", 1
+	if sample.Items != nil || sample.IsUTF8 {
+		common.Charset = codec.Charset{}
+	}
 	decoder := setup.newDecoder(scope, &common)
 	source.isOneFile = d.Codec != rawCodec && (sample.Reader != nil || !decoder.Whole)
 	if d.Listens {

@@ -35,21 +35,42 @@ var (
 
 // hideInMessage is for findings, errors and the reasons of failures.
 func (c concealer) hideInMessage(text string) string {
-	return hideLogins(c.redact(text))
+	return hideLikely(c.redact(text))
 }
 
-func hideLogins(text string) string {
-	if !strings.Contains(text, "://") {
-		return text
+// hideLikely hides logins, and what a name such as token or password stands before. A server's answer may quote those.
+func hideLikely(text string) string {
+	if strings.Contains(text, "://") {
+		text = anyURL.ReplaceAllStringFunc(text, hideLogin)
 	}
-	return anyURL.ReplaceAllStringFunc(text, hideLogin)
+	return namedValue.ReplaceAllStringFunc(text, hideNamedValue)
+}
+
+func hideNamedValue(pair string) string {
+	groups := namedValue.FindStringSubmatch(pair)
+	name, value := groups[1], groups[2]+groups[3]
+	start := strings.TrimSuffix(pair, value)
+	switch {
+	case looksSecret(name) && strings.HasSuffix(value, `\`): // which escapes the quote that follows
+		return start + hidden + `\`
+	case looksSecret(name):
+		return start + hidden
+	case groups[3] != "": // a quoted text may hold further pairs
+		return start + namedValue.ReplaceAllStringFunc(value, hideNamedValue)
+	default:
+		return pair
+	}
+}
+
+func looksSecret(name string) bool {
+	return config.LooksSecret(name) || config.LooksSecret(name+"=")
 }
 
 // hideInDeliveries hides what the sinks' settings have put into a trace, such as the token in a URL or a body. The event itself stays as it is.
 func hideInDeliveries(one *trace.Trace) {
 	for _, d := range deliveriesOf(one.Visit) {
 		for ; d != nil; d = d.Next {
-			d.Rejection = hideLogins(d.Rejection)
+			d.Rejection = hideLikely(d.Rejection)
 			for name, value := range d.Writes {
 				if value != d.Payload {
 					d.Writes[name] = concealerOf(nil).hideInSetting(value) // the sink has hidden those that it knows
@@ -73,7 +94,7 @@ func hideLogin(url string) string {
 
 var variableLogin = regexp.MustCompile(`[\w.${}-]+:\$\{\w+\}@|[\w-]+=\$\{\w+\}`)
 
-// hideInSetting also hides what a name such as token or password stands before.
+// hideInSetting also hides the default of a variable such as TOKEN, and a login that is no URL.
 func (c concealer) hideInSetting(text string) string {
 	text = config.Reference.ReplaceAllStringFunc(text, func(reference string) string {
 		if groups := config.Reference.FindStringSubmatch(reference); len(groups[2]) > len(":") && config.LooksSecret(groups[1]) {
@@ -84,13 +105,7 @@ func (c concealer) hideInSetting(text string) string {
 	if login := leadingLogin.FindStringSubmatch(text); login != nil && !variableLogin.MatchString(login[0]) {
 		text = login[1] + hidden + "@" + text[len(login[0]):]
 	}
-	return namedValue.ReplaceAllStringFunc(c.hideInMessage(text), func(pair string) string {
-		groups := namedValue.FindStringSubmatch(pair)
-		if !config.LooksSecret(groups[1]) && !config.LooksSecret(groups[1]+"=") {
-			return pair
-		}
-		return strings.TrimSuffix(pair, groups[2]+groups[3]) + hidden
-	})
+	return c.hideInMessage(text)
 }
 
 // isPlainReference reports whether a text is one ${NAME}, without a default.

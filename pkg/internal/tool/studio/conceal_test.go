@@ -112,6 +112,7 @@ func TestWhatASettingShows(t *testing.T) {
 		"u:p@h:9200":                          "***@h:9200",
 		"https://u:p q@h/a":                   "https://***@h/a",
 		"to: a@h":                             "to: a@h",
+		`{"body": "a=1&token=abc"}`:           `{"body": "a=1&token=***"}`,
 		"https://h/a?key=abc":                 "https://h/***",
 		"Server=h;Password=abc;User=u":        "Server=h;Password=***;User=u",
 		`{"token": "abc", "page": "1"}`:       `{"token": "***", "page": "1"}`,

@@ -2,7 +2,9 @@ package studio
 
 import (
 	"fmt"
+	"io"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -64,6 +66,28 @@ sinks: {out: {stdout: {}}}
 			t.Fatal(shown)
 		}
 		return len(reasons) > 0 && len(samples) > 0
+	})
+}
+
+func TestLiveHidesATokenThatAServerQuotes(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if body, _ := io.ReadAll(r.Body); strings.Contains(string(body), "wrong") {
+			http.Error(w, "cannot POST "+r.RequestURI, http.StatusBadRequest)
+		}
+	}))
+	t.Cleanup(server.Close)
+	f, _ := serveLive(t, `
+sources: {lines: {stdin: {}}}
+sinks: {out: {api: {url: "`+server.URL+`/a?token=SECRET"}}}
+failures: {stdout: {}}
+`, "right\nwrong\nright\n")
+	eventually(t, "there is a reason, and a dead letter", func() bool {
+		reasons, letters := ask[liveAnswer](f, "live", nil).Reasons, ask[[]tapped](f, "live/tap", tapRequest{From: "out", To: "failures"})
+		if shown := fmt.Sprint(reasons, letters); strings.Contains(shown, "SECRET") {
+			t.Fatal(shown)
+		}
+		return strings.Contains(fmt.Sprint(reasons), "token=***") && len(letters) > 0
 	})
 }
 

@@ -76,7 +76,7 @@ func checkSinks(one *trace.Trace, reached []string) error {
 func (t *trial) inputOf(ctx context.Context, host node.Host, number int) ([]string, error) {
 	lines := strings.Split(strings.ReplaceAll(strings.TrimPrefix(t.sample.Text, "\uFEFF"), "\r\n", "\n"), "\n")
 	eventsIn := func(lines []string) int {
-		return t.countEvents(ctx, host, node.Sample{Reader: strings.NewReader(strings.Join(lines, "\n"))})
+		return t.countEvents(ctx, host, node.Sample{Reader: strings.NewReader(strings.Join(lines, "\n")), IsUTF8: true})
 	}
 	startOf := func(number int) int {
 		return sort.Search(len(lines), func(i int) bool { return eventsIn(lines[:i+1]) >= number })

@@ -157,7 +157,7 @@ func (t *tally) step(box string, s *trace.Step) (hasFailed bool) {
 		hasFailed = t.step(box, inner) || hasFailed
 	}
 	if s.Failure != "" {
-		s.Failure = hideLogins(s.Failure)
+		s.Failure = hideLikely(s.Failure)
 		t.fail(box, s.ID, s.Failure, failed)
 	}
 	return hasFailed || s.Failure != ""

@@ -127,10 +127,12 @@ func (l *Live) sample(_ *http.Request, request tapRequest) ([]tapped, error) {
 	for i := range samples {
 		s := &samples[i]
 		s.Payload, s.Tags, s.Keys = p.Redact(s.Payload), p.RedactAll(s.Tags), p.RedactAll(s.Keys)
+		if s.Reason != "" { // a dead letter holds its reason, and the sender's headers
+			s.Payload, s.Reason = hideLikely(s.Payload), hideLikely(p.Redact(s.Reason))
+		}
 		if start := fmt.Sprintf("%.*s", shownRunes, s.Payload); start != s.Payload {
 			s.Payload = start + "…"
 		}
-		s.Reason = hideLogins(p.Redact(s.Reason))
 	}
 	return samples, nil
 }

@@ -133,7 +133,8 @@ func (t *trial) trace(ctx context.Context, block int, yield func(*trace.Trace) e
 	var mu sync.Mutex // a run that was stopped may not have ended
 	hasEnded := false
 	isInBlock := func(number int) bool { return t.blockOf(number) == block }
-	err := trace.RunBriefly(ctx, t.pipeline, t.host, t.entry, node.Sample{Reader: strings.NewReader(t.sample.Text)}, isInBlock, func(one *trace.Trace) error {
+	input := node.Sample{Reader: strings.NewReader(t.sample.Text), IsUTF8: t.sample.Bytes == nil}
+	err := trace.RunBriefly(ctx, t.pipeline, t.host, t.entry, input, isInBlock, func(one *trace.Trace) error {
 		mu.Lock()
 		defer mu.Unlock()
 		if hasEnded {

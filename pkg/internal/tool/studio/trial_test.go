@@ -50,6 +50,22 @@ func TestATrialEndsWhenItsTracesFillTheLimit(t *testing.T) {
 	}
 }
 
+func TestASourcesCharsetIsForFilesAndNotForPastedText(t *testing.T) {
+	for charset, file := range map[string]string{"ISO-8859-1": "caf\xe9", "UTF-16LE": "c\x00a\x00f\x00\xe9\x00"} {
+		f := serve(t, "sources: {lines: {stdin: {charset: "+charset+"}}}\nsinks: {out: {stdout: {}}}\n")
+		events := ""
+		for _, given := range []sample{{Bytes: []byte(file)}, {Text: "café"}} {
+			events = "trials/" + ask[trialAnswer](f, "trials", given).ID + "/events"
+			if list := ask[eventList](f, events, nil); list.Events[0].Start != "café" {
+				t.Errorf("%s: %+v gives %+v", charset, given, list)
+			}
+		}
+		if saved := ask[savedTest](f, events+"/0/test", testRequest{}); !strings.Contains(saved.YAML, "{message: café}") {
+			t.Errorf("%s: the test is %s", charset, saved.YAML)
+		}
+	}
+}
+
 func TestFailuresOfSourcesAndSinksHaveTheirReasons(t *testing.T) {
 	f := serve(t, "sources: {lines: {stdin: {codec: json}}}\nsinks: {out: {file: {path: '%{app}.log'}}}\nfailures: {stdout: {}}\n")
 	trial := f.tryLines(`{"app":"a"}` + "\n{}\n{}\nnone\n")

@@ -111,7 +111,8 @@ export class SampleForm {
 function decode(content) {
   const charset = { "255,254": "utf-16le", "254,255": "utf-16be" }[content.subarray(0, 2).join()] ?? "utf-8";
   try {
-    return new TextDecoder(charset, { fatal: true }).decode(content);
+    const text = new TextDecoder(charset, { fatal: true }).decode(content);
+    return text.includes("\0") ? undefined : text; // as UTF-16 without a byte order mark does
   } catch {
     return undefined;
   }
