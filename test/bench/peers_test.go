@@ -12,6 +12,10 @@ func syslogNG(b *testing.B, configuration string) []string {
 	return []string{"syslog-ng", "--foreground", "--no-caps", "--cfgfile", absolute(b, "testdata/"+configuration), "--persist-file=state", "--pidfile=pid", "--control=control"}
 }
 
+func fluentBit(b *testing.B, workload string) []string {
+	return []string{"fluent-bit", "-qq", "-R", absolute(b, "testdata/parsers.fluent-bit.conf"), "-c", absolute(b, "testdata/"+workload+".fluent-bit.conf")}
+}
+
 // BenchmarkPeers gives the CPU time for one event, start-up included, beside each peer that is installed.
 func BenchmarkPeers(b *testing.B) {
 	var chart []group
@@ -20,9 +24,10 @@ func BenchmarkPeers(b *testing.B) {
 		makeLine    lineMaker
 		peers       [][]string
 	}{
-		{"access", accessSteps, accessLine, [][]string{syslogNG(b, "access.conf")}},
-		{"mixed", accessSteps, mixedLine, [][]string{syslogNG(b, "access.conf")}},
+		{"access", accessSteps, accessLine, [][]string{fluentBit(b, "access"), syslogNG(b, "access.conf")}},
+		{"mixed", accessSteps, mixedLine, [][]string{fluentBit(b, "access"), syslogNG(b, "access.conf")}},
 		{"json", jsonSteps, jsonLine, [][]string{
+			fluentBit(b, "json"),
 			{"mlr", "--jsonl", "filter", "-x", `$level == "DEBUG"`, "then", "rename", "msg,message,app,service", "then", "put", "$level = tolower($level)"},
 			{"jq", "-c", `select(.level != "DEBUG") | . + {message: .msg, service: .app, level: (.level | ascii_downcase)} | del(.msg, .app)`},
 		}},
@@ -40,7 +45,7 @@ func BenchmarkPeers(b *testing.B) {
 					b.Logf("%s is not installed", args[0])
 					continue
 				}
-				jobs = append(jobs, job{args: args, input: input, verify: verify})
+				jobs = append(jobs, job{args: args, env: []string{"INPUT=" + input}, input: input, verify: verify})
 			}
 			costs := compare(b, jobs...)
 			bars, fastestPeer := []bar{{"numastash", microseconds(costs[0].cpu, *events)}}, math.Inf(1)

@@ -23,11 +23,10 @@ type server struct {
 }
 
 func serverPeers(b *testing.B, workload string) []server {
-	configuration := func(tool string) string { return absolute(b, "testdata/"+workload+"."+tool+".conf") }
 	return []server{
-		{"rsyslog", []string{"rsyslogd", "-n", "-iNONE", "-f", configuration("rsyslog")}},
+		{"rsyslog", []string{"rsyslogd", "-n", "-iNONE", "-f", absolute(b, "testdata/"+workload+".rsyslog.conf")}},
 		{"syslog-ng", syslogNG(b, workload+".syslog-ng.conf")},
-		{"fluent-bit", []string{"fluent-bit", "-q", "-R", absolute(b, "testdata/parsers.fluent-bit.conf"), "-c", configuration("fluent-bit")}},
+		{"fluent-bit", fluentBit(b, workload)},
 	}
 }
 
