@@ -22,6 +22,11 @@ type bsdSecond struct {
 	month, day, year, clock, zone string
 }
 
+// clone lets go of the buffer that the message lies in, of which each connection would otherwise keep a second.
+func (s *bsdSecond) clone() bsdSecond {
+	return bsdSecond{strings.Clone(s.month), strings.Clone(s.day), strings.Clone(s.year), strings.Clone(s.clock), strings.Clone(s.zone)}
+}
+
 func looksISO(word string) bool {
 	return len(word) >= len("2006-01-02T15:04:05") && countDigits(word) == 4 && word[4] == '-' && word[10] == 'T'
 }
@@ -105,7 +110,7 @@ func (c *clock) format(arena *event.Arena, t *timestamp) (string, error) {
 		if err != nil {
 			return "", fmt.Errorf("%.40q is no time: %w", t.text, err)
 		}
-		c.last, c.lastAt, c.lastText = *s, at, string(timefmt.AppendISO(nil, at))
+		c.last, c.lastAt, c.lastText = s.clone(), at, string(timefmt.AppendISO(nil, at))
 	}
 	if t.fraction == "" {
 		return c.lastText, nil
