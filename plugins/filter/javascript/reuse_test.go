@@ -51,20 +51,37 @@ func TestAReusedRuntimeAgreesWithAFreshOne(t *testing.T) {
 			script += fill(r, statements[r.IntN(len(statements))]) + ";"
 		}
 		script += "[row, ...dataList.slice(1)]"
-		results := func(script string) (all []string) {
-			mapper := nodetest.Mapper(t, javascript.Node, variables{"JAVASCRIPT_SCRIPT": script, "VAR_site": "Oslo"})
-			for _, m := range nodetest.Map(t, mapper, slices.Repeat(payloads, 2)...) {
-				reason, _, _ := strings.Cut(m.Reason(), "&{") // goja may go on with addresses
-				all = append(all, fmt.Sprint(m.Tags, strings.ReplaceAll(string(m.Payload), "xxxxxxxxx", ""), reason))
-			}
-			return all
+		compareWithFresh(t, script, payloads)
+	}
+}
+
+func TestScriptsThatCouldTellAReusedRuntimeFromAFreshOne(t *testing.T) {
+	for _, script := range []string{
+		`(function () { "use strict"; undeclared = 1 })()`,
+		`class Setter { static run() { undeclared = 1 } }; Setter.run()`,
+		`row.flags = /a/g.flags; delete /a/[row.key].flags`,
+		`row.flags = /a/g.flags; /a/[row.key].__defineGetter__("flags", () => "i")`,
+		`const {stack} = new Error(); row.at = stack`,
+		`const make = (() => {})[row.key]; row.a = row.key === "constructor" && make("return Math.a = 1, Math.a")()`,
+	} {
+		compareWithFresh(t, "const row = dataList[0];"+script+"; dataList", []string{`{"key":"__proto__"}`, `{"key":"constructor"}`})
+	}
+}
+
+func compareWithFresh(t *testing.T, script string, payloads []string) {
+	results := func(script string) (all []string) {
+		mapper := nodetest.Mapper(t, javascript.Node, variables{"JAVASCRIPT_SCRIPT": script, "JAVASCRIPT_TIMEOUT": "1m", "VAR_site": "Oslo"})
+		for _, m := range nodetest.Map(t, mapper, slices.Repeat(payloads, 2)...) {
+			reason, _, _ := strings.Cut(m.Reason(), "&{") // goja may go on with addresses
+			all = append(all, fmt.Sprint(m.Tags, strings.ReplaceAll(string(m.Payload), "xxxxxxxxx", ""), reason))
 		}
-		got, want := results(script), results(script+" // the word async calls for a fresh runtime")
-		for len(got) > 0 && len(want) > 0 && got[0] == want[0] {
-			got, want = got[1:], want[1:]
-		}
-		if len(got)+len(want) > 0 {
-			t.Errorf("%s\n got %.300q\nwant %.300q", script, got[:min(len(got), 1)], want[:min(len(want), 1)])
-		}
+		return all
+	}
+	got, want := results(script), results(script+" // the word async calls for a fresh runtime")
+	for len(got) > 0 && len(want) > 0 && got[0] == want[0] {
+		got, want = got[1:], want[1:]
+	}
+	if len(got)+len(want) > 0 {
+		t.Errorf("%s\n got %.300q\nwant %.300q", script, got[:min(len(got), 1)], want[:min(len(want), 1)])
 	}
 }

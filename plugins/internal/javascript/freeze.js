@@ -15,6 +15,10 @@
     }
     freeze(Object.getPrototypeOf(value));
   };
+  // Code that is made from a text is not strict, so the way to make it throws.
+  for (const kind of [() => {}, function* () {}, async () => {}]) {
+    Object.defineProperty(Object.getPrototypeOf(kind), "constructor", {get() { throw null; }});
+  }
   const iterators = [[].values(), new Map().values(), new Set().values(), ""[Symbol.iterator](), "".matchAll(/a/g), [].values().drop(0), Iterator.from({next() {}})];
   [...roots, ...iterators, function* () {}, async () => {}].forEach(freeze);
 };

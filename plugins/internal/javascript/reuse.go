@@ -28,13 +28,14 @@ var freeze = sync.OnceValue(func() *goja.Program { return goja.MustCompile("free
 
 // couldTell finds what would act otherwise in strict mode, or among frozen built-ins, without ending in an error.
 var couldTell = regexp.MustCompile(
-	`\b(arguments|caller|finally|async|Promise|isFrozen|isSealed|isExtensible|getPrototypeOf|getOwnPropertyDescriptors?)\b|\.stack\b`)
+	`\b(arguments|caller|finally|async|Promise|stack|use strict|isFrozen|isSealed|isExtensible|getPrototypeOf|getOwnPropertyDescriptors?|__define.etter__)\b`)
 
 // reusable is a script as it is compiled for a [reusedRun].
 type reusable struct {
-	code *goja.Program
-	vars []string // those that it declares outside any function
-	runs idle.List[reusedRun]
+	code       *goja.Program
+	vars       []string // those that it declares outside any function
+	hasPattern bool
+	runs       idle.List[reusedRun]
 }
 
 // idleRuns has an [idle.List] for each set of checks. Scripts share them, because a runtime takes about a megabyte.
@@ -54,15 +55,14 @@ func compileForReuse(text string, checks *checks) *reusable {
 	if err != nil {
 		return nil
 	}
-	hasThis := false
-	script.Each(tree.Body, func(*ast.ThisExpression) { hasThis = true })
-	if hasThis {
+	// A class is strict anywhere, so it must not set an undeclared variable, as [reusedGlobals] would let it.
+	if has[ast.ThisExpression](tree) || has[ast.ClassLiteral](tree) {
 		return nil
 	}
 	script.Each(tree.Body, func(c *ast.CatchStatement) { // no error may go unnoticed
 		c.Body.List = slices.Insert(c.Body.List, 0, ast.Statement(&ast.ThrowStatement{Throw: c.Catch, Argument: &ast.NullLiteral{Idx: c.Catch}}))
 	})
-	s := &reusable{runs: runsWith(checks)}
+	s := &reusable{hasPattern: has[ast.RegExpLiteral](tree), runs: runsWith(checks)}
 	for _, declaration := range tree.DeclarationList {
 		for _, binding := range declaration.List {
 			name, isName := binding.Target.(*ast.Identifier)
@@ -78,6 +78,11 @@ func compileForReuse(text string, checks *checks) *reusable {
 	return s
 }
 
+func has[Node any](tree *ast.Program) (found bool) {
+	script.Each(tree.Body, func(*Node) { found = true })
+	return found
+}
+
 // reusedRun is a run that serves one event after another.
 type reusedRun struct {
 	*run
@@ -86,9 +91,10 @@ type reusedRun struct {
 	globals map[string]goja.Value
 	list    *event.Value
 	results []*event.Value
-	// The one thing of the built-ins that cannot be frozen.
-	patterns *goja.Object
-	exec     goja.Value
+	// The one thing of the built-ins that cannot be frozen: its exec can be replaced, and its flags deleted.
+	patterns     *goja.Object
+	exec         goja.Value
+	patternNames int
 }
 
 func (p *Program) takeReused(maxBytes int, now func() time.Time, isTrial bool) (*reusedRun, error) {
@@ -125,7 +131,7 @@ func (p *Program) newReusedRun(maxBytes int, now func() time.Time, isTrial bool)
 		r.collection("java")
 		r.throw(r.builtins.Delete("globalThis")) // it would lead to this run's globals
 		r.patterns = r.builtins.Get("RegExp").ToObject(r.vm).Get("prototype").ToObject(r.vm)
-		r.exec = r.patterns.Get("exec")
+		r.exec, r.patternNames = r.patterns.Get("exec"), len(r.patterns.GetOwnPropertyNames())
 		function, err := r.vm.RunProgram(freeze())
 		if err == nil {
 			call, _ := goja.AssertFunction(function)
@@ -151,7 +157,7 @@ func (r *reusedRun) do(e *event.Event, list *event.Value) (Result, bool) {
 }
 
 func (r *reusedRun) isIntact() bool {
-	return r.patterns.Get("exec") == r.exec
+	return r.patterns.Get("exec") == r.exec && (!r.reusable.hasPattern || len(r.patterns.GetOwnPropertyNames()) == r.patternNames)
 }
 
 func (r *reusedRun) forget() {
@@ -186,9 +192,10 @@ func (p *Program) tryReusing(e *event.Event, list *event.Value) (result Result, 
 	if err != nil {
 		return Result{}, false, err
 	}
-	r.timer.Reset(min(script.TrialTime, p.timeout))
+	started, allowed := time.Now(), min(script.TrialTime, p.timeout)
+	r.timer.Reset(allowed)
 	result, ok = r.do(e, list)
-	if !r.timer.Stop() || r.isOutgrown {
+	if !r.timer.Stop() || r.isOutgrown || time.Since(started) > allowed { // a match may have given up before a late timer fires
 		ok, err = false, errOutgrown
 	}
 	p.keep(r)
