@@ -64,7 +64,7 @@ func compareWithGojq(t *testing.T, expression, mode string, payloads ...string) 
 		return false
 	}
 	results := func(expression string) (all [][]string) {
-		for _, m := range nodetest.Map(t, nodetest.Mapper(t, Node, map[string]string{"JQ_EXPRESSION": expression, "JQ_MODE": mode}), payloads...) {
+		for _, m := range nodetest.Map(t, nodetest.Mapper(t, Node, map[string]string{"JQ_EXPRESSION": expression, "JQ_MODE": mode, "JQ_TIMEOUT": "1m"}), payloads...) {
 			all = append(all, append(m.Tags, string(m.Payload)))
 		}
 		return all

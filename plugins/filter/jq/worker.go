@@ -60,6 +60,9 @@ func (f *filter) runInWorker(ctx context.Context, arena *event.Arena, inputs []*
 // compiled holds a worker's machines, by their source.
 var compiled = map[string]*machine{}
 
+// maxCompiled keeps them, at some 70 KB each, from using up the memory that is meant for a run.
+const maxCompiled = 256
+
 func work(j job, log script.Log) (out outcome, err error) {
 	m := compiled[j.Source]
 	if m == nil || m.useCount >= maxUseCount {
@@ -69,6 +72,9 @@ func work(j job, log script.Log) (out outcome, err error) {
 		}
 		if m, err = newMachine(x.query, x.variables); err != nil {
 			return out, err
+		}
+		if len(compiled) == maxCompiled {
+			clear(compiled)
 		}
 		m.log, compiled[j.Source] = log, m
 	}
