@@ -86,20 +86,31 @@ func TestEachEventOfABatchRunsOnceAndHasItsOwnTimeout(t *testing.T) {
 	t.Parallel()
 	nodetest.Needs(t, "python3")
 	ran := filepath.Join(t.TempDir(), "ran")
-	mapper := nodetest.Mapper(t, python.Node, variables{"RAN": ran, "PYTHON_TIMEOUT": "1s", "PYTHON_WORKERS": "1", "PYTHON_SCRIPT": `
+	mapper := nodetest.Mapper(t, python.Node, variables{"RAN": ran, "PYTHON_TIMEOUT": "4s", "PYTHON_WORKERS": "1", "NUMASTASH_MAX_RECORD_BYTES": "1000", "PYTHON_SCRIPT": `
 import os, time
 with open(os.environ["RAN"], "a") as ran: print(inputData, file=ran)
-exec(inputData)
-outputData = "x" * 70_000`})
+outputData = "x"
+exec(inputData)`})
 	in := slices.Repeat([]string{"pass"}, 40)
-	copy(in[5:], []string{"os._exit(1)", "pass", "time.sleep(0.3)", "time.sleep(0.3)", "time.sleep(0.3)", "time.sleep(0.3)", "pass", "time.sleep(60)"})
+	copy(in[5:], []string{"os._exit(1)", "pass", "time.sleep(0.9)", "time.sleep(0.9)", "time.sleep(0.9)", "time.sleep(0.9)", "time.sleep(0.9)", "time.sleep(60)"})
+	in[15], in[30] = "outputData *= 1001", "outputData *= 200_000"
 	for i, out := range nodetest.Map(t, mapper, in...) {
-		if out.Failed() != (i == 5 || i == 12) {
+		if out.Failed() != slices.Contains([]int{5, 12, 15, 30}, i) {
 			t.Errorf("event %d has the tags %q, because %q", i, out.Tags, out.Reason())
 		}
 	}
 	if got, err := os.ReadFile(ran); err != nil || string(got) != strings.Join(in, "\n")+"\n" {
 		t.Errorf("the script ran on %q, %v", got, err)
+	}
+}
+
+func TestACrashDoesNotQuoteWhatOtherEventsPrinted(t *testing.T) {
+	t.Parallel()
+	nodetest.Needs(t, "python3")
+	mapper := nodetest.Mapper(t, python.Node, variables{"PYTHON_TIMEOUT": "1m", "PYTHON_SCRIPT": "import os\nexec(inputData)\noutputData = 'x'"})
+	out := nodetest.Map(t, mapper, "print('private')", "os._exit(1)")
+	if reason := out[1].Reason(); !strings.HasSuffix(reason, "exit status 1") {
+		t.Errorf("the reason is %q", reason)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"sync"
 	"syscall"
@@ -123,13 +124,21 @@ func (p *process) stop() (lastWords string) {
 	return p.output.flush()
 }
 
-// explainEnd stops an interpreter that has closed its pipes, and says how it ended.
-func (p *process) explainEnd() error {
+// outOfMemory finds the last words of Ruby and Java themselves.
+var outOfMemory = regexp.MustCompile(`[\w.]+MemoryError.*`)
+
+// explainEnd stops an interpreter that has closed its pipes, and says how it ended. If it
+// has answered for other events since the last flush, the printed lines may show their data.
+func (p *process) explainEnd(hasAnswered bool) error {
 	select {
 	case <-p.ended:
 	case <-time.After(time.Second):
 	}
-	if last := p.stop(); last != "" {
+	last := p.stop()
+	if hasAnswered {
+		last = outOfMemory.FindString(last)
+	}
+	if last != "" {
 		return fmt.Errorf("the interpreter ended with %s, after printing: %s", p.command.ProcessState, last)
 	}
 	return fmt.Errorf("the interpreter ended with %s", p.command.ProcessState)

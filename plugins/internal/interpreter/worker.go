@@ -52,6 +52,7 @@ const fewAnswers = 8
 // that is not the snippet's own, it stops the interpreter and leaves the further inputs undone.
 func (w *worker) call(ctx context.Context, kind byte, inputs [][]byte, timeout time.Duration, outcomes []Outcome) []Outcome {
 	defer context.AfterFunc(ctx, w.kill)()
+	earlier := len(outcomes)
 	err := w.send(kind, inputs, time.Now().Add(timeout))
 	for left := len(inputs); left > 0 && err == nil; left-- {
 		var output []byte
@@ -65,7 +66,7 @@ func (w *worker) call(ctx context.Context, kind byte, inputs [][]byte, timeout t
 		return outcomes
 	}
 	if _, isPipes := errors.AsType[*os.PathError](err); (isPipes || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)) && !os.IsTimeout(err) {
-		err = w.explainEnd()
+		err = w.explainEnd(len(outcomes) > earlier)
 	}
 	w.stop()
 	return append(outcomes, Outcome{Err: err})
@@ -119,7 +120,10 @@ func (w *worker) receive() (kind byte, content []byte, err error) {
 	kind, size := header[0], int(binary.BigEndian.Uint32(header[1:]))
 	isShortKind := kind == failed || kind == question && w.answer != nil
 	if kind == done && size > w.maxReplyBytes {
-		return 0, nil, script.TooLarge(w.maxReplyBytes)
+		// The interpreter may be far into the next inputs, which would run again if it were stopped.
+		w.replies.gathers = false
+		_, err = w.reader.Discard(size)
+		return failed, []byte(script.TooLarge(w.maxReplyBytes).Error()), err
 	} else if kind != done && (!isShortKind || size > maxShortBytes) {
 		return 0, nil, errors.New("the snippet wrote to the file descriptor of the replies")
 	}
