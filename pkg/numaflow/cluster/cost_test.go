@@ -52,11 +52,11 @@ spec: {vertices: [{name: source, source: {%s, transformer: {%s}}}, {name: sink, 
 		{"transformer", transforming(source), singles, 1000},
 		{"MonoVertex", asMonoVertex(source, udf, sink), singles, 1000},
 		{"Pipeline with packs", asPipeline(packer, udf, sink, limits), packed, 1000},
-		{"Pipeline with packs, parted by a tenth failing", asPipeline(packer, udf, sink, limits), packed / 4, 10},
+		{"Pipeline with packs that every tenth line parts", asPipeline(packer, udf, sink, limits), packed / 4, 10},
 		{"transformer with packs", transforming(packer, limits), packed, 1000},
 		{"MonoVertex with packs", asMonoVertex(packer, udf, sink, "limits: {readBatchSize: 10, readTimeout: 10ms}"), packed, 1000},
 		{"rendered", short("all: {file: {path: FOLDER/out/all}}"), packed, 1000},
-		{"rendered as a Pipeline, a tenth failing", short("all: {file: {path: FOLDER/out/all}}") + "\nshape: pipeline", packed, 10},
+		{"rendered as a Pipeline where every tenth line fails", short("all: {file: {path: FOLDER/out/all}}") + "\nshape: pipeline", packed, 10},
 		{"rendered with two sinks", short(`all: {if: "[response] == 200", file: {path: FOLDER/out/all}}, rest: {if: "[response] != 200", file: {path: FOLDER/out/rest}}`), packed, 1000},
 	} {
 		b.Run(c.name, func(b *testing.B) {
