@@ -4,6 +4,7 @@ package test
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,10 +17,10 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/numastash/numastash/pkg/cli"
+	"github.com/numastash/numastash/pkg/conformance"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/plugins"
-	"github.com/numastash/numastash/test/testserver"
 )
 
 // TestMain puts a numastash on PATH that also has the unreliable nodes below.
@@ -96,7 +97,7 @@ func (s *pickySink) Write(_ context.Context, batch *node.Delivery) error {
 }
 
 func TestCommands(t *testing.T) {
-	testscript.Run(t, testscript.Params{Dir: "testdata/commands", RequireExplicitExec: true, Cmds: scriptCommands})
+	testscript.Run(t, testscript.Params{Dir: "testdata/commands", RequireExplicitExec: true, Cmds: commandsFor(t)})
 }
 
 // Each of these scripts must hold in one process, and over the SDK's sockets.
@@ -104,7 +105,7 @@ func TestRun(t *testing.T) {
 	for _, grpc := range []string{"false", "true"} {
 		t.Run("grpc="+grpc, func(t *testing.T) {
 			testscript.Run(t, testscript.Params{
-				Dir: "testdata/run", RequireExplicitExec: true, Cmds: scriptCommands,
+				Dir: "testdata/run", RequireExplicitExec: true, Cmds: commandsFor(t),
 				Setup: func(env *testscript.Env) error {
 					env.Setenv("GRPC", grpc)
 					env.Setenv("TMPDIR", os.TempDir()) // a socket's path must be short
@@ -114,6 +115,13 @@ func TestRun(t *testing.T) {
 			})
 		})
 	}
+}
+
+func commandsFor(t *testing.T) map[string]func(*testscript.TestScript, bool, []string) {
+	commands := maps.Clone(scriptCommands)
+	// freeport NAME puts the number of a free port into a variable.
+	commands["freeport"] = func(ts *testscript.TestScript, _ bool, args []string) { ts.Setenv(args[0], conformance.FreePort(t)) }
+	return commands
 }
 
 var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
@@ -126,10 +134,6 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 		if strconv.Itoa(status) != args[0] {
 			ts.Fatalf("the exit status is %d, want %s", status, args[0])
 		}
-	},
-	// freeport NAME puts the number of a free port into a variable.
-	"freeport": func(ts *testscript.TestScript, _ bool, args []string) {
-		ts.Setenv(args[0], testserver.FreePort())
 	},
 	// compose FILE [COUNT TEXT]… writes each text so many times. A text may hold Go's escapes.
 	"compose": func(ts *testscript.TestScript, _ bool, args []string) {

@@ -49,17 +49,6 @@ type listener struct {
 	failures int
 }
 
-// FreePort returns a TCP port of the loopback interface that nothing listens at.
-func FreePort(t testing.TB) string {
-	t.Helper()
-	socket, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer socket.Close() //nolint:errcheck // it was never used
-	return strconv.Itoa(socket.Addr().(*net.TCPAddr).Port)
-}
-
 func (l *listener) start(maxConnections int) {
 	l.t.Helper()
 	prefix, port := config.Prefix(l.Command.Args[1]), FreePort(l.t)

@@ -15,6 +15,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/numastash/numastash/pkg/conformance"
 )
 
 //go:embed kafka.properties
@@ -51,7 +53,7 @@ func KafkaProgram(ctx context.Context, tb testing.TB, args ...string) *exec.Cmd 
 // NewKafkaBroker starts a broker that shows the certificate, and trusts it in clients.
 func NewKafkaBroker(tb testing.TB, certificatePEM, keyPEM string) *KafkaBroker {
 	tb.Helper()
-	loopback := func() string { return "127.0.0.1:" + FreePort() }
+	loopback := func() string { return "127.0.0.1:" + conformance.FreePort(tb) }
 	b := &KafkaBroker{Kafka: &Kafka{Brokers: loopback(), tb: tb}, SASL: loopback(), MutualTLS: loopback(), dir: tb.TempDir()}
 	login := fmt.Sprintf("[name=%s,password=%s]", KafkaUser, KafkaPassword)
 	format := KafkaProgram(tb.Context(), tb, "kafka.tools.StorageTool", "format", "-t", "numastash-test-cluster", "-c", b.path("properties"),

@@ -3,15 +3,14 @@ package testserver
 import (
 	"bufio"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/numastash/numastash/pkg/conformance"
 )
 
 // Mosquitto is a real broker of the test's own, run from the program that TEST_MOSQUITTO names.
@@ -33,8 +32,8 @@ func NewMosquitto(tb testing.TB, lines ...string) *Mosquitto {
 		tb.Skip("TEST_MOSQUITTO is not set, so there is no Mosquitto")
 	}
 	m := &Mosquitto{tb: tb, configuration: filepath.Join(tb.TempDir(), "mosquitto.conf")}
-	configured, gated := FreePort(), m.Listen(tb)
-	m.port, m.Address = FreePort(), gated.Addr().String()
+	configured, gated := conformance.FreePort(tb), m.Listen(tb)
+	m.port, m.Address = conformance.FreePort(tb), gated.Addr().String()
 	// With "user root", root stays able to read the test's files. Others ignore it.
 	m.check(os.WriteFile(m.configuration, fmt.Appendf(nil,
 		"per_listener_settings true\nuser root\nmax_queued_messages 0\nset_tcp_nodelay true\nlistener %s 127.0.0.1\nallow_anonymous true\nlistener %s 127.0.0.1\nallow_anonymous true\n%s\n",
@@ -43,18 +42,6 @@ func NewMosquitto(tb testing.TB, lines ...string) *Mosquitto {
 	m.Restart()
 	tb.Cleanup(m.kill)
 	return m
-}
-
-var portsTried atomic.Int32
-
-// FreePort stays below the ports that the kernel hands out, since one of those could be taken before Mosquitto binds it.
-func FreePort() string {
-	for {
-		port := strconv.Itoa(10_000 + (os.Getpid()*100+int(portsTried.Add(1)))%10_000)
-		if listener, err := net.Listen("tcp", "127.0.0.1:"+port); err == nil && listener.Close() == nil {
-			return port
-		}
-	}
 }
 
 func (m *Mosquitto) kill() {

@@ -17,6 +17,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/numastash/numastash/pkg/conformance"
 )
 
 // OpenSearch is the server of TEST_OPENSEARCH_URL, or else a stand-in.
@@ -72,7 +74,7 @@ func OwnOpenSearch(tb testing.TB, settings ...string) (o *OpenSearch, restart fu
 	if err = cmp.Or(err, os.Chmod(parent, 0o711)); err != nil {
 		tb.Fatal(err)
 	}
-	port := FreePort()
+	port := conformance.FreePort(tb)
 	o = openSearchAt(tb, "http://127.0.0.1:"+port)
 	var process *exec.Cmd
 	kill := func() {

@@ -17,6 +17,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/numastash/numastash/pkg/conformance"
 	"github.com/numastash/numastash/pkg/internal/pipeline"
 	"github.com/numastash/numastash/pkg/internal/tool/render"
 	"github.com/numastash/numastash/plugins"
@@ -161,11 +162,8 @@ procBucket: {maxValueSize: 0, history: 1, ttl: 72h, maxBytes: 0, storage: 0, rep
 `
 
 func (c *cluster) startJetStream() {
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	check(c.t, err)
-	c.jetStream = free.Addr().String()
-	check(c.t, free.Close())
-	host, port, _ := net.SplitHostPort(c.jetStream)
+	host, port := "127.0.0.1", conformance.FreePort(c.t)
+	c.jetStream = net.JoinHostPort(host, port)
 	c.start("jetstream", nil, nil, program(c.t, "nats-server"), "-js", "-a", host, "-p", port, "-sd", filepath.Join(c.root, "jetstream"))
 	await(c.t, "JetStream", func() bool {
 		connection, err := net.Dial("tcp", c.jetStream)
