@@ -165,6 +165,15 @@ func (k *Kafka) Committed(group, topic string, partition int32) int64 {
 	return -1
 }
 
+// End returns the offset that the next record of a topic's first partition will get.
+func (k *Kafka) End(topic string) int64 {
+	k.tb.Helper()
+	request, latest := kmsg.NewPtrListOffsetsRequest(), kmsg.NewListOffsetsRequestTopicPartition()
+	latest.Timestamp = -1
+	request.Topics = []kmsg.ListOffsetsRequestTopic{{Topic: topic, Partitions: []kmsg.ListOffsetsRequestTopicPartition{latest}}}
+	return ask[*kmsg.ListOffsetsResponse](k, request).Topics[0].Partitions[0].Offset
+}
+
 // Shares returns how many partitions each member of a group has, from the fewest up, or nothing during a rebalance.
 func (k *Kafka) Shares(group string) (shares []int) {
 	k.tb.Helper()
