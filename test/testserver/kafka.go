@@ -124,7 +124,7 @@ func (k *Kafka) ProduceRecords(records []*kgo.Record, options ...kgo.Opt) {
 // Consume returns all that a topic holds, by partition and offset.
 func (k *Kafka) Consume(topic string) []*kgo.Record {
 	k.tb.Helper()
-	ends := k.ends(topic)
+	ends := k.Ends(topic)
 	client := k.NewClient(kgo.ConsumeTopics(topic), kgo.KeepControlRecords(), kgo.FetchMaxWait(100*time.Millisecond))
 	defer client.Close()
 	var records []*kgo.Record
@@ -165,15 +165,6 @@ func (k *Kafka) Committed(group, topic string, partition int32) int64 {
 	return -1
 }
 
-// End returns the offset that the next record of a topic's first partition will get.
-func (k *Kafka) End(topic string) int64 {
-	k.tb.Helper()
-	request, latest := kmsg.NewPtrListOffsetsRequest(), kmsg.NewListOffsetsRequestTopicPartition()
-	latest.Timestamp = -1
-	request.Topics = []kmsg.ListOffsetsRequestTopic{{Topic: topic, Partitions: []kmsg.ListOffsetsRequestTopicPartition{latest}}}
-	return ask[*kmsg.ListOffsetsResponse](k, request).Topics[0].Partitions[0].Offset
-}
-
 // Shares returns how many partitions each member of a group has, from the fewest up, or nothing during a rebalance.
 func (k *Kafka) Shares(group string) (shares []int) {
 	k.tb.Helper()
@@ -211,7 +202,8 @@ func (k *Kafka) isReady(topic string) bool {
 }
 
 // ends leaves out the partitions that were never written to.
-func (k *Kafka) ends(topic string) map[int32]int64 {
+// Ends returns the offset that the next record of each partition will get.
+func (k *Kafka) Ends(topic string) map[int32]int64 {
 	ends := map[int32]int64{}
 	for _, p := range k.listEnds(topic) {
 		if k.check(kerr.ErrorForCode(p.ErrorCode)); p.Offset > 0 {

@@ -181,7 +181,7 @@ func TestKafkaTransactions(t *testing.T) {
 	testkit.Check(t, ann.EndTransaction(t.Context(), kgo.TryCommit))
 	write(bo, "aborted3")
 	testkit.Check(t, bo.EndTransaction(t.Context(), kgo.TryAbort))
-	testkit.Await(t, "the broker has written the markers, which it does after its answers", func() bool { return k.End(topic) == 10 })
+	testkit.Await(t, "the broker has written the markers, which it does after its answers", func() bool { return k.Ends(topic)[0] == 10 })
 	write(ann, "open")
 	for name, c := range map[string]struct{ option, value, want string }{
 		"default":     {"KAFKA_ISOLATION_LEVEL", "", "kept1 kept2 plain"},
