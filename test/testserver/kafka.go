@@ -201,8 +201,7 @@ func (k *Kafka) isReady(topic string) bool {
 	return len(answers) > 0 && !slices.ContainsFunc(answers, func(p kmsg.ListOffsetsResponseTopicPartition) bool { return p.ErrorCode != 0 })
 }
 
-// ends leaves out the partitions that were never written to.
-// Ends returns the offset that the next record of each partition will get.
+// Ends returns the next offset of each partition, and leaves out those that were never written to.
 func (k *Kafka) Ends(topic string) map[int32]int64 {
 	ends := map[int32]int64{}
 	for _, p := range k.listEnds(topic) {
