@@ -82,3 +82,11 @@ func (m *Message) Size() int {
 	}
 	return size
 }
+
+// PayloadBytes is the size of all the messages' payloads.
+func PayloadBytes(messages []Message) (total int) {
+	for i := range messages {
+		total += len(messages[i].Payload)
+	}
+	return total
+}

@@ -48,6 +48,11 @@ func LoadGeneral(variables *config.Variables) (General, error) {
 	return general, scope.Close()
 }
 
+// BufferLimit returns the size of the largest message that may go into a buffer.
+func (g General) BufferLimit() int {
+	return min(g.MaxMessageBytes, MaxSocketBytes)
+}
+
 // Limits returns the bounds on one event.
 func (g General) Limits() event.Limits {
 	return event.Limits{Depth: g.MaxDepth, Outputs: g.MaxOutputs, Values: g.MaxValues}

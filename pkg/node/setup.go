@@ -98,7 +98,7 @@ func (s *Setup) newEvent() *event.Event {
 func (s *Setup) messageLimit() int {
 	switch s.host.Link {
 	case Buffer:
-		return min(s.general.MaxMessageBytes, MaxSocketBytes)
+		return s.general.BufferLimit()
 	case Socket:
 		return MaxSocketBytes
 	default:

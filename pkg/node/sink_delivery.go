@@ -26,11 +26,8 @@ func (d *Delivery) Len() int {
 }
 
 // PayloadBytes returns the size of all payloads, for a sink that makes room for them at once.
-func (d *Delivery) PayloadBytes() (total int) {
-	for i := range d.messages {
-		total += len(d.messages[i].Payload)
-	}
-	return total
+func (d *Delivery) PayloadBytes() int {
+	return event.PayloadBytes(d.messages)
 }
 
 // Events yields each message as an event, which is valid until the next. An object that is past

@@ -51,7 +51,7 @@ func Join(host *node.Host, general node.General) (Pod, error) {
 	get := func(name string) string { return host.Variables.Get("NUMAFLOW_" + name) }
 	pod := Pod{
 		socketDir: cmp.Or(general.SocketDir, defaultSocketDir), role: wire.Role(get("UD_CONTAINER_TYPE")), isMonoVertex: get("MONO_VERTEX_NAME") != "",
-		log: host.Log, packEvents: general.PackEvents, edgeTags: general.EdgeTags, maxMessageBytes: min(general.MaxMessageBytes, node.MaxSocketBytes),
+		log: host.Log, packEvents: general.PackEvents, edgeTags: general.EdgeTags, maxMessageBytes: general.BufferLimit(),
 	}
 	host.Vertex = cmp.Or(general.Vertex, get("VERTEX_NAME"), get("MONO_VERTEX_NAME"))
 	host.Secondary = pod.role == wire.FallbackSink || pod.role == wire.OnSuccessSink

@@ -223,14 +223,12 @@ func (p *Pipeline) checkLetters(r report, v *Vertex) {
 	if !slices.ContainsFunc(v.containers(), func(c *Container) bool { return c.makesLetters && !c.masks }) {
 		return
 	}
-	masker := slices.IndexFunc(p.Vertices, func(later *Vertex) bool {
-		return p.Feeds(v, later) && slices.ContainsFunc(later.containers(), func(c *Container) bool { return c.masks })
-	})
+	masker := p.MaskerFrom(v)
 	leavesPlain := func(route Route) bool {
 		to := p.Vertex(route.To)
 		return to != nil && route.Conditions.Takes([]string{event.FailureLabel}) && !slices.ContainsFunc(to.containers(), func(c *Container) bool { return c.takesLetters })
 	}
-	if masker >= 0 && slices.ContainsFunc(p.Routes(v), leavesPlain) {
-		r.errorf(v.At, "its dead letters would hold what %s masks: lead the tag %s to that vertex alone, and set its ON_FAILURE to dead_letter, so that it seals them", p.Vertices[masker].Name, event.FailureLabel)
+	if masker != nil && slices.ContainsFunc(p.Routes(v), leavesPlain) {
+		r.errorf(v.At, "its dead letters would hold what %s masks: lead the tag %s to that vertex alone, and set its ON_FAILURE to dead_letter, so that it seals them", masker.Name, event.FailureLabel)
 	}
 }

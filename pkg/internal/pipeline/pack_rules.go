@@ -11,9 +11,9 @@ import (
 func (p *Pipeline) PackEvents(v *Vertex) int {
 	most := 1
 	for _, source := range p.Vertices {
-		if source == v || p.Feeds(source, v) {
-			for _, c := range source.containers() {
-				most = max(most, c.packEvents)
+		for _, c := range source.containers() {
+			if c.packEvents > most && (source == v || p.Feeds(source, v)) {
+				most = c.packEvents
 			}
 		}
 	}

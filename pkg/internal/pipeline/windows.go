@@ -43,6 +43,11 @@ func (p *Pipeline) Feeds(from, to *Vertex) bool {
 	return reachable(next, from.Name)[to.Name]
 }
 
+// FeedsReducer reports whether a path leads from a vertex to a reducer.
+func (p *Pipeline) FeedsReducer(from *Vertex) bool {
+	return slices.ContainsFunc(p.Vertices, func(v *Vertex) bool { return v.IsReduce() && p.Feeds(from, v) })
+}
+
 // maxOverlap bounds the windows that one event opens, which take memory even when they may hold nothing.
 const maxOverlap = 100_000
 
@@ -60,8 +65,7 @@ func (p *Pipeline) checkWindows(r report, v *Vertex) {
 
 // checkEventTime refuses a map in a transformer's place where a window would then go by the time of reading.
 func (p *Pipeline) checkEventTime(r report, v *Vertex, c *Container) {
-	feedsWindow := slices.ContainsFunc(p.Vertices, func(later *Vertex) bool { return later.IsReduce() && p.Feeds(v, later) })
-	r.require(c.Role != wire.Transformer || c.SetsEventTime || !feedsWindow, c.At, "before a window, args must be [transform, %s], so that @timestamp becomes the event time", c.Node.Name)
+	r.require(c.Role != wire.Transformer || c.SetsEventTime || !p.FeedsReducer(v), c.At, "before a window, args must be [transform, %s], so that @timestamp becomes the event time", c.Node.Name)
 }
 
 // checkLateEvents refuses a reducer in front of which Numaflow would drop events without a word. It is called once all nodes are made.

@@ -35,7 +35,7 @@ func AppendISO(dst []byte, t time.Time) []byte {
 
 // putPair writes a number below 100.
 func putPair(to []byte, n int) {
-	to[0], to[1] = '0'+byte(n)/10, '0'+byte(n)%10
+	to[0], to[1] = tens(n), units(n)
 }
 
 func tens(n int) byte  { return byte('0' + uint(n)/10%10) }

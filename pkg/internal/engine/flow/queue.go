@@ -69,14 +69,7 @@ type batch struct {
 
 func newBatch(messages []event.Message, r *ackTracker) batch {
 	r.hold()
-	return batch{messages: messages, tracker: r, bytes: payloadBytes(messages)}
-}
-
-func payloadBytes(messages []event.Message) (total int) {
-	for i := range messages {
-		total += len(messages[i].Payload)
-	}
-	return total
+	return batch{messages: messages, tracker: r, bytes: event.PayloadBytes(messages)}
 }
 
 // A writer also waits at these sizes, because a buffer here is memory. Work is fastest while its

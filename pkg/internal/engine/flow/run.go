@@ -149,7 +149,7 @@ func (s *Stage) readAll(ctx context.Context, everything *ackTracker) error {
 		if len(batch.Messages) == 0 {
 			continue
 		}
-		weight := int64(min(payloadBytes(batch.Messages), maxUnackedBytes))
+		weight := int64(min(event.PayloadBytes(batch.Messages), maxUnackedBytes))
 		if err := unacked.Acquire(ctx, weight); err != nil {
 			return err
 		}

@@ -36,10 +36,6 @@ func (r *Run) addReducer(ctx context.Context, v *pipeline.Vertex) error {
 // What a killed source had not checkpointed must be among the events whose ids a reducer remembers.
 const checkpointInterval = "50ms"
 
-func feedsReducer(p *pipeline.Pipeline, source *pipeline.Vertex) bool {
-	return slices.ContainsFunc(p.Vertices, func(v *pipeline.Vertex) bool { return v.IsReduce() && p.Feeds(source, v) })
-}
-
 // timing says how a source vertex makes its watermark.
 func (r *Run) timing(v *pipeline.Vertex) flow.Timing {
 	watermark := r.pipeline.Watermark
@@ -75,7 +71,7 @@ func isPaced(v *pipeline.Vertex) bool {
 // unlogged lists the reducers whose open windows a kill would lose. A cluster keeps that log itself.
 func unlogged(p *pipeline.Pipeline, once bool) (findings []pipeline.Finding) {
 	i := slices.IndexFunc(p.Vertices, func(source *pipeline.Vertex) bool {
-		return (isUnbounded(source, once) || isPaced(source)) && feedsReducer(p, source)
+		return (isUnbounded(source, once) || isPaced(source)) && p.FeedsReducer(source)
 	})
 	if i < 0 {
 		return nil

@@ -219,7 +219,7 @@ func (r *Run) newSource(ctx context.Context, v *pipeline.Vertex, shard int) (flo
 		return r.http.NewSource(v.Name, source.HTTP.Token, limit, now), nil
 	default:
 		replica := source.UDSource.Container.Replica(shard)
-		if feedsReducer(r.pipeline, v) {
+		if r.pipeline.FeedsReducer(v) {
 			replica.SetDefault("STATE_INTERVAL", checkpointInterval)
 			replica.SetDefault("STATE_AFTER_END", "refuse")
 		}

@@ -42,8 +42,7 @@ func (c *compiler) needsOf(own *container) Needs {
 // pod is the containers of a vertex, or all those of a MonoVertex.
 type pod struct {
 	*compiler
-	vertex    string // empty in a MonoVertex
-	replicas  int    // 0 if Numaflow chooses
+	replicas  int // 0 if Numaflow chooses
 	isOrdered bool
 	volumes   []*yaml.Node
 	ports     []string
@@ -56,8 +55,9 @@ const (
 	workingFolder = stateFolder + "/files"
 )
 
+// newPod takes the name of its vertex, which is empty in a MonoVertex.
 func (c *compiler) newPod(name string, vertices ...*vertex) *pod {
-	p := &pod{compiler: c, vertex: name, extras: map[*container]y.Entries{}}
+	p := &pod{compiler: c, extras: map[*container]y.Entries{}}
 	var containers []*container
 	for _, v := range vertices {
 		p.replicas = cmp.Or(p.replicas, c.replicas(v))
@@ -99,7 +99,7 @@ func (p *pod) workload(scales bool) y.Entries {
 	if !scales {
 		entries = y.Entry("partitions", y.Int(max(p.replicas, 1)))
 	}
-	if p.isOrdered && p.vertex != "" {
+	if p.isOrdered && !p.isMono {
 		entries = y.Entry("ordered", y.Inline(y.Under("enabled", y.Bare("true")))) // it then has one pod, and takes no scale
 	}
 	return append(entries, y.Entry("volumes", y.NonEmpty(y.List(p.volumes...)))...)

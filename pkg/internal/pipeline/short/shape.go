@@ -2,6 +2,7 @@ package short
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -109,8 +110,13 @@ func (c *compiler) moveStepsIntoSources() {
 	c.vertices = slices.DeleteFunc(c.vertices, func(v *vertex) bool { return v == steps })
 }
 
-// A batch then has up to 2,000 events, and a buffer a million. Larger packs or batches cost hardly less.
+// A batch then has up to 2,000 events, and a buffer a million.
 const packEvents, batchPacks, bufferPacks = 200, 10, 5000
+
+// WithoutPacks is the note on a vertex that keeps a pipeline from having packs.
+func WithoutPacks(vertex, obstacle string) string {
+	return "events travel singly, at ten times the cost of packs, for the sake of " + vertex + ": " + obstacle
+}
 
 // askForPacks has our sources write packs, and returns the limits for them. It returns nil if the form has its own setting.
 func (c *compiler) askForPacks() (limits y.Entries) {
@@ -122,7 +128,8 @@ func (c *compiler) askForPacks() (limits y.Entries) {
 		return nil
 	}
 	if i := slices.IndexFunc(c.vertices, (*vertex).isBuiltInSource); i >= 0 {
-		c.note(c.vertices[i].line, "events travel singly, at ten times the cost of packs, for the sake of %s: Numaflow's own sources make no packs, and would get batches of %d events", c.vertices[i].name, batchPacks)
+		obstacle := fmt.Sprintf("Numaflow's own sources make no packs, and would get batches of %d events", batchPacks)
+		c.note(c.vertices[i].line, "%s", WithoutPacks(c.vertices[i].name, obstacle))
 		return nil
 	}
 	for _, v := range c.vertices {

@@ -96,7 +96,7 @@ func obstacleToPacks(form *pipeline.Pipeline, rendered []*pipeline.Pipeline) *pi
 	for _, p := range rendered {
 		for _, v := range p.Vertices {
 			if obstacle := p.ObstacleToPacks(v); obstacle != "" && p.PackEvents(v) > 1 {
-				return &pipeline.Finding{At: form.At, Message: "events travel singly, at ten times the cost of packs, for the sake of " + v.Name + ": " + obstacle}
+				return &pipeline.Finding{At: form.At, Message: short.WithoutPacks(v.Name, obstacle)}
 			}
 		}
 	}
