@@ -24,7 +24,7 @@ func TestEveryNodeIsDocumented(t *testing.T) {
 		if d.Summary == "" || !consoleBlock.Match(page) {
 			t.Errorf("the %s %s needs a summary and an example", d.Kind, d.Name)
 		}
-		for _, option := range append(node.CommonOptions(d.Kind), d.Options...) {
+		for _, option := range append(node.CommonOptions(d.Kind), d.Options()...) {
 			if option.Description == "" {
 				t.Errorf("the %s %s does not describe %s", d.Kind, d.Name, option.Name)
 			}
@@ -106,7 +106,7 @@ var (
 func optionsByPage() map[string][]string {
 	options := map[string][]string{}
 	for _, d := range plugins.Catalog() {
-		for _, option := range d.Options {
+		for _, option := range d.Options() {
 			page := string(d.Kind) + "-" + d.Name
 			options[page] = append(options[page], option.Name)
 		}

@@ -31,7 +31,7 @@ func TestNoWrongSecretIsShown(t *testing.T) {
 	t.Parallel()
 	sensitive := 0
 	for _, d := range fullCatalog {
-		for _, option := range slices.Concat(d.Options, node.CommonOptions(d.Kind)) {
+		for _, option := range slices.Concat(d.Options(), node.CommonOptions(d.Kind)) {
 			if option.IsSensitive() {
 				sensitive++
 				checkUnshown(t, d, option.Name, wrongSecrets, d.Kind == node.KindFilter)
@@ -73,7 +73,7 @@ func checkUnshown(t *testing.T, d *node.Definition, option string, values []stri
 // withRequired lets a constructor get past its first checks.
 func withRequired(d *node.Definition, given map[string]string) map[string]string {
 	all := map[string]string{}
-	for _, option := range d.Options {
+	for _, option := range d.Options() {
 		if option.Required && option.Type.Kind != config.KindSecret {
 			all[config.Prefix(d.Name)+option.Name] = append(slices.Clone(option.Type.Choices), "http://127.0.0.1:1")[0]
 		}

@@ -67,7 +67,7 @@ func optionsOf(t reflect.Type) []Option {
 	return options
 }
 
-// upperSnake makes TLS_CERT_FILE of TLSCertFile. It runs for every option of every node at start-up, so it uses no pattern.
+// upperSnake makes TLS_CERT_FILE of TLSCertFile.
 func upperSnake(name string) string {
 	isUpper := func(i int) bool { return 'A' <= name[i] && name[i] <= 'Z' }
 	isLower := func(i int) bool { return i < len(name) && 'a' <= name[i] && name[i] <= 'z' }

@@ -2,6 +2,7 @@ package node
 
 import (
 	"cmp"
+	"sync"
 
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/config"
@@ -65,9 +66,9 @@ type Info struct {
 // Definition is a node in a catalog.
 type Definition struct {
 	Info
-	Kind    Kind
-	Options []config.Option
+	Kind Kind
 
+	options    func() []config.Option
 	newSource  func(*config.Scope, *Setup) Source
 	newFilter  func(*config.Scope, *Setup) Filter
 	newReducer func(*config.Scope, *Setup) Reducer
@@ -77,6 +78,11 @@ type Definition struct {
 	newStore   func(*config.Scope, *Setup) state.Opener
 }
 
+// Options describes the node's own settings. They are read only on request, since each process would pay for all nodes at start-up.
+func (d *Definition) Options() []config.Option {
+	return d.options()
+}
+
 // Constructor makes a node from its settings. It attributes errors to options with [config.Wrong], and
 // joins several errors so that users see all at once.
 type Constructor[Settings, Node any] func(Settings, *Setup) (Node, error)
@@ -84,7 +90,7 @@ type Constructor[Settings, Node any] func(Settings, *Setup) (Node, error)
 // DefineSource defines a source.
 func DefineSource[Settings any](info Info, build Constructor[Settings, Source]) *Definition {
 	info.Codec = cmp.Or(info.Codec, rawCodec)
-	return &Definition{Info: info, Kind: KindSource, Options: config.OptionsOf[Settings](), newSource: build.inScope}
+	return &Definition{Info: info, Kind: KindSource, options: sync.OnceValue(config.OptionsOf[Settings]), newSource: build.inScope}
 }
 
 // DefineFilter defines a filter.
@@ -92,33 +98,33 @@ func DefineFilter[Settings any](info Info, build Constructor[Settings, Filter]) 
 	if info.FailureTag == "" {
 		info.FailureTag = "_" + info.Name + "failure"
 	}
-	return &Definition{Info: info, Kind: KindFilter, Options: config.OptionsOf[Settings](), newFilter: build.inScope}
+	return &Definition{Info: info, Kind: KindFilter, options: sync.OnceValue(config.OptionsOf[Settings]), newFilter: build.inScope}
 }
 
 // DefineReducer defines a reducer.
 func DefineReducer[Settings any](info Info, build Constructor[Settings, Reducer]) *Definition {
 	info.FailureTag = cmp.Or(info.FailureTag, ReduceFailure)
-	return &Definition{Info: info, Kind: KindReducer, Options: config.OptionsOf[Settings](), newReducer: build.inScope}
+	return &Definition{Info: info, Kind: KindReducer, options: sync.OnceValue(config.OptionsOf[Settings]), newReducer: build.inScope}
 }
 
 // DefineSink defines a sink.
 func DefineSink[Settings any](info Info, build Constructor[Settings, Sink]) *Definition {
-	return &Definition{Info: info, Kind: KindSink, Options: config.OptionsOf[Settings](), newSink: build.inScope}
+	return &Definition{Info: info, Kind: KindSink, options: sync.OnceValue(config.OptionsOf[Settings]), newSink: build.inScope}
 }
 
 // DefineDecoder defines a codec for sources. Its options take the prefix of the source that uses it.
 func DefineDecoder[Settings any](info Info, build Constructor[Settings, codec.Format]) *Definition {
-	return &Definition{Info: info, Kind: KindDecoder, Options: config.OptionsOf[Settings](), newDecoder: build.inScope}
+	return &Definition{Info: info, Kind: KindDecoder, options: sync.OnceValue(config.OptionsOf[Settings]), newDecoder: build.inScope}
 }
 
 // DefineEncoder defines a codec for sinks. Its options take the prefix of the sink that uses it.
 func DefineEncoder[Settings any](info Info, build Constructor[Settings, *codec.Encoder]) *Definition {
-	return &Definition{Info: info, Kind: KindEncoder, Options: config.OptionsOf[Settings](), newEncoder: build.inScope}
+	return &Definition{Info: info, Kind: KindEncoder, options: sync.OnceValue(config.OptionsOf[Settings]), newEncoder: build.inScope}
 }
 
 // DefineStore defines the state store for the scheme of its name. Its options take the prefix STATE_.
 func DefineStore[Settings any](info Info, build Constructor[Settings, state.Opener]) *Definition {
-	return &Definition{Info: info, Kind: KindStore, Options: config.OptionsOf[Settings](), newStore: build.inScope}
+	return &Definition{Info: info, Kind: KindStore, options: sync.OnceValue(config.OptionsOf[Settings]), newStore: build.inScope}
 }
 
 // inScope runs the constructor even after wrong options, so that its own findings are named with them.

@@ -66,7 +66,7 @@ func (s *Setup) findCodec(kind Kind, name string) (*Definition, error) {
 	}
 	takenBy := map[string][]string{}
 	for _, other := range s.Catalog.All(kind) {
-		for _, option := range other.Options {
+		for _, option := range other.Options() {
 			takenBy[option.Name] = append(takenBy[option.Name], other.Name)
 		}
 	}

@@ -167,7 +167,7 @@ func (g *graph) inspectOptions(c *container, definition *node.Definition, option
 
 // optionOf returns a node's option in any letter case, or the zero Option.
 func optionOf(definition *node.Definition, name string) config.Option {
-	for _, option := range definition.Options {
+	for _, option := range definition.Options() {
 		if strings.EqualFold(option.Name, name) {
 			return option
 		}

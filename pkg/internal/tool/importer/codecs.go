@@ -91,7 +91,7 @@ func (p *plugin) adopt(codec *plugin, kind node.Kind) {
 	codec.rewrite(rules)
 	codec.Default("codec", definition.Name)
 	names := []string{"codec", "charset", "keep_original"}
-	for _, option := range definition.Options {
+	for _, option := range definition.Options() {
 		names = append(names, strings.ToLower(option.Name))
 	}
 	for _, name := range names {
@@ -112,5 +112,5 @@ func (p *plugin) codecOptions(definition *node.Definition) []config.Option {
 	if err != nil {
 		return nil
 	}
-	return codec.Options
+	return codec.Options()
 }

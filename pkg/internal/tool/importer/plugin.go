@@ -100,7 +100,7 @@ func (p *plugin) settings(definition *node.Definition) []setting {
 	p.dropCommon()
 	var names []string
 	options := map[string]config.Option{}
-	for _, o := range slices.Concat(definition.Options, p.codecOptions(definition), node.CommonOptions(definition.Kind)) {
+	for _, o := range slices.Concat(definition.Options(), p.codecOptions(definition), node.CommonOptions(definition.Kind)) {
 		name := strings.ToLower(o.Name)
 		options[name] = o
 		names = append(names, name)

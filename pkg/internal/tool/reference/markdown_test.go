@@ -44,8 +44,8 @@ func page(d *node.Definition) string {
 		fmt.Fprintf(&text, " %s", sourceDefaults(d))
 	}
 	text.WriteString("\n\n")
-	if len(d.Options) > 0 {
-		text.WriteString(table(prefix(d), d.Options) + "\n")
+	if len(d.Options()) > 0 {
+		text.WriteString(table(prefix(d), d.Options()) + "\n")
 	}
 	if node.CommonOptions(d.Kind) != nil {
 		fmt.Fprintf(&text, "It takes the [options of all %ss](README.md#options-of-all-%ss).\n\n", d.Kind, d.Kind)

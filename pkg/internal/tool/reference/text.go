@@ -75,7 +75,7 @@ func Of(d *node.Definition) Page {
 	if d.Kind == node.KindSource {
 		page.Facts = append(page.Facts, sourceDefaults(d))
 	}
-	page.add("Options", d.Options)
+	page.add("Options", d.Options())
 	page.add("Options of all "+string(d.Kind)+"s", node.CommonOptions(d.Kind))
 	return page
 }

@@ -19,7 +19,7 @@ func (b *builder) ofNode(d *node.Definition) *schema {
 	for _, option := range node.CommonOptions(d.Kind) {
 		s.Properties[nameOf(option)] = b.share(string(d.Kind)+"."+nameOf(option), ofOption(option))
 	}
-	for _, option := range d.Options {
+	for _, option := range d.Options() {
 		s.add(option)
 		s.require(option)
 	}
@@ -75,7 +75,7 @@ func ofOption(option config.Option) *schema {
 // addCodecs makes a choice of a node's codec, and adds the codecs' options.
 func (b *builder) addCodecs(s *schema, d *node.Definition) {
 	kind := codecKinds[d.Kind]
-	options := slices.Concat(d.Options, node.CommonOptions(d.Kind))
+	options := slices.Concat(d.Options(), node.CommonOptions(d.Kind))
 	codec := options[slices.IndexFunc(options, func(o config.Option) bool { return nameOf(o) == codecOption })]
 	codec.Type = config.Type{Kind: config.KindChoice, Choices: b.catalog.Names(kind)}
 	if d.Kind == node.KindSource {
@@ -93,7 +93,7 @@ func (b *builder) addCodecs(s *schema, d *node.Definition) {
 func (b *builder) codecOptions(kind node.Kind) map[string]*schema {
 	all, takenBy := object(map[string]*schema{}), map[string][]string{}
 	for _, codec := range b.catalog.All(kind) {
-		for _, option := range codec.Options {
+		for _, option := range codec.Options() {
 			takenBy[option.Name] = append(takenBy[option.Name], codec.Name)
 			option.Description = "With codec " + strings.Join(takenBy[option.Name], " or ") + ": " + option.Description
 			all.add(option)

@@ -159,7 +159,7 @@ func TestEveryNodeTakesItsDefaultsAndNamesAMisspeltOption(t *testing.T) {
 			continue
 		}
 		options := map[string]string{}
-		for _, option := range append(node.CommonOptions(d.Kind), d.Options...) {
+		for _, option := range append(node.CommonOptions(d.Kind), d.Options()...) {
 			if option.Required {
 				options[strings.ToLower(option.Name)] = "${VALUE}"
 			} else if option.Default != "" {

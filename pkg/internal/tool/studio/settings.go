@@ -108,10 +108,10 @@ func (l *nodeLister) showOption(d *node.Definition, name string, value *yaml.Nod
 }
 
 func (l *nodeLister) optionsOf(d *node.Definition) []config.Option {
-	options := slices.Concat(d.Options, node.CommonOptions(d.Kind))
+	options := slices.Concat(d.Options(), node.CommonOptions(d.Kind))
 	codecs := map[node.Kind]node.Kind{node.KindSource: node.KindDecoder, node.KindSink: node.KindEncoder}[d.Kind]
 	for _, codec := range l.pipeline.Catalog.All(codecs) {
-		options = append(options, codec.Options...)
+		options = append(options, codec.Options()...)
 	}
 	return options
 }
