@@ -18,15 +18,15 @@ type bothEngines struct {
 	bytecode, general *regex.Regexp
 }
 
-// Unnamed patterns capture too, so that every part of a match is compared.
-func compileForBoth(tb testing.TB, pattern string) bothEngines {
+// Where unnamed patterns capture too, every part of a match is compared. Without them, more texts take one pass.
+func compileForBoth(tb testing.TB, pattern string, captureUnnamed bool) bothEngines {
 	tb.Helper()
-	expression, err := grok.Builtin(grok.Backtracking, grok.ECS).Expand(pattern, true)
+	expression, err := grok.Builtin(grok.Backtracking, grok.ECS).Expand(pattern, captureUnnamed)
 	if err != nil {
 		tb.Fatal(err)
 	}
 	both := bothEngines{pattern: pattern}
-	options := regex.Options{DotAll: true, Timeout: time.Second}
+	options := regex.Options{DotAll: true, Timeout: time.Second, Parses: true}
 	if both.bytecode, err = regex.Compile(expression, options); err != nil || both.bytecode.IsGeneral() {
 		tb.Fatalf("%s has no bytecode: %v", pattern, err)
 	}
@@ -78,11 +78,13 @@ func damage(random *rand.Rand, line string) string {
 func TestEnginesAgreeOnEachBuiltin(t *testing.T) {
 	all, random := examples(t, parts, lines), rand.New(rand.NewPCG(1, 2))
 	for _, name := range slices.Sorted(maps.Keys(all)) {
-		both := compileForBoth(t, "%{"+name+"}")
-		for _, line := range slices.Concat(all[name].Takes, all[name].Refuses) {
-			both.compare(t, line)
-			for range 30 {
-				both.compare(t, damage(random, line))
+		for _, captureUnnamed := range []bool{true, false} {
+			both := compileForBoth(t, "%{"+name+"}", captureUnnamed)
+			for _, line := range slices.Concat(all[name].Takes, all[name].Refuses) {
+				for range 20 {
+					both.compare(t, line) // which keeps the one pass from resting
+					both.compare(t, damage(random, line))
+				}
 			}
 		}
 	}
@@ -98,7 +100,7 @@ func TestEnginesAgreeOnBuiltinsTogether(t *testing.T) {
 			pattern.WriteString("%{" + name + "}" + []string{"", "", "", "?"}[random.IntN(4)] + between)
 			line.WriteString(all[name].Takes[random.IntN(len(all[name].Takes))] + between)
 		}
-		both := compileForBoth(t, pattern.String())
+		both := compileForBoth(t, pattern.String(), random.IntN(2) == 0)
 		both.compare(t, line.String())
 		for range 25 {
 			both.compare(t, damage(random, line.String()))
@@ -116,7 +118,7 @@ func FuzzEnginesAgreeOnBuiltins(f *testing.F) {
 	f.Fuzz(func(t *testing.T, which uint8, line string) {
 		name := names[int(which)%len(names)]
 		if _, known := compiled[name]; !known {
-			compiled[name] = compileForBoth(t, "%{"+name+"}")
+			compiled[name] = compileForBoth(t, "%{"+name+"}", true)
 		}
 		compiled[name].compare(t, line)
 	})

@@ -45,7 +45,7 @@ func (l Library) Compile(pattern string, options Options) (*Pattern, error) {
 	var err error
 	if options.Engine == RE2 {
 		p.linear, names, err = newLinearMatcher(x.out.String())
-	} else if p.backtracking, err = regex.Compile(x.out.String(), regex.Options{DotAll: true}); err == nil {
+	} else if p.backtracking, err = regex.Compile(x.out.String(), regex.Options{DotAll: true, Parses: true}); err == nil {
 		names = p.backtracking.Names()
 	}
 	if err != nil {

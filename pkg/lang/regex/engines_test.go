@@ -34,9 +34,13 @@ func (g generator) wild(depth int) string {
 
 // wildText is now and then long enough to be prefiltered.
 func (g generator) wildText() string {
+	pieces := []string{"a", "a", "a", "b", "b", "A", "1", " ", `"`, `\`, "\n", "\r", "aaaaaaaaa"}
+	if g.IntN(2) == 0 { // the one pass takes little else than ASCII
+		pieces = append(pieces, "é", "É", "😀", "\xff", "\xc3", "\xa9", "\xf0\x9f", "\uFFFD")
+	}
 	var text strings.Builder
 	for range g.IntN([]int{6, 14, 60}[g.IntN(3)]) {
-		text.WriteString(g.pick("a", "a", "a", "b", "b", "A", "é", "É", "😀", "1", " ", `"`, `\`, "\n", "\r", "\xff", "\xc3", "\xa9", "\xf0\x9f", "\uFFFD", "aaaaaaaaa"))
+		text.WriteString(g.pick(pieces...))
 	}
 	return text.String()
 }
@@ -56,7 +60,7 @@ func allSpans(re *regex.Regexp, text string) (all []int, err error) {
 
 // compareEngines reports whether there was anything to compare.
 func compareEngines(t *testing.T, pattern string, texts ...string) bool {
-	options := regex.Options{Timeout: 50 * time.Millisecond}
+	options := regex.Options{Timeout: 50 * time.Millisecond, Parses: true}
 	fast, err := regex.Compile(pattern, options)
 	if err != nil || fast.IsGeneral() {
 		return false

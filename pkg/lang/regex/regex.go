@@ -26,6 +26,8 @@ var (
 type Options struct {
 	DotAll  bool          // a dot matches a newline too, as under (?m)
 	Timeout time.Duration // for one call; zero means none
+	// Parses says that the pattern usually matches from a text's start. That is then faster, and takes up to 1 MiB for each core.
+	Parses bool
 	// General passes over the faster engine, so that tests and benchmarks can compare the two.
 	General bool
 }
@@ -47,6 +49,7 @@ func Compile(pattern string, options Options) (*Regexp, error) {
 	re := &Regexp{names: tree.Names, timeout: options.Timeout}
 	if !options.General {
 		if re.program, err = bytecode.Compile(tree); err == nil {
+			re.program.Parses = options.Parses
 			return re, nil
 		}
 	}

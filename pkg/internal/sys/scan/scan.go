@@ -37,19 +37,17 @@ func Below(bound, other byte) *Stops {
 // Next returns the index of the first stop from i on, or the text's length.
 func (s *Stops) Next(text string, i int) int {
 	for ; i+8 <= len(text); i += 8 {
-		w := Word(text[i : i+8])
-		// A subtraction sets a byte's high bit where that byte is too small. Its borrow can
-		// only mark later bytes, so the first mark is always right.
-		if marks := ((w - s.below) | ((w ^ s.first) - Ones) | ((w ^ s.second) - Ones)) &^ w & Highs; marks != 0 {
+		if marks := s.marks(Word(text[i : i+8])); marks != 0 {
 			return i + bits.TrailingZeros64(marks)/8
 		}
 	}
-	for ; i < len(text); i++ {
-		if b := text[i]; b < byte(s.below) || b == byte(s.first) || b == byte(s.second) {
-			break
-		}
-	}
-	return i
+	return min(i+bits.TrailingZeros64(s.marks(LastWord(text, len(text)-i)))/8, len(text))
+}
+
+// marks sets the high bit of a word's first stop. A subtraction sets that bit where a byte is too small,
+// and its borrow can only mark later bytes.
+func (s *Stops) marks(w uint64) uint64 {
+	return ((w - s.below) | ((w ^ s.first) - Ones) | ((w ^ s.second) - Ones)) &^ w & Highs
 }
 
 // Word returns a text's first eight bytes, the first one lowest. It compiles to one load.

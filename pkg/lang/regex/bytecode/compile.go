@@ -30,10 +30,15 @@ func Compile(tree *syntax.Tree) (*Program, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
-	p := &Program{code: c.code, entry: entry, captures: len(tree.Names), registers: int(c.registers)}
+	p := &Program{code: c.code, entry: entry, noSpans: slices.Repeat([]int32{-1}, 2*len(tree.Names)), registers: int(c.registers)}
 	p.outline = sync.OnceValue(func() *outline { return newOutline(tree.Root) })
 	if op := p.code[entry].op; op == opTextStart || op == opLineStart {
 		p.anchor = op
+	}
+	for i := range p.code {
+		if p.code[i].op == opNotPrev {
+			p.lookedBackAt = append(p.lookedBackAt, p.code[i].class)
+		}
 	}
 	p.lookAhead()
 	return p, nil

@@ -3,6 +3,7 @@
 // It backtracks, and so finds the very match that the general engine finds. It is faster because it
 // knows which byte can come next at each instruction: most choices are decided by that byte and leave
 // nothing to come back to. When a search grows costly, a [prefilter] rules out the hopeless starts.
+// For a pattern that parses lines, a [onePass] finds the usual match without backtracking at all.
 package bytecode
 
 import (
@@ -17,10 +18,14 @@ type Program struct {
 	entry     int32
 	opening   byteSet // the bytes with which a match can start
 	anchor    opcode  // opTextStart or opLineStart if every match starts with one
-	captures  int
+	noSpans   []int32 // two for each capture, all -1
 	registers int
 	outline   func() *outline
 	machines  sync.Pool
+	// lookedBackAt are the classes of opNotPrev.
+	lookedBackAt []*class
+	// Parses says that the pattern is meant to match from a text's start, and so gains from a [onePass].
+	Parses bool
 }
 
 type opcode uint8

@@ -40,6 +40,7 @@ type machine struct {
 	trail         []saved
 	marks         []mark
 	spans         []int32
+	onePass       *onePass
 	prefilter     *prefilter
 	isPrefiltered bool
 	timeout       time.Duration
@@ -53,16 +54,19 @@ type machine struct {
 func (p *Program) Search(text string, timeout time.Duration, yield func(spans []int32) bool) error {
 	m, ok := p.machines.Get().(*machine)
 	if !ok {
-		m = &machine{Program: p, marks: make([]mark, p.registers), spans: make([]int32, 2*p.captures)}
+		m = &machine{Program: p, marks: make([]mark, p.registers), spans: make([]int32, len(p.noSpans))}
+		if p.Parses && len(p.noSpans) <= maxSlots {
+			m.onePass = newOnePass(p)
+		}
 	}
 	m.timeout, m.deadline, m.isPrefiltered, m.allowance, m.err = timeout, time.Time{}, false, effortBeforePrefilter+len(text), nil
 	for start := m.candidate(text, 0); start >= 0 && m.err == nil; start = m.candidate(text, start) {
-		end := m.attempt(text, start)
-		if end >= 0 && !yield(m.captured(start, end)) {
+		spans := m.matchAt(text, start)
+		if spans != nil && !yield(spans) {
 			break
 		}
-		if end > start {
-			start = end
+		if spans != nil && int(spans[1]) > start {
+			start = int(spans[1])
 		} else if _, size := utf8.DecodeRuneInString(text[start:]); size > 0 {
 			start += size
 		} else {
@@ -134,10 +138,18 @@ func (m *machine) check(text string, start int) bool {
 	return m.err == nil
 }
 
-func (m *machine) captured(start, end int) []int32 {
-	for i := range m.spans {
-		m.spans[i] = -1
+// matchAt returns the spans of the match that begins at start, or nil.
+func (m *machine) matchAt(text string, start int) []int32 {
+	if start == 0 && m.onePass != nil {
+		if spans := m.onePass.match(text); spans != nil {
+			return spans
+		}
 	}
+	end := m.attempt(text, start)
+	if end < 0 {
+		return nil
+	}
+	copy(m.spans, m.noSpans)
 	m.spans[0], m.spans[1] = int32(start), int32(end)
 	for _, s := range m.trail {
 		m.spans[s.slot] = s.pos
