@@ -205,7 +205,7 @@ func (a *Arena) Clone(v *Value) *Value {
 	clone := a.newContainer(v.kind)
 	clone.touched, clone.keyBits, clone.literal = v.touched, v.keyBits, v.literal
 	for _, m := range v.members {
-		clone.members = append(clone.members, member{m.key, a.Clone(m.value)})
+		clone.members = append(clone.members, member{m.label, a.Clone(m.value)})
 	}
 	return clone
 }
@@ -226,7 +226,7 @@ func (a *Arena) Adopt(v *Value) *Value {
 	own := a.newContainer(v.kind)
 	own.literal, own.keyBits, own.touched = v.literal, v.keyBits, v.touched
 	for _, m := range v.members {
-		own.members = append(own.members, member{m.key, a.Adopt(m.value)})
+		own.members = append(own.members, member{m.label, a.Adopt(m.value)})
 	}
 	return own
 }

@@ -15,7 +15,7 @@ func Constant(v *Value) (own *Value, bytes int) {
 	own = &Value{kind: v.kind, keyBits: v.keyBits, members: make([]member, len(v.members))}
 	for i, m := range v.members {
 		inner, innerBytes := Constant(m.value)
-		own.members[i], bytes = member{m.key, inner}, bytes+innerBytes+int(unsafe.Sizeof(m))
+		own.members[i], bytes = member{m.label, inner}, bytes+innerBytes+int(unsafe.Sizeof(m))
 	}
 	switch {
 	case v.kind == String && skipPlain(v.text, 0) == len(v.text):

@@ -3,9 +3,10 @@ package event
 import (
 	"encoding/binary"
 	"math/bits"
-	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/segmentio/asm/ascii"
 
 	"github.com/numastash/numastash/pkg/internal/sys/scan"
 )
@@ -89,7 +90,9 @@ func (enc *encoder) members(dst []byte, v *Value) []byte {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		if v.kind == Object {
+		if at := len(dst); m.isQuoted && at+quotedBytes <= cap(dst) {
+			dst = dst[:at+m.copyQuoted((*[quotedBytes]byte)(dst[at:at+quotedBytes]))]
+		} else if v.kind == Object {
 			dst = append(enc.string(dst, m.key), ':')
 		}
 		switch inner := m.value; {
@@ -141,51 +144,26 @@ func (enc *encoder) string(dst []byte, s string) []byte {
 
 func (enc *encoder) anyString(dst []byte, s string) []byte {
 	dst = append(dst, '"')
+	// Most texts need no escape but for quotes, and these searches take 32 bytes at a time.
+	if ascii.ValidPrintString(s) && strings.IndexByte(s, '\\') < 0 {
+		for quote := strings.IndexByte(s, '"'); quote >= 0; quote = strings.IndexByte(s, '"') {
+			dst, s = append(append(dst, s[:quote]...), '\\', '"'), s[quote+1:]
+		}
+		return append(append(dst, s...), '"')
+	}
 	for s != "" {
-		at := len(dst)
-		dst = slices.Grow(dst, len(s)+word)
-		plain := copyPlain(dst[at:at+len(s)+word], s)
-		dst, s = dst[:at+plain], s[plain:]
-		if s != "" && s[0] == '"' {
-			dst, s = append(dst, '\\', '"'), s[1:]
-		} else if s != "" {
+		plain := skipPlain(s, 0)
+		if dst, s = append(dst, s[:plain]...), s[plain:]; s != "" {
 			dst, s = enc.unusual(dst, s)
 		}
 	}
 	return append(dst, '"')
 }
 
-// copyPlain is [skipPlain] that copies what it passes over, and up to a word more.
-func copyPlain(room []byte, s string) int {
-	i := 0
-	for ; i+2*word <= len(s); i += 2 * word {
-		from, to := s[i:i+2*word], (*[2 * word]byte)(room[i:i+2*word])
-		first, second := scan.Word(from), scan.Word(from[word:])
-		binary.LittleEndian.PutUint64(to[:], first)
-		binary.LittleEndian.PutUint64(to[word:], second)
-		if first, second = special(first), special(second); first|second != 0 {
-			// Without a mark in the first word, its count is 64, and only then is the second's added.
-			count := bits.TrailingZeros64(first)
-			return i + (count+bits.TrailingZeros64(second)&-(count>>6))/8
-		}
-	}
-	if i+word <= len(s) {
-		w := scan.Word(s[i : i+word])
-		binary.LittleEndian.PutUint64(room[i:], w)
-		if marks := special(w); marks != 0 {
-			return i + bits.TrailingZeros64(marks)/8
-		}
-		i += word
-	}
-	w := scan.LastWord(s, len(s)-i) // its padding is marked
-	binary.LittleEndian.PutUint64(room[i:], w)
-	return i + bits.TrailingZeros64(special(w))/8
-}
-
 // unusual writes an escape, or a run of characters beyond ASCII, and returns the rest of the text.
 func (enc *encoder) unusual(dst []byte, s string) (_ []byte, rest string) {
 	c, wide := s[0], 0
-	if c == '\\' {
+	if c == '\\' || c == '"' {
 		return append(dst, '\\', c), s[1:]
 	}
 	for wide < len(s) {
@@ -208,19 +186,29 @@ func (enc *encoder) unusual(dst []byte, s string) (_ []byte, rest string) {
 	return append(dst, '\\', 'u', '0', '0', lowerHex[c>>4], lowerHex[c&15]), s[1:]
 }
 
+// These are variables, since the compiler loads a constant of 64 bits anew for each use.
+var flips, belowPlain, backslashes, ones, highs uint64 = scan.Ones * 2, scan.Ones * '!', scan.Ones * '\\', scan.Ones, scan.Highs
+
 // special marks, with its high bit, the first byte that is a quote, a backslash, a control character or not ASCII.
 // A subtraction sets that bit where a byte is too small, and its borrow can only mark later bytes.
 // Flipping one bit makes the quote the neighbour of the control characters.
 func special(w uint64) uint64 {
-	return (w | ((w ^ scan.Ones*2) - scan.Ones*'!') | ((w ^ scan.Ones*'\\') - scan.Ones)) & scan.Highs
+	return (w | ((w ^ flips) - belowPlain) | ((w ^ backslashes) - ones)) & highs
 }
 
 // skipPlain returns the index of the first such byte from i on, or the text's length.
 func skipPlain(s string, i int) int {
-	for ; i+8 <= len(s); i += 8 {
-		if marks := special(scan.Word(s[i : i+8])); marks != 0 {
-			return i + bits.TrailingZeros64(marks)/8
+	if uint(i) >= uint(len(s)) {
+		return len(s)
+	}
+	rest := s[i:]
+	for ; len(rest) > word; rest = rest[word:] {
+		if marks := special(scan.Word(rest)); marks != 0 {
+			return len(s) - len(rest) + bits.TrailingZeros64(marks)/8
 		}
 	}
-	return i + bits.TrailingZeros64(special(scan.LastWord(s, len(s)-i)))/8
+	for i = 0; i < len(rest) && special(uint64(rest[i]))&0xff == 0; {
+		i++
+	}
+	return len(s) - len(rest) + i
 }

@@ -73,7 +73,7 @@ func (e *Event) wrap() {
 // holding returns {"message": text}, as if it had been parsed.
 func (e *Event) holding(text string) *Value {
 	object := e.NewObject()
-	object.members, object.keyBits = append(object.members, member{messageKey, e.NewString(text)}), keyBit(messageKey)
+	object.members, object.keyBits = append(object.members, member{messageLabel, e.NewString(text)}), messageLabel.bit()
 	return object
 }
 

@@ -12,6 +12,8 @@ const (
 	metadataKey  = "@metadata"
 )
 
+var messageLabel = constantLabel(messageKey)
+
 // Get returns a field, or nil. Where the event has no field of that name, @timestamp is the message's
 // event time, and [@metadata][id] its id.
 func (e *Event) Get(ref Ref) *Value {
@@ -41,7 +43,7 @@ func (e *Event) CheckField(ref Ref) error {
 func (e *Event) Stored(ref Ref) *Value {
 	if ref.isTop() {
 		root := e.Root()
-		v := root.member(root.search(ref.path.key, ref.path.bit))
+		v := root.member(root.search(ref.path.label))
 		if v == nil && ref.path.dotted != nil {
 			e.noteMiss(ref)
 		}
@@ -90,7 +92,7 @@ func (e *Event) Set(ref Ref, v *Value) error {
 	}
 	parent, steps := e.Root(), ref.steps()
 	if ref.isTop() {
-		parent.put(ref.path.key, ref.path.bit, v)
+		parent.put(ref.path.label, v)
 		return nil
 	}
 	if steps[0].key == metadataKey {
@@ -108,7 +110,7 @@ func (e *Event) Set(ref Ref, v *Value) error {
 	}
 	for i := len(steps) - 1; i > 0; i-- {
 		outer := e.NewObject()
-		outer.Put(steps[i].key, v)
+		outer.add(steps[i].label, v)
 		v = outer
 	}
 	return put(parent, &steps[0], v, ref)
@@ -116,7 +118,7 @@ func (e *Event) Set(ref Ref, v *Value) error {
 
 func put(parent *Value, at *step, v *Value, ref Ref) error {
 	if parent.kind == Object {
-		parent.Put(at.key, v)
+		parent.put(at.label, v)
 		return nil
 	}
 	if parent.kind != Array {
@@ -144,10 +146,10 @@ func (e *Event) setMetadata(v *Value) error {
 // SetNewText is a parser's short way to set a field of the payload itself that is absent. For any other it does nothing, and reports false.
 func (e *Event) SetNewText(ref Ref, text string) bool {
 	root := e.Root()
-	if !ref.isTop() || ref.path.dotted != nil || root.search(ref.path.key, ref.path.bit) >= 0 {
+	if !ref.isTop() || ref.path.dotted != nil || root.search(ref.path.label) >= 0 {
 		return false
 	}
-	root.put(ref.path.key, ref.path.bit, e.newScalar(String, text, ""))
+	root.add(ref.path.label, e.newScalar(String, text, ""))
 	return true
 }
 
@@ -206,7 +208,7 @@ func (e *Event) removeTop(ref Ref) *Value {
 		return nil
 	}
 	root := e.Root()
-	return root.deleteAt(root.search(ref.path.key, ref.path.bit))
+	return root.deleteAt(root.search(ref.path.label))
 }
 
 // Move takes a field out and sets it under another name. If that fails, or the field is
@@ -233,7 +235,7 @@ func (e *Event) Move(from, to Ref) error {
 	parent, last := follow(tree, steps[:len(steps)-1]), steps[len(steps)-1]
 	at := last.position(parent)
 	if parent.kind == Object {
-		at = parent.find(last.key)
+		at = parent.search(last.label)
 	}
 	if at < 0 { // the stand-in for @timestamp
 		return e.Set(to, v)

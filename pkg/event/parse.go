@@ -153,12 +153,12 @@ func (p *parser) object(start, depth int) (*Value, int) {
 		if c != '"' {
 			return p.expected(at, "a key in double quotes")
 		}
-		var key string
+		var key label
 		var v *Value
 		if end := skipPlain(text, at+1); end < len(text) && text[end] == '"' {
-			key, at, size = text[at+1:end], end+1, size+end-at+len(`":`)
+			key, at, size = labelIn(text, at, end), end+1, size+end-at+len(`":`)
 		} else if v, at = p.string(at + 1); v != nil {
-			key = v.text
+			key = newLabel(v.text)
 		} else {
 			return nil, at
 		}
@@ -171,10 +171,10 @@ func (p *parser) object(start, depth int) (*Value, int) {
 		if p.room--; p.room < 0 {
 			return p.tooMany(at)
 		}
-		if bit := keyBit(key); object.keyBits&bit == 0 && object.scans == 0 {
+		if bit := key.bit(); object.keyBits&bit == 0 && object.scans == 0 {
 			object.keyBits, object.members = object.keyBits|bit, append(object.members, member{key, v})
 		} else {
-			object.put(key, bit, v)
+			object.put(key, v)
 		}
 		size += v.scalarSize()
 	}

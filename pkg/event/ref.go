@@ -20,13 +20,12 @@ type path struct {
 	steps []step
 	// isTop says that this is a field of the payload itself, and neither @timestamp nor @metadata.
 	isTop  bool
-	key    string  // the first
-	bit    uint64  // that key's
+	label          // the first step's
 	dotted *dotted // nil but for a name that was written with dots and no brackets
 }
 
 type step struct {
-	key     string
+	label
 	index   int
 	isIndex bool
 }
@@ -80,15 +79,16 @@ func Path(keys ...string) Ref {
 }
 
 func newRef(text string, keys ...string) Ref {
-	p := &path{text: text, steps: make([]step, len(keys)), key: keys[0], bit: keyBit(keys[0])}
-	p.isTop = len(keys) == 1 && p.key != timestampKey && p.key != metadataKey
+	p := &path{text: text, steps: make([]step, len(keys))}
 	for i, key := range keys {
-		p.steps[i].key = key
+		p.steps[i].label = constantLabel(key)
 		if key != "" && key[0] <= '9' { // Atoi's error would cost an allocation
 			index, err := strconv.Atoi(key)
 			p.steps[i].index, p.steps[i].isIndex = index, err == nil
 		}
 	}
+	p.label = p.steps[0].label
+	p.isTop = len(keys) == 1 && p.key != timestampKey && p.key != metadataKey
 	return Ref{p}
 }
 
@@ -157,10 +157,14 @@ func (s *step) position(array *Value) int {
 }
 
 func (s *step) in(v *Value) *Value {
-	if v.Kind() == Array {
+	switch v.Kind() {
+	case Array:
 		return v.At(s.position(v))
+	case Object:
+		return v.member(v.search(s.label))
+	default:
+		return nil
 	}
-	return v.Field(s.key)
 }
 
 func follow(v *Value, steps []step) *Value {

@@ -100,8 +100,8 @@ func (v *Value) rename(keys map[int]string) {
 			key = keys[i] + strconv.Itoa(number)
 		}
 		taken[key] = true
-		v.members[i].key = key
-		v.keyBits |= keyBit(key)
+		v.members[i].label = newLabel(key)
+		v.keyBits |= v.members[i].bit()
 	}
 	v.scans, v.touched = 0, true
 }

@@ -44,7 +44,7 @@ type Value struct {
 }
 
 type member struct {
-	key   string
+	label
 	value *Value
 }
 
@@ -153,7 +153,7 @@ func (v *Value) Field(key string) *Value {
 	if v.Kind() != Object {
 		return nil
 	}
-	return v.member(v.find(key))
+	return v.member(v.search(newLabel(key)))
 }
 
 func (v *Value) member(i int) *Value {
@@ -165,17 +165,20 @@ func (v *Value) member(i int) *Value {
 
 // Put sets an object's field. A new key goes last; one that is there keeps its place.
 func (v *Value) Put(key string, value *Value) {
-	v.put(key, keyBit(key), value)
+	v.put(newLabel(key), value)
 }
 
-func (v *Value) put(key string, bit uint64, value *Value) {
-	v.touched = true
-	if i := v.search(key, bit); i >= 0 {
-		v.members[i].value = value
-		return
+func (v *Value) put(l label, value *Value) {
+	if i := v.search(l); i >= 0 {
+		v.members[i].value, v.touched = value, true
+	} else {
+		v.add(l, value)
 	}
-	v.keyBits |= bit
-	v.members = append(v.members, member{key, value})
+}
+
+// add is for a key that the object lacks.
+func (v *Value) add(l label, value *Value) {
+	v.members, v.keyBits, v.touched = append(v.members, member{l, value}), v.keyBits|l.bit(), true
 	if v.scans == scansBeforeIndex {
 		v.index.addLast(v.members)
 	}
@@ -186,7 +189,7 @@ func (v *Value) Delete(key string) *Value {
 	if v.Kind() != Object {
 		return nil
 	}
-	return v.deleteAt(v.find(key))
+	return v.deleteAt(v.search(newLabel(key)))
 }
 
 // DeleteFunc removes an object's fields by their keys, in one pass.
@@ -210,24 +213,19 @@ func (v *Value) deleteAt(i int) *Value {
 	return removed
 }
 
-func (v *Value) find(key string) int {
-	return v.search(key, keyBit(key))
-}
-
-func (v *Value) search(key string, bit uint64) int {
-	if v.keyBits&bit == 0 {
+func (v *Value) search(l label) int {
+	if v.keyBits&l.bit() == 0 {
 		return -1
 	}
-	return v.position(key)
+	return v.position(l)
 }
 
-func (v *Value) position(key string) int {
+func (v *Value) position(l label) int {
 	if len(v.members) > wideObject && v.indexed() {
-		return int(*v.index.slot(key, v.members)) - 1
+		return int(*v.index.slot(l.key, v.members)) - 1
 	}
-	for i := range v.members {
-		// The last byte spares most comparisons their call.
-		if other := v.members[i].key; len(other) == len(key) && (key == "" || other[len(other)-1] == key[len(key)-1] && other == key) {
+	for i, members := 0, v.members; i < len(members); i++ {
+		if m := &members[i]; m.hash == l.hash && m.key == l.key {
 			return i
 		}
 	}
@@ -245,13 +243,6 @@ func (v *Value) indexed() bool {
 		}
 	}
 	return v.scans == scansBeforeIndex
-}
-
-func keyBit(key string) uint64 {
-	if key == "" {
-		return 1
-	}
-	return 1 << ((uint(len(key))*7 + uint(key[0])*3 + uint(key[len(key)-1])) % 64)
 }
 
 // changed reports whether anything in the tree was set or removed since it was parsed.
