@@ -35,15 +35,15 @@ func AppendISO(dst []byte, t time.Time) []byte {
 
 // putPair writes a number below 100.
 func putPair(to []byte, n int) {
-	to[0], to[1] = tens(n), units(n)
+	tens := uint8(n) / 10
+	to[0], to[1] = '0'+tens, '0'+uint8(n)-10*tens
 }
-
-func tens(n int) byte  { return byte('0' + uint(n)/10%10) }
-func units(n int) byte { return byte('0' + uint(n)%10) }
 
 func appendPadded(dst []byte, n, width int) []byte {
 	if 2 <= width && width <= 4 && 0 <= n && n < [...]int{2: 100, 1000, 10_000}[width] {
-		digits := [...]byte{tens(n / 100), units(n / 100), tens(n), units(n)}
+		var digits [4]byte
+		putPair(digits[:], n/100)
+		putPair(digits[2:], n%100)
 		return append(dst, digits[4-width:]...)
 	}
 	if n < 0 {

@@ -3,6 +3,7 @@ package timefmt
 import (
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"strings"
 	"time"
 	"unicode"
@@ -40,6 +41,9 @@ func NewParser(format string) (Parser, error) {
 	}
 	if err := layout.checkReadable(); err != nil {
 		return nil, fmt.Errorf("time layout %q: %w", format, err)
+	}
+	if layout.repeats() {
+		return (&recentTimes{layout: layout, seed: maphash.MakeSeed()}).parse, nil
 	}
 	return layout.parse, nil
 }
