@@ -10,6 +10,7 @@ import (
 	vjeantet "github.com/vjeantet/grok"
 
 	"github.com/numastash/numastash/pkg/lang/grok"
+	"github.com/numastash/numastash/pkg/lang/regex"
 )
 
 const (
@@ -78,7 +79,13 @@ func BenchmarkGrok(b *testing.B) {
 					patterns = append(patterns, pattern)
 				}
 				return timeOf(b, len(patterns), func(n int) (captures int) {
-					_, _ = patterns[n].Match(c.line, time.Minute, func(int, string, bool) { captures++ }) // an error gives none
+					_, _ = patterns[n].Match(c.line, time.Minute, func(m regex.Match) {
+						for number := range len(patterns[n].Captures()) + 1 {
+							if _, tookPart := m.Text(number); tookPart {
+								captures++
+							}
+						}
+					}) // an error gives none
 					return captures
 				})
 			}

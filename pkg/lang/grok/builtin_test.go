@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/numastash/numastash/pkg/lang/grok"
+	"github.com/numastash/numastash/pkg/lang/regex"
 )
 
 var (
@@ -66,9 +67,11 @@ func compileIn(tb testing.TB, schema grok.Schema, pattern string, engine grok.En
 func fields(tb testing.TB, p *grok.Pattern, text string) map[string]string {
 	tb.Helper()
 	found := map[string]string{}
-	matched, err := p.Match(text, 10*time.Second, func(i int, part string, _ bool) {
-		if capture := p.Captures()[i]; part != "" {
-			found[capture.Field.String()+[]string{"", ":int", ":float"}[capture.Type]] += part
+	matched, err := p.Match(text, 10*time.Second, func(m regex.Match) {
+		for i, capture := range p.Captures() {
+			if part, _ := m.Text(i + 1); part != "" {
+				found[capture.Field.String()+[]string{"", ":int", ":float"}[capture.Type]] += part
+			}
 		}
 	})
 	if err != nil {

@@ -69,20 +69,15 @@ func (p *Pattern) Captures() []Capture {
 	return p.captures
 }
 
-// Match looks for the pattern in a text. After a match it calls use for each of [Pattern.Captures],
-// with its index and its part of the text. RE2 reports a capture that took no part as an empty one.
+// Match looks for the pattern in a text, and calls use if it is there. The first of [Pattern.Captures] has the number 1.
+// RE2 reports a capture that took no part as an empty one, and its spans are not those of the text.
 //
 // A timeout above zero stops a backtracking search with [regex.ErrTimeout].
-func (p *Pattern) Match(text string, timeout time.Duration, use func(capture int, text string, tookPart bool)) (bool, error) {
+func (p *Pattern) Match(text string, timeout time.Duration, use func(regex.Match)) (bool, error) {
 	if p.linear != nil {
 		return p.matchLinear(text, use)
 	}
-	return p.backtracking.Find(text, timeout, func(m regex.Match) {
-		for i := range p.captures {
-			part, tookPart := m.Text(i + 1)
-			use(i, part, tookPart)
-		}
-	})
+	return p.backtracking.Find(text, timeout, use)
 }
 
 // Setting is an option that holds a pattern, made of the built-in ones, whose captures are not used.

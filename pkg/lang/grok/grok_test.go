@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/lang/grok"
+	"github.com/numastash/numastash/pkg/lang/regex"
 )
 
 func TestCaptures(t *testing.T) {
@@ -124,13 +125,16 @@ func FuzzCompile(f *testing.F) {
 				continue
 			}
 			calls := 0
-			matched, _ := p.Match(text, 20*time.Millisecond, func(i int, part string, _ bool) {
-				if calls++; !strings.Contains(text, part) || p.Captures()[i].Field.IsZero() {
-					t.Errorf("capture %d is %q", i, part)
+			matched, _ := p.Match(text, 20*time.Millisecond, func(m regex.Match) {
+				calls++
+				for i, capture := range p.Captures() {
+					if part, _ := m.Text(i + 1); !strings.Contains(text, part) || capture.Field.IsZero() {
+						t.Errorf("capture %d is %q", i, part)
+					}
 				}
 			})
-			if matched && calls != len(p.Captures()) || !matched && calls > 0 {
-				t.Errorf("%d calls for %d captures", calls, len(p.Captures()))
+			if matched && calls != 1 || !matched && calls > 0 {
+				t.Errorf("%d calls, and matched is %v", calls, matched)
 			}
 		}
 	})

@@ -8,6 +8,7 @@ import (
 
 	vjeantet "github.com/vjeantet/grok"
 
+	"github.com/numastash/numastash/pkg/lang/regex"
 	"github.com/numastash/numastash/pkg/lang/regex/syntax"
 )
 
@@ -34,13 +35,15 @@ func newLinearMatcher(expression string) (_ *vjeantet.Grok, groupNames []string,
 	return grok, tree.Names, err
 }
 
-func (p *Pattern) matchLinear(text string, use func(capture int, text string, tookPart bool)) (bool, error) {
+func (p *Pattern) matchLinear(text string, use func(regex.Match)) (bool, error) {
 	groups, err := p.linear.Parse(wholeExpression, text)
 	if len(groups) == 0 {
 		return false, err
 	}
-	for i := range p.captures {
-		use(i, groups[strconv.Itoa(i+1)], true)
+	parts := make([]string, 1+len(p.captures))
+	for number := 1; number < len(parts); number++ {
+		parts[number] = groups[strconv.Itoa(number)]
 	}
+	use(regex.MatchOf(parts))
 	return true, nil
 }

@@ -2,6 +2,7 @@ package regex
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/numastash/numastash/pkg/lang/regex/bytecode"
@@ -11,6 +12,16 @@ import (
 type Match struct {
 	text  string
 	spans []int32
+}
+
+// MatchOf returns the match whose captures took these texts, for an engine that tells no positions.
+func MatchOf(parts []string) Match {
+	m, end := Match{text: strings.Join(parts, "")}, 0
+	for _, part := range parts {
+		m.spans = append(m.spans, int32(end), int32(end+len(part)))
+		end += len(part)
+	}
+	return m
 }
 
 // Span returns the bytes of the text that a capture took, if it took part. Number 0 is the whole match.

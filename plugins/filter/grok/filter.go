@@ -103,23 +103,7 @@ func (a *attempt) search(rules []rule, value *event.Value) error {
 				return regex.ErrTimeout
 			}
 		}
-		destinations := rules[i].destinations
-		matched, err := rules[i].pattern.Match(text, timeout, func(capture int, part string, tookPart bool) {
-			var err error
-			switch d := &destinations[capture]; {
-			case part == "" && !a.KeepEmptyCaptures, part != "" && d.convert == nil && a.event.SetNewText(d.field, part):
-				return
-			case part == "":
-				err = d.storeEmpty(a.event, tookPart)
-			default:
-				err = d.store(a.event, part)
-			}
-			if errors.Is(err, errTypeMismatch) {
-				a.mistyped = true
-			} else if err != nil && a.unstored == nil {
-				a.unstored = err
-			}
-		})
+		matched, err := rules[i].pattern.Match(text, timeout, func(m regex.Match) { a.storeAll(rules[i].destinations, m) })
 		a.matched = a.matched || matched && (a.BreakOnMatch || !a.LastPatternDecides || i == len(rules)-1)
 		if a.tracer != nil && !matched && err == nil {
 			a.explainLater(i, rules[i].text, strings.Clone(text))
@@ -129,6 +113,26 @@ func (a *attempt) search(rules []rule, value *event.Value) error {
 		}
 	}
 	return nil
+}
+
+func (a *attempt) storeAll(destinations []destination, m regex.Match) {
+	for i := range destinations {
+		var err error
+		d := &destinations[i]
+		switch part, tookPart := m.Text(i + 1); {
+		case part == "" && !a.KeepEmptyCaptures, part != "" && d.convert == nil && a.event.SetNewText(d.field, part):
+			continue
+		case part == "":
+			err = d.storeEmpty(a.event, tookPart)
+		default:
+			err = d.store(a.event, part)
+		}
+		if errors.Is(err, errTypeMismatch) {
+			a.mistyped = true
+		} else if err != nil && a.unstored == nil {
+			a.unstored = err
+		}
+	}
 }
 
 func (a *attempt) stopped(field event.Ref, err error) error {

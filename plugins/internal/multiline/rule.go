@@ -26,6 +26,6 @@ func (r *Rule) JoinsToNext() bool {
 
 // Joins reports whether a line belongs to another.
 func (r *Rule) Joins(line []byte) (bool, error) {
-	matches, err := r.MultilinePattern.Match(event.View(line), regex.DefaultTimeout, func(int, string, bool) {})
+	matches, err := r.MultilinePattern.Match(event.View(line), regex.DefaultTimeout, func(regex.Match) {})
 	return matches != r.MultilineNegate && err == nil, err
 }

@@ -66,13 +66,16 @@ var errNoMatch = errors.New("the message does not match GROK_PATTERN")
 
 func (p *parser) capture(e *event.Event) error {
 	var errs []error
-	matches, err := p.pattern.Match(e.Get(p.field).Text(), regex.DefaultTimeout, func(i int, text string, _ bool) {
-		capture, value := p.pattern.Captures()[i], e.NewString(text)
-		if capture.Type != grok.Text {
-			value = cmp.Or(e.NewNumber(text), value)
-		}
-		if text != "" {
-			errs = append(errs, e.Set(capture.Field, value))
+	matches, err := p.pattern.Match(e.Get(p.field).Text(), regex.DefaultTimeout, func(m regex.Match) {
+		for i, capture := range p.pattern.Captures() {
+			text, _ := m.Text(i + 1)
+			value := e.NewString(text)
+			if capture.Type != grok.Text {
+				value = cmp.Or(e.NewNumber(text), value)
+			}
+			if text != "" {
+				errs = append(errs, e.Set(capture.Field, value))
+			}
 		}
 	})
 	if err == nil && !matches {

@@ -8,6 +8,7 @@ import (
 
 	y "github.com/numastash/numastash/pkg/internal/sys/yamltree"
 	"github.com/numastash/numastash/pkg/lang/grok"
+	"github.com/numastash/numastash/pkg/lang/regex"
 )
 
 // Parser is a filter that makes fields of a line.
@@ -84,7 +85,7 @@ func compile(pattern string) *grok.Pattern {
 func countMatches(pattern string, lines []string) (count int) {
 	compiled := compile(pattern)
 	for _, line := range lines {
-		matches, err := compiled.Match(line, time.Second, func(int, string, bool) {})
+		matches, err := compiled.Match(line, time.Second, func(regex.Match) {})
 		if err != nil {
 			return 0
 		} else if matches {
