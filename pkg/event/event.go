@@ -73,7 +73,8 @@ func (e *Event) wrap() {
 // holding returns {"message": text}, as if it had been parsed.
 func (e *Event) holding(text string) *Value {
 	object := e.NewObject()
-	object.members, object.keyBits = append(object.members, member{messageLabel, e.NewString(text)}), messageLabel.bit()
+	object.members = append(object.members, member{messageLabel, e.NewString(text)})
+	object.keyBits = messageLabel.bit()
 	return object
 }
 

@@ -172,7 +172,8 @@ func (p *parser) object(start, depth int) (*Value, int) {
 			return p.tooMany(at)
 		}
 		if bit := key.bit(); object.keyBits&bit == 0 && object.scans == 0 {
-			object.keyBits, object.members = object.keyBits|bit, append(object.members, member{key, v})
+			object.keyBits |= bit
+			object.members = append(object.members, member{key, v})
 		} else {
 			object.put(key, v)
 		}

@@ -178,7 +178,8 @@ func (v *Value) put(l label, value *Value) {
 
 // add is for a key that the object lacks.
 func (v *Value) add(l label, value *Value) {
-	v.members, v.keyBits, v.touched = append(v.members, member{l, value}), v.keyBits|l.bit(), true
+	v.members = append(v.members, member{l, value})
+	v.keyBits, v.touched = v.keyBits|l.bit(), true
 	if v.scans == scansBeforeIndex {
 		v.index.addLast(v.members)
 	}

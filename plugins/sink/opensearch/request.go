@@ -36,7 +36,7 @@ func (s *sink) send(ctx context.Context, operations []*operation) error {
 	} else if err != nil {
 		return err
 	}
-	if bytes.HasPrefix(reply, []byte(`{"errors":false`)) && bytes.Count(reply, []byte(`"status"`)) == len(operations) {
+	if bytes.HasPrefix(reply, []byte(`{"errors":false`)) && bytes.Count(reply, []byte(`status":`)) == len(operations) {
 		return nil
 	}
 	parsed, _ := event.NewArena(event.DefaultLimits).ParseBytes(reply) // anything else has no items
