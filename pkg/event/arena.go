@@ -22,6 +22,9 @@ var DefaultLimits = Limits{Depth: 256, Outputs: 100_000}
 
 // Arena makes values and texts without allocating for each. It is not safe for concurrent use.
 type Arena struct {
+	// Scratch is where a host wants the outputs, if it will copy them. No node uses it.
+	Scratch *Scratch
+
 	limits      Limits
 	values      []*Value // arrays and objects, which keep the room for their members
 	used        int
@@ -29,7 +32,7 @@ type Arena struct {
 	scalarsUsed int
 	reused      int // the room for members that this event has taken over
 	derived     int
-	free        []byte // the unwritten rest of the current chunk of text
+	text        chunk
 	building    bool
 	// variables are the container's. They are here because derived events share the arena.
 	variables    map[string]string
@@ -115,14 +118,24 @@ func (a *Arena) BuildBytes(write func(dst []byte) []byte) []byte {
 	if a.building {
 		return write(nil)
 	}
-	if cap(a.free) < minFreeBytes {
-		a.free = make([]byte, 0, chunkBytes)
+	if cap(a.text.free) < minFreeBytes {
+		a.text.free = make([]byte, 0, chunkBytes)
 	}
 	a.building = true
-	text := write(a.free)
+	text := write(a.text.free)
 	a.building = false
-	if unsafe.SliceData(text) == unsafe.SliceData(a.free) {
-		a.free = a.free[len(text):len(text)]
+	return a.text.keep(text)
+}
+
+// chunk is memory in which texts are written one after another.
+type chunk struct {
+	free []byte // the unwritten rest
+}
+
+// keep is given what was appended to free. A text that has outgrown it lies elsewhere.
+func (c *chunk) keep(text []byte) []byte {
+	if unsafe.SliceData(text) == unsafe.SliceData(c.free) {
+		c.free = c.free[len(text):len(text)]
 	}
 	return text[:len(text):len(text)]
 }

@@ -4,19 +4,25 @@ import "slices"
 
 // Message returns the event as it leaves. A payload that nothing changed keeps its bytes.
 func (e *Event) Message() (m Message) {
-	e.StoreMessage(&m)
+	e.StoreMessage(&m, nil)
 	return m
 }
 
 // StoreMessage is [Event.Message] into its place in a batch, since a message is costly to copy.
-func (e *Event) StoreMessage(m *Message) {
+// With a scratch, a payload that has changed may last only as long as that.
+func (e *Event) StoreMessage(m *Message, scratch *Scratch) {
 	*m = e.in
 	if e.changed() {
 		var depth int
-		m.Payload = e.BuildBytes(func(dst []byte) []byte {
+		write := func(dst []byte) []byte {
 			dst, depth = e.appendRoot(slices.Grow(dst, e.expected))
 			return dst
-		})
+		}
+		if scratch.hasRoom(e.expected) {
+			m.Payload = scratch.keep(write(scratch.free))
+		} else {
+			m.Payload = e.BuildBytes(write)
+		}
 		m.markWritten(depth)
 		if only := e.root.members; len(only) == 1 && only[0].key == messageKey && only[0].value.kind == String {
 			m.written.message = only[0].value.text

@@ -96,7 +96,7 @@ func (h *Host) NewTransformer(d *Definition) (*Mapper, error) {
 // Map returns the outputs of a batch in order, and how many inputs gave none.
 // It fails only when the filter cannot start, ctx ends or a filter's [RetryBudget] does, since that filter has not failed on its event.
 func (m *Mapper) Map(ctx context.Context, batch []event.Message) (out []event.Message, dropped int, err error) {
-	out, counts, err := m.mapAndCount(ctx, batch)
+	out, counts, err := m.mapAndCount(ctx, batch, nil)
 	for _, count := range counts {
 		if count == 0 {
 			dropped++
@@ -105,8 +105,20 @@ func (m *Mapper) Map(ctx context.Context, batch []event.Message) (out []event.Me
 	return out, dropped, err
 }
 
-// mapAndCount returns the outputs of a batch in order, and how many of them each input gave.
-func (m *Mapper) mapAndCount(ctx context.Context, batch []event.Message) (out []event.Message, counts []int32, err error) {
+// MapAndCopy is [Mapper.Map] for a host that copies the outputs. They last only until copyOut returns, and so make no garbage.
+// Its counts say how many of them each input gave.
+func (m *Mapper) MapAndCopy(ctx context.Context, batch []event.Message, copyOut func(out []event.Message, counts []int32)) error {
+	scratch := event.NewScratch()
+	defer scratch.Release()
+	out, counts, err := m.mapAndCount(ctx, batch, scratch)
+	if err == nil {
+		copyOut(out, counts)
+		m.Recycle(out)
+	}
+	return err
+}
+
+func (m *Mapper) mapAndCount(ctx context.Context, batch []event.Message, scratch *event.Scratch) (out []event.Message, counts []int32, err error) {
 	if err := m.Start(); err != nil {
 		return nil, nil, err
 	}
@@ -118,14 +130,14 @@ func (m *Mapper) mapAndCount(ctx context.Context, batch []event.Message) (out []
 	counts = make([]int32, len(batch))
 	if !m.waits || len(batch) == 1 {
 		m.slots <- struct{}{}
-		out, err = m.mapInSlot(ctx, batch, counts)
+		out, err = m.mapInSlot(ctx, batch, counts, scratch)
 		return out, counts, err
 	}
 	var all sync.WaitGroup
 	outputs := make([][]event.Message, len(batch))
 	for i := range batch {
 		m.slots <- struct{}{}
-		all.Go(func() { outputs[i], _ = m.mapInSlot(ctx, batch[i:i+1], counts[i:]) })
+		all.Go(func() { outputs[i], _ = m.mapInSlot(ctx, batch[i:i+1], counts[i:], nil) })
 	}
 	all.Wait()
 	return slices.Concat(outputs...), counts, context.Cause(ctx)
@@ -136,12 +148,14 @@ func (m *Mapper) Recycle(out []event.Message) {
 	event.RecycleBatch(out)
 }
 
-func (m *Mapper) mapInSlot(ctx context.Context, batch []event.Message, counts []int32) (out []event.Message, err error) {
+func (m *Mapper) mapInSlot(ctx context.Context, batch []event.Message, counts []int32, scratch *event.Scratch) (out []event.Message, err error) {
 	if m.groups && len(batch) > 1 {
 		return m.mapInGroups(ctx, batch, counts)
 	}
 	e := m.events.Get().(*event.Event)
+	e.Scratch = scratch
 	defer func() {
+		e.Scratch = nil
 		m.events.Put(e)
 		<-m.slots
 	}()
@@ -269,7 +283,7 @@ func (m *Mapper) collect(e *event.Event, out []event.Message) []event.Message {
 func (m *Mapper) appendMessage(out []event.Message, e *event.Event) []event.Message {
 	out = slices.Grow(out, 1)[:len(out)+1]
 	message := &out[len(out)-1]
-	e.StoreMessage(message)
+	e.StoreMessage(message, e.Scratch)
 	message.ID = message.ID.Extend(m.vertex)
 	return m.step.fitLast(out, m.messageLimit)
 }

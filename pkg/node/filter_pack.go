@@ -12,22 +12,20 @@ const maxPackReplyBytes = MaxSocketBytes * 3 / 4
 
 var errPackTooLarge = fmt.Errorf("the outputs of its pack exceed the %d MiB that a reply to Numaflow can hold: lower NUMASTASH_PACK_EVENTS", maxPackReplyBytes>>20)
 
-// MapPack is [Mapper.Map] for the events of a pack. It returns the outputs of each apart, and all fit one reply to Numaflow.
-func (m *Mapper) MapPack(ctx context.Context, events []event.Message) ([][]event.Message, error) {
-	out, counts, err := m.mapAndCount(ctx, events)
-	if err != nil {
-		return nil, err
-	}
-	outputs, total := make([][]event.Message, len(events)), 0
-	for i, count := range counts {
-		outputs[i], out = out[:count:count], out[count:]
-		if size := totalSize(outputs[i]); total+size <= maxPackReplyBytes || len(events) == 1 {
-			total += size
-		} else {
-			outputs[i] = m.refuseInput(ctx, &events[i], errPackTooLarge)
+// MapPack is [Mapper.MapAndCopy] for the events of a pack. It gives the outputs of each apart, and all fit one reply to Numaflow.
+func (m *Mapper) MapPack(ctx context.Context, events []event.Message, repack func(outputs [][]event.Message)) error {
+	return m.MapAndCopy(ctx, events, func(out []event.Message, counts []int32) {
+		outputs, total := make([][]event.Message, len(events)), 0
+		for i, count := range counts {
+			outputs[i], out = out[:count:count], out[count:]
+			if size := totalSize(outputs[i]); total+size <= maxPackReplyBytes || len(events) == 1 {
+				total += size
+			} else {
+				outputs[i] = m.refuseInput(ctx, &events[i], errPackTooLarge)
+			}
 		}
-	}
-	return outputs, nil
+		repack(outputs)
+	})
 }
 
 func (m *Mapper) refuseInput(ctx context.Context, in *event.Message, reason error) []event.Message {

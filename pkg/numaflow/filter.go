@@ -77,11 +77,14 @@ func (p Pod) mapOne(ctx context.Context, filter *node.Mapper, keys []string, d d
 		outputs, _, err := filter.Map(ctx, events)
 		return outputs, mark, err
 	}
-	outputs, err := filter.MapPack(ctx, events)
-	if p.edgeTags != nil {
-		keepTags(outputs, p.edgeTags)
-	}
-	return repack(outputs, p.maxMessageBytes), mark, err
+	var packs []event.Message
+	err = filter.MapPack(ctx, events, func(outputs [][]event.Message) {
+		if p.edgeTags != nil {
+			keepTags(outputs, p.edgeTags)
+		}
+		packs = repack(outputs, p.maxMessageBytes)
+	})
+	return packs, mark, err
 }
 
 // growStack takes at once the stack that a chain needs. The SDK starts a goroutine for each message, and

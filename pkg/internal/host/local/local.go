@@ -29,8 +29,8 @@ func (f Filter) Source(ctx, drain context.Context, name string, feed *node.Feed)
 
 // Map prints what a filter makes of each line.
 func (f Filter) Map(ctx, drain context.Context, name string, mapper *node.Mapper) error {
-	output := f.output("")
-	filter := &flow.Stage{Name: name, Mapper: mapper, Edges: []flow.Edge{{To: output}}}
+	output := &flow.Stage{Name: "standard output", Sink: pageWriter{f.Host.Stdout}}
+	filter := &flow.Stage{Name: name, Mapper: newPageMapper(mapper, f.Envelope), Edges: []flow.Edge{{To: output}}}
 	return run(ctx, drain, "--local", f.Host.NewLineFeed(), filter, output)
 }
 

@@ -33,20 +33,24 @@ func newPrinter(stdout io.Writer, envelope bool, label string) *printer {
 }
 
 func (p *printer) Write(_ context.Context, batch []event.Message) ([]node.Result, error) {
-	p.buffer = p.buffer[:0]
-	for i := range batch {
-		if p.envelope {
-			p.buffer = p.appendEnvelope(p.buffer, &batch[i])
-		} else {
-			p.buffer = append(p.buffer, batch[i].Payload...)
-		}
-		if !bytes.HasSuffix(p.buffer, []byte(parquetEnd)) {
-			p.buffer = append(p.buffer, '\n')
-		}
-	}
+	p.buffer = p.appendLines(p.buffer[:0], batch)
 	err := durable.Append(p.stdout, p.buffer)
 	p.stored = slices.Grow(p.stored[:0], len(batch))[:len(batch)]
 	return p.stored, err
+}
+
+func (p *printer) appendLines(dst []byte, batch []event.Message) []byte {
+	for i := range batch {
+		if p.envelope {
+			dst = p.appendEnvelope(dst, &batch[i])
+		} else {
+			dst = append(dst, batch[i].Payload...)
+		}
+		if !bytes.HasSuffix(dst, []byte(parquetEnd)) {
+			dst = append(dst, '\n')
+		}
+	}
+	return dst
 }
 
 func (p *printer) appendEnvelope(dst []byte, m *event.Message) []byte {
