@@ -30,6 +30,28 @@ func TestEveryByteIsEscapedAtEveryPlace(t *testing.T) {
 	}
 }
 
+// A key is copied with what follows it, where that is safe: this depends on its length, and on how much text and room are left.
+func TestKeysOfEveryLengthAreWritten(t *testing.T) {
+	e := event.New(event.DefaultLimits)
+	for length := range 40 {
+		for tail := range 40 {
+			for _, space := range []string{"", " "} {
+				key, value := strings.Repeat("k", length), strings.Repeat("v", tail)
+				if err := e.Reset(&event.Message{Payload: fmt.Appendf(nil, `{"%s"%s:"%s"}`, key, space, value)}); err != nil {
+					t.Fatal(err)
+				}
+				if err := e.Set(event.Path(key+`+`+space, key+`"`), e.NewInt(1)); err != nil {
+					t.Fatal(err)
+				}
+				want := fmt.Sprintf(`{"%s":"%s","%[1]s+%[3]s":{"%[1]s\"":1}}`, key, value, space)
+				if got := e.Root().AppendJSON(make([]byte, 0, 2*tail)); string(got) != want {
+					t.Fatalf("got %s, want %s", got, want)
+				}
+			}
+		}
+	}
+}
+
 // rebuilt has the same scalars, in arrays and objects that have no text of their own.
 func rebuilt(a *event.Arena, v *event.Value) *event.Value {
 	switch v.Kind() {

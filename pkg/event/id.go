@@ -3,9 +3,10 @@ package event
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"encoding/hex"
 
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/numastash/numastash/pkg/internal/sys/scan"
 )
 
 // ID tells an event from every other, and is the same when its source sends it again. It follows from where the
@@ -86,7 +87,20 @@ func (id ID) String() string {
 
 // AppendHex appends the text of [ID.String].
 func (id ID) AppendHex(dst []byte) []byte {
-	return hex.AppendEncode(dst, id.Append(make([]byte, 0, idBytes)))
+	for _, part := range [...]uint64{id.high >> 32, id.high, id.low >> 32, id.low} {
+		dst = binary.BigEndian.AppendUint64(dst, hexDigits(uint32(part)))
+	}
+	return dst
+}
+
+// hexDigits makes all eight at once, since a sink may write an id for each event.
+func hexDigits(n uint32) uint64 {
+	digits := uint64(n)
+	digits = (digits | digits<<16) & 0x0000ffff0000ffff
+	digits = (digits | digits<<8) & 0x00ff00ff00ff00ff
+	digits = (digits | digits<<4) & 0x0f0f0f0f0f0f0f0f
+	letters := (digits + scan.Ones*6) >> 4 & scan.Ones
+	return digits + scan.Ones*'0' + letters*('a'-'0'-10)
 }
 
 // RecentIDs finds the events that come again after a restart. Those were among the last to come the first time,

@@ -1,6 +1,7 @@
 package event_test
 
 import (
+	"encoding/hex"
 	"testing"
 
 	"github.com/numastash/numastash/pkg/event"
@@ -38,5 +39,14 @@ func TestACopiedIDDoesNotFitAnotherPayload(t *testing.T) {
 	sent := event.IDFromBytes(id.BoundTo([]byte("one")).Append(nil))
 	if sent.BoundTo([]byte("one")) != id || sent.BoundTo([]byte("two")) == id {
 		t.Error("the id does not follow its payload")
+	}
+}
+
+func TestAnIDIsItsBytesInHexadecimal(t *testing.T) {
+	for n := range uint64(1000) {
+		id := event.NewID("a place").Extend(n)
+		if want := hex.EncodeToString(id.Append(nil)); id.String() != want {
+			t.Fatalf("got %s, want %s", id, want)
+		}
 	}
 }

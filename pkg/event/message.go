@@ -55,19 +55,16 @@ func (m *Message) Reason() string {
 	return metadata.Field("error").Text()
 }
 
+// What Numaflow adds: ids, times and system metadata, then a tag and length for each entry.
+const perMessage, perEntry = 512, 12
+
 // Size is an upper bound of the bytes that the message takes in a buffer.
 func (m *Message) Size() int {
-	// What Numaflow adds: ids, times and system metadata, then a tag and length for each entry.
-	const perMessage, perEntry = 512, 12
 	size := perMessage + len(m.Payload) + len(m.Metadata)
 	if !m.ID.IsZero() {
 		size += 3*perEntry + idBytes
 	}
-	for _, list := range [...][]string{m.Keys, m.Tags, m.SourceTags} {
-		for _, text := range list {
-			size += perEntry + len(text)
-		}
-	}
+	size += listSize(m.Keys) + listSize(m.Tags) + listSize(m.SourceTags)
 	if m.Headers == nil && m.Foreign == nil {
 		return size
 	}
@@ -79,6 +76,13 @@ func (m *Message) Size() int {
 		for key, value := range entries {
 			size += perEntry + len(key) + len(value)
 		}
+	}
+	return size
+}
+
+func listSize(texts []string) (size int) {
+	for _, text := range texts {
+		size += perEntry + len(text)
 	}
 	return size
 }

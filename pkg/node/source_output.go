@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -320,8 +321,9 @@ func (o *Output) add(base *event.Message, input string, record *codec.Record) er
 		o.pending = event.NewBatch(min(o.lastChunk+o.lastChunk/8, chunkMessages))
 	}
 	first := len(o.pending)
-	o.pending = append(o.pending, *base)
+	o.pending = slices.Grow(o.pending, 1)[:first+1] // append would copy the message twice
 	m := &o.pending[first]
+	*m = *base
 	m.Payload = record.Data
 	if o.decorates || o.enriches(record) || record.Failure != "" || record.Form == codec.Untidy || record.Form == codec.Text && !o.event.WrapText(m) {
 		o.shape(m, input, record)

@@ -27,12 +27,14 @@ type target struct {
 
 const maxIDBytes = 512
 
+var timestamp = event.Path("@timestamp")
+
 func (s *sink) operationOf(e *event.Event) (*operation, error) {
 	if !e.IsUTF8() {
 		e.Fail(event.CharsetFailure)
 	}
-	if e.Root().Field("@timestamp").Kind() <= event.Null {
-		e.Root().Put("@timestamp", e.NewTime(e.EventTime()))
+	if e.Stored(timestamp).Kind() <= event.Null {
+		_ = e.Set(timestamp, e.NewTime(e.EventTime())) // a field of the event itself can always be set
 	}
 	s.operations = append(s.operations, operation{start: len(s.lines)})
 	o := &s.operations[len(s.operations)-1]
