@@ -12,7 +12,7 @@ SERVICES = rsyslog,minio,postgres,mariadb,mysql,mosquitto,kafka,opensearch,dnsma
 override CRD_DIR := $(abspath $(CRD_DIR))
 export CRD_DIR
 
-.PHONY: build test install-services test-services test-slow-services test-numaflow bench-numaflow test-faults lint lint-page bench docs image
+.PHONY: build test install-services test-services test-slow-services test-numaflow bench-numaflow test-faults lint lint-page bench profile docs image
 
 build:
 	CGO_ENABLED=0 go build -tags '$(TAGS)' -trimpath -ldflags '-s -w -X github.com/numastash/numastash/pkg/cli.version=$(VERSION)' -o bin/numastash ./cmd/numastash
@@ -59,6 +59,10 @@ lint-page:
 # Peers are measured where they are installed: syslog-ng, rsyslogd (with omelasticsearch), fluent-bit, mlr and jq. It needs GNU time.
 bench: build
 	go test -p 1 -run '^$$' -bench . -benchtime 300ms -benchmem ./...
+
+# The compiler inlines by this profile. One that is out of date does no harm, but gains less.
+profile:
+	go test -trimpath ./test/bench -run '^$$' -bench 'Peers|Run$$|Socket|Syslog$$|Bulk$$|Beats' -benchtime 1x -runs 6 -profile '$(CURDIR)/cmd/numastash/default.pgo'
 
 docs:
 	go test ./pkg/internal/tool/reference -run TestReferencePages -update

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"flag"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,10 +23,26 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	if dir := os.Getenv("NUMASTASH_SOCKET_DIR"); dir != "" {
-		os.Exit(serveIdleMap(context.Background(), dir))
+	status, err := runRole(m)
+	if err != nil {
+		log.Fatal(err)
 	}
-	os.Exit(m.Run())
+	os.Exit(status)
+}
+
+// runRole also plays the programs that the benchmarks start.
+func runRole(m *testing.M) (status int, err error) {
+	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") {
+		return runProfiledMain()
+	}
+	if dir := os.Getenv("NUMASTASH_SOCKET_DIR"); dir != "" {
+		return serveIdleMap(context.Background(), dir), nil
+	}
+	flag.Parse()
+	if *pgoFlag != "" {
+		return runForProfile(m)
+	}
+	return m.Run(), nil
 }
 
 func check(b *testing.B, err error) {
