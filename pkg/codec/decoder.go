@@ -96,6 +96,9 @@ func (d Decoder) Resume(stream Stream, yield func(Record) error) error {
 	raw := bufio.NewReaderSize(end, size)
 	w := d.NewWindow(raw)
 	w.firstChunk, w.Offset = min(size, firstChunkBytes), int(stream.From.Restart)
+	if d.KeepsNothing {
+		w.newBuffer = stream.NewBuffer
+	}
 	// Such an input is of use only when it is complete.
 	if stream.Growing && (d.Whole || stream.From.Restart == 0 && d.compressionOf(raw) != "") {
 		end.waits = false

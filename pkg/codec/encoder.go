@@ -40,6 +40,8 @@ type Encoder struct {
 	LineEnd string
 	// NeedsFields has an event rejected that was too large to parse, since Encode would find no field in it.
 	NeedsFields bool
+	// KeepsNothing says that Encode holds on to no text of an event.
+	KeepsNothing bool
 }
 
 // Append appends an event. After an error, dst comes back as it was.

@@ -113,6 +113,8 @@ type Format struct {
 	Holds bool
 	// Verbatim says that a record is a piece of the input's text, and not something made of it.
 	Verbatim bool
+	// KeepsNothing says that the codec holds on to no part of the window's data when it reads on.
+	KeepsNothing bool
 
 	anyBytes    bool // it is decoded as text, but need not look like it
 	isWholeText bool

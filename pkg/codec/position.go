@@ -58,6 +58,8 @@ type Stream struct {
 	HandOver func(end Position)
 	// Format, if it has a Split, overrides the codec.
 	Format Format
+	// NewBuffer, if set, gives empty buffers to a format that KeepsNothing. When it is called, the earlier ones have given all their records.
+	NewBuffer func(bytes int) []byte
 }
 
 // Interrupted is the error of a reader whose input is sound, but cannot be had for now.

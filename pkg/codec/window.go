@@ -9,8 +9,8 @@ import (
 	"github.com/numastash/numastash/pkg/event"
 )
 
-// Window is the unread part of an input. It reads into fresh memory and never moves or
-// overwrites a byte, so records are slices of it. A codec only reads its fields.
+// Window is the unread part of an input. It never moves or overwrites a byte that a record
+// may still need, so records are slices of it. A codec only reads its fields.
 type Window struct {
 	Data   []byte // what has been read and not yet taken
 	Offset int    // of Data in the input
@@ -19,6 +19,7 @@ type Window struct {
 	Ends string
 
 	input      io.Reader
+	newBuffer  func(bytes int) []byte // may be nil
 	limitName  string
 	firstChunk int
 	chunk      int
@@ -42,7 +43,7 @@ func (w *Window) More() bool {
 			if w.Data == nil {
 				size = w.firstChunk
 			}
-			w.Data = append(make([]byte, 0, min(size, max(w.Limit, len(w.Data))+w.chunk)), w.Data...)
+			w.Data = append(w.emptyBuffer(min(size, max(w.Limit, len(w.Data))+w.chunk)), w.Data...)
 		}
 		n, err := w.input.Read(w.Data[len(w.Data):cap(w.Data)])
 		if n > 0 { // an error beside it comes again, when a record needs more
@@ -53,6 +54,13 @@ func (w *Window) More() bool {
 		w.err = err
 	}
 	return false
+}
+
+func (w *Window) emptyBuffer(size int) []byte {
+	if w.newBuffer != nil && size == w.chunk {
+		return w.newBuffer(size)
+	}
+	return make([]byte, 0, size)
 }
 
 // Take removes the first bytes of Data, and returns them.

@@ -105,7 +105,7 @@ func TestWrappedTextIsTheMessageOfItsEvent(t *testing.T) {
 		in := event.Message{Payload: []byte(randomText(random)), Keys: []string{"k"}, SourceTags: pick(random, nil, nil, []string{"t"})}
 		e.ResetText(&in)
 		want, got := e.Message(), in
-		if e.WrapText(&got) {
+		if e.WrapText(&got, nil) {
 			wrapped++
 		} else {
 			want = in

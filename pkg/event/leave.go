@@ -14,15 +14,10 @@ func (e *Event) StoreMessage(m *Message, scratch *Scratch) {
 	*m = e.in
 	if e.changed() {
 		var depth int
-		write := func(dst []byte) []byte {
+		m.Payload = e.buildIn(scratch, e.expected, func(dst []byte) []byte {
 			dst, depth = e.appendRoot(slices.Grow(dst, e.expected))
 			return dst
-		}
-		if scratch.hasRoom(e.expected) {
-			m.Payload = scratch.keep(write(scratch.free))
-		} else {
-			m.Payload = e.BuildBytes(write)
-		}
+		})
 		m.markWritten(depth)
 		if only := e.root.members; len(only) == 1 && only[0].key == messageKey && only[0].value.kind == String {
 			m.written.message = only[0].value.text
@@ -60,11 +55,11 @@ func (e *Event) appendRoot(dst []byte) (_ []byte, depth int) {
 const messagePrefix = `{"message":`
 
 // WrapText turns a message of text into the one that [Event.ResetText] and [Event.Message] would give, without making a tree.
-// It changes nothing, and reports false, if the message has tags or its text is not UTF-8.
-func (a *Arena) WrapText(m *Message) bool {
+// The scratch is as for [Event.StoreMessage]. It changes nothing, and reports false, if the message has tags or its text is not UTF-8.
+func (a *Arena) WrapText(m *Message, scratch *Scratch) bool {
 	var enc encoder
 	text := View(m.Payload)
-	payload := a.BuildBytes(func(dst []byte) []byte {
+	payload := a.buildIn(scratch, len(text), func(dst []byte) []byte {
 		return append(enc.string(append(slices.Grow(dst, len(text)), messagePrefix...), text), '}')
 	})
 	if enc.metInvalidUTF8 || len(m.Tags)+len(m.SourceTags) > 0 {

@@ -31,6 +31,7 @@ type Mapper struct {
 	waits         bool
 	ordered       bool
 	mayGiveUp     bool
+	keepsNothing  bool
 	groups        bool          // events pass the steps together
 	slots         chan struct{} // one for each piece of work under way
 	events        sync.Pool
@@ -57,6 +58,7 @@ func (h *Host) newMapper(d *Definition, scope *config.Scope) (*Mapper, error) {
 		}
 		m.ordered = m.step.has(func(t *Traits) bool { return t.Ordered })
 		m.waits = !m.ordered && m.step.has(func(t *Traits) bool { return t.Waits })
+		m.keepsNothing = h.Tracer == nil && h.Stubs == nil && !m.step.has(func(t *Traits) bool { return !t.KeepsNothing })
 		m.groups = !scope.HasProblems() && m.step.mayGroup()
 		m.slots = make(chan struct{}, m.concurrency())
 		if m.step.masks {
@@ -84,6 +86,11 @@ func (m *Mapper) concurrency() int {
 // IsOrdered reports whether a host must finish one call of [Mapper.Map] before it begins the next.
 func (m *Mapper) IsOrdered() bool {
 	return m.ordered
+}
+
+// KeepsNothing reports whether all steps have that trait.
+func (m *Mapper) KeepsNothing() bool {
+	return m.keepsNothing
 }
 
 // NewTransformer makes a filter that serves as a source's transformer: @timestamp becomes the event time.

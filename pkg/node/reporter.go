@@ -58,7 +58,7 @@ const (
 
 func (r *reporter) warn(what string, err error) {
 	if r.failed != nil {
-		r.failed(r.reason(err))
+		r.failed(strings.Clone(r.reason(err)))
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -70,7 +70,7 @@ func (r *reporter) warn(what string, err error) {
 	reason := r.reason(err)
 	isNew := !slices.Contains(r.reasons, reason)
 	if isNew && len(r.reasons) < firstReasons {
-		r.reasons = append(r.reasons, reason)
+		r.reasons = append(r.reasons, strings.Clone(reason))
 	} else if !isDue {
 		return
 	}

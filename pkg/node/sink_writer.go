@@ -50,6 +50,7 @@ type Writer struct {
 	// onRejectName is that option's variable.
 	onRejectName string
 	vertex       string
+	keepsNothing bool
 
 	mu       sync.Mutex
 	event    *event.Event
@@ -66,6 +67,7 @@ func (h *Host) NewWriter(d *Definition) (*Writer, error) {
 		w := &Writer{lifecycle: setup.lifecycle, sink: d.newSink(scope, setup), common: config.Load[sinkSettings](scope), event: setup.newEvent(), store: setup.store}
 		w.reporter = setup.newReporter(d, cmp.Or(w.common.ID, d.Name))
 		w.onRejectName, w.vertex = scope.Name("ON_REJECT"), setup.Place.Vertex
+		w.keepsNothing = setup.Traits.KeepsNothing
 		w.pause = retry.NewBackoff()
 		if h.Secondary && w.common.OnReject != "block" {
 			scope.Report(config.Wrongf("ON_REJECT", "a fallback or onSuccess sink has no fallback of its own"))
@@ -84,6 +86,11 @@ func (h *Host) NewWriter(d *Definition) (*Writer, error) {
 func (w *Writer) Connect(ctx context.Context) error {
 	connector, _ := w.sink.(Connector)
 	return w.variables.RedactError(w.store.connect(ctx, connector))
+}
+
+// KeepsNothing reports whether the sink has that trait.
+func (w *Writer) KeepsNothing() bool {
+	return w.keepsNothing
 }
 
 // StateURL is the store in which the sink keeps data, or "".

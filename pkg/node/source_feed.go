@@ -80,7 +80,8 @@ type chunk struct {
 	afterAck  func()
 	input     int64 // counts from 1, where afterAck tells a position in it
 	end       End
-	since     time.Time // when the upstream got the first message
+	scratches []*event.Scratch // which no later chunk uses
+	since     time.Time        // when the upstream got the first message
 }
 
 // NewFeed makes a source.
@@ -101,7 +102,9 @@ func (h *Host) NewFeed(d *Definition) (*Feed, error) {
 func (h *Host) NewLineFeed() *Feed {
 	d := &Definition{Info: Info{Name: "stdin"}}
 	setup, _ := h.newSetup(d) // the node that is fed reports the wrong settings
-	return setup.newFeed(d, Stdin(setup), sourceSettings{Mode: "batch"}, codec.Decoder{Format: codec.Lines(codec.Payload)})
+	lines := codec.Lines(codec.Payload)
+	lines.KeepsNothing = true
+	return setup.newFeed(d, Stdin(setup), sourceSettings{Mode: "batch"}, codec.Decoder{Format: lines})
 }
 
 func (s *Setup) newFeed(d *Definition, source Source, common sourceSettings, decoder codec.Decoder) *Feed {
@@ -232,6 +235,9 @@ func (f *Feed) ack(c *chunk, count int) {
 	c.waiting -= count
 	for len(f.unacked) > 0 && f.unacked[0].waiting == 0 {
 		f.notify(f.unacked[0])
+		for _, scratch := range f.unacked[0].scratches {
+			scratch.Release()
+		}
 		f.unacked = f.unacked[1:]
 	}
 }

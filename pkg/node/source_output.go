@@ -28,6 +28,7 @@ type Output struct {
 	abandoned    <-chan struct{}
 	err          error // why nothing more can be sent
 	event        *event.Event
+	memory       *sourceMemory // nil unless it is used again
 	pending      []event.Message
 	pendingBytes int
 	lastChunk    int // a guess at the next one's length
@@ -138,6 +139,9 @@ func (o *Output) Decode(ctx context.Context, in Input) (codec.Position, error) {
 		}
 		return n, err
 	})
+	if o.memory != nil && o.Enrich == nil && in.IsHeader == nil {
+		in.NewBuffer = o.memory.newBuffer
+	}
 	var ids recordIDs
 	if in.Version != "" {
 		ids.input = event.NewID(in.Version).ExtendBy(o.idSalt)
@@ -152,6 +156,9 @@ func (o *Output) Decode(ctx context.Context, in Input) (codec.Position, error) {
 		}
 		return o.addAt(o.timeOf(record, in.TimeField), base, in.Name, &record)
 	})
+	if stopped != nil && o.memory != nil { // a read that was given up may still fill its buffer
+		o.memory.input = nil
+	}
 	switch cut, isCut := errors.AsType[*codec.CutShort](err); {
 	case in.ReadOnce && isCut && len(cut.Rest) > 0:
 		return o.position, o.Fail(in, err)
@@ -325,7 +332,7 @@ func (o *Output) add(base *event.Message, input string, record *codec.Record) er
 	m := &o.pending[first]
 	*m = *base
 	m.Payload = record.Data
-	if o.decorates || o.enriches(record) || record.Failure != "" || record.Form == codec.Untidy || record.Form == codec.Text && !o.event.WrapText(m) {
+	if o.decorates || o.enriches(record) || record.Failure != "" || record.Form == codec.Untidy || record.Form == codec.Text && !o.event.WrapText(m, o.memory.forPayload(len(m.Payload))) {
 		o.shape(m, input, record)
 	}
 	o.pendingBytes += len(m.Payload)
@@ -357,6 +364,7 @@ func (o *Output) flush(afterAck func()) error {
 		o.counters.add(o.tally)
 	}
 	c := &chunk{messages: o.pending, length: len(o.pending), waiting: len(o.pending), partition: o.partition, afterAck: afterAck, since: o.waitingSince()}
+	c.scratches = o.memory.takeFull()
 	if acked, position := o.acked, o.position; acked != nil && afterAck == nil {
 		c.afterAck, c.input = func() { acked(position) }, o.input
 	}

@@ -36,7 +36,7 @@ func (o *Output) shape(m *event.Message, input string, record *codec.Record) {
 	if err := o.decorate(e); err != nil {
 		o.markFailure(addFieldFailure, input, err)
 	}
-	e.StoreMessage(m, nil)
+	e.StoreMessage(m, o.memory.forPayload(len(m.Payload)))
 }
 
 func (o *Output) enriches(record *codec.Record) bool {

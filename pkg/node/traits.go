@@ -10,6 +10,9 @@ import (
 type Traits struct {
 	FilterTraits
 	SourceTraits
+	// KeepsNothing says that a filter or sink holds on to no text of an event once it has returned, unless it has cloned that.
+	// Where all nodes in a process say so, a source reads into the same memory again. If in doubt, leave it unset.
+	KeepsNothing bool
 }
 
 // FilterTraits are those of a filter.

@@ -108,6 +108,9 @@ func (c *Case) run(t *testing.T, filter *node.Definition, catalog node.Catalog) 
 	if !checkSettings(t, err, c.Refused, c.Out) {
 		return
 	}
+	if mapper.KeepsNothing() {
+		mapAndOverwrite(t, mapper, c.In)
+	}
 	outputs := Map(t, mapper, c.In)
 	for i := 0; c.Sealed && i < len(outputs); i++ {
 		contents := Unseal(t, mapper, outputs[i].Payload)
@@ -122,6 +125,14 @@ func (c *Case) run(t *testing.T, filter *node.Definition, catalog node.Catalog) 
 	for i := range outputs {
 		c.checkEnvelope(t, &outputs[i])
 	}
+}
+
+// mapAndOverwrite spoils whatever a filter has kept of an event against its word.
+func mapAndOverwrite(t *testing.T, mapper *node.Mapper, payload string) {
+	in := Messages(payload)
+	_, _, err := mapper.Map(t.Context(), in)
+	check(t, err)
+	clear(in[0].Payload)
 }
 
 func (c *Case) checkEnvelope(t *testing.T, m *event.Message) {

@@ -29,7 +29,7 @@ func newEncoder(_ struct{}, setup *node.Setup) (*codec.Encoder, error) {
 	if setup.Destination == codec.ToMessages {
 		layout.ContentType = "application/json"
 	}
-	return &codec.Encoder{Encode: appendLine, LineEnd: "\n", Layout: layout}, nil
+	return &codec.Encoder{Encode: appendLine, LineEnd: "\n", Layout: layout, KeepsNothing: true}, nil
 }
 
 func appendLine(dst []byte, e *event.Event) ([]byte, error) {

@@ -15,7 +15,13 @@ var Decoder = node.DefineDecoder(node.Info{
 	Name:     "line",
 	Summary:  "Makes a message of each line.",
 	Logstash: []logstash.Import{{Name: "gzip_lines", Instead: "use line, since gzip is recognised"}},
-}, func(struct{}, *node.Setup) (codec.Format, error) { return codec.Lines(codec.Text), nil })
+}, newFormat)
+
+func newFormat(struct{}, *node.Setup) (codec.Format, error) {
+	format := codec.Lines(codec.Text)
+	format.KeepsNothing = true
+	return format, nil
+}
 
 // Encoder is the definition for sinks.
 var Encoder = node.DefineEncoder(node.Info{

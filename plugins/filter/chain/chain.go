@@ -71,7 +71,7 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	if len(steps) == 0 {
 		return nil, config.Wrongf(option, "must not be empty")
 	}
-	setup.Traits.Steps = steps
+	setup.Traits.Steps, setup.Traits.KeepsNothing = steps, true
 	return steps, config.Wrong(option, err)
 }
 

@@ -102,7 +102,7 @@ func readBranch(setup *node.Setup, keys entries, position string) (*node.Step, e
 	}
 	// As a step of its own, a branch gets the failure rules and metrics that filters have.
 	definition := node.DefineFilter(node.Info{Name: "if", WholePayload: true}, func(_ struct{}, own *node.Setup) (node.Filter, error) {
-		own.Traits.Steps = slices.Concat(b.then, b.otherwise)
+		own.Traits.Steps, own.Traits.KeepsNothing = slices.Concat(b.then, b.otherwise), true
 		return &b, nil
 	})
 	step, err := setup.NewStep(definition, config.Block{}, position+"-if")

@@ -39,6 +39,7 @@ type filter struct {
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
 	f := &filter{settings: s, context: timefmt.Context{Now: setup.Now}}
+	setup.Traits.KeepsNothing = true
 	var badZone, badLocale error
 	if s.Timezone.IsConstant() {
 		f.context.Zone, badZone = timefmt.LoadZone(s.Timezone.String())

@@ -45,6 +45,7 @@ func (d *datatype) UnmarshalText(text []byte) error {
 func (datatype) Syntax() string { return "type" }
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
+	setup.Traits.KeepsNothing = true
 	setup.Traits.Tags = node.Tags{"_dataconversionnullvalue_*", "_dataconversionuncoercible_*"}
 	if len(s.Mapping) == 0 && len(s.ConvertDatatype) == 0 {
 		return nil, config.Wrongf("MAPPING", "is required, unless CONVERT_DATATYPE is set")

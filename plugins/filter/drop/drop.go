@@ -24,6 +24,7 @@ func build(s settings, setup *node.Setup) (node.Filter, error) {
 	if s.Percentage < 0 || s.Percentage > 100 {
 		return nil, config.Wrongf("PERCENTAGE", "must be from 0 to 100")
 	}
+	setup.Traits.KeepsNothing = true
 	draws := chance.New(0, setup)
 	return node.FilterFunc(func(_ context.Context, e *event.Event) error {
 		if s.Percentage == 100 || draws.OfEvent(e)*100 < s.Percentage {

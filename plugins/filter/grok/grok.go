@@ -48,6 +48,7 @@ type settings struct {
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
 	setup.Traits.Tags = append(node.Tags{typeMismatch}, s.TagOnTimeout...)
+	setup.Traits.KeepsNothing = true
 	library, err := s.loadLibrary(grok.SchemaOf(s.UsesECS(setup)))
 	if err != nil {
 		return nil, err // every name from a missing file would be reported too

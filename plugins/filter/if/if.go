@@ -23,6 +23,7 @@ type settings struct {
 }
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
+	setup.Traits.KeepsNothing = true
 	setup.Traits.Labels = []string{s.Then}
 	if s.Else != "" {
 		setup.Traits.Labels = []string{s.Then, s.Else}

@@ -48,7 +48,8 @@ type typedField struct {
 	to     convert.Type
 }
 
-func build(s settings, _ *node.Setup) (node.Filter, error) {
+func build(s settings, setup *node.Setup) (node.Filter, error) {
+	setup.Traits.KeepsNothing = true
 	f := &filter{settings: s}
 	for _, entry := range s.Schema {
 		f.typed = append(f.typed, typedField{entry.Key.Keys()[0], s.Target.Join(entry.Key), s.Nullable(entry.Value)})

@@ -59,6 +59,7 @@ type filter struct {
 }
 
 func build(s settings, setup *node.Setup) (node.Filter, error) {
+	setup.Traits.KeepsNothing = true
 	setup.Traits.Tags = node.Tags(s.TagOnTimeout)
 	var errs []error
 	compile := func(option, text string) *regex.Regexp {

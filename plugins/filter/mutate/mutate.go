@@ -43,7 +43,8 @@ type settings struct {
 	convert.Missing
 }
 
-func build(s settings, _ *node.Setup) (node.Filter, error) {
+func build(s settings, setup *node.Setup) (node.Filter, error) {
+	setup.Traits.KeepsNothing = true
 	wrongDefault := s.applyConvertDefault()
 	for i, entry := range s.Convert {
 		if s.LenientBooleans && entry.Value.IsBoolean() {

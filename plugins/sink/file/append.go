@@ -41,7 +41,7 @@ func (a *appender) append(path string, events []byte) (err error) {
 		return a.appendToDisk(file, events)
 	}
 	if !a.headed[path] {
-		a.headed[path] = true
+		a.headed[strings.Clone(path)] = true
 		events = append([]byte(a.header), events...)
 	}
 	_, err = file.Write(events)

@@ -53,6 +53,7 @@ func build(s settings, setup *node.Setup) (node.Sink, error) {
 	if err != nil {
 		return nil, err
 	}
+	setup.Traits.KeepsNothing = encoder.KeepsNothing
 	store := (&appender{header: encoder.Layout.Header, lineEnd: encoder.LineEnd, headed: map[string]bool{}}).append
 	if encoder.Layout.MakesWholeFiles() {
 		store = (&wholeFiles{layout: encoder.Layout}).write

@@ -26,7 +26,7 @@ func (s *sink) indexOf(e *event.Event) (name string, err error) {
 		if err := checkName(name, strings.HasPrefix(s.Index.Start(), ".")); err != nil {
 			return "", err
 		}
-		s.checkedIndex = name
+		s.checkedIndex = strings.Clone(name)
 	}
 	return name, nil
 }

@@ -61,6 +61,7 @@ func build(s settings, l *lifecycle, setup *node.Setup) (node.Sink, error) {
 	if s.UsesECS(setup) {
 		k.prefix = "ecs-logstash"
 	}
+	setup.Traits.KeepsNothing = true
 	k.sender.MaxBytes = s.TargetBulkBytes
 	lifecycleErr := k.chooseLifecycle()
 	k.complete(k.prefix, setup)

@@ -25,6 +25,7 @@ func Run(ctx, drain context.Context, stages []*Stage) error {
 	drain, startDrain := context.WithCancel(drain)
 	defer startDrain()
 	prepare(ctx, stages)
+	reuseMemory(stages)
 
 	var sources, others sync.WaitGroup
 	errs := make([]error, len(stages)+1)

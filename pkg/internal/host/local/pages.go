@@ -40,6 +40,10 @@ func (m *pageMapper) IsOrdered() bool {
 	return m.mapper.IsOrdered()
 }
 
+func (m *pageMapper) KeepsNothing() bool {
+	return m.mapper.KeepsNothing()
+}
+
 // pageWriter writes what a [pageMapper] has printed.
 type pageWriter struct {
 	stdout io.Writer
@@ -52,4 +56,8 @@ func (w pageWriter) Write(_ context.Context, pages []event.Message) ([]node.Resu
 		}
 	}
 	return make([]node.Result, len(pages)), nil
+}
+
+func (pageWriter) KeepsNothing() bool {
+	return true
 }

@@ -1,0 +1,92 @@
+package node_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/numastash/numastash/pkg/codec"
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
+)
+
+// variedLines are mostly short. Some need an escape, and some are too long for a scratch or a buffer.
+func variedLines(random *rand.Rand, count int) (lines []string) {
+	for i := range count {
+		size := random.IntN(400)
+		if random.IntN(2000) == 0 {
+			size = random.IntN(300_000)
+		}
+		lines = append(lines, fmt.Sprint(i, strings.Repeat(string(rune('a'+i%26)), size), []string{"", `"`, "é"}[i%3]))
+	}
+	return lines
+}
+
+// checkLines looks at both the payload and the field, since those lie in different memory.
+func checkLines(t *testing.T, messages []event.Message, want []string) {
+	t.Helper()
+	e := event.New(event.DefaultLimits)
+	for i := range messages {
+		var read struct{ Message string }
+		if err := errors.Join(json.Unmarshal(messages[i].Payload, &read), e.Reset(&messages[i])); err != nil {
+			t.Fatal(err)
+		}
+		if field := e.Root().Field("message").Text(); read.Message != want[i] || field != want[i] {
+			t.Fatalf("%.40q has become %.40q and %.40q", want[i], read.Message, field)
+		}
+	}
+}
+
+func TestMemoryIsReusedOnlyBehindAcknowledgements(t *testing.T) {
+	type held struct {
+		node.Batch
+		lines []string
+	}
+	for _, reuses := range []bool{true, false} {
+		random := rand.New(rand.NewPCG(1, 2))
+		lines := variedLines(random, 60_000)
+		feed := newFeed(t, "line", func(ctx context.Context, out *node.Output) error {
+			for some := range slices.Chunk(lines, 7000) {
+				stream := codec.Stream{Reader: strings.NewReader(strings.Join(some, "\n"))}
+				if _, err := out.Decode(ctx, node.Input{Stream: stream, IsAtHand: len(some[0])%2 == 0}); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if reuses {
+			feed.ReuseMemory()
+		}
+		var unacked []held
+		places, repeats := map[*byte]bool{}, 0
+		for rest := lines; len(rest) > 0; {
+			batch, err := feed.Read(t.Context(), 1+random.IntN(700), time.Minute)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, m := range batch.Messages {
+				if places[&m.Payload[0]] {
+					repeats++
+				}
+				places[&m.Payload[0]] = true
+			}
+			unacked, rest = append(unacked, held{batch, rest}), rest[len(batch.Messages):]
+			for len(unacked) > 10 || len(rest) == 0 && len(unacked) > 0 {
+				i := random.IntN(len(unacked))
+				checkLines(t, unacked[i].Messages, unacked[i].lines)
+				unacked[i].Ack()
+				unacked = slices.Delete(unacked, i, i+1)
+			}
+		}
+		if _, err := feed.Read(t.Context(), 1, time.Minute); !errors.Is(err, io.EOF) || repeats > 0 != reuses {
+			t.Errorf("with reuse %v, %d payloads lay where others had, and the end is %v", reuses, repeats, err)
+		}
+	}
+}
