@@ -235,9 +235,7 @@ func (f *Feed) ack(c *chunk, count int) {
 	c.waiting -= count
 	for len(f.unacked) > 0 && f.unacked[0].waiting == 0 {
 		f.notify(f.unacked[0])
-		for _, scratch := range f.unacked[0].scratches {
-			scratch.Release()
-		}
+		f.output.memory.release(f.unacked[0].scratches)
 		f.unacked = f.unacked[1:]
 	}
 }

@@ -1,6 +1,10 @@
 package node
 
-import "github.com/numastash/numastash/pkg/event"
+import (
+	"sync/atomic"
+
+	"github.com/numastash/numastash/pkg/event"
+)
 
 // ReuseMemory lets the source write over what it has read, once that is acknowledged. It is called before the first Read,
 // by a host that reads no message after its acknowledgement, and all of whose nodes have the trait KeepsNothing.
@@ -13,15 +17,21 @@ func (f *Feed) ReuseMemory() {
 type sourceMemory struct {
 	input, payloads *event.Scratch
 	full            []*event.Scratch
+	waiting         atomic.Int64 // the full ones that are not released yet
 }
+
+// Further full scratches are left to the collector. A long stretch without records sends no chunk,
+// and one event in a sink that is down holds up the acknowledgements of all later ones.
+const maxWaitingScratches = 64
 
 // withRoom returns a scratch, or the next one if that is full.
 func (m *sourceMemory) withRoom(s *event.Scratch, bytes int) *event.Scratch {
 	if s.HasRoom(bytes) {
 		return s
 	}
-	if s != nil {
+	if s != nil && m.waiting.Load() < maxWaitingScratches {
 		m.full = append(m.full, s)
+		m.waiting.Add(1)
 	}
 	return event.NewScratch()
 }
@@ -47,4 +57,12 @@ func (m *sourceMemory) takeFull() (full []*event.Scratch) {
 		full, m.full = m.full, nil
 	}
 	return full
+}
+
+// release may be called on any goroutine.
+func (m *sourceMemory) release(full []*event.Scratch) {
+	for _, s := range full {
+		s.Release()
+		m.waiting.Add(-1)
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -87,6 +88,43 @@ func TestMemoryIsReusedOnlyBehindAcknowledgements(t *testing.T) {
 		}
 		if _, err := feed.Read(t.Context(), 1, time.Minute); !errors.Is(err, io.EOF) || repeats > 0 != reuses {
 			t.Errorf("with reuse %v, %d payloads lay where others had, and the end is %v", reuses, repeats, err)
+		}
+	}
+}
+
+func liveBytes() int {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.GC() // the first only sets aside what pools hold
+	runtime.ReadMemStats(&stats)
+	return int(stats.HeapAlloc)
+}
+
+// The first batch is never acknowledged, as when the sink of a rare branch is down.
+func TestMemoryThatCannotBeReusedYetIsBounded(t *testing.T) {
+	const inputBytes = 128 << 20
+	for name, filler := range map[string]string{"lines": "x", "no records": " "} {
+		block := strings.Repeat(strings.Repeat(filler, 1023)+"\n", 1024)
+		before, kept := liveBytes(), 0
+		feed := newFeed(t, "line", func(ctx context.Context, out *node.Output) error {
+			blocks := []io.Reader{strings.NewReader("first\n")}
+			for range inputBytes / len(block) {
+				blocks = append(blocks, strings.NewReader(block))
+			}
+			_, err := out.Decode(ctx, node.Input{Stream: codec.Stream{Reader: io.MultiReader(blocks...)}})
+			kept = liveBytes() - before
+			return err
+		})
+		feed.ReuseMemory()
+		_, err := feed.Read(t.Context(), 1, time.Minute)
+		for err == nil {
+			var batch node.Batch
+			if batch, err = feed.Read(t.Context(), 500, time.Minute); err == nil {
+				batch.Ack()
+			}
+		}
+		if !errors.Is(err, io.EOF) || kept > inputBytes/2 {
+			t.Errorf("with %s, %d MiB are kept, and the end is %v", name, kept>>20, err)
 		}
 	}
 }
