@@ -90,8 +90,8 @@ func (enc *encoder) members(dst []byte, v *Value) []byte {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		if at := len(dst); m.isQuoted && at+quotedBytes <= cap(dst) {
-			dst = dst[:at+m.copyQuoted((*[quotedBytes]byte)(dst[at:at+quotedBytes]))]
+		if m.isQuoted && cap(dst)-len(dst) >= shortBytes {
+			dst = m.appendQuoted(dst)
 		} else if v.kind == Object {
 			dst = append(enc.string(dst, m.key), ':')
 		}

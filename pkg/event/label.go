@@ -9,11 +9,11 @@ import (
 type label struct {
 	key  string
 	hash uint32
-	// isQuoted says that the key lies in a text as "key": with at least quotedBytes from its opening quote on.
+	// isQuoted says that the key lies in a text as "key": with at least shortBytes from its opening quote on.
 	isQuoted bool
 }
 
-const quotedBytes = 32
+const shortBytes = 32
 
 func newLabel(key string) label {
 	if key == "" {
@@ -25,7 +25,7 @@ func newLabel(key string) label {
 // labelIn is for a key without escapes that lies in a text, between the quotes at these offsets.
 func labelIn(text string, opening, closing int) label {
 	l := newLabel(text[opening+1 : closing])
-	l.isQuoted = uint(closing-opening-2) < quotedBytes-3 && opening+quotedBytes <= len(text) && text[closing+1] == ':'
+	l.isQuoted = uint(closing-opening-2) < shortBytes-3 && opening+shortBytes <= len(text) && text[closing+1] == ':'
 	return l
 }
 
@@ -34,7 +34,7 @@ func constantLabel(key string) label {
 	if skipPlain(key, 0) < len(key) {
 		return newLabel(key)
 	}
-	return labelIn(`"`+key+`":`+strings.Repeat(" ", quotedBytes), 0, len(key)+1)
+	return labelIn(`"`+key+`":`+strings.Repeat(" ", shortBytes), 0, len(key)+1)
 }
 
 // bit stands for the key in an object's Bloom filter.
@@ -42,11 +42,17 @@ func (l label) bit() uint64 {
 	return 1 << (l.hash % 64)
 }
 
-// copyQuoted writes "key": and whatever follows it, since a copy of a fixed size needs no call. It returns the length that counts.
-func (l *label) copyQuoted(room *[quotedBytes]byte) int {
-	const half = quotedBytes / 2
-	quoted := (*[quotedBytes]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(l.key)), -1))
-	*(*[half]byte)(room[:half]) = [half]byte(quoted[:half])
-	*(*[half]byte)(room[half:]) = [half]byte(quoted[half:])
-	return len(l.key) + len(`"":`)
+// appendQuoted is for a label that isQuoted. It appends "key":.
+func (l *label) appendQuoted(dst []byte) []byte {
+	quoted := (*[shortBytes]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(l.key)), -1))
+	return appendShort(dst, quoted, len(l.key)+len(`"":`))
+}
+
+// appendShort appends the start of a text, to a dst with room for all of it. Two copies of a fixed size need no call.
+func appendShort(dst []byte, text *[shortBytes]byte, size int) []byte {
+	const half = shortBytes / 2
+	room := dst[len(dst) : len(dst)+shortBytes]
+	*(*[half]byte)(room) = [half]byte(text[:])
+	*(*[half]byte)(room[half:]) = [half]byte(text[half:])
+	return dst[:len(dst)+size]
 }

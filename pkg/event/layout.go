@@ -11,8 +11,27 @@ import (
 type Layout struct {
 	fields []Ref
 	// between[i][j] is the JSON from the value of field i-1 to that of field j. Row 0 opens the object, and the last column closes it.
-	between [][]string
+	between [][]fragment
 	depth   int
+}
+
+// fragment is a text that is written for every event. A short one is copied whole with its padding, which needs no call.
+type fragment struct {
+	text   string
+	padded [shortBytes]byte
+}
+
+func newFragment(text string) fragment {
+	f := fragment{text: text}
+	copy(f.padded[:], text)
+	return f
+}
+
+func (f *fragment) appendTo(dst []byte) []byte {
+	if len(f.text) > shortBytes || cap(dst)-len(dst) < shortBytes {
+		return append(dst, f.text...)
+	}
+	return appendShort(dst, &f.padded, len(f.text))
 }
 
 // Scalar is the value for one of a layout's fields. The zero Scalar leaves the field out.
@@ -38,9 +57,9 @@ const maxScalarDepth = 3
 func NewLayout(fields ...Ref) *Layout {
 	l := &Layout{fields: fields}
 	for _, from := range append([]Ref{{}}, fields...) {
-		var row []string
+		var row []fragment
 		for _, to := range append(fields[:len(fields):len(fields)], Ref{}) {
-			row = append(row, jsonBetween(from.Keys(), to.Keys()))
+			row = append(row, newFragment(jsonBetween(from.Keys(), to.Keys())))
 		}
 		l.between, l.depth = append(l.between, row), max(l.depth, len(from.Keys())+maxScalarDepth)
 	}
@@ -96,14 +115,14 @@ func (l *Layout) rewrite(e *Event, values []Scalar) bool {
 			if scalar.Text == "" || l.fields[i].IsZero() {
 				continue
 			}
-			dst, row = append(dst, row[i]...), l.between[i+1]
+			dst, row = row[i].appendTo(dst), l.between[i+1]
 			if scalar.IsJSON {
 				dst = append(dst, scalar.Text...)
 			} else {
 				dst = enc.string(dst, scalar.Text)
 			}
 		}
-		return append(dst, row[len(l.fields)]...)
+		return row[len(l.fields)].appendTo(dst)
 	})
 	if enc.metInvalidUTF8 || l.depth > e.limits.Depth { // the tree knows what to do then
 		return false

@@ -77,6 +77,9 @@ func (s *sink) Write(_ context.Context, batch *node.Delivery) error {
 		}
 		if to == nil || s.encoder.Layout.Whole {
 			to, s.spare = &share{path: path, data: s.spare[:0]}, nil
+			if len(shares) == 0 { // mostly the only one
+				to.events = make([]int, 0, batch.Len())
+			}
 			shares, byPath[path] = append(shares, to), to
 		}
 		if to.data, err = s.encoder.Append(to.data, e); err != nil {
