@@ -15,6 +15,8 @@ type label struct {
 
 const shortBytes = 32
 
+var padding = strings.Repeat(" ", shortBytes)
+
 func newLabel(key string) label {
 	if key == "" {
 		return label{}
@@ -34,7 +36,7 @@ func constantLabel(key string) label {
 	if skipPlain(key, 0) < len(key) {
 		return newLabel(key)
 	}
-	return labelIn(`"`+key+`":`+strings.Repeat(" ", shortBytes), 0, len(key)+1)
+	return labelIn(`"`+key+`":`+padding, 0, len(key)+1)
 }
 
 // bit stands for the key in an object's Bloom filter.

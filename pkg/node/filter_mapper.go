@@ -115,17 +115,23 @@ func (m *Mapper) Map(ctx context.Context, batch []event.Message) (out []event.Me
 // MapAndCopy is [Mapper.Map] for a host that copies the outputs. They last only until copyOut returns, and so make no garbage.
 // Its counts say how many of them each input gave.
 func (m *Mapper) MapAndCopy(ctx context.Context, batch []event.Message, copyOut func(out []event.Message, counts []int32)) error {
-	scratch := event.NewScratch()
-	defer scratch.Release()
-	out, counts, err := m.mapAndCount(ctx, batch, scratch)
+	var scratch *event.Scratch
+	out, counts, err := m.mapAndCount(ctx, batch, func(e *event.Event) {
+		scratch = event.NewScratch()
+		e.Scratch = scratch
+	})
 	if err == nil {
 		copyOut(out, counts)
 		m.Recycle(out)
 	}
+	if scratch != nil {
+		scratch.Release()
+	}
 	return err
 }
 
-func (m *Mapper) mapAndCount(ctx context.Context, batch []event.Message, scratch *event.Scratch) (out []event.Message, counts []int32, err error) {
+// mapAndCount calls giveScratch, unless it is nil, at most once and only when the batch's turn has come. Many batches may wait.
+func (m *Mapper) mapAndCount(ctx context.Context, batch []event.Message, giveScratch func(*event.Event)) (out []event.Message, counts []int32, err error) {
 	if err := m.Start(); err != nil {
 		return nil, nil, err
 	}
@@ -137,7 +143,7 @@ func (m *Mapper) mapAndCount(ctx context.Context, batch []event.Message, scratch
 	counts = make([]int32, len(batch))
 	if !m.waits || len(batch) == 1 {
 		m.slots <- struct{}{}
-		out, err = m.mapInSlot(ctx, batch, counts, scratch)
+		out, err = m.mapInSlot(ctx, batch, counts, giveScratch)
 		return out, counts, err
 	}
 	var all sync.WaitGroup
@@ -155,12 +161,14 @@ func (m *Mapper) Recycle(out []event.Message) {
 	event.RecycleBatch(out)
 }
 
-func (m *Mapper) mapInSlot(ctx context.Context, batch []event.Message, counts []int32, scratch *event.Scratch) (out []event.Message, err error) {
+func (m *Mapper) mapInSlot(ctx context.Context, batch []event.Message, counts []int32, giveScratch func(*event.Event)) (out []event.Message, err error) {
 	if m.groups && len(batch) > 1 {
 		return m.mapInGroups(ctx, batch, counts)
 	}
 	e := m.events.Get().(*event.Event)
-	e.Scratch = scratch
+	if giveScratch != nil && !m.waits {
+		giveScratch(e)
+	}
 	defer func() {
 		e.Scratch = nil
 		m.events.Put(e)
