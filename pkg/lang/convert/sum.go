@@ -104,6 +104,9 @@ func powerOfTen(n int) *big.Int {
 
 // Rat returns the sum as a fraction.
 func (s *Sum) Rat() *big.Rat {
+	if s.places == 0 { // which spares the search for a common divisor
+		return new(big.Rat).SetInt(s.units())
+	}
 	return new(big.Rat).SetFrac(s.units(), powerOfTen(s.places))
 }
 
@@ -132,6 +135,10 @@ func FormatRat(r *big.Rat, operandPlaces int) string {
 
 // ParseRat reads a number exactly. Spaces around it do no harm.
 func ParseRat(text string) (*big.Rat, error) {
+	if digits, rest := cutDigits(text); rest == "" && digits != "" && len(digits) < 19 {
+		whole, _ := strconv.ParseInt(digits, 10, 64) // so few digits fit
+		return new(big.Rat).SetInt64(whole), nil
+	}
 	number, ok := ParseDecimal(strings.TrimSpace(text))
 	if !ok {
 		return nil, ErrNoNumber

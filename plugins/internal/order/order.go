@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
+	"math"
+	"strconv"
 	"strings"
 	"time"
 
@@ -20,6 +22,8 @@ type Key struct {
 	rank rank
 	kind event.Kind
 	text string
+	// rough, if it is not 0, orders two keys of one rank without their texts, unless both have the same.
+	rough uint64
 }
 
 type rank uint8
@@ -75,6 +79,38 @@ func (k Key) instant() (time.Time, bool) {
 	return t, err == nil
 }
 
+const (
+	roughBytes = 8
+	// ParseFloat misreads the exponent that a number of a hundred thousand digits needs.
+	maxRoughDigits = 100
+)
+
+// ForSorting pays once for what each of a sort's many comparisons would parse, or fetch from the payload.
+func (k Key) ForSorting() Key {
+	switch {
+	case k.rank == number && len(k.text) <= maxRoughDigits:
+		nearest, _ := strconv.ParseFloat(strings.TrimSpace(k.text), 64) // one out of range gives an infinity
+		k.rough = orderedBits(nearest)
+	case k.rank == instant:
+		t, _ := k.instant()
+		k.rough = orderedBits(float64(t.UnixMicro()))
+	case k.rank == text:
+		var start [roughBytes]byte
+		copy(start[:], k.text)
+		k.rough = binary.BigEndian.Uint64(start[:])
+	}
+	return k
+}
+
+// orderedBits returns integers that are in the order of the floats.
+func orderedBits(f float64) uint64 {
+	const sign = 1 << 63
+	if f < 0 {
+		return ^math.Float64bits(f)
+	}
+	return math.Float64bits(f) | sign
+}
+
 // Clone returns a key that does not keep its event's payload alive.
 func (k Key) Clone() Key {
 	k.text = strings.Clone(k.text)
@@ -93,8 +129,15 @@ func (k Key) Text() string {
 
 // Compare returns -1, 0 or 1 as k sorts before, with or after other.
 func (k Key) Compare(other Key) int {
-	if k.rank != other.rank || k.text == other.text {
+	switch {
+	case k.rank != other.rank:
 		return cmp.Compare(k.rank, other.rank)
+	case k.rough != other.rough && k.rough != 0 && other.rough != 0:
+		return cmp.Compare(k.rough, other.rough)
+	case k.rank == text && k.rough != 0 && other.rough != 0 && len(k.text) <= roughBytes && len(other.text) <= roughBytes:
+		return cmp.Compare(len(k.text), len(other.text))
+	case k.text == other.text:
+		return 0
 	}
 	switch k.rank { // which says that both parse
 	case number:

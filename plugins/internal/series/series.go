@@ -35,7 +35,15 @@ func Split(table *node.Table, by []event.Ref, placeOf func(*event.Event) (*big.R
 
 // Sort puts points in order. Those at one place keep theirs.
 func Sort(points []Point) {
-	slices.SortStableFunc(points, func(a, b Point) int { return a.At.Cmp(b.At) })
+	slices.SortStableFunc(points, func(a, b Point) int { return Compare(a.At, b.At) })
+}
+
+// Compare is [big.Rat.Cmp], which multiplies even where both have one denominator.
+func Compare(a, b *big.Rat) int {
+	if a.IsInt() && b.IsInt() || !a.IsInt() && !b.IsInt() && a.Denom().Cmp(b.Denom()) == 0 {
+		return a.Num().Cmp(b.Num())
+	}
+	return a.Cmp(b)
 }
 
 // Number reads a field that is a number, or the text of one.
@@ -66,7 +74,10 @@ func Time(e *event.Event, field event.Ref, zone *time.Location) (*big.Rat, error
 
 // FromTime returns a time's place.
 func FromTime(t time.Time) *big.Rat {
-	seconds := big.NewRat(t.Unix(), 1)
+	seconds := new(big.Rat).SetInt64(t.Unix())
+	if t.Nanosecond() == 0 {
+		return seconds
+	}
 	return seconds.Add(seconds, big.NewRat(int64(t.Nanosecond()), 1e9))
 }
 

@@ -86,12 +86,12 @@ func (r *reducer) gaps(points []series.Point, window node.Window) (gaps []*big.R
 	} else if r.end != nil {
 		end = r.end
 	}
-	for n, from := 1, start; from.Cmp(end) <= 0; n++ {
-		for len(points) > 0 && points[0].At.Cmp(from) < 0 {
+	for n, from := 1, start; series.Compare(from, end) <= 0; n++ {
+		for len(points) > 0 && series.Compare(points[0].At, from) < 0 {
 			points = points[1:]
 		}
 		to := r.Step.after(start, n, r.Timezone.Location)
-		if len(points) == 0 || points[0].At.Cmp(to) >= 0 {
+		if len(points) == 0 || series.Compare(points[0].At, to) >= 0 {
 			gaps = append(gaps, from)
 			if len(gaps) > r.limits.Outputs {
 				return nil, fmt.Errorf("its series lacks more rows than the limit of %d (NUMASTASH_MAX_OUTPUTS)", r.limits.Outputs)
@@ -104,7 +104,7 @@ func (r *reducer) gaps(points []series.Point, window node.Window) (gaps []*big.R
 
 func (r *reducer) emit(points []series.Point, gaps []*big.Rat, table *node.Table, out *node.Results) (err error) {
 	for model := points[0].Row; err == nil && len(points)+len(gaps) > 0; {
-		if len(gaps) == 0 || len(points) > 0 && points[0].At.Cmp(gaps[0]) < 0 {
+		if len(gaps) == 0 || len(points) > 0 && series.Compare(points[0].At, gaps[0]) < 0 {
 			points, err = points[1:], out.Emit(table.Event(points[0].Row))
 			continue
 		}

@@ -31,6 +31,9 @@ func (s settings) reduce(_ context.Context, table *node.Table, out *node.Results
 	for i := range rows {
 		rows[i], keys = i, by.AppendKeys(keys, table.Event(i))
 	}
+	for i := range keys {
+		keys[i] = keys[i].ForSorting()
+	}
 	// Equal rows keep their order.
 	slices.SortFunc(rows, func(a, b int) int { return cmp.Or(by.Compare(keys[a*len(by):], keys[b*len(by):]), a-b) })
 	for _, row := range rows {
