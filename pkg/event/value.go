@@ -2,7 +2,7 @@
 // field references and templates that read it.
 //
 // A [Value] belongs to the [Arena] that made it and is recycled with it. The strings that
-// it hands out may be kept, but by a node that has said that it keeps nothing.
+// it hands out may be kept, except by a node that has said that it keeps nothing.
 package event
 
 import (

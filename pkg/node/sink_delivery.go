@@ -20,6 +20,10 @@ type refusal struct {
 	final bool
 }
 
+func (r refusal) isSet() bool {
+	return r.err != nil
+}
+
 // Len returns the number of events.
 func (d *Delivery) Len() int {
 	return len(d.messages)

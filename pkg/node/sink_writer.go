@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -52,10 +53,11 @@ type Writer struct {
 	vertex       string
 	keepsNothing bool
 
-	mu       sync.Mutex
-	event    *event.Event
-	refusals []refusal
-	pause    *backoff.ExponentialBackOff
+	mu        sync.Mutex
+	event     *event.Event
+	refusals  []refusal
+	allStored []Result // shared by all answers without a failure
+	pause     *backoff.ExponentialBackOff
 	// blocked is how many events of the batch that is being retried are counted as rejected.
 	blocked int
 }
@@ -113,7 +115,7 @@ func (w *Writer) UsesOnSuccess() bool {
 	return w.common.OnSuccess == "forward"
 }
 
-// Write answers for each message. It holds back an answer with failures, longer each time that none is stored:
+// Write answers for each message, in results that must not be changed. It holds back an answer with failures, longer each time that none is stored:
 // Numaflow's default is to retry every millisecond, and to stop the pod after a minute of that.
 func (w *Writer) Write(ctx context.Context, batch []event.Message) ([]Result, error) {
 	if err := w.Start(); err != nil {
@@ -128,8 +130,8 @@ func (w *Writer) Write(ctx context.Context, batch []event.Message) ([]Result, er
 	err := guard(func() error { return w.sink.Write(ctx, delivery) })
 	// A panic would come again with the same events.
 	_, isPanic := errors.AsType[*panicked](err)
-	results, outcome := make([]Result, len(batch)), attempt{events: len(batch), spent: time.Since(start)}
-	retried, forwards := false, w.UsesOnSuccess()
+	outcome, retried, forwards := attempt{events: len(batch), spent: time.Since(start)}, false, w.UsesOnSuccess()
+	results := w.newResults(len(batch), err == nil && !forwards && !slices.ContainsFunc(delivery.refusals, refusal.isSet))
 	for i, own := range delivery.refusals {
 		if own.err == nil && err == nil && !forwards { // the zero Result says that it is stored
 			continue
@@ -152,6 +154,16 @@ func (w *Writer) Write(ctx context.Context, batch []event.Message) ([]Result, er
 		_ = retry.Sleep(ctx, w.pause.NextBackOff()) // the answer is due either way
 	}
 	return results, nil
+}
+
+func (w *Writer) newResults(count int, areAllStored bool) []Result {
+	if !areAllStored {
+		return make([]Result, count)
+	}
+	if len(w.allStored) < count {
+		w.allStored = make([]Result, 2*count)
+	}
+	return w.allStored[:count:count]
 }
 
 func (w *Writer) answer(m *event.Message, err error, final bool) Result {

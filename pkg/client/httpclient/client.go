@@ -83,6 +83,8 @@ type Request struct {
 	Method, URL string
 	Header      http.Header
 	Body        []byte
+	// ReplyBuffer, if set, is overwritten with the reply's body, for a caller that is done with each reply before the next.
+	ReplyBuffer *bytes.Buffer
 }
 
 // JSON returns a request to a service that speaks JSON. The body may be nil.
@@ -91,7 +93,7 @@ func JSON(method, url string, body []byte) Request {
 	if body != nil {
 		header.Set("Content-Type", "application/json")
 	}
-	return Request{method, url, header, body}
+	return Request{Method: method, URL: url, Header: header, Body: body}
 }
 
 // Reply is a response that has been read.
@@ -119,11 +121,20 @@ func (c *Client) Do(ctx context.Context, r Request) (*Reply, error) {
 		return nil, fmt.Errorf("%s: %w", request.URL.Host, cmp.Or(network.MarkTLS(err), network.WithoutURL(err)))
 	}
 	defer func() { _ = response.Body.Close() }() // all that counts has been read
-	body, err := io.ReadAll(io.LimitReader(response.Body, int64(c.maxReplyBytes)+1))
+	body, err := readAll(io.LimitReader(response.Body, int64(c.maxReplyBytes)+1), r.ReplyBuffer)
 	if err != nil {
 		return nil, fmt.Errorf("%s: reading the response: %w", request.URL.Host, err)
 	}
 	return &Reply{response.StatusCode, response.Header, response.Request.URL, body, len(body) > c.maxReplyBytes}, nil
+}
+
+func readAll(body io.Reader, into *bytes.Buffer) ([]byte, error) {
+	if into == nil {
+		return io.ReadAll(body)
+	}
+	into.Reset()
+	_, err := into.ReadFrom(body)
+	return into.Bytes(), err
 }
 
 func (c *Client) newRequest(ctx context.Context, r Request) (*http.Request, error) {

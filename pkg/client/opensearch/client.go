@@ -1,6 +1,7 @@
 package opensearch
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"net/http"
@@ -39,8 +40,14 @@ func IsNotFound(err error) bool {
 
 // Do makes one request, whose path is escaped already and may have a query. It never repeats one, since a scroll would then skip a page.
 func (c *Client) Do(ctx context.Context, method, path string, body []byte) ([]byte, error) {
+	return c.DoInto(ctx, method, path, body, nil)
+}
+
+// DoInto is [Client.Do] with a [httpclient.Request].ReplyBuffer. An error holds no part of that.
+func (c *Client) DoInto(ctx context.Context, method, path string, body []byte, buffer *bytes.Buffer) ([]byte, error) {
 	current := c.current.Load()
 	request := httpclient.JSON(method, c.hosts[current%uint32(len(c.hosts))]+path, body)
+	request.ReplyBuffer = buffer
 	if strings.HasPrefix(path, "/_bulk") {
 		request.Header.Set("Content-Type", "application/x-ndjson")
 	}
@@ -56,6 +63,7 @@ func (c *Client) Do(ctx context.Context, method, path string, body []byte) ([]by
 	case reply.Status/100 == 2:
 		return reply.Body, nil
 	}
+	reply.Body = bytes.Clone(reply.Body)
 	parsed, _ := event.NewArena(event.DefaultLimits).ParseBytes(reply.Body) // any other text is quoted as it is
 	cause := parsed.Field("error")
 	if cause.Kind() == event.Object {

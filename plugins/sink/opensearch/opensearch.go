@@ -2,6 +2,7 @@
 package opensearch
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"net/http"
@@ -43,6 +44,7 @@ type sink struct {
 	// operations are those of the batch that is being written, and lines holds them as the server reads them.
 	operations []operation
 	lines      []byte
+	reply      bytes.Buffer // of the last request
 	// checkedIndex is the last name that was found to be one.
 	checkedIndex string
 }
@@ -111,7 +113,7 @@ func (s *sink) Write(ctx context.Context, batch *node.Delivery) error {
 		sendInOrder(operations, batch.RetriesRejected, send)
 	}
 	if !isReusable {
-		s.lines = nil
+		s.lines, s.reply = nil, bytes.Buffer{}
 	}
 	bulk.Report(batch, operations)
 	return nil

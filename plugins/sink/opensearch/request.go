@@ -27,7 +27,7 @@ var errNoBulkReply = retry.Misconfigured(errors.New("the reply is not that of th
 // send makes one request, as [bulk.Sender] asks.
 func (s *sink) send(ctx context.Context, operations []*operation) error {
 	body := s.bodyOf(operations)
-	reply, err := s.client.Do(ctx, http.MethodPost, bulkPath, body)
+	reply, err := s.client.DoInto(ctx, http.MethodPost, bulkPath, body, &s.reply)
 	if refusal, ok := errors.AsType[*opensearch.Error](err); ok && isFaultOfAnItem(refusal) {
 		if refusal.Class == httpclient.TooLarge { // or every batch would be sent in vain first
 			s.sender.MaxBytes = min(s.sender.MaxBytes, len(body)/2)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -41,6 +42,7 @@ func (s *Stage) writeAll(ctx context.Context) error {
 	for batches := s.queue.pop(ctx, s.BatchSize); batches != nil; batches = s.queue.pop(ctx, s.BatchSize) {
 		messages := batches[0].messages
 		if len(batches) > 1 {
+			joined = slices.Grow(joined, min(s.BatchSize, len(batches)*DefaultBatchSize))
 			for _, b := range batches {
 				joined = append(joined, b.messages...)
 			}
