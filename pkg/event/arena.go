@@ -22,8 +22,9 @@ var DefaultLimits = Limits{Depth: 256, Outputs: 100_000}
 
 // Arena makes values and texts without allocating for each. It is not safe for concurrent use.
 type Arena struct {
-	// Scratch is where a host wants the outputs, if it will copy them. No node uses it.
-	Scratch *Scratch
+	// A host may set these, and no node uses them. Scratch is where it wants the outputs, which it will copy.
+	// LayoutScratch is for the payloads that a [Layout] writes, where no node that sees them keeps any text.
+	Scratch, LayoutScratch *Scratch
 
 	limits      Limits
 	values      []*Value // arrays and objects, which keep the room for their members

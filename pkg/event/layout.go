@@ -108,7 +108,7 @@ func (l *Layout) Set(e *Event, values []Scalar) (err error) {
 
 func (l *Layout) rewrite(e *Event, values []Scalar) bool {
 	var enc encoder
-	payload := e.BuildBytes(func(dst []byte) []byte {
+	payload := e.buildIn(e.LayoutScratch, e.expected, func(dst []byte) []byte {
 		row := l.between[0]
 		for i := range values {
 			scalar := &values[i]

@@ -43,7 +43,7 @@ type Feed struct {
 	catalog   Catalog
 	store     *storeAccess
 	inCluster bool
-	slots     chan *event.Event // of a listener: an output needs one of these to make events
+	slots     chan slot // of a listener: an output needs one of these to make events
 
 	firstRead sync.Once
 	stopped   context.Context
@@ -80,8 +80,8 @@ type chunk struct {
 	afterAck  func()
 	input     int64 // counts from 1, where afterAck tells a position in it
 	end       End
-	scratches []*event.Scratch // which no later chunk uses
-	since     time.Time        // when the upstream got the first message
+	scratches fullScratches // which no later chunk uses
+	since     time.Time     // when the upstream got the first message
 }
 
 // NewFeed makes a source.
@@ -121,9 +121,9 @@ func (s *Setup) newFeed(d *Definition, source Source, common sourceSettings, dec
 	f.output, s.backlog = s.newOutput(common, decoder, f), f.MeasureBacklog
 	f.output.reporter = s.newReporter(d, cmp.Or(common.ID, d.Name)) // from here on, a scrape may measure the feed
 	if d.Listens {
-		f.slots = make(chan *event.Event, 2*runtime.GOMAXPROCS(0))
+		f.slots = make(chan slot, 2*runtime.GOMAXPROCS(0))
 		for range cap(f.slots) {
-			f.slots <- s.newEvent()
+			f.slots <- slot{event: s.newEvent()}
 		}
 	}
 	return f
@@ -235,7 +235,7 @@ func (f *Feed) ack(c *chunk, count int) {
 	c.waiting -= count
 	for len(f.unacked) > 0 && f.unacked[0].waiting == 0 {
 		f.notify(f.unacked[0])
-		f.output.memory.release(f.unacked[0].scratches)
+		f.unacked[0].scratches.release()
 		f.unacked = f.unacked[1:]
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"github.com/numastash/numastash/pkg/codec"
+
+	"github.com/numastash/numastash/pkg/event"
 )
 
 func (f *Feed) listens() bool {
@@ -77,17 +79,23 @@ func (o *Output) Closed() <-chan struct{} {
 	return o.feed.closed
 }
 
+// slot is what one of a listener's connections needs to make events.
+type slot struct {
+	event  *event.Event
+	memory *sourceMemory // nil unless it is used again
+}
+
 // takeSlot lets only a few of a listener's connections make events at once. The others hold just the bytes that they have read.
 func (o *Output) takeSlot() {
 	if o.feed.listens() {
-		o.event = <-o.feed.slots // whoever has one lets go when the source is closed
-		o.hasSlot = true
+		taken := <-o.feed.slots // whoever has one lets go when the source is closed
+		o.event, o.memory, o.hasSlot = taken.event, taken.memory, true
 	}
 }
 
 func (o *Output) releaseSlot() {
 	if o.hasSlot {
-		o.hasSlot = false
-		o.feed.slots <- o.event
+		o.feed.slots <- slot{o.event, o.memory}
+		o.memory, o.hasSlot = nil, false
 	}
 }

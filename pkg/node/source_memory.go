@@ -9,7 +9,13 @@ import (
 // ReuseMemory lets the source write over what it has read, once that is acknowledged. It is called before the first Read,
 // by a host that reads no message after its acknowledgement, and all of whose nodes have the trait KeepsNothing.
 func (f *Feed) ReuseMemory() {
-	f.output.memory = &sourceMemory{}
+	if !f.listens() {
+		f.output.memory = &sourceMemory{}
+	}
+	for range cap(f.slots) { // a listener has many connections, but only those with a slot write payloads
+		free := <-f.slots
+		f.slots <- slot{free.event, &sourceMemory{}}
+	}
 }
 
 // sourceMemory gives a source the buffers that it reads into, and the room for its payloads. A full scratch goes with the
@@ -52,17 +58,23 @@ func (m *sourceMemory) forPayload(bytes int) *event.Scratch {
 	return m.payloads
 }
 
-func (m *sourceMemory) takeFull() (full []*event.Scratch) {
+// fullScratches go with a chunk.
+type fullScratches struct {
+	of  *sourceMemory
+	all []*event.Scratch
+}
+
+func (m *sourceMemory) takeFull() (full fullScratches) {
 	if m != nil {
-		full, m.full = m.full, nil
+		full, m.full = fullScratches{m, m.full}, nil
 	}
 	return full
 }
 
 // release may be called on any goroutine.
-func (m *sourceMemory) release(full []*event.Scratch) {
-	for _, s := range full {
+func (full fullScratches) release() {
+	for _, s := range full.all {
 		s.Release()
-		m.waiting.Add(-1)
+		full.of.waiting.Add(-1)
 	}
 }

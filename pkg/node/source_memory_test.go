@@ -13,9 +13,12 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
+	"github.com/numastash/numastash/pkg/nodetest"
 )
 
 // variedLines are mostly short. Some need an escape, and some are too long for a scratch or a buffer.
@@ -126,5 +129,57 @@ func TestMemoryThatCannotBeReusedYetIsBounded(t *testing.T) {
 		if !errors.Is(err, io.EOF) || kept > inputBytes/2 {
 			t.Errorf("with %s, %d MiB are kept, and the end is %v", name, kept>>20, err)
 		}
+	}
+}
+
+func TestAListenersConnectionsShareMemoryThatIsReused(t *testing.T) {
+	const senders, each = 12, 4000
+	message := event.Path("message")
+	layout := event.NewLayout(message, event.Path("copy"))
+	var read sourceFunc = func(ctx context.Context, out *node.Output) error {
+		var all errgroup.Group
+		for sender := range senders {
+			fork := out.Fork(ctx)
+			fork.Enrich = func(e *event.Event) {
+				_ = layout.Set(e, slices.Repeat([]event.Scalar{{Text: e.Get(message).Text()}}, 2)) // both can be set
+			}
+			all.Go(func() (err error) {
+				for n := 0; n < each && err == nil; n++ {
+					if err = fork.Queue(event.Message{Payload: fmt.Appendf(nil, "%d %0200d", sender, n)}); n%(10*sender+7) == 0 {
+						err = errors.Join(err, fork.Flush())
+					}
+				}
+				return errors.Join(err, fork.Flush())
+			})
+		}
+		return all.Wait()
+	}
+	feed := nodetest.StartSource(t, node.DefineSource(node.Info{Name: "l", Codec: "line", Listens: true}, func(_ struct{}, setup *node.Setup) (node.Source, error) {
+		setup.Traits.KeepsNothing = true
+		return read, nil
+	})).Feed
+	feed.ReuseMemory()
+	var unacked []node.Batch
+	random, seen, places := rand.New(rand.NewPCG(3, 4)), map[string]bool{}, map[*byte]bool{}
+	for ended := false; !ended || len(unacked) > 0; {
+		batch, err := feed.Read(t.Context(), 500, time.Minute)
+		if ended = err != nil; !ended {
+			unacked = append(unacked, batch)
+		}
+		if len(unacked) > 20 || ended && len(unacked) > 0 {
+			i := random.IntN(len(unacked))
+			for _, m := range unacked[i].Messages {
+				var fields struct{ Message, Copy string }
+				if err := json.Unmarshal(m.Payload, &fields); err != nil || fields.Message != fields.Copy {
+					t.Fatalf("a payload has become %s", m.Payload)
+				}
+				seen[fields.Copy], places[&m.Payload[0]] = true, true
+			}
+			unacked[i].Ack()
+			unacked = slices.Delete(unacked, i, i+1)
+		}
+	}
+	if len(seen) != senders*each || len(places) == len(seen) {
+		t.Errorf("%d different events lay in %d places", len(seen), len(places))
 	}
 }

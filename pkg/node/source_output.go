@@ -139,7 +139,7 @@ func (o *Output) Decode(ctx context.Context, in Input) (codec.Position, error) {
 		}
 		return n, err
 	})
-	if o.memory != nil && o.Enrich == nil && in.IsHeader == nil {
+	if o.memory != nil && !o.feed.listens() && o.Enrich == nil && in.IsHeader == nil {
 		in.NewBuffer = o.memory.newBuffer
 	}
 	var ids recordIDs
@@ -364,13 +364,13 @@ func (o *Output) flush(afterAck func()) error {
 		o.counters.add(o.tally)
 	}
 	c := &chunk{messages: o.pending, length: len(o.pending), waiting: len(o.pending), partition: o.partition, afterAck: afterAck, since: o.waitingSince()}
-	c.scratches = o.memory.takeFull()
 	if acked, position := o.acked, o.position; acked != nil && afterAck == nil {
 		c.afterAck, c.input = func() { acked(position) }, o.input
 	}
 	o.lastChunk = min(max(len(o.pending), o.lastChunk/2), chunkMessages)
 	o.pending, o.pendingBytes, o.tally = nil, 0, Tally{}
 	if o.err == nil { // or a callback would stand for what was never sent
+		c.scratches = o.memory.takeFull()
 		o.err = o.feed.push(c, o.abandoned)
 	}
 	o.busySince = time.Now()

@@ -13,7 +13,7 @@ var typeField, originalField = event.Path("type"), event.Path("event", "original
 
 // shape makes an event, in place, of a record that cannot be passed on as it is.
 func (o *Output) shape(m *event.Message, input string, record *codec.Record) {
-	e := o.event
+	e, scratch := o.event, o.memory.forPayload(len(m.Payload))
 	if record.Form == codec.Text {
 		e.ResetText(m)
 	} else if err := e.Reset(m); err != nil {
@@ -31,12 +31,20 @@ func (o *Output) shape(m *event.Message, input string, record *codec.Record) {
 		_ = e.Set(originalField, e.NewString(event.View(record.Data))) // an event field that is no object stays
 	}
 	if o.enriches(record) {
-		o.Enrich(e)
+		o.enrich(e, scratch)
 	}
 	if err := o.decorate(e); err != nil {
 		o.markFailure(addFieldFailure, input, err)
 	}
-	e.StoreMessage(m, o.memory.forPayload(len(m.Payload)))
+	e.StoreMessage(m, scratch)
+}
+
+func (o *Output) enrich(e *event.Event, scratch *event.Scratch) {
+	if o.feed.traits.KeepsNothing {
+		e.LayoutScratch = scratch
+	}
+	o.Enrich(e)
+	e.LayoutScratch = nil
 }
 
 func (o *Output) enriches(record *codec.Record) bool {

@@ -10,8 +10,8 @@ import (
 type Traits struct {
 	FilterTraits
 	SourceTraits
-	// KeepsNothing says that a filter or sink holds on to no text of an event once it has returned, unless it has cloned that.
-	// Where all nodes in a process say so, a source reads into the same memory again. If in doubt, leave it unset.
+	// KeepsNothing says that a filter, a sink or a source's Enrich holds on to no text of an event once it has returned, unless it has cloned that.
+	// Where all filters and sinks in a process say so, a source uses its memory again. If in doubt, leave it unset.
 	KeepsNothing bool
 }
 

@@ -55,7 +55,7 @@ func build(s settings, setup *node.Setup) (node.Source, error) {
 		built.UDP, udpErr = listen.NewUDP(s.Bind, s.Port, s.UDPSettings, setup)
 	}
 	s.Limit(setup)
-	setup.Traits.Tags = node.Tags{parseFailure}
+	setup.Traits.Tags, setup.Traits.KeepsNothing = node.Tags{parseFailure}, true
 	setup.Traits.Listener.CannotResend = true
 	setup.Traits.Listener.EnrichSample = func(e *event.Event) { parser.enrich(e, listen.SampleSender) }
 	return built, errors.Join(err, tcpErr, udpErr)
