@@ -56,6 +56,11 @@ func (w *Window) More() bool {
 	return false
 }
 
+// UseLargeBuffers gives a connection's window the buffers that a file's has.
+func (w *Window) UseLargeBuffers() {
+	w.chunk = chunkBytes
+}
+
 func (w *Window) emptyBuffer(size int) []byte {
 	if w.newBuffer != nil && size == w.chunk {
 		return w.newBuffer(size)

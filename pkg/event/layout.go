@@ -2,6 +2,7 @@ package event
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -10,7 +11,8 @@ import (
 // Fields with one parent must stand together, and none may be in @metadata.
 type Layout struct {
 	fields []Ref
-	// between[i][j] is the JSON from the value of field i-1 to that of field j. Row 0 opens the object, and the last column closes it.
+	named  []int // the positions of the fields that are not zero
+	// between[i][j] is the JSON from the value of named field i-1 to that of named field j. Row 0 opens the object, and the last column closes it.
 	between [][]fragment
 	depth   int
 }
@@ -56,9 +58,15 @@ const maxScalarDepth = 3
 // NewLayout compiles a layout. A zero field is never written.
 func NewLayout(fields ...Ref) *Layout {
 	l := &Layout{fields: fields}
-	for _, from := range append([]Ref{{}}, fields...) {
+	var named []Ref
+	for i, field := range fields {
+		if !field.IsZero() {
+			l.named, named = append(l.named, i), append(named, field)
+		}
+	}
+	for _, from := range slices.Concat([]Ref{{}}, named) {
 		var row []fragment
-		for _, to := range append(fields[:len(fields):len(fields)], Ref{}) {
+		for _, to := range slices.Concat(named, []Ref{{}}) {
 			row = append(row, newFragment(jsonBetween(from.Keys(), to.Keys())))
 		}
 		l.between, l.depth = append(l.between, row), max(l.depth, len(from.Keys())+maxScalarDepth)
@@ -110,9 +118,9 @@ func (l *Layout) rewrite(e *Event, values []Scalar) bool {
 	var enc encoder
 	payload := e.buildIn(e.LayoutScratch, e.expected, func(dst []byte) []byte {
 		row := l.between[0]
-		for i := range values {
-			scalar := &values[i]
-			if scalar.Text == "" || l.fields[i].IsZero() {
+		for i, position := range l.named {
+			scalar := &values[position]
+			if scalar.Text == "" {
 				continue
 			}
 			dst, row = row[i].appendTo(dst), l.between[i+1]
@@ -122,7 +130,7 @@ func (l *Layout) rewrite(e *Event, values []Scalar) bool {
 				dst = enc.string(dst, scalar.Text)
 			}
 		}
-		return row[len(l.fields)].appendTo(dst)
+		return row[len(l.named)].appendTo(dst)
 	})
 	if enc.metInvalidUTF8 || l.depth > e.limits.Depth { // the tree knows what to do then
 		return false

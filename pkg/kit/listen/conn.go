@@ -25,8 +25,9 @@ type Conn struct {
 	// IdleTimeout, if set, ends a connection that sends nothing for so long.
 	IdleTimeout time.Duration
 
-	stopped  context.Context
-	drainEnd time.Time
+	stopped    context.Context
+	drainEnd   time.Time
+	isAmongFew bool
 }
 
 const (
@@ -115,6 +116,9 @@ func (c *Conn) Decode() error {
 func (c *Conn) Frames(next func(*codec.Window) codec.Record, use func(frame []byte) error) error {
 	defer c.announceStop()()
 	window := c.Out.Decoder().NewWindow(c)
+	if c.isAmongFew {
+		window.UseLargeBuffers()
+	}
 	for window.Has(0) {
 		var err error
 		switch frame := next(window); {

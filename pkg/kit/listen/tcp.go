@@ -70,6 +70,7 @@ func (t *TCP) Listener(out *node.Output, protocols ...string) net.Listener {
 // When ctx ends, the connections read what has arrived, and Serve returns after the last.
 func (t *TCP) Serve(ctx context.Context, out *node.Output, handle func(*Conn) error) error {
 	var connections sync.WaitGroup
+	var open atomic.Int64
 	defer connections.Wait()
 	listener := t.Listener(out)
 	defer listener.Close() //nolint:errcheck // Close reports it
@@ -88,13 +89,21 @@ func (t *TCP) Serve(ctx context.Context, out *node.Output, handle func(*Conn) er
 				return nil
 			}
 		default:
-			connections.Go(func() { serve(ctx, socket, out, handle) })
+			isAmongFew := open.Add(1) <= fewConnections
+			connections.Go(func() {
+				defer open.Add(-1)
+				serve(ctx, socket, out, handle, isAmongFew)
+			})
 		}
 	}
 }
 
-func serve(stopped context.Context, socket net.Conn, out *node.Output, handle func(*Conn) error) {
-	c := &Conn{Conn: socket, Out: out.Fork(context.Background()), Sender: senderAt(socket.RemoteAddr().(*net.TCPAddr).AddrPort()), stopped: stopped}
+// So many connections at once get a file's buffers, which make fewer and fuller batches. A thousand could not.
+const fewConnections = 32
+
+func serve(stopped context.Context, socket net.Conn, out *node.Output, handle func(*Conn) error, isAmongFew bool) {
+	sender := senderAt(socket.RemoteAddr().(*net.TCPAddr).AddrPort())
+	c := &Conn{Conn: socket, Out: out.Fork(context.Background()), Sender: sender, stopped: stopped, isAmongFew: isAmongFew}
 	defer func() {
 		if value := recover(); value != nil {
 			out.Warn("the source has a bug", fmt.Errorf("panic: %v\n%s", value, debug.Stack()))
