@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/numastash/numastash/pkg/codec"
-
 	"github.com/numastash/numastash/pkg/event"
 )
 

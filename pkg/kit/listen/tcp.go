@@ -23,6 +23,7 @@ type TCP struct {
 	setup    *node.Setup
 	tls      *tls.Config
 	socket   *net.TCPListener
+	open     atomic.Int64 // connections
 }
 
 // NewTCP checks the settings. With port 0 the system chooses one, and the log names it.
@@ -70,7 +71,6 @@ func (t *TCP) Listener(out *node.Output, protocols ...string) net.Listener {
 // When ctx ends, the connections read what has arrived, and Serve returns after the last.
 func (t *TCP) Serve(ctx context.Context, out *node.Output, handle func(*Conn) error) error {
 	var connections sync.WaitGroup
-	var open atomic.Int64
 	defer connections.Wait()
 	listener := t.Listener(out)
 	defer listener.Close() //nolint:errcheck // Close reports it
@@ -89,11 +89,8 @@ func (t *TCP) Serve(ctx context.Context, out *node.Output, handle func(*Conn) er
 				return nil
 			}
 		default:
-			isAmongFew := open.Add(1) <= fewConnections
-			connections.Go(func() {
-				defer open.Add(-1)
-				serve(ctx, socket, out, handle, isAmongFew)
-			})
+			isAmongFew := t.open.Load() <= fewConnections
+			connections.Go(func() { serve(ctx, socket, out, handle, isAmongFew) })
 		}
 	}
 }
@@ -123,9 +120,8 @@ func serve(stopped context.Context, socket net.Conn, out *node.Output, handle fu
 
 type limitedListener struct {
 	*net.TCPListener
-	TCP  *TCP
-	out  *node.Output
-	open atomic.Int64
+	TCP *TCP
+	out *node.Output
 }
 
 func (l *limitedListener) Accept() (net.Conn, error) {
@@ -135,9 +131,9 @@ func (l *limitedListener) Accept() (net.Conn, error) {
 			return nil, err
 		}
 		limit := l.TCP.settings.MaxConnections
-		if l.open.Load() < int64(limit) {
-			l.open.Add(1)
-			return countedConn{socket, sync.OnceFunc(func() { l.open.Add(-1) })}, nil
+		if l.TCP.open.Load() < int64(limit) {
+			l.TCP.open.Add(1)
+			return countedConn{socket, sync.OnceFunc(func() { l.TCP.open.Add(-1) })}, nil
 		}
 		_ = socket.SetLinger(0) // a reset tells the sender that nothing was read
 		_ = socket.Close()
