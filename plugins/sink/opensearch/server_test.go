@@ -106,6 +106,8 @@ func writeNginxLog(t *testing.T, dir string) {
 	if _, err := http.Get("https://" + address); err == nil { //nolint:bodyclose // there is none
 		t.Fatal("nginx speaks TLS")
 	}
+	// nginx logs a request after it has answered, and a refused one only once it sees the connection close.
+	testkit.Await(t, "nginx has logged them all", func() bool { return strings.Count(testkit.ReadFile(t, dir, "access.log"), "\n") == 301 })
 }
 
 func TestNginxLogsCanBeSearched(t *testing.T) {
