@@ -233,7 +233,12 @@ func ask[Response kmsg.Response](k *Kafka, request kmsg.Request) Response {
 	k.tb.Helper()
 	client := k.NewClient()
 	defer client.Close()
-	response, err := client.Request(k.deadline(), request)
+	ctx := k.deadline()
+	response, err := client.Request(ctx, request)
+	for kerr.IsRetriable(err) { // a real cluster sets up its group coordinator when that is first needed
+		time.Sleep(10 * time.Millisecond)
+		response, err = client.Request(ctx, request)
+	}
 	k.check(err)
 	return response.(Response)
 }
