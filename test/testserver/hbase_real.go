@@ -4,9 +4,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"io"
-	"log"
 	"net/http"
-	"net/http/httputil"
 	"net/url"
 	"strings"
 )
@@ -21,9 +19,7 @@ func (h *HBase) createRealTable() {
 	h.Table = namespace + ":t"
 	h.call(http.MethodPost, "namespaces/"+namespace, "{}")
 	h.call(http.MethodPut, h.Table+"/schema", `{"ColumnSchema":[{"name":"d"}]}`)
-	proxy := httputil.NewSingleHostReverseProxy(gateway)
-	proxy.ErrorLog = log.New(io.Discard, "", 0)
-	h.URL = h.Serve(h.tb, proxy)
+	h.URL = h.Serve(h.tb, NewProxy(gateway))
 }
 
 func (h *HBase) realRows() map[string]map[string]string {

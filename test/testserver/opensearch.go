@@ -6,10 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"log"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
 	"net/url"
 	"os"
 	"os/exec"
@@ -58,9 +56,7 @@ func openSearchAt(tb testing.TB, address string) *OpenSearch {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	proxy := httputil.NewSingleHostReverseProxy(target)
-	proxy.ErrorLog = log.New(io.Discard, "", 0)
-	o.URL = o.Serve(tb, proxy)
+	o.URL = o.Serve(tb, NewProxy(target))
 	return o
 }
 

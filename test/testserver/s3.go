@@ -7,7 +7,6 @@ import (
 	"io"
 	"log"
 	"net/http"
-	"net/http/httputil"
 	"net/url"
 	"os"
 	"strings"
@@ -84,8 +83,8 @@ func Refuse(w http.ResponseWriter, status int, code string) {
 }
 
 func (s *S3) proxy(target *url.URL) http.Handler {
-	proxy := httputil.NewSingleHostReverseProxy(target)
-	proxy.ErrorLog, proxy.Transport = log.New(io.Discard, "", 0), &http.Transport{DisableCompression: true, MaxIdleConnsPerHost: 16}
+	proxy := NewProxy(target)
+	proxy.Transport = &http.Transport{DisableCompression: true, MaxIdleConnsPerHost: 16}
 	proxy.ModifyResponse = func(response *http.Response) error {
 		request := response.Request
 		isPart := request.URL.Query().Has("uploadId")

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httputil"
 	"net/url"
 	"os"
 	"strings"
@@ -38,7 +37,7 @@ func newDatabase(t *testing.T) *database {
 	if address.Host == "" {
 		t.Skip("TEST_CLICKHOUSE_URL is not set")
 	}
-	d, proxy := &database{t: t, name: "test_" + rand.Text()}, httputil.NewSingleHostReverseProxy(address)
+	d, proxy := &database{t: t, name: "test_" + rand.Text()}, testserver.NewProxy(address)
 	proxy.ModifyResponse = func(r *http.Response) error {
 		if strings.Contains(r.Request.URL.RawQuery, "INSERT") && d.losesAnswer.Swap(false) {
 			r.StatusCode = http.StatusBadGateway
