@@ -2,8 +2,6 @@ package event
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 	"strconv"
 )
 
@@ -21,27 +19,8 @@ type Rewriting struct {
 
 // RewriteText changes all of the event's text.
 func (e *Event) RewriteText(r Rewriting) {
-	var rewrite func(v *Value)
-	rewrite = func(v *Value) {
-		renamed := map[int]string{}
-		for i, m := range v.members {
-			if r.Kept[m.value] {
-				continue
-			}
-			if key := r.Name(m.key); key != m.key {
-				renamed[i] = key
-			}
-			if changed := e.rewriteScalar(m.value, r); changed != m.value {
-				v.SetAt(i, changed)
-			}
-			rewrite(m.value)
-		}
-		if len(renamed) > 0 {
-			v.rename(renamed)
-		}
-	}
-	rewrite(e.Root())
-	rewrite(e.Metadata())
+	e.rewriteMembers(e.Root(), &r)
+	e.rewriteMembers(e.Metadata(), &r)
 	var keys []string
 	for _, key := range e.in.Keys {
 		keys = append(keys, r.Value(key))
@@ -54,7 +33,27 @@ func (e *Event) RewriteText(r Rewriting) {
 	}
 }
 
-func (a *Arena) rewriteScalar(v *Value, r Rewriting) *Value {
+func (a *Arena) rewriteMembers(v *Value, r *Rewriting) {
+	var renamed []renaming
+	for i, m := range v.members {
+		if r.Kept[m.value] {
+			continue
+		}
+		if key := r.Name(m.key); key != m.key {
+			renamed = append(renamed, renaming{i, key})
+		}
+		if m.value.kind >= Array {
+			a.rewriteMembers(m.value, r)
+		} else if changed := a.rewriteScalar(m.value, r); changed != m.value {
+			v.SetAt(i, changed)
+		}
+	}
+	if renamed != nil {
+		v.rename(renamed)
+	}
+}
+
+func (a *Arena) rewriteScalar(v *Value, r *Rewriting) *Value {
 	rewritten := func(v *Value) *Value {
 		if text := r.Value(v.text); text != v.text && v.kind > Bool {
 			return a.NewString(text)
@@ -86,22 +85,27 @@ func (a *Arena) Original(v *Value) *Value {
 	return original
 }
 
-// rename gives the members at some positions new keys. One that is taken gets a number.
-func (v *Value) rename(keys map[int]string) {
+type renaming struct {
+	position int
+	key      string
+}
+
+// rename gives some members new keys. One that is taken gets a number.
+func (v *Value) rename(renamed []renaming) {
 	taken := map[string]bool{}
 	for _, m := range v.members {
 		taken[m.key] = true
 	}
 	number := 1
-	for _, i := range slices.Sorted(maps.Keys(keys)) {
-		key := keys[i]
+	for _, r := range renamed {
+		key := r.key
 		for taken[key] {
 			number++
-			key = keys[i] + strconv.Itoa(number)
+			key = r.key + strconv.Itoa(number)
 		}
 		taken[key] = true
-		v.members[i].label = newLabel(key)
-		v.keyBits |= v.members[i].bit()
+		v.members[r.position].label = newLabel(key)
+		v.keyBits |= v.members[r.position].bit()
 	}
 	v.scans, v.touched = 0, true
 }

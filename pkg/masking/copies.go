@@ -9,6 +9,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/segmentio/asm/ascii"
+
 	"github.com/numastash/numastash/pkg/event"
 )
 
@@ -19,7 +21,8 @@ const (
 	// A value shorter than this is in much innocent data, so it is looked for only in the message and the reason.
 	shortBytes = 3
 	// A number this long is a copy anywhere in those two, since a parser may have dropped its zeros.
-	numberBytes = 4
+	numberBytes    = 4
+	usualTextBytes = 128
 )
 
 // A reason quotes values cut short, and may itself have lost its last quote.
@@ -30,6 +33,7 @@ type plainValues struct {
 	sorted   []string
 	starts   [256]bool
 	shortest int
+	folded   []byte // the text that is being searched
 }
 
 func (p *plainValues) add(plain, result *event.Value) {
@@ -42,7 +46,7 @@ func (p *plainValues) add(plain, result *event.Value) {
 	if kind := plain.Kind(); kind != event.String && kind != event.Number || plain.Text() == "" || plain.Text() == result.Text() {
 		return
 	}
-	value := fold(plain.Text())
+	value := event.View(appendFolded(nil, plain.Text()))
 	if value != "-" { // a log's sign for no value
 		p.shortest = min(cmp.Or(p.shortest, len(value)), len(value))
 		p.sorted, p.starts[value[0]] = append(p.sorted, value), true
@@ -51,6 +55,7 @@ func (p *plainValues) add(plain, result *event.Value) {
 
 func (p *plainValues) replaceIn(e *event.Event, hidden map[*event.Value]bool, reversible bool) {
 	slices.Sort(p.sorted)
+	p.folded = make([]byte, 0, usualTextBytes)
 	if message := e.Root().Field("message"); message.Kind() == event.String && !hidden[message] {
 		e.Root().Put("message", e.NewString(p.replace(message.Text(), 1)))
 	}
@@ -67,7 +72,7 @@ func (p *plainValues) replaceIn(e *event.Event, hidden map[*event.Value]bool, re
 }
 
 func (p *plainValues) replace(text string, leastBytes int) string {
-	if len(text) < leastBytes {
+	if p.shortest == 0 || len(text) < max(leastBytes, p.shortest) { // no escape is shorter than what it means
 		return text
 	}
 	var copies []span
@@ -95,7 +100,11 @@ func (p *plainValues) replace(text string, leastBytes int) string {
 type span struct{ start, end int }
 
 func (p *plainValues) findEscaped(e escaping, text string, leastBytes int) []span {
-	copies := p.find(e.unescape(text, nil), leastBytes)
+	plain := e.unescape(text, nil)
+	if plain == text {
+		return nil
+	}
+	copies := p.find(plain, leastBytes)
 	if copies == nil {
 		return nil
 	}
@@ -108,10 +117,8 @@ func (p *plainValues) findEscaped(e escaping, text string, leastBytes int) []spa
 }
 
 func (p *plainValues) find(text string, leastBytes int) (copies []span) {
-	if p.shortest == 0 || len(text) < p.shortest {
-		return nil
-	}
-	text = fold(text)
+	p.folded = appendFolded(p.folded[:0], text)
+	text = event.View(p.folded)
 	for at := 0; at+p.shortest <= len(text); at++ {
 		if !p.starts[text[at]] {
 			continue
@@ -163,27 +170,28 @@ func isInWord(lower string, at int) bool {
 	return 0 < at && at < len(lower) && isWordByte(lower[at-1]) && isWordByte(lower[at])
 }
 
-// fold gives lower case, and keeps every byte in its place, as strings.ToLower does not.
-func fold(text string) string {
-	if isASCII(text) {
-		return strings.ToLower(text)
+var lowerASCII = func() (lower [256]byte) {
+	for b := range lower {
+		lower[b] = byte(b)
 	}
-	if !strings.ContainsFunc(text, unicode.IsUpper) {
-		return text
+	copy(lower['A':], "abcdefghijklmnopqrstuvwxyz")
+	return lower
+}()
+
+// appendFolded gives lower case, and keeps every byte in its place, as strings.ToLower does not.
+func appendFolded(dst []byte, text string) []byte {
+	dst = append(dst, text...)
+	folded := dst[len(dst)-len(text):]
+	for i, b := range folded {
+		folded[i] = lowerASCII[b]
 	}
-	folded := []byte(text)
+	if ascii.ValidString(text) {
+		return dst
+	}
 	for i, r := range text {
 		if lower := unicode.ToLower(r); lower != r && utf8.RuneLen(lower) == utf8.RuneLen(r) {
 			utf8.EncodeRune(folded[i:], lower)
 		}
 	}
-	return event.View(folded)
-}
-
-func isASCII(text string) bool {
-	var all byte
-	for _, b := range []byte(text) {
-		all |= b
-	}
-	return all < utf8.RuneSelf
+	return dst
 }
