@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/format/xmltoken"
 )
 
@@ -114,33 +115,51 @@ func (p *part) children(yield func(element) bool) {
 
 // text reads the rest of the element that was last entered.
 func (p *part) text() string {
-	var text strings.Builder
+	var text joined
 	for depth := len(p.open); len(p.open) >= depth && p.err == nil; {
 		if token := p.next(); token != nil && token.Kind == xmltoken.Text {
-			text.WriteString(token.Text)
+			text.add(token.Text)
 		}
-		if text.Len() > maxTokenBytes {
+		if len(text.whole) > maxTokenBytes {
 			p.fail(errLongToken)
 		}
 	}
-	return text.String()
+	return text.whole
 }
 
 // richText joins the runs of a string, without their phonetic readings.
 func (p *part) richText() string {
-	var text strings.Builder
+	var text joined
 	for child := range p.children {
 		switch child.Name.Local {
 		case "t":
-			text.WriteString(unescape(p.text()))
+			text.add(unescape(p.text()))
 		case "r":
-			text.WriteString(p.richText())
+			text.add(p.richText())
 		}
-		if text.Len() > maxTokenBytes {
+		if len(text.whole) > maxTokenBytes {
 			p.fail(errLongToken)
 		}
 	}
-	return text.String()
+	return text.whole
+}
+
+// joined is a text from pieces. It copies nothing while there is only one, as there mostly is.
+type joined struct {
+	whole  string
+	copied []byte
+}
+
+func (j *joined) add(piece string) {
+	if j.whole == "" {
+		j.whole = piece
+		return
+	}
+	if j.copied == nil {
+		j.copied = []byte(j.whole)
+	}
+	j.copied = append(j.copied, piece...)
+	j.whole = event.View(j.copied)
 }
 
 // So a workbook writes what XML cannot hold, in units of UTF-16.

@@ -40,6 +40,7 @@ type sheetReader struct {
 	*Workbook
 	visit func(Row) error
 	last  int
+	width int // of the last row
 	// unpacked counts the cells' texts, since a shared one may stand in any number of them.
 	unpacked int
 }
@@ -63,7 +64,7 @@ func (r *sheetReader) readRows(p *part) {
 }
 
 func (r *sheetReader) readRow(p *part) Row {
-	row, column, size := Row{Number: r.last}, 0, 0
+	row, column, size := Row{Number: r.last, Cells: make([]string, 0, r.width)}, 0, 0
 	for start := range p.children {
 		if start.Name.Local != "c" {
 			continue
@@ -85,6 +86,7 @@ func (r *sheetReader) readRow(p *part) Row {
 			row.Cells[column-1] = text
 		}
 	}
+	r.width = len(row.Cells)
 	r.unpacked += size + bytesPerCell*len(row.Cells)
 	return row
 }

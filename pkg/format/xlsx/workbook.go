@@ -10,6 +10,8 @@ import (
 	"path"
 	"strconv"
 	"strings"
+
+	"github.com/klauspost/compress/flate"
 )
 
 // Workbook is an xlsx file that is held in memory, still packed.
@@ -46,6 +48,7 @@ func Open(packed []byte, maxRecordBytes int) (*Workbook, error) {
 	if err != nil {
 		return nil, fmt.Errorf("not an xlsx workbook, or one that is cut short: %w", err)
 	}
+	archive.RegisterDecompressor(zip.Deflate, flate.NewReader) // twice as fast as the standard one
 	b := &Workbook{files: map[string]*zip.File{}, maxRecordBytes: maxRecordBytes}
 	left := uint64(maxRecordBytes) * maxUnpackedRecords
 	for _, file := range archive.File {

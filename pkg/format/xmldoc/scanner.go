@@ -36,7 +36,7 @@ func Check(text []byte, limits event.Limits) error {
 type scanner struct {
 	text    []byte // with entities expanded
 	limits  event.Limits
-	tokens  *xmltoken.Reader
+	tokens  xmltoken.Reader
 	start   int       // of the last token, in text
 	open    []openTag // the last token's ancestors, and itself if it is a start tag
 	hasRoot bool
@@ -48,12 +48,15 @@ type openTag struct {
 	declarations []xml.Attr // of namespaces
 }
 
-const usualDepth = 4
-
 func newScanner(text []byte, limits event.Limits) *scanner {
-	s := &scanner{limits: limits, open: make([]openTag, 0, usualDepth)}
-	s.read(text)
+	s := new(scanner)
+	s.reset(text, limits)
 	return s
+}
+
+func (s *scanner) reset(text []byte, limits event.Limits) {
+	s.limits, s.open, s.hasRoot, s.hasDTD = limits, s.open[:0], false, false
+	s.read(text)
 }
 
 var minorVersion = sync.OnceValue(func() *regexp.Regexp {
@@ -67,7 +70,8 @@ func (s *scanner) read(text []byte) {
 			text = slices.Concat(text[:at[2]], []byte("0"), text[at[3]:])
 		}
 	}
-	s.text, s.tokens = text, xmltoken.NewReader(event.View(text))
+	s.text = text
+	s.tokens.Reset(event.View(text))
 }
 
 func hasDeclaration(text []byte) bool {
@@ -86,15 +90,8 @@ func (s *scanner) next() (*xmltoken.Token, error) {
 		return nil, s.limits.TooManyValues()
 	}
 	token, err := s.tokens.Next()
-	switch {
-	case errors.Is(err, io.EOF) && len(s.open) > 0:
-		return nil, s.wrong("<%.60s> is not closed", qualified(s.open[len(s.open)-1].name))
-	case errors.Is(err, io.EOF) && !s.hasRoot:
-		return nil, s.wrong("there is no element")
-	case errors.Is(err, io.EOF):
-		return nil, nil
-	case err != nil:
-		return nil, err
+	if err != nil {
+		return nil, s.stop(err)
 	}
 	switch token.Kind {
 	case xmltoken.Start:
@@ -109,6 +106,20 @@ func (s *scanner) next() (*xmltoken.Token, error) {
 		err = s.declare(token.Text)
 	}
 	return token, err
+}
+
+// stop returns nil at the end of a whole document.
+func (s *scanner) stop(err error) error {
+	switch {
+	case !errors.Is(err, io.EOF):
+		return err
+	case len(s.open) > 0:
+		return s.wrong("<%.60s> is not closed", qualified(s.open[len(s.open)-1].name))
+	case !s.hasRoot:
+		return s.wrong("there is no element")
+	default:
+		return nil
+	}
 }
 
 func (s *scanner) enter(tag *xmltoken.Token) error {

@@ -40,26 +40,26 @@ type child struct {
 
 // Read converts a document's root element. It lets go of each element once that is converted, since
 // a whole tree takes several times the memory of its JSON.
-func (s *Shape) Read(arena *event.Arena, text []byte, dropsPrefixes bool) (*event.Value, error) {
-	waiting := make([]child, 0, 2*usualDepth) // for their parents to end
-	take := func(n *xmlquery.Node) {
-		if dropsPrefixes {
-			DropPrefixes(n)
+func (s *Shape) Read(arena *event.Arena, text []byte, dropsPrefixes bool) (root *event.Value, err error) {
+	err = withBuilder(func(b *builder) error {
+		b.converted = b.converted[:0]
+		document, err := b.parse(text, arena.Limits(), valuesWhenConverted, func(n *xmlquery.Node) {
+			if dropsPrefixes {
+				DropPrefixes(n)
+			}
+			first := len(b.converted)
+			for first > 0 && b.converted[first-1].parent == n {
+				first--
+			}
+			root = s.element(arena, n, b.converted[first:])
+			b.converted = append(b.converted[:first], child{n.Parent, n.Data, root})
+		})
+		if err == nil {
+			b.release(document)
 		}
-		first := len(waiting)
-		for first > 0 && waiting[first-1].parent == n {
-			first--
-		}
-		waiting = append(waiting[:first], child{n.Parent, n.Data, s.element(arena, n, waiting[first:])})
-	}
-	err := withBuilder(text, func(b *builder) error {
-		_, err := b.parse(text, arena.Limits(), valuesWhenConverted, take)
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return waiting[0].value, nil
+	return root, err
 }
 
 // Value converts an element, or gives any other node's text.

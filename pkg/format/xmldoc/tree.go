@@ -19,7 +19,7 @@ func Parse(text []byte, limits event.Limits) (*xmlquery.Node, error) {
 
 // Visit is [Parse] for a tree that lives only during use, which lets its nodes serve again.
 func Visit(text []byte, limits event.Limits, use func(document *xmlquery.Node) error) error {
-	return withBuilder(text, func(b *builder) error {
+	return withBuilder(func(b *builder) error {
 		document, err := b.parse(text, limits, valuesInTree, nil)
 		if err != nil {
 			return err
@@ -34,10 +34,10 @@ var builders = sync.Pool{New: func() any { return newBuilder() }}
 // What a large document needed is not kept.
 const maxBytesOfKeptTree = 64 << 10
 
-func withBuilder(text []byte, use func(*builder) error) error {
+func withBuilder(use func(*builder) error) error {
 	b := builders.Get().(*builder)
 	err := use(b)
-	if err == nil && len(text) <= maxBytesOfKeptTree {
+	if err == nil && len(b.scanner.text) <= maxBytesOfKeptTree {
 		clear(b.namespaces)
 		builders.Put(b)
 	}
@@ -50,7 +50,8 @@ func newBuilder() *builder {
 
 // parse builds the tree. With take, it gives that each element as soon as it is whole, and then lets go of the element.
 func (b *builder) parse(text []byte, limits event.Limits, valuesEach int, take func(*xmlquery.Node)) (*xmlquery.Node, error) {
-	s := newScanner(text, limits)
+	s := &b.scanner
+	s.reset(text, limits)
 	b.parent = b.newNode(xmlquery.DocumentNode, "")
 	for nodes := 0; ; {
 		token, err := s.next()
@@ -86,6 +87,8 @@ func (b *builder) parse(text []byte, limits event.Limits, valuesEach int, take f
 }
 
 type builder struct {
+	scanner    scanner
+	converted  []child // for [Shape.Read]: those that wait for their parents to end
 	parent     *xmlquery.Node
 	text       []string            // to XPath, text and the CDATA beside it are one node
 	namespaces map[string][]string // by prefix, the innermost last
@@ -117,6 +120,9 @@ func (b *builder) add(n *xmlquery.Node) {
 }
 
 func (b *builder) endText() {
+	if len(b.text) == 0 {
+		return
+	}
 	if text := strings.Join(b.text, ""); text != "" {
 		xmlquery.AddChild(b.parent, b.newNode(xmlquery.TextNode, text))
 	}

@@ -15,7 +15,8 @@ const (
 	startsName byteClass = 1 << iota
 	inName
 	space
-	needsCare // in a text
+	mayBeOdd // in a text
+	startsReference
 )
 
 var classes = func() (all [256]byteClass) {
@@ -28,9 +29,11 @@ var classes = func() (all [256]byteClass) {
 		case c == ' ', c == '\n', c == '\t':
 			all[b] = space
 		case c == '\r':
-			all[b] = space | needsCare
-		case c < ' ', c >= utf8.RuneSelf, c == '&', c == '<', c == ']':
-			all[b] = needsCare
+			all[b] = space | mayBeOdd
+		case c < ' ', c >= utf8.RuneSelf, c == '<', c == ']':
+			all[b] = mayBeOdd
+		case c == '&':
+			all[b] = startsReference
 		}
 	}
 	return all
@@ -41,7 +44,7 @@ func (r *Reader) is(at int, b byte) bool {
 }
 
 func (r *Reader) skip(at int, class byteClass) int {
-	for at < len(r.text) && classes[r.text[at]]&class != 0 {
+	for text := r.text; uint(at) < uint(len(text)) && classes[text[at]]&class != 0; {
 		at++
 	}
 	return at
@@ -114,7 +117,10 @@ func (r *Reader) readText(at int, delimiter byte, text *string) int {
 	for _, b := range []byte(*text) {
 		found |= classes[b]
 	}
-	if found&needsCare != 0 && !resolve(text) {
+	if found&mayBeOdd != 0 && (strings.Contains(*text, "]]>") || strings.ContainsFunc(*text, isOdd)) {
+		return 0
+	}
+	if found&startsReference != 0 && !resolve(text) {
 		return 0
 	}
 	return at + length
@@ -122,15 +128,9 @@ func (r *Reader) readText(at int, delimiter byte, text *string) int {
 
 var entities = map[string]rune{"lt": '<', "gt": '>', "amp": '&', "apos": '\'', "quot": '"'}
 
-// resolve replaces references to characters, and reports whether the text has nothing else that needs care.
+// resolve replaces references to characters, and reports whether all were plain.
 func resolve(text *string) bool {
-	if strings.Contains(*text, "]]>") || strings.ContainsFunc(*text, isOdd) {
-		return false
-	}
 	before, rest, found := strings.Cut(*text, "&")
-	if !found {
-		return true
-	}
 	var resolved strings.Builder
 	resolved.Grow(len(*text))
 	for ; found; before, rest, found = strings.Cut(rest, "&") {

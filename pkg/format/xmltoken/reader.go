@@ -53,9 +53,9 @@ const (
 	leastAheadBytes = 1 << 10
 )
 
-// NewReader reads a text in UTF-8, whatever it declares.
-func NewReader(text string) *Reader {
-	return &Reader{text: text}
+// Reset starts on a text in UTF-8, whatever that declares.
+func (r *Reader) Reset(text string) {
+	*r = Reader{text: text, token: Token{Attr: r.token.Attr[:0]}}
 }
 
 // NewStreamReader reads a stream in the charset that it declares.
@@ -79,7 +79,7 @@ func (r *Reader) Next() (*Token, error) {
 		r.token.Kind, r.closesNow = End, false
 		return &r.token, nil
 	}
-	if len(r.text)-r.at < leastAheadBytes {
+	if r.more != nil && len(r.text)-r.at < leastAheadBytes {
 		r.moveOn()
 	}
 	if r.at == len(r.text) && r.more == nil {

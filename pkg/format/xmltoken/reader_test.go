@@ -73,7 +73,7 @@ func TestTokensAreThoseOfTheDecoder(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 10_000 {
 		text := join(r, slices.Concat(soundParts, brokenParts), 1+r.IntN(8))
-		compare(t, text, ours(xmltoken.NewReader(text)), theirs(text, ignoreCharset))
+		compare(t, text, ours(readerOf(text)), theirs(text, ignoreCharset))
 	}
 }
 
@@ -88,6 +88,15 @@ func TestAStreamGivesThemAcrossItsWindows(t *testing.T) {
 func FuzzTokensAreThoseOfTheDecoder(f *testing.F) {
 	f.Add(strings.Join(soundParts, ""))
 	f.Fuzz(func(t *testing.T, text string) {
-		compare(t, text, ours(xmltoken.NewReader(text)), theirs(text, ignoreCharset))
+		compare(t, text, ours(readerOf(text)), theirs(text, ignoreCharset))
 	})
+}
+
+// readerOf gives a reader that was left in the middle of another text.
+func readerOf(text string) *xmltoken.Reader {
+	r := new(xmltoken.Reader)
+	r.Reset(`<earlier a="1" b="2"/>`)
+	_, _ = r.Next()
+	r.Reset(text)
+	return r
 }
