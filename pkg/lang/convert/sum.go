@@ -104,8 +104,8 @@ func powerOfTen(n int) *big.Int {
 
 // Rat returns the sum as a fraction.
 func (s *Sum) Rat() *big.Rat {
-	if s.places == 0 { // which spares the search for a common divisor
-		return new(big.Rat).SetInt(s.units())
+	if s.places == 0 && s.large == nil { // which spares the search for a common divisor
+		return new(big.Rat).SetInt64(s.small)
 	}
 	return new(big.Rat).SetFrac(s.units(), powerOfTen(s.places))
 }
@@ -133,20 +133,27 @@ func FormatRat(r *big.Rat, operandPlaces int) string {
 	return strings.TrimSuffix(strings.TrimRight(r.FloatString(operandPlaces+1), "0"), ".") // a float64 would lose whole digits
 }
 
-// ParseRat reads a number exactly. Spaces around it do no harm.
-func ParseRat(text string) (*big.Rat, error) {
-	if digits, rest := cutDigits(text); rest == "" && digits != "" && len(digits) < 19 {
-		whole, _ := strconv.ParseInt(digits, 10, 64) // so few digits fit
-		return new(big.Rat).SetInt64(whole), nil
-	}
+// ParseSummable reads a number that a [Sum] can take. Spaces around it do no harm.
+func ParseSummable(text string) (Decimal, error) {
 	number, ok := ParseDecimal(strings.TrimSpace(text))
 	if !ok {
-		return nil, ErrNoNumber
+		return number, ErrNoNumber
 	}
-	if err := number.CheckSummable(); err != nil {
+	return number, number.CheckSummable()
+}
+
+// ParseRat is [ParseSummable] for a fraction.
+func ParseRat(text string) (*big.Rat, error) {
+	number, err := ParseSummable(text)
+	if err != nil {
 		return nil, err
 	}
+	return number.Rat(), nil
+}
+
+// Rat returns a number that has passed [Decimal.CheckSummable] as a fraction.
+func (d Decimal) Rat() *big.Rat {
 	var sum Sum
-	sum.Add(number)
-	return sum.Rat(), nil
+	sum.Add(d)
+	return sum.Rat()
 }

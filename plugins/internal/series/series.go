@@ -21,10 +21,10 @@ type Point struct {
 }
 
 // Split returns the points of each series of a table. It rejects a row that has no place.
-func Split(table *node.Table, by []event.Ref, placeOf func(*event.Event) (*big.Rat, error)) [][]Point {
+func Split(table *node.Table, by []event.Ref, placeOf func(row int, e *event.Event) (*big.Rat, error)) [][]Point {
 	groups := order.Groups[Point]{By: by}
 	for row, e := range table.Events {
-		if at, err := placeOf(e); err != nil {
+		if at, err := placeOf(row, e); err != nil {
 			table.Reject(row, err)
 		} else {
 			groups.Add(e, Point{row, at})
@@ -46,17 +46,26 @@ func Compare(a, b *big.Rat) int {
 	return a.Cmp(b)
 }
 
-// Number reads a field that is a number, or the text of one.
-func Number(e *event.Event, field event.Ref) (*big.Rat, error) {
+// Decimal reads a field that is a number, or the text of one.
+func Decimal(e *event.Event, field event.Ref) (convert.Decimal, error) {
 	v := e.Get(field)
 	if v.Kind() <= event.Null {
-		return nil, fmt.Errorf("%s is %s", field, v.Kind())
+		return convert.Decimal{}, fmt.Errorf("%s is %s", field, v.Kind())
 	}
-	number, err := convert.ParseRat(v.Text())
+	number, err := convert.ParseSummable(v.Text())
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", field, err)
+		return number, fmt.Errorf("%s: %w", field, err)
 	}
 	return number, nil
+}
+
+// Number is [Decimal] as a place.
+func Number(e *event.Event, field event.Ref) (*big.Rat, error) {
+	number, err := Decimal(e, field)
+	if err != nil {
+		return nil, err
+	}
+	return number.Rat(), nil
 }
 
 // Time reads a field in ISO 8601.

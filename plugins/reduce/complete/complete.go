@@ -66,7 +66,7 @@ func (r *reducer) Reduce(_ context.Context, table *node.Table, out *node.Results
 	return nil
 }
 
-func (r *reducer) placeOf(e *event.Event) (*big.Rat, error) {
+func (r *reducer) placeOf(_ int, e *event.Event) (*big.Rat, error) {
 	if r.Step.isTime {
 		return series.Time(e, r.Field, r.Timezone.Location)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/numastash/numastash/pkg/lang/convert"
 	"github.com/numastash/numastash/plugins/internal/fill"
 	"github.com/numastash/numastash/plugins/internal/order"
+	"github.com/numastash/numastash/plugins/internal/series"
 )
 
 // method is how a field is filled: by one of the filter's methods, or by a fit to its column.
@@ -58,6 +59,16 @@ func (c cell) number() *big.Rat {
 type column struct {
 	known []cell
 	value func(*event.Arena, cell) *event.Value
+}
+
+func newColumn(points []series.Point, byRow []order.Key) column {
+	known := make([]cell, 0, len(points))
+	for n, point := range points {
+		if value := byRow[point.Row]; value != (order.Key{}) {
+			known = append(known, cell{n, point.At, value})
+		}
+	}
+	return column{known: known}
 }
 
 func (c *column) fill(e *event.Event, field event.Ref, fit fit, gap cell) error {

@@ -46,29 +46,50 @@ func build(s settings, _ *node.Setup) (_ node.Reducer, err error) {
 }
 
 func (r *reducer) Reduce(_ context.Context, table *node.Table, out *node.Results) error {
-	for _, points := range series.Split(table, r.GroupBy, r.placeOf) {
+	values := make([][]order.Key, len(r.methods)) // by method and row
+	for i, m := range r.methods {
+		if m.fit != nil {
+			values[i] = make([]order.Key, table.Len())
+		}
+	}
+	read := func(row int, e *event.Event) (*big.Rat, error) {
+		if err := r.readValues(e, row, values); err != nil {
+			return nil, err
+		}
+		return r.placeOf(e)
+	}
+	for _, points := range series.Split(table, r.GroupBy, read) {
 		if r.Along.IsZero() {
 			for n := range points {
 				points[n].At = big.NewRat(int64(n), 1)
 			}
 		}
 		series.Sort(points)
-		if err := r.fillSeries(points, table, out); err != nil {
+		if err := r.fillSeries(points, values, table, out); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// placeOf also checks that the event's values are of use to their columns.
-func (r *reducer) placeOf(e *event.Event) (*big.Rat, error) {
-	for _, m := range r.methods {
-		if m.needsNumbers && !fill.IsMissing(e.Stored(m.field)) {
-			if _, err := series.Number(e, m.field); err != nil {
-				return nil, err
+// readValues notes a row's values, and checks that they are of use to their columns. A missing one stays the zero key.
+func (r *reducer) readValues(e *event.Event, row int, values [][]order.Key) error {
+	for i, m := range r.methods {
+		v := e.Stored(m.field)
+		if m.fit == nil || fill.IsMissing(v) {
+			continue
+		}
+		if m.needsNumbers {
+			if _, err := series.Decimal(e, m.field); err != nil {
+				return err
 			}
 		}
+		values[i][row] = order.KeyOf(v)
 	}
+	return nil
+}
+
+func (r *reducer) placeOf(e *event.Event) (*big.Rat, error) {
 	if r.Along.IsZero() {
 		return nil, nil
 	}
@@ -78,14 +99,11 @@ func (r *reducer) placeOf(e *event.Event) (*big.Rat, error) {
 	return series.Time(e, r.Along, time.UTC)
 }
 
-func (r *reducer) fillSeries(points []series.Point, table *node.Table, out *node.Results) error {
+func (r *reducer) fillSeries(points []series.Point, values [][]order.Key, table *node.Table, out *node.Results) error {
 	columns := make([]column, len(r.methods))
-	for n, point := range points {
-		e := table.Event(point.Row)
-		for i, m := range r.methods {
-			if v := e.Stored(m.field); m.fit != nil && !fill.IsMissing(v) {
-				columns[i].known = append(columns[i].known, cell{n, point.At, order.KeyOf(v)})
-			}
+	for i, byRow := range values {
+		if byRow != nil {
+			columns[i] = newColumn(points, byRow)
 		}
 	}
 	for n, point := range points {
