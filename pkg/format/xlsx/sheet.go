@@ -93,11 +93,12 @@ func (r *sheetReader) readRow(p *part) Row {
 
 // columnOf counts from 1, and gives 0 for a reference without letters.
 func columnOf(reference string) (column int) {
-	for _, c := range strings.ToUpper(strings.TrimPrefix(reference, "$")) {
-		if c < 'A' || c > 'Z' || column > maxColumns {
+	for _, c := range []byte(strings.TrimPrefix(reference, "$")) {
+		letter := (c | ' ') - 'a' // in either case
+		if letter >= 26 || column > maxColumns {
 			break
 		}
-		column = column*26 + int(c-'A') + 1
+		column = column*26 + int(letter) + 1
 	}
 	return column
 }
