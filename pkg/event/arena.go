@@ -224,6 +224,22 @@ func (a *Arena) Clone(v *Value) *Value {
 	return clone
 }
 
+// Compact is [Arena.Clone] for a copy that is written as a new value would be, without the input's spaces and needless escapes.
+func (a *Arena) Compact(v *Value) *Value {
+	if v.Kind() == String && len(v.literal) > len(v.text)+len(`""`) {
+		return a.NewString(v.text)
+	}
+	if v.Kind() < Array {
+		return v
+	}
+	compact := a.newContainer(v.kind)
+	compact.keyBits, compact.members = v.keyBits, append(compact.members, v.members...)
+	for i, m := range v.members {
+		compact.SetAt(i, a.Compact(m.value))
+	}
+	return compact
+}
+
 // View reads bytes that will never change as a string, without a copy.
 func View(b []byte) string {
 	return unsafe.String(unsafe.SliceData(b), len(b))

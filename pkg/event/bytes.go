@@ -33,14 +33,18 @@ func (e *Event) SetBytes(payload []byte) error {
 // IsUTF8 reports whether all of the payload's keys and strings are UTF-8.
 func (e *Event) IsUTF8() bool {
 	if e.changed() {
-		return e.root.isUTF8()
+		return e.root.IsUTF8()
 	}
 	return e.in.isOwnJSON(e.limits.Depth) || utf8.Valid(e.in.Payload)
 }
 
-func (v *Value) isUTF8() bool {
+// IsUTF8 reports whether all of a value's keys and strings are. Its JSON no longer tells.
+func (v *Value) IsUTF8() bool {
+	if v == nil {
+		return true
+	}
 	for _, m := range v.members {
-		if !utf8.ValidString(m.key) || !m.value.isUTF8() {
+		if !utf8.ValidString(m.key) || !m.value.IsUTF8() {
 			return false
 		}
 	}

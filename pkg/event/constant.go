@@ -26,7 +26,7 @@ func Constant(v *Value) (own *Value, bytes int) {
 		own.literal = own.text
 	case v.kind == String:
 		own.text = strings.Clone(v.text)
-	case own.isUTF8(): // or the encoder must meet those bytes in each event
+	case own.IsUTF8(): // or the encoder must meet those bytes in each event
 		var buffer [1 << 10]byte
 		own.literal = string(own.AppendJSON(buffer[:0]))
 	}

@@ -44,3 +44,20 @@ func TestAConstantKeepsItsDepthAndItsBadBytes(t *testing.T) {
 		t.Errorf("%s is not tagged", m.Payload)
 	}
 }
+
+func TestACompactCopyIsSortedApartFromItsOriginal(t *testing.T) {
+	for text, want := range map[string]string{
+		`{ "b" : [ 1.50, {"d":{}, "c":[ ]} ], "a":"é" }`: `{"a":"é","b":[1.50,{"c":[],"d":{}}]}`,
+		`{"\u0062":"\u00e9\/","a":"\"\n"}`:               `{"a":"\"\n","b":"é/"}`,
+		`["b","a",null]`:                                 `["b","a",null]`,
+		`"\u0061"`:                                       `"a"`,
+	} {
+		arena := event.NewArena(event.DefaultLimits)
+		original, _ := arena.Parse(text)
+		before, compact := string(original.AppendJSON(nil)), arena.Compact(original)
+		compact.SortFields()
+		if got, after := string(compact.AppendJSON(nil)), string(original.AppendJSON(nil)); got != want || after != before {
+			t.Errorf("%s gives %s, want %s; and is then %s", text, got, want, after)
+		}
+	}
+}

@@ -8,6 +8,7 @@ package event
 import (
 	"iter"
 	"slices"
+	"strings"
 )
 
 // Kind is a value's JSON type.
@@ -201,6 +202,19 @@ func (v *Value) DeleteFunc(isUnwanted func(key string) bool) {
 	kept := slices.DeleteFunc(v.members, func(m member) bool { return isUnwanted(m.key) })
 	if len(kept) < len(v.members) {
 		v.members, v.touched, v.scans = kept, true, 0
+	}
+}
+
+// SortFields puts the fields of each object in the value into the order of their keys.
+func (v *Value) SortFields() {
+	if v.kind == Object {
+		slices.SortFunc(v.members, func(a, b member) int { return strings.Compare(a.key, b.key) })
+		v.touched, v.scans = true, 0
+	}
+	for _, m := range v.members {
+		if m.value.Kind() >= Array {
+			m.value.SortFields()
+		}
 	}
 }
 

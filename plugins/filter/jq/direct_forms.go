@@ -2,8 +2,6 @@ package jq
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 
 	"github.com/numastash/numastash/pkg/event"
 )
@@ -180,8 +178,7 @@ func (f *filter) applyDirectly(e *event.Event, payload *event.Value) bool {
 		e.Label(result.Text())
 	case !sameValue(payload, result):
 		s := sorter{arena: e.Arena, budget: f.setup.MaxRecordBytes}
-		result = s.sorted(result, 0)
-		if s.budget < 0 {
+		if result = s.sorted(result); result == nil {
 			return false
 		}
 		e.SetPayload(result)
@@ -218,42 +215,31 @@ type sorter struct {
 	copied int
 }
 
-type entry struct {
-	key   string
-	value *event.Value
+// sorted returns nil once the budget is used up.
+func (s *sorter) sorted(v *event.Value) *event.Value {
+	if !s.affords(v, s.arena.Limits().Depth) {
+		return nil
+	}
+	v = s.arena.Compact(v)
+	v.SortFields()
+	return v
 }
 
-func (s *sorter) sorted(v *event.Value, depth int) *event.Value {
+func (s *sorter) affords(v *event.Value, depthLeft int) bool {
 	s.copied += v.Len()
 	s.budget -= len(`"":""`)
-	if s.copied > maxCopiedValues || v.Kind() >= event.Array && depth == s.arena.Limits().Depth {
-		s.budget = -1
+	if v.Kind() < event.Array {
+		s.budget -= len(v.Text())
+		return s.budget >= 0
 	}
-	switch {
-	case s.budget < 0:
-		return v
-	case v.Kind() == event.Array:
-		out := s.arena.NewArray()
-		for i := range v.Len() {
-			out.Append(s.sorted(v.At(i), depth+1))
-		}
-		return out
-	case v.Kind() == event.Object:
-		entries := make([]entry, 0, 16)
-		for key, value := range v.Fields() {
-			entries = append(entries, entry{key, value})
-		}
-		slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.key, b.key) })
-		out := s.arena.NewObject()
-		for _, field := range entries {
-			s.budget -= len(field.key)
-			out.Put(field.key, s.sorted(field.value, depth+1))
-		}
-		return out
+	if s.copied > maxCopiedValues || depthLeft == 0 {
+		return false
 	}
-	s.budget -= len(v.Text())
-	if v.Kind() == event.String {
-		return s.arena.NewString(v.Text()) // without the input's format of its escapes
+	for key, member := range v.Members() {
+		s.budget -= len(key)
+		if !s.affords(member, depthLeft-1) {
+			return false
+		}
 	}
-	return v
+	return s.budget >= 0
 }

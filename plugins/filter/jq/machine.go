@@ -54,7 +54,7 @@ type machine struct {
 }
 
 // gojq keeps every regular expression that it meets, those from data too, for the life of
-// its code. So a machine is dropped after 1,024 small events, or fewer large ones.
+// its code. So a worker drops a machine after 1,024 small events, or fewer large ones. A trial's patterns are constants.
 const (
 	usePerEvent = 1 << 10
 	maxUseCount = 1 << 20

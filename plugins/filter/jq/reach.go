@@ -215,9 +215,11 @@ func (f *filter) tryWithinReach(e *event.Event, inputs []*event.Value, t terms) 
 	a.isUnchanged = f.Mode == "map" && len(a.results) == 1 && sameValue(payload, a.results[0])
 	s := sorter{arena: e.Arena, budget: t.MaxRecordBytes}
 	for i := 0; i < len(a.results) && r.keepsRest && !a.isUnchanged; i++ {
-		a.results[i] = s.sorted(a.results[i], 0)
+		if a.results[i] = s.sorted(a.results[i]); a.results[i] == nil {
+			return answer{}, false
+		}
 	}
-	return a, s.budget >= 0
+	return a, true
 }
 
 // putRest gives one of so many results the payload's other fields, unless all together would be a large job.

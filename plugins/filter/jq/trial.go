@@ -145,8 +145,6 @@ func (f *filter) try(arena *event.Arena, inputs []*event.Value, t terms) (answer
 	if !m.timer.Stop() || m.ctx.Err() != nil {
 		return answer{}, errOutgrown
 	}
-	if m.useCount < maxUseCount {
-		f.machines.Put(m)
-	}
+	f.machines.Put(m)
 	return a, err
 }

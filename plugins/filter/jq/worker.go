@@ -41,7 +41,7 @@ func (f *filter) runInWorker(ctx context.Context, arena *event.Arena, inputs []*
 	for i, input := range inputs {
 		j.Inputs = append(j.Inputs, input.AppendJSON(nil))
 		call.InputBytes += len(j.Inputs[i])
-		a.metInvalidUTF8 = a.metInvalidUTF8 || !script.IsUTF8(input)
+		a.metInvalidUTF8 = a.metInvalidUTF8 || !input.IsUTF8()
 	}
 	out, took, err := workers.Do(ctx, j, call)
 	if err != nil {
@@ -98,7 +98,7 @@ func work(j job, log script.Log) (out outcome, err error) {
 	for _, result := range a.results {
 		out.Results = append(out.Results, result.AppendJSON(nil))
 		// JSON would escape bytes that are not UTF-8, and the node could no longer tag them.
-		out.MadeInvalidUTF8 = out.MadeInvalidUTF8 || !script.IsUTF8(result)
+		out.MadeInvalidUTF8 = out.MadeInvalidUTF8 || !result.IsUTF8()
 	}
 	out.IsUnchanged = a.isUnchanged
 	return out, err

@@ -10,7 +10,7 @@
 //	any other: run a source on each input  for each, O with the result, or E with the reason
 //
 // The kind says how a frame's inputs are told apart. A host writes each answer before it starts on the next input,
-// so that a crash or a timeout costs one event, and no event runs twice.
+// so that a crash or a timeout costs one event. Only an input that began in the instant of the one before's timeout runs again.
 // Before it answers, a host may send a question, Q, and gets O or E from [Language].Answer.
 package interpreter
 

@@ -108,26 +108,18 @@ func (o *lazyObject) Keys() []string {
 	return keys
 }
 
-// survey notes the formats of a value's numbers, as to read all of it would. It reports whether all its text is UTF-8.
-func (r *reader) survey(name string, v *event.Value) bool {
-	switch v.Kind() {
-	case event.Number:
-		if !isInteger(v.Text()) {
-			r.noteFormat(name, v)
+// survey notes the formats of a value's numbers, as to read all of it would.
+func (r *reader) survey(name string, v *event.Value) {
+	for key, member := range v.Members() {
+		if v.Kind() == event.Object {
+			name = key
 		}
-	case event.String:
-		return utf8.ValidString(v.Text())
-	case event.Array, event.Object:
-		for key, member := range v.Members() {
-			if v.Kind() == event.Object {
-				name = key
-			}
-			if !utf8.ValidString(key) || !r.survey(name, member) {
-				return false
-			}
+		if kind := member.Kind(); kind >= event.Array {
+			r.survey(name, member)
+		} else if kind == event.Number && !isInteger(member.Text()) {
+			r.noteFormat(name, member)
 		}
 	}
-	return true
 }
 
 func (w *writer) lazyObject(o *lazyObject, depth int) (*event.Value, error) {
@@ -154,32 +146,26 @@ func (w *writer) lazyObject(o *lazyObject, depth int) (*event.Value, error) {
 
 // unread gives what a value would be after the way to JavaScript and back.
 func (w *writer) unread(v *event.Value, depth int) (*event.Value, error) {
-	if v.Kind() < event.Array {
-		if v.Kind() == event.String {
-			v = w.event.NewString(v.Text()) // without the input's format of its escapes
-		}
-		return v, w.spend(len(v.Text()) + len(","))
-	}
-	if err := w.open(depth + 1); err != nil {
+	if err := w.spendOn(v, depth); err != nil {
 		return nil, err
 	}
-	isObject, written := v.Kind() == event.Object, (*event.Value)(nil)
-	if isObject {
-		written = w.event.NewObject()
-	} else {
-		written = w.event.NewArray()
+	return w.event.Compact(v), nil
+}
+
+func (w *writer) spendOn(v *event.Value, depth int) error {
+	if v.Kind() < event.Array {
+		return w.spend(len(v.Text()) + len(","))
+	}
+	if err := w.open(depth + 1); err != nil {
+		return err
 	}
 	for key, member := range v.Members() {
-		copied, err := w.unread(member, depth+1)
-		switch {
-		case err != nil:
-			return nil, err
-		case isObject:
+		if v.Kind() == event.Object {
 			w.bytes += len(key) + len(`"":`)
-			written.Put(key, copied)
-		default:
-			written.Append(copied)
+		}
+		if err := w.spendOn(member, depth+1); err != nil {
+			return err
 		}
 	}
-	return written, nil
+	return nil
 }

@@ -95,6 +95,7 @@ type reusedRun struct {
 	patterns     *goja.Object
 	exec         goja.Value
 	patternNames int
+	isDamaged    bool // a script has done so
 }
 
 func (p *Program) takeReused(maxBytes int, now func() time.Time, isTrial bool) (*reusedRun, error) {
@@ -108,7 +109,7 @@ func (p *Program) takeReused(maxBytes int, now func() time.Time, isTrial bool) (
 }
 
 func (p *Program) keep(r *reusedRun) {
-	if r.isIntact() {
+	if !r.isDamaged {
 		p.reusable.runs.Put(r)
 	}
 }
@@ -145,15 +146,17 @@ func (p *Program) newReusedRun(maxBytes int, now func() time.Time, isTrial bool)
 func (r *reusedRun) do(e *event.Event, list *event.Value) (Result, bool) {
 	r.event, r.list, r.isOutgrown = e, list, false
 	defer r.forget()
-	if !r.reader.survey("", list) {
+	if !list.IsUTF8() {
 		return Result{}, false
 	}
+	r.reader.survey("", list)
 	r.vm.SetGlobalObject(r.vm.NewDynamicObject(reusedGlobals{r}))
 	for _, name := range r.reusable.vars {
 		r.globals[name] = goja.Undefined()
 	}
 	_, err := r.start(nil)
-	return Result{Rows: r.results, MetInvalidUTF8: r.reader.metInvalidUTF8}, err == nil && r.isIntact()
+	r.isDamaged = !r.isIntact()
+	return Result{Rows: r.results, MetInvalidUTF8: r.reader.metInvalidUTF8}, err == nil && !r.isDamaged
 }
 
 func (r *reusedRun) isIntact() bool {

@@ -59,7 +59,7 @@ func (p *Program) runInWorker(ctx context.Context, e *event.Event, list *event.V
 			rows[i] = list.At(i)
 		}
 	}
-	return Result{Rows: rows, MetInvalidUTF8: out.MetInvalidUTF8 || !script.IsUTF8(list)}, err
+	return Result{Rows: rows, MetInvalidUTF8: out.MetInvalidUTF8 || !list.IsUTF8()}, err
 }
 
 // compiled holds a worker's scripts, by their text.

@@ -120,13 +120,3 @@ func Size(v *event.Value, limit int) int {
 	}
 	return size
 }
-
-// IsUTF8 reports whether all of a value's keys and strings are. Its JSON no longer tells.
-func IsUTF8(v *event.Value) bool {
-	for key, field := range v.Members() {
-		if !utf8.ValidString(key) || !IsUTF8(field) {
-			return false
-		}
-	}
-	return v.Kind() != event.String || utf8.ValidString(v.Text())
-}
