@@ -69,6 +69,8 @@ type Feed struct {
 	sent       atomic.Int64 // how many chunks have had messages
 	inputs     atomic.Int64
 	partitions atomic.Pointer[partitions]
+	// waitingScratches are the full ones that are not released yet.
+	waitingScratches atomic.Int64
 }
 
 // chunk is messages that the source sent together.
@@ -80,8 +82,8 @@ type chunk struct {
 	afterAck  func()
 	input     int64 // counts from 1, where afterAck tells a position in it
 	end       End
-	scratches fullScratches // which no later chunk uses
-	since     time.Time     // when the upstream got the first message
+	scratches []*event.Scratch // which no later chunk uses
+	since     time.Time        // when the upstream got the first message
 }
 
 // NewFeed makes a source.
@@ -235,7 +237,7 @@ func (f *Feed) ack(c *chunk, count int) {
 	c.waiting -= count
 	for len(f.unacked) > 0 && f.unacked[0].waiting == 0 {
 		f.notify(f.unacked[0])
-		f.unacked[0].scratches.release()
+		f.releaseScratches(f.unacked[0])
 		f.unacked = f.unacked[1:]
 	}
 }

@@ -10,11 +10,11 @@ import (
 // by a host that reads no message after its acknowledgement, and all of whose nodes have the trait KeepsNothing.
 func (f *Feed) ReuseMemory() {
 	if !f.listens() {
-		f.output.memory = &sourceMemory{}
+		f.output.memory = &sourceMemory{waiting: &f.waitingScratches}
 	}
 	for range cap(f.slots) { // a listener has many connections, but only those with a slot write payloads
 		free := <-f.slots
-		f.slots <- slot{free.event, &sourceMemory{}}
+		f.slots <- slot{free.event, &sourceMemory{waiting: &f.waitingScratches}}
 	}
 }
 
@@ -23,7 +23,7 @@ func (f *Feed) ReuseMemory() {
 type sourceMemory struct {
 	input, payloads *event.Scratch
 	full            []*event.Scratch
-	waiting         atomic.Int64 // the full ones that are not released yet
+	waiting         *atomic.Int64 // the feed's count
 }
 
 // Further full scratches are left to the collector. A long stretch without records sends no chunk,
@@ -58,23 +58,16 @@ func (m *sourceMemory) forPayload(bytes int) *event.Scratch {
 	return m.payloads
 }
 
-// fullScratches go with a chunk.
-type fullScratches struct {
-	of  *sourceMemory
-	all []*event.Scratch
-}
-
-func (m *sourceMemory) takeFull() (full fullScratches) {
+func (m *sourceMemory) takeFull() (full []*event.Scratch) {
 	if m != nil {
-		full, m.full = fullScratches{m, m.full}, nil
+		full, m.full = m.full, nil
 	}
 	return full
 }
 
-// release may be called on any goroutine.
-func (full fullScratches) release() {
-	for _, s := range full.all {
+func (f *Feed) releaseScratches(c *chunk) {
+	for _, s := range c.scratches {
 		s.Release()
-		full.of.waiting.Add(-1)
+		f.waitingScratches.Add(-1)
 	}
 }
