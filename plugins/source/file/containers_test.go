@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/nodetest"
 	"github.com/numastash/numastash/test/testkit"
 )
@@ -70,17 +71,27 @@ func stdoutLine(text string) string {
 	return "2026-03-04T05:06:07Z stdout " + text + "\n"
 }
 
+func (s *script) runFirstPass() []event.Message {
+	messages := s.takeForSurveys(1)
+	more, err := s.source.Take(1, 200*time.Millisecond)
+	testkit.Check(s.t, err)
+	return append(messages, more...)
+}
+
 // The last rotation deletes the file that the source has open, and compression has given an older one a later time.
 func TestALineStaysWholeAcrossTwoRotationsBetweenTwoLooks(t *testing.T) {
 	t.Parallel()
 	s := &script{t: t, dir: t.TempDir() + "/"}
 	s.variables = map[string]string{"FILE_PATH": s.dir + "*.log", "FILE_MODE": "streaming", "FILE_INTERVAL": "800ms", "FILE_CODEC": "cri", "STATE_URL": "file://" + t.TempDir()}
+	var taken []string
 	expect := func(want string) {
-		messages, err := s.source.Take(1, 20*time.Second)
-		testkit.Check(t, err)
-		if got := strings.Join(nodetest.Payloads(messages), ""); !strings.HasPrefix(got, `{"message":"`+want+`"`) {
-			t.Fatalf("got %s, want %s", got, want)
+		if len(taken) == 0 {
+			taken = testkit.Received(t, s.source, 1)
 		}
+		if !strings.HasPrefix(taken[0], `{"message":"`+want+`"`) {
+			t.Fatalf("got %s, want %s", taken[0], want)
+		}
+		taken = taken[1:]
 	}
 	s.play("write|0.log|"+stdoutLine("F first"), "start")
 	expect("first")
@@ -92,8 +103,7 @@ func TestALineStaysWholeAcrossTwoRotationsBetweenTwoLooks(t *testing.T) {
 	// It waits for the compressed file to be quiet. After the second start, it has only the log open.
 	for _, steps := range [][]string{{"start"}, {"stop", "append|0.log|" + stdoutLine("P b"), "start"}} {
 		s.play(steps...)
-		_, err := s.source.Take(1, 200*time.Millisecond)
-		testkit.Check(t, err)
+		taken = append(taken, nodetest.Payloads(s.runFirstPass())...) // on a slow machine the wait is over
 	}
 	for n, line := range []string{"P c", "F d"} {
 		s.rotateContainerLog(2 + n)
@@ -109,11 +119,9 @@ func TestALogStaysTheYoungestOfItsFilesOnceItIsRotated(t *testing.T) {
 	s := &script{t: t, dir: t.TempDir() + "/"}
 	s.variables = map[string]string{"FILE_PATH": s.dir + "*.log", "FILE_MODE": "streaming", "FILE_INTERVAL": "800ms", "FILE_CODEC": "cri", "STATE_URL": "file://" + t.TempDir()}
 	s.play("write|0.log|", "start")
-	_, err := s.source.Take(1, 200*time.Millisecond)
-	testkit.Check(t, err)
+	s.runFirstPass()
 	s.play("stop", "write|tmp|"+stdoutLine("P a"), "gzip|tmp|0.log.20260304-050600.gz", "append|0.log|"+stdoutLine("P b"), "start")
-	_, err = s.source.Take(1, 200*time.Millisecond)
-	testkit.Check(t, err)
+	s.runFirstPass()
 	s.play("rename|0.log|0.log.20260304-050601", "write|0.log|"+stdoutLine("F c"))
 	messages, err := s.source.Take(1, 20*time.Second)
 	testkit.Check(t, err)

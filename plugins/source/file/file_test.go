@@ -11,8 +11,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/numastash/numastash/pkg/event"
+	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
 	"github.com/numastash/numastash/plugins/source/file"
+	"github.com/numastash/numastash/test/testkit"
 )
 
 func gzipped(text string) string {
@@ -84,21 +87,52 @@ type script struct {
 	dir       string
 	variables map[string]string
 	source    *nodetest.Source
+	passes    *file.PassWatcher
+	// isRunning says that the source has been read, which starts it, and not closed.
+	isRunning bool
+}
+
+// takeForSurveys reads until so many more surveys have ended, however slow the machine is.
+func (s *script) takeForSurveys(count int) (messages []event.Message) {
+	s.isRunning = true
+	for range count {
+		testkit.Await(s.t, "the source looks at its files", func() bool {
+			more, err := s.source.Take(10, 0)
+			testkit.Check(s.t, err)
+			messages = append(messages, more...)
+			return s.passes.HasSurveyed()
+		})
+	}
+	return messages
+}
+
+// The first survey to be seen may be an old one and the second under way, so only the fourth shows a whole new pass.
+const surveysForAPass = 4
+
+func (s *script) awaitPass() {
+	for n := 0; s.isRunning && n < surveysForAPass; n++ {
+		testkit.Await(s.t, "the source looks at its files", s.passes.HasSurveyed)
+	}
 }
 
 func (s *script) do(word, rest string) error {
 	name, argument, _ := strings.Cut(rest, "|")
 	switch word {
 	case "start":
-		s.source = nodetest.StartSource(s.t, file.Node, s.variables)
+		var definition *node.Definition
+		s.passes, definition = file.NewPassWatcher()
+		s.source = nodetest.StartSource(s.t, definition, s.variables)
 	case "stop":
+		s.isRunning = false
 		return s.source.Close()
 	case "restart":
 		return errors.Join(s.do("stop", ""), s.do("start", ""))
 	case "set":
 		s.variables[name] = argument
 	case "pause":
+		s.awaitPass()
 		time.Sleep(100 * time.Millisecond)
+		s.awaitPass()
 	case "append":
 		f, _ := os.OpenFile(s.dir+name, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 		_, err := f.WriteString(argument)
@@ -128,7 +162,7 @@ func (s *script) do(word, rest string) error {
 		want := strings.FieldsFunc(rest, func(r rune) bool { return r == '|' })
 		got, err := s.source.Take(len(want), 20*time.Second)
 		more, _ := s.source.Take(10, 120*time.Millisecond)
-		if texts := nodetest.Texts(append(got, more...)); err != nil || !slices.Equal(texts, want) {
+		if texts := nodetest.Texts(slices.Concat(got, more, s.takeForSurveys(surveysForAPass))); err != nil || !slices.Equal(texts, want) {
 			return errors.Join(fmt.Errorf("got %q", texts), err)
 		}
 	}
