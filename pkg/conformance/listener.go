@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"os"
+	"slices"
 	"strconv"
 	"sync"
 	"testing"
@@ -47,6 +48,8 @@ type listener struct {
 	source  *harness.Source
 	// failures counts the events with a failure tag, which take leaves out.
 	failures int
+	// isLeftOver, if set, picks the messages that take leaves out because a sender of an earlier step may be slow.
+	isLeftOver func(message string) bool
 }
 
 func (l *listener) start(maxConnections int) {
@@ -76,8 +79,8 @@ func (l *listener) take(count int, within time.Duration) (numbers []int, offsets
 		for _, m := range messages {
 			if m.Failed() {
 				l.failures++
-			} else {
-				numbers = append(numbers, numberOf(l.t, messageOf(m)))
+			} else if message := messageOf(m); l.isLeftOver == nil || !l.isLeftOver(message) {
+				numbers = append(numbers, numberOf(l.t, message))
 			}
 		}
 		if len(numbers) >= count || time.Now().After(deadline) {
@@ -251,6 +254,7 @@ func vanishingSender(l *listener) {
 			l.t.Fatalf("half a record passed as %d", n)
 		}
 	}
+	l.isLeftOver = func(message string) bool { return numberOf(l.t, message) >= first }
 	l.receive(l.send(l.address, 0, 100), 0, 100)
 }
 
@@ -269,6 +273,7 @@ func garbage(l *listener) {
 		check(l.t, l.source.Ack(l.t.Context(), offsets...))
 		quiet = len(offsets) == 0
 	}
+	l.isLeftOver = func(message string) bool { return !slices.Contains(records(0, 100), message) }
 	l.receive(l.send(l.address, 0, 100), 0, 100)
 	if l.source.Connections() != 1 {
 		l.t.Fatal("the source has crashed")

@@ -116,6 +116,16 @@ func (r *reader) pending() int64 {
 	return pending
 }
 
+// letRun waits in steps that the source must answer, so that a stall uses up only one.
+func (r *reader) letRun(length time.Duration) {
+	r.t.Helper()
+	const step = shortWait / 4
+	for range length / step {
+		time.Sleep(step)
+		r.pending()
+	}
+}
+
 func (r *reader) needsRereading() {
 	if r.ReadOnce {
 		r.t.Skip("this origin can be read only once")
@@ -186,7 +196,7 @@ func killAfterGap(r *reader) {
 	r.Add(records(1000, 3000))
 	offsets := r.expect(1000, 3000)
 	r.ack(slices.Delete(offsets, 10, 11)...)
-	time.Sleep(5 * shortWait) // time for a checkpoint that is right, or for one that is wrong
+	r.letRun(5 * shortWait) // time for a checkpoint that is right, or for one that is wrong
 	r.source.Kill()
 	var first []int
 	for deadline := time.Now().Add(timeout); len(first) == 0 && time.Now().Before(deadline); {
