@@ -34,15 +34,18 @@ func StartSource(tb testing.TB, d *node.Definition, variables ...map[string]stri
 	return s
 }
 
-// Take returns the next messages, or as many as come within the time.
+// Take returns the next messages, or as many as come within the time. It reads at least once, which starts the source.
 func (s *Source) Take(count int, within time.Duration) (messages []event.Message, err error) {
-	for deadline := time.Now().Add(within); len(messages) < count && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(within); len(messages) < count; {
 		batch, err := s.Read(s.tb.Context(), count-len(messages), time.Until(deadline))
 		if err != nil {
 			return messages, err
 		}
 		messages = append(messages, batch.Messages...)
 		batch.Ack()
+		if time.Now().After(deadline) {
+			break
+		}
 	}
 	return messages, nil
 }
