@@ -13,10 +13,11 @@ import (
 )
 
 // KafkaSourceEnv reads a topic from its start, in a group of the topic's name, and commits often.
+// Its session outlasts a busy machine's stalls, after which records would come again.
 func KafkaSourceEnv(k *testserver.Kafka, topic string, more map[string]string) map[string]string {
 	env := map[string]string{
 		"KAFKA_BROKERS": k.Brokers, "KAFKA_TOPICS": topic, "KAFKA_GROUP_ID": topic, "KAFKA_AUTO_OFFSET_RESET": "earliest",
-		"KAFKA_AUTO_COMMIT_INTERVAL_MS": "50", "KAFKA_SESSION_TIMEOUT_MS": testserver.KafkaSessionTimeout,
+		"KAFKA_AUTO_COMMIT_INTERVAL_MS": "50", "KAFKA_SESSION_TIMEOUT_MS": "6000", "KAFKA_HEARTBEAT_INTERVAL_MS": "200",
 	}
 	maps.Copy(env, more)
 	return env

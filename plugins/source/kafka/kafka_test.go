@@ -151,7 +151,7 @@ func TestKafkaStaysInItsGroupUnderBackPressure(t *testing.T) {
 	r := startKafkaReplica(t, testkit.KafkaSourceEnv(k, topic, map[string]string{"KAFKA_MAX_PARTITION_FETCH_BYTES": "10000"}))
 	r.take(1)
 	counts := map[kmsg.Key]int{}
-	for counts[kmsg.Heartbeat] < 12 { // more than the session's timeout
+	for counts[kmsg.Heartbeat] < 36 { // more than the session's timeout
 		counts[<-requests]++
 	}
 	if counts[kmsg.SyncGroup] != 1 || counts[kmsg.Fetch] > 10 {

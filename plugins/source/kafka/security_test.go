@@ -42,7 +42,7 @@ func TestKafkaSecurity(t *testing.T) {
 		"untrusted server":  {[]kfake.Opt{kfake.TLS(oneWay)}, variables{"SECURITY_PROTOCOL": "SSL"}, "authority that is not trusted"},
 		"no certificate":    {[]kfake.Opt{kfake.TLS(mutual)}, variables{"SECURITY_PROTOCOL": "SSL", "TLS_CA_FILE": certificateFile}, "TLS: the server refused the connection"},
 		"no CA file":        {nil, variables{"SECURITY_PROTOCOL": "SSL", "TLS_CA_FILE": keyFile}, "holds no PEM certificate"},
-		"server lacks TLS":  {nil, variables{"SECURITY_PROTOCOL": "SSL", "REQUEST_TIMEOUT_MS": "3000", "GIVE_UP_AFTER": "1ns"}, "TLS: no handshake"},
+		"server lacks TLS":  {[]kfake.Opt{kfake.NumBrokers(1)}, variables{"SECURITY_PROTOCOL": "SSL", "REQUEST_TIMEOUT_MS": "12000", "GIVE_UP_AFTER": "1ns"}, "TLS: no handshake"},
 		"client lacks TLS":  {[]kfake.Opt{kfake.TLS(oneWay)}, variables{"GIVE_UP_AFTER": "1ns"}, "SECURITY_PROTOCOL (now plaintext)"},
 		"client lacks SASL": {users, variables{"GIVE_UP_AFTER": "1ns"}, "SECURITY_PROTOCOL (now plaintext)"},
 		"missing topic":     {nil, variables{"TOPICS": "[logs, lgos]"}, "the topic lgos does not exist"},
