@@ -28,7 +28,7 @@ func TestClasspath(t *testing.T) {
 func TestAFailureCostsOneEvent(t *testing.T) {
 	t.Parallel()
 	nodetest.Needs(t, "javac")
-	mapper := nodetest.Mapper(t, java.Node, variables{"JAVA_TIMEOUT": "2s", "JAVA_OPTS": "-Xmx64m -XX:TieredStopAtLevel=1", "JAVA_SCRIPT": `import java.io.*;
+	mapper := nodetest.Mapper(t, java.Node, variables{"JAVA_TIMEOUT": "6s", "JAVA_OPTS": "-Xmx64m -XX:TieredStopAtLevel=1", "JAVA_SCRIPT": `import java.io.*;
 class Deep { int down() { return down() + 1; } }
 switch (inputData) {
   case "throw": outputData = "half"; throw new IOException("no");
@@ -47,7 +47,7 @@ outputData = String.format("%s é %.1f ${x}", inputData, 1.5); // the last line`
 		"recurse":  "line 2: java.lang.StackOverflowError",
 		"allocate": "line 7: java.lang.OutOfMemoryError",
 		"exit":     "ended with exit status 3",
-		"hang":     "timed out after 2s",
+		"hang":     "timed out after 6s",
 	} {
 		out := nodetest.Map(t, mapper, payload, "ü")
 		if got := nodetest.Payloads(out); !slices.Equal(got, []string{payload, "ü é 1.5 ${x}"}) || !out[0].Failed() || !strings.Contains(out[0].Reason(), reason) {

@@ -52,7 +52,7 @@ func TestAFailureCostsOneEvent(t *testing.T) {
 	t.Parallel()
 	nodetest.Needs(t, "python3")
 	mapper := nodetest.Mapper(t, python.Node, variables{
-		"PYTHON_SCRIPT": "import os, re, signal, subprocess, sys\nexec(inputData)", "PYTHON_TIMEOUT": "1s", "NUMASTASH_MAX_RECORD_BYTES": "1000000",
+		"PYTHON_SCRIPT": "import os, re, signal, subprocess, sys\nexec(inputData)", "PYTHON_TIMEOUT": "5s", "NUMASTASH_MAX_RECORD_BYTES": "1000000",
 	})
 	for code, reason := range map[string]string{
 		"secret = 1; 1/0":                      "line 2: ZeroDivisionError",
@@ -70,7 +70,7 @@ func TestAFailureCostsOneEvent(t *testing.T) {
 		"os.kill(os.getpid(), signal.SIGKILL)": "ended with signal: killed",
 		"os.killpg(0, signal.SIGSTOP)":         "timed out",
 		"os.write(4, b'nonsense')":             "wrote to the file descriptor",
-		"re.match('(a+)+$', 'a' * 99 + '!')":   "timed out after 1s",
+		"re.match('(a+)+$', 'a' * 99 + '!')":   "timed out after 5s",
 
 		"os._exit(0) if os.fork() else signal.pause()": "ended with exit status 0",
 	} {

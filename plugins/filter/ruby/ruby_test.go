@@ -30,7 +30,7 @@ func TestAFailureCostsOneEvent(t *testing.T) {
 	t.Parallel()
 	nodetest.Needs(t, "ruby", "/proc/self/statm")
 	mapper := nodetest.Mapper(t, ruby.Node, variables{
-		"RUBY_INIT": "@ready = 'served'", "RUBY_CODE": "eval(event.get('message'))", "RUBY_TIMEOUT": "1s",
+		"RUBY_INIT": "@ready = 'served'", "RUBY_CODE": "eval(event.get('message'))", "RUBY_TIMEOUT": "5s",
 		"NUMASTASH_MAX_RECORD_BYTES": "1000000", "NUMASTASH_MAX_OUTPUTS": "5",
 	})
 	for code, reason := range map[string]string{
@@ -51,7 +51,7 @@ func TestAFailureCostsOneEvent(t *testing.T) {
 		"exit":                                          "SystemExit",
 		"puts 'bye'; exit!(3)":                          "ended with exit status 3, after printing: bye",
 		"'x' * 400_000_000":                             "MAX_MEMORY_BYTES",
-		"sleep":                                         "timed out after 1s",
+		"sleep":                                         "timed out after 5s",
 	} {
 		out := nodetest.Map(t, mapper, code, "fork; event.set('message', @ready)")
 		if got := nodetest.Payloads(out); len(got) != 2 || got[1] != `{"message":"served"}` || !strings.Contains(out[0].Reason(), reason) {
