@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -111,9 +112,16 @@ func TestMetricsOfARun(t *testing.T) {
 	awaitMetrics(t, address,
 		"events_out_total"+sink+"2\n", "events_in_total"+sink+"3\n", "retries_total"+sink+"2\n", "events_rejected_total"+sink+"1\n",
 		`events_unrouted_total{vertex="sort"} 1`, "source_backlog_events"+source+"0\n", "source_lag_seconds"+source+"0\n")
+	written := time.Now()
 	_, err = io.WriteString(r.stdin, "down\n")
 	testkit.Check(t, err)
-	page := awaitMetrics(t, address, "source_backlog_events"+source+"1\n", "source_lag_seconds"+source+"0.")
+	page := awaitMetrics(t, address, "source_backlog_events"+source+"1\n")
+	testkit.Await(t, "the lag is that of the waiting event", func() bool {
+		_, sample, _ := strings.Cut(awaitMetrics(t, address, "source_lag_seconds"+source), "\nnumastash_source_lag_seconds"+source)
+		var lag float64
+		_, err := fmt.Sscan(sample, &lag)
+		return err == nil && lag > 0 && lag <= time.Since(written).Seconds()
+	})
 
 	for _, file := range []string{"manifests/monitoring/alerts.yaml", "manifests/monitoring/dashboard.json", "docs/operating.md"} {
 		for _, name := range regexp.MustCompile(`\bnumastash_\w+`).FindAllString(testkit.ReadFile(t, repository(t, file)), -1) {
@@ -142,7 +150,9 @@ func TestAPodsSinkCountsARetriedEventOnce(t *testing.T) {
 		_, err := sink.Write(t.Context(), []event.Message{{Payload: []byte(`{"message":"` + text + `"}`)}})
 		testkit.Check(t, err)
 	}
-	_, page := request(t, "GET", "http://"+regexp.MustCompile(`address=(\S+)`).FindStringSubmatch(log.String())[1]+"/metrics", "")
+	address := regexp.MustCompile(`address=(\S+)`)
+	testkit.Await(t, "the log names the address", func() bool { return address.MatchString(log.String()) })
+	_, page := request(t, "GET", "http://"+address.FindStringSubmatch(log.String())[1]+"/metrics", "")
 	for name, want := range map[string]string{"events_in": "3", "events_out": "2", "events_failed": "4", "events_rejected": "1", "retries": "3"} {
 		testkit.Equal(t, name, regexp.MustCompile(`numastash_` + name + `_total\{.*\} (\d+)`).FindStringSubmatch(page)[1], want)
 	}

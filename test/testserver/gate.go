@@ -42,9 +42,13 @@ func (g *Gate) SetDown(down bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.down, g.cutAfter = down, 0; down {
-		for connection := range g.connections {
-			_ = connection.Close()
-		}
+		g.breakConnections()
+	}
+}
+
+func (g *Gate) breakConnections() {
+	for connection := range g.connections {
+		_ = connection.Close()
 	}
 }
 
@@ -83,6 +87,7 @@ func (g *Gate) allow(bytes int) (allowed int, shuts bool) {
 	}
 	allowed = min(bytes, g.cutAfter)
 	g.cutAfter -= allowed
+	g.down = g.down || g.cutAfter == 0 // now, or the gate could shut after a test has opened it
 	return allowed, g.cutAfter == 0
 }
 
@@ -113,7 +118,9 @@ func (c gatedConnection) Write(p []byte) (int, error) {
 	allowed, shuts := c.gate.allow(len(p))
 	n, err := c.Conn.Write(p[:allowed])
 	if shuts {
-		c.gate.SetDown(true)
+		c.gate.mu.Lock()
+		defer c.gate.mu.Unlock()
+		c.gate.breakConnections()
 		err = net.ErrClosed
 	}
 	return n, err

@@ -15,6 +15,7 @@ import (
 	wire "github.com/miekg/dns"
 
 	"github.com/numastash/numastash/pkg/config"
+	"github.com/numastash/numastash/pkg/conformance"
 	"github.com/numastash/numastash/pkg/node"
 	"github.com/numastash/numastash/pkg/nodetest"
 	"github.com/numastash/numastash/plugins/filter/dns"
@@ -123,9 +124,7 @@ func TestDnsmasq(t *testing.T) {
 	if program == "" {
 		t.Skip("it needs dnsmasq: make test-services")
 	}
-	stream, packets := listen(t)
-	_, port, _ := net.SplitHostPort(stream.Addr().String())
-	_, _ = stream.Close(), packets.Close()
+	port := conformance.FreePort(t)
 	server := exec.Command(program, "--keep-in-foreground", "--conf-file=/dev/null", "--pid-file=", "--no-resolv", "--no-hosts", "--bind-interfaces",
 		"--listen-address=127.0.0.1", "--port="+port, "--local=/test/", "--server=/lame.test/"+strings.Replace(newStandIn(t).address, ":", "#", 1),
 		"--host-record=web.test,192.0.2.1", "--host-record=long.test,192.0.2.2", "--host-record=six.test,2001:db8::6",

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -77,7 +78,12 @@ func TestEventsWaitForTheServerAndTheIndex(t *testing.T) {
 	server.Call(http.MethodPost, "/<index>/_close", "")
 	server.SetDown(true)
 	time.AfterFunc(200*time.Millisecond, func() { server.SetDown(false) })
-	time.AfterFunc(time.Second, func() { server.Call(http.MethodPost, "/<index>/_open", "") })
+	var opening sync.WaitGroup // the index can be searched before the call is answered
+	defer opening.Wait()
+	opening.Go(func() {
+		time.Sleep(time.Second)
+		server.Call(http.MethodPost, "/<index>/_open", "")
+	})
 	cached := mapper(t, server, settings{"CACHE_SIZE": "1", "CACHE_EXPIRATION": "1h"})
 	first := nodetest.Map(t, cached, `{"x":"a"}`)[0].Payload
 	server.SetDown(true)

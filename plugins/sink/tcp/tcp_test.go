@@ -40,7 +40,7 @@ func serve(t *testing.T, receive func(net.Conn)) map[string]string {
 		}
 	}()
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
-	return map[string]string{"HOST": "127.0.0.1", "PORT": port, "TIMEOUT": "1s"}
+	return map[string]string{"HOST": "127.0.0.1", "PORT": port}
 }
 
 func TestOnlyWhatTheReceiverHasReadIsStored(t *testing.T) {
@@ -56,7 +56,11 @@ func TestOnlyWhatTheReceiverHasReadIsStored(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			writer, err := nodetest.NewWriter(t, tcp.Node, serve(t, c.receive))
+			options := serve(t, c.receive)
+			if c.want == "retry" {
+				options["TIMEOUT"] = "1s"
+			}
+			writer, err := nodetest.NewWriter(t, tcp.Node, options)
 			testkit.Check(t, err)
 			for range 3 {
 				if got, reason := nodetest.Answers(t, writer, `{"n":1}`); got != c.want {

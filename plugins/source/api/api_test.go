@@ -204,8 +204,8 @@ func TestAnEchoedURLHoldsNoSecret(t *testing.T) {
 
 func TestRetryAfterOf503(t *testing.T) {
 	t.Parallel()
-	address, began := serve(t, map[string]answer{"/": {status: 503, header: "Retry-After", value: "1"}}), time.Now()
-	if got := read(t, variables{"API_URL": address}); !fits(got, "error: …gave up…503…") || time.Since(began) < time.Second {
+	address, began := serve(t, map[string]answer{"/": {status: 503, header: "Retry-After", value: "5"}}), time.Now()
+	if got := read(t, variables{"API_URL": address, "API_GIVE_UP_AFTER": "4s"}); !fits(got, "error: …gave up…503…") || time.Since(began) < 5*time.Second {
 		t.Errorf("got %s after %s", got, time.Since(began))
 	}
 }

@@ -108,7 +108,7 @@ func TestAScheduleReadsAllAgainAsNewEvents(t *testing.T) {
 func TestADocumentThatAppearsLateIsRead(t *testing.T) {
 	server := filled(t, 1)
 	server.Add(`{"message":"high","n":9}`)
-	source := start(t, server, options{"TRACKING_FIELD": "n", "TRACKING_DELAY": "3s"})
+	source := start(t, server, options{"TRACKING_FIELD": "n", "TRACKING_DELAY": "6s"})
 	early, _ := source.Take(1, 500*time.Millisecond)
 	server.Add(`{"message":"late","n":5}`)
 	messages, err := source.All()
