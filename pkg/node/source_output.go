@@ -216,7 +216,7 @@ func (o *Output) timeOf(record codec.Record, field string) time.Time {
 }
 
 // Fail sends an event, tagged _sourcefailure, that says why an input could not be read.
-// A bounded run then exits 1.
+// A local run then exits 1 at its end.
 func (o *Output) Fail(in Input, reason error) error {
 	base := o.baseMessage(in)
 	return cmp.Or(o.add(&base, in.Name, new(failureRecord(reason))), o.flush(nil))
