@@ -97,7 +97,7 @@ func (c *Client) checkOpen() error {
 	_ = c.open.SetReadDeadline(time.Now().Add(200 * time.Microsecond)) // the read tells of a closed connection
 	_, err := io.Copy(io.Discard, c.open)
 	switch {
-	case err == nil:
+	case err == nil, hasHungUp(network.WithoutTLS(c.open).(*net.TCPConn)):
 		return errors.New("the receiver has hung up")
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return nil
@@ -118,16 +118,14 @@ func (c *Client) write(ctx context.Context, data []byte) error {
 
 // confirm ends our side, and waits for the receiver to end its own. One that does so with bytes unread resets the connection.
 func confirm(connection net.Conn) error {
-	plain := connection
 	if secured, usesTLS := connection.(*tls.Conn); usesTLS {
-		plain = secured.NetConn()
 		if err := secured.CloseWrite(); err != nil {
 			return err
 		}
 	}
-	socket := plain.(*net.TCPConn)
+	socket := network.WithoutTLS(connection).(*net.TCPConn)
 	_ = socket.CloseWrite() // the reads tell of a reset
-	for _, layer := range []net.Conn{connection, plain} {
+	for _, layer := range []net.Conn{connection, socket} {
 		_, err := io.Copy(io.Discard, layer)
 		if errors.Is(err, os.ErrDeadlineExceeded) {
 			return fmt.Errorf("the receiver has not hung up after the batch; if it never does, set CONFIRM to none: %w", err)

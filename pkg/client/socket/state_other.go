@@ -8,3 +8,8 @@ import "net"
 func hasUnsent(*net.TCPConn) bool {
 	return false
 }
+
+// hasHungUp cannot tell here, so only a read shows it.
+func hasHungUp(*net.TCPConn) bool {
+	return false
+}
