@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/numastash/numastash/pkg/client/network"
 	"github.com/numastash/numastash/pkg/codec"
 	"github.com/numastash/numastash/pkg/event"
 	"github.com/numastash/numastash/pkg/node"
@@ -26,21 +27,13 @@ type Conn struct {
 	IdleTimeout time.Duration
 
 	stopped    context.Context
-	drainEnd   time.Time
+	drain      drain
 	isAmongFew bool
 }
 
-const (
-	handshakeTimeout = 10 * time.Second
-	// After the source was stopped, a connection is read until it is quiet for quietAtStop, or for drainTime at most.
-	quietAtStop = 200 * time.Millisecond
-	drainTime   = 5 * time.Second
-)
+const handshakeTimeout = 10 * time.Second
 
-var (
-	errStopped      = fmt.Errorf("the source has stopped: %w", context.Canceled)
-	errStillSending = errors.New("the source has stopped, and the sender did not")
-)
+var errStopped = fmt.Errorf("the source has stopped: %w", context.Canceled)
 
 // isOrdinaryEnd includes a reset, which is how many health checks hang up.
 func isOrdinaryEnd(err error) bool {
@@ -80,21 +73,24 @@ func (c *Conn) Read(p []byte) (int, error) {
 	if c.IdleTimeout > 0 {
 		_ = c.SetReadDeadline(time.Now().Add(c.IdleTimeout)) // the read tells of a closed connection
 	}
-	if c.stopped.Err() != nil {
-		if c.drainEnd.IsZero() {
-			c.drainEnd = time.Now().Add(drainTime)
+	for {
+		if c.stopped.Err() != nil {
+			if !c.drain.hasTime(c.Out, "closed a connection that was still sending") {
+				return 0, errStopped
+			}
+			c.hurry()
 		}
-		if time.Now().After(c.drainEnd) {
-			c.Out.WarnOfLoss("closed a connection that was still sending", errStillSending)
+		n, err := c.Conn.Read(p)
+		if !errors.Is(err, os.ErrDeadlineExceeded) || c.stopped.Err() == nil {
+			return n, err
+		}
+		if n > 0 { // TLS may give both
+			return n, nil
+		}
+		if !hasInput(network.WithoutTLS(c.Conn).(syscall.Conn)) {
 			return 0, errStopped
 		}
-		c.hurry()
 	}
-	n, err := c.Conn.Read(p)
-	if errors.Is(err, os.ErrDeadlineExceeded) && c.stopped.Err() != nil {
-		err = errStopped
-	}
-	return n, err
 }
 
 // announceStop half-closes the connection when the source stops. A sender that gets no answers can notice only that.

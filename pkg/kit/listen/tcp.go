@@ -75,12 +75,17 @@ func (t *TCP) Serve(ctx context.Context, out *node.Output, handle func(*Conn) er
 	listener := t.Listener(out)
 	defer listener.Close() //nolint:errcheck // Close reports it
 	// Those that the system has accepted for us may hold events already.
-	defer context.AfterFunc(ctx, func() { _ = t.socket.SetDeadline(time.Now().Add(quietAtStop)) })()
+	hurry := func() { _ = t.socket.SetDeadline(time.Now().Add(quietAtStop)) }
+	defer context.AfterFunc(ctx, hurry)()
+	var atStop drain
 	for {
 		socket, err := listener.Accept()
 		switch {
 		case errors.Is(err, os.ErrDeadlineExceeded):
-			return nil
+			if !hasInput(t.socket) || !atStop.hasTime(out, "closed a port at which connections were still waiting") {
+				return nil
+			}
+			hurry()
 		case errors.Is(err, net.ErrClosed):
 			return err
 		case err != nil: // such as too many open files

@@ -93,11 +93,11 @@ func (u *UDP) Serve(ctx context.Context, out *node.Output, enrich func(*event.Ev
 	budget := semaphore.NewWeighted(int64(u.settings.QueueBytes))
 	work, failed := errgroup.WithContext(context.Background())
 	for _, ending := range []context.Context{ctx, failed} {
-		defer context.AfterFunc(ending, func() { _ = u.socket.SetReadDeadline(time.Now().Add(quietAtStop)) })()
+		defer context.AfterFunc(ending, u.hurry)()
 	}
 	defer u.watchDrops(out)()
 	out.WatchUnread(func() node.Unread { return node.Unread{Messages: int64(len(queue))} })
-	work.Go(func() error { return u.receive(failed, queue, budget) })
+	work.Go(func() error { return u.receive(failed, out, queue, budget) })
 	work.Go(func() error {
 		own := out.Fork(context.Background())
 		var address netip.AddrPort
@@ -142,13 +142,22 @@ func (u *UDP) withSeconds(queue <-chan datagram) iter.Seq[datagram] {
 	}
 }
 
-func (u *UDP) receive(ctx context.Context, queue chan<- datagram, budget *semaphore.Weighted) error {
+func (u *UDP) hurry() {
+	_ = u.socket.SetReadDeadline(time.Now().Add(quietAtStop)) // it fails only when the socket is closed
+}
+
+func (u *UDP) receive(ctx context.Context, out *node.Output, queue chan<- datagram, budget *semaphore.Weighted) error {
 	defer close(queue)
 	buffer := make([]byte, MaxDatagramBytes)
+	var atStop drain
 	for {
 		n, from, err := u.socket.ReadFromUDPAddrPort(buffer)
 		if errors.Is(err, os.ErrDeadlineExceeded) {
-			return nil
+			if !hasInput(u.socket) || !atStop.hasTime(out, "closed a port at which datagrams were still waiting") {
+				return nil
+			}
+			u.hurry()
+			continue
 		}
 		if err != nil {
 			return err

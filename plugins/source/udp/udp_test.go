@@ -1,6 +1,8 @@
 package udp_test
 
 import (
+	"errors"
+	"io"
 	"net"
 	"runtime"
 	"strconv"
@@ -41,41 +43,67 @@ func TestEvents(t *testing.T) {
 	}
 }
 
-func TestEachDatagramArrivesOrIsCounted(t *testing.T) {
+// flood is a source that was sent more than it has room for, while its pipeline stood still.
+type flood struct {
+	*node.Feed
+	t        *testing.T
+	received int
+	dropped  atomic.Int64
+}
+
+const sent = 20_000
+
+func newFlood(t *testing.T) *flood {
 	if runtime.GOOS != "linux" {
 		t.Skip("only Linux counts a socket's drops")
 	}
-	const sent = 20_000
-	var dropped atomic.Int64
-	port := conformance.FreePort(t)
+	f, port := &flood{t: t}, conformance.FreePort(t)
 	host := node.Host{
 		Catalog:   nodetest.Catalog(),
 		Variables: config.NewVariables(map[string]string{"UDP_PORT": port, "UDP_QUEUE_BYTES": "131072", "UDP_RECEIVE_BUFFER_BYTES": "65536"}, nil),
 		Metrics: func(node.Measured) node.Counters {
-			return func(tally node.Tally) { dropped.Add(int64(tally.Dropped)) }
+			return func(tally node.Tally) { f.dropped.Add(int64(tally.Dropped)) }
 		},
 	}
-	feed, err := host.NewFeed(udp.Node)
+	var err error
+	f.Feed, err = host.NewFeed(udp.Node)
 	testkit.Check(t, err)
-	testkit.Check(t, feed.Start())
-	received := 0
-	read := func() int {
-		batch, err := feed.Read(t.Context(), 500, 100*time.Millisecond)
-		testkit.Check(t, err)
-		batch.Ack()
-		received += len(batch.Messages)
-		return received
-	}
-	read()
+	testkit.Check(t, f.Start())
+	f.read()
 	connection, err := net.Dial("udp", "127.0.0.1:"+port)
 	testkit.Check(t, err)
 	for n := range sent {
 		_, err := connection.Write([]byte(strconv.Itoa(n)))
 		testkit.Check(t, err)
 	}
-	testkit.Await(t, "all are received or counted", func() bool { return read()+int(dropped.Load()) == sent })
-	if dropped.Load() == 0 {
+	return f
+}
+
+func (f *flood) read() (hasEnded bool) {
+	batch, err := f.Read(f.t.Context(), 500, 100*time.Millisecond)
+	if errors.Is(err, io.EOF) {
+		return true
+	}
+	testkit.Check(f.t, err)
+	batch.Ack()
+	f.received += len(batch.Messages)
+	return false
+}
+
+func TestEachDatagramArrivesOrIsCounted(t *testing.T) {
+	f := newFlood(t)
+	testkit.Await(t, "all are received or counted", func() bool { return !f.read() && f.received+int(f.dropped.Load()) == sent })
+	if f.dropped.Load() == 0 {
 		t.Error("nothing was dropped while the pipeline stood still")
 	}
-	testkit.Check(t, feed.Close())
+	testkit.Check(t, f.Close())
+}
+
+func TestAStopDeliversWhatTheSystemStillHolds(t *testing.T) {
+	f := newFlood(t)
+	f.Stop()
+	time.Sleep(500 * time.Millisecond) // longer than a quiet socket is read
+	testkit.Await(t, "the source ends", f.read)
+	testkit.Check(t, f.Close())
+	testkit.Equal(t, "received or counted", f.received+int(f.dropped.Load()), sent)
 }
