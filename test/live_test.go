@@ -96,6 +96,21 @@ func TestSecondCtrlCAbandonsABlockedSink(t *testing.T) {
 	}
 }
 
+func TestASecondSIGTERMStillDrains(t *testing.T) {
+	t.Parallel()
+	r := start(t, nil, "run", testkit.WriteFile(t, t.TempDir(), "p.yaml", monoVertex+`
+  source: {generator: {rpu: 50000, duration: 10ms}}
+  sink: {udsink: {container: {image: i, args: [sink, stdout]}}}`))
+	r.await(r.stdout, ".") // the sink is then held up by the pipe
+	testkit.Check(t, r.Process.Signal(syscall.SIGTERM))
+	r.await(r.stderr, "interrupt again")
+	testkit.Check(t, r.Process.Signal(syscall.SIGTERM))
+	for r.stdout.Scan() {
+	}
+	r.await(r.stderr, `^source +\d+`)
+	testkit.Check(t, r.Wait())
+}
+
 func request(t *testing.T, method, url, body string, headers ...string) (status int, reply string) {
 	t.Helper()
 	req, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body))

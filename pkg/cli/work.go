@@ -16,8 +16,8 @@ import (
 // A pod's default grace period.
 const drainTimeout = 30 * time.Second
 
-// work runs a command's main work with its metrics served. The first interrupt ends drain;
-// a second, or a drain that takes too long, ends ctx.
+// work runs a command's main work with its metrics served. The first signal ends drain;
+// an interrupt after it, or a drain that takes too long, ends ctx.
 func (a *app) work(host *node.Host, do func(ctx, drain context.Context) error) error {
 	if host.Metrics != nil {
 		stop, err := a.metrics.Serve(a.general.MetricsAddr, a.log)
@@ -31,18 +31,21 @@ func (a *app) work(host *node.Host, do func(ctx, drain context.Context) error) e
 	defer abandon(nil)
 	drain, startDrain := context.WithCancel(ctx)
 	defer startDrain()
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	defer signal.Stop(signals)
+	interrupts, terminations := make(chan os.Signal, 2), make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt)
+	defer signal.Stop(interrupts)
+	signal.Notify(terminations, syscall.SIGTERM)
+	defer signal.Stop(terminations)
 	go func() {
 		select {
-		case <-signals:
+		case <-interrupts:
+		case <-terminations: // a second means no more: timeout(1) sends one to us and one to our group
 		case <-ctx.Done():
 			return
 		}
 		startDrain()
 		select {
-		case <-signals:
+		case <-interrupts:
 			abandon(errors.New("interrupted: events that were under way are not acknowledged"))
 		case <-time.After(drainTimeout):
 			abandon(errors.New("the events under way were not stored within " + drainTimeout.String() + ", and are not acknowledged"))
