@@ -65,7 +65,7 @@ func (e *StatusError) Unwrap() error {
 func (c *Client) Refusal(r *Reply) *StatusError {
 	e := &StatusError{Class: Classify(r.Status), Status: r.Status}
 	e.Message = fmt.Sprintf("%s answers %d %s", r.URL.Host, r.Status, http.StatusText(r.Status))
-	if c.variables != nil {
+	if c.variables != nil && len(r.Body) > 0 {
 		e.Message += ": " + c.Quote(r.Body)
 	}
 	retryAfter := r.Header.Get("Retry-After")
