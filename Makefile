@@ -36,6 +36,8 @@ test-slow-services:
 	.ci/services rocketmq go test -count=1 ./plugins/source/rocketmq ./plugins/sink/rocketmq ./test -run RocketMQ
 	.ci/services hbase go test -count=1 ./plugins/sink/hbase
 	.ci/services model go test -count=1 ./plugins/filter/model
+	for version in 7.17.29 8.19.21 9.5.3; do export ELASTICSEARCH_VERSION=$$version; .ci/services --install elasticsearch && \
+		.ci/services elasticsearch go test -count=1 $(foreach kind,source filter sink,./plugins/$(kind)/opensearch) || exit; done
 
 # These make a network and mounts for each pod, which a user namespace gives them the right to.
 test-numaflow: WORK = -v

@@ -19,7 +19,7 @@ import (
 	"github.com/numastash/numastash/pkg/conformance"
 )
 
-// OpenSearch is the server of TEST_OPENSEARCH_URL, or else a stand-in.
+// OpenSearch is the server of TEST_ELASTICSEARCH_URL or TEST_OPENSEARCH_URL, or else a stand-in.
 type OpenSearch struct {
 	Gate
 	// URL leads through the gate.
@@ -31,9 +31,18 @@ type OpenSearch struct {
 	direct string
 }
 
+// HasElasticsearch reports whether that stands in OpenSearch's place.
+func HasElasticsearch() bool {
+	return os.Getenv("TEST_ELASTICSEARCH_URL") != ""
+}
+
+func searchServerURL() string {
+	return cmp.Or(os.Getenv("TEST_ELASTICSEARCH_URL"), os.Getenv("TEST_OPENSEARCH_URL"))
+}
+
 // NewOpenSearch starts the stand-in if there is no real server.
 func NewOpenSearch(tb testing.TB) *OpenSearch {
-	address := os.Getenv("TEST_OPENSEARCH_URL")
+	address := searchServerURL()
 	if address == "" {
 		standIn := httptest.NewServer(new(openSearchStandIn).handler())
 		tb.Cleanup(standIn.Close)
@@ -44,7 +53,7 @@ func NewOpenSearch(tb testing.TB) *OpenSearch {
 
 // RealOpenSearch skips the test if there is no real server.
 func RealOpenSearch(tb testing.TB) *OpenSearch {
-	if os.Getenv("TEST_OPENSEARCH_URL") == "" {
+	if searchServerURL() == "" {
 		tb.Skip("it needs a real OpenSearch: make test-services")
 	}
 	return NewOpenSearch(tb)

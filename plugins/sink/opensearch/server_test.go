@@ -67,7 +67,7 @@ func TestAMappingConflictIsADeadLetterWithItsReason(t *testing.T) {
 		run(t, server, dir, server.Index, `[{grok: {match: {message: ["%{INT:n:int}", "%{WORD:n}"]}}}]`, grpc)
 		testkit.Equal(t, "documents", sources(server), []string{`{"message":"1","n":1}`, `{"message":"3","n":3}`})
 		dead := testkit.ReadFile(t, dir, "dead.jsonl")
-		if !strings.Contains(dead, `"sink":"opensearch","error":"the index `+server.Index+` answers 400: mapper_parsing_exception: `) ||
+		if !strings.Contains(dead, `"sink":"opensearch","error":"the index `+server.Index+` answers 400: `) || !strings.Contains(dead, "_parsing_exception: ") ||
 			!strings.Contains(dead, `"},"event":{"message":"two","n":"two"},`) || strings.Count(dead, "\n") != 1 {
 			t.Error(grpc, dead)
 		}
@@ -141,15 +141,19 @@ func TestActionsOnARealServer(t *testing.T) {
 		"versions":        {options{"VERSION": "%{n}", "VERSION_TYPE": "external"}, []string{`{"k":1,"n":5}`, `{"k":1,"n":3}`, `{"k":1,"n":5,"a":1}`}, "stored stored stored", `{"k":1,"n":5}`},
 		"a pipeline":      {options{"PIPELINE": "%{p}"}, []string{`{"k":1,"p":"mark"}`, `{"k":2,"p":"absent"}`}, "stored rejected", `"marked":true`},
 		"an update that the server cannot parse": {options{"ACTION": "update", "DOC_AS_UPSERT": "true"},
-			[]string{`{"k":1,"` + strings.Repeat("x", 60_000) + `":1}`, `{"k":2}`}, "rejected stored", `{"k":2}`},
+			[]string{`{"k":1,"` + strings.Repeat("x", 60_000) + `":` + strings.Repeat("1", 2000) + `}`, `{"k":2}`}, "rejected stored", `{"k":2}`},
 		"names that only the server refuses": {options{"INDEX": "%{x}"},
 			[]string{`{"k":1,"x":"A"}`, `{"k":1,"x":"` + strings.Repeat("x", 300) + `"}`, `{"k":1,"x":"a","_id":1}`, `{"k":1,"x":"a"}`}, "rejected rejected rejected stored", `{"k":1,"x":"a"}`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := testserver.RealOpenSearch(t)
-			server.Call(http.MethodPut, "/_scripts/count", `{"script":{"lang":"painless","source":"ctx._source.n = (ctx._source.n ?: 0) + 1"}}`)
-			server.Call(http.MethodPut, "/_ingest/pipeline/mark", `{"processors":[{"set":{"field":"marked","value":true}}]}`)
-
+			if c.options["SCRIPT"]+c.options["PIPELINE"] != "" {
+				if testserver.HasElasticsearch() {
+					t.Skip("Elastic's distribution for tests has no scripts or processors")
+				}
+				server.Call(http.MethodPut, "/_scripts/count", `{"script":{"lang":"painless","source":"ctx._source.n = (ctx._source.n ?: 0) + 1"}}`)
+				server.Call(http.MethodPut, "/_ingest/pipeline/mark", `{"processors":[{"set":{"field":"marked","value":true}}]}`)
+			}
 			c.options["INDEX"], c.options["DOCUMENT_ID"], c.options["ROUTING"] = server.Index+c.options["INDEX"], "%{k}", "r%{k}"
 			got, reasons := nodetest.Answers(t, startOn(t, server, c.options), c.events...)
 			if stored := sources(server); got != c.answers || len(stored) != 1 || !strings.Contains(stored[0], c.stored) || server.Documents()[0].Routing == "" {
@@ -169,23 +173,37 @@ func TestTemplatesOnARealServer(t *testing.T) {
 			expect(t, server, "/"+index+"/_mapping", "", `"a":{"type":"`+step[2]+`"}`)
 		}
 	}
+}
+
+func TestTheBuiltInTemplatesMapPlaces(t *testing.T) {
+	sink := opensearch.Node
+	if testserver.HasElasticsearch() {
+		sink = opensearch.Elasticsearch // whose templates are composable
+	}
 	const near = `{"query":{"geo_distance":{"distance":"1km","%s":{"lat":1,"lon":2}}}}`
 	for ecs, c := range map[string][3]string{
 		"disabled": {"logstash-", `{"geoip":{"location":{"lat":1,"lon":2}}}`, "geoip.location"},
 		"v8":       {"ecs-logstash-", `{"source":{"ip":"-","geo":{"location":{"lat":1,"lon":2}}}}`, "source.geo.location"},
 	} {
 		server := testserver.RealOpenSearch(t)
-		storeAll(t, startOn(t, server, options{"INDEX": c[0] + server.Index, "ECS_COMPATIBILITY": ecs}), withIDs(c[1]))
+		storeAll(t, start(t, sink, options{"HOSTS": server.URL, "INDEX": c[0] + server.Index, "ECS_COMPATIBILITY": ecs}), withIDs(c[1]))
 		expect(t, server, "/*<index>/_count", fmt.Sprintf(near, c[2]), `{"count":1,`)
 	}
 }
 
+func needDataStreams(t *testing.T) {
+	if strings.HasPrefix(os.Getenv("ELASTICSEARCH_VERSION"), "7.") {
+		t.Skip("Elastic's distribution for tests has data streams only from version 8")
+	}
+}
+
 func TestADataStreamStoresARepeatedEventOnce(t *testing.T) {
+	needDataStreams(t)
 	server := testserver.RealOpenSearch(t)
 	sink := start(t, opensearch.Node, options{"HOSTS": server.URL, "DATA_STREAM": "true", "DATA_STREAM_DATASET": server.Index})
 	storeAll(t, sink, withIDs("a", "b"))
 	storeAll(t, sink, withIDs("a", "b", "c"))
-	expect(t, server, "/_data_stream/logs-<index>-default", "", `"generation":1`)
+	expect(t, server, "/logs-<index>-default/_search", "", `"_index":".ds-logs-`)
 	expect(t, server, "/logs-<index>-default/_count", `{"query":{"term":{"data_stream.dataset":"<index>"}}}`, `{"count":3,`)
 }
 

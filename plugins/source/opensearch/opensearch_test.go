@@ -134,7 +134,7 @@ func TestTheShapeOfAnEvent(t *testing.T) {
 		document + ` {"input":{"opensearch":{"_index":"<index>"}}}`: {"DOCINFO": "true", "NUMASTASH_ECS_COMPATIBILITY": "v8"},
 		`{"a":{"b":` + document + `},"from":{"_index":"<index>"}} `: {"DOCINFO": "true", "TARGET": "[a][b]", "DOCINFO_TARGET": "from"},
 	} {
-		settings["DOCINFO_FIELDS"] = "[_index, _type]"
+		settings["DOCINFO_FIELDS"] = "[_index, _routing]" // the document has no routing
 		m := read(t, server, settings)[0]
 		testkit.Equal(t, "the event", string(m.Payload)+" "+string(m.Metadata), strings.ReplaceAll(want, "<index>", server.Index))
 	}
