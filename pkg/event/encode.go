@@ -6,8 +6,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/segmentio/asm/ascii"
-
 	"github.com/numastash/numastash/pkg/internal/sys/scan"
 )
 
@@ -144,13 +142,6 @@ func (enc *encoder) string(dst []byte, s string) []byte {
 
 func (enc *encoder) anyString(dst []byte, s string) []byte {
 	dst = append(dst, '"')
-	// Most texts need no escape but for quotes, and these searches take 32 bytes at a time.
-	if ascii.ValidPrintString(s) && strings.IndexByte(s, '\\') < 0 {
-		for quote := strings.IndexByte(s, '"'); quote >= 0; quote = strings.IndexByte(s, '"') {
-			dst, s = append(append(dst, s[:quote]...), '\\', '"'), s[quote+1:]
-		}
-		return append(append(dst, s...), '"')
-	}
 	for s != "" {
 		plain := skipPlain(s, 0)
 		if dst, s = append(dst, s[:plain]...), s[plain:]; s != "" {

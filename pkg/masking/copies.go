@@ -9,8 +9,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/segmentio/asm/ascii"
-
 	"github.com/numastash/numastash/pkg/event"
 )
 
@@ -182,10 +180,12 @@ var lowerASCII = func() (lower [256]byte) {
 func appendFolded(dst []byte, text string) []byte {
 	dst = append(dst, text...)
 	folded := dst[len(dst)-len(text):]
+	var allBits byte
 	for i, b := range folded {
 		folded[i] = lowerASCII[b]
+		allBits |= b
 	}
-	if ascii.ValidString(text) {
+	if allBits < utf8.RuneSelf {
 		return dst
 	}
 	for i, r := range text {
