@@ -1,7 +1,6 @@
 package httpclient
 
 import (
-	"bytes"
 	"context"
 	"io"
 	"net"
@@ -22,7 +21,7 @@ func dial(ctx context.Context, network, address string) (net.Conn, error) {
 
 func (c wholeWriter) ReadFrom(body io.Reader) (int64, error) {
 	if limited, ok := body.(*io.LimitedReader); ok {
-		if inMemory, ok := limited.R.(*bytes.Reader); ok && int64(inMemory.Len()) == limited.N {
+		if inMemory, ok := limited.R.(io.WriterTo); ok { // net/http fails the request if the length is not the limit
 			written, err := inMemory.WriteTo(c.Conn)
 			limited.N -= written
 			return written, err
