@@ -3,6 +3,7 @@ package event
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -143,20 +144,48 @@ func (enc *encoder) string(dst []byte, s string) []byte {
 func (enc *encoder) anyString(dst []byte, s string) []byte {
 	dst = append(dst, '"')
 	for s != "" {
-		plain := skipPlain(s, 0)
-		if dst, s = append(dst, s[:plain]...), s[plain:]; s != "" {
+		dst = slices.Grow(dst, len(s)+word)
+		plain := copyPlain(dst[len(dst):cap(dst)], s)
+		dst, s = dst[:len(dst)+plain], s[plain:]
+		switch {
+		case s == "":
+		case s[0] == '"' || s[0] == '\\':
+			dst, s = append(dst, '\\', s[0]), s[1:]
+		default:
 			dst, s = enc.unusual(dst, s)
 		}
 	}
 	return append(dst, '"')
 }
 
+// copyPlain is [skipPlain] that copies as it goes. It may write a word more than it counts.
+func copyPlain(room []byte, s string) int {
+	rest := s
+	for ; len(rest) > 2*word && len(room) > 2*word; rest, room = rest[2*word:], room[2*word:] {
+		first, second := scan.Word(rest), scan.Word(rest[word:])
+		if special(first)|special(second) != 0 {
+			break
+		}
+		binary.LittleEndian.PutUint64(room, first)
+		binary.LittleEndian.PutUint64(room[word:], second)
+	}
+	for ; ; rest, room = rest[word:], room[word:] {
+		var w uint64
+		if len(rest) >= word {
+			w = scan.Word(rest)
+		} else {
+			w = scan.LastWord(s, len(rest)) // its zeros are marked
+		}
+		binary.LittleEndian.PutUint64(room, w)
+		if marks := special(w); marks != 0 {
+			return len(s) - len(rest) + bits.TrailingZeros64(marks)/8
+		}
+	}
+}
+
 // unusual writes an escape, or a run of characters beyond ASCII, and returns the rest of the text.
 func (enc *encoder) unusual(dst []byte, s string) (_ []byte, rest string) {
 	c, wide := s[0], 0
-	if c == '\\' || c == '"' {
-		return append(dst, '\\', c), s[1:]
-	}
 	for wide < len(s) {
 		_, size := utf8.DecodeRuneInString(s[wide:])
 		if size == 1 {
