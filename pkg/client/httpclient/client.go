@@ -63,6 +63,7 @@ func (c *Client) Standard() (*http.Client, error) {
 		transport := &http.Transport{
 			Proxy: http.ProxyFromEnvironment, DialContext: dial, TLSClientConfig: configuration, TLSHandshakeTimeout: time.Minute,
 			IdleConnTimeout: time.Minute, MaxIdleConns: 256, MaxIdleConnsPerHost: 128,
+			ReadBufferSize: 32 << 10, // a reply in chunks would be read 4 KiB at a time
 		}
 		c.opened = &http.Client{Transport: transport, Timeout: c.connection.RequestTimeout, CheckRedirect: c.CheckRedirect}
 	}
