@@ -60,6 +60,10 @@ func run(t *testing.T, server *testserver.OpenSearch, dir, index, steps, flags s
 }
 
 func TestAMappingConflictIsADeadLetterWithItsReason(t *testing.T) {
+	conflict := "mapper_parsing_exception"
+	if testserver.HasElasticsearch() && !isElasticsearch7() {
+		conflict = "document_parsing_exception"
+	}
 	for _, grpc := range []string{"--grpc=false", "--grpc=true"} {
 		server, dir := testserver.NewOpenSearch(t), t.TempDir()
 		server.Create(1)
@@ -67,7 +71,7 @@ func TestAMappingConflictIsADeadLetterWithItsReason(t *testing.T) {
 		run(t, server, dir, server.Index, `[{grok: {match: {message: ["%{INT:n:int}", "%{WORD:n}"]}}}]`, grpc)
 		testkit.Equal(t, "documents", sources(server), []string{`{"message":"1","n":1}`, `{"message":"3","n":3}`})
 		dead := testkit.ReadFile(t, dir, "dead.jsonl")
-		if !strings.Contains(dead, `"sink":"opensearch","error":"the index `+server.Index+` answers 400: `) || !strings.Contains(dead, "_parsing_exception: ") ||
+		if !strings.Contains(dead, `"sink":"opensearch","error":"the index `+server.Index+` answers 400: `+conflict+`: `) ||
 			!strings.Contains(dead, `"},"event":{"message":"two","n":"two"},`) || strings.Count(dead, "\n") != 1 {
 			t.Error(grpc, dead)
 		}
@@ -191,8 +195,12 @@ func TestTheBuiltInTemplatesMapPlaces(t *testing.T) {
 	}
 }
 
+func isElasticsearch7() bool {
+	return strings.HasPrefix(os.Getenv("ELASTICSEARCH_VERSION"), "7.")
+}
+
 func needDataStreams(t *testing.T) {
-	if strings.HasPrefix(os.Getenv("ELASTICSEARCH_VERSION"), "7.") {
+	if isElasticsearch7() {
 		t.Skip("Elastic's distribution for tests has data streams only from version 8")
 	}
 }
@@ -203,6 +211,9 @@ func TestADataStreamStoresARepeatedEventOnce(t *testing.T) {
 	sink := start(t, opensearch.Node, options{"HOSTS": server.URL, "DATA_STREAM": "true", "DATA_STREAM_DATASET": server.Index})
 	storeAll(t, sink, withIDs("a", "b"))
 	storeAll(t, sink, withIDs("a", "b", "c"))
+	if !testserver.HasElasticsearch() { // whose distribution for tests lacks this API
+		expect(t, server, "/_data_stream/logs-<index>-default", "", `"generation":1`)
+	}
 	expect(t, server, "/logs-<index>-default/_search", "", `"_index":".ds-logs-`)
 	expect(t, server, "/logs-<index>-default/_count", `{"query":{"term":{"data_stream.dataset":"<index>"}}}`, `{"count":3,`)
 }
