@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"time"
 	"unsafe"
-
-	"github.com/numastash/numastash/pkg/lang/timefmt"
 )
 
 // Limits bound what one event may cost.
@@ -40,9 +38,7 @@ type Arena struct {
 	clock        func() time.Time
 	reportDotted func(name, nested Ref)
 	originals    map[*Value]*Value // what [Arena.Original] gives for a scalar
-	// lastTime is remembered with its JSON, since the events of one read share their time.
-	lastTime     time.Time
-	lastTimeJSON string
+	lastTimes    lastTimes
 }
 
 const (
@@ -186,15 +182,6 @@ func (a *Arena) NewFloat(f float64) *Value {
 		}
 		return dst
 	}))
-}
-
-// NewTime returns a time as a string in UTC ISO 8601.
-func (a *Arena) NewTime(t time.Time) *Value {
-	if a.lastTimeJSON == "" || !t.Equal(a.lastTime) {
-		a.lastTime = t.UTC()
-		a.lastTimeJSON = a.Build(func(dst []byte) []byte { return append(timefmt.AppendISO(append(dst, '"'), t), '"') })
-	}
-	return a.newScalar(String, a.lastTimeJSON[1:len(a.lastTimeJSON)-1], a.lastTimeJSON)
 }
 
 // NewArray returns an array of the elements.

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"time"
 	"unicode/utf8"
-
-	"github.com/numastash/numastash/pkg/lang/timefmt"
 )
 
 // Event is a message while a node works on it. A payload that is a JSON object is the
@@ -171,19 +169,6 @@ func (e *Event) SetKeys(keys []string) {
 // Headers returns the message's headers, which must not be changed.
 func (e *Event) Headers() map[string]string {
 	return e.in.Headers
-}
-
-// Timestamp returns @timestamp, or the message's event time where the payload has none.
-func (e *Event) Timestamp() (time.Time, error) {
-	stamp := e.Root().Field(timestampKey)
-	if stamp.Kind() <= Null {
-		return e.in.EventTime, nil
-	}
-	t, err := timefmt.ParseISO(stamp.Text(), time.UTC)
-	if err != nil {
-		return e.in.EventTime, fmt.Errorf("%s: %w", timestampKey, err)
-	}
-	return t, nil
 }
 
 // EventTime returns the message's event time.

@@ -18,7 +18,7 @@ type Ref struct {
 type path struct {
 	text  string
 	steps []step
-	// isTop says that this is a field of the payload itself, and neither @timestamp nor @metadata.
+	// isTop says that this is a field of the payload itself, and not @metadata.
 	isTop  bool
 	label          // the first step's
 	dotted *dotted // nil but for a name that was written with dots and no brackets
@@ -88,7 +88,7 @@ func newRef(text string, keys ...string) Ref {
 		}
 	}
 	p.label = p.steps[0].label
-	p.isTop = len(keys) == 1 && p.key != timestampKey && p.key != metadataKey
+	p.isTop = len(keys) == 1 && p.key != metadataKey
 	return Ref{p}
 }
 

@@ -24,7 +24,7 @@ func (r *RefTemplate) UnmarshalText(text []byte) error {
 	}
 	const gap = "\x00" // stands for a placeholder, whose own brackets are not the reference's
 	var outline strings.Builder
-	for _, p := range r.template.parts {
+	for _, p := range r.template.parts() {
 		outline.WriteString(p.before)
 		if p.placeholder != "" {
 			outline.WriteString(gap)
@@ -34,7 +34,7 @@ func (r *RefTemplate) UnmarshalText(text []byte) error {
 	if err != nil || strings.Contains(string(text), gap) {
 		return fmt.Errorf("%.100q is not a field reference: write name or [outer][inner], with each placeholder inside a name", text)
 	}
-	parts := r.template.parts
+	parts := r.template.parts()
 	for _, name := range ref.Keys() {
 		for ; strings.Contains(name, gap); parts = parts[1:] {
 			name = strings.Replace(name, gap, parts[0].placeholder, 1)

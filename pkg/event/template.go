@@ -13,8 +13,16 @@ import (
 // Template is a compiled text with %{field}, %{+yyyy.MM.dd} and #{variable} placeholders.
 // Times are @timestamp in UTC; %{+%s} gives it in Unix seconds, and %{{yyyy-MM-dd}} in a java.time pattern.
 type Template struct {
-	text  string
-	parts []part // none, if the text has no placeholder
+	text string
+	// compiled is nil if the text has no placeholder. As a pointer it lets a template be passed in registers.
+	compiled *[]part
+}
+
+func (t Template) parts() []part {
+	if t.IsConstant() {
+		return nil
+	}
+	return *t.compiled
 }
 
 // part is a placeholder and the text before it, or the text after the last one.
@@ -30,20 +38,23 @@ const unixSeconds, presentTime = "%{+%s}", "%{{TIME_NOW}}"
 
 // ParseTemplate compiles a template.
 func ParseTemplate(text string) (Template, error) {
-	t := Template{text: text}
+	var parts []part
 	for rest := text; ; {
 		before, after, opened := strings.Cut(rest, "%{")
 		if earlier, name := cutVariable(before); name != "" {
 			p := part{before: earlier, placeholder: "#{" + name + "}", variable: name}
-			t.parts, rest = append(t.parts, p), rest[len(earlier)+len(p.placeholder):]
+			parts, rest = append(parts, p), rest[len(earlier)+len(p.placeholder):]
 			continue
 		}
 		inner, after, closed := strings.Cut(after, "}")
 		if !opened || !closed {
-			if t.parts != nil && rest != "" {
-				t.parts = append(t.parts, part{before: rest})
+			if parts == nil {
+				return Template{text: text}, nil
 			}
-			return t, nil
+			if rest != "" {
+				parts = append(parts, part{before: rest})
+			}
+			return Template{text, &parts}, nil
 		}
 		if strings.HasPrefix(inner, "{") && strings.HasPrefix(after, "}") {
 			inner, after = inner+"}", after[1:]
@@ -53,7 +64,7 @@ func ParseTemplate(text string) (Template, error) {
 			return Template{}, fmt.Errorf("in %q: %w", text, err)
 		}
 		p.before = before
-		t.parts, rest = append(t.parts, p), after
+		parts, rest = append(parts, p), after
 	}
 }
 
@@ -87,7 +98,7 @@ func (t Template) String() string {
 
 // IsConstant reports whether the template has no placeholder.
 func (t Template) IsConstant() bool {
-	return t.parts == nil
+	return t.compiled == nil
 }
 
 // Start returns the text before the first placeholder.
@@ -95,7 +106,7 @@ func (t Template) Start() string {
 	if t.IsConstant() {
 		return t.text
 	}
-	return t.parts[0].before
+	return t.parts()[0].before
 }
 
 // Render fills the template. A placeholder without a value stays as it is written, as in Logstash.
@@ -109,8 +120,9 @@ func (t Template) RenderEscaped(e *Event, escape func(string) string) string {
 		return t.text
 	}
 	return e.Build(func(dst []byte) []byte {
-		for i := range t.parts {
-			p := &t.parts[i]
+		parts := t.parts()
+		for i := range parts {
+			p := &parts[i]
 			var filled bool
 			if dst, filled = p.fill(append(dst, p.before...), e, escape, nil); !filled && p.value(e).Kind() <= Null {
 				dst = append(dst, p.placeholder...)
@@ -123,7 +135,7 @@ func (t Template) RenderEscaped(e *Event, escape func(string) string) string {
 // Resolve fills the template, and fails on a placeholder without a value. Each field's text
 // passes through escape, if that is not nil; a text that it makes empty counts as no value.
 func (t Template) Resolve(e *Event, escape func(string) string) (string, error) {
-	if t.parts == nil { // before the call, which costs more than most templates do
+	if t.IsConstant() { // before the call, which costs more than most templates do
 		return t.text, nil
 	}
 	return t.resolve(e, escape, nil)
@@ -136,8 +148,8 @@ func (t Template) ResolveAt(e *Event, escape func(string) string, at time.Time) 
 
 // Value is [Template.Resolve], except that a field or variable with no text around it keeps its type, null included.
 func (t Template) Value(e *Event) (*Value, error) {
-	if len(t.parts) == 1 && t.parts[0].before == "" {
-		if v := t.parts[0].value(e); v != nil {
+	if parts := t.parts(); len(parts) == 1 && parts[0].before == "" {
+		if v := parts[0].value(e); v != nil {
 			return e.Clone(v), nil
 		}
 	}
@@ -150,8 +162,9 @@ func (t Template) Value(e *Event) (*Value, error) {
 
 // CheckFields is [Event.CheckField] for each field of the template.
 func (t Template) CheckFields(e *Event) error {
-	for i := range t.parts {
-		if err := e.CheckField(t.parts[i].field); err != nil {
+	parts := t.parts()
+	for i := range parts {
+		if err := e.CheckField(parts[i].field); err != nil {
 			return err
 		}
 	}
@@ -160,7 +173,7 @@ func (t Template) CheckFields(e *Event) error {
 
 // HasTime reports whether a placeholder is a time.
 func (t Template) HasTime() bool {
-	return slices.ContainsFunc(t.parts, func(p part) bool { return p.isTime() })
+	return slices.ContainsFunc(t.parts(), func(p part) bool { return p.isTime() })
 }
 
 func (t Template) resolve(e *Event, escape func(string) string, at *time.Time) (text string, err error) {
@@ -171,8 +184,9 @@ func (t Template) resolve(e *Event, escape func(string) string, at *time.Time) (
 		return "", err
 	}
 	text = e.Build(func(dst []byte) []byte {
-		for i := range t.parts {
-			p := &t.parts[i]
+		parts := t.parts()
+		for i := range parts {
+			p := &parts[i]
 			var filled bool
 			if dst, filled = p.fill(append(dst, p.before...), e, escape, at); !filled {
 				err = fmt.Errorf("the event has no value for %s", p.placeholder)
@@ -227,7 +241,7 @@ func (p *part) fillTime(dst []byte, e *Event, at *time.Time) (_ []byte, filled b
 	if p.layout == nil {
 		return strconv.AppendInt(dst, at.Unix(), 10), true
 	}
-	return p.layout.Append(dst, *at), true
+	return append(dst, e.lastTimes.format(p.layout, *at)...), true
 }
 
 // appendText writes a value as Logstash does: an array's elements joined by commas, an object as JSON.

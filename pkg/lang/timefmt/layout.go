@@ -110,23 +110,28 @@ func isLetter(r rune) bool {
 	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
 }
 
-func (t token) isYear() bool {
+func (t *token) isYear() bool {
 	return t.letter == 'y' || t.letter == 'Y' || t.letter == 'x'
 }
 
-func (t token) isNumber() bool {
-	return t.isYear() || t.letter == 'M' && t.count < 3 || strings.IndexByte("dDweHhKkmsS", t.letter) >= 0
+func (t *token) isNumber() bool {
+	switch t.letter {
+	case 'd', 'D', 'w', 'e', 'H', 'h', 'K', 'k', 'm', 's', 'S':
+		return true
+	default:
+		return t.isYear() || t.letter == 'M' && t.count < 3
+	}
 }
 
 // Append writes t in its own zone, with English names.
 func (l *Layout) Append(dst []byte, t time.Time) []byte {
-	for _, token := range l.tokens {
-		dst = token.append(dst, t)
+	for i := range l.tokens {
+		dst = l.tokens[i].append(dst, t)
 	}
 	return dst
 }
 
-func (t token) append(dst []byte, at time.Time) []byte {
+func (t *token) append(dst []byte, at time.Time) []byte {
 	switch {
 	case t.literal != "":
 		return append(dst, t.literal...)
@@ -144,12 +149,13 @@ func (t token) append(dst []byte, at time.Time) []byte {
 	}
 }
 
-func (t token) number(at time.Time) int {
-	weekYear, week := at.ISOWeek()
+func (t *token) number(at time.Time) int {
 	switch t.letter {
 	case 'x':
+		weekYear, _ := at.ISOWeek()
 		return weekYear
 	case 'w':
+		_, week := at.ISOWeek()
 		return week
 	case 'e':
 		return (int(at.Weekday())+6)%7 + 1
@@ -177,7 +183,7 @@ func (t token) number(at time.Time) int {
 }
 
 // goLayout is Go's format for a name or an offset.
-func (t token) goLayout() string {
+func (t *token) goLayout() string {
 	byCount := func(layouts ...string) string { return layouts[min(t.count, len(layouts))-1] }
 	switch t.letter {
 	case 'M':
