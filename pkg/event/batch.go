@@ -13,7 +13,7 @@ const (
 
 var batches = sync.Pool{New: func() any { return new([batchRoom]Message) }}
 
-// NewBatch returns an empty slice with room for so many messages.
+// NewBatch returns an empty slice with room for so many messages. That room may hold old ones.
 func NewBatch(count int) []Message {
 	if count < smallestBatch || count > batchRoom {
 		return make([]Message, 0, count)
@@ -33,7 +33,16 @@ func TrimBatch(messages []Message) []Message {
 // RecycleBatch takes back a slice that nobody will read again. Copies of its messages stay as they are.
 func RecycleBatch(messages []Message) {
 	if cap(messages) == batchRoom {
-		clear(messages)
+		ClearRest(messages)
 		batches.Put((*[batchRoom]Message)(messages[:batchRoom]))
+	}
+}
+
+// ClearRest is for a slice that is used again and again. It lets go of the messages that a longer use has left behind its end.
+// The next use writes over the others, which is much cheaper than clearing them first.
+func ClearRest(messages []Message) {
+	rest := messages[len(messages):cap(messages)]
+	for i := 0; i < len(rest) && !rest[i].isZero(); i++ {
+		rest[i] = Message{}
 	}
 }

@@ -296,3 +296,14 @@ func TestTrimBatchKeepsMessagesAndLittleRoom(t *testing.T) {
 		}
 	}
 }
+
+func TestClearRestLeavesOnlyTheLastUse(t *testing.T) {
+	full, tombstone := event.Message{Payload: []byte("x")}, event.Message{EventTime: eventTime, Keys: []string{"k"}}
+	for length := range 5 {
+		room := []event.Message{full, tombstone, full, full, {}}
+		want := append(slices.Clone(room[:length]), make([]event.Message, len(room)-length)...)
+		if event.ClearRest(room[:length]); !reflect.DeepEqual(room, want) {
+			t.Errorf("after a use of %d it holds %v", length, room)
+		}
+	}
+}

@@ -44,6 +44,11 @@ func (m *Message) isOwnJSON(maxDepth int) bool {
 	return w.size > 0 && int(w.size) == len(m.Payload) && w.start == &m.Payload[0] && int(w.depth) <= maxDepth
 }
 
+// isZero tells an unused place in a slice from a message, which may lack a payload or a time, but not both.
+func (m *Message) isZero() bool {
+	return m.Payload == nil && m.EventTime.IsZero()
+}
+
 // Failed reports whether the last vertex marked the message as a failure.
 func (m *Message) Failed() bool {
 	return slices.Contains(m.Tags, FailureLabel) || slices.Contains(m.SourceTags, FailureLabel)

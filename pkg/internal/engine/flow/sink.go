@@ -61,7 +61,7 @@ func (s *Stage) writeAll(ctx context.Context) error {
 		// A sender that waits for its acknowledgements has sent nothing meanwhile, and so is never kept waiting.
 		isFlood := s.takesLargeBatches() && len(messages) >= floodMessages && !s.queue.isEmpty()
 		together.release()
-		clear(joined)
+		event.ClearRest(joined)
 		joined = joined[:0]
 		if isFlood {
 			s.queue.awaitMore(s.BatchSize - DefaultBatchSize)
