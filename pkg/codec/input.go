@@ -72,7 +72,8 @@ func (in *Input) yieldHolding(r *Record, end int64, held Held) error {
 func (in *Input) lines(form Form) error {
 	in.AcceptLoneCRs()
 	for in.HasRecord() {
-		if line := in.NextLine(form); !isBlankLine(line.Data) || line.Failure != "" {
+		var line Record
+		if in.takeLine(&line, form); !isBlankLine(line.Data) || line.Failure != "" {
 			if err := in.yield(&line); err != nil {
 				return err
 			}

@@ -134,12 +134,18 @@ func (w *Window) indexOfEnd(data []byte) int {
 }
 
 // NextLine takes a line as a record, which has no data if the line is empty.
-func (w *Window) NextLine(form Form) Record {
+func (w *Window) NextLine(form Form) (r Record) {
+	w.takeLine(&r, form)
+	return r
+}
+
+// takeLine fills an empty record where it lies. To copy one that was just written stalls the processor.
+func (w *Window) takeLine(r *Record, form Form) {
 	end := w.lineEnd(w.Limit + len("\r"))
 	if end < 0 {
-		tooLong := w.TooLong(w.Data)
+		*r = w.TooLong(w.Data)
 		w.skipLine()
-		return tooLong
+		return
 	}
 	cutShort := end == len(w.Data) && w.Failure() != nil
 	line := w.Take(min(end+1, len(w.Data)))[:end:end]
@@ -148,13 +154,12 @@ func (w *Window) NextLine(form Form) Record {
 	}
 	switch {
 	case len(line) > w.Limit:
-		return w.TooLong(line)
+		*r = w.TooLong(line)
 	case cutShort:
 		// Half a line must not pass for a whole one: it goes with the error.
 		w.err = &CutShort{Rest: line, Err: w.err}
-		return Record{}
 	default:
-		return Record{Data: line, Form: form}
+		r.Data, r.Form = line, form
 	}
 }
 

@@ -158,16 +158,20 @@ func (enc *encoder) anyString(dst []byte, s string) []byte {
 	return append(dst, '"')
 }
 
-// copyPlain is [skipPlain] that copies as it goes. It may write a word more than it counts.
+// copyPlain is [skipPlain] that copies as it goes. It may write beyond what it counts, and needs room for a word more than the text.
 func copyPlain(room []byte, s string) int {
 	rest := s
 	for ; len(rest) > 2*word && len(room) > 2*word; rest, room = rest[2*word:], room[2*word:] {
 		first, second := scan.Word(rest), scan.Word(rest[word:])
-		if special(first)|special(second) != 0 {
-			break
-		}
 		binary.LittleEndian.PutUint64(room, first)
 		binary.LittleEndian.PutUint64(room[word:], second)
+		if marks, later := special(first), special(second); marks|later != 0 {
+			plain := len(s) - len(rest)
+			if marks == 0 {
+				marks, plain = later, plain+word
+			}
+			return plain + bits.TrailingZeros64(marks)/8
+		}
 	}
 	for ; ; rest, room = rest[word:], room[word:] {
 		var w uint64
