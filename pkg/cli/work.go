@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/numastash/numastash/pkg/config"
+	_ "github.com/numastash/numastash/pkg/internal/sys/ballast" // fewer collections
 	"github.com/numastash/numastash/pkg/internal/sys/footprint"
 	"github.com/numastash/numastash/pkg/node"
 )
@@ -26,7 +27,7 @@ func (a *app) work(host *node.Host, do func(ctx, drain context.Context) error) e
 		}
 		defer stop()
 	}
-	footprint.Shrink()
+	footprint.ReleaseBinary()
 	ctx, abandon := context.WithCancelCause(context.Background())
 	defer abandon(nil)
 	drain, startDrain := context.WithCancel(ctx)

@@ -165,7 +165,8 @@ func startWorker(language string) (*worker, error) {
 	w := &worker{command: exec.Command(binary), ended: make(chan struct{})}
 	w.command.Args = []string{"numastash-" + language + "-worker"}
 	// The node's variables name proxies and certificates. The second thread watches the memory.
-	w.command.Env = append(os.Environ(), workerVariable+"="+language, "GOMAXPROCS=2", "GOTRACEBACK=none", "GOGC=", "GOMEMLIMIT=")
+	// A GOGC that is set also keeps the ballast away, which would count towards the limit.
+	w.command.Env = append(os.Environ(), workerVariable+"="+language, "GOMAXPROCS=2", "GOTRACEBACK=none", "GOGC=100", "GOMEMLIMIT=")
 	w.command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // after Ctrl-C, the node still has events to finish
 	w.command.Stderr = &w.stderr
 	stdin, stdinErr := w.command.StdinPipe()

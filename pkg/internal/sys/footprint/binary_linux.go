@@ -7,9 +7,9 @@ import (
 	"syscall"
 )
 
-// releaseBinary unmaps the binary's pages. Start-up touches a little of every node and driver, and most of
+// ReleaseBinary unmaps the binary's pages. Start-up touches a little of every node and driver, and most of
 // that is never needed again; the rest comes back from the page cache. Failing to do so does no harm.
-func releaseBinary() {
+func ReleaseBinary() {
 	executable, _ := os.Executable()
 	report, _ := os.ReadFile("/proc/self/smaps")
 	var start, end uintptr

@@ -2,4 +2,5 @@
 
 package footprint
 
-func releaseBinary() {}
+// ReleaseBinary does nothing, since it needs Linux's list of a process's pages.
+func ReleaseBinary() {}

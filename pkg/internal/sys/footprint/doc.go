@@ -1,0 +1,2 @@
+// Package footprint spends a process's memory where it buys speed.
+package footprint
