@@ -56,13 +56,17 @@ func (s *sink) dataStreamOf(e *event.Event) string {
 	if own.Kind() != event.Object { // what it holds is not ours to replace, and the server says whether it fits
 		return s.Index.String()
 	}
-	parts := [...]string{s.DataStreamType, s.DataStreamDataset, s.DataStreamNamespace}
+	configured := [...]string{s.DataStreamType, s.DataStreamDataset, s.DataStreamNamespace}
+	parts := configured
 	for i, key := range [...]string{"type", "dataset", "namespace"} {
 		if part := own.Field(key); s.DataStreamAutoRouting && part.Kind() > event.Null {
 			parts[i] = part.Text()
 		} else if s.DataStreamSyncFields {
 			own.Put(key, e.NewString(parts[i]))
 		}
+	}
+	if parts == configured {
+		return s.Index.String()
 	}
 	return strings.Join(parts[:], "-")
 }

@@ -36,8 +36,9 @@ func (s *sink) operationOf(e *event.Event) (*operation, error) {
 	if e.Stored(timestamp).Kind() <= event.Null {
 		_ = e.Set(timestamp, e.NewTime(e.EventTime())) // a field of the event itself can always be set
 	}
-	s.operations = append(s.operations, operation{start: len(s.lines)})
+	s.operations = append(s.operations, operation{})
 	o := &s.operations[len(s.operations)-1]
+	o.start = len(s.lines)
 	var err error
 	if o.action, err = s.actionOf(e); err != nil {
 		return nil, fmt.Errorf("ACTION: %w", err)

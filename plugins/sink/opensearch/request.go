@@ -36,7 +36,7 @@ func (s *sink) send(ctx context.Context, operations []*operation) error {
 	} else if err != nil {
 		return err
 	}
-	if bytes.HasPrefix(reply, []byte(`{"errors":false`)) && bytes.Count(reply, []byte(`status":`)) == len(operations) {
+	if isAllStored(reply, len(operations)) {
 		return nil
 	}
 	parsed, _ := event.NewArena(event.DefaultLimits).ParseBytes(reply) // anything else has no items
@@ -48,6 +48,12 @@ func (s *sink) send(ctx context.Context, operations []*operation) error {
 		o.Err = s.resultOf(o, items.At(i).Field(o.action))
 	}
 	return nil
+}
+
+// isAllStored knows the usual reply without parsing it. Each of its items is two objects, as in {"index":{"status":201}}.
+func isAllStored(reply []byte, items int) bool {
+	rest, hasNoErrors := bytes.CutPrefix(reply, []byte(`{"errors":false`))
+	return hasNoErrors && bytes.Count(rest, []byte("}")) == 2*items+1
 }
 
 // bodyOf copies only if the operations do not lie side by side.
