@@ -13,6 +13,15 @@ locate() { find_program "$1" || fail "$1 is not installed: .ci/services --instal
 
 has() { for program; do find_program "$program" >/dev/null || return; done; }
 
+# unprivileged_in FOLDER... is for a server that refuses to run as root. If we are root, it gives the folders
+# to nobody, and sets $unprivileged to the words that run a command as nobody.
+unprivileged_in() {
+  unprivileged=()
+  [ "$(id -u)" = 0 ] || return 0
+  chown -R nobody "$@"
+  unprivileged=("$(locate setpriv)" --reuid nobody --regid "$(id -g nobody)" --clear-groups)
+}
+
 conda_install() {
   local verb=create
   [ ! -d "$tools/conda-meta" ] || verb=install

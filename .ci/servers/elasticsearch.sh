@@ -26,16 +26,13 @@ END
 
 start_elasticsearch() {
   [ -z "${TEST_ELASTICSEARCH_URL:-}" ] || return 0
-  local installed=$elasticsearch_prefix/elasticsearch-$elasticsearch_version home=$dir/elasticsearch unprivileged=()
+  local installed=$elasticsearch_prefix/elasticsearch-$elasticsearch_version home=$dir/elasticsearch unprivileged
   [ -d "$installed" ] || fail "Elasticsearch $elasticsearch_version is not installed: .ci/services --install does that"
   # The server refuses to run as root, and another user cannot read root's cache.
   cp -r "$installed" "$home"
   cp -rL "$elasticsearch_prefix/lib/jvm" "$home/jdk"
   (cd "$home" && add_elasticsearch_users) >"$dir/elasticsearch.log" 2>&1 || fail "$(cat "$dir/elasticsearch.log")"
-  if [ "$(id -u)" = 0 ]; then
-    chown -R nobody "$home"
-    unprivileged=(setpriv --reuid nobody --regid "$(id -g nobody)" --clear-groups)
-  fi
+  unprivileged_in "$home"
   choose_port
   ES_JAVA_HOME=$home/jdk ES_TMPDIR=$home/logs ES_JAVA_OPTS='-Xms512m -Xmx512m -XX:TieredStopAtLevel=1' env -C "$home" "${unprivileged[@]}" bin/elasticsearch \
     -Ediscovery.type=single-node -Enetwork.host=127.0.0.1 -Ehttp.port="$port" -Etransport.port=0 -Ecluster.routing.allocation.disk.threshold_enabled=false \

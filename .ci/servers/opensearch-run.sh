@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # opensearch-run.sh FOLDER PORT [-Esetting=value]... becomes an OpenSearch on loopback that keeps all its files in the folder.
 set -euo pipefail
+# shellcheck source=.ci/tools.sh
+. "$(dirname "$0")/../tools.sh"
 folder=$1 port=$2
 shift 2
 
@@ -14,11 +16,7 @@ if [ ! -d "$folder" ]; then
   # It starts sooner without the modules that no test uses.
   find "$home/modules" -mindepth 1 -maxdepth 1 ! -name transport-netty4 ! -name lang-painless ! -name ingest-common -exec rm -r {} +
 fi
-unprivileged=()
-if [ "$(id -u)" = 0 ]; then
-  chown -R nobody "$folder"/{data,logs,tmp,config}
-  unprivileged=(setpriv --reuid nobody --regid "$(id -g nobody)" --clear-groups)
-fi
+unprivileged_in "$folder"/{data,logs,tmp,config}
 
 cd "$home"
 exec "${unprivileged[@]}" "$folder/prefix/lib/jvm/bin/java" -Xms512m -Xmx512m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 \

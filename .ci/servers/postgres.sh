@@ -7,13 +7,10 @@ start_postgres() {
   [ -z "${TEST_POSTGRES_URL:-}" ] || return 0
   local initdb postgres pg_isready
   initdb=$(locate initdb); postgres=$(locate postgres); pg_isready=$(locate pg_isready)
-  local home=$dir/postgres unprivileged=()
+  local home=$dir/postgres unprivileged
   mkdir "$home"
   echo "$password" >"$home/password"
-  if [ "$(id -u)" = 0 ]; then # which PostgreSQL refuses
-    chown -R nobody "$home"
-    unprivileged=("$(locate setpriv)" --reuid nobody --regid "$(id -g nobody)" --clear-groups)
-  fi
+  unprivileged_in "$home"
   env -C "$home" "${unprivileged[@]}" "$initdb" -D data -U tester --pwfile password -A scram-sha-256 -E UTF8 --no-locale --no-sync \
     >"$dir/postgres.log" 2>&1 || fail "initdb: $(cat "$dir/postgres.log")"
   choose_port
