@@ -98,33 +98,6 @@ func extendChecksum(sum uint32, file io.ReaderAt, from, to int64) (uint32, error
 	return sum, nil
 }
 
-// guarded gives only the bytes that a file offset describes. A file can be truncated and filled again
-// between two reads, above all while the sink holds the source up.
-type guarded struct {
-	file       io.ReaderAt
-	fileOffset fileOffset
-}
-
-func (g *guarded) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := g.file.ReadAt(p, offset)
-	if err == nil {
-		err = g.fileOffset.checkDigest(g.file)
-	}
-	if err != nil {
-		return 0, movedIfShort(err)
-	}
-	return n, nil
-}
-
-// extendChecksum looks at the digest once, after all its reads.
-func (g *guarded) extendChecksum(sum uint32, from, to int64) (uint32, error) {
-	sum, err := extendChecksum(sum, g.file, from, to)
-	if err != nil || from >= to {
-		return sum, err
-	}
-	return sum, g.fileOffset.checkDigest(g.file)
-}
-
 // firstLine returns the start of a file's first line that is not empty, after decompression.
 func firstLine(file io.ReaderAt, size int64) []byte {
 	content, release, err := codec.Decompress(io.NewSectionReader(file, 0, size))

@@ -203,6 +203,20 @@ func TestBatchesWithACheckpointReadOnlyWhatIsNew(t *testing.T) {
 	}
 }
 
+func TestAnEditIsNoticedAfterAStopInTheMiddleOfAFile(t *testing.T) {
+	path, padding, rest := t.TempDir()+"/a", strings.Repeat("\n", 2000), strings.Repeat("line\n", 100_000)
+	variables := map[string]string{"FILE_PATH": path, "STATE_URL": "file://" + t.TempDir()}
+	for _, c := range []struct{ first, end string }{{"1", ""}, {"2", "more\n"}} {
+		testkit.Check(t, os.WriteFile(path, []byte(padding+c.first+"\n"+rest+c.end), 0o600))
+		source := nodetest.StartSource(t, file.Node, variables)
+		got, err := source.Take(1000, 20*time.Second)
+		testkit.Check(t, errors.Join(err, source.Close()))
+		if texts := nodetest.Texts(got); !slices.Contains(texts, c.first) {
+			t.Errorf("the line %s is not among %.40q", c.first, strings.Join(texts, "|"))
+		}
+	}
+}
+
 func TestShardsSplitTheFiles(t *testing.T) {
 	dir := t.TempDir() + "/"
 	for n := range 60 {

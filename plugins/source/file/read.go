@@ -110,7 +110,10 @@ func (f *follower) awaitEnd(ctx context.Context, file *followed) (phase, error) 
 }
 
 func (f *follower) read(ctx context.Context, file *followed, now phase) error {
-	content := &guarded{file.handle, file.fileOffset}
+	content := &guarded{file: file.handle, fileOffset: file.fileOffset}
+	if f.out.Streams() || f.hasCheckpoint {
+		content.checkUpTo = checkedBytes
+	}
 	if err := f.prepare(ctx, file, content); err != nil {
 		return err
 	}
@@ -127,6 +130,7 @@ func (f *follower) read(ctx context.Context, file *followed, now phase) error {
 	}
 	input.Acked = func(upTo codec.Position) {
 		underWay.Position = upTo
+		underWay.Checksum, underWay.Checked = content.checksum()
 		f.acknowledge(serial, underWay)
 	}
 	var end *codec.Position
@@ -136,6 +140,7 @@ func (f *follower) read(ctx context.Context, file *followed, now phase) error {
 	taken := underWay.Version
 	var err error
 	file.Position, err = f.out.Decode(ctx, input)
+	file.Checksum, file.Checked = content.checksum()
 	if end != nil {
 		file.handOver(*end)
 	} else if file.successor != nil && errors.Is(err, codec.ErrNotYet) {
@@ -160,19 +165,11 @@ func (f *follower) read(ctx context.Context, file *followed, now phase) error {
 }
 
 // prepare does what must come before a file's new events.
-func (f *follower) prepare(ctx context.Context, file *followed, content *guarded) error {
+func (f *follower) prepare(ctx context.Context, file *followed, content io.ReaderAt) error {
 	if file.Skipped > 0 {
 		if err := f.passSkipped(ctx, file, content); err != nil {
 			return err
 		}
-	}
-	if f.out.Streams() || f.hasCheckpoint {
-		checked := min(file.Size, checkedBytes)
-		sum, err := content.extendChecksum(file.Checksum, file.Checked, checked)
-		if err != nil {
-			return err
-		}
-		file.Checksum, file.Checked = sum, checked
 	}
 	if file.wasCut {
 		file.wasCut = false
