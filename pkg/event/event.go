@@ -88,9 +88,14 @@ func (e *Event) Root() *Value {
 	return e.root
 }
 
+// isBareLine reports whether the event is known, without a tree, to have a message and no other field.
+func (e *Event) isBareLine() bool {
+	return e.root == nil && e.in.written.message != ""
+}
+
 //go:noinline
 func (e *Event) parseOwn() {
-	if e.in.written.message == "" {
+	if !e.isBareLine() {
 		// This process has held these values already, so their number is no reason to refuse them.
 		p := parser{arena: e.Arena, text: View(e.in.Payload), room: math.MaxInt}
 		e.root, _ = p.value(0, 0)

@@ -41,16 +41,24 @@ func (l *lastTimes) format(layout *timefmt.Layout, t time.Time) []byte {
 
 // NewTime returns a time as a string in UTC ISO 8601.
 func (a *Arena) NewTime(t time.Time) *Value {
+	quoted := a.timeJSON(t)
+	return a.newScalar(String, quoted[1:len(quoted)-1], quoted)
+}
+
+func (a *Arena) timeJSON(t time.Time) string {
 	last := &a.lastTimes
 	if last.madeJSON == "" || !t.Equal(last.made) {
 		last.made = t.UTC()
 		last.madeJSON = a.Build(func(dst []byte) []byte { return append(timefmt.AppendISO(append(dst, '"'), t), '"') })
 	}
-	return a.newScalar(String, last.madeJSON[1:len(last.madeJSON)-1], last.madeJSON)
+	return last.madeJSON
 }
 
 // Timestamp returns @timestamp, or the message's event time where the payload has none.
 func (e *Event) Timestamp() (time.Time, error) {
+	if e.isBareLine() {
+		return e.in.EventTime, nil
+	}
 	stamp := e.Root().Field(timestampKey)
 	if stamp.Kind() <= Null {
 		return e.in.EventTime, nil
@@ -60,4 +68,24 @@ func (e *Event) Timestamp() (time.Time, error) {
 		return e.in.EventTime, fmt.Errorf("%s: %w", timestampKey, err)
 	}
 	return t, nil
+}
+
+var timestampLabel = constantLabel(timestampKey)
+
+// Stamp writes the message's event time into @timestamp, unless that has a value.
+func (e *Event) Stamp() {
+	if root := e.Root(); root.member(root.search(timestampLabel)).Kind() <= Null {
+		root.put(timestampLabel, e.NewTime(e.in.EventTime))
+	}
+}
+
+// AppendStamped appends the event's fields as JSON, as they are after [Event.Stamp].
+func (e *Event) AppendStamped(dst []byte) []byte {
+	if !e.isBareLine() {
+		e.Stamp()
+		return e.root.AppendJSON(dst)
+	}
+	dst = append(dst, e.in.Payload[:len(e.in.Payload)-len("}")]...)
+	dst = append(dst, `,"`+timestampKey+`":`...)
+	return append(append(dst, e.timeJSON(e.in.EventTime)...), '}')
 }

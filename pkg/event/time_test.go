@@ -1,6 +1,7 @@
 package event_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -38,6 +39,27 @@ func TestOneInstantIsWrittenInEachOfItsZones(t *testing.T) {
 	for _, at := range []time.Time{eventTime, eventTime.UTC(), eventTime, eventTime.Add(time.Hour)} {
 		if got, err := template.ResolveAt(e, nil, at); got != at.Format("15") || err != nil {
 			t.Errorf("%v gives %q, %v", at, got, err)
+		}
+	}
+}
+
+func TestALineIsStampedAsItsJSONIs(t *testing.T) {
+	const stamp = `"@timestamp":"2026-03-05T00:06:07.000Z"}`
+	for line, want := range map[string]string{"a": `{"message":"a",` + stamp, `"é"}`: `{"message":"\"é\"}",` + stamp, "": `{"message":"",` + stamp} {
+		wrapped := event.Message{Payload: []byte(line), EventTime: eventTime}
+		event.NewArena(event.DefaultLimits).WrapText(&wrapped, nil)
+		for _, m := range []event.Message{wrapped, {Payload: wrapped.Payload, EventTime: eventTime}} {
+			e := loadMessage(t, m)
+			if at, err := e.Timestamp(); !at.Equal(eventTime) || err != nil {
+				t.Errorf("%q has the time %v, %v", line, at, err)
+			}
+			if got := string(e.AppendStamped(nil)); got != want {
+				t.Errorf("%q gives %s, want %s", line, got, want)
+			}
+			_ = e.Set(event.Path("@timestamp"), e.NewString("own"))
+			if got := string(e.AppendStamped(nil)); got != strings.Replace(want, "2026-03-05T00:06:07.000Z", "own", 1) {
+				t.Errorf("%q with its own time gives %s", line, got)
+			}
 		}
 	}
 }

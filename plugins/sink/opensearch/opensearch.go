@@ -40,6 +40,8 @@ type sink struct {
 	// lifecycle is nil for OpenSearch.
 	lifecycle  *lifecycle
 	isPrepared bool
+	// readsFields says that an action takes more from its event than its kind and its index.
+	readsFields bool
 
 	// operations are those of the batch that is being written, and lines holds them as the server reads them.
 	operations []operation
@@ -47,6 +49,7 @@ type sink struct {
 	reply      bytes.Buffer // of the last request
 	// checkedIndex is the last name that was found to be one.
 	checkedIndex string
+	lastOpening  opening
 }
 
 func buildElastic(s elasticSettings, setup *node.Setup) (node.Sink, error) {
@@ -67,6 +70,7 @@ func build(s settings, l *lifecycle, setup *node.Setup) (node.Sink, error) {
 	k.sender.MaxBytes = s.TargetBulkBytes
 	lifecycleErr := k.chooseLifecycle()
 	k.complete(k.prefix, setup)
+	k.readsFields = s.DocumentID.String() != "" || !s.Routing.IsConstant() || !s.Pipeline.IsConstant() || !s.Version.IsConstant()
 	var clientErr error
 	k.client, clientErr = s.Open(max(setup.MaxRecordBytes, minReplyBytes), setup)
 	return k, errors.Join(clientErr, lifecycleErr, k.check(setup))

@@ -128,7 +128,7 @@ func storeAll(t *testing.T, sink *node.Writer, batch []event.Message) (reasons [
 // The lines hold only names that Elasticsearch's API specification has for OperationContainer, UpdateAction and Script.
 func TestRequestLines(t *testing.T) {
 	const stamp, document = `"@timestamp":"2026-03-04T12:00:00.000Z"`, `{"k":"a\"b","v":7,"@timestamp":"2026-03-04T12:00:00.000Z"}`
-	const update = `{"update":{"_index":"i","_id":"a\"b","retry_on_conflict":1}}`
+	const update = `{"update":{"_index":"i","retry_on_conflict":1,"_id":"a\"b"}}`
 	id := `"_id":"` + withIDs("")[0].ID.String() + `"`
 	updates := options{"ACTION": "update", "DOCUMENT_ID": "%{k}"}
 	for _, c := range []struct {
@@ -141,9 +141,11 @@ func TestRequestLines(t *testing.T) {
 		{nil, nil, "caf\xe9\n", `{"index":{"_index":"i",` + id + `}} {"message":"caf\\xE9\n","tags":["_charsetfailure"],` + stamp + `}`},
 		{nil, nil, "[1]", `{"index":{"_index":"i",` + id + `}} {"message":"[1]",` + stamp + `}`},
 		{nil, options{"ACTION": "create", "ROUTING": "%{k}", "PIPELINE": "p%{v}"}, document,
-			`{"create":{"_index":"i",` + id + `,"routing":"a\"b","pipeline":"p7"}} ` + document},
+			`{"create":{"_index":"i","routing":"a\"b","pipeline":"p7",` + id + `}} ` + document},
 		{nil, options{"ACTION": "delete", "DOCUMENT_ID": "%{v}", "VERSION": "%{v}", "VERSION_TYPE": "external_gt"}, document,
-			`{"delete":{"_index":"i","_id":"7","version":7,"version_type":"external"}}`},
+			`{"delete":{"_index":"i","version":7,"version_type":"external","_id":"7"}}`},
+		{nil, options{"DOCUMENT_ID": "%{@timestamp}"}, `{"@timestamp":null}`, `{"index":{"_index":"i","_id":"2026-03-04T12:00:00.000Z"}} {` + stamp + `}`},
+		{updates, options{"DOC_AS_UPSERT": "true"}, `{"k":"a\"b","v":7}`, update + ` {"doc":` + document + `,"doc_as_upsert":true}`},
 		{updates, options{"DOC_AS_UPSERT": "true"}, document, update + ` {"doc":` + document + `,"doc_as_upsert":true}`},
 		{updates, options{"UPSERT": `{"first": "%{k}", "n": %{v}}`}, document, update + ` {"doc":` + document + `,"upsert":{"first":"a\"b","n":7}}`},
 		{updates, options{"SCRIPT": "x", "SCRIPTED_UPSERT": "true", "SCRIPT_VAR_NAME": "e"}, document,
@@ -158,6 +160,29 @@ func TestRequestLines(t *testing.T) {
 		server := script(t, acceptsAll)
 		storeAll(t, start(t, opensearch.Node, options{"HOSTS": server.url, "INDEX": "i", "MANAGE_TEMPLATE": "false"}, c.base, c.options), withIDs(c.payload))
 		testkit.Equal(t, c.payload, strings.ReplaceAll(strings.Join(server.requests, ""), "\n", " "), "POST /_bulk "+c.want+" ")
+	}
+}
+
+func TestAnActionTakesNothingFromTheOneBefore(t *testing.T) {
+	payloads := []string{
+		`{"do":"create","x":"a","n":1}`, `{"do":"create","x":"a","n":2}`, `{"do":"index","x":"a","n":2}`,
+		`{"do":"create","x":"a","n":2}`, `{"do":"create","x":"b","n":2}`, `{"do":"index","x":"b","n":3}`, `{"do":"index","x":"b","n":4}`,
+	}
+	for _, own := range []options{
+		nil, {"ROUTING": "r", "PIPELINE": "p"}, {"ROUTING": "%{n}"}, {"PIPELINE": "%{n}"},
+		{"VERSION": "%{n}", "VERSION_TYPE": "external"}, {"VERSION": "no number", "VERSION_TYPE": "external"},
+	} {
+		sent := func(payloads ...string) string {
+			server := script(t, acceptsAll)
+			common := options{"HOSTS": server.url, "INDEX": "%{x}", "ACTION": "%{do}", "USE_EVENT_ID": "false", "MANAGE_TEMPLATE": "false"}
+			nodetest.Answers(t, start(t, opensearch.Node, common, own), payloads...)
+			return strings.ReplaceAll(strings.Join(server.requests, ""), "POST /_bulk ", "")
+		}
+		var eachAlone string
+		for _, payload := range payloads {
+			eachAlone += sent(payload)
+		}
+		testkit.Equal(t, fmt.Sprint(own), sent(payloads...), eachAlone)
 	}
 }
 

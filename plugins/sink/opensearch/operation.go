@@ -27,14 +27,12 @@ type target struct {
 
 const maxIDBytes = 512
 
-var timestamp = event.Path("@timestamp")
-
 func (s *sink) operationOf(e *event.Event) (*operation, error) {
 	if !e.IsUTF8() {
 		e.Fail(event.CharsetFailure)
 	}
-	if e.Stored(timestamp).Kind() <= event.Null {
-		_ = e.Set(timestamp, e.NewTime(e.EventTime())) // a field of the event itself can always be set
+	if s.readsFields {
+		e.Stamp() // which a template or an update may name
 	}
 	s.operations = append(s.operations, operation{})
 	o := &s.operations[len(s.operations)-1]
@@ -54,14 +52,16 @@ func (s *sink) operationOf(e *event.Event) (*operation, error) {
 	if err != nil {
 		return nil, err
 	}
-	body := e.Root()
-	if o.action == "update" {
-		if body, err = s.updateOf(e); err != nil {
+	switch o.action {
+	case "delete":
+	case "update":
+		update, err := s.updateOf(e)
+		if err != nil {
 			return nil, fmt.Errorf("UPSERT: %w", err)
 		}
-	}
-	if o.action != "delete" {
-		lines = append(body.AppendJSON(lines), '\n')
+		lines = append(update.AppendJSON(lines), '\n')
+	default:
+		lines = append(e.AppendStamped(lines), '\n')
 	}
 	s.lines, o.Size = lines, len(lines)-o.start
 	return o, nil
@@ -92,13 +92,34 @@ func (s *sink) documentIDOf(e *event.Event, action string) (string, error) {
 	}
 }
 
+// opening is an action's line up to the id. Most events have the same as the one before.
+type opening struct {
+	action, index string
+	text          []byte
+}
+
 func (s *sink) appendAction(dst []byte, e *event.Event, o *operation) ([]byte, error) {
-	dst = append(append(append(dst, `{"`...), o.action...), `":{"_index":`...)
-	dst = event.AppendQuoted(dst, o.target.index)
-	if o.target.id == "" && s.UseEventID && !e.ID().IsZero() {
+	last := &s.lastOpening
+	if s.readsFields || o.action != last.action || o.target.index != last.index {
+		text, err := s.appendOpening(last.text[:0], e, o)
+		if err != nil {
+			*last = opening{} // its text is written over
+			return nil, err
+		}
+		last.action, last.index, last.text = o.action, o.target.index, text
+	}
+	dst = append(dst, last.text...)
+	if o.target.id != "" {
+		dst = appendParameter(dst, "_id", o.target.id)
+	} else if s.UseEventID && !e.ID().IsZero() {
 		dst = append(e.ID().AppendHex(append(dst, `,"_id":"`...)), '"')
 	}
-	dst = appendParameter(dst, "_id", o.target.id)
+	return append(dst, "}}\n"...), nil
+}
+
+func (s *sink) appendOpening(dst []byte, e *event.Event, o *operation) ([]byte, error) {
+	dst = append(append(append(dst, `{"`...), o.action...), `":{"_index":`...)
+	dst = event.AppendQuoted(dst, o.target.index)
 	routing, err := s.Routing.Resolve(e, nil)
 	if err != nil {
 		return nil, fmt.Errorf("ROUTING: %w", err)
@@ -119,7 +140,7 @@ func (s *sink) appendAction(dst []byte, e *event.Event, o *operation) ([]byte, e
 			return nil, fmt.Errorf("VERSION: %w", err)
 		}
 	}
-	return append(dst, "}}\n"...), nil
+	return dst, nil
 }
 
 func appendParameter(dst []byte, name, value string) []byte {
