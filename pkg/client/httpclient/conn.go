@@ -2,6 +2,7 @@ package httpclient
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net"
 )
@@ -21,11 +22,24 @@ func dial(ctx context.Context, network, address string) (net.Conn, error) {
 
 func (c wholeWriter) ReadFrom(body io.Reader) (int64, error) {
 	if limited, ok := body.(*io.LimitedReader); ok {
-		if inMemory, ok := limited.R.(io.WriterTo); ok { // net/http fails the request if the length is not the limit
-			written, err := inMemory.WriteTo(c.Conn)
-			limited.N -= written
-			return written, err
+		if whole, ok := limited.R.(io.WriterTo); ok {
+			return whole.WriteTo(limitedWriter{c.Conn, &limited.N})
 		}
 	}
 	return io.Copy(c.Conn, body)
+}
+
+// limitedWriter sends nothing past a body's stated length, which a server would read as the next request.
+type limitedWriter struct {
+	conn io.Writer
+	left *int64
+}
+
+func (w limitedWriter) Write(p []byte) (int, error) {
+	if int64(len(p)) > *w.left {
+		return 0, errors.New("a request's body is longer than its Content-Length")
+	}
+	n, err := w.conn.Write(p)
+	*w.left -= int64(n)
+	return n, err
 }

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync/atomic"
 	"testing"
 )
@@ -37,5 +38,18 @@ func TestALargeBodyLeavesInOneWriteAfterTheHeaders(t *testing.T) {
 	}
 	if _, err := client.Do(t.Context(), JSON(http.MethodPost, server.URL, make([]byte, 1<<20))); err != nil || writes.Load() != 2 {
 		t.Error(writes.Load(), "writes:", err)
+	}
+}
+
+func TestNothingLeavesPastABodysLength(t *testing.T) {
+	ours, theirs := net.Pipe()
+	go func() {
+		defer ours.Close()
+		if _, err := (wholeWriter{ours}).ReadFrom(io.LimitReader(strings.NewReader("body and more"), 4)); err == nil {
+			t.Error("a body that is too long was taken")
+		}
+	}()
+	if sent, _ := io.ReadAll(theirs); len(sent) > 4 {
+		t.Errorf("%q was sent", sent)
 	}
 }
