@@ -13,7 +13,7 @@ const (
 
 var batches = sync.Pool{New: func() any { return new([batchRoom]Message) }}
 
-// NewBatch returns an empty slice with room for so many messages. That room may hold old ones.
+// NewBatch returns an empty slice with room for so many messages. That room may hold old ones, until [TrimBatch].
 func NewBatch(count int) []Message {
 	if count < smallestBatch || count > batchRoom {
 		return make([]Message, 0, count)
@@ -21,8 +21,10 @@ func NewBatch(count int) []Message {
 	return batches.Get().(*[batchRoom]Message)[:0]
 }
 
-// TrimBatch trades a nearly empty slice for one that fits, since a buffer counts messages and not their room.
+// TrimBatch is called when a batch is complete, since a buffer counts messages and not their room.
+// It empties that room, and trades a nearly empty slice for one that fits.
 func TrimBatch(messages []Message) []Message {
+	ClearRest(messages)
 	if len(messages) >= cap(messages)/8 {
 		return messages
 	}
@@ -33,7 +35,6 @@ func TrimBatch(messages []Message) []Message {
 // RecycleBatch takes back a slice that nobody will read again. Copies of its messages stay as they are.
 func RecycleBatch(messages []Message) {
 	if cap(messages) == batchRoom {
-		ClearRest(messages)
 		batches.Put((*[batchRoom]Message)(messages[:batchRoom]))
 	}
 }

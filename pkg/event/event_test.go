@@ -286,11 +286,15 @@ func TestOwnPayloadsReadAsOthers(t *testing.T) {
 
 func TestTrimBatchKeepsMessagesAndLittleRoom(t *testing.T) {
 	for _, count := range []int{0, 1, 62, 63, 500} {
+		event.RecycleBatch(append(event.NewBatch(500), slices.Repeat([]event.Message{{Payload: []byte("old")}}, 505)...))
 		batch := event.NewBatch(500)
 		for range count {
 			batch = append(batch, event.Message{Payload: []byte("x")})
 		}
 		batch = event.TrimBatch(batch)
+		if slices.ContainsFunc(batch[count:cap(batch)], func(m event.Message) bool { return m.Payload != nil }) {
+			t.Errorf("%d messages keep older ones alive", count)
+		}
 		if len(batch) != count || cap(batch) > 9*count || count > 0 && string(batch[count-1].Payload) != "x" {
 			t.Errorf("%d messages became %d, with room for %d", count, len(batch), cap(batch))
 		}

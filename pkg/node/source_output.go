@@ -363,7 +363,7 @@ func (o *Output) flush(afterAck func()) error {
 	if o.tally.Out > 0 {
 		o.counters.add(o.tally)
 	}
-	c := &chunk{messages: o.pending, length: len(o.pending), waiting: len(o.pending), partition: o.partition, afterAck: afterAck, since: o.waitingSince()}
+	c := &chunk{messages: event.TrimBatch(o.pending), length: len(o.pending), waiting: len(o.pending), partition: o.partition, afterAck: afterAck, since: o.waitingSince()}
 	if acked, position := o.acked, o.position; acked != nil && afterAck == nil {
 		c.afterAck, c.input = func() { acked(position) }, o.input
 	}

@@ -72,7 +72,8 @@ func (r *epoch) arrive(at *Stage, path string, messages []event.Message) {
 	if r.arrived == nil {
 		r.arrived = map[*Stage][]arrival{}
 	}
-	r.arrived[at] = append(r.arrived[at], arrival{path, append(event.NewBatch(len(messages)), messages...)})
+	own := append(event.NewBatch(len(messages)), messages...)
+	r.arrived[at] = append(r.arrived[at], arrival{path, event.TrimBatch(own)})
 }
 
 // take returns what waits at a reducer. Each path keeps its order, but which came first is a matter of luck.

@@ -48,6 +48,7 @@ func (s *Stage) writeAll(ctx context.Context) error {
 			}
 			messages = joined
 		}
+		event.ClearRest(joined)
 		// The further sinks' batches keep all of these open.
 		together := newAckTracker(func() {
 			for _, b := range batches {
@@ -59,9 +60,12 @@ func (s *Stage) writeAll(ctx context.Context) error {
 			return err
 		}
 		// A sender that waits for its acknowledgements has sent nothing meanwhile, and so is never kept waiting.
-		isFlood := s.takesLargeBatches() && len(messages) >= floodMessages && !s.queue.isEmpty()
+		isIdle := s.queue.isEmpty()
+		isFlood := s.takesLargeBatches() && len(messages) >= floodMessages && !isIdle
 		together.release()
-		event.ClearRest(joined)
+		if isIdle { // no next batch may come to write over this one
+			clear(joined)
+		}
 		joined = joined[:0]
 		if isFlood {
 			s.queue.awaitMore(s.BatchSize - DefaultBatchSize)
