@@ -88,7 +88,7 @@ func TestSecondCtrlCAbandonsABlockedSink(t *testing.T) {
   sink: {udsink: {container: {image: i, args: [sink, picky]}}}`))
 	r.await(r.stderr, "it is down")
 	r.pressCtrlC()
-	r.await(r.stderr, "interrupt again")
+	r.await(r.stderr, "to stop at once")
 	r.pressCtrlC()
 	r.await(r.stderr, "not acknowledged")
 	if _ = r.Wait(); r.ProcessState.ExitCode() != 1 {
@@ -103,7 +103,7 @@ func TestASecondSIGTERMStillDrains(t *testing.T) {
   sink: {udsink: {container: {image: i, args: [sink, stdout]}}}`))
 	r.await(r.stdout, ".") // the sink is then held up by the pipe
 	testkit.Check(t, r.Process.Signal(syscall.SIGTERM))
-	r.await(r.stderr, "interrupt again")
+	r.await(r.stderr, "to stop at once")
 	testkit.Check(t, r.Process.Signal(syscall.SIGTERM))
 	for r.stdout.Scan() {
 	}

@@ -110,7 +110,7 @@ func (a *app) run(ctx, drain context.Context, p *pipeline.Pipeline, options runn
 // await runs a pipeline that has started to its end, and tells of it.
 func (a *app) await(ctx, drain context.Context, p *pipeline.Pipeline, run *runner.Run) error {
 	defer context.AfterFunc(drain, func() {
-		a.log.Info("stopping once the events under way are stored; interrupt again to stop at once")
+		a.log.Info("stopping once the events under way are stored; press Ctrl-C to stop at once")
 	})()
 	if a.metrics != nil {
 		a.metrics.WatchUnrouted(run.Unrouted)

@@ -11,7 +11,8 @@ import (
 	"github.com/numastash/numastash/pkg/node"
 )
 
-// After the source was stopped, a socket is read until it is quiet for quietAtStop, or for drainTime at most.
+// After the source was stopped, a connection is read until it is quiet for quietAtStop, or for drainTime at most.
+// Any other socket is read until nothing waits in it after quietAtStop.
 const (
 	quietAtStop = 200 * time.Millisecond
 	drainTime   = 5 * time.Second

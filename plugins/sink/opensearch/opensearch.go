@@ -40,7 +40,8 @@ type sink struct {
 	// lifecycle is nil for OpenSearch.
 	lifecycle  *lifecycle
 	isPrepared bool
-	// readsFields says that an action takes more from its event than its kind and its index.
+	// readsFields says that an action takes more from its event than its kind and its index, as every update does.
+	// Then no event shares its opening with another.
 	readsFields bool
 
 	// operations are those of the batch that is being written, and lines holds them as the server reads them.

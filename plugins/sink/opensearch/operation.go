@@ -32,7 +32,7 @@ func (s *sink) operationOf(e *event.Event) (*operation, error) {
 		e.Fail(event.CharsetFailure)
 	}
 	if s.readsFields {
-		e.Stamp() // which a template or an update may name
+		e.Stamp() // at once, since a template may name @timestamp and an update holds it
 	}
 	s.operations = append(s.operations, operation{})
 	o := &s.operations[len(s.operations)-1]

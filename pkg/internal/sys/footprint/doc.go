@@ -1,2 +1,2 @@
-// Package footprint spends a process's memory where it buys speed.
+// Package footprint tells the system where a process needs memory, and where it does not.
 package footprint
