@@ -23,8 +23,8 @@ func TestAnEventNeverGetsTheTimeOfTheOneBefore(t *testing.T) {
 		{`"2026-03-02T03:00:00+04:00"`, "01 23 01"},
 	} {
 		// A source writes over its memory too.
-		payload := append(buffer, `{"@timestamp":`+c.stamp+`}`...)
-		if err := e.Reset(&event.Message{Payload: payload, EventTime: eventTime}); err != nil {
+		buffer = append(buffer[:0], `{"@timestamp":`+c.stamp+`}`...)
+		if err := e.Reset(&event.Message{Payload: buffer, EventTime: eventTime}); err != nil {
 			t.Fatal(err)
 		}
 		if got, err := template.Resolve(e, nil); got != c.want || (err != nil) != (c.want == "") {

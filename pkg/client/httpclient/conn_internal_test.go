@@ -44,10 +44,10 @@ func TestALargeBodyLeavesInOneWriteAfterTheHeaders(t *testing.T) {
 func TestNothingLeavesPastABodysLength(t *testing.T) {
 	ours, theirs := net.Pipe()
 	go func() {
-		defer ours.Close()
 		if _, err := (wholeWriter{ours}).ReadFrom(io.LimitReader(strings.NewReader("body and more"), 4)); err == nil {
 			t.Error("a body that is too long was taken")
 		}
+		_ = ours.Close()
 	}()
 	if sent, _ := io.ReadAll(theirs); len(sent) > 4 {
 		t.Errorf("%q was sent", sent)

@@ -1,4 +1,4 @@
-// Package ballast, when it is imported, makes the collector run less often.
+// Package ballast makes the collector run less often in a program that imports it.
 //
 // The collector runs when the heap has doubled. With little data that lives long, that would be every few
 // milliseconds. Bytes that are never touched count as heap, but take no memory.
