@@ -54,12 +54,14 @@ func (a *Arena) timeJSON(t time.Time) string {
 	return last.madeJSON
 }
 
+var timestampField = Path(timestampKey)
+
 // Timestamp returns @timestamp, or the message's event time where the payload has none.
 func (e *Event) Timestamp() (time.Time, error) {
 	if e.isBareLine() {
 		return e.in.EventTime, nil
 	}
-	stamp := e.Root().Field(timestampKey)
+	stamp := e.Stored(timestampField)
 	if stamp.Kind() <= Null {
 		return e.in.EventTime, nil
 	}
@@ -70,12 +72,10 @@ func (e *Event) Timestamp() (time.Time, error) {
 	return t, nil
 }
 
-var timestampLabel = constantLabel(timestampKey)
-
 // Stamp writes the message's event time into @timestamp, unless that has a value.
 func (e *Event) Stamp() {
-	if root := e.Root(); root.member(root.search(timestampLabel)).Kind() <= Null {
-		root.put(timestampLabel, e.NewTime(e.in.EventTime))
+	if e.Stored(timestampField).Kind() <= Null {
+		_ = e.Set(timestampField, e.NewTime(e.in.EventTime)) // a field of the event itself can always be set
 	}
 }
 
