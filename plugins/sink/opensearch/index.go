@@ -22,11 +22,10 @@ func (s *sink) indexOf(e *event.Event) (name string, err error) {
 		}
 		return "", err
 	}
-	if name != s.checkedIndex {
+	if name != s.lastOpening.index { // which has passed this check
 		if err := checkName(name, strings.HasPrefix(s.Index.Start(), ".")); err != nil {
 			return "", err
 		}
-		s.checkedIndex = strings.Clone(name)
 	}
 	return name, nil
 }

@@ -48,9 +48,8 @@ type sink struct {
 	operations []operation
 	lines      []byte
 	reply      bytes.Buffer // of the last request
-	// checkedIndex is the last name that was found to be one.
-	checkedIndex string
-	lastOpening  opening
+
+	lastOpening opening
 }
 
 func buildElastic(s elasticSettings, setup *node.Setup) (node.Sink, error) {
